@@ -1,0 +1,20 @@
+tilescope_part(cli plain cli)
+target_link_libraries(cli PRIVATE CLI11::CLI11)
+set_source_files_properties(cli/main.cpp PROPERTIES
+  COMPILE_DEFINITIONS TILESCOPE_VERSION="${PROJECT_VERSION}")
+
+tilescope_part(gui plain gui)
+target_link_libraries(gui PUBLIC PkgConfig::ImGui PkgConfig::Stb glfw OpenGL::GL ${CMAKE_DL_LIBS})
+
+tilescope_program(tilescope PARTS cli gui viz session analysis model)
+
+tilescope_part(worker mlir worker)
+tilescope_program(tilescope-worker MLIR PARTS worker engine passes analysis model)
+add_dependencies(tilescope tilescope-worker)
+
+tilescope_part(opt mlir opt)
+tilescope_program(tilescope-opt MLIR PARTS opt passes model)
+
+# Samples lie where they do in an installation: in share/tilescope beside bin.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tilescope)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/samples ${PROJECT_BINARY_DIR}/share/tilescope/samples SYMBOLIC)

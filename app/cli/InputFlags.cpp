@@ -1,0 +1,92 @@
+#include "app/cli/InputFlags.h"
+
+#include "app/cli/Terminal.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+namespace tilescope {
+
+void InputFlags::declare(Flags &flags, bool inputRequired) {
+  flags.option("INPUT", options.path,
+               "A .mlir file, bytecode, a saved trace, a dump log or folder, or - for stdin",
+               inputRequired);
+  flags.option("-p,--pipeline", options.pipeline,
+               "A preset (host, pack, vnni, amx, sme, xegpu), none, or passes as for "
+               "--pass-pipeline");
+  flags.flag("--json", json, "Print the result as JSON");
+  flags.option("--timeout", options.timeoutSeconds,
+               "Seconds that one pass or one run may take; 0 is no limit");
+  flags.option("--target", options.target.cpu, "The CPU to compile for, as LLVM names it");
+  flags.option("--svl", options.target.svlBits, "The length of scalable vectors, in bits");
+  flags.option("--threads", options.target.threads, "How many threads a kernel uses");
+  flags.option("--seed", seed, "The seed of generated data");
+  flags.flag("--allow-unregistered-dialect", options.dialects.allowUnregistered,
+             "Accept ops of unknown dialects in generic form");
+}
+
+llvm::Error InputFlags::validate() const {
+  const Target &target = options.target;
+  if (!llvm::isPowerOf2_32(target.svlBits) || target.svlBits < 128 || target.svlBits > 2048)
+    return makeError("--svl is 128, 256, 512, 1024 or 2048, not {0}", target.svlBits);
+  if (target.threads < 1 || target.threads > 1024)
+    return makeError("--threads is from 1 to 1024, not {0}", target.threads);
+  if (target.cpu.empty() ||
+      !llvm::all_of(target.cpu, [](char c) { return llvm::isAlnum(c) || c == '-' || c == '_'; }))
+    return makeError("--target takes a CPU name, not '{0}'", target.cpu);
+  if (!(options.timeoutSeconds >= 0))
+    return makeError("--timeout cannot be {0}", options.timeoutSeconds);
+  return llvm::Error::success();
+}
+
+llvm::Expected<Run &> InputFlags::open(llvm::StringRef through) {
+  if (llvm::Error error = validate())
+    return error;
+  options.through = through;
+  if (llvm::Error error = session.open(options))
+    return error;
+  Run &run = *session.run();
+  run.waitUntil([&] { return run.feed().done(); });
+  if (std::optional<std::string> refusal = run.feed().refusal())
+    return makeError("{0}", *refusal);
+
+  const PipelineChoice &choice = run.trace().choice;
+  llvm::for_each(choice.notes, printNote);
+  if (!options.pipeline && !choice.text.empty())
+    printNote(formatText("pipeline chosen {0}: {1}", choice.reason, choice.text));
+  return run;
+}
+
+void declareStep(Flags &flags, std::string &step) {
+  flags.option("--step", step,
+               "A step's number, a child such as 4.2, last, or a pass name; by default " + step);
+}
+
+llvm::Error pipelineFault(const Trace &trace, uint32_t step) {
+  for (auto [index, each] : llvm::enumerate(llvm::ArrayRef(trace.steps).take_front(step + 1))) {
+    if (!each.broke())
+      continue;
+    std::vector<std::string> lines;
+    if (each.status == StepStatus::Failed)
+      lines.push_back(formatText("step {0} ({1}) failed", index, each.name));
+    for (const Diagnostic &diagnostic : each.diagnostics)
+      if (diagnostic.severity == Severity::Error)
+        lines.push_back(lines.empty() ? diagnostic.message : render(diagnostic));
+    if (!each.output.empty())
+      lines.push_back(each.output);
+    return makeFinding("{0}", llvm::join(lines, "\n"));
+  }
+  return llvm::Error::success();
+}
+
+llvm::Expected<std::shared_ptr<const Snapshot>> awaitIr(Run &run, const StepRef &step) {
+  run.waitUntil([&] { return run.irAt(step).progress.done(); });
+  Run::Printed printed = run.irAt(step);
+  if (printed.ir)
+    return printed.ir;
+  if (llvm::Error fault = pipelineFault(run.trace(), step.index))
+    return fault;
+  return printed.progress.error();
+}
+
+} // namespace tilescope

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "app/cli/Flags.h"
+#include "core/session/Session.h"
+
+namespace tilescope {
+
+/// INPUT and the flags that every command takes, and the run that they open.
+class InputFlags {
+public:
+  void declare(Flags &flags, bool inputRequired = true);
+
+  /// Checks the flags that name a machine.
+  llvm::Error validate() const;
+
+  /// Opens the input, says on stderr which pipeline was chosen, and traces it up to `through`.
+  /// Requests can reach any step, so a command that reads no snapshots passes `0`.
+  llvm::Expected<Run &> open(llvm::StringRef through);
+
+  OpenOptions options{.timeoutSeconds = 300};
+  bool json = false;
+  uint64_t seed = 0;
+
+private:
+  Session session;
+};
+
+/// Declares `--step`.
+void declareStep(Flags &flags, std::string &step);
+
+/// Blocks for the printed IR at `step`. Where the pipeline stopped earlier, the error says how.
+llvm::Expected<std::shared_ptr<const Snapshot>> awaitIr(Run &run, const StepRef &step);
+
+/// A finding that says how the pipeline stopped, where it did so at or before `step`.
+llvm::Error pipelineFault(const Trace &trace, uint32_t step);
+
+} // namespace tilescope

@@ -1,0 +1,54 @@
+#include "app/cli/Command.h"
+#include "app/cli/InputFlags.h"
+#include "app/cli/Terminal.h"
+#include "core/analysis/PipelineText.h"
+#include "core/model/requests/PrintRequest.h"
+
+namespace tilescope {
+namespace {
+
+class ShowCommand : public Command {
+  void declare(Flags &flags) override {
+    input.declare(flags);
+    declareStep(flags, stepName);
+    flags.flag("--locations", locations, "Print each op's location");
+    flags.flag("--generic", generic, "Print ops in generic form");
+  }
+
+  llvm::Expected<std::string> textAt(Run &run, const StepRef &step) const {
+    if (locations || generic)
+      return run.answerTo(PrintRequest{step, locations, generic});
+    llvm::Expected<std::shared_ptr<const Snapshot>> ir = awaitIr(run, step);
+    if (!ir)
+      return ir.takeError();
+    return (*ir)->text().str();
+  }
+
+  llvm::Expected<ExitStatus> execute() override {
+    llvm::Expected<Run &> run = input.open(locations || generic ? "0" : stepName);
+    if (!run)
+      return run.takeError();
+    llvm::Expected<StepRef> step = resolveStep(stepName, run->trace().program.passes);
+    if (!step)
+      return step.takeError();
+    llvm::Expected<std::string> text = textAt(*run, *step);
+    if (!text)
+      return text.takeError();
+    if (input.json)
+      printJson(llvm::json::Object{{"step", step->text()}, {"text", jsonText(*text)}});
+    else
+      llvm::outs() << *text;
+    if (llvm::Error fault = pipelineFault(run->trace(), step->index - !step->children.empty()))
+      return fault;
+    return ExitStatus::Clean;
+  }
+
+  InputFlags input;
+  std::string stepName = "last";
+  bool locations = false, generic = false;
+};
+
+CommandRegistration<ShowCommand> registration("show", "Print the IR at a step");
+
+} // namespace
+} // namespace tilescope

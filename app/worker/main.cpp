@@ -1,0 +1,60 @@
+// Serves the app's requests, one at a time, until the app goes away.
+#include "core/engine/Job.h"
+#include "core/model/Channel.h"
+#include "core/model/Outcome.h"
+#include "passes/Upstream.h"
+
+#include "llvm/Support/Errno.h"
+
+#include <csignal>
+#include <cstdio>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <thread>
+
+using namespace tilescope;
+
+/// Ends this process and its children once the app is gone, even in the middle of a pass that
+/// hangs.
+static void dieWithTheApp() {
+  pollfd channel{workerChannel, POLLRDHUP};
+  llvm::sys::RetryAfterSignal(-1, poll, &channel, 1, -1);
+  kill(0, SIGKILL);
+}
+
+static llvm::Error serve(Engine &engine, const Program &program, llvm::StringRef bytes) {
+  auto [name, request] = decode<std::pair<std::string, std::string>>(bytes);
+  Job job(engine, program);
+  for (const RequestHandlerEntry &handler : Registered<RequestHandlerEntry>::all())
+    if (handler.name == name)
+      return handler.serve(request, job);
+  return makeError("the worker does not know the request '{0}'", name);
+}
+
+int main() {
+  struct stat channel{};
+  if (fstat(workerChannel, &channel) != 0 || !S_ISSOCK(channel.st_mode)) {
+    std::fputs("tilescope-worker is started by tilescope, not by hand\n", stderr);
+    return 2;
+  }
+  fcntl(workerChannel, F_SETFD, FD_CLOEXEC);
+  // Crashes are ordinary outcomes here, so they leave no core files.
+  rlimit noCore{};
+  setrlimit(RLIMIT_CORE, &noCore);
+  std::thread(dieWithTheApp).detach();
+
+  Engine engine;
+  registerUpstream(engine.registry);
+  Program program;
+  while (std::optional<Frame> frame = receiveFrame(workerChannel)) {
+    if (frame->kind == FrameKind::Program) {
+      program = decode<Program>(frame->bytes);
+      continue;
+    }
+    Outcome outcome = toOutcome(serve(engine, program, frame->bytes));
+    sendToApp(FrameKind::Done, encode(outcome));
+  }
+  std::_Exit(0);
+}

@@ -1,0 +1,16 @@
+# Finds what Tilescope builds on. `./dev` installs all of it on Debian 12.
+
+find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+if(NOT LLVM_VERSION_MAJOR EQUAL 22)
+  message(FATAL_ERROR "Tilescope needs MLIR 22, not ${LLVM_PACKAGE_VERSION}. Set MLIR_DIR.")
+endif()
+
+find_package(Threads REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(glfw3 REQUIRED)
+set(OpenGL_GL_PREFERENCE GLVND)
+find_package(OpenGL REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ImGui REQUIRED IMPORTED_TARGET imgui)
+pkg_check_modules(Graphviz REQUIRED IMPORTED_TARGET libgvc)
+pkg_check_modules(Stb REQUIRED IMPORTED_TARGET stb)

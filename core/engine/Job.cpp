@@ -1,0 +1,36 @@
+#include "core/engine/Job.h"
+
+#include "llvm/Support/raw_ostream.h"
+
+#include <cstdio>
+#include <mutex>
+
+namespace tilescope {
+
+void sendToApp(FrameKind kind, llvm::StringRef bytes) {
+  static std::mutex mutex;
+  std::lock_guard lock(mutex);
+  llvm::outs().flush();
+  std::fflush(stdout);
+  sendFrame(workerChannel, kind, bytes);
+}
+
+llvm::Expected<Replay &> Job::replay() {
+  if (engine.replay && engine.replay->adopt(program))
+    return *engine.replay;
+  engine.replay.reset();
+  if (llvm::Error error = Replay::load(engine.registry, program).moveInto(engine.replay))
+    return error;
+  return *engine.replay;
+}
+
+llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> Job::moduleAt(const StepRef &step) {
+  llvm::Expected<Replay &> loaded = replay();
+  if (!loaded)
+    return loaded.takeError();
+  if (!step.children.empty())
+    return makeError("step {0} has no children", step.index);
+  return loaded->copyAt(step.index);
+}
+
+} // namespace tilescope

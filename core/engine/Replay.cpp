@@ -1,0 +1,138 @@
+#include "core/engine/Replay.h"
+
+#include "core/engine/Job.h"
+#include "core/engine/Pipelines.h"
+
+namespace tilescope {
+
+constexpr size_t checkpointLimit = 6;
+
+llvm::Expected<std::unique_ptr<Replay>> Replay::load(mlir::DialectRegistry &registry,
+                                                     const Program &program,
+                                                     const DiagnosticCollector::Sink &sink) {
+  std::unique_ptr<Replay> replay(new Replay);
+  replay->current = program;
+  if (llvm::Error error = makeContext(registry, program.dialects).moveInto(replay->ownContext))
+    return error;
+  if (!program.replayable)
+    return replay;
+
+  announce("loading " + program.source.name);
+  llvm::Expected<LoadedModule> loaded = loadModule(replay->context(), program.source, sink);
+  if (!loaded)
+    return loaded.takeError();
+  replay->input = std::move(loaded->module);
+  replay->reproducer = std::move(loaded->reproducerPipeline);
+  replay->adopt(program);
+  return replay;
+}
+
+bool Replay::adopt(const Program &next) {
+  if (!next.replayable || !current.replayable || next.source != current.source ||
+      next.dialects != current.dialects)
+    return false;
+
+  // `mlir-opt` loads what any pass depends on before the first one runs.
+  std::unique_ptr<mlir::PassManager> manager = makePassManager(&context());
+  for (const PassSpec &pass : next.passes)
+    llvm::consumeError(addPasses(*manager, pass.text()));
+  mlir::DialectRegistry needed;
+  manager->getDependentDialects(needed);
+  std::set<std::string> names;
+  for (llvm::StringRef name : needed.getDialectNames())
+    names.insert(name.str());
+  if (names != passDialects && (ranAnyPass || !passDialects.empty()))
+    return false;
+  context().appendDialectRegistry(needed);
+  for (const std::string &name : names)
+    context().getOrLoadDialect(name);
+  passDialects = std::move(names);
+
+  size_t shared = std::ranges::mismatch(current.passes, next.passes).in1 - current.passes.begin();
+  checkpoints.remove_if([&](const auto &checkpoint) { return checkpoint.first > shared; });
+  current.passes = next.passes;
+  current.target = next.target;
+  return true;
+}
+
+std::string Replay::stepTitle(uint32_t step) const {
+  return formatText("step {0} ({1})", step, step ? current.passes[step - 1].name : "input");
+}
+
+llvm::Error Replay::runPass(uint32_t step, mlir::ModuleOp module,
+                            const DiagnosticCollector::Sink &sink,
+                            llvm::function_ref<void(mlir::PassManager &)> configure) {
+  announce(stepTitle(step));
+  std::unique_ptr<mlir::PassManager> manager = makePassManager(&context());
+  if (llvm::Error error = addPasses(*manager, current.passes[step - 1].text()))
+    return error;
+  if (configure)
+    configure(*manager);
+  ranAnyPass = true;
+  DiagnosticCollector collector(&context(), &current.source, sink);
+  if (mlir::succeeded(manager->run(module)))
+    return llvm::Error::success();
+  std::string errors = collector.errors();
+  if (errors.empty())
+    return makeFinding("{0} failed without a message", stepTitle(step));
+  return makeFinding("{0} failed\n{1}", stepTitle(step), errors);
+}
+
+llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> Replay::rebuild(uint32_t step) {
+  if (!current.replayable) {
+    announce("loading " + stepTitle(step));
+    sendToApp(FrameKind::StepText, encode(step));
+    std::optional<Frame> text = receiveFrame(workerChannel);
+    if (!text || text->bytes.empty())
+      return makeError("{0} has no IR", stepTitle(step));
+    llvm::Expected<LoadedModule> loaded =
+        loadModule(context(), {formatText("step {0}", step), std::move(text->bytes)});
+    if (!loaded)
+      return loaded.takeError();
+    return std::move(loaded->module);
+  }
+
+  uint32_t from = 0;
+  mlir::ModuleOp start = *input;
+  for (auto &[index, module] : checkpoints)
+    if (index > from && index < step)
+      std::tie(from, start) = std::pair(index, *module);
+  mlir::OwningOpRef<mlir::ModuleOp> module = copyExactly(start);
+  while (from < step)
+    if (llvm::Error error = runPass(++from, *module))
+      return error;
+  return module;
+}
+
+llvm::Expected<mlir::ModuleOp> Replay::viewAt(uint32_t step) {
+  if (step > current.passes.size())
+    return makeError("there is no step {0}: the steps are 0 to {1}", step, current.passes.size());
+  if (step == 0 && input)
+    return *input;
+  auto known = llvm::find_if(checkpoints, [&](const auto &each) { return each.first == step; });
+  if (known != checkpoints.end()) {
+    checkpoints.splice(checkpoints.begin(), checkpoints, known);
+  } else {
+    llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = rebuild(step);
+    if (!module)
+      return module.takeError();
+    remember(step, std::move(*module));
+  }
+  return *checkpoints.front().second;
+}
+
+llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> Replay::copyAt(uint32_t step) {
+  llvm::Expected<mlir::ModuleOp> module = viewAt(step);
+  if (!module)
+    return module.takeError();
+  return copyExactly(*module);
+}
+
+void Replay::remember(uint32_t step, mlir::OwningOpRef<mlir::ModuleOp> module) {
+  checkpoints.remove_if([&](const auto &checkpoint) { return checkpoint.first == step; });
+  checkpoints.emplace_front(step, std::move(module));
+  if (checkpoints.size() > checkpointLimit)
+    checkpoints.pop_back();
+}
+
+} // namespace tilescope

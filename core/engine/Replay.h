@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/engine/Loading.h"
+
+#include "mlir/Pass/PassManager.h"
+
+#include <list>
+#include <set>
+
+namespace tilescope {
+
+/// Rebuilds the IR at any step by running the passes from the input, since printed IR does not
+/// always parse back. It remembers the last few steps that were asked for.
+class Replay {
+public:
+  /// Parses the input. `sink` sees the diagnostics of that.
+  static llvm::Expected<std::unique_ptr<Replay>> load(mlir::DialectRegistry &registry,
+                                                      const Program &program,
+                                                      const DiagnosticCollector::Sink &sink = {});
+
+  /// Turns to `next`, keeping the steps that it shares with the present program. False where that
+  /// would not give exactly the IR of a fresh start.
+  bool adopt(const Program &next);
+
+  const Program &program() const { return current; }
+  mlir::MLIRContext &context() { return *ownContext; }
+  const std::string &reproducerPipeline() const { return reproducer; }
+
+  /// The IR after `step`, to read. It stays valid until the next call that takes a step.
+  llvm::Expected<mlir::ModuleOp> viewAt(uint32_t step);
+  /// The same as the caller's own copy.
+  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> copyAt(uint32_t step);
+  /// Offers the IR after `step` for later calls to start from.
+  void remember(uint32_t step, mlir::OwningOpRef<mlir::ModuleOp> module);
+
+  /// Announces and runs the pass of `step` on `module`, which holds the step before. A pass that
+  /// fails is a finding. `configure` may add instrumentation.
+  llvm::Error runPass(uint32_t step, mlir::ModuleOp module,
+                      const DiagnosticCollector::Sink &sink = {},
+                      llvm::function_ref<void(mlir::PassManager &)> configure = {});
+
+  /// "step 3 (cse)".
+  std::string stepTitle(uint32_t step) const;
+
+private:
+  Replay() = default;
+  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> rebuild(uint32_t step);
+
+  Program current;
+  std::string reproducer;
+  std::unique_ptr<mlir::MLIRContext> ownContext;
+  /// The dialects that the passes have had loaded. They decide which patterns `canonicalize` has.
+  std::set<std::string> passDialects;
+  bool ranAnyPass = false;
+  mlir::OwningOpRef<mlir::ModuleOp> input;
+  /// Most recently used first.
+  std::list<std::pair<uint32_t, mlir::OwningOpRef<mlir::ModuleOp>>> checkpoints;
+};
+
+} // namespace tilescope

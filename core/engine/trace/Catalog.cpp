@@ -1,0 +1,70 @@
+// Serves CatalogRequest. MLIR lists its passes and their options only as help text.
+#include "core/engine/trace/Catalog.h"
+
+#include "core/engine/CapturedOutput.h"
+#include "core/engine/Job.h"
+#include "core/engine/Pipelines.h"
+#include "core/model/requests/CatalogRequest.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "mlir/Pass/PassRegistry.h"
+
+#include <unistd.h>
+
+namespace tilescope {
+
+static const mlir::PassRegistryEntry *lookUp(llvm::StringRef name) {
+  if (const mlir::PassRegistryEntry *pipeline = mlir::PassPipelineInfo::lookup(name))
+    return pipeline;
+  return mlir::PassInfo::lookup(name);
+}
+
+std::vector<std::string> registeredPassNames() {
+  std::string help = captureOutput(STDOUT_FILENO, mlir::printRegisteredPasses);
+  std::set<std::string> names;
+  for (llvm::StringRef line : llvm::split(help, '\n')) {
+    llvm::StringRef name = llvm::getToken(line).first;
+    if (name.consume_front("--") && lookUp(name))
+      names.insert(name.str());
+  }
+  return {names.begin(), names.end()};
+}
+
+static std::vector<PassOption> optionsOf(const mlir::PassRegistryEntry &entry) {
+  std::string help =
+      captureOutput(STDOUT_FILENO, [&] { entry.printHelpStr(0, entry.getOptionWidth() + 200); });
+  std::vector<PassOption> options;
+  for (llvm::StringRef line : llvm::drop_begin(llvm::split(help, '\n'))) {
+    auto [head, description] = line.split(" - ");
+    head = head.trim();
+    if (!description.empty() && head.consume_front("-")) {
+      auto [name, hint] = head.ltrim('-').split('=');
+      options.push_back({name.str(), hint.str(), description.trim().str()});
+    } else if (!options.empty() && head.consume_front("=")) {
+      options.back().choices.push_back(head.str());
+    } else if (!options.empty() && !line.trim().empty()) {
+      options.back().description += " " + line.trim().str();
+    }
+  }
+  for (const auto &[name, value] : defaultOptions(entry.getPassArgument()))
+    for (PassOption &option : options)
+      if (option.name == name)
+        option.defaultValue = value;
+  return options;
+}
+
+static llvm::Error listPasses(const CatalogRequest &, Job &job) {
+  announce("listing the passes");
+  CatalogRequest::Answer entries;
+  for (const std::string &name : registeredPassNames()) {
+    const mlir::PassRegistryEntry &entry = *lookUp(name);
+    entries.push_back({name, entry.getPassDescription().trim().str(),
+                       mlir::PassPipelineInfo::lookup(name) != nullptr, optionsOf(entry)});
+  }
+  job.send(entries);
+  return llvm::Error::success();
+}
+
+static RequestHandler<CatalogRequest> handler(listPasses);
+
+} // namespace tilescope

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "llvm/ADT/StringRef.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tilescope {
+
+enum class Severity : uint8_t { Error, Warning, Note, Remark };
+
+llvm::StringRef severityName(Severity severity);
+
+/// A place in one of the user's files. Lines and columns count from 1; 0 is unknown.
+struct SourcePosition {
+  std::string file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+  bool operator==(const SourcePosition &) const = default;
+};
+
+struct Diagnostic {
+  Severity severity = Severity::Error;
+  std::string message;
+  SourcePosition position;
+  /// The source line at `position`, where it is known.
+  std::string excerpt;
+  std::vector<std::string> notes;
+};
+
+/// `file:line:column: error: message`, then the source line with a caret, then the notes.
+std::string render(const Diagnostic &diagnostic);
+
+} // namespace tilescope

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/model/PassSpec.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tilescope {
+
+/// MLIR text or bytecode, and the file name that its locations carry.
+struct Source {
+  std::string name;
+  std::string bytes;
+  bool operator==(const Source &) const = default;
+};
+
+/// The machine that presets compile for and that runs imitate.
+struct Target {
+  /// An LLVM CPU name, or `native`.
+  std::string cpu = "native";
+  /// The length of scalable vectors.
+  uint32_t svlBits = 512;
+  uint32_t threads = 1;
+  bool operator==(const Target &) const = default;
+};
+
+/// How the IR is read, as `mlir-opt`'s flags of the same names say.
+struct Dialects {
+  bool allowUnregistered = false;
+  std::vector<std::string> dialectPlugins;
+  std::vector<std::string> passPlugins;
+  bool operator==(const Dialects &) const = default;
+};
+
+/// All that a worker needs to rebuild the IR at any step.
+struct Program {
+  Source source;
+  std::vector<PassSpec> passes;
+  Target target;
+  Dialects dialects;
+  /// False where the steps were made elsewhere, as in a log. The worker then asks for a step's
+  /// text instead of running `passes`.
+  bool replayable = true;
+};
+
+} // namespace tilescope

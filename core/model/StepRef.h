@@ -1,0 +1,26 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tilescope {
+
+/// A moment in a run: `4` is after the fourth pass, `4.2` after that pass's second transform op or
+/// rewrite, `4.2.7` after the seventh rewrite within that. Step 0 is the input.
+struct StepRef {
+  uint32_t index = 0;
+  /// Children count from 1.
+  std::vector<uint32_t> children;
+
+  std::string text() const {
+    std::string result = std::to_string(index);
+    for (uint32_t child : children)
+      result += "." + std::to_string(child);
+    return result;
+  }
+  auto operator<=>(const StepRef &) const = default;
+};
+
+} // namespace tilescope

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "core/model/Diagnostic.h"
+#include "core/model/Program.h"
+#include "core/model/Snapshot.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace tilescope {
+
+enum class StepStatus : uint8_t { Pending, Ok, Failed, Crashed, Timeout, Cancelled, Skipped };
+
+llvm::StringRef statusName(StepStatus status);
+
+/// The input, or what one pass made of it.
+struct Step {
+  /// The pass's flag, or `input`.
+  std::string name;
+  StepStatus status = StepStatus::Pending;
+  bool changed = false;
+  uint64_t ops = 0;
+  double seconds = 0;
+  std::vector<Diagnostic> diagnostics;
+  /// What the pass wrote to stdout and stderr.
+  std::string output;
+  /// Null where the step left no IR. Unchanged steps share one snapshot. A failed step holds what
+  /// the pass left behind, and an input that does not parse holds its own text.
+  std::shared_ptr<const Snapshot> ir;
+
+  /// Whether the pipeline stopped here through a fault of this step.
+  bool broke() const {
+    return status == StepStatus::Failed || status == StepStatus::Crashed ||
+           status == StepStatus::Timeout;
+  }
+};
+
+/// Which pipeline a run uses, and why.
+struct PipelineChoice {
+  /// The pipeline before its presets are expanded: `host`, `canonicalize,cse`, `none`.
+  std::string text;
+  /// Completes "chosen ...": `by -p`, `from the RUN line`.
+  std::string reason;
+  std::vector<std::string> notes;
+};
+
+/// A run of a pipeline, whether live, imported from a log or read from a file.
+struct Trace {
+  Program program;
+  PipelineChoice choice;
+  /// The input, then a step for each of `program.passes`.
+  std::vector<Step> steps;
+
+  /// The last step that has valid IR, or 0.
+  uint32_t lastGoodStep() const;
+};
+
+} // namespace tilescope

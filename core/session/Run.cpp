@@ -1,0 +1,138 @@
+#include "core/session/Run.h"
+
+#include "core/model/requests/PrintRequest.h"
+#include "core/session/Input.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <atomic>
+
+namespace tilescope {
+
+constexpr size_t repliesKeptPerKind = 16;
+
+llvm::Expected<std::unique_ptr<Run>> Run::open(Workers &workers, OpenOptions options) {
+  llvm::Expected<std::unique_ptr<TraceFeed>> feed = openInput(workers, options);
+  if (!feed)
+    return feed.takeError();
+  return std::unique_ptr<Run>(new Run(workers, std::move(options), std::move(*feed)));
+}
+
+Run::Run(Workers &workers, OpenOptions options, std::unique_ptr<TraceFeed> feed)
+    : workers(workers), opened(std::move(options)), source(std::move(feed)) {
+  static std::atomic<uint64_t> runs = 0;
+  identity = ++runs;
+  source->update(steps);
+}
+
+bool Run::poll() {
+  bool news = source->update(steps);
+  for (auto &[key, owned] : questions) {
+    Question &question = *owned;
+    if (!question.task)
+      continue;
+    news |= question.task->collect(question.progress(),
+                                   [&](llvm::StringRef answer) { question.add(answer); });
+    if (question.progress().done())
+      question.task.reset();
+  }
+  dropOldQuestions();
+  return news;
+}
+
+void Run::waitUntil(llvm::function_ref<bool()> finished) {
+  while (!finished())
+    if (!poll())
+      workers.waitForNews();
+}
+
+std::optional<std::string> Run::activity() const {
+  if (!source->done())
+    return source->activity();
+  for (const auto &[key, question] : questions)
+    if (question->task)
+      return question->progress().activity;
+  return std::nullopt;
+}
+
+void Run::cancel() {
+  source->cancel();
+  for (auto &[key, question] : questions)
+    if (question->task)
+      question->task->cancel();
+}
+
+Run::Question &Run::pose(const Key &key, std::unique_ptr<Question> (*make)()) {
+  std::unique_ptr<Question> &question = questions[key];
+  if (!question)
+    question = make();
+  question->lastAsked = ++askCount;
+  if (question->task || question->progress().done())
+    return *question;
+
+  bool kindBusy = llvm::any_of(questions, [&](const auto &other) {
+    return other.second->task && other.first.first == key.first;
+  });
+  if (!kindBusy && (source->ready() || source->done()))
+    start(key, *question);
+  return *question;
+}
+
+void Run::start(const Key &key, Question &question) {
+  // A log that is still being written gains passes.
+  if (!encodedProgram || encodedPasses != steps.program.passes.size()) {
+    encodedProgram = std::make_shared<std::string>(encode(steps.program));
+    encodedPasses = steps.program.passes.size();
+  }
+  Task::Order order{encodedProgram, {}, key.first, key.second, opened.timeoutSeconds};
+  if (!steps.program.replayable)
+    for (const Step &step : steps.steps)
+      order.snapshots.push_back(step.ir);
+  question.task = std::make_unique<Task>(workers, std::move(order));
+}
+
+void Run::dropOldQuestions() {
+  for (auto kind = questions.begin(); kind != questions.end();) {
+    std::vector<decltype(kind)> idle;
+    auto next = kind;
+    for (; next != questions.end() && next->first.first == kind->first.first; ++next)
+      if (!next->second->task)
+        idle.push_back(next);
+    if (idle.size() > repliesKeptPerKind) {
+      llvm::sort(idle, [](auto a, auto b) { return a->second->lastAsked > b->second->lastAsked; });
+      for (auto old : llvm::drop_begin(idle, repliesKeptPerKind))
+        questions.erase(old);
+    }
+    kind = next;
+  }
+  if (printedOnDemand.size() > repliesKeptPerKind)
+    std::erase_if(printedOnDemand, [](const auto &entry) { return entry.second.use_count() == 1; });
+}
+
+Run::Printed Run::irAt(const StepRef &step) {
+  auto settled = [](std::shared_ptr<const Snapshot> ir, Outcome outcome = Finished{}) {
+    return Printed{std::move(ir), {.outcome = std::move(outcome)}};
+  };
+  if (step.children.empty()) {
+    const Step *traced = step.index < steps.steps.size() ? &steps.steps[step.index] : nullptr;
+    if (traced && traced->ir)
+      return settled(traced->ir);
+    if (!source->done() && (!traced || traced->status == StepStatus::Pending))
+      return {nullptr, {source->activity()}};
+    std::string why = traced ? formatText("its status is '{0}'", statusName(traced->status))
+                             : "there is no such step";
+    return settled(nullptr, Failed{formatText("step {0} has no IR: {1}", step.index, why), true});
+  }
+
+  if (auto found = printedOnDemand.find(step); found != printedOnDemand.end())
+    return settled(found->second);
+  PrintRequest request{step};
+  const Reply<std::string> &reply = ask(request);
+  if (!reply.answer())
+    return {nullptr, reply};
+  auto ir = printedOnDemand[step] = std::make_shared<Snapshot>(*reply.answer());
+  forget(request);
+  return settled(ir);
+}
+
+} // namespace tilescope

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/model/StepRef.h"
+
+#include <optional>
+
+namespace tilescope {
+
+/// What the user is looking at. It drives every pane.
+struct Selection {
+  StepRef step;
+  /// The step that the diff compares with; absent for the one before.
+  std::optional<StepRef> against;
+  /// The line of the selected op in the step's printed IR, or 0.
+  uint32_t line = 0;
+  /// An SSA name on that line, with its `%`, or empty.
+  std::string value;
+  /// An element of that value, or empty.
+  std::vector<int64_t> element;
+
+  bool operator==(const Selection &) const = default;
+};
+
+} // namespace tilescope

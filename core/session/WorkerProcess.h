@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/model/Channel.h"
+#include "core/model/Outcome.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+#include <memory>
+#include <sys/types.h>
+
+namespace tilescope {
+
+/// One `tilescope-worker`, in a process group of its own that dies with this object.
+class WorkerProcess {
+public:
+  static llvm::Expected<std::unique_ptr<WorkerProcess>> spawn();
+  ~WorkerProcess();
+
+  struct Listener {
+    /// Gets every frame but `Done`.
+    llvm::function_ref<void(Frame)> frame;
+    llvm::function_ref<void(llvm::StringRef)> standardOutput, standardError;
+  };
+
+  void send(FrameKind kind, llvm::StringRef bytes) { sendFrame(channel, kind, bytes); }
+
+  /// Blocks until the worker is done with the request sent to it, dies, stays on one activity for
+  /// `timeoutSeconds` (0 is no limit), or `cancel` becomes readable.
+  Outcome listen(const Listener &listener, double timeoutSeconds, int cancel);
+
+  bool alive() const { return pid != 0; }
+
+private:
+  WorkerProcess() = default;
+  /// Kills the process group and says how the worker ended.
+  Crashed reap();
+  /// Passes on what has been printed so far, and returns its size.
+  size_t drainOutput(const Listener &listener);
+
+  pid_t pid = 0;
+  int channel = -1, output = -1, errors = -1;
+};
+
+} // namespace tilescope

@@ -1,0 +1,118 @@
+#include "core/session/Workers.h"
+
+#include "core/model/Wire.h"
+#include "core/session/WorkerProcess.h"
+
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+namespace tilescope {
+
+constexpr size_t idleWorkerLimit = 3;
+
+Workers::Workers(std::function<void()> wake) : wake(std::move(wake)) {}
+Workers::~Workers() = default;
+
+void Workers::notify() {
+  {
+    std::lock_guard lock(mutex);
+    news = true;
+  }
+  newsArrived.notify_one();
+  if (wake)
+    wake();
+}
+
+void Workers::waitForNews() {
+  std::unique_lock lock(mutex);
+  newsArrived.wait(lock, [&] { return std::exchange(news, false); });
+}
+
+llvm::Expected<std::unique_ptr<WorkerProcess>> Workers::take() {
+  std::unique_lock lock(mutex);
+  if (idle.empty()) {
+    lock.unlock();
+    return WorkerProcess::spawn();
+  }
+  std::unique_ptr<WorkerProcess> worker = std::move(idle.back());
+  idle.pop_back();
+  return worker;
+}
+
+void Workers::giveBack(std::unique_ptr<WorkerProcess> worker) {
+  std::lock_guard lock(mutex);
+  if (worker->alive() && idle.size() < idleWorkerLimit)
+    idle.push_back(std::move(worker));
+}
+
+Task::Task(Workers &workers, Order order)
+    : workers(workers), cancelEvent(eventfd(0, EFD_CLOEXEC)),
+      thread([this, order = std::move(order)] { post(NewsKind::Outcome, encode(serve(order))); }) {}
+
+Task::~Task() {
+  cancel();
+  thread.join();
+  close(cancelEvent);
+}
+
+void Task::cancel() { eventfd_write(cancelEvent, 1); }
+
+Outcome Task::serve(const Order &order) {
+  llvm::Expected<std::unique_ptr<WorkerProcess>> taken = workers.take();
+  if (!taken)
+    return toOutcome(taken.takeError());
+  WorkerProcess &worker = **taken;
+  worker.send(FrameKind::Program, *order.program);
+  worker.send(FrameKind::Request, encode(std::pair(order.name, order.request)));
+
+  auto onFrame = [&](Frame frame) {
+    if (frame.kind != FrameKind::StepText)
+      return post(frame.kind == FrameKind::Answer ? NewsKind::Answer : NewsKind::Activity,
+                  std::move(frame.bytes));
+    auto index = decode<uint32_t>(frame.bytes);
+    bool known = index < order.snapshots.size() && order.snapshots[index];
+    worker.send(FrameKind::StepText, known ? order.snapshots[index]->text() : "");
+  };
+  auto onOutput = [&](llvm::StringRef text) { post(NewsKind::StandardOutput, text.str()); };
+  auto onError = [&](llvm::StringRef text) { post(NewsKind::StandardError, text.str()); };
+  Outcome outcome = worker.listen({onFrame, onOutput, onError}, order.timeoutSeconds, cancelEvent);
+  workers.giveBack(std::move(*taken));
+  return outcome;
+}
+
+void Task::post(NewsKind kind, std::string bytes) {
+  std::unique_lock lock(mutex);
+  inbox.emplace_back(kind, std::move(bytes));
+  bool first = inbox.size() == 1;
+  lock.unlock();
+  if (first)
+    workers.notify();
+}
+
+bool Task::collect(Progress &progress, llvm::function_ref<void(llvm::StringRef)> answer) {
+  std::unique_lock lock(mutex);
+  auto news = std::exchange(inbox, {});
+  lock.unlock();
+  for (auto &[kind, bytes] : news) {
+    switch (kind) {
+    case NewsKind::Activity:
+      progress.activity = std::move(bytes);
+      break;
+    case NewsKind::Answer:
+      answer(bytes);
+      break;
+    case NewsKind::StandardOutput:
+      progress.standardOutput += bytes;
+      break;
+    case NewsKind::StandardError:
+      progress.standardError += bytes;
+      break;
+    case NewsKind::Outcome:
+      progress.outcome = decode<Outcome>(bytes);
+      break;
+    }
+  }
+  return !news.empty();
+}
+
+} // namespace tilescope

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "core/model/Snapshot.h"
+#include "core/session/Reply.h"
+
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+namespace tilescope {
+
+class WorkerProcess;
+
+/// Keeps workers between requests, since each remembers the IR that it has already built.
+class Workers {
+public:
+  /// `wake` is called, on another thread, whenever a task has news.
+  explicit Workers(std::function<void()> wake = {});
+  ~Workers();
+
+  /// Tells the owning thread that there is news. Any thread may call it.
+  void notify();
+  /// Blocks until `notify` has been called since the last wait.
+  void waitForNews();
+
+private:
+  friend class Task;
+  llvm::Expected<std::unique_ptr<WorkerProcess>> take();
+  void giveBack(std::unique_ptr<WorkerProcess> worker);
+
+  std::function<void()> wake;
+  std::mutex mutex;
+  std::condition_variable newsArrived;
+  bool news = false;
+  std::vector<std::unique_ptr<WorkerProcess>> idle;
+};
+
+/// A request on its way through a worker. Destroying it cancels it.
+class Task {
+public:
+  struct Order {
+    /// The encoded `Program`.
+    std::shared_ptr<const std::string> program;
+    /// The steps' texts, for a program that cannot be replayed.
+    std::vector<std::shared_ptr<const Snapshot>> snapshots;
+    std::string name, request;
+    double timeoutSeconds = 0;
+  };
+
+  Task(Workers &workers, Order order);
+  ~Task();
+
+  void cancel();
+  /// Brings `progress` up to date, and calls `answer` with each encoded answer in its turn.
+  /// Returns whether there was any news.
+  bool collect(Progress &progress, llvm::function_ref<void(llvm::StringRef)> answer);
+
+private:
+  enum class NewsKind { Activity, Answer, StandardOutput, StandardError, Outcome };
+  Outcome serve(const Order &order);
+  void post(NewsKind kind, std::string bytes);
+
+  Workers &workers;
+  int cancelEvent;
+  std::mutex mutex;
+  std::vector<std::pair<NewsKind, std::string>> inbox;
+  std::thread thread;
+};
+
+} // namespace tilescope

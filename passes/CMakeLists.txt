@@ -1,0 +1,1 @@
+tilescope_part(passes mlir .)

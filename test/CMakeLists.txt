@@ -1,0 +1,39 @@
+find_package(Catch2 REQUIRED)
+include(Catch)
+
+tilescope_part(test_tools plain tools)
+set_source_files_properties(tools/Tools.cpp PROPERTIES COMPILE_DEFINITIONS
+  "TILESCOPE_LLVM_TOOLS=\"${LLVM_TOOLS_BINARY_DIR}\";TILESCOPE_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
+
+# Catch2's macros take several times longer to compile with optimization.
+add_library(catch_options INTERFACE)
+target_compile_definitions(catch_options INTERFACE TILESCOPE_WITH_CATCH)
+target_compile_options(catch_options INTERFACE -O0)
+target_link_libraries(catch_options INTERFACE plain_options Catch2::Catch2)
+tilescope_flavour(catch)
+
+tilescope_part(test_support catch support)
+set_source_files_properties(support/Main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+tilescope_part(plain_tests catch model analysis session viz cli ui)
+tilescope_program(tilescope-tests PARTS plain_tests test_support test_tools viz session analysis model)
+
+tilescope_part(mlir_tests mlir engine passes)
+target_link_libraries(mlir_tests PRIVATE Catch2::Catch2)
+tilescope_program(tilescope-mlir-tests MLIR
+                  PARTS mlir_tests test_support test_tools engine passes analysis model)
+
+foreach(program IN ITEMS tilescope-tests tilescope-mlir-tests)
+  add_dependencies(${program} tilescope tilescope-opt)
+  catch_discover_tests(${program} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 600)
+endforeach()
+
+# Each .mlir file under passes is a lit test.
+file(GLOB_RECURSE lit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} passes/*.mlir)
+foreach(lit_test IN LISTS lit_tests)
+  add_test(NAME ${lit_test}
+           COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit -v -Dbuild=${PROJECT_BINARY_DIR}
+                   -Dtools=${LLVM_TOOLS_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${lit_test})
+endforeach()
+
+add_subdirectory(bench)

@@ -1,0 +1,80 @@
+#include "test/tools/Tools.h"
+
+#include "core/model/Installation.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+
+#include <chrono>
+
+namespace tilescope::test {
+namespace fs = llvm::sys::fs;
+
+llvm::json::Value Result::json() const {
+  return llvm::expectedToOptional(llvm::json::parse(out)).value_or(nullptr);
+}
+
+std::string findProgram(llvm::StringRef program) {
+  llvm::ErrorOr<std::string> found =
+      llvm::sys::findProgramByName(program, {programPath(""), TILESCOPE_LLVM_TOOLS});
+  if (!found)
+    found = llvm::sys::findProgramByName(program);
+  return found ? *found : "";
+}
+
+Result run(const std::vector<std::string> &command, llvm::StringRef input) {
+  Scratch scratch;
+  std::string in = scratch.write("in", input), out = scratch.path("out"), err = scratch.path("err");
+  std::string program = findProgram(command.front());
+  std::vector<llvm::StringRef> arguments(command.begin(), command.end());
+  auto start = std::chrono::steady_clock::now();
+  int status = llvm::sys::ExecuteAndWait(program, arguments, std::nullopt, {{in}, {out}, {err}});
+  std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  return {status, readFile(out), readFile(err), elapsed.count()};
+}
+
+Scratch::Scratch() {
+  llvm::SmallString<128> created;
+  if (std::error_code error = fs::createUniqueDirectory("tilescope-test", created))
+    llvm::reportFatalUsageError(llvm::errorCodeToError(error));
+  folder = created.str();
+}
+
+Scratch::~Scratch() { llvm::consumeError(llvm::errorCodeToError(fs::remove_directories(folder))); }
+
+std::string Scratch::path(llvm::StringRef name) const { return folder + "/" + name.str(); }
+
+std::string Scratch::write(llvm::StringRef name, llvm::StringRef bytes) const {
+  std::error_code error;
+  llvm::raw_fd_ostream(path(name), error) << bytes;
+  return path(name);
+}
+
+std::string readFile(llvm::StringRef path) {
+  auto buffer = llvm::MemoryBuffer::getFile(path);
+  return buffer ? (*buffer)->getBuffer().str() : "";
+}
+
+std::string sourcePath(llvm::StringRef relative) { return TILESCOPE_SOURCE "/" + relative.str(); }
+
+std::vector<std::string> filesBelow(llvm::StringRef folder, llvm::StringRef suffix) {
+  std::vector<std::string> files;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error), end; entry != end && !error;
+       entry.increment(error))
+    if (llvm::StringRef(entry->path()).ends_with(suffix))
+      files.push_back(entry->path());
+  llvm::sort(files);
+  return files;
+}
+
+std::optional<std::string> publicCorpus(llvm::StringRef relative) {
+  std::optional<std::string> root = llvm::sys::Process::GetEnv("TILESCOPE_PUBLIC_CORPUS");
+  if (!root)
+    return std::nullopt;
+  return *root + "/" + relative.str();
+}
+
+} // namespace tilescope::test

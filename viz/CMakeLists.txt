@@ -1,0 +1,2 @@
+tilescope_part(viz plain .)
+target_link_libraries(viz PUBLIC PkgConfig::Graphviz PkgConfig::Stb)
