@@ -12,8 +12,8 @@ tilescope_part(worker mlir worker)
 tilescope_program(tilescope-worker MLIR PARTS worker engine passes analysis model)
 add_dependencies(tilescope tilescope-worker)
 
-tilescope_part(opt mlir opt)
-tilescope_program(tilescope-opt MLIR PARTS opt passes model)
+tilescope_part(opt_main mlir opt)
+tilescope_program(tilescope-opt MLIR PARTS opt_main passes model)
 
 # Samples lie where they do in an installation: in share/tilescope beside bin.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tilescope)
