@@ -41,7 +41,7 @@ bool Replay::adopt(const Program &next) {
   std::set<std::string> names;
   for (llvm::StringRef name : needed.getDialectNames())
     names.insert(name.str());
-  if (names != passDialects && (ranAnyPass || !passDialects.empty()))
+  if (ranAnyPass ? names != passDialects : !std::ranges::includes(names, passDialects))
     return false;
   context().appendDialectRegistry(needed);
   for (const std::string &name : names)
