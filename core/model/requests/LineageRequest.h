@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/model/requests/InsideRequest.h"
+
+namespace tilescope {
+
+/// An op that the one asked about came from, is, or became.
+struct Relative {
+  OpMention op;
+  uint32_t printedLine = 0;
+  /// Some link on the way here rests on a neighbouring op, and not on what the pass did.
+  bool guess = false;
+};
+
+/// The life of the op on a line of a step's printed IR. The first answer for a run takes a replay
+/// of the whole pipeline; later ones are quick.
+struct LineageRequest {
+  static constexpr const char *name = "lineage";
+  /// For each step that has IR, from the input on, the op's relatives there. The first is the one
+  /// that a selection should follow. A step has none before the op's origin or after its removal.
+  using Answer = std::vector<std::vector<Relative>>;
+
+  uint32_t step = 0;
+  uint32_t printedLine = 0;
+};
+
+struct UnloweredOp {
+  OpMention op;
+  uint32_t printedLine = 0;
+  /// The input op that it came from; unnamed where there is none.
+  OpMention origin;
+};
+
+/// The ops that cannot be translated to LLVM IR, at a step that has begun to use the LLVM dialect.
+struct UnloweredRequest {
+  static constexpr const char *name = "unlowered";
+  using Answer = std::vector<UnloweredOp>;
+
+  uint32_t step = 0;
+};
+
+/// Tries the registered lowering passes on an op. There is an answer for each that rewrites it.
+struct LoweringsRequest {
+  static constexpr const char *name = "lowerings";
+  struct Answer {
+    /// As `--pass-pipeline` spells it.
+    std::string pass;
+    /// The names of the ops that it becomes.
+    std::vector<std::string> becomes;
+  };
+
+  uint32_t step = 0;
+  uint32_t printedLine = 0;
+};
+
+} // namespace tilescope
