@@ -4,6 +4,7 @@
 //     static Registered<Emulator> amx({"AMX", needsAmx, amxSteps, amxRuntime});
 #pragma once
 
+#include "core/model/LaunchSize.h"
 #include "core/model/Program.h"
 #include "core/model/Registered.h"
 
@@ -24,8 +25,22 @@ struct Emulator {
   /// Passes that replace those ops, each as `--pass-pipeline` spells it. They run after
   /// bufferization, and leave upstream dialects that lower to the host's LLVM in the plain way.
   std::vector<std::string> (*steps)(const Target &target);
-  /// Host functions that the replacements, or the user's program, may call.
-  std::vector<RuntimeSymbol> (*runtime)();
+  /// Host functions that the replacements, or the user's program, may call. They are on offer in
+  /// every run. Each run has a process of its own, so they may keep their state in globals.
+  std::vector<RuntimeSymbol> (*runtime)() = nullptr;
+  /// The launch size that a bare kernel's attributes or layouts call for, where they say. The
+  /// kernel runs from a host function that holds one `gpu.launch_func` of that size.
+  std::optional<LaunchSize> (*launchSize)(mlir::Operation *kernel) = nullptr;
 };
+
+/// For an emulator's runtime: tells the user of something that the hardware would get wrong or
+/// refuse, such as a race. `line` is in the user's file, or 0. Any thread may call it, and repeats
+/// are dropped.
+void reportHazard(llvm::StringRef message, uint32_t line = 0);
+/// Reports a hazard after which the run cannot go on, such as a deadlock, and ends the run.
+[[noreturn]] void stopRun(llvm::StringRef message, uint32_t line = 0);
+
+/// Sets where hazards go. By default they are printed.
+void setHazardSink(std::function<void(llvm::StringRef message, uint32_t line, bool fatal)> sink);
 
 } // namespace tilescope
