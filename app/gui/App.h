@@ -1,0 +1,81 @@
+#pragma once
+
+#include "core/session/Session.h"
+
+#include <typeindex>
+
+namespace tilescope::gui {
+
+/// What every part of the window works on: the session, and the ways to change what is shown.
+/// Runs are opened and closed only between frames, so a `Run &` holds for the frame that took it.
+class App {
+public:
+  explicit App(Session &session) : session(session) {}
+
+  /// Null on the start page. Panes, problem sources and marks are not called then.
+  Run *run() const { return session.run(); }
+  Selection &selection() const { return session.selection; }
+
+  /// Goes to `step`. The selection follows its op there.
+  void stepTo(StepRef step);
+  /// Selects a line of a step's printed IR, and a value on it, and scrolls it into view.
+  void select(StepRef step, uint32_t printedLine, std::string value = {});
+  /// How often `select` has been called.
+  uint64_t selectCount() const { return selects; }
+
+  /// Opens an input in place of the current run, once nothing unsaved stands in the way. A failure
+  /// is shown to the user.
+  void open(OpenOptions options);
+  /// Opens an input as a further run, which becomes the current one.
+  void openBeside(OpenOptions options);
+  /// The current run's options with another pipeline, ready for `open` or `openBeside`.
+  OpenOptions withPipeline(std::string pipeline) const;
+  /// Asks the user first, where a `Guard` has unsaved work.
+  void unlessUnsaved(std::function<void()> proceed);
+
+  /// Runs a command of the table after this frame, if it is enabled then.
+  void execute(llvm::StringRef commandId);
+  void later(std::function<void()> action) { deferred.push_back(std::move(action)); }
+  /// Runs what was put off, and returns whether there was any.
+  bool runDeferred();
+
+  /// A short message that fades: "Copied 12 lines".
+  void notify(std::string message);
+  /// The same for a failure. Success shows nothing.
+  void report(llvm::Error error);
+
+  /// The window's one `T`, made at first use. A pane, its commands and its problem source share
+  /// state this way: `app.state<RunState>()`.
+  template <class T>
+  T &state() {
+    std::shared_ptr<void> &slot = states[typeid(T)];
+    if (!slot)
+      slot = std::make_shared<T>();
+    return *static_cast<T *>(slot.get());
+  }
+
+  Session &session;
+  /// The id of the `Pane` in front. Assign to it to bring up another.
+  std::string pane = "layout";
+  /// The command line's `--target`, `--timeout` and so on, for files opened in the window.
+  OpenOptions defaults;
+  /// The command line's `--seed`.
+  uint64_t seed = 0;
+  bool quitting = false;
+
+private:
+  std::vector<std::function<void()>> deferred;
+  std::map<std::type_index, std::shared_ptr<void>> states;
+  uint64_t selects = 0;
+};
+
+/// Draws another frame within `seconds`. Without it the window sleeps until there is input or a
+/// worker has news.
+void redrawIn(double seconds);
+/// Wakes the window from any thread.
+void wakeWindow();
+/// Says that this frame waits for work of its own, so `--screenshot` and tests should wait too.
+/// Requests to a `Run` are waited for without it.
+void markUnsettled();
+
+} // namespace tilescope::gui

@@ -1,0 +1,108 @@
+// The tables to which a feature adds itself from its own file:
+//
+//     static Registered<Pane> pane({.id = "why", .title = "Why", .order = 30, .draw = drawWhy});
+//     static Registered<Command> check({.id = "run.check", .menu = "Run", .title = "Check",
+//                                       .shortcuts = "F7", .run = startCheck, .inToolbar = true});
+#pragma once
+
+#include "app/gui/App.h"
+#include "app/gui/Theme.h"
+#include "core/model/Registered.h"
+
+namespace tilescope::gui {
+
+/// A tab on the right. Layout is 10, Graph 20, Why 30, Results 40 and Assembly 50.
+struct Pane {
+  /// As `--view` takes it.
+  std::string id;
+  std::string title;
+  int order = 100;
+  /// Fills a padded child window that scrolls. It is called only while the pane is in front.
+  std::function<void(App &)> draw;
+  /// One sentence for the tab's tooltip.
+  std::string help;
+  /// Absent for a tab that is always there.
+  std::function<bool(App &)> visible;
+};
+
+/// The `enabled` of a command that needs no open run.
+inline bool always(App &) { return true; }
+
+/// An entry of the one table behind the menus, the shortcuts, the palette and the toolbar.
+struct Command {
+  std::string id;
+  /// File, Pipeline, Go, View, Run or Help; empty for none.
+  std::string menu;
+  std::string title;
+  /// Chords with spaces between: `Ctrl+Shift+R F5`. `timeline:Down` and `code:Enter` hold only
+  /// while that part has the keyboard.
+  std::string shortcuts;
+  /// Called between frames.
+  std::function<void(App &)> run;
+  /// Absent for a command that is enabled whenever a run is open.
+  std::function<bool(App &)> enabled;
+  /// Present for a command that shows a tick.
+  std::function<bool(App &)> checked;
+  /// Its place in a menu. A line is drawn where the hundreds differ.
+  int order = 500;
+  bool inToolbar = false;
+  /// Whether the IR view's context menu has it. The clicked line is selected by then.
+  bool inContextMenu = false;
+};
+
+/// Menu items of the IR view's context menu that are not known in advance.
+struct ContextMenuSection {
+  std::function<void(App &)> draw;
+};
+
+struct ProblemAction {
+  std::string label;
+  /// Called between frames.
+  std::function<void(App &)> run;
+};
+
+/// A row of the Problems pane. A click selects its step and line, and the IR view marks that line.
+struct Problem {
+  Severity severity = Severity::Error;
+  StepRef step;
+  /// In the step's printed IR, or 0.
+  uint32_t printedLine = 0;
+  std::string message;
+  /// Further lines, shown in the code font when the row is chosen.
+  std::string detail;
+  /// The value to select, and the pane to bring up, where not empty.
+  std::string value, pane;
+  std::vector<ProblemAction> actions;
+};
+
+/// Called every frame to append its rows, so it only reads replies and state.
+struct ProblemSource {
+  std::function<void(App &, Run &, std::vector<Problem> &)> collect;
+};
+
+/// A word on a step's row of the timeline, such as a verdict.
+struct TimelineMark {
+  std::string label;
+  Tone tone = Tone::Neutral;
+  std::string tooltip;
+};
+
+/// Called every frame for each visible step.
+struct TimelineMarkSource {
+  std::function<std::optional<TimelineMark>(App &, Run &, uint32_t step)> markOf;
+};
+
+/// Holds up quitting, opening, closing and reloading until the user agrees to lose some work.
+struct Guard {
+  /// What would be lost, as in "your edits to step 3", or empty.
+  std::function<std::string(App &)> unsaved;
+  std::function<void(App &)> discard;
+};
+
+/// Drawn every frame above everything else, also on the start page: dialogs, and work that goes on
+/// while its pane is hidden.
+struct Overlay {
+  std::function<void(App &)> draw;
+};
+
+} // namespace tilescope::gui

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "app/gui/Theme.h"
+#include "core/analysis/Lexer.h"
+#include "core/model/Snapshot.h"
+
+#include <map>
+#include <memory>
+#include <optional>
+
+namespace tilescope::gui {
+
+struct Document;
+
+/// How two texts are shown: the later one with its new lines marked, both in one column, or two.
+enum class DiffMode : uint8_t { After, Inline, SideBySide };
+
+/// A remark on a line.
+struct LineMark {
+  Tone tone = Tone::Bad;
+  std::string message;
+};
+
+/// Read-only code, or a diff, with highlighting, folding, search and copy. A frame costs what is
+/// visible. Keep one for as long as its scroll position should last.
+class CodeView {
+public:
+  using Text = std::shared_ptr<const Snapshot>;
+
+  /// What the mouse did in a frame. Lines are those of `text`.
+  struct Events {
+    /// `selectedLine` or `selectedName` was changed by the user.
+    bool selected = false;
+    bool contextMenu = false;
+    /// The token under the mouse, and the line that holds it, which may be one of `before`.
+    std::optional<Token> hovered;
+    llvm::StringRef hoveredText;
+    uint32_t hoveredLine = 0;
+  };
+
+  explicit CodeView(Language language = Language::Mlir);
+  ~CodeView();
+
+  /// Fills the rest of the pane with `text` or, given `before`, with their diff. Pass the same
+  /// pointers for as long as the texts are the same. UI tests know line 7 as "`id` line 7".
+  Events draw(const char *id, Text text, Text before = nullptr);
+
+  /// Scrolls `line` into view, once there is a text to show.
+  void reveal(uint32_t line);
+  void revealFirstChange();
+  /// What is on screen: null while the first text is being read.
+  const Document *document() const;
+
+  /// What the commands of the Go and View menus do to the view that was last clicked.
+  void openSearch();
+  void findNext(bool backwards);
+  void moveSelection(int64_t lines, bool extend);
+  void moveToChange(bool backwards);
+  void moveToName(bool backwards);
+  void scrollColumns(int columns);
+  void toggleFold();
+  void foldFunctions(bool fold);
+  std::string selectedText() const;
+  void selectAll();
+  /// Selects as a click would.
+  void choose(uint32_t line, llvm::StringRef name = {});
+  int64_t linesPerPage() const;
+  /// The view that was last clicked, if it is still on screen.
+  static CodeView *active();
+  void activate();
+
+  Language language;
+  DiffMode mode = DiffMode::Inline;
+  uint32_t selectedLine = 0;
+  /// A value, block, symbol or alias on the selected line. Its other mentions are lit.
+  std::string selectedName;
+  std::map<uint32_t, LineMark> marks;
+
+  struct State;
+
+private:
+  std::unique_ptr<State> state;
+};
+
+} // namespace tilescope::gui
