@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/engine/PrintedModule.h"
+#include "core/model/Registered.h"
+#include "core/model/requests/GraphRequest.h"
+
+namespace tilescope {
+
+/// `static Registered<GraphReader> reader({"propagation", 1, hasLayouts, readPropagation});` gives
+/// the Graph pane and `graph --kind` another kind of graph.
+struct GraphReader {
+  std::string kind;
+  /// Of the kinds that apply, the one with the highest rank is shown first. Def-use has 0.
+  int rank = 0;
+  bool (*applies)(mlir::ModuleOp module) = nullptr;
+  llvm::Expected<Graph> (*read)(const PrintedModule &printed, const GraphRequest &request,
+                                const Program &program) = nullptr;
+};
+
+} // namespace tilescope

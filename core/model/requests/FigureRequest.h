@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/model/Figure.h"
+#include "core/model/StepRef.h"
+
+namespace tilescope {
+
+/// The figures of a value or an op, the most fitting first. With neither named, the different
+/// figures of the whole step, the most telling first.
+struct FigureRequest {
+  static constexpr const char *name = "figures";
+  using Answer = std::vector<Figure>;
+
+  StepRef step;
+  /// The op on this line of the printed IR, or 0.
+  uint32_t printedLine = 0;
+  /// A printed name, or empty.
+  std::string value;
+  /// The ops that stem from this line of the user's file, or 0.
+  uint32_t line = 0;
+  /// Whether `value` is first looked for among the names in the user's file, at step 0.
+  bool sourceNames = false;
+};
+
+/// The figures of an attribute or a type that the user typed. It does not look at the program's IR.
+struct TypedFigureRequest {
+  static constexpr const char *name = "typed-figures";
+  using Answer = std::vector<Figure>;
+
+  std::string text;
+  /// Empty where none was given.
+  std::vector<int64_t> shape;
+};
+
+} // namespace tilescope

@@ -1,0 +1,70 @@
+#include "viz/Font.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/FileSystem.h"
+
+#include <stb_truetype.h>
+
+namespace tilescope::viz {
+
+std::string fontPath(Face face) {
+  constexpr const char *files[] = {"opentype/inter/Inter-Regular.otf",
+                                   "opentype/inter/Inter-SemiBold.otf",
+                                   "truetype/jetbrains-mono/JetBrainsMono-Regular.ttf"};
+  std::string path = std::string("/usr/share/fonts/") + files[static_cast<int>(face)];
+  return llvm::sys::fs::exists(path) ? path : "";
+}
+
+std::u32string characters(llvm::StringRef text) {
+  std::u32string result(text.size(), 0);
+  const llvm::UTF8 *in = text.bytes_begin();
+  auto *begin = reinterpret_cast<llvm::UTF32 *>(result.data()), *out = begin;
+  llvm::ConvertUTF8toUTF32(&in, text.bytes_end(), &out, begin + result.size(),
+                           llvm::lenientConversion);
+  result.resize(out - begin);
+  return result;
+}
+
+Font::Font(Face face) {
+  if (auto opened = llvm::MemoryBuffer::getFile(fontPath(face), false, false)) {
+    file = std::move(*opened);
+    info = std::make_unique<stbtt_fontinfo>();
+    if (!stbtt_InitFont(info.get(), file->getBuffer().bytes_begin(), 0))
+      info.reset();
+  }
+  for (char32_t character = 0; character < asciiAdvances.size(); ++character)
+    asciiAdvances[character] = measure(character);
+}
+
+Font::~Font() = default;
+
+const Font &Font::of(Face face) {
+  static const Font fonts[] = {Font(Face::Sans), Font(Face::Bold), Font(Face::Mono)};
+  return fonts[static_cast<int>(face)];
+}
+
+double Font::measure(char32_t character) const {
+  if (!info)
+    return 0.6;
+  int units = 0;
+  stbtt_GetCodepointHMetrics(info.get(), character, &units, nullptr);
+  return units * stbtt_ScaleForMappingEmToPixels(info.get(), 1);
+}
+
+double Font::advance(char32_t character) const {
+  return character < asciiAdvances.size() ? asciiAdvances[character] : measure(character);
+}
+
+double Font::width(llvm::StringRef text) const {
+  double sum = 0;
+  if (llvm::isASCII(text))
+    for (unsigned char character : text)
+      sum += asciiAdvances[character];
+  else
+    for (char32_t character : characters(text))
+      sum += advance(character);
+  return sum;
+}
+
+} // namespace tilescope::viz

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "viz/Scene.h"
+
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <array>
+#include <memory>
+
+struct stbtt_fontinfo;
+
+namespace tilescope::viz {
+
+/// The font of a face. Lengths are in ems.
+class Font {
+public:
+  static const Font &of(Face face);
+  ~Font();
+
+  double width(llvm::StringRef text) const;
+  double advance(char32_t character) const;
+  /// Null where the font is not installed; widths are then estimates.
+  const stbtt_fontinfo *outlines() const { return info.get(); }
+
+  /// How far the baseline lies below the middle of a line.
+  static constexpr double baseline = 0.36;
+
+private:
+  explicit Font(Face face);
+  double measure(char32_t character) const;
+
+  std::unique_ptr<llvm::MemoryBuffer> file;
+  std::unique_ptr<stbtt_fontinfo> info;
+  std::array<double, 128> asciiAdvances{};
+};
+
+/// The file of a face, or empty where it is not installed.
+std::string fontPath(Face face);
+
+/// The characters of UTF-8 text. What is not valid becomes U+FFFD.
+std::u32string characters(llvm::StringRef text);
+
+} // namespace tilescope::viz
