@@ -6,6 +6,8 @@ target_include_directories(plain_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_include_directories(plain_options SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_compile_options(plain_options INTERFACE
   -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
+  # With libstdc++ 12, every std::stable_sort draws this warning from inside the library.
+  -Wno-deprecated-declarations
   -ffunction-sections -fdata-sections)
 target_link_options(plain_options INTERFACE LINKER:--gc-sections LINKER:--as-needed)
 target_link_libraries(plain_options INTERFACE Threads::Threads)

@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/Verifier.h"
 
 namespace tilescope {
 
@@ -12,6 +13,17 @@ SourcePosition sourcePosition(mlir::Location location) {
   if (!place)
     return {};
   return {place.getFilename().str(), place.getStartLine(), place.getStartColumn()};
+}
+
+std::string verificationError(mlir::Operation *op, bool recursively) {
+  std::string first;
+  mlir::ScopedDiagnosticHandler handler(op->getContext(), [&](mlir::Diagnostic &diagnostic) {
+    if (first.empty() && diagnostic.getSeverity() == mlir::DiagnosticSeverity::Error)
+      first = diagnostic.str();
+  });
+  if (mlir::succeeded(mlir::verify(op, recursively)))
+    return "";
+  return first.empty() ? "the verifier gave no reason" : first;
 }
 
 static Severity severityOf(const mlir::Diagnostic &diagnostic) {

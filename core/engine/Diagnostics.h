@@ -11,6 +11,9 @@ namespace tilescope {
 /// The first place in a file that `location` mentions.
 SourcePosition sourcePosition(mlir::Location location);
 
+/// What the verifier first objects to in `op`, or empty.
+std::string verificationError(mlir::Operation *op, bool recursively = true);
+
 /// Takes a context's diagnostics for as long as it lives.
 class DiagnosticCollector {
 public:

@@ -1,5 +1,7 @@
 #include "core/engine/Job.h"
 
+#include "core/engine/inside/Moment.h"
+
 #include "llvm/Support/raw_ostream.h"
 
 #include <cstdio>
@@ -29,7 +31,7 @@ llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> Job::moduleAt(const StepRef &s
   if (!loaded)
     return loaded.takeError();
   if (!step.children.empty())
-    return makeError("step {0} has no children", step.index);
+    return moduleAtMoment(*loaded, step);
   return loaded->copyAt(step.index);
 }
 

@@ -35,9 +35,8 @@ static std::vector<mlir::Value> allValues(mlir::Block &block) {
   return values;
 }
 
-PrintedModule::PrintedModule(mlir::ModuleOp module)
-    : root(module), state(module, mlir::OpPrintingFlags(), &positions),
-      printed(printWith(module, state)) {
+PrintedModule::PrintedModule(mlir::ModuleOp module, const mlir::OpPrintingFlags &flags)
+    : root(module), state(module, flags, &positions), printed(printWith(module, state)) {
   module->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
     auto position = positions.find(op);
     if (position != positions.end() &&

@@ -15,7 +15,7 @@ std::string printIr(mlir::Operation *op, const mlir::OpPrintingFlags &flags = {}
 /// The module must not change while this lives.
 class PrintedModule {
 public:
-  explicit PrintedModule(mlir::ModuleOp module);
+  explicit PrintedModule(mlir::ModuleOp module, const mlir::OpPrintingFlags &flags = {});
 
   mlir::ModuleOp module() const { return root; }
   const std::string &text() const { return printed; }

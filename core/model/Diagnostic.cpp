@@ -33,7 +33,8 @@ std::string render(const Diagnostic &diagnostic) {
   std::string text;
   if (at.line)
     text = formatText("{0}:{1}:{2}: ", at.file, at.line, at.column);
-  text += formatText("{0}: {1}", severityName(diagnostic.severity), diagnostic.message);
+  text += formatText("{0}{1}: {2}", diagnostic.expected ? "expected " : "",
+                     severityName(diagnostic.severity), diagnostic.message);
   if (!diagnostic.excerpt.empty() && at.column)
     text += renderCaret(diagnostic.excerpt, at.column);
   for (const std::string &note : diagnostic.notes)

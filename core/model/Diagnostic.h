@@ -27,6 +27,8 @@ struct Diagnostic {
   /// The source line at `position`, where it is known.
   std::string excerpt;
   std::vector<std::string> notes;
+  /// Whether a lit test's `expected-error` or the like foretells it.
+  bool expected = false;
 };
 
 /// `file:line:column: error: message`, then the source line with a caret, then the notes.

@@ -33,6 +33,13 @@ struct Dialects {
   bool operator==(const Dialects &) const = default;
 };
 
+/// Who may have a pass start a program or write a file.
+enum class Trust : uint8_t {
+  Nobody,   ///< The pipeline comes from a file.
+  Pipeline, ///< The user gave the pipeline, but not what a transform script asks for.
+  File,     ///< The user vouches for the file as well.
+};
+
 /// All that a worker needs to rebuild the IR at any step.
 struct Program {
   Source source;
@@ -42,6 +49,7 @@ struct Program {
   /// False where the steps were made elsewhere, as in a log. The worker then asks for a step's
   /// text instead of running `passes`.
   bool replayable = true;
+  Trust trust = Trust::Nobody;
 };
 
 } // namespace tilescope

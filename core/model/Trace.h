@@ -20,6 +20,7 @@ struct Step {
   std::string name;
   StepStatus status = StepStatus::Pending;
   bool changed = false;
+  /// The ops that the printed IR shows.
   uint64_t ops = 0;
   double seconds = 0;
   std::vector<Diagnostic> diagnostics;
@@ -28,6 +29,9 @@ struct Step {
   /// Null where the step left no IR. Unchanged steps share one snapshot. A failed step holds what
   /// the pass left behind, and an input that does not parse holds its own text.
   std::shared_ptr<const Snapshot> ir;
+  /// Whether `ir` was put together from dumps of single functions, and so lacks a printer's
+  /// aliases.
+  bool stitched = false;
 
   /// Whether the pipeline stopped here through a fault of this step.
   bool broke() const {
@@ -43,6 +47,12 @@ struct PipelineChoice {
   /// Completes "chosen ...": `by -p`, `from the RUN line`.
   std::string reason;
   std::vector<std::string> notes;
+  /// The function that the file's RUN line executes, or empty.
+  std::string entry;
+  /// The pipelines of the file's RUN lines, which `OpenOptions::runLine` chooses from.
+  std::vector<std::string> runLines;
+  /// Which `-split-input-file` chunk is open, from 1, and of how many; 0 for a whole file.
+  uint32_t chunk = 0, chunkCount = 0;
 };
 
 /// A run of a pipeline, whether live, imported from a log or read from a file.

@@ -20,6 +20,16 @@ struct OpenOptions {
   Dialects dialects;
   /// How long one pass or one run of a kernel may take; 0 is no limit.
   double timeoutSeconds = 0;
+  /// Which of the file's RUN lines to follow, from 1.
+  std::optional<uint32_t> runLine;
+  /// Which `-split-input-file` chunk to open, from 1.
+  std::optional<uint32_t> chunk;
+  /// The user's own opt tool, to run the pipeline in place of ours.
+  std::string optTool;
+  /// Lets a pipeline or script in the file start programs and write files.
+  bool trustFile = false;
+  /// Has the worker keep the IR of earlier steps, for a user who will look around.
+  bool interactive = false;
 };
 
 } // namespace tilescope

@@ -22,13 +22,30 @@ struct LineageRequest {
 
   uint32_t step = 0;
   uint32_t printedLine = 0;
+  /// The last step to follow it to, which keeps the replay out of a pass that hangs.
+  uint32_t through = UINT32_MAX;
+};
+
+struct OpOrigin {
+  OpMention op;
+  uint32_t printedLine = 0;
+  bool isConstant = false;
+  /// The input op that it came from; unnamed where there is none.
+  OpMention origin;
+  bool guess = false;
+};
+
+/// Where each op of a step came from, in the order of printing.
+struct OriginsRequest {
+  static constexpr const char *name = "origins";
+  using Answer = std::vector<OpOrigin>;
+
+  uint32_t step = 0;
 };
 
 struct UnloweredOp {
   OpMention op;
   uint32_t printedLine = 0;
-  /// The input op that it came from; unnamed where there is none.
-  OpMention origin;
 };
 
 /// The ops that cannot be translated to LLVM IR, at a step that has begun to use the LLVM dialect.

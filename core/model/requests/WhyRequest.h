@@ -59,6 +59,8 @@ struct FaultRequest {
   };
 
   uint32_t step = 0;
+  /// For a pass that does not end: how long to watch it. 0 is no limit.
+  double patienceSeconds = 0;
 };
 
 } // namespace tilescope

@@ -1,0 +1,122 @@
+// Serves BreakRequest.
+#include "core/engine/Job.h"
+#include "core/engine/PrintedModule.h"
+#include "core/engine/inside/Children.h"
+#include "core/engine/inside/Moment.h"
+
+#include "llvm/Support/Regex.h"
+
+namespace tilescope {
+namespace {
+
+using When = BreakRequest::When;
+
+class Search {
+public:
+  Search(const BreakRequest &request, Replay &replay)
+      : request(request), replay(replay), expression(request.text, llvm::Regex::Newline) {}
+
+  llvm::Expected<std::optional<StepRef>> run() {
+    std::string problem;
+    if (request.when == When::TextMatches && !expression.isValid(problem))
+      return makeError("'{0}' is not a regular expression: {1}", request.text, problem);
+
+    // A child's own step still has children to come.
+    uint32_t first = request.from.index + request.from.children.empty();
+    bool held = true;
+    for (uint32_t step = first - 1; step <= replay.program().passes.size(); ++step) {
+      llvm::Expected<mlir::ModuleOp> module = replay.viewAt(step);
+      bool broke = !module;
+      llvm::consumeError(module.takeError());
+      bool holds = !broke && holdsIn(*module);
+      bool turns = holds && !held;
+      held = holds;
+      if (step < first)
+        continue;
+      llvm::Expected<std::optional<StepRef>> found = within(step, turns);
+      if (!found || *found || broke)
+        return found;
+    }
+    return std::nullopt;
+  }
+
+private:
+  bool holdsIn(mlir::ModuleOp module) const {
+    if (request.when == When::PatternFires)
+      return false;
+    if (request.when == When::TextMatches)
+      return expression.match(printIr(module, mlir::OpPrintingFlags().assumeVerified()));
+    bool present = module
+                       ->walk([&](mlir::Operation *op) {
+                         return op->getName().getStringRef() == request.text
+                                    ? mlir::WalkResult::interrupt()
+                                    : mlir::WalkResult::advance();
+                       })
+                       .wasInterrupted();
+    return present == (request.when == When::OpAppears);
+  }
+
+  /// `turns` says that the condition holds after this step and did not before it.
+  llvm::Expected<std::optional<StepRef>> within(uint32_t step, bool turns) {
+    bool byRecord = request.when == When::PatternFires || request.when == When::OpAppears;
+    if (!turns && !byRecord)
+      return std::nullopt;
+    std::vector<Child> children;
+    if (replay.program().replayable || request.when == When::PatternFires) {
+      llvm::Expected<InsideRequest::Answer> inside = childrenOf(replay, step);
+      if (!inside)
+        return inside.takeError();
+      children = std::move(inside->children);
+    }
+
+    for (const Child &child : children) {
+      bool hit = request.when == When::PatternFires
+                     ? llvm::StringRef(child.name).contains_insensitive(request.text)
+                     : byRecord && !turns && llvm::is_contained(child.created, request.text) &&
+                           child.op.name != request.text;
+      if (hit && request.from < StepRef{step, child.path})
+        return StepRef{step, child.path};
+    }
+    if (!turns)
+      return std::nullopt;
+    StepRef turn = bisect(step, children, {});
+    // The whole step is the answer only for a search that starts before it.
+    bool ahead = turn.children.empty() ? request.from.index < step : request.from < turn;
+    return ahead ? std::optional(turn) : std::nullopt;
+  }
+
+  /// The child below `parent` after which the condition holds, or `parent` where it is none's
+  /// doing.
+  StepRef bisect(uint32_t step, llvm::ArrayRef<Child> children,
+                 const std::vector<uint32_t> &parent) {
+    std::vector<StepRef> level;
+    for (const Child &child : children)
+      if (llvm::ArrayRef(child.path).drop_back() == llvm::ArrayRef(parent))
+        level.push_back({step, child.path});
+    auto turn = llvm::partition_point(level, [&](const StepRef &moment) {
+      auto look = [&](mlir::ModuleOp module) { return encode(holdsIn(module)); };
+      return llvm::expectedToOptional(lookAtMoment(replay, moment, look)) != encode(true);
+    });
+    return turn == level.end() ? StepRef{step, parent} : bisect(step, children, turn->children);
+  }
+
+  const BreakRequest &request;
+  Replay &replay;
+  llvm::Regex expression;
+};
+
+llvm::Error findBreak(const BreakRequest &request, Job &job) {
+  llvm::Expected<Replay &> replay = job.replay();
+  if (!replay)
+    return replay.takeError();
+  llvm::Expected<std::optional<StepRef>> found = Search(request, *replay).run();
+  if (!found)
+    return found.takeError();
+  job.send(*found);
+  return llvm::Error::success();
+}
+
+RequestHandler<BreakRequest> handler(findBreak);
+
+} // namespace
+} // namespace tilescope

@@ -1,0 +1,79 @@
+#include "core/engine/inside/ChildCounter.h"
+
+namespace tilescope {
+
+void ChildCounter::endFold() {
+  if (std::optional<Child> fold = std::exchange(openFold, std::nullopt))
+    childEnded(*fold);
+}
+
+void ChildCounter::startCandidate() {
+  endFold();
+  candidateStarts(++tries);
+}
+
+Child ChildCounter::nextChild(ChildKind kind, std::string name, OpMention op) {
+  ++counts.back();
+  return {counts, kind, std::move(name), std::move(op)};
+}
+
+void ChildCounter::patternStarts(const PatternTry &) {
+  if (depth++ == 0)
+    startCandidate();
+}
+
+void ChildCounter::patternEnded(const PatternTry &attempt, bool fired) {
+  if (--depth > 0 || !fired)
+    return;
+  Child child = nextChild(ChildKind::Rewrite, readableName(attempt.pattern), attempt.mention());
+  for (mlir::OperationName name : attempt.created)
+    child.created.push_back(name.getStringRef().str());
+  childFound(child, tries);
+  childEnded(child);
+}
+
+void ChildCounter::greedyStarts() { ++greedyDepth; }
+
+void ChildCounter::greedyEnded(bool) {
+  --greedyDepth;
+  endFold();
+}
+
+void ChildCounter::foldStarts(mlir::Operation *) {
+  if (depth++ == 0 && greedyDepth > 0)
+    startCandidate();
+}
+
+void ChildCounter::foldEnded(mlir::Operation *op, bool folded) {
+  if (--depth > 0 || greedyDepth == 0 || !folded)
+    return;
+  openFold = nextChild(ChildKind::Fold, "fold", mentionOf(op));
+  childFound(*openFold, tries);
+}
+
+void ChildCounter::transformStarts(mlir::Operation *op, const mlir::transform::TransformState &) {
+  if (!entry) {
+    entry = op;
+    return;
+  }
+  startCandidate();
+  transforms.push_back(
+      nextChild(ChildKind::Transform, op->getName().getStringRef().str(), mentionOf(op)));
+  counts.push_back(0);
+  childFound(transforms.back(), tries);
+}
+
+void ChildCounter::transformEnded(mlir::Operation *, const mlir::transform::TransformState &,
+                                  bool succeeded) {
+  if (transforms.empty()) {
+    entry = nullptr;
+    return;
+  }
+  Child child = std::move(transforms.back());
+  transforms.pop_back();
+  counts.pop_back();
+  child.undone = !succeeded;
+  childEnded(child);
+}
+
+} // namespace tilescope

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/model/requests/WhyRequest.h"
+
+#include "llvm/Support/Error.h"
+
+namespace tilescope {
+
+class Replay;
+
+/// An op's identity, from the step that makes it to the step that removes it.
+enum class OpId : uint32_t {};
+
+/// What became of every op of a run, and what was tried on it.
+struct History {
+  struct Op {
+    /// An index into `texts`.
+    uint32_t name = 0;
+    uint32_t sourceLine = 0;
+    bool isConstant = false;
+  };
+  struct Presence {
+    OpId op;
+    uint32_t printedLine;
+  };
+  /// An op of the step before that has a share in an op of this step, other than by staying.
+  struct Link {
+    OpId from, to;
+    bool guess;
+  };
+  struct Try {
+    OpId op;
+    /// Indices into `texts`.
+    uint32_t pattern, reason;
+    uint32_t times;
+    bool fired;
+    /// Whether the pattern is written for this kind of op, and not for any.
+    bool specific;
+  };
+  struct Step {
+    /// In the order of printing. Empty after a pass that failed.
+    std::vector<Presence> present;
+    std::vector<Link> links;
+    std::vector<Try> tries;
+  };
+
+  std::vector<std::string> texts;
+  std::vector<Op> ops;
+  std::vector<Step> steps;
+
+  const Op &operator[](OpId id) const { return ops[static_cast<size_t>(id)]; }
+  OpMention mention(OpId id) const { return {texts[(*this)[id].name], (*this)[id].sourceLine}; }
+  /// The op that starts on `printedLine` or last before it, then those that its syntax hides.
+  std::vector<Presence> opsOn(uint32_t step, uint32_t printedLine) const;
+};
+
+/// Replays the pipeline up to `step`, or as far as it gets. The result is kept for later calls.
+llvm::Expected<const History &> historyThrough(Replay &replay, uint32_t step);
+
+} // namespace tilescope

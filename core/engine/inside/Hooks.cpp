@@ -1,0 +1,201 @@
+// A release build of MLIR reports neither which pattern fired nor why one did not. But libMLIR
+// calls its own exported functions through the dynamic linker, so a definition in this program
+// takes their place. Each hook here tells the current Observer and calls the real function.
+//
+// The hooks are free functions under the mangled names of the members that they stand in for, with
+// `this` as the first parameter.
+#include "core/engine/inside/Observer.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+#include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
+#include "mlir/Rewrite/PatternApplicator.h"
+#include "mlir/Transforms/DialectConversion.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+#include <dlfcn.h>
+
+using namespace mlir;
+
+namespace tilescope {
+
+static Observer *current = nullptr;
+
+llvm::Error observe(Observer &observer, llvm::function_ref<llvm::Error()> action) {
+  llvm::SaveAndRestore watching(current, &observer);
+  return action();
+}
+
+namespace {
+
+/// Stands in front of a rewriter's own listener while patterns are tried on one op.
+class Tap : public RewriterBase::ForwardingListener {
+public:
+  explicit Tap(OpBuilder &builder)
+      : ForwardingListener(builder.getListener()), builder(builder), own(builder.getListener()) {
+    builder.setListener(this);
+  }
+  Tap(const Tap &) = delete;
+  ~Tap() override { builder.setListener(own); }
+
+  void notifyOperationInserted(Operation *op, OpBuilder::InsertPoint previous) override {
+    if (running && !previous.isSet()) {
+      if (!llvm::is_contained(attempt->created, op->getName()))
+        attempt->created.push_back(op->getName());
+      current->opCreated(*attempt, op);
+    }
+    ForwardingListener::notifyOperationInserted(op, previous);
+  }
+
+  void notifyMatchFailure(Location location, function_ref<void(Diagnostic &)> describe) override {
+    if (running && current->wantsReasons()) {
+      Diagnostic diagnostic(location, DiagnosticSeverity::Remark);
+      describe(diagnostic);
+      // A pattern often passes on a helper's refusal with a vaguer reason of its own.
+      std::string reason = llvm::StringRef(diagnostic.str()).trim().str();
+      if (!llvm::StringRef(attempt->reason).contains(reason))
+        attempt->reason = attempt->reason.empty() ? reason : reason + ": " + attempt->reason;
+    }
+    ForwardingListener::notifyMatchFailure(location, describe);
+  }
+
+  void start(const Pattern &pattern, Operation *op, bool converting) {
+    attempt.emplace(PatternTry{pattern, op, op->getName(), op->getLoc(), converting});
+    running = true;
+    current->patternStarts(*attempt);
+  }
+
+  void end(bool fired) {
+    if (std::exchange(running, false))
+      current->patternEnded(*attempt, fired);
+  }
+
+  std::optional<PatternTry> attempt;
+
+private:
+  OpBuilder &builder;
+  OpBuilder::Listener *own;
+  bool running = false;
+};
+
+} // namespace
+
+#define TILESCOPE_HOOK(symbol, Result, name, ...)                                                  \
+  Result name(__VA_ARGS__) asm(symbol);                                                            \
+  static auto *name##Real() {                                                                      \
+    static auto *function = reinterpret_cast<decltype(&(name))>(dlsym(RTLD_NEXT, symbol));         \
+    return function;                                                                               \
+  }                                                                                                \
+  Result name(__VA_ARGS__)
+
+TILESCOPE_HOOK(
+    "_ZN4mlir17PatternApplicator15matchAndRewriteEPNS_9OperationERNS_15PatternRewriterEN4"
+    "llvm12function_refIFbRKNS_7PatternEEEENS6_IFvS9_EEENS6_IFNS5_13LogicalResultES9_EEE",
+    LogicalResult, applyPatterns, PatternApplicator *self, Operation *op, PatternRewriter &rewriter,
+    function_ref<bool(const Pattern &)> canApply, function_ref<void(const Pattern &)> onFailure,
+    function_ref<LogicalResult(const Pattern &)> onSuccess) {
+  if (!current)
+    return applyPatternsReal()(self, op, rewriter, canApply, onFailure, onSuccess);
+
+  bool converting = dynamic_cast<ConversionPatternRewriter *>(&rewriter);
+  Tap tap(rewriter);
+  auto starts = [&](const Pattern &pattern) {
+    if (canApply && !canApply(pattern))
+      return false;
+    tap.start(pattern, op, converting);
+    return true;
+  };
+  auto fails = [&](const Pattern &pattern) {
+    tap.end(false);
+    if (onFailure)
+      onFailure(pattern);
+  };
+  auto succeeds = [&](const Pattern &pattern) {
+    tap.end(true);
+    LogicalResult kept = onSuccess ? onSuccess(pattern) : success();
+    current->patternSettled(*tap.attempt, succeeded(kept));
+    return kept;
+  };
+  LogicalResult result = applyPatternsReal()(self, op, rewriter, starts, fails, succeeds);
+  if (converting && failed(result))
+    current->conversionGaveUp(op);
+  return result;
+}
+
+TILESCOPE_HOOK("_ZN4mlir21applyPatternsGreedilyERNS_6RegionERKNS_23FrozenRewritePatternSetENS_19"
+               "GreedyRewriteConfigEPb",
+               LogicalResult, applyGreedily, Region &region,
+               const FrozenRewritePatternSet &patterns, GreedyRewriteConfig config, bool *changed) {
+  if (current)
+    current->greedyStarts();
+  LogicalResult result = applyGreedilyReal()(region, patterns, config, changed);
+  // A driver that was told to stop early has not failed to converge.
+  bool limited =
+      config.getMaxIterations() == 1 || config.getMaxNumRewrites() != GreedyRewriteConfig::kNoLimit;
+  if (current)
+    current->greedyEnded(succeeded(result) || limited);
+  return result;
+}
+
+TILESCOPE_HOOK("_ZN4mlir9Operation4foldERN4llvm15SmallVectorImplINS_12OpFoldResultEEE",
+               LogicalResult, foldOp, Operation *op, SmallVectorImpl<OpFoldResult> &results) {
+  // Folding a constant only reads its value.
+  if (!current || op->hasTrait<OpTrait::ConstantLike>())
+    return foldOpReal()(op, results);
+  current->foldStarts(op);
+  LogicalResult result = foldOpReal()(op, results);
+  current->foldEnded(op, succeeded(result));
+  return result;
+}
+
+TILESCOPE_HOOK("_ZN4mlir9OperationD1Ev", void, destroyOp, Operation *op) {
+  if (current)
+    current->opDestroyed(op);
+  destroyOpReal()(op);
+}
+
+TILESCOPE_HOOK("_ZN4mlir9transform14TransformState14applyTransformENS0_20TransformOpInterfaceE",
+               DiagnosedSilenceableFailure, applyTransform, transform::TransformState *state,
+               transform::TransformOpInterface op) {
+  if (current)
+    current->transformStarts(op, *state);
+  DiagnosedSilenceableFailure result = applyTransformReal()(state, op);
+  if (current)
+    current->transformEnded(op, *state, result.succeeded());
+  return result;
+}
+
+TILESCOPE_HOOK("_ZN4mlir25ConversionPatternRewriter9replaceOpEPNS_9OperationENS_10ValueRangeE",
+               void, replaceByValues, ConversionPatternRewriter *self, Operation *op,
+               ValueRange values) {
+  if (current)
+    current->replacementDeferred(op, llvm::to_vector(values));
+  replaceByValuesReal()(self, op, values);
+}
+
+TILESCOPE_HOOK("_ZN4mlir25ConversionPatternRewriter9replaceOpEPNS_9OperationES2_", void,
+               replaceByOp, ConversionPatternRewriter *self, Operation *op,
+               Operation *replacement) {
+  if (current)
+    current->replacementDeferred(op, llvm::to_vector_of<Value>(replacement->getResults()));
+  replaceByOpReal()(self, op, replacement);
+}
+
+TILESCOPE_HOOK("_ZN4mlir25ConversionPatternRewriter21replaceOpWithMultipleEPNS_9OperationEON4llvm11"
+               "SmallVectorINS4_INS_5ValueELj6EEELj1EEE",
+               void, replaceByGroups, ConversionPatternRewriter *self, Operation *op,
+               SmallVector<SmallVector<Value>> &&groups) {
+  if (current)
+    current->replacementDeferred(op, llvm::map_to_vector(groups, [](ArrayRef<Value> group) {
+                                   return group.size() == 1 ? group.front() : Value();
+                                 }));
+  replaceByGroupsReal()(self, op, std::move(groups));
+}
+
+TILESCOPE_HOOK("_ZN4mlir25ConversionPatternRewriter7eraseOpEPNS_9OperationE", void, eraseConverted,
+               ConversionPatternRewriter *self, Operation *op) {
+  if (current)
+    current->replacementDeferred(op, {});
+  eraseConvertedReal()(self, op);
+}
+
+} // namespace tilescope

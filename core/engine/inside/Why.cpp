@@ -1,0 +1,113 @@
+// Serves WhyRequest.
+#include "core/engine/Job.h"
+#include "core/engine/inside/History.h"
+
+namespace tilescope {
+namespace {
+
+/// What has been tried on each op, and on the ops of which it is a copy.
+class Attempts {
+public:
+  Attempts(const History &history, const Program &program, uint32_t lastStep)
+      : history(history), program(program) {
+    for (uint32_t step = 1; step <= lastStep; ++step) {
+      for (const History::Try &tried : history.steps[step].tries)
+        tries[tried.op].emplace_back(step, &tried);
+      for (const History::Link &link : history.steps[step].links)
+        if (!link.guess && link.from < link.to && history[link.from].name == history[link.to].name)
+          copyOf.try_emplace(link.to, link.from, step);
+    }
+  }
+
+  /// Returns the best attempt's score.
+  int collect(OpId op, std::vector<Attempt> &attempts) const {
+    std::map<std::tuple<uint32_t, uint32_t, bool>, std::pair<int, Attempt>> merged;
+    for (uint32_t before = UINT32_MAX;;) {
+      if (auto found = tries.find(op); found != tries.end())
+        for (auto [step, tried] : found->second) {
+          if (step >= before)
+            continue;
+          auto &[score, attempt] = merged[{tried->pattern, tried->reason, tried->fired}];
+          if (attempt.steps.empty())
+            attempt = {
+                {}, history.texts[tried->pattern], history.texts[tried->reason], 0, tried->fired};
+          attempt.steps.push_back(step);
+          attempt.times += tried->times;
+          score = std::max(score, scoreOf(*tried, step));
+        }
+      auto original = copyOf.find(op);
+      if (original == copyOf.end())
+        break;
+      std::tie(op, before) = original->second;
+    }
+
+    auto ranked = llvm::to_vector(llvm::make_second_range(merged));
+    llvm::stable_sort(ranked, [](const auto &a, const auto &b) { return a.first > b.first; });
+    for (auto &[score, attempt] : ranked) {
+      llvm::sort(attempt.steps);
+      attempt.steps.erase(llvm::unique(attempt.steps), attempt.steps.end());
+      attempts.push_back(std::move(attempt));
+    }
+    return ranked.empty() ? 0 : ranked.front().first;
+  }
+
+private:
+  /// A reason tells more than silence, and a pass chosen for a purpose more than a clean-up.
+  int scoreOf(const History::Try &tried, uint32_t step) const {
+    bool cleanUp = program.passes[step - 1].name == "canonicalize";
+    bool hasReason = !history.texts[tried.reason].empty();
+    return 1 + (tried.fired || hasReason ? 8 : 0) + (cleanUp ? 0 : 4) + (tried.specific ? 2 : 0);
+  }
+
+  const History &history;
+  const Program &program;
+  llvm::DenseMap<OpId, llvm::SmallVector<std::pair<uint32_t, const History::Try *>, 0>> tries;
+  llvm::DenseMap<OpId, std::pair<OpId, uint32_t>> copyOf;
+};
+
+llvm::Error explain(const WhyRequest &request, Job &job) {
+  llvm::Expected<Replay &> replay = job.replay();
+  if (!replay)
+    return replay.takeError();
+  llvm::Expected<const History &> found = historyThrough(*replay, request.step);
+  if (!found)
+    return found.takeError();
+  const History &history = *found;
+  auto lastTried = std::min<uint32_t>(request.step, history.steps.size() - 1);
+  uint32_t step = lastTried - history.steps[lastTried].present.empty();
+
+  auto fromLine = [&](uint32_t at) {
+    std::vector<History::Presence> ops = history.steps[at].present;
+    std::erase_if(ops, [&](const auto &each) {
+      return request.line && history[each.op].sourceLine != request.line;
+    });
+    return ops;
+  };
+  std::vector<History::Presence> ops = fromLine(step);
+  if (request.printedLine) {
+    ops = history.opsOn(step, request.printedLine);
+    ops.resize(std::min<size_t>(ops.size(), 1));
+  } else if (ops.empty()) {
+    ops = fromLine(step = 0);
+  }
+
+  Attempts attempts(history, job.program, lastTried);
+  std::vector<std::pair<int, TriedOp>> ranked;
+  for (const History::Presence &presence : ops) {
+    TriedOp tried{history.mention(presence.op), step, presence.printedLine};
+    int score = attempts.collect(presence.op, tried.attempts);
+    if (score > 0 || request.line || request.printedLine)
+      ranked.emplace_back(score, std::move(tried));
+  }
+  llvm::stable_sort(ranked, [](const auto &a, const auto &b) { return a.first > b.first; });
+  WhyRequest::Answer answer;
+  for (auto &[score, tried] : ranked)
+    answer.push_back(std::move(tried));
+  job.send(answer);
+  return llvm::Error::success();
+}
+
+RequestHandler<WhyRequest> handler(explain);
+
+} // namespace
+} // namespace tilescope
