@@ -1,0 +1,169 @@
+// The steps that deal with whatever surrounds a kernel. Each runs a stock pass only where the
+// module holds an op that needs it, which keeps a preset's timeline short.
+#include "passes/cpu/TilePass.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Transform/IR/TransformDialect.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Pass/PassRegistry.h"
+
+using namespace mlir;
+
+namespace tilescope {
+namespace {
+
+struct StockLowering {
+  /// Prefixes of the names of the ops that need it.
+  std::vector<StringRef> ops;
+  StringRef pipeline;
+  bool (*when)(Operation *) = nullptr;
+};
+
+llvm::Error runWhereNeeded(Operation *root, ArrayRef<StockLowering> lowerings) {
+  for (const StockLowering &lowering : lowerings) {
+    WalkResult search = root->walk([&](Operation *op) {
+      StringRef name = op->getName().getStringRef();
+      bool named = llvm::any_of(lowering.ops, [&](StringRef of) { return name.starts_with(of); });
+      return named && (!lowering.when || lowering.when(op)) ? WalkResult::interrupt()
+                                                            : WalkResult::advance();
+    });
+    if (search.wasInterrupted())
+      if (llvm::Error error = runStockPasses(root, lowering.pipeline))
+        return error;
+  }
+  return llvm::Error::success();
+}
+
+bool isElementwiseOnTensors(Operation *op) {
+  return OpTrait::hasElementwiseMappableTraits(op) &&
+         llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
+}
+
+const StockLowering frontEnds[] = {
+    {{"tosa."},
+     "tosa-to-scf,tosa-to-mlprogram,func.func(tosa-optional-decompositions,tosa-infer-shapes,"
+     "tosa-make-broadcastable,tosa-to-linalg-named,tosa-to-linalg),"
+     "tosa-to-arith{include-apply-rescale},tosa-to-tensor,canonicalize"},
+    {{"quant."}, "func.func(lower-quant-ops),strip-func-quant-types,canonicalize"},
+    {{"shape."},
+     "func.func(shape-to-shape-lowering),convert-shape-constraints,convert-shape-to-std,"
+     "canonicalize"},
+    {{"sparse_tensor."}, "linalg-generalize-named-ops,sparsification-and-bufferization"},
+    {{"arith.", "math.", "complex."}, "convert-elementwise-to-linalg", isElementwiseOnTensors},
+    {{"vector.mask"}, "func.func(lower-vector-mask)"},
+};
+
+struct Legalize : TilePass<Legalize> {
+  static constexpr llvm::StringLiteral argument = "tile-legalize";
+  static constexpr llvm::StringLiteral description =
+      "Drops transform scripts and turns TOSA, softmax and arithmetic on tensors into plain "
+      "linalg. "
+      "The later steps then have one form of computation to deal with.";
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    insertTileDialects(registry);
+    for (const StockLowering &lowering : frontEnds)
+      insertDialectsOf(lowering.pipeline, registry);
+  }
+
+  llvm::Error apply() {
+    dropTransformScripts();
+    markUserBuffers();
+    if (llvm::Error error = runWhereNeeded(getOperation(), frontEnds))
+      return error;
+    return Rewrites(getOperation())
+        .add<linalg::SoftmaxOp>("DecomposeSoftmax", decomposeSoftmax)
+        .apply();
+  }
+
+  static llvm::Error decomposeSoftmax(linalg::SoftmaxOp op, PatternRewriter &rewriter) {
+    if (!op.hasPureTensorSemantics())
+      return makeError("its operands are buffers; only a softmax of tensors decomposes");
+    FailureOr<SmallVector<Value>> results = op.decomposeOperation(rewriter);
+    if (failed(results))
+      return makeError("MLIR cannot decompose it");
+    rewriter.replaceOp(op, *results);
+    return llvm::Error::success();
+  }
+
+  void dropTransformScripts() {
+    getOperation()->walk<WalkOrder::PreOrder>([](Operation *op) {
+      if (!isa_and_nonnull<transform::TransformDialect>(op->getDialect()))
+        return WalkResult::advance();
+      op->erase();
+      return WalkResult::skip();
+    });
+    getOperation()->walk([&](ModuleOp module) {
+      if (module->removeAttr(transform::TransformDialect::kWithNamedSequenceAttrName) &&
+          module != getOperation() && module.getBody()->empty())
+        module.erase();
+    });
+  }
+
+  /// After bufferization, a buffer that the user returns looks like one that stands for a tensor.
+  /// Only the second may be copied or freed on the way out.
+  void markUserBuffers() {
+    getOperation()->walk([](func::FuncOp function) {
+      if (llvm::any_of(function.getResultTypes(), llvm::IsaPred<BaseMemRefType>))
+        function->setAttr("tile.returns_user_buffer", UnitAttr::get(function.getContext()));
+    });
+  }
+};
+
+bool convertsBf16(Operation *op) {
+  return getElementTypeOrSelf(op->getOperand(0)).isBF16() ||
+         getElementTypeOrSelf(op->getResult(0)).isBF16();
+}
+
+const StockLowering withoutLlvmForm[] = {
+    {{"async."},
+     "async-func-to-async-runtime,async-to-async-runtime,async-runtime-ref-counting,"
+     "async-runtime-ref-counting-opt,convert-async-to-llvm"},
+    {{"bufferization."}, "convert-bufferization-to-memref"},
+    {{"memref.realloc"}, "expand-realloc"},
+    {{"memref.reshape"}, "memref-expand"},
+    {{"complex."}, "convert-complex-to-standard"},
+    {{"affine.delinearize_index", "affine.linearize_index"}, "affine-expand-index-ops"},
+    {{"math.ipowi"}, "convert-math-to-funcs"},
+    {{"math.clampf"}, "math-expand-ops{ops=clampf}"},
+    {{"math.erf", "math.cbrt", "math.acosh", "math.asinh", "math.atanh"},
+     "math-extend-to-supported-types,convert-math-to-llvm,convert-math-to-libm"},
+    {{"arith.ceildiv", "arith.floordiv", "arith.scaling"}, "arith-expand"},
+};
+
+/// Without the instruction, LLVM calls a library function for each element.
+const StockLowering bf16ByBits[] = {
+    {{"arith.addf", "arith.subf", "arith.mulf", "arith.divf", "arith.m"},
+     "arith-emulate-unsupported-floats{source-types=bf16 target-type=f32}",
+     convertsBf16},
+    {{"arith.truncf"}, "arith-expand{include-bf16}", convertsBf16},
+};
+
+struct ExpandOps : TilePass<ExpandOps> {
+  static constexpr llvm::StringLiteral argument = "tile-expand-ops";
+  static constexpr llvm::StringLiteral description =
+      "Expands the ops that have no counterpart in LLVM, such as math.erf, complex arithmetic and "
+      "memref.realloc. The conversion to LLVM would leave them behind.";
+
+  Option<bool> nativeBf16{*this, "native-bf16",
+                          llvm::cl::desc("Whether the CPU can round f32 to bf16")};
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    insertTileDialects(registry);
+    for (const StockLowering &lowering : withoutLlvmForm)
+      insertDialectsOf(lowering.pipeline, registry);
+  }
+
+  llvm::Error apply() {
+    if (llvm::Error error = runWhereNeeded(getOperation(), withoutLlvmForm))
+      return error;
+    return nativeBf16 ? llvm::Error::success() : runWhereNeeded(getOperation(), bf16ByBits);
+  }
+};
+
+PassRegistration<Legalize> legalize;
+PassRegistration<ExpandOps> expandOps;
+
+} // namespace
+} // namespace tilescope

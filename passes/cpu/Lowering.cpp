@@ -1,0 +1,49 @@
+#include "passes/cpu/Lowering.h"
+
+#include "core/model/Error.h"
+
+namespace tilescope {
+
+Steps joinSteps(std::initializer_list<Steps> parts) {
+  Steps steps;
+  for (const Steps &part : parts)
+    steps.insert(steps.end(), part.begin(), part.end());
+  return steps;
+}
+
+Steps inputSteps() { return {"tile-legalize"}; }
+
+Steps bufferSteps() {
+  return {"tile-lower-packs",
+          "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops "
+          "function-boundary-type-conversion=identity-layout-map}",
+          "canonicalize",
+          "cse",
+          "canonicalize",
+          "tile-free-buffers"};
+}
+
+Steps loopSteps(unsigned threads) {
+  Steps parallel = {"scf-forall-to-for"};
+  if (threads > 1)
+    parallel = {"scf-forall-to-parallel",
+                formatText("convert-scf-to-openmp{{num-threads={0}}", threads)};
+  return joinSteps({{"convert-linalg-to-loops"},
+                    parallel,
+                    {"tile-lower-vectors", "convert-vector-to-scf{full-unroll}"}});
+}
+
+Steps llvmSteps(const CpuTarget &cpu) {
+  return {formatText("tile-expand-ops{{native-bf16={0}}", cpu.hasBf16Dot()),
+          "expand-strided-metadata",
+          "lower-affine",
+          "canonicalize",
+          "cse",
+          "convert-vector-to-llvm{enable-x86vector enable-amx "
+          "vector-contract-lowering=outerproduct}",
+          "convert-scf-to-cf",
+          "convert-to-llvm",
+          "reconcile-unrealized-casts"};
+}
+
+} // namespace tilescope

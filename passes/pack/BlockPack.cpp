@@ -1,0 +1,171 @@
+#include "passes/cpu/TilePass.h"
+#include "passes/pack/Packing.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Pass/PassRegistry.h"
+
+using namespace mlir;
+
+namespace tilescope {
+namespace {
+
+constexpr int64_t largestFactor = 1 << 16;
+
+/// The block size along one of M, N and K.
+struct Factor {
+  int64_t size = 0;
+  bool scalable = false;
+  /// If not 0, one block covers the whole dimension, rounded up to a multiple of this.
+  int64_t multiple = 0;
+
+  /// The block size, where it is known before the program runs.
+  std::optional<int64_t> fixedSize(int64_t extent) const {
+    if (multiple ? ShapedType::isDynamic(extent) : scalable)
+      return std::nullopt;
+    return multiple ? llvm::alignTo(std::max<int64_t>(extent, 1), multiple) : size;
+  }
+
+  OpFoldResult create(OpBuilder &builder, const Contraction &contraction, unsigned loop) const {
+    if (std::optional<int64_t> fixed = fixedSize(contraction.extent(loop)))
+      return builder.getIndexAttr(*fixed);
+    Location loc = contraction.op->getLoc();
+    if (multiple) {
+      AffineExpr rounded = builder.getAffineDimExpr(0).ceilDiv(multiple) * multiple;
+      auto map =
+          AffineMap::get(1, 0, {rounded, builder.getAffineConstantExpr(1)}, builder.getContext());
+      return affine::makeComposedFoldedAffineMax(builder, loc, map,
+                                                 {contraction.extent(builder, loop)});
+    }
+    Value vscale = vector::VectorScaleOp::create(builder, loc);
+    Value base = arith::ConstantIndexOp::create(builder, loc, size);
+    return arith::MulIOp::create(builder, loc, vscale, base).getResult();
+  }
+};
+
+struct BlockPack : TilePass<BlockPack> {
+  static constexpr llvm::StringLiteral argument = "tile-block-pack";
+  static constexpr llvm::StringLiteral description =
+      "Repacks the three operands of each matmul into contiguous blocks, and unpacks the result. A "
+      "block then fills whole cache lines and can be loaded as a tile.";
+
+  ListOption<std::string> blockFactors{
+      *this, "block-factors",
+      llvm::cl::desc("The block's M, N and K sizes, 32 each if absent; [4] is 4 x vscale")};
+  Option<bool> allowPadding{*this, "allow-padding",
+                            llvm::cl::desc("Pad with zeros where blocks do not divide"),
+                            llvm::cl::init(true)};
+  ListOption<int64_t> paddedMultiples{
+      *this, "mnk-padded-multiples",
+      llvm::cl::desc("Where not 0, one block covers the dimension, padded to a multiple of this")};
+  ListOption<int64_t> mnkOrder{*this, "mnk-order",
+                               llvm::cl::desc("The positions of M, N and K among the loops")};
+  Option<bool> lhsOuter{*this, "lhs-transpose-outer-blocks",
+                        llvm::cl::desc("Order A's blocks [KB][MB], not [MB][KB]")};
+  Option<bool> lhsInner{*this, "lhs-transpose-inner-blocks",
+                        llvm::cl::desc("Lay out a block of A as [kb][mb], not [mb][kb]")};
+  Option<bool> rhsOuter{*this, "rhs-transpose-outer-blocks",
+                        llvm::cl::desc("Order B's blocks [NB][KB], not [KB][NB]"),
+                        llvm::cl::init(true)};
+  Option<bool> rhsInner{*this, "rhs-transpose-inner-blocks",
+                        llvm::cl::desc("Lay out a block of B as [nb][kb], not [kb][nb]"),
+                        llvm::cl::init(true)};
+
+  std::array<Factor, 3> factors;
+
+  llvm::Error readFactors() {
+    factors.fill({.size = 32});
+    if (!blockFactors.empty() && blockFactors.size() != 3)
+      return makeError("block-factors has {0} values; it needs 3, for M, N and K",
+                       blockFactors.size());
+    for (auto [factor, text] : llvm::zip(factors, blockFactors)) {
+      StringRef digits = text;
+      factor.scalable = digits.ends_with("]") && digits.consume_front("[");
+      if (digits.drop_back(factor.scalable).getAsInteger(10, factor.size) || factor.size < 1 ||
+          factor.size > largestFactor)
+        return makeError("block-factors holds '{0}'; each must be from 1 to {1}, as in 32 or [4]",
+                         text, largestFactor);
+      if (factor.scalable && !allowPadding)
+        return makeError("block-factors holds the scalable '{0}', which needs allow-padding", text);
+    }
+    if (!paddedMultiples.empty() && paddedMultiples.size() != 3)
+      return makeError("mnk-padded-multiples has {0} values; it needs 3, for M, N and K",
+                       paddedMultiples.size());
+    for (auto [factor, multiple] : llvm::zip(factors, paddedMultiples)) {
+      if (multiple < 0 || multiple > largestFactor)
+        return makeError("mnk-padded-multiples holds {0}; each must be from 0 to {1}", multiple,
+                         largestFactor);
+      factor.multiple = multiple;
+    }
+    return llvm::Error::success();
+  }
+
+  llvm::Error apply() {
+    if (llvm::Error error = readFactors())
+      return error;
+    if (!mnkOrder.empty() && !std::ranges::is_permutation(*mnkOrder, std::array{0, 1, 2}))
+      return makeError("mnk-order is {0:$[,]}; it must hold 0, 1 and 2 once each",
+                       llvm::make_range(mnkOrder.begin(), mnkOrder.end()));
+    return Rewrites(getOperation())
+        .add<linalg::LinalgOp>(
+            "BlockPackMatmul", [this](auto op, auto &rewriter) { return pack(op, rewriter); },
+            resemblesContraction)
+        .apply();
+  }
+
+  llvm::Error checkPadding(const Contraction &contraction, unsigned loop, int which) const {
+    int64_t extent = contraction.extent(loop);
+    std::optional<int64_t> size = factors[which].fixedSize(extent);
+    if (!needsPadding(contraction, loop, size))
+      return llvm::Error::success();
+    char name = "MNK"[which];
+    std::string uneven =
+        ShapedType::isDynamic(extent) ? formatText("{0} is dynamic, so it may need padding", name)
+        : size ? formatText("{0} is {1}, which blocks of {2} do not divide", name, extent, *size)
+               : formatText("{0} is {1}, which scalable blocks may not divide", name, extent);
+    if (!allowPadding)
+      return makeError("{0}, and allow-padding is false", uneven);
+    if (llvm::Error reason = checkPaddingIsNeutral(contraction, loop))
+      return makeError("{0}, and {1}", uneven, llvm::toString(std::move(reason)));
+    return llvm::Error::success();
+  }
+
+  llvm::Error pack(linalg::LinalgOp op, PatternRewriter &rewriter) const {
+    llvm::Expected<Contraction> contraction = Contraction::of(op);
+    if (!contraction)
+      return contraction.takeError();
+    if (contraction->m.empty() || contraction->n.empty())
+      return makeError("it has {0} M and {1} N loops; a matmul has both", contraction->m.size(),
+                       contraction->n.size());
+    if (contraction->k.size() != 1)
+      return makeError("it has {0} K loops, so it is packed already; a plain matmul has 1",
+                       contraction->k.size());
+    unsigned m = contraction->m.back(), n = contraction->n.back(), k = contraction->k.back();
+    std::array loops{m, n, k};
+    for (int which : {0, 1, 2})
+      if (llvm::Error reason = checkPadding(*contraction, loops[which], which))
+        return reason;
+
+    std::array<Split, 3> splits;
+    for (int which : {0, 1, 2})
+      splits[mnkOrder.empty() ? which : mnkOrder[which]] = {
+          loops[which], factors[which].create(rewriter, *contraction, loops[which])};
+    SmallVector<unsigned> loopOrder;
+    for (unsigned loop : llvm::seq(op.getNumLoops()))
+      if (!llvm::is_contained(loops, loop))
+        loopOrder.push_back(loop);
+    for (const Split &split : splits)
+      loopOrder.push_back(split.loop);
+    auto order = [](unsigned row, unsigned column, bool transposed) {
+      return transposed ? SmallVector<unsigned>{column, row} : SmallVector<unsigned>{row, column};
+    };
+    packContraction(rewriter, *contraction, splits, {order(m, k, lhsOuter), order(m, k, lhsInner)},
+                    {order(k, n, rhsOuter), order(k, n, rhsInner)}, loopOrder);
+    return llvm::Error::success();
+  }
+};
+
+PassRegistration<BlockPack> registration;
+
+} // namespace
+} // namespace tilescope

@@ -1,0 +1,207 @@
+#include "passes/pack/Contraction.h"
+
+#include "core/model/Error.h"
+
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Linalg/Utils/Utils.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+
+namespace tilescope {
+
+bool resemblesContraction(linalg::LinalgOp op) {
+  return op.getNumDpsInputs() == 2 && op.getNumDpsInits() == 1 && op.getNumReductionLoops() > 0;
+}
+
+static llvm::Error checkOperands(linalg::LinalgOp op) {
+  if (!resemblesContraction(op))
+    return makeError("it has {0} inputs, {1} outputs and {2} reduction loops; a contraction has 2, "
+                     "1 and at least 1",
+                     op.getNumDpsInputs(), op.getNumDpsInits(), op.getNumReductionLoops());
+  if (op.hasIndexSemantics())
+    return makeError("its body reads loop indices, which packing would change");
+  for (OpOperand &operand : op->getOpOperands()) {
+    auto type = dyn_cast<RankedTensorType>(operand.get().getType());
+    if (!type || type.getEncoding() || !type.getElementType().isSignlessIntOrFloat())
+      return makeError("operand {0} is {1}; it must be a dense tensor of integers or floats",
+                       operand.getOperandNumber(), operand.get().getType());
+    if (AffineMap map = op.getMatchingIndexingMap(&operand); !map.isProjectedPermutation())
+      return makeError("operand {0} is indexed by {1}; each index must be a loop of its own",
+                       operand.getOperandNumber(), map);
+  }
+  return llvm::Error::success();
+}
+
+llvm::Expected<Contraction> Contraction::of(linalg::LinalgOp op) {
+  if (llvm::Error error = checkOperands(op))
+    return error;
+  Contraction found{op, op.getDpsInputOperand(0), op.getDpsInputOperand(1),
+                    op.getDpsInitOperand(0)};
+  SmallVector<unsigned> left = found.loopsOf(found.lhs), right = found.loopsOf(found.rhs),
+                        result = found.loopsOf(found.init);
+  for (auto [loop, iterator] : llvm::enumerate(op.getIteratorTypesArray())) {
+    bool inLeft = llvm::is_contained(left, loop), inRight = llvm::is_contained(right, loop);
+    bool reduces = linalg::isReductionIterator(iterator);
+    if (reduces == llvm::is_contained(result, loop))
+      return makeError("loop d{0} is {1}, yet it {2} the result", loop,
+                       reduces ? "a reduction" : "parallel",
+                       reduces ? "indexes" : "does not index");
+    if (reduces && !(inLeft && inRight))
+      return makeError("reduction loop d{0} does not index {1}", loop, inLeft ? "rhs" : "lhs");
+    if (!inLeft && !inRight)
+      return makeError("loop d{0} indexes neither input: an operand is broadcast along it", loop);
+  }
+  for (unsigned loop : result) {
+    bool inLeft = llvm::is_contained(left, loop), inRight = llvm::is_contained(right, loop);
+    (inLeft && inRight ? found.batch : inLeft ? found.m : found.n).push_back(loop);
+  }
+  for (unsigned loop : left)
+    if (!llvm::is_contained(result, loop))
+      found.k.push_back(loop);
+  return found;
+}
+
+llvm::Expected<Contraction> Contraction::oriented(linalg::LinalgOp op) {
+  llvm::Expected<Contraction> found = of(op);
+  if (!found)
+    return found;
+  for (unsigned loop : llvm::reverse(found->loopsOf(found->init))) {
+    if (found->extent(loop) == 1 || llvm::is_contained(found->batch, loop))
+      continue;
+    if (llvm::is_contained(found->m, loop)) {
+      std::swap(found->m, found->n);
+      std::swap(found->lhs, found->rhs);
+    }
+    found->n.erase(llvm::find(found->n, loop));
+    found->n.push_back(loop);
+    return found;
+  }
+  return makeError("its result is {0}, with neither rows nor columns for a vector to run along",
+                   op->getResult(0).getType());
+}
+
+SmallVector<unsigned> Contraction::loopsOf(OpOperand *operand) const {
+  AffineMap map = linalg::LinalgOp(op).getMatchingIndexingMap(operand);
+  return llvm::map_to_vector(llvm::seq(map.getNumResults()),
+                             [&](unsigned dim) { return map.getDimPosition(dim); });
+}
+
+int64_t Contraction::extent(unsigned loop) const {
+  for (OpOperand *operand : {init, lhs, rhs})
+    for (auto [indexed, size] :
+         llvm::zip(loopsOf(operand), cast<ShapedType>(operand->get().getType()).getShape()))
+      if (indexed == loop && ShapedType::isStatic(size))
+        return size;
+  return ShapedType::kDynamic;
+}
+
+OpFoldResult Contraction::extent(OpBuilder &builder, unsigned loop) const {
+  if (int64_t size = extent(loop); ShapedType::isStatic(size))
+    return builder.getIndexAttr(size);
+  Value operand;
+  unsigned dim = 0;
+  (void)linalg::LinalgOp(op).mapIterationSpaceDimToOperandDim(loop, operand, dim);
+  return tensor::getMixedSize(builder, op->getLoc(), operand, dim);
+}
+
+int64_t Contraction::extent(ArrayRef<unsigned> loops) const {
+  int64_t product = 1;
+  for (unsigned loop : loops) {
+    if (ShapedType::isDynamic(extent(loop)))
+      return ShapedType::kDynamic;
+    product *= extent(loop);
+  }
+  return product;
+}
+
+bool Contraction::endsInVnniGroup() const {
+  int64_t factor = vnniFactor(getElementTypeOrSelf(lhs->get()));
+  return factor > 1 && k.size() > 1 && loopsOf(lhs).back() == k.back() &&
+         loopsOf(rhs).back() == k.back() && extent(k.back()) == factor;
+}
+
+bool Contraction::inVnniLayout() const {
+  SmallVector<unsigned> right = loopsOf(rhs);
+  return endsInVnniGroup() && !n.empty() && right[right.size() - 2] == n.back();
+}
+
+llvm::Expected<MultiplyAdd> MultiplyAdd::of(const Contraction &contraction) {
+  Block *body = linalg::LinalgOp(contraction.op).getBlock();
+  Value sum = body->getArgument(2);
+  Operation *add = body->getTerminator()->getOperand(0).getDefiningOp();
+  if (!isa_and_nonnull<arith::AddFOp, arith::AddIOp>(add) ||
+      !llvm::is_contained(add->getOperands(), sum))
+    return makeError("its body does not add to the accumulator");
+  Operation *multiply = add->getOperand(add->getOperand(0) == sum ? 1 : 0).getDefiningOp();
+  if (!isa_and_nonnull<arith::MulFOp, arith::MulIOp>(multiply))
+    return makeError("its body does not accumulate a product in the result's type");
+  if (!llvm::all_of(body->without_terminator(), [](Operation &op) { return isPure(&op); }))
+    return makeError("its body has side effects");
+  MultiplyAdd found;
+  unsigned seen = 0;
+  for (Value factor : multiply->getOperands()) {
+    Operation *extension = factor.getDefiningOp();
+    if (extension && !isa<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(extension))
+      return makeError("a factor comes from {0}, not straight from an input", extension->getName());
+    Value input = extension ? extension->getOperand(0) : factor;
+    bool isLhs = input == body->getArgument(contraction.lhs->getOperandNumber());
+    if (!isLhs && input != body->getArgument(contraction.rhs->getOperandNumber()))
+      break;
+    (isLhs ? found.lhsUnsigned : found.rhsUnsigned) = isa_and_nonnull<arith::ExtUIOp>(extension);
+    seen |= isLhs ? 1 : 2;
+  }
+  if (seen != 3)
+    return makeError("its body does not multiply one input by the other");
+  return found;
+}
+
+linalg::GenericOp MultiplyAdd::create(OpBuilder &builder, Location loc, Value lhs, Value rhs,
+                                      Value init, ArrayRef<AffineMap> maps,
+                                      ArrayRef<utils::IteratorType> iterators) const {
+  auto body = [&](OpBuilder &inner, Location at, ValueRange values) {
+    Type type = values[2].getType();
+    Value left = extendTo(inner, at, values[0], type, lhsUnsigned);
+    Value right = extendTo(inner, at, values[1], type, rhsUnsigned);
+    ArithBuilder arithmetic(inner, at);
+    linalg::YieldOp::create(inner, at, arithmetic.add(values[2], arithmetic.mul(left, right)));
+  };
+  return linalg::GenericOp::create(builder, loc, init.getType(), ValueRange{lhs, rhs}, init, maps,
+                                   iterators, body);
+}
+
+Value extendTo(OpBuilder &builder, Location loc, Value value, Type type, bool isUnsigned) {
+  if (getElementTypeOrSelf(value) == type)
+    return value;
+  auto vector = dyn_cast<VectorType>(value.getType());
+  Type wide = vector ? vector.clone(type) : type;
+  if (isa<FloatType>(type))
+    return arith::ExtFOp::create(builder, loc, wide, value);
+  if (isUnsigned)
+    return arith::ExtUIOp::create(builder, loc, wide, value);
+  return arith::ExtSIOp::create(builder, loc, wide, value);
+}
+
+int64_t vnniFactor(Type type) {
+  if (type.isBF16() || type.isF16())
+    return 2;
+  return type.isInteger(8) ? 4 : 1;
+}
+
+linalg::GenericOp cloneAsGeneric(OpBuilder &builder, linalg::LinalgOp op, ValueRange inputs,
+                                 Value init, ArrayRef<AffineMap> maps,
+                                 ArrayRef<utils::IteratorType> iterators) {
+  auto body = [&](OpBuilder &inner, Location, ValueRange values) {
+    IRMapping mapping;
+    mapping.map(op.getBlock()->getArguments(), values);
+    // The body of a named op has no location of its own.
+    for (Operation &nested : *op.getBlock())
+      if (Operation *copy = inner.clone(nested, mapping); isa<UnknownLoc>(copy->getLoc()))
+        copy->setLoc(op.getLoc());
+  };
+  return linalg::GenericOp::create(builder, op.getLoc(), init.getType(), inputs, init, maps,
+                                   iterators, body);
+}
+
+} // namespace tilescope

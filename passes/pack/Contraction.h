@@ -1,0 +1,63 @@
+#pragma once
+
+#include "llvm/Support/Error.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace tilescope {
+
+/// A linalg op on tensors with the shape of a matmul, whatever its body computes. Each of its loops
+/// is in one group. A block-packed matmul in VNNI layout has two m, two n and three k loops.
+struct Contraction {
+  mlir::linalg::LinalgOp op;
+  mlir::OpOperand *lhs, *rhs, *init;
+  /// Loops, outermost first: k as lhs orders them, the others as the result does.
+  llvm::SmallVector<unsigned> batch, m, n, k;
+
+  /// The error says what `op` has in place of that shape.
+  static llvm::Expected<Contraction> of(mlir::linalg::LinalgOp op);
+  /// Like `of`, with lhs and rhs exchanged where needed so that the result's innermost dimension of
+  /// more than one element is the last of `n`. Vectors run along that loop.
+  static llvm::Expected<Contraction> oriented(mlir::linalg::LinalgOp op);
+
+  /// The loop that indexes each of the operand's dimensions.
+  llvm::SmallVector<unsigned> loopsOf(mlir::OpOperand *operand) const;
+  /// May be `ShapedType::kDynamic`.
+  int64_t extent(unsigned loop) const;
+  mlir::OpFoldResult extent(mlir::OpBuilder &builder, unsigned loop) const;
+  /// The product of the extents, or `ShapedType::kDynamic`.
+  int64_t extent(llvm::ArrayRef<unsigned> loops) const;
+  /// Whether both inputs end in the same k loop, which fills 32 bits, and have another k loop.
+  bool endsInVnniGroup() const;
+  /// Whether, moreover, rhs ends in [K/v, N, v].
+  bool inVnniLayout() const;
+};
+
+/// Whether `op` has two inputs, one output and a reduction, and so is worth a reason when declined.
+bool resemblesContraction(mlir::linalg::LinalgOp op);
+
+/// The body `result += extend(lhs) * extend(rhs)`, where either extension may be absent.
+struct MultiplyAdd {
+  bool lhsUnsigned = false, rhsUnsigned = false;
+
+  static llvm::Expected<MultiplyAdd> of(const Contraction &contraction);
+  /// Makes a generic op with this body.
+  mlir::linalg::GenericOp create(mlir::OpBuilder &builder, mlir::Location loc, mlir::Value lhs,
+                                 mlir::Value rhs, mlir::Value init,
+                                 llvm::ArrayRef<mlir::AffineMap> maps,
+                                 llvm::ArrayRef<mlir::utils::IteratorType> iterators) const;
+};
+
+/// Widens a scalar or vector to elements of `type`, unless it has them.
+mlir::Value extendTo(mlir::OpBuilder &builder, mlir::Location loc, mlir::Value value,
+                     mlir::Type type, bool isUnsigned);
+
+/// How many elements of `type` share a 32-bit word in VNNI layout: 2, 4, or 1 for any other type.
+int64_t vnniFactor(mlir::Type type);
+
+/// A generic op with the body of `op` over other operands.
+mlir::linalg::GenericOp cloneAsGeneric(mlir::OpBuilder &builder, mlir::linalg::LinalgOp op,
+                                       mlir::ValueRange inputs, mlir::Value init,
+                                       llvm::ArrayRef<mlir::AffineMap> maps,
+                                       llvm::ArrayRef<mlir::utils::IteratorType> iterators);
+
+} // namespace tilescope

@@ -1,0 +1,168 @@
+#include "passes/pack/PackView.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+
+namespace tilescope {
+
+static PackView identityView(Value tensor) {
+  PackView view{cast<TypedValue<RankedTensorType>>(tensor)};
+  for (auto [dim, size] : llvm::enumerate(view.plain.getType().getShape()))
+    view.axes.push_back({unsigned(dim), 1, size});
+  view.overhanging.resize(view.axes.size());
+  return view;
+}
+
+/// Splits the view's axes as `op` does. Fails where padding would land inside the plain tensor.
+template <class Op>
+static LogicalResult splitAxes(PackView &view, Op op, ShapedType packed) {
+  SmallVector<PackView::Axis> inner;
+  for (auto [position, tile] : llvm::zip(op.getInnerDimsPos(), op.getMixedTiles())) {
+    std::optional<int64_t> size = getConstantIntValue(tile);
+    PackView::Axis &axis = view.axes[position];
+    bool outermost = llvm::none_of(view.axes, [&](const PackView::Axis &other) {
+      return &other != &axis && other.dim == axis.dim && other.stride >= axis.stride;
+    });
+    if (!size || *size < 1 ||
+        (!outermost && (ShapedType::isDynamic(axis.size) || axis.size % *size)))
+      return failure();
+    int64_t blocks = packed.getDimSize(op.getOuterDimsPerm().empty()
+                                           ? position
+                                           : llvm::find(op.getOuterDimsPerm(), position) -
+                                                 op.getOuterDimsPerm().begin());
+    if (ShapedType::isDynamic(axis.size) || ShapedType::isDynamic(blocks) ||
+        blocks * *size != axis.size)
+      view.overhanging.set(axis.dim);
+    inner.push_back({axis.dim, axis.stride, *size});
+    axis.stride *= *size;
+  }
+  if (!op.getOuterDimsPerm().empty())
+    view.axes = llvm::map_to_vector(op.getOuterDimsPerm(), [&](int64_t i) { return view.axes[i]; });
+  for (auto [axis, size] : llvm::zip(view.axes, packed.getShape()))
+    axis.size = size;
+  view.axes.append(inner);
+  return success();
+}
+
+/// Takes in a producer that only flips bits of each element.
+static void absorbFlip(PackView &view) {
+  auto op = view.plain.getDefiningOp<linalg::GenericOp>();
+  if (!op || !op.isSingleInputOutput() || !op.isAllParallelLoops() ||
+      !llvm::all_of(op.getIndexingMapsArray(), [](AffineMap map) { return map.isIdentity(); }))
+    return;
+  auto flip = op.getBody()->getTerminator()->getOperand(0).getDefiningOp<arith::XOrIOp>();
+  if (flip && flip.getLhs() == op.getBody()->getArgument(0) &&
+      op.getInputs()[0].getType() == view.plain.getType() &&
+      matchPattern(flip.getRhs(), m_Constant(&view.flip)))
+    view.plain = cast<TypedValue<RankedTensorType>>(op.getInputs()[0]);
+}
+
+std::optional<PackView> PackView::of(linalg::PackOp pack) {
+  Value padding = pack.getPaddingValue();
+  auto earlier = pack.getSource().getDefiningOp<linalg::PackOp>();
+  if (std::optional<PackView> view = earlier && earlier->hasOneUse() ? of(earlier) : std::nullopt) {
+    bool samePadding = !padding || !view->padding ||
+                       getAsOpFoldResult(padding) == getAsOpFoldResult(view->padding);
+    if (samePadding && succeeded(splitAxes(*view, pack, pack.getDestType()))) {
+      view->padding = padding ? padding : view->padding;
+      return view;
+    }
+  }
+  PackView view = identityView(pack.getSource());
+  view.padding = padding;
+  absorbFlip(view);
+  if (failed(splitAxes(view, pack, pack.getDestType())))
+    return std::nullopt;
+  return view;
+}
+
+std::optional<PackView> PackView::of(linalg::UnPackOp unpack) {
+  PackView view = identityView(unpack.getDest());
+  if (failed(splitAxes(view, unpack, unpack.getSourceType())))
+    return std::nullopt;
+  return view;
+}
+
+int64_t PackView::group() const {
+  if (axes.size() < 2)
+    return 1;
+  const Axis &last = axes.back(), &before = axes[axes.size() - 2];
+  bool isGroup = (last.size == 2 || last.size == 4) && last.stride == 1 && before.stride == 1 &&
+                 last.dim != before.dim;
+  return isGroup ? last.size : 1;
+}
+
+bool PackView::keepsRows() const {
+  const Axis &columns = axes[columnAxis()];
+  return columns.stride == 1 && columns.dim == plain.getType().getRank() - 1;
+}
+
+Indices PackView::plainIndices(const IndexBuilder &index, ArrayRef<OpFoldResult> packed) const {
+  Indices indices(plain.getType().getRank(), index.constant(0));
+  for (auto [axis, position] : llvm::zip_equal(axes, packed))
+    indices[axis.dim] = index.add(indices[axis.dim], position, axis.stride);
+  return indices;
+}
+
+/// The vector that moves a row, with a unit dimension for each index that needs a bounds check.
+static std::pair<VectorType, SmallVector<bool>> rowTransfer(const PackView &view, int64_t length,
+                                                            bool mayOverrun) {
+  SmallVector<bool> inBounds;
+  unsigned rank = view.plain.getType().getRank();
+  for (unsigned dim : llvm::seq(rank))
+    if (view.overhangs(dim) || !inBounds.empty() || dim == rank - 1)
+      inBounds.push_back(!view.overhangs(dim));
+  inBounds.back() &= !mayOverrun;
+  SmallVector<int64_t> shape(inBounds.size(), 1);
+  shape.back() = length;
+  return {VectorType::get(shape, view.plain.getType().getElementType()), inBounds};
+}
+
+Value PackView::readRow(const IndexBuilder &index, ArrayRef<OpFoldResult> at, int64_t length,
+                        bool mayOverrun) const {
+  OpBuilder &builder = index.builder;
+  auto [type, inBounds] = rowTransfer(*this, length, mayOverrun);
+  Value outside = padding ? padding
+                          : arith::ConstantOp::create(builder, index.loc,
+                                                      builder.getZeroAttr(type.getElementType()));
+  if (flip)
+    outside = builder.createOrFold<arith::XOrIOp>(
+        index.loc, outside, arith::ConstantOp::create(builder, index.loc, flip));
+  Value row = vector::TransferReadOp::create(builder, index.loc, type, plain, index.values(at),
+                                             outside, ArrayRef<bool>(inBounds));
+  VectorType flat = VectorType::get({length}, type.getElementType());
+  row = builder.createOrFold<vector::ShapeCastOp>(index.loc, flat, row);
+  if (!flip)
+    return row;
+  Value bits = arith::ConstantOp::create(builder, index.loc, DenseElementsAttr::get(flat, flip));
+  return arith::XOrIOp::create(builder, index.loc, row, bits);
+}
+
+Value PackView::writeRow(const IndexBuilder &index, Value row, Value tensor,
+                         ArrayRef<OpFoldResult> at, bool mayOverrun) const {
+  auto [type, inBounds] =
+      rowTransfer(*this, cast<VectorType>(row.getType()).getNumElements(), mayOverrun);
+  row = index.builder.createOrFold<vector::ShapeCastOp>(index.loc, type, row);
+  return vector::TransferWriteOp::create(index.builder, index.loc, row, tensor, index.values(at),
+                                         ArrayRef<bool>(inBounds))
+      .getResult();
+}
+
+Value PackView::readPacked(const IndexBuilder &index, ArrayRef<OpFoldResult> packed,
+                           int64_t columns, bool mayOverrun) const {
+  SmallVector<Value> rows;
+  for (int64_t member : llvm::seq(group())) {
+    Indices position(packed);
+    position.back() = index.add(position.back(), index.constant(member));
+    rows.push_back(readRow(index, plainIndices(index, position), columns, mayOverrun));
+  }
+  for (size_t half = rows.size() / 2; half > 0; half /= 2)
+    for (size_t row : llvm::seq(half))
+      rows[row] =
+          vector::InterleaveOp::create(index.builder, index.loc, rows[row], rows[row + half]);
+  return rows.front();
+}
+
+} // namespace tilescope

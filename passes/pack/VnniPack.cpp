@@ -1,0 +1,70 @@
+#include "passes/cpu/TilePass.h"
+#include "passes/pack/Packing.h"
+
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Pass/PassRegistry.h"
+
+using namespace mlir;
+
+namespace tilescope {
+namespace {
+
+struct VnniPack : TargetPass<VnniPack> {
+  static constexpr llvm::StringLiteral argument = "tile-vnni-pack";
+  static constexpr llvm::StringLiteral description =
+      "Puts neighbours along K into one 32-bit word: two bf16 or f16 values, or four bytes. "
+      "Dot-product instructions and AMX read their operands in that layout.";
+
+  Option<bool> onlyForDot{
+      *this, "only-for-dot",
+      llvm::cl::desc("Pack only the types for which the target has a dot-product instruction")};
+
+  llvm::Error applyFor(const CpuTarget &cpu) {
+    return Rewrites(getOperation())
+        .add<linalg::LinalgOp>(
+            "VnniPackContraction", [&](auto op, auto &rewriter) { return pack(op, rewriter, cpu); },
+            resemblesContraction)
+        .apply();
+  }
+
+  llvm::Error checkTypes(const Contraction &contraction, const CpuTarget &cpu) const {
+    Type type = getElementTypeOrSelf(contraction.lhs->get());
+    Type other = getElementTypeOrSelf(contraction.rhs->get());
+    Type result = getElementTypeOrSelf(contraction.init->get());
+    if (type != other || vnniFactor(type) == 1)
+      return makeError("its inputs are {0} and {1}; VNNI needs both bf16, both f16 or both i8",
+                       type, other);
+    bool hasDot = type.isBF16() ? cpu.hasBf16Dot() && result.isF32()
+                                : cpu.hasInt8Dot() && result.isInteger(32);
+    if (onlyForDot && !hasDot)
+      return makeError("{0} has no dot product from {1} to {2}", cpu.name, type, result);
+    return llvm::Error::success();
+  }
+
+  llvm::Error pack(linalg::LinalgOp op, PatternRewriter &rewriter, const CpuTarget &cpu) const {
+    llvm::Expected<Contraction> contraction = Contraction::oriented(op);
+    if (!contraction)
+      return contraction.takeError();
+    if (llvm::Error reason = checkTypes(*contraction, cpu))
+      return reason;
+    int64_t factor = vnniFactor(getElementTypeOrSelf(contraction->lhs->get()));
+    if (contraction->inVnniLayout())
+      return makeError("it is in VNNI layout already, with groups of {0}", factor);
+    unsigned k = contraction->k.back();
+    if (needsPadding(*contraction, k, factor))
+      if (llvm::Error reason = checkPaddingIsNeutral(*contraction, k))
+        return makeError("K may not be a multiple of {0}, and {1}", factor,
+                         llvm::toString(std::move(reason)));
+    OperandOrder lhs, rhs{{k, contraction->n.back()}};
+    // Where K is innermost already, packing lhs moves nothing.
+    if (contraction->loopsOf(contraction->lhs).back() != k && !contraction->m.empty())
+      lhs.lastOuter = {contraction->m.back(), k};
+    packContraction(rewriter, *contraction, Split{k, rewriter.getIndexAttr(factor)}, lhs, rhs);
+    return llvm::Error::success();
+  }
+};
+
+PassRegistration<VnniPack> registration;
+
+} // namespace
+} // namespace tilescope
