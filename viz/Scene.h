@@ -93,6 +93,8 @@ public:
   Rect visible;
   /// Screen pixels for each unit, to choose a level of detail by.
   double zoom;
+  /// What to bring into sight first, where the picture is too large to show whole.
+  std::optional<Point> centerOfInterest;
 
   bool sees(const Rect &rect) const { return visible.touches(rect); }
 

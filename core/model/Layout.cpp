@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <map>
@@ -20,6 +21,17 @@ std::string shapeText(llvm::ArrayRef<int64_t> shape) {
 
 std::string indicesText(llvm::ArrayRef<int64_t> indices) {
   return formatText("[{0}]", llvm::make_range(indices.begin(), indices.end()));
+}
+
+std::optional<Indices> parseIndices(llvm::StringRef text) {
+  text = text.trim("[] \t");
+  Indices indices;
+  if (text.empty())
+    return indices;
+  for (llvm::StringRef part : llvm::split(text, text.contains('x') ? 'x' : ','))
+    if (part.trim().getAsInteger(10, indices.emplace_back()) || indices.back() < 0)
+      return std::nullopt;
+  return indices;
 }
 
 int64_t Axis::size() const {

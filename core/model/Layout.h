@@ -28,6 +28,8 @@ using Indices = std::vector<int64_t>;
 std::string shapeText(llvm::ArrayRef<int64_t> shape);
 /// `[3, 17]`.
 std::string indicesText(llvm::ArrayRef<int64_t> indices);
+/// Reads either form, with or without brackets. Absent unless all are whole numbers from 0.
+std::optional<Indices> parseIndices(llvm::StringRef text);
 
 /// Takes the values below `size`, and moves `(value % period) * stride` along `dimension`.
 struct Digit {

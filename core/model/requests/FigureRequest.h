@@ -22,6 +22,14 @@ struct FigureRequest {
   bool sourceNames = false;
 };
 
+/// The steps that have figures, ascending, an answer for each. It gives up on a slow pipeline.
+struct FigureStepsRequest {
+  static constexpr const char *name = "figure-steps";
+  using Answer = uint32_t;
+
+  uint32_t last = 0;
+};
+
 /// The figures of an attribute or a type that the user typed. It does not look at the program's IR.
 struct TypedFigureRequest {
   static constexpr const char *name = "typed-figures";

@@ -1,0 +1,225 @@
+#include "app/cli/Command.h"
+#include "app/cli/InputFlags.h"
+#include "app/cli/PictureFlags.h"
+#include "app/cli/Terminal.h"
+#include "core/analysis/PipelineText.h"
+#include "core/model/requests/FigureRequest.h"
+#include "core/session/WithoutInput.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace tilescope {
+namespace {
+
+namespace json = llvm::json;
+
+constexpr size_t ownerLimit = 4096;
+
+json::Object describe(const Figure &figure) {
+  return json::Object{{"kind", figure.kind},
+                      {"title", jsonText(figure.title)},
+                      {"value", jsonText(figure.value)},
+                      {"line", figure.line},
+                      {"printed_line", figure.printedLine}};
+}
+
+std::string settingText(const viz::Control &control, int64_t value) {
+  if (control.kind == viz::Control::Toggle)
+    return value ? "true" : "false";
+  return control.choices.empty() ? std::to_string(value) : control.choices[value];
+}
+
+/// A figure, as the flags set it up.
+struct Shown {
+  std::unique_ptr<viz::Picture> picture;
+  viz::View view;
+  std::optional<Layout> layout;
+  std::optional<Indices> element;
+};
+
+class LayoutCommand : public Command {
+  void declare(Flags &flags) override {
+    input.declare(flags, /*inputRequired=*/false);
+    declareStep(flags, stepName);
+    flags.option("--value", value,
+                 "A value, by its printed name or, at step 0, its name in the file");
+    flags.option("--line", line, "The ops that stem from this line of the file");
+    flags.option("--printed-line", printedLine, "The op on this line of the step's printed IR");
+    flags.option("--attr", typed,
+                 "An attribute, a type or the parameters of a pack, in place of INPUT");
+    flags.option("--shape", shape, "The shape for --attr, such as 64x64");
+    flags.option("--figure", chosen, "Which of the figures found: a number from 0, or a kind");
+    flags.option("--at", at, "Look up an element, such as 3,17, and light it up");
+    picture.declare(flags, ".svg or .png");
+  }
+
+  llvm::Expected<std::vector<Figure>> typedFigures() {
+    if (!input.options.path.empty())
+      return makeError("--attr takes the place of INPUT; give one of them");
+    std::optional<Indices> sizes = parseIndices(shape);
+    if (!sizes || llvm::is_contained(*sizes, 0))
+      return makeError("--shape takes sizes such as 64x64, not '{0}'", shape);
+    input.options = withoutInput(input.options);
+    llvm::Expected<Run &> run = input.open("0");
+    if (!run)
+      return run.takeError();
+    return run->answerTo(TypedFigureRequest{*typed, *sizes});
+  }
+
+  llvm::Expected<std::vector<Figure>> figuresInInput() {
+    if (input.options.path.empty())
+      return makeError("give an INPUT, or --attr");
+    llvm::Expected<Run &> run = input.open("0");
+    if (!run)
+      return run.takeError();
+    llvm::Expected<StepRef> step = resolveStep(stepName, run->trace().program.passes);
+    if (!step)
+      return step.takeError();
+    llvm::Expected<std::vector<Figure>> figures =
+        run->answerTo(FigureRequest{*step, printedLine, value, line, /*sourceNames=*/true});
+    if (!figures || !figures->empty())
+      return figures;
+    std::string subject = !value.empty() ? " for " + value
+                          : line || printedLine
+                              ? formatText(" on line {0}", line ? line : printedLine)
+                              : "";
+    const auto &steps =
+        run->await(FigureStepsRequest{uint32_t(run->trace().program.passes.size())}).answers;
+    return makeError("step {0} has no layout to draw{1}{2}", step->text(), subject,
+                     steps.empty() ? ""
+                                   : formatText("; these steps have some: {0}",
+                                                llvm::make_range(steps.begin(), steps.end())));
+  }
+
+  /// A look-up wants the first figure that has a layout.
+  llvm::Expected<size_t> choose(llvm::ArrayRef<Figure> figures) const {
+    for (auto [index, figure] : llvm::enumerate(figures)) {
+      if (chosen == std::to_string(index) || chosen == figure.kind)
+        return index;
+      if (!chosen.empty())
+        continue;
+      auto candidate = llvm::expectedToOptional(viz::makePicture(figure));
+      if (!at || (candidate && (*candidate)->layout((*candidate)->initialView())))
+        return index;
+    }
+    if (chosen.empty())
+      return makeError("'{0}' has no elements to look up", figures.front().title);
+    return makeError("there is no figure '{0}' among the {1} found", chosen, figures.size());
+  }
+
+  llvm::Expected<Shown> setUp(const Figure &figure) const {
+    Shown shown;
+    if (llvm::Error error = viz::makePicture(figure).moveInto(shown.picture))
+      return error;
+    if (llvm::Error error = picture.viewOf(*shown.picture).moveInto(shown.view))
+      return error;
+    shown.layout = shown.picture->layout(shown.view);
+    if (!at)
+      return shown;
+    if (!(shown.element = parseIndices(*at)))
+      return makeError("--at takes indices such as 3,17, not '{0}'", *at);
+    if (!shown.layout)
+      return makeError("'{0}' has no elements to look up", figure.title);
+    if (!shown.layout->contains(*shown.element))
+      return makeError("{0} is not an element of shape {1}", indicesText(*shown.element),
+                       shapeText(shown.layout->shape()));
+    shown.view.pinned = shown.picture->hitOf(*shown.element, shown.view);
+    return shown;
+  }
+
+  static std::string explanation(const Shown &shown) {
+    return shown.view.pinned ? shown.picture->explain(*shown.view.pinned, shown.view).text : "";
+  }
+
+  static void printAsJson(llvm::ArrayRef<Figure> figures, size_t index, const Shown &shown) {
+    json::Object result = describe(figures[index]), controls;
+    result["figures"] = json::Array(
+        llvm::map_range(figures, [](const Figure &each) { return json::Value(describe(each)); }));
+    for (const viz::Control &control : shown.picture->controls())
+      controls[control.name] = settingText(control, shown.view[control.name]);
+    result["controls"] = std::move(controls);
+    result["text"] = jsonText(drawWhole(*shown.picture, shown.view).allText());
+    if (shown.layout) {
+      json::Array axes;
+      for (const Axis &axis : shown.layout->axes())
+        axes.push_back(json::Object{{"name", axis.name}, {"size", axis.size()}});
+      result["shape"] = json::Array(shown.layout->shape());
+      result["axes"] = std::move(axes);
+    }
+    if (shown.element) {
+      json::Array owners;
+      for (const Indices &position : shown.layout->ownersOf(*shown.element, ownerLimit)) {
+        json::Object owner;
+        for (auto [axis, place] : llvm::zip(shown.layout->axes(), position))
+          owner[axis.name] = place;
+        owners.push_back(std::move(owner));
+      }
+      result["element"] = json::Array(*shown.element);
+      result["owners"] = std::move(owners);
+      result["explanation"] = jsonText(explanation(shown));
+    }
+    printJson(std::move(result));
+  }
+
+  static std::string positionText(const Layout &layout, const Indices &position, const char *form) {
+    std::vector<std::string> parts;
+    for (auto [axis, place] : llvm::zip(layout.axes(), position))
+      parts.push_back(formatText(form, axis.name, place));
+    return llvm::join(parts, ", ");
+  }
+
+  static void printAsText(llvm::ArrayRef<Figure> figures, size_t index, const Shown &shown) {
+    llvm::raw_ostream &out = llvm::outs();
+    out << tinted(Tint::Bold, figures[index].title) << "\n";
+    if (shown.layout)
+      out << shapeText(shown.layout->shape()) << " on "
+          << positionText(*shown.layout, shown.layout->extents(), "{0} ({1})") << "\n";
+    else
+      out << drawWhole(*shown.picture, shown.view).allText();
+    if (shown.element) {
+      for (const Indices &position : shown.layout->ownersOf(*shown.element, ownerLimit))
+        out << indicesText(*shown.element) << " is at "
+            << positionText(*shown.layout, position, "{0} {1}") << "\n";
+      out << explanation(shown) << "\n";
+      return;
+    }
+    for (const viz::Control &control : shown.picture->controls())
+      out << tinted(Tint::Dim, formatText("  --set {0}={1}\n", control.name,
+                                          settingText(control, shown.view[control.name])));
+    for (auto [other, figure] : llvm::enumerate(figures))
+      if (other != index)
+        out << tinted(Tint::Dim,
+                      formatText("  --figure {0}: {1}{2}\n", other, figure.title,
+                                 figure.line ? formatText(" (line {0})", figure.line) : ""));
+  }
+
+  llvm::Expected<ExitStatus> execute() override {
+    llvm::Expected<std::vector<Figure>> figures = typed ? typedFigures() : figuresInInput();
+    if (!figures)
+      return figures.takeError();
+    llvm::Expected<size_t> index = choose(*figures);
+    if (!index)
+      return index.takeError();
+    llvm::Expected<Shown> shown = setUp((*figures)[*index]);
+    if (!shown)
+      return shown.takeError();
+    if (!picture.output.empty())
+      if (llvm::Error error = picture.write(*shown->picture, shown->view))
+        return error;
+    if (picture.output != "-")
+      (input.json ? printAsJson : printAsText)(*figures, *index, *shown);
+    return ExitStatus::Clean;
+  }
+
+  InputFlags input;
+  PictureFlags picture;
+  std::string stepName = "0", value, shape, chosen;
+  std::optional<std::string> typed, at;
+  uint32_t line = 0, printedLine = 0;
+};
+
+CommandRegistration<LayoutCommand> registration("layout",
+                                                "Draw a layout, or look an element up in it");
+
+} // namespace
+} // namespace tilescope

@@ -1,0 +1,208 @@
+// Serves the requests for figures by showing ops, values or typed text to every reader.
+#include "core/engine/Job.h"
+#include "core/engine/figures/FigureReader.h"
+#include "core/model/requests/FigureRequest.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "mlir/AsmParser/AsmParser.h"
+
+#include <chrono>
+
+namespace tilescope {
+namespace {
+
+using Figures = std::vector<Figure>;
+
+constexpr size_t figureLimit = 200;
+
+const std::vector<FigureReader> &readers() { return Registered<FigureReader>::all(); }
+
+void sortByInterest(llvm::MutableArrayRef<Figure> figures) {
+  std::ranges::stable_sort(figures, std::greater(), &Figure::interest);
+}
+
+/// Gathers figures, each once, in the order in which things are read.
+class Collector {
+public:
+  Collector(const Program &program, const PrintedModule &printed)
+      : sink(program, &printed), printed(printed) {}
+
+  void readValue(mlir::Value value) {
+    for (const FigureReader &reader : readers())
+      if (reader.ofValue)
+        reader.ofValue(value, sink);
+    if (!sink.figures.empty())
+      take(printed.lineOf(value), value.getLoc(), value);
+  }
+
+  void readOp(mlir::Operation *op) {
+    for (const FigureReader &reader : readers())
+      if (reader.ofOp)
+        reader.ofOp(op, sink);
+    if (!sink.figures.empty())
+      take(printed.lineOf(op), op->getLoc(),
+           op->getNumResults() ? op->getResult(0) : mlir::Value());
+  }
+
+  /// The op and the values that it defines.
+  void readDefinitions(mlir::Operation *op) {
+    readOp(op);
+    for (mlir::Value result : op->getResults())
+      readValue(result);
+    for (mlir::Region &region : op->getRegions())
+      for (mlir::Block &block : region)
+        for (mlir::Value argument : block.getArguments())
+          readValue(argument);
+  }
+
+  void readSelected(llvm::ArrayRef<mlir::Operation *> ops) {
+    for (mlir::Operation *op : ops)
+      readDefinitions(op);
+    for (mlir::Operation *op : ops)
+      for (mlir::Value operand : op->getOperands())
+        readValue(operand);
+    llvm::SetVector<mlir::Operation *> around;
+    for (mlir::Operation *op : ops)
+      while ((op = op->getParentOp()))
+        around.insert(op);
+    for (mlir::Operation *op : around)
+      readOp(op);
+  }
+
+  void readAll() {
+    printed.module()->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
+      readDefinitions(op);
+      return figures.size() < 10 * figureLimit ? mlir::WalkResult::advance()
+                                               : mlir::WalkResult::interrupt();
+    });
+    sortByInterest(figures);
+  }
+
+  FigureSink sink;
+  Figures figures;
+
+private:
+  void take(uint32_t printedLine, mlir::Location location, mlir::Value value) {
+    sortByInterest(sink.figures);
+    for (Figure &figure : std::exchange(sink.figures, {})) {
+      if (!seen.insert(figure.kind + figure.data).second)
+        continue;
+      figure.printedLine = printedLine;
+      figure.line = sourcePosition(location).line;
+      figure.value = value ? printed.nameOf(value) : "";
+      figures.push_back(std::move(figure));
+    }
+  }
+
+  const PrintedModule &printed;
+  llvm::StringSet<> seen;
+};
+
+llvm::Error sendFigures(Figures figures, const FigureSink &sink, Job &job) {
+  if (figures.empty() && !sink.refusals.empty())
+    return makeError("{0}", sink.refusals.front());
+  figures.resize(std::min(figures.size(), figureLimit));
+  job.send(figures);
+  return llvm::Error::success();
+}
+
+llvm::Expected<llvm::SmallVector<mlir::Value>>
+findValues(const FigureRequest &request, const PrintedModule &printed, const Program &program) {
+  llvm::SmallVector<mlir::Value> values;
+  if (request.sourceNames && request.step == StepRef())
+    values = printed.valuesNamedInSource(program.source, request.value);
+  if (values.empty())
+    values = printed.valuesNamed(request.value, request.printedLine);
+  if (values.empty())
+    return makeError("step {0} has no value {1}", request.step.text(), request.value);
+  if (!request.line)
+    return values;
+  // Of several values of one name, a line means the last that is defined on it or before it.
+  auto distance = [&](mlir::Value value) {
+    return request.line - sourcePosition(value.getLoc()).line;
+  };
+  return llvm::SmallVector<mlir::Value>{*std::ranges::min_element(values, {}, distance)};
+}
+
+llvm::Error serveFigures(const FigureRequest &request, Job &job) {
+  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = job.moduleAt(request.step);
+  if (!module)
+    return module.takeError();
+  announce("reading the layouts of step " + request.step.text());
+  PrintedModule printed(**module);
+  Collector collector(job.program, printed);
+  if (!request.value.empty()) {
+    llvm::Expected<llvm::SmallVector<mlir::Value>> values =
+        findValues(request, printed, job.program);
+    if (!values)
+      return values.takeError();
+    for (mlir::Value value : *values) {
+      collector.readValue(value);
+      if (mlir::Operation *definer = value.getDefiningOp())
+        collector.readOp(definer);
+    }
+  } else if (request.line) {
+    std::vector<mlir::Operation *> ops;
+    printed.module()->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
+      if (sourcePosition(op->getLoc()).line == request.line)
+        ops.push_back(op);
+    });
+    collector.readSelected(ops);
+  } else if (!request.printedLine) {
+    collector.readAll();
+  }
+  if (mlir::Operation *op = request.printedLine ? printed.opAt(request.printedLine) : nullptr)
+    collector.readSelected(op);
+  return sendFigures(std::move(collector.figures), collector.sink, job);
+}
+
+llvm::Error serveFigureSteps(const FigureStepsRequest &request, Job &job) {
+  auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(3);
+  for (uint32_t step = 0; step <= request.last && std::chrono::steady_clock::now() < deadline;
+       ++step) {
+    llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = job.moduleAt({step});
+    if (!module)
+      return module.takeError();
+    announce(formatText("reading the layouts of step {0}", step));
+    PrintedModule printed(**module);
+    Collector collector(job.program, printed);
+    collector.readAll();
+    if (!collector.figures.empty())
+      job.send(step);
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error serveTypedFigures(const TypedFigureRequest &request, Job &job) {
+  announce("reading a layout");
+  mlir::MLIRContext context(job.engine.registry, mlir::MLIRContext::Threading::DISABLED);
+  DiagnosticCollector diagnostics(&context);
+  std::string text = llvm::StringRef(request.text).trim().str();
+  if (llvm::count_if(text, [](char c) { return llvm::StringRef("<[({").contains(c); }) > 256)
+    return makeError("the text has more than 256 brackets");
+  mlir::Attribute attribute = mlir::parseAttribute(text, &context);
+  auto type = mlir::dyn_cast_if_present<mlir::TypeAttr>(attribute);
+
+  FigureSink sink(job.program, nullptr);
+  for (const FigureReader &reader : readers())
+    if (type && reader.ofType)
+      reader.ofType(type.getValue(), sink);
+    else if (attribute && !type && reader.ofAttribute)
+      reader.ofAttribute(attribute, request.shape, sink);
+    else if (!attribute && reader.ofText)
+      reader.ofText(text, request.shape, sink);
+
+  if (!attribute && !diagnostics.diagnostics().empty())
+    sink.refuse("cannot read the text: " + diagnostics.diagnostics().front().message);
+  sink.refuse("there is no picture of " + text);
+  sortByInterest(sink.figures);
+  return sendFigures(sink.figures, sink, job);
+}
+
+RequestHandler<FigureRequest> figuresHandler(serveFigures);
+RequestHandler<FigureStepsRequest> stepsHandler(serveFigureSteps);
+RequestHandler<TypedFigureRequest> typedHandler(serveTypedFigures);
+
+} // namespace
+} // namespace tilescope

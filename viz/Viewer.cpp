@@ -1,0 +1,178 @@
+#include "viz/Viewer.h"
+
+#include "viz/Grid.h"
+
+namespace tilescope::viz {
+
+constexpr double margin = 8;
+
+Viewer::Viewer(std::unique_ptr<Picture> picture)
+    : shown(std::move(picture)), state(shown->initialView()) {}
+
+static Size roomIn(Size window) {
+  return {std::max(window.width - 2 * margin, 320.0), std::max(window.height - 2 * margin, 280.0)};
+}
+
+void Viewer::fitCamera() {
+  Scene measured(roomIn(size), {-1e9, -1e9, 0, 0});
+  shown->draw(measured, state);
+  Size extent = measured.extent(), space{size.width - 2 * margin, size.height - 2 * margin};
+  // Below this, text cannot be read, and part of the picture tells more than all of it.
+  constexpr double smallestFit = 0.7;
+  zoom = std::clamp(std::min(space.width / extent.width, space.height / extent.height), smallestFit,
+                    1.0);
+  auto place = [&](double length, double available, double interest) {
+    return margin + std::clamp(available / 2 - interest * zoom,
+                               std::min(available - length * zoom, 0.0), 0.0);
+  };
+  Point interest = measured.centerOfInterest.value_or(Point());
+  offset = {place(extent.width, space.width, interest.x),
+            place(extent.height, space.height, interest.y)};
+  if (measured.centerOfInterest)
+    offset.x += std::max(space.width - extent.width * zoom, 0.0) / 2;
+}
+
+const Scene &Viewer::frame(Size window) {
+  bool resized = std::exchange(size, window) != window;
+  if (!cameraMoved && (resized || !fitted))
+    fitCamera();
+  fitted = true;
+  if (std::exchange(stale, false) || resized) {
+    Point corner = toScene({0, 0});
+    scene = Scene(roomIn(size), {corner.x, corner.y, size.width / zoom, size.height / zoom}, zoom);
+    shown->draw(scene, state);
+  }
+  return scene;
+}
+
+const CellMap *Viewer::gridOf(int part) const {
+  for (const HitArea &area : scene.areas())
+    if (area.cells && area.hit.part == part)
+      return &*area.cells;
+  return nullptr;
+}
+
+/// Zooms the grid of `cell`, and puts the cell at a share of the grid's room.
+void Viewer::placeCell(const Hit &cell, double gridZoom, Point share) {
+  const CellMap *map = gridOf(cell.part);
+  if (!map || cell.index.size() != 2)
+    return;
+  Size side = zoomedCell(*map, confined({gridZoom}, *map).zoom);
+  state.windows[cell.part] =
+      confined({gridZoom, cell.index[0] + 0.5 - share.y * map->room.height / side.height,
+                cell.index[1] + 0.5 - share.x * map->room.width / side.width},
+               *map);
+  stale = true;
+}
+
+void Viewer::reveal(const Hit &cell) {
+  const CellMap *map = gridOf(cell.part);
+  auto window = state.windows.find(cell.part);
+  if (!map || window == state.windows.end() || cell.index.size() != 2)
+    return;
+  Point center{(cell.index[1] + 0.5) * map->cell.width, (cell.index[0] + 0.5) * map->cell.height};
+  if (!map->room.contains(map->origin + center))
+    placeCell(cell, window->second.zoom, {0.5, 0.5});
+}
+
+void Viewer::hover(std::optional<Point> point) {
+  std::optional<Hit> hit = point ? scene.hitAt(toScene(*point)) : std::nullopt;
+  if (hit == state.hovered)
+    return;
+  state.hovered = hit;
+  hoverHint = hit ? shown->explain(*hit, state) : Hint();
+  for (const Hit &cell : hoverHint.counterparts)
+    if (cell.part != hit->part)
+      reveal(cell);
+  stale = true;
+}
+
+Hint Viewer::click(Point point) {
+  std::optional<Hit> hit = scene.hitAt(toScene(point));
+  stale = true;
+  if (!hit) {
+    state.pinned.reset();
+    return {};
+  }
+  Hint meaning = shown->explain(*hit, state);
+  auto settings = state.settings;
+  shown->click(*hit, state);
+  if (settings != state.settings) {
+    hover(std::nullopt);
+    fit();
+  }
+  return meaning;
+}
+
+void Viewer::pin(std::optional<Hit> hit) {
+  state.pinned = std::move(hit);
+  stale = true;
+}
+
+void Viewer::set(const std::string &control, int64_t value) {
+  // A hit names a cell, which holds another element or is gone once the picture changes.
+  Indices element = state.pinned ? shown->explain(*state.pinned, state).element : Indices();
+  bool wasCell = state.pinned && gridOf(state.pinned->part);
+  hover(std::nullopt);
+  state.settings[control] = value;
+  if (wasCell)
+    state.pinned = element.empty() ? std::nullopt : shown->hitOf(element, state);
+  fitted = false;
+  stale = true;
+}
+
+void Viewer::follow(const HitArea &grid, Point point) {
+  const Rect &room = grid.cells->room;
+  Point share{(point.x - room.x) / room.width, (point.y - room.y) / room.height};
+  if (std::optional<Hit> hit = scene.hitAt(point))
+    for (const Hit &cell : shown->explain(*hit, state).counterparts)
+      if (cell.part != grid.hit.part)
+        placeCell(cell, state.windows[grid.hit.part].zoom, share);
+}
+
+void Viewer::zoomBy(double factor, Point point, bool whole) {
+  Point at = toScene(point);
+  stale = true;
+  const HitArea *area = scene.areaAt(at);
+  if (whole || !area || !area->cells) {
+    zoom = std::clamp(zoom * factor, 0.03, 6.0);
+    offset = point - at * zoom;
+    cameraMoved = true;
+    return;
+  }
+  const CellMap &map = *area->cells;
+  GridWindow &window = state.windows[area->hit.part];
+  window.zoom = confined({window.zoom * factor}, map).zoom;
+  Size side = zoomedCell(map, window.zoom);
+  window.row = (at.y - map.origin.y) / map.cell.height - (at.y - map.room.y) / side.height;
+  window.column = (at.x - map.origin.x) / map.cell.width - (at.x - map.room.x) / side.width;
+  window = confined(window, map);
+  if (window.zoom > 1)
+    follow(*area, at);
+  else
+    state.windows.clear();
+}
+
+void Viewer::drag(Point start, Point movement) {
+  stale = true;
+  const HitArea *area = scene.areaAt(toScene(start));
+  auto window = area && area->cells ? state.windows.find(area->hit.part) : state.windows.end();
+  if (window == state.windows.end()) {
+    offset = offset + movement;
+    cameraMoved = true;
+    return;
+  }
+  const CellMap &map = *area->cells;
+  window->second.row -= movement.y / zoom / map.cell.height;
+  window->second.column -= movement.x / zoom / map.cell.width;
+  window->second = confined(window->second, map);
+  follow(*area, area->rect.center());
+}
+
+void Viewer::fit() {
+  state.windows.clear();
+  cameraMoved = fitted = false;
+  stale = true;
+}
+
+} // namespace tilescope::viz

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "viz/Picture.h"
+
+namespace tilescope::viz {
+
+/// A picture in a window: what the pointer does to it, apart from any toolkit. Points are in the
+/// window's pixels.
+class Viewer {
+public:
+  explicit Viewer(std::unique_ptr<Picture> picture);
+
+  Picture &picture() const { return *shown; }
+  const View &view() const { return state; }
+
+  /// What a window of this size shows. It is drawn again only after a change.
+  const Scene &frame(Size window);
+  Point toWindow(Point inScene) const { return inScene * zoom + offset; }
+
+  /// Absent once the pointer has left.
+  void hover(std::optional<Point> point);
+  /// The meaning of what is hovered.
+  const Hint &hint() const { return hoverHint; }
+  /// Returns the meaning of what was clicked.
+  Hint click(Point point);
+  void pin(std::optional<Hit> hit);
+  void set(const std::string &control, int64_t value);
+
+  /// Zooms the grid under `point`, together with the grids that show the same elements. Elsewhere,
+  /// or with `whole`, it zooms the picture.
+  void zoomBy(double factor, Point point, bool whole = false);
+  /// Pans the zoomed grid on which a drag began at `start`, or else the picture.
+  void drag(Point start, Point movement);
+  /// Undoes all zooming and panning.
+  void fit();
+  bool moved() const { return cameraMoved || !state.windows.empty(); }
+
+private:
+  Point toScene(Point point) const { return (point - offset) * (1 / zoom); }
+  const CellMap *gridOf(int part) const;
+  void fitCamera();
+  void placeCell(const Hit &cell, double gridZoom, Point share);
+  void follow(const HitArea &grid, Point point);
+  void reveal(const Hit &cell);
+
+  std::unique_ptr<Picture> shown;
+  View state;
+  Scene scene;
+  Hint hoverHint;
+  Size size;
+  Point offset;
+  double zoom = 1;
+  bool cameraMoved = false, fitted = false, stale = true;
+};
+
+} // namespace tilescope::viz
