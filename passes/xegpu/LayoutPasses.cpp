@@ -1,0 +1,146 @@
+// The passes that propagate layouts and repair their conflicts.
+#include "core/model/Error.h"
+#include "passes/xegpu/Repair.h"
+
+#include "mlir/Pass/Pass.h"
+
+using namespace mlir;
+
+namespace tilescope::xe {
+namespace {
+
+template <class Derived>
+struct LayoutPass : PassWrapper<Derived, OperationPass<>> {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<xegpu::XeGPUDialect>();
+  }
+  void fail(Operation *op, const std::string &message) {
+    emitError(op->getLoc(), message);
+    this->signalPassFailure();
+  }
+};
+
+auto kindValues() {
+  return llvm::cl::values(clEnumValN(Kind::Subgroup, "subgroup", "sg_layout and sg_data"),
+                          clEnumValN(Kind::Inst, "inst", "inst_data"),
+                          clEnumValN(Kind::Lane, "lane", "lane_layout and lane_data"));
+}
+
+struct PropagatePass : LayoutPass<PropagatePass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PropagatePass)
+  PropagatePass() = default;
+  PropagatePass(const PropagatePass &other) : LayoutPass(other) {}
+  StringRef getArgument() const override { return "tile-xegpu-propagate"; }
+  StringRef getDescription() const override {
+    return "Gives every vector and descriptor a layout of one kind, working back from dpas, loads "
+           "and stores. It has the rules that MLIR 22 lacks, and replaces stale temporary layouts.";
+  }
+
+  Option<Kind> kind{*this, "layout-kind", llvm::cl::desc("The fields to propagate"),
+                    llvm::cl::init(Kind::Lane), kindValues()};
+  Option<bool> ifNeeded{*this, "if-needed",
+                        llvm::cl::desc("Leave functions that need no layouts of this kind")};
+
+  void runOnOperation() override {
+    IRRewriter rewriter(&getContext());
+    for (FunctionOpInterface function : xegpuFunctions(getOperation())) {
+      if (levelOf(function) == Level::Lane || (ifNeeded && !needsLayouts(function, kind)))
+        continue;
+      llvm::Expected<Propagation> propagation = propagate(function, kind);
+      if (!propagation)
+        return fail(function, llvm::toString(propagation.takeError()));
+      for (const Mismatch &mismatch : findMismatches(function, *propagation))
+        report(mismatch);
+      writeLayouts(rewriter, function, *propagation);
+    }
+  }
+
+  void report(const Mismatch &mismatch) {
+    bool broken =
+        mismatch.cause == Mismatch::Cause::Rule || mismatch.cause == Mismatch::Cause::Misfit;
+    if (broken && !isa<xegpu::PrefetchNdOp, xegpu::PrefetchOp>(mismatch.op))
+      fail(mismatch.op, mismatch.message);
+    else if (broken || (mismatch.weight == Mismatch::Weight::Conflict && !ifNeeded))
+      emitWarning(mismatch.op->getLoc(), mismatch.message);
+  }
+};
+
+struct ResolveConflictsPass : LayoutPass<ResolveConflictsPass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ResolveConflictsPass)
+  StringRef getArgument() const override { return "tile-xegpu-resolve-conflicts"; }
+  StringRef getDescription() const override {
+    return "Makes each value reach its users in the layout that they want, by a conversion, a copy "
+           "of a cheap producer or a second descriptor. Without it MLIR 22 lowers a conflict to "
+           "wrong numbers.";
+  }
+
+  void runOnOperation() override {
+    IRRewriter rewriter(&getContext());
+    for (FunctionOpInterface function : xegpuFunctions(getOperation()))
+      for (Kind kind : kindsToResolve(function)) {
+        llvm::Expected<std::vector<Mismatch>> left = resolveMismatches(rewriter, function, kind);
+        if (!left)
+          return fail(function, llvm::toString(left.takeError()));
+        for (const Mismatch &mismatch : *left)
+          fail(mismatch.op, "this cannot be repaired: " + mismatch.message);
+        if (!left->empty())
+          return;
+      }
+  }
+
+  /// What differs within a subgroup is repaired once the function is at that level.
+  static SmallVector<Kind> kindsToResolve(FunctionOpInterface function) {
+    if (std::optional<Level> level = levelOf(function); level != Level::Subgroup)
+      return level == Level::Workgroup ? SmallVector{Kind::Subgroup} : SmallVector<Kind>();
+    auto untiled = [](xegpu::AnchorLayoutInterface op) {
+      Slot slot = Slot::mainOf(op);
+      return WalkResult(failure(!slot.shape().empty() && !slot.written().has(Kind::Inst)));
+    };
+    auto uncut = [](xegpu::AnchorLayoutInterface op) {
+      Slot slot = Slot::mainOf(op);
+      return WalkResult(failure(Extents(slot.written().tileShape(slot.shape())) != slot.shape()));
+    };
+    // Tiles matter from when all are chosen until blocking has cut them.
+    if (!function->walk(untiled).wasInterrupted() && function->walk(uncut).wasInterrupted())
+      return {Kind::Lane, Kind::Inst};
+    return {Kind::Lane};
+  }
+};
+
+struct RepairPass : LayoutPass<RepairPass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(RepairPass)
+  RepairPass() = default;
+  RepairPass(const RepairPass &other) : LayoutPass(other) {}
+  StringRef getArgument() const override { return "tile-xegpu-repair"; }
+  StringRef getDescription() const override {
+    return "Applies one chosen repair to one layout conflict. The numbers are those that "
+           "'tilescope conflicts' lists for the step before.";
+  }
+
+  Option<unsigned> conflict{*this, "conflict", llvm::cl::desc("Which conflict, from 1"),
+                            llvm::cl::init(1)};
+  Option<unsigned> repair{*this, "repair", llvm::cl::desc("Which of its repairs, from 1"),
+                          llvm::cl::init(1)};
+
+  void runOnOperation() override {
+    std::vector<Mismatch> mismatches = findMismatches(getOperation());
+    if (conflict < 1 || conflict > mismatches.size())
+      return fail(getOperation(), formatText("there is no conflict {0}: the IR has {1}",
+                                             conflict.getValue(), mismatches.size()));
+    const Mismatch &mismatch = mismatches[conflict - 1];
+    std::vector<Repair> repairs = repairsFor(mismatch);
+    if (repair < 1 || repair > repairs.size())
+      return fail(mismatch.op, formatText("there is no repair {0}: this conflict has {1}",
+                                          repair.getValue(), repairs.size()));
+    IRRewriter rewriter(&getContext());
+    if (llvm::Error error = applyRepair(rewriter, mismatch, repairs[repair - 1]))
+      fail(getOperation(), llvm::toString(std::move(error)));
+  }
+};
+
+PassRegistration<PropagatePass> propagateRegistration;
+PassRegistration<ResolveConflictsPass> resolveRegistration;
+PassRegistration<RepairPass> repairRegistration;
+
+} // namespace
+} // namespace tilescope::xe

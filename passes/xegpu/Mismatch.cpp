@@ -1,0 +1,404 @@
+#include "passes/xegpu/Mismatch.h"
+
+#include "core/model/Error.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+
+namespace tilescope::xe {
+
+namespace {
+
+using Cause = Mismatch::Cause;
+using Weight = Mismatch::Weight;
+
+bool isPrefetch(Operation *op) { return isa<xegpu::PrefetchNdOp, xegpu::PrefetchOp>(op); }
+
+bool isUniform(Value value) {
+  SplatElementsAttr splat;
+  auto broadcast = value.getDefiningOp<vector::BroadcastOp>();
+  return matchPattern(value, m_Constant(&splat)) || (broadcast && !isVector(broadcast.getSource()));
+}
+
+/// What a difference amounts to.
+std::string consequence(const Mismatch &mismatch) {
+  const OwnerChange &owners = mismatch.difference.owners;
+  StringRef owner = kindName(mismatch.kind);
+  if (owners.sent > 0)
+    return formatText("{0} of {1} elements change {2}, and {3} must cross {2}s", owners.changed,
+                      owners.total, owner, bytesText(mismatch.bytesCrossing()));
+  if (owners.changed > 0)
+    return formatText("every {0} already holds what it needs, and more", owner);
+  if (mismatch.kind == Kind::Inst)
+    return "they differ in instruction tiles only";
+  return mismatch.kind == Kind::Lane ? "the lanes are the same, and only the packing differs"
+                                     : "the subgroups are the same, and only the blocks differ";
+}
+
+/// `the loop's init`, `A`, `operand 1`.
+std::string roleOf(OpOperand &use) {
+  Operation *op = use.getOwner();
+  if (isa<xegpu::TensorDescType>(use.get().getType()))
+    return "its descriptor";
+  if (isa<xegpu::DpasOp>(op))
+    return std::string(1, "ABC"[use.getOperandNumber()]);
+  if (isa<xegpu::AnchorLayoutInterface>(op) && Slot{op}.operand() == &use)
+    return "its value";
+  return op->getNumOperands() == 1 ? "its source"
+                                   : formatText("operand {0}", use.getOperandNumber());
+}
+
+std::string describeUse(const Mismatch &found) {
+  std::string has = formatText("{0} ({1})", found.have.tiling.brief(found.kind),
+                               describeAnchor(found.have.reason));
+  std::string wants = found.want.tiling.brief(found.kind);
+  if (found.want.reason.anchor.op != found.op)
+    wants += " (" + describeAnchor(found.want.reason) + ")";
+  Operation *op = found.op;
+  if (isa<LoopLikeOpInterface>(op))
+    return formatText("the loop's init has {0}, but its yield has {1}", has, wants);
+  if (isa<scf::YieldOp, scf::ConditionOp>(op))
+    return formatText(isa<LoopLikeOpInterface>(op->getParentOp())
+                          ? "the loop's yield has {0}, but its init and result have {1}"
+                          : "this branch yields {0}, but the result has {1}",
+                      has, wants);
+  return formatText("{0} wants {1} as {2}, but it has {3}", op->getName().stripDialect(),
+                    roleOf(*found.use), wants, has);
+}
+
+class Finder {
+public:
+  explicit Finder(const Propagation &propagation)
+      : propagation(propagation), kind(propagation.context.kind) {
+    for (const Propagation::Failure &failure : propagation.failures)
+      failures[failure.op] = &failure;
+  }
+
+  std::vector<Mismatch> run(FunctionOpInterface function) && {
+    function->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (const Propagation::Failure *failure = failures.lookup(op))
+        addFailure(*failure);
+      for (Slot slot : Slot::allOf(op))
+        checkClaim(slot);
+      for (OpOperand &use : op->getOpOperands())
+        checkUse(use);
+      if (auto conversion = dyn_cast<xegpu::ConvertLayoutOp>(op))
+        checkConversion(conversion);
+      else if (auto cast = dyn_cast<vector::ShapeCastOp>(op))
+        checkCast(cast);
+      else if (auto reduction = dyn_cast<vector::MultiDimReductionOp>(op))
+        checkReduction(reduction);
+      if (kind == Kind::Subgroup && failures.empty())
+        checkMissing(op);
+    });
+    if (!unstated.empty())
+      add(Cause::Missing, Weight::Note, unstated.front(),
+          formatText("{0} has no subgroup layout{1}. xegpu-wg-to-sg-distribute needs one on each "
+                     "op, and tile-xegpu-propagate supplies them",
+                     unstated.front()->getName().stripDialect(),
+                     unstated.size() > 1 ? formatText(", like {0} more", unstated.size() - 1)
+                                         : ""));
+    return std::move(found);
+  }
+
+private:
+  void add(Cause cause, Weight weight, Operation *op, std::string message) {
+    found.push_back({cause, weight, kind, op, std::move(message)});
+  }
+
+  /// Null where the two agree. The caller writes the message.
+  Mismatch *meet(Cause cause, Operation *op, Value value, Extents shape, const Decision &have,
+                 const Decision &want) {
+    Difference difference = compare(kind, have.tiling, want.tiling, shape);
+    if (difference.none())
+      return nullptr;
+    Weight weight = difference.owners.sent > 0 && !isPrefetch(op) ? Weight::Conflict : Weight::Note;
+    found.push_back({cause, weight, kind, op, "", value, have, want, Dims(shape), difference});
+    return &found.back();
+  }
+
+  void addFailure(const Propagation::Failure &failure) {
+    bool harmless = isPrefetch(failure.op) || (kind != Kind::Subgroup && !failure.misfit);
+    add(failure.misfit ? Cause::Misfit : Cause::Rule, harmless ? Weight::Note : Weight::Conflict,
+        failure.op,
+        formatText(failure.misfit ? "the {0} layout of {1} does not fit: {2}"
+                                  : "no {0} layout goes through {1}: {2}",
+                   kindName(kind), failure.op->getName().stripDialect(), failure.message));
+    found.back().value = failure.value;
+  }
+
+  void checkClaim(Slot slot) {
+    const Decision *claim = propagation.find(slot),
+                   *result = propagation.find(Slot::mainOf(slot.op));
+    if (!claim || !result)
+      return;
+    std::optional<Tiling> required =
+        requiredOfAnchor(propagation.context, slot, claim->tiling, result->tiling);
+    if (!required)
+      return;
+    Value value = slot.operand() ? slot.operand()->get() : slot.result();
+    Decision want{claim->tiling.with(kind, *required), {Reason::Origin::SetUp, slot.op, {}, slot}};
+    Mismatch *mismatch = meet(kind == Kind::Lane ? Cause::Hardware : Cause::SplitK, slot.op,
+                              value ? value : slot.descriptor()->get(), slot.shape(), *claim, want);
+    if (!mismatch)
+      return;
+    mismatch->slot = slot;
+    std::string claimed = claim->tiling.brief(kind), needed = required->brief(kind);
+    if (kind == Kind::Lane) {
+      mismatch->message =
+          formatText("{0} claims {1}, but the hardware uses {2} for a {3} tile whatever the "
+                     "attribute says: {4}",
+                     slot.op->getName().stripDialect(), claimed, needed,
+                     shapeText(claim->tiling.tileShape(slot.shape())), consequence(*mismatch));
+      return;
+    }
+    mismatch->weight = Weight::Conflict;
+    size_t k = slot.index == 0 ? 1 : 0;
+    int64_t held = claim->tiling.blockShape(slot.shape())[k];
+    mismatch->message = formatText(
+        "{0}. {1} is {2}, and dpas needs {3}: {4}",
+        held < slot.shape()[k]
+            ? formatText(
+                  "K is split across subgroups and never summed: a block of {0} holds {1} of "
+                  "its {2}",
+                  "AB"[slot.index], held, slot.shape()[k])
+            : formatText("the subgroup that computes a block of C does not hold its {0}",
+                         slot.index == 0 ? "rows of A" : "columns of B"),
+        slot.attributeName(), claimed, needed, consequence(*mismatch));
+  }
+
+  void checkUse(OpOperand &use) {
+    Value value = use.get();
+    const Decision *have = propagation.find(value);
+    auto want = propagation.demands.find(&use);
+    if (!have || want == propagation.demands.end())
+      return;
+    Operation *op = use.getOwner();
+    bool lacksOrders = kind == Kind::Subgroup && isa<vector::TransposeOp>(op) && !hasOrders(op);
+    Mismatch *mismatch = meet(isVector(value) ? Cause::Use : Cause::Descriptor, op, value,
+                              shapeOf(value), *have, want->second);
+    if (!mismatch) {
+      if (lacksOrders)
+        add(Cause::Orders, Weight::Note, op,
+            "this transpose keeps every element in its subgroup, but xegpu-wg-to-sg-distribute "
+            "takes it only with explicit orders that are swapped, [0, 1] and [1, 0]");
+      return;
+    }
+    mismatch->use = &use;
+    mismatch->message = describeUse(*mismatch) + ": " + consequence(*mismatch);
+    bool written = have->reason.origin == Reason::Origin::Written;
+    if (lacksOrders)
+      mismatch->message += ". A transpose needs explicit orders on its source and its result that "
+                           "are swapped, [0, 1] and [1, 0]";
+    if (isPrefetch(op))
+      mismatch->message = describeUse(*mismatch) + "; a prefetch moves no values";
+    if (isUniform(value) || (!written && isCheapToRecompute(value))) {
+      mismatch->weight = written ? Weight::Note : Weight::Quiet;
+      mismatch->message = describeUse(*mismatch) + "; it can be made again in the other layout";
+    }
+    bool chosen = have->reason.stated && want->second.reason.stated;
+    if (isVector(value) ? !chosen && kind == Kind::Inst : !written)
+      mismatch->weight = Weight::Quiet;
+  }
+
+  /// True too where propagation will write them.
+  static bool hasOrders(Operation *transpose) {
+    return llvm::all_of(ArrayRef<Value>{transpose->getOperand(0), transpose->getResult(0)},
+                        [](Value value) {
+                          Tiling written = writtenLayout(value);
+                          return written.empty() || !written.order.empty();
+                        });
+  }
+
+  void checkConversion(xegpu::ConvertLayoutOp op) {
+    const Decision *from = propagation.find(Slot{op, 0}), *to = propagation.find(Slot{op, 1});
+    if (!from || !to || compare(kind, from->tiling, to->tiling, shapeOf(op)).owners.changed == 0)
+      return;
+    Mismatch *mismatch = meet(Cause::Conversion, op, op, shapeOf(op), *from, *to);
+    mismatch->weight = Weight::Note;
+    mismatch->message = formatText(
+        "in this conversion {0}. MLIR 22 {1}; tile-xegpu-lower-conversions lowers it",
+        consequence(*mismatch), kind == Kind::Lane ? "erases it in silence" : "cannot lower it");
+  }
+
+  void checkCast(vector::ShapeCastOp op) {
+    const Decision *result = propagation.find(op.getResult());
+    auto source = propagation.demands.find(&op.getSourceMutable());
+    if (!result || source == propagation.demands.end())
+      return;
+    Extents from = shapeOf(op.getSource());
+    OwnerChange change =
+        compareAcrossCast(kind, source->second.tiling, from, result->tiling, shapeOf(op));
+    if (change.sent == 0)
+      return;
+    Mismatch mismatch{Cause::Reshape, Weight::Conflict, kind, op, "", op, source->second, *result};
+    mismatch.difference.owners = change;
+    mismatch.message =
+        formatText("a cast from {0} as {1} to {2} as {3} keeps no owners: {4}", shapeText(from),
+                   source->second.tiling.brief(kind), shapeText(shapeOf(op)),
+                   result->tiling.brief(kind), consequence(mismatch));
+    found.push_back(std::move(mismatch));
+  }
+
+  void checkReduction(vector::MultiDimReductionOp op) {
+    auto source = propagation.demands.find(&op.getSourceMutable());
+    if (kind != Kind::Subgroup || source == propagation.demands.end())
+      return;
+    const Tiling &tiling = source->second.tiling;
+    Extents shape = shapeOf(op.getSource());
+    for (int64_t dim : op.getReductionDims())
+      if (int64_t owners = std::min(tiling.visible(tiling.sgLayout)[dim],
+                                    shape[dim] / tiling.blockShape(shape)[dim]);
+          owners > 1)
+        return add(
+            Cause::CrossReduction, Weight::Note, op,
+            formatText("this reduction is over dimension {0}, which spans {1} subgroups. "
+                       "MLIR 22 cannot lower that; tile-xegpu-lower-reductions does, through "
+                       "shared local memory",
+                       dim, owners));
+  }
+
+  void checkMissing(Operation *op) {
+    if (propagation.anchors.contains(op)
+            ? !Slot::mainOf(op).written().has(kind)
+            : op->getNumRegions() == 0 && op->getNumResults() > 0 && isVector(op->getResult(0)) &&
+                  !writtenLayout(op->getResult(0)).has(kind))
+      unstated.push_back(op);
+    for (OpOperand &use : op->getOpOperands())
+      if (isVector(use.get()) && propagation.find(use.get()) && !propagation.demands.contains(&use))
+        if (const Tiling &tiling = propagation.find(use.get())->tiling;
+            Extents(tiling.blockShape(shapeOf(use.get()))) != shapeOf(use.get()))
+          return add(
+              Cause::Missing, Weight::Conflict, op,
+              formatText("{0} has no layout, and no rule gives it one, but {1} is spread over "
+                         "subgroups as {2}",
+                         op->getName().getStringRef(), roleOf(use), tiling.brief(kind)));
+  }
+
+  const Propagation &propagation;
+  Kind kind;
+  DenseMap<Operation *, const Propagation::Failure *> failures;
+  std::vector<Operation *> unstated;
+  std::vector<Mismatch> found;
+};
+
+void findUndistributed(FunctionOpInterface function, std::vector<Mismatch> &found) {
+  function->walk([&](gpu::WarpExecuteOnLane0Op region) {
+    // Distribution works back from the region's end, so the last op is the one that it stopped at.
+    Operation *last = region.getBody()->back().getPrevNode();
+    if (!last)
+      return;
+    found.push_back(
+        {Cause::Undistributed, Weight::Conflict, Kind::Lane, last,
+         formatText("{0} was not distributed to lanes: it is the last of {1} ops left in "
+                    "gpu.warp_execute_on_lane_0",
+                    last->getName().getStringRef(), region.getBody()->getOperations().size() - 1)});
+  });
+}
+
+bool statesKind(FunctionOpInterface function, Kind kind) {
+  auto states = [&](Operation *op) {
+    return WalkResult(failure(
+        llvm::any_of(Slot::allOf(op), [&](Slot slot) { return slot.written().has(kind); })));
+  };
+  return function->walk(states).wasInterrupted();
+}
+
+} // namespace
+
+int64_t Mismatch::bytesCrossing() const {
+  return value ? llvm::divideCeil(difference.owners.sent * elementBits(value.getType()), 8) : 0;
+}
+
+StringRef causeName(Cause cause) {
+  constexpr const char *names[] = {"use",     "descriptor",    "hardware",   "split-k",
+                                   "reshape", "orders",        "misfit",     "rule",
+                                   "missing", "undistributed", "conversion", "cross-reduction"};
+  return names[size_t(cause)];
+}
+
+std::vector<Mismatch> findMismatches(FunctionOpInterface function, const Propagation &propagation) {
+  return Finder(propagation).run(function);
+}
+
+llvm::Expected<std::vector<Propagation>> propagateAsWritten(FunctionOpInterface function) {
+  std::vector<Propagation> propagations;
+  std::optional<Level> level = levelOf(function);
+  for (Kind kind : {Kind::Subgroup, Kind::Inst, Kind::Lane}) {
+    // Lanes are left open in a workgroup-level function until it names some.
+    bool bears = kind == Kind::Subgroup ? level == Level::Workgroup
+                                        : level != Level::Lane && statesKind(function, kind);
+    if (!bears && !(kind == Kind::Lane && level == Level::Subgroup))
+      continue;
+    llvm::Expected<Propagation> propagation = propagate(function, kind, {.keepWritten = true});
+    if (!propagation)
+      return propagation.takeError();
+    propagations.push_back(std::move(*propagation));
+  }
+  return propagations;
+}
+
+std::vector<Mismatch> findMismatches(Operation *root) {
+  std::vector<Mismatch> found;
+  for (FunctionOpInterface function : xegpuFunctions(root)) {
+    findUndistributed(function, found);
+    llvm::Expected<std::vector<Propagation>> propagations = propagateAsWritten(function);
+    if (!propagations) {
+      found.push_back({Cause::Rule, Weight::Note, Kind::Subgroup, function,
+                       "layouts are not checked: " + llvm::toString(propagations.takeError())});
+      continue;
+    }
+    // A conflict between subgroups hides what differs within them.
+    DenseSet<std::pair<Operation *, OpOperand *>> conflicted;
+    for (const Propagation &propagation : *propagations)
+      for (Mismatch &mismatch : findMismatches(function, propagation)) {
+        std::pair place(mismatch.op, mismatch.use);
+        if (mismatch.weight == Weight::Quiet ||
+            (mismatch.kind != Kind::Subgroup && conflicted.contains(place)))
+          continue;
+        if (mismatch.kind == Kind::Subgroup && mismatch.weight == Weight::Conflict)
+          conflicted.insert(place);
+        found.push_back(std::move(mismatch));
+      }
+  }
+  std::ranges::stable_partition(found, [](auto &each) { return each.weight == Weight::Conflict; });
+  return found;
+}
+
+bool isCheapToRecompute(Value value) {
+  constexpr size_t mostOps = 48;
+  llvm::SetVector<Value> parts;
+  parts.insert(value);
+  for (size_t next = 0; next < parts.size(); ++next) {
+    Operation *op = parts[next].getDefiningOp();
+    if (!op || parts.size() > mostOps || isa<vector::MultiDimReductionOp>(op) || !isPure(op) ||
+        !(hasInferenceRule(op) ||
+          isa<arith::ConstantOp, vector::StepOp, vector::ConstantMaskOp, vector::CreateMaskOp>(op)))
+      return false;
+    parts.insert_range(llvm::make_filter_range(op->getOperands(), isVector));
+  }
+  return true;
+}
+
+std::string describeOp(Operation *op) {
+  std::string name = op->getName().stripDialect().str();
+  auto place = op->getLoc()->findInstanceOf<FileLineColRange>();
+  return place ? formatText("{0} at line {1}", name, place.getStartLine()) : name;
+}
+
+std::string describeAnchor(const Reason &reason) {
+  return (reason.stated ? "stated by " : "set up by ") + describeOp(reason.anchor.op);
+}
+
+std::string bytesText(int64_t bytes) {
+  return bytes % 1024 == 0 && bytes > 0 ? formatText("{0} KiB", bytes / 1024)
+                                        : formatText("{0} B", bytes);
+}
+
+} // namespace tilescope::xe

@@ -1,0 +1,66 @@
+// Finds the places where layouts disagree, by comparing ownership and not attribute text.
+#pragma once
+
+#include "passes/xegpu/Ownership.h"
+#include "passes/xegpu/Propagation.h"
+
+namespace tilescope::xe {
+
+struct Mismatch {
+  enum class Cause : uint8_t {
+    Use,            ///< A value has one layout, and a use wants another.
+    Descriptor,     ///< The same of a descriptor.
+    Hardware,       ///< An anchor claims lanes that its instruction does not have.
+    SplitK,         ///< A `dpas` claims an A or B that lacks part of K.
+    Reshape,        ///< A `shape_cast` would change owners.
+    Orders,         ///< A transpose that is sound lacks its orders.
+    Misfit,         ///< A layout does not divide its shape.
+    Rule,           ///< A rule's precondition does not hold.
+    Missing,        ///< A value has no layout.
+    Undistributed,  ///< Ops are left in `gpu.warp_execute_on_lane_0`.
+    Conversion,     ///< A `convert_layout` that moves data.
+    CrossReduction, ///< A reduction over a dimension that spans subgroups.
+  };
+  /// A note moves no data, or moves it on purpose. What is quiet follows from defaults that the
+  /// user never chose, and matters only to repair.
+  enum class Weight : uint8_t { Conflict, Note, Quiet };
+
+  Cause cause;
+  Weight weight;
+  Kind kind;
+  mlir::Operation *op;
+  std::string message;
+  /// Where two layouts meet: of what, which two, and how they differ.
+  mlir::Value value;
+  Decision have, want;
+  Dims shape;
+  Difference difference;
+  mlir::OpOperand *use = nullptr;
+  Slot slot;
+
+  int64_t bytesCrossing() const;
+};
+
+llvm::StringRef causeName(Mismatch::Cause cause);
+
+/// In program order.
+std::vector<Mismatch> findMismatches(mlir::FunctionOpInterface function,
+                                     const Propagation &propagation);
+
+/// The propagation of each kind that bears on a function as it is written.
+llvm::Expected<std::vector<Propagation>> propagateAsWritten(mlir::FunctionOpInterface function);
+
+/// The conflicts and then the notes in the IR as it is written, of every kind and function.
+std::vector<Mismatch> findMismatches(mlir::Operation *root);
+
+/// Whether a few ops without side effects make the value from constants and scalars.
+bool isCheapToRecompute(mlir::Value value);
+
+/// `store_nd at line 12`, by the line in the user's file.
+std::string describeOp(mlir::Operation *op);
+/// `stated by load_nd at line 9`.
+std::string describeAnchor(const Reason &reason);
+/// `512 B`, `8 KiB`.
+std::string bytesText(int64_t bytes);
+
+} // namespace tilescope::xe

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "passes/xegpu/Mismatch.h"
+
+namespace tilescope::xe {
+
+/// One way to settle a mismatch.
+struct Repair {
+  enum class Way : uint8_t {
+    Convert,         ///< Insert `xegpu.convert_layout` after the value's definition.
+    Recompute,       ///< Make the value again, from constants and scalars.
+    Reload,          ///< Repeat a load or a conversion with the other layout.
+    CloneDescriptor, ///< Give the user a descriptor of its own.
+    Reanchor,        ///< Change what an anchor states.
+  };
+  Way way;
+  /// For `Reanchor`: which one, and to what.
+  Slot slot;
+  Tiling tiling;
+  /// What it does and what it costs, in words.
+  std::string title, cost;
+  /// The bytes that it moves each time that it runs.
+  int64_t bytes = 0;
+};
+
+/// The first, where there is any, is the cheapest that keeps every sound layout that is stated.
+std::vector<Repair> repairsFor(const Mismatch &mismatch, const Propagation &propagation);
+
+/// Applies one repair, and brings the function's other layouts up to date.
+llvm::Error applyRepair(mlir::RewriterBase &rewriter, const Mismatch &mismatch,
+                        const Repair &repair);
+
+/// Settles every mismatch of one kind, and returns those that it could not.
+llvm::Expected<std::vector<Mismatch>>
+resolveMismatches(mlir::RewriterBase &rewriter, mlir::FunctionOpInterface function, Kind kind);
+
+/// The repairs of a mismatch that `findMismatches(root)` gave.
+std::vector<Repair> repairsFor(const Mismatch &mismatch);
+
+} // namespace tilescope::xe

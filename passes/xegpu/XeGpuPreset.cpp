@@ -1,0 +1,59 @@
+#include "core/model/Error.h"
+#include "passes/Preset.h"
+
+namespace tilescope::xe {
+namespace {
+
+enum class Stop : uint8_t { XeVm, SpirV };
+
+struct XeGpuOptions : PresetOptions {
+  Option<std::string> chip{*this, "chip", llvm::cl::desc("The GPU, for a module that names none"),
+                           llvm::cl::init("pvc")};
+  Option<Stop> until{*this, "until", llvm::cl::desc("The last form"), llvm::cl::init(Stop::SpirV),
+                     llvm::cl::values(clEnumValN(Stop::XeVm, "xevm", "The XeVM dialect"),
+                                      clEnumValN(Stop::SpirV, "spirv", "A SPIR-V binary"))};
+};
+
+PresetSteps xegpuSteps(const XeGpuOptions &options) {
+  if (options.chip != "pvc" && options.chip != "bmg")
+    return makeError("chip is '{0}'; MLIR describes pvc and bmg", options.chip.getValue());
+  std::vector<std::string> steps;
+  auto onHost = [&](std::initializer_list<std::string> passes) {
+    llvm::append_range(steps, passes);
+  };
+  // At module level, layout passes would delete the arguments of external declarations.
+  auto onDevice = [&](std::initializer_list<const char *> passes) {
+    for (const char *pass : passes)
+      steps.push_back(formatText("gpu.module({0})", pass));
+  };
+  const char *resolve = "tile-xegpu-resolve-conflicts";
+  const char *propagateLanes = "tile-xegpu-propagate{layout-kind=lane if-needed=true}";
+
+  onHost({"one-shot-bufferize{bufferize-function-boundaries=true "
+          "function-boundary-type-conversion=identity-layout-map}",
+          "tile-xegpu-lower-matmul", "tile-xegpu-prepare{chip=" + options.chip + "}"});
+  onDevice({"tile-xegpu-propagate{layout-kind=subgroup if-needed=true}", resolve,
+            "xegpu-wg-to-sg-distribute", "cse"});
+  // Lanes come before tiles, since they decide whether a load transposes or packs.
+  onDevice({propagateLanes, resolve, "tile-xegpu-propagate{layout-kind=inst if-needed=true}",
+            resolve, "xegpu-blocking", "canonicalize", "cse"});
+  onDevice({propagateLanes, resolve, "xegpu-optimize-block-loads", "tile-xegpu-distribute-lanes",
+            "canonicalize", "cse", "loop-invariant-code-motion", "cse", "xegpu-vector-linearize",
+            "convert-math-to-xevm", "convert-xegpu-to-xevm", "canonicalize", "cse"});
+  if (options.until == Stop::XeVm)
+    return steps;
+
+  onDevice({"convert-gpu-to-llvm-spv{use-64bit-index=true}", "reconcile-unrealized-casts"});
+  onHost({"convert-linalg-to-loops", "convert-vector-to-scf", "func.func(gpu-async-region)",
+          "expand-strided-metadata", "lower-affine", "convert-scf-to-cf", "gpu-to-llvm",
+          "convert-vector-to-llvm", "convert-to-llvm", "reconcile-unrealized-casts"});
+  onDevice({"canonicalize", "cse"});
+  onHost({"gpu-module-to-binary"});
+  return steps;
+}
+
+PresetRegistration<XeGpuOptions>
+    registration("xegpu", "linalg.matmul or XeGPU at any level, to XeVM and SPIR-V", xegpuSteps);
+
+} // namespace
+} // namespace tilescope::xe
