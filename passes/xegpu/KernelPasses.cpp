@@ -6,6 +6,7 @@
 #include "mlir/Dialect/LLVMIR/XeVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Dialect/XeGPU/Transforms/Passes.h"
+#include "mlir/Dialect/XeGPU/Utils/XeGPUUtils.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
 
@@ -106,6 +107,57 @@ struct PreparePass : PassWrapper<PreparePass, OperationPass<ModuleOp>> {
   DenseSet<Attribute> launches;
 };
 
+/// `xegpu-blocking` drops the leading ones of a tile on any op but an anchor, and then cuts the op
+/// by a tile of the wrong rank.
+bool blockingWouldBreak(Value value, const Tiling &tiling) {
+  return tiling.has(Kind::Inst) && shapeOf(value).size() > 1 &&
+         tiling.tileShape(shapeOf(value)).front() == 1;
+}
+
+struct LimitBlockingPass : PassWrapper<LimitBlockingPass, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LimitBlockingPass)
+  StringRef getArgument() const override { return "tile-xegpu-limit-blocking"; }
+  StringRef getDescription() const override {
+    return "Takes the instruction tile off reductions, broadcasts and ops whose tile is one row "
+           "high, so that they stay whole. xegpu-blocking makes invalid IR of such tiles.";
+  }
+
+  void runOnOperation() override {
+    IRRewriter rewriter(&getContext());
+    for (FunctionOpInterface function : xegpuFunctions(getOperation()))
+      if (levelOf(function) == Level::Subgroup)
+        function->walk<WalkOrder::PreOrder>([&](Operation *op) { keepWhole(rewriter, op); });
+  }
+
+  static void keepWhole(RewriterBase &rewriter, Operation *op) {
+    if (isa<xegpu::AnchorLayoutInterface>(op))
+      return;
+    bool reduces = isa<vector::MultiDimReductionOp>(op);
+    for (OpResult result : op->getResults())
+      if (Tiling tiling = writtenLayout(result);
+          isVector(result) && tiling.has(Kind::Inst) &&
+          (reduces || isa<vector::BroadcastOp>(op) || blockingWouldBreak(result, tiling)))
+        writeTemporary(rewriter, result, tiling.only(Kind::Lane));
+    // These take their tile from the operand's producer.
+    for (OpOperand &use : op->getOpOperands()) {
+      Carried carried = carriedFrom(use);
+      if (!isVector(use.get()) || (!reduces && carried.values.empty()))
+        continue;
+      Tiling have = Tiling::of(xegpu::getDistributeLayoutAttr(use.get()));
+      Tiling want = reduces || !isa<OpResult>(carried.values.back())
+                        ? have.only(Kind::Lane)
+                        : writtenLayout(carried.values.back());
+      if (have.has(Kind::Inst) == want.has(Kind::Inst) || have.empty() || want.empty())
+        continue;
+      rewriter.setInsertionPoint(op);
+      Value whole = xegpu::ConvertLayoutOp::create(rewriter, op->getLoc(), use.get().getType(),
+                                                   use.get(), have.attribute(op->getContext()),
+                                                   want.attribute(op->getContext()));
+      rewriter.modifyOpInPlace(op, [&] { use.set(whole); });
+    }
+  }
+};
+
 /// Blocking is done with them, and distribution compares layouts field by field.
 void dropTiles(RewriterBase &rewriter, Operation *root) {
   root->walk([&](Operation *op) {
@@ -159,6 +211,7 @@ struct DistributeLanesPass : PassWrapper<DistributeLanesPass, OperationPass<gpu:
 };
 
 PassRegistration<PreparePass> prepareRegistration;
+PassRegistration<LimitBlockingPass> limitRegistration;
 PassRegistration<DistributeLanesPass> distributeRegistration;
 
 } // namespace

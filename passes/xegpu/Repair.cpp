@@ -184,11 +184,14 @@ private:
   DenseSet<Value> replaced;
 };
 
-void eraseIdleConversions(RewriterBase &rewriter, FunctionOpInterface function) {
+/// Lanes are repaired before tiles are chosen and after they are cut, when tiles mean nothing.
+void eraseIdleConversions(RewriterBase &rewriter, FunctionOpInterface function, Kind repaired) {
   function->walk([&](xegpu::ConvertLayoutOp op) {
     Tiling from = Slot{op, 0}.written(), to = Slot{op, 1}.written();
-    if (llvm::all_of(ArrayRef{Kind::Subgroup, Kind::Inst, Kind::Lane},
-                     [&](Kind kind) { return compare(kind, from, to, shapeOf(op)).none(); }))
+    if (llvm::all_of(ArrayRef{Kind::Subgroup, Kind::Inst, Kind::Lane}, [&](Kind kind) {
+          return (kind == Kind::Inst && repaired == Kind::Lane) ||
+                 compare(kind, from, to, shapeOf(op)).none();
+        }))
       rewriter.replaceOp(op, op.getSource());
   });
 }
@@ -287,7 +290,7 @@ llvm::Error applyRepair(RewriterBase &rewriter, const Mismatch &mismatch, const 
   if (!propagation)
     return propagation.takeError();
   writeLayouts(rewriter, function, *propagation);
-  eraseIdleConversions(rewriter, function);
+  eraseIdleConversions(rewriter, function, mismatch.kind);
   return llvm::Error::success();
 }
 
@@ -296,7 +299,7 @@ llvm::Expected<std::vector<Mismatch>> resolveMismatches(RewriterBase &rewriter,
   // Claims are put right first, then values, then what the copies of values want in turn.
   constexpr int mostRounds = 12;
   for (int round = 0;; ++round) {
-    eraseIdleConversions(rewriter, function);
+    eraseIdleConversions(rewriter, function, kind);
     llvm::Expected<Plan> plan = cheapestPlan(function, kind);
     if (!plan)
       return plan.takeError();

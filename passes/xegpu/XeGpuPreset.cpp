@@ -36,10 +36,11 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
             "xegpu-wg-to-sg-distribute", "cse"});
   // Lanes come before tiles, since they decide whether a load transposes or packs.
   onDevice({propagateLanes, resolve, "tile-xegpu-propagate{layout-kind=inst if-needed=true}",
-            resolve, "xegpu-blocking", "canonicalize", "cse"});
-  onDevice({propagateLanes, resolve, "xegpu-optimize-block-loads", "tile-xegpu-distribute-lanes",
-            "canonicalize", "cse", "loop-invariant-code-motion", "cse", "xegpu-vector-linearize",
-            "convert-math-to-xevm", "convert-xegpu-to-xevm", "canonicalize", "cse"});
+            resolve, "tile-xegpu-limit-blocking", "xegpu-blocking", "xegpu-optimize-block-loads",
+            "canonicalize", "cse"});
+  onDevice({propagateLanes, resolve, "tile-xegpu-distribute-lanes", "canonicalize", "cse",
+            "loop-invariant-code-motion", "cse", "xegpu-vector-linearize", "convert-math-to-xevm",
+            "convert-xegpu-to-xevm", "canonicalize", "cse"});
   if (options.until == Stop::XeVm)
     return steps;
 
