@@ -9,8 +9,9 @@ namespace tilescope::viz {
 namespace {
 
 // In screen pixels.
-constexpr double smallestPatch = 5, smallestRuledCell = 9, smallestBlock = 7,
+constexpr double coarsestPatch = 5, smallestRuledCell = 9, smallestBlock = 7,
                  largestZoomedCell = 72;
+constexpr double affordablePatches = 6000;
 constexpr double titleHeight = 22, rulerHeight = 16;
 const TextStyle rulerStyle{Color::Muted, 10, Face::Mono};
 
@@ -26,6 +27,9 @@ struct Track {
         first(std::clamp<double>(std::floor((from - origin) / cell + 1e-9), 0, count)),
         end(std::clamp<double>(std::ceil((to - origin) / cell - 1e-9), 0, count)) {}
   double at(int64_t index) const { return origin + index * cell; }
+  int64_t indexAt(double place) const {
+    return std::clamp<int64_t>((place - origin) / cell, 0, count - 1);
+  }
   int64_t firstMultiple(int64_t step) const { return first / step * step; }
   /// The least of `unit` times a power of two whose cells cover `length`.
   int64_t stepCovering(double length, int64_t unit = 1) const {
@@ -155,9 +159,10 @@ private:
       }
     for (auto &[row, column, text] : labels) {
       Rect rect = painted.rectOf(row, column, blocks.rows, blocks.columns).clippedTo(frame);
-      style.color = fillAt(row, column).ink();
-      if (rect.height >= style.size && rect.width >= textWidth(text, style))
-        scene.text(rect.center(), std::move(text), style);
+      if (rect.height < style.size || rect.width < textWidth(text, style))
+        continue;
+      style.color = fillAt(rows.indexAt(rect.center().y), columns.indexAt(rect.center().x)).ink();
+      scene.text(rect.center(), std::move(text), style);
     }
     return true;
   }
@@ -195,8 +200,11 @@ private:
   Scene &scene;
   Rect frame;
   Track rows, columns;
-  int64_t rowSpan = rows.stepCovering(patch()), columnSpan = columns.stepCovering(patch());
-  double patch() const { return (grid.interactive ? smallestPatch : 1.5) / scene.zoom; }
+  /// The least length that is asked for one colour. A small grid can afford finer patches.
+  double patch = std::clamp(std::sqrt(frame.width * frame.height / affordablePatches) * scene.zoom,
+                            1.5, coarsestPatch) /
+                 scene.zoom;
+  int64_t rowSpan = rows.stepCovering(patch), columnSpan = columns.stepCovering(patch);
 };
 
 } // namespace

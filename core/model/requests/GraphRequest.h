@@ -18,7 +18,7 @@ struct GraphRequest {
   using Answer = GraphAnswer;
 
   StepRef step;
-  /// Empty for the most telling kind.
+  /// Where the step has no such kind, the most telling one is given.
   std::string kind;
   /// The op in the middle, or 0 to let the reader choose.
   uint32_t printedLine = 0;
@@ -26,6 +26,8 @@ struct GraphRequest {
   uint32_t nodeLimit = 60;
   /// The printed lines of the ops whose regions the user has folded, and has opened.
   std::vector<uint32_t> folded, opened;
+  /// Where not 0, a line of the user's file that stands in for `printedLine`.
+  uint32_t line = 0;
 };
 
 } // namespace tilescope

@@ -287,7 +287,10 @@ private:
                                               : formatText("{0} lanes", operand.lanes()),
               .blocks = {{1, fields}},
               .aspect = tile ? 1.0 / fields : 1};
-    grid.columnLabel = [=](int64_t c) { return std::to_string(tile ? c * bytes : c / fields); };
+    grid.columnLabel = [=](int64_t column) {
+      return tile || column % fields == 0 ? std::to_string(tile ? column * bytes : column / fields)
+                                          : "  ";
+    };
     if (!tile)
       grid.rowLabel = [](int64_t) { return std::string(); };
     fillWith(grid, index, spot,
@@ -395,7 +398,9 @@ private:
       for (auto [field, element] : llvm::enumerate(word)) {
         Rect box{x + field * width / word.size(), room.y + 18, width / word.size() - 2, 22};
         Color fill = element ? operand.colorOf(*element, 1) : Color::Padding;
-        scene.add(Box{box, fill, spot && element == own ? Color::Text : Color::None, 2, 3});
+        scene.add(Box{box, fill,
+                      spot && spot->operand == index && element == own ? Color::Text : Color::None,
+                      2, 3});
         scene.text(box.center(), element ? cellText(*element) : "padding",
                    {fill.ink(), 11, Face::Mono, Align::Center});
         uint32_t bits = operand.chain.elementBits;

@@ -1,0 +1,111 @@
+#include "app/cli/Command.h"
+#include "app/cli/InputFlags.h"
+#include "app/cli/PictureFlags.h"
+#include "app/cli/Terminal.h"
+#include "core/analysis/PipelineText.h"
+#include "core/model/WriteWhole.h"
+#include "core/model/requests/GraphRequest.h"
+#include "viz/graph/GraphPicture.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace tilescope {
+namespace {
+
+namespace json = llvm::json;
+
+const char *markName(Graph::Mark mark) {
+  constexpr const char *names[] = {"plain", "faint", "anchor", "warning", "problem"};
+  return names[static_cast<int>(mark)];
+}
+
+json::Array textsOf(llvm::ArrayRef<std::string> texts) {
+  return json::Array(llvm::map_range(texts, jsonText));
+}
+
+json::Object toJson(const GraphAnswer &answer) {
+  const Graph &graph = answer.graph;
+  json::Array nodes, edges;
+  for (const Graph::Node &node : graph.nodes)
+    nodes.push_back(json::Object{{"title", jsonText(node.title)},
+                                 {"details", textsOf(node.details)},
+                                 {"value", jsonText(node.value)},
+                                 {"printed_line", node.printedLine},
+                                 {"mark", markName(node.mark)},
+                                 {"folded", node.folded},
+                                 {"explanation", jsonText(node.explanation)}});
+  for (const Graph::Edge &edge : graph.edges)
+    edges.push_back(json::Object{{"from", edge.from},
+                                 {"to", edge.to},
+                                 {"label", jsonText(edge.label)},
+                                 {"mark", markName(edge.mark)}});
+  return json::Object{{"kind", answer.kind},
+                      {"kinds", textsOf(answer.kinds)},
+                      {"title", jsonText(graph.title)},
+                      {"note", jsonText(graph.note)},
+                      {"nodes", std::move(nodes)},
+                      {"edges", std::move(edges)},
+                      {"moments", textsOf(graph.moments)}};
+}
+
+class GraphCommand : public Command {
+  void declare(Flags &flags) override {
+    input.declare(flags);
+    declareStep(flags, stepName);
+    flags.option("--kind", request.kind,
+                 "def-use, or propagation for XeGPU; by default the most telling");
+    flags.option("--line", request.line, "Centre on an op that stems from this line of the file");
+    flags.option("--printed-line", request.printedLine,
+                 "Centre on the op on this line of the step's printed IR");
+    flags.option("--nodes", request.nodeLimit, "About how many nodes to draw; by default 150");
+    picture.declare(flags, ".svg, .png or .dot");
+  }
+
+  llvm::Error write(const Graph &graph) const {
+    llvm::StringRef path = picture.output;
+    if (path.empty() || path.ends_with_insensitive(".dot") || path.ends_with_insensitive(".gv"))
+      return writeWhole(path.empty() ? "-" : path, viz::toDot(graph));
+    llvm::Expected<viz::Placement> placement = viz::placeGraph(graph);
+    if (!placement)
+      return placement.takeError();
+    viz::GraphPicture placed(graph, *placement);
+    llvm::Expected<viz::View> view = picture.viewOf(placed);
+    return view ? picture.write(placed, *view) : view.takeError();
+  }
+
+  llvm::Expected<ExitStatus> execute() override {
+    if (request.nodeLimit < 1 || request.nodeLimit > viz::mostPlacedNodes)
+      return makeError("--nodes is from 1 to {0}, not {1}", viz::mostPlacedNodes,
+                       request.nodeLimit);
+    llvm::Expected<Run &> run = input.open("0");
+    if (!run)
+      return run.takeError();
+    if (llvm::Error error =
+            resolveStep(stepName, run->trace().program.passes).moveInto(request.step))
+      return error;
+    llvm::Expected<GraphAnswer> answer = run->answerTo(request);
+    if (!answer)
+      return answer.takeError();
+    if (!request.kind.empty() && request.kind != answer->kind)
+      return makeError("step {0} has no graph of kind '{1}'; it has {2}", request.step.text(),
+                       request.kind, llvm::join(answer->kinds, ", "));
+    if (!answer->graph.note.empty())
+      printNote(answer->graph.note);
+    if (!input.json || !picture.output.empty())
+      if (llvm::Error error = write(answer->graph))
+        return error;
+    if (input.json && picture.output != "-")
+      printJson(toJson(*answer));
+    return ExitStatus::Clean;
+  }
+
+  InputFlags input;
+  PictureFlags picture;
+  std::string stepName = "0";
+  GraphRequest request{.nodeLimit = 150};
+};
+
+CommandRegistration<GraphCommand> registration("graph", "Draw the graph of the ops around one");
+
+} // namespace
+} // namespace tilescope
