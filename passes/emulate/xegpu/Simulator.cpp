@@ -1,0 +1,102 @@
+// Offers the simulator to `run` and `check`.
+#include "passes/emulate/Emulator.h"
+#include "passes/emulate/xegpu/Lowerings.h"
+
+#include "mlir/Dialect/LLVMIR/XeVMDialect.h"
+#include "mlir/Dialect/XeGPU/IR/XeGPU.h"
+
+#include <cstdio>
+#include <cstring>
+
+using namespace mlir;
+
+namespace tilescope::simulator {
+namespace {
+
+/// A binary needs a real device.
+bool isNeeded(ModuleOp module) {
+  bool hasSource = false, hasBinary = false;
+  module.walk([&](Operation *op) {
+    hasBinary |= isa<gpu::BinaryOp>(op);
+    hasSource |=
+        isa_and_nonnull<gpu::GPUDialect, xegpu::XeGPUDialect, xevm::XeVMDialect>(op->getDialect());
+  });
+  return hasSource && !hasBinary;
+}
+
+std::vector<std::string> steps(const Target &) {
+  return {"gpu-kernel-outlining", "lower-affine", "tile-xegpu-simulate"};
+}
+
+// What `gpu-to-llvm` makes of the host's ops.
+
+void *allocate(size_t bytes) {
+  constexpr size_t alignment = 64;
+  void *memory = std::aligned_alloc(alignment, llvm::alignTo(bytes, alignment));
+  return memory ? std::memset(memory, 0, bytes) : memory;
+}
+
+template <class T>
+void fill(T *to, int64_t value, size_t count) {
+  std::fill_n(to, count, T(value));
+}
+
+void *noStream() { return nullptr; }
+
+std::vector<RuntimeSymbol> runtime() {
+  std::vector<RuntimeSymbol> symbols;
+  auto add = [&](StringRef name, auto *function) {
+    symbols.push_back({(runtimePrefix + name).str(), reinterpret_cast<void *>(function)});
+  };
+  add("launch", launch);
+  add("query", query);
+  add("barrier", barrier);
+  add("arriveAtNamedBarrier", arriveAtNamedBarrier);
+  add("waitAtNamedBarrier", waitAtNamedBarrier);
+  add("shuffle", shuffle);
+  add("allGather", allGather);
+  add("accessBlock", accessBlock);
+  add("accessBlock2d", accessBlock2d);
+  add("accessScattered", accessScattered);
+  add("accessInterleaved", accessInterleaved);
+  add("accessMatrix", accessMatrix);
+  add("store", store);
+  add("dpas", dpas);
+  add("copyStrided", copyStrided);
+  add("printf", &std::printf);
+  add("mgpuMemAlloc", allocate);
+  add("mgpuMemFree", &std::free);
+  add("mgpuMemcpy", &std::memmove);
+  add("mgpuMemset16", fill<uint16_t>);
+  add("mgpuMemset32", fill<uint32_t>);
+  for (StringRef name : {"StreamCreate", "StreamDestroy", "StreamSynchronize", "StreamWaitEvent",
+                         "EventCreate", "EventDestroy", "EventRecord", "EventSynchronize",
+                         "MemHostRegisterMemRef", "MemHostUnregisterMemRef", "SetDefaultDevice"})
+    add(("mgpu" + name).str(), noStream);
+  return symbols;
+}
+
+std::optional<LaunchSize> launchSize(Operation *kernel) {
+  auto known = [&](StringRef name, std::array<int64_t, 3> &sizes) {
+    auto attribute = kernel->getAttrOfType<DenseI32ArrayAttr>(name);
+    if (!attribute)
+      attribute = kernel->getAttrOfType<DenseI32ArrayAttr>(("gpu." + name).str());
+    if (attribute && attribute.size() == 3)
+      llvm::copy(attribute.asArrayRef(), sizes.begin());
+    return attribute != nullptr;
+  };
+  LaunchSize size;
+  known("known_grid_size", size.grid);
+  if (known("known_block_size", size.block))
+    return size;
+  int64_t subgroups = subgroupsOfLayouts(kernel);
+  if (!subgroups && levelOf(cast<FunctionOpInterface>(kernel)) != Level::Workgroup)
+    subgroups = 1;
+  size.block[0] = subgroups * subgroupSize;
+  return subgroups ? std::optional(size) : std::nullopt;
+}
+
+Registered<Emulator> registration({"Intel Xe", isNeeded, steps, runtime, launchSize});
+
+} // namespace
+} // namespace tilescope::simulator

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+
+namespace tilescope::simulator {
+
+/// Calls `action` with an integer as wide as an element, so that loops which only move elements
+/// are compiled once for each width.
+template <class Action>
+void withElementSize(int64_t bytes, Action action) {
+  if (bytes == 1)
+    action(uint8_t());
+  else if (bytes == 2)
+    action(uint16_t());
+  else if (bytes == 4)
+    action(uint32_t());
+  else
+    action(uint64_t());
+}
+
+} // namespace tilescope::simulator

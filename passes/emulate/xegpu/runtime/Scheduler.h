@@ -1,0 +1,49 @@
+// Workgroups run one after another. Within one, each subgroup runs until it has to wait for
+// another, and its lanes take turns between the ops at which they meet.
+#pragma once
+
+#include "passes/emulate/xegpu/runtime/Runtime.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+#include <string>
+
+namespace tilescope::simulator {
+
+/// The lanes that have come to one op, each with the operands that it brought.
+struct Meeting {
+  uint32_t lanes;
+  void *const *operands;
+  bool has(int64_t lane) const { return lane >= 0 && lane < subgroupSize && (lanes >> lane & 1); }
+  template <class Operands>
+  Operands &of(int64_t lane) const {
+    return *static_cast<Operands *>(operands[lane]);
+  }
+};
+
+/// Whom an op waits for.
+enum class Quorum : uint8_t {
+  /// The lanes that are on their way to it, as for a store.
+  Convergent,
+  /// All lanes, unless the others cannot come, as for a shuffle.
+  Available,
+  /// All 16 lanes. The run stops if they do not come.
+  Whole
+};
+
+/// Waits for other lanes, then calls `action` once for all of them.
+void meet(const Site &site, Quorum quorum, void *operands,
+          void (*action)(const Site &, const Meeting &));
+
+/// Whether the running kernel's body stands for one lane.
+bool runsPerLane();
+
+/// Reports the first hazard of a site.
+void reportOnce(const Site &site, llvm::function_ref<std::string()> message);
+
+/// Copies `count` adjacent elements, and reports it if another subgroup has written something
+/// else to one of them with no barrier between. `nameOf` describes the element of an index.
+void writeWatched(const Site &site, char *to, const char *from, int64_t count, int64_t elementBytes,
+                  llvm::function_ref<std::string(int64_t)> nameOf);
+
+} // namespace tilescope::simulator
