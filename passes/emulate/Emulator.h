@@ -8,7 +8,12 @@
 #include "core/model/Program.h"
 #include "core/model/Registered.h"
 
+#include "llvm/Support/Error.h"
 #include "mlir/IR/BuiltinOps.h"
+
+namespace llvm {
+class Module;
+}
 
 namespace tilescope {
 
@@ -24,13 +29,15 @@ struct Emulator {
   bool (*needed)(mlir::ModuleOp module);
   /// Passes that replace those ops, each as `--pass-pipeline` spells it. They run after
   /// bufferization, and leave upstream dialects that lower to the host's LLVM in the plain way.
-  std::vector<std::string> (*steps)(const Target &target);
+  std::vector<std::string> (*steps)(const Target &target) = nullptr;
   /// Host functions that the replacements, or the user's program, may call. They are on offer in
   /// every run. Each run has a process of its own, so they may keep their state in globals.
   std::vector<RuntimeSymbol> (*runtime)() = nullptr;
   /// The launch size that a bare kernel's attributes or layouts call for, where they say. The
   /// kernel runs from a host function that holds one `gpu.launch_func` of that size.
   std::optional<LaunchSize> (*launchSize)(mlir::Operation *kernel) = nullptr;
+  /// Replaces intrinsics after translation to LLVM IR, and before that is optimized.
+  llvm::Error (*rewriteLlvm)(llvm::Module &module) = nullptr;
 };
 
 /// For an emulator's runtime: tells the user of something that the hardware would get wrong or

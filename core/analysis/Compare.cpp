@@ -1,0 +1,321 @@
+#include "core/analysis/Compare.h"
+
+#include "core/model/Error.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+namespace tilescope {
+namespace {
+
+constexpr llvm::StringLiteral printedName("printed output");
+
+double distance(double a, double b) {
+  if (a == b || (std::isnan(a) && std::isnan(b)))
+    return 0;
+  return std::isfinite(a) && std::isfinite(b) ? std::abs(a - b)
+                                              : std::numeric_limits<double>::infinity();
+}
+
+bool within(double actual, double expected, const Tolerance &tolerance) {
+  double error = distance(actual, expected);
+  return error == 0 || (std::isfinite(error) &&
+                        error <= tolerance.absolute + tolerance.relative * std::abs(expected));
+}
+
+bool equalAt(const Tensor &a, const Tensor &b, int64_t offset) {
+  if (a.type == b.type && !isFloat(a.type))
+    return a.bitsAt(offset) == b.bitsAt(offset);
+  return distance(a.at(offset), b.at(offset)) == 0;
+}
+
+bool wholeUpTo(const Tensor &tensor, double limit) {
+  for (int64_t offset = 0; isFloat(tensor.type) && offset < tensor.size(); ++offset)
+    if (double value = tensor.at(offset); !(std::abs(value) <= limit) || value != std::trunc(value))
+      return false;
+  return true;
+}
+
+/// The median size of the finite elements that are not 0. A few huge ones do not move it.
+double typicalSize(const Tensor &tensor) {
+  std::vector<double> sizes;
+  for (int64_t offset = 0; offset < tensor.size(); ++offset)
+    if (double value = tensor.at(offset); std::isfinite(value) && value != 0)
+      sizes.push_back(std::abs(value));
+  if (sizes.empty())
+    return 0;
+  std::ranges::nth_element(sizes, sizes.begin() + sizes.size() / 2);
+  return sizes[sizes.size() / 2];
+}
+
+Tolerance floatTolerance(const Tensor &expected, const Experiment &experiment) {
+  const Workload &workload = experiment.workload;
+  ElementType narrowest = workload.narrowestFloat.value_or(expected.type);
+  if (roundingError(expected.type) > roundingError(narrowest))
+    narrowest = expected.type;
+  double rounding = roundingError(narrowest);
+  auto whole = [&](const Tensor &input) { return wholeUpTo(input, 0.5 / rounding); };
+  if (!workload.makesFractions && whole(expected) && llvm::all_of(experiment.inputs, whole))
+    return {0, 0, formatText("whole numbers that {0} holds", typeName(narrowest))};
+
+  // Rounding errors add up like a random walk, and follow the size of the partial sums rather than
+  // that of the result. The cap keeps a long sum in a narrow type from passing anything at all.
+  double summed = 4 * roundingError(workload.narrowestSum.value_or(ElementType::F64)) *
+                  std::sqrt(workload.reductionLength);
+  double relative = std::min(4 * rounding + summed, std::max(0.1, 2 * rounding));
+  std::string reason = typeName(narrowest).str();
+  if (workload.reductionLength > 1)
+    reason += formatText(", sums of {0}", workload.reductionLength);
+  return {relative, relative * typicalSize(expected), reason};
+}
+
+/// Printed text as its numbers and the words between them.
+struct PrintedValues {
+  explicit PrintedValues(llvm::StringRef text) {
+    std::vector<double> values;
+    for (auto [index, line] : llvm::enumerate(llvm::split(text, '\n')))
+      scan(line, index + 1, values);
+    numbers = Tensor::zeros(ElementType::F64, {static_cast<int64_t>(values.size())});
+    for (auto [offset, value] : llvm::enumerate(values))
+      numbers.set(offset, value);
+  }
+
+  void scan(llvm::StringRef line, int64_t number, std::vector<double> &values) {
+    // The runner utilities print where a buffer lies, which is not part of the result.
+    auto [heading, placement] = line.split("base@ = ");
+    std::string words = heading == line ? "" : heading.str();
+    if (heading != line)
+      line = placement.substr(placement.find("sizes")).split("strides").first;
+    for (const char *at = line.begin(); at != line.end();) {
+      double value = 0;
+      auto [end, error] = std::from_chars(at, line.end(), value);
+      bool inWord = (at != line.begin() && llvm::isAlpha(at[-1])) ||
+                    (end != line.end() && llvm::isAlpha(*end));
+      if (error == std::errc() && !inWord) {
+        values.push_back(value);
+        tokens.emplace_back(number, llvm::StringRef(at, end - at));
+        words += '#';
+        at = end;
+      } else if (char c = *at++; !llvm::isSpace(c)) {
+        words += c;
+      }
+    }
+    skeletons.push_back(std::move(words));
+  }
+
+  Tensor numbers;
+  /// Each number's line and spelling.
+  std::vector<std::pair<int64_t, llvm::StringRef>> tokens;
+  /// Each line without its spaces, and with `#` for each number.
+  std::vector<std::string> skeletons;
+};
+
+std::string quotedLine(llvm::StringRef text, size_t index) {
+  while (index-- > 0)
+    text = text.split('\n').second;
+  return text.empty() ? "nothing" : "'" + text.split('\n').first.take_front(120).str() + "'";
+}
+
+Comparison comparePrinted(const Execution &execution, const Reference &reference,
+                          const Experiment &experiment, const ToleranceChoice &choice) {
+  PrintedValues expected(reference.plain.printed), actual(execution.printed);
+  if (expected.skeletons != actual.skeletons) {
+    size_t line = std::ranges::mismatch(expected.skeletons, actual.skeletons).in1 -
+                  expected.skeletons.begin();
+    return {.wrong = 1,
+            .misfit = formatText("line {0}: expected {1}, got {2}", line + 1,
+                                 quotedLine(reference.plain.printed, line),
+                                 quotedLine(execution.printed, line))};
+  }
+
+  auto numbersOf = [&](const std::optional<Execution> &other) {
+    return other ? PrintedValues(other->printed).numbers : Tensor();
+  };
+  Tensor wide = numbersOf(reference.wide), repeated = numbersOf(reference.repeated);
+  Tolerance tolerance{0, 0, "integers"};
+  if (experiment.workload.narrowestFloat)
+    tolerance = toleranceFor(expected.numbers, experiment, choice);
+  // Floats are printed to six digits.
+  if (!tolerance.exact() && !choice.relative)
+    tolerance.relative = std::max(tolerance.relative, 1e-5);
+  Comparison comparison =
+      compareTensors(expected.numbers, actual.numbers, tolerance, &wide, &repeated);
+  for (std::optional<Mismatch> *mismatch : {&comparison.first, &comparison.worst})
+    if (*mismatch) {
+      int64_t index = (*mismatch)->indices[0];
+      *mismatch = Mismatch{{expected.tokens[index].first},
+                           expected.tokens[index].second.str(),
+                           actual.tokens[index].second.str()};
+    }
+  comparison.elements.clear();
+  return comparison;
+}
+
+std::string whatIsWrong(const Comparison &comparison) {
+  if (!comparison.misfit.empty())
+    return comparison.name + ", " + comparison.misfit;
+  const Mismatch &first = *comparison.first;
+  std::string place = comparison.name == printedName ? formatText(", line {0}", first.indices[0])
+                      : first.indices.empty()        ? ""
+                                                     : " at " + indicesText(first.indices);
+  return formatText("{0}{1}: expected {2}, got {3} ({4} of {5} wrong)", comparison.name, place,
+                    first.expected, first.actual, comparison.wrong, comparison.total);
+}
+
+void conclude(Verdict &verdict, const Reference &reference) {
+  int64_t total = 0, moreAccurate = 0, undefined = 0;
+  for (const Comparison &comparison : verdict.comparisons) {
+    if (comparison.wrong && !verdict.wrong)
+      verdict.reason = whatIsWrong(comparison);
+    verdict.wrong += comparison.wrong;
+    total += comparison.total;
+    moreAccurate += comparison.moreAccurate;
+    undefined += comparison.undefined;
+  }
+  auto corrupts = [](const Hazard &hazard) { return hazard.corruptsMemory; };
+  auto overrun = llvm::find_if(verdict.hazards, corrupts);
+  bool newOverrun =
+      overrun != verdict.hazards.end() && llvm::none_of(reference.plain.hazards, corrupts);
+  verdict.kind = verdict.wrong || newOverrun ? VerdictKind::Wrong : VerdictKind::Same;
+  if (verdict.wrong)
+    return;
+  if (newOverrun) {
+    verdict.reason = describe(*overrun);
+  } else if (verdict.comparisons.empty()) {
+    verdict.kind = VerdictKind::NotRun;
+    verdict.reason =
+        "nothing to compare: the entry returns and prints nothing, and takes no memref";
+  } else if (undefined && undefined == total) {
+    verdict.kind = VerdictKind::NotRun;
+    verdict.reason =
+        "nothing to compare: the input's results come from memory that it never wrote, "
+        "or change from run to run";
+  } else if (undefined) {
+    verdict.reason = formatText("{0} of {1} values are undefined in the input", undefined, total);
+  } else if (moreAccurate) {
+    verdict.reason = formatText("{0} values are more accurate than the input's", moreAccurate);
+  }
+}
+
+} // namespace
+
+Tolerance toleranceFor(const Tensor &expected, const Experiment &experiment,
+                       const ToleranceChoice &choice) {
+  if (choice.relative || choice.absolute)
+    return {choice.relative.value_or(0), choice.absolute.value_or(0), "as given"};
+  return isFloat(expected.type) ? floatTolerance(expected, experiment)
+                                : Tolerance{0, 0, "integers"};
+}
+
+Comparison compareTensors(const Tensor &expected, const Tensor &actual, const Tolerance &tolerance,
+                          const Tensor *wide, const Tensor *repeated) {
+  Comparison result{.tolerance = tolerance, .total = expected.size()};
+  if (expected.shape != actual.shape) {
+    result.wrong = std::max<int64_t>(result.total, 1);
+    result.misfit = formatText("expected {0}, got {1}", expected.typeText(), actual.typeText());
+    return result;
+  }
+  for (const Tensor **other : {&wide, &repeated})
+    if (*other && (*other)->shape != expected.shape)
+      *other = nullptr;
+  result.elements.resize(result.total, ElementVerdict::Equal);
+  if (expected == actual && (!repeated || *repeated == expected))
+    return result;
+
+  auto judgeElement = [&](int64_t offset) {
+    if (repeated && !equalAt(expected, *repeated, offset) &&
+        (tolerance.exact() || !within(repeated->at(offset), expected.at(offset), tolerance)))
+      return ElementVerdict::Undefined;
+    if (equalAt(expected, actual, offset))
+      return ElementVerdict::Equal;
+    double got = actual.at(offset), plain = expected.at(offset);
+    if (!tolerance.exact() && within(got, plain, tolerance))
+      return ElementVerdict::Close;
+    if (!wide || !isFloat(expected.type))
+      return ElementVerdict::Wrong;
+    double truth = wide->at(offset), plainError = distance(plain, truth);
+    bool nearer = std::isfinite(plainError) && distance(got, truth) <= plainError;
+    return nearer || within(got, truth, tolerance) ? ElementVerdict::MoreAccurate
+                                                   : ElementVerdict::Wrong;
+  };
+  auto mismatchAt = [&](int64_t offset) {
+    return Mismatch{expected.indicesOf(offset), expected.textAt(offset), actual.textAt(offset)};
+  };
+  double worstError = -1;
+  for (auto [offset, verdict] : llvm::enumerate(result.elements)) {
+    verdict = judgeElement(offset);
+    result.moreAccurate += verdict == ElementVerdict::MoreAccurate;
+    result.undefined += verdict == ElementVerdict::Undefined;
+    if (verdict == ElementVerdict::Equal || verdict == ElementVerdict::Undefined)
+      continue;
+    double error = distance(actual.at(offset), expected.at(offset));
+    result.largestError = std::max(result.largestError, error);
+    if (verdict != ElementVerdict::Wrong)
+      continue;
+    if (result.wrong++ == 0)
+      result.first = mismatchAt(offset);
+    if (error > worstError) {
+      worstError = error;
+      result.worst = mismatchAt(offset);
+    }
+  }
+  return result;
+}
+
+Verdict judge(const Execution &actual, const Reference &reference, const Experiment &experiment,
+              const ToleranceChoice &choice) {
+  const Execution &plain = reference.plain;
+  Verdict verdict{.reason = actual.problem, .backend = actual.backend, .hazards = actual.hazards};
+  if (!actual.finished()) {
+    // A step that only needed more time than it had is not known to be wrong.
+    bool endless = actual.ending == Ending::TimedOut && actual.seconds > 100 * plain.seconds;
+    verdict.kind =
+        endless || actual.ending == Ending::Broke ? VerdictKind::Wrong : VerdictKind::NotRun;
+    return verdict;
+  }
+
+  for (auto [index, expected, got] : llvm::enumerate(plain.outputs, actual.outputs)) {
+    auto outputOf = [&](const std::optional<Execution> &other) {
+      return other && index < other->outputs.size() ? &other->outputs[index].tensor : nullptr;
+    };
+    verdict.comparisons.push_back(compareTensors(
+        expected.tensor, got.tensor, toleranceFor(expected.tensor, experiment, choice),
+        outputOf(reference.wide), outputOf(reference.repeated)));
+    verdict.comparisons.back().name = expected.name;
+  }
+  if (!plain.printed.empty() || !actual.printed.empty()) {
+    verdict.comparisons.push_back(comparePrinted(actual, reference, experiment, choice));
+    verdict.comparisons.back().name = printedName;
+  }
+  conclude(verdict, reference);
+  return verdict;
+}
+
+bool holdsNan(const Execution &execution) {
+  for (const NamedTensor &output : execution.outputs)
+    for (int64_t offset = 0, size = output.tensor.size(); offset < size; ++offset)
+      if (std::isnan(output.tensor.at(offset)))
+        return true;
+  return llvm::StringRef(execution.printed).contains("nan");
+}
+
+std::string describe(const Tolerance &tolerance) {
+  if (tolerance.exact())
+    return formatText("exact ({0})", tolerance.reason);
+  return formatText("within {0} + {1} x |expected| ({2})", llvm::format("%.2g", tolerance.absolute),
+                    llvm::format("%.2g", tolerance.relative), tolerance.reason);
+}
+
+std::string describe(const Hazard &hazard) {
+  return hazard.line ? formatText("line {0}: {1}", hazard.line, hazard.message) : hazard.message;
+}
+
+std::string indicesText(llvm::ArrayRef<int64_t> indices) {
+  return formatText("[{0:$[, ]}]", llvm::iterator_range(indices));
+}
+
+} // namespace tilescope

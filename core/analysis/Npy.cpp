@@ -1,0 +1,120 @@
+#include "core/analysis/Npy.h"
+
+#include "core/model/Error.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Endian.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MathExtras.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
+
+#include <array>
+#include <cstring>
+
+namespace tilescope {
+namespace {
+
+constexpr llvm::StringLiteral magic("\x93NUMPY");
+
+/// In the order of `ElementType`.
+constexpr std::array<llvm::StringLiteral, 15> typeCodes{
+    "b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "V1", "V1", "V2", "f2", "f4", "f8"};
+
+/// The first group of `pattern` after `key` in the header's dictionary.
+std::optional<llvm::StringRef> field(llvm::StringRef header, const char *key, const char *pattern) {
+  llvm::SmallVector<llvm::StringRef> groups;
+  if (!llvm::Regex(formatText("['\"]{0}['\"] *: *{1}", key, pattern)).match(header, &groups))
+    return std::nullopt;
+  return groups[1];
+}
+
+/// The tensor whose elements `stored` holds with the first index fastest.
+Tensor fromFortranOrder(const Tensor &stored) {
+  Tensor result = stored;
+  size_t width = byteSize(stored.type);
+  for (int64_t from = 0; from < stored.size(); ++from) {
+    int64_t rest = from, to = 0;
+    for (int64_t extent : stored.shape) {
+      to = to * extent + rest % extent;
+      rest /= extent;
+    }
+    std::memcpy(&result.bytes[to * width], &stored.bytes[from * width], width);
+  }
+  return result;
+}
+
+} // namespace
+
+llvm::Expected<Tensor> parseNpy(llvm::StringRef bytes, ElementType rawByteType) {
+  if (!bytes.consume_front(magic) || bytes.size() < 6)
+    return makeError("it is not a .npy file");
+  bool shortLength = bytes[0] == 1;
+  size_t length = shortLength ? llvm::support::endian::read16le(bytes.data() + 2)
+                              : llvm::support::endian::read32le(bytes.data() + 2);
+  bytes = bytes.drop_front(shortLength ? 4 : 6);
+  llvm::StringRef header = bytes.take_front(length), data = bytes.substr(length);
+  auto code = field(header, "descr", "['\"]([^'\"]*)['\"]");
+  auto order = field(header, "fortran_order", "(True|False)");
+  auto extents = field(header, "shape", "\\(([0-9L, ]*)\\)");
+  if (!code || !order || !extents)
+    return makeError("its header does not describe a plain array");
+
+  Tensor tensor;
+  const auto *known = llvm::find(typeCodes, code->ltrim("<>|="));
+  if (known == typeCodes.end())
+    return makeError("its type '{0}' is not a boolean, an integer or a real number", *code);
+  tensor.type = *known == "V1" ? rawByteType : static_cast<ElementType>(known - typeCodes.begin());
+  size_t width = byteSize(tensor.type);
+  uint64_t needed = width;
+  for (llvm::StringRef extent : llvm::split(*extents, ',')) {
+    if (extent.trim().empty())
+      continue;
+    if (extent.trim(" L").getAsInteger(10, tensor.shape.emplace_back()))
+      return makeError("its shape ({0}) cannot be read", *extents);
+    needed = llvm::SaturatingMultiply<uint64_t>(needed, tensor.shape.back());
+  }
+  if (needed > data.size())
+    return makeError("it has {0} bytes of data, too few for {1}", data.size(), tensor.typeText());
+
+  tensor.bytes.assign(data.bytes_begin(), data.bytes_begin() + needed);
+  if (code->starts_with(">"))
+    for (auto element = tensor.bytes.begin(); element != tensor.bytes.end(); element += width)
+      std::reverse(element, element + width);
+  return *order == "True" ? fromFortranOrder(tensor) : tensor;
+}
+
+std::string npyBytes(const Tensor &tensor) {
+  std::string header = formatText("{{'descr': '{0}{1}', 'fortran_order': False, 'shape': (",
+                                  byteSize(tensor.type) == 1 ? '|' : '<',
+                                  typeCodes[static_cast<size_t>(tensor.type)]);
+  header += formatText("{0:$[, ]}{1}", llvm::iterator_range(tensor.shape),
+                       tensor.shape.size() == 1 ? ",), }" : "), }");
+  // The format wants the data to start at a multiple of 64 bytes.
+  size_t preamble = magic.size() + 4;
+  header.resize(llvm::alignTo(preamble + header.size() + 1, 64) - preamble, ' ');
+  header.back() = '\n';
+  std::string bytes = magic.str();
+  bytes += {1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
+  return (bytes + header).append(llvm::toStringRef(tensor.bytes));
+}
+
+llvm::Expected<std::string> saveNpy(llvm::StringRef folder, llvm::StringRef name,
+                                    const Tensor &tensor) {
+  if (std::error_code error = llvm::sys::fs::create_directories(folder))
+    return makeError("cannot make the folder {0}: {1}", folder, error.message());
+  std::string stem;
+  llvm::copy_if(name, std::back_inserter(stem),
+                [](char c) { return llvm::isAlnum(c) || c == '_'; });
+  llvm::SmallString<128> path(folder);
+  llvm::sys::path::append(path, stem + ".npy");
+  llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream &out) {
+    out << npyBytes(tensor);
+    return llvm::Error::success();
+  });
+  if (error)
+    return makeError("cannot write {0}", llvm::toString(std::move(error)));
+  return path.str().str();
+}
+
+} // namespace tilescope

@@ -1,0 +1,112 @@
+#pragma once
+
+#include "core/model/Verdict.h"
+
+#include <variant>
+
+namespace tilescope {
+
+/// The entry functions and the arguments of the chosen one. It runs no code.
+struct EntryRequest {
+  static constexpr const char *name = "entry";
+  struct Answer {
+    std::vector<std::string> entries;
+    Signature signature;
+  };
+
+  std::string entry;
+};
+
+/// Runs one step.
+struct RunRequest {
+  static constexpr const char *name = "run";
+  struct Answer {
+    Experiment experiment;
+    Execution execution;
+    /// With `compare`: the input's run, and the step's verdict against it.
+    std::optional<Execution> reference;
+    std::optional<Verdict> verdict;
+    /// With `bench`: billions of operations a second that the cores in use reach in registers, for
+    /// the workload's type; 0 where unknown.
+    double peakGflops = 0;
+
+    /// 0 where the time is no speed, or the operations could not be counted.
+    double gflops() const {
+      bool timed = execution.finished() && execution.native() && execution.seconds > 0;
+      return timed ? experiment.workload.operations / execution.seconds / 1e9 : 0;
+    }
+  };
+
+  StepRef step;
+  RunSettings settings;
+  /// Calls the entry again and again, for its best time.
+  bool bench = false;
+  bool compare = false;
+  ToleranceChoice tolerance;
+};
+
+/// The transform op or rewrite within the first wrong step that makes the results wrong.
+struct Culprit {
+  Verdict verdict;
+  /// The pattern or the transform op, and its line in the user's file.
+  std::string name;
+  uint32_t line = 0;
+  /// Where the IR before it cannot run: the earliest child that may be at fault instead.
+  std::optional<StepRef> earliest;
+};
+
+/// Runs every step and compares it with the input. A step gets a verdict for each entry and vector
+/// length that is tried, and the gravest one counts.
+struct CheckRequest {
+  static constexpr const char *name = "check";
+  /// A string is a note.
+  using Answer = std::variant<Verdict, Culprit, std::string>;
+
+  RunSettings settings;
+  ToleranceChoice tolerance;
+  /// Tries every vector length, and not only the target's.
+  bool sweepLengths = false;
+  bool narrow = true;
+};
+
+/// Runs a step and catches the contents of one of its values.
+struct InspectRequest {
+  static constexpr const char *name = "inspect";
+  struct Answer {
+    /// Absent where the value is reached less often than asked.
+    std::optional<Tensor> contents;
+    /// How often the value was reached.
+    uint64_t visits = 0;
+    /// The variables of the enclosing loops at the chosen visit, outermost first.
+    std::vector<std::pair<std::string, int64_t>> loops;
+    std::string backend;
+    /// Why the run did not finish, or empty.
+    std::string problem;
+  };
+
+  StepRef step;
+  RunSettings settings;
+  /// An SSA name in the step's printed IR, and a line that defines or uses it, or 0. A memref is
+  /// read after the op on that line.
+  std::string value;
+  uint32_t printedLine = 0;
+  /// Which time that the value is reached, from 0.
+  uint64_t visit = 0;
+};
+
+enum class CodeForm : uint8_t { LlvmIr, Assembly };
+
+/// Finishes lowering a step for the program's target, without emulation, and prints the code.
+struct EmitRequest {
+  static constexpr const char *name = "emit";
+  struct Answer {
+    std::string text;
+    /// The CPU or device that it is for.
+    std::string machine;
+  };
+
+  StepRef step;
+  CodeForm form = CodeForm::Assembly;
+};
+
+} // namespace tilescope
