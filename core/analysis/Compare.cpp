@@ -1,6 +1,7 @@
 #include "core/analysis/Compare.h"
 
 #include "core/model/Error.h"
+#include "core/model/Layout.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
@@ -77,7 +78,7 @@ Tolerance floatTolerance(const Tensor &expected, const Experiment &experiment) {
 struct PrintedValues {
   explicit PrintedValues(llvm::StringRef text) {
     std::vector<double> values;
-    for (auto [index, line] : llvm::enumerate(llvm::split(text, '\n')))
+    for (auto [index, line] : llvm::enumerate(llvm::to_vector(llvm::split(text, '\n'))))
       scan(line, index + 1, values);
     numbers = Tensor::zeros(ElementType::F64, {static_cast<int64_t>(values.size())});
     for (auto [offset, value] : llvm::enumerate(values))
@@ -312,10 +313,6 @@ std::string describe(const Tolerance &tolerance) {
 
 std::string describe(const Hazard &hazard) {
   return hazard.line ? formatText("line {0}: {1}", hazard.line, hazard.message) : hazard.message;
-}
-
-std::string indicesText(llvm::ArrayRef<int64_t> indices) {
-  return formatText("[{0:$[, ]}]", llvm::iterator_range(indices));
 }
 
 } // namespace tilescope

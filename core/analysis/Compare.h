@@ -33,7 +33,5 @@ bool holdsNan(const Execution &execution);
 std::string describe(const Tolerance &tolerance);
 /// "line 12: two subgroups write one address".
 std::string describe(const Hazard &hazard);
-/// "[3, 17]".
-std::string indicesText(llvm::ArrayRef<int64_t> indices);
 
 } // namespace tilescope

@@ -1,6 +1,7 @@
 #include "core/analysis/Npy.h"
 
 #include "core/model/Error.h"
+#include "core/model/WriteWhole.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
@@ -108,11 +109,7 @@ llvm::Expected<std::string> saveNpy(llvm::StringRef folder, llvm::StringRef name
                 [](char c) { return llvm::isAlnum(c) || c == '_'; });
   llvm::SmallString<128> path(folder);
   llvm::sys::path::append(path, stem + ".npy");
-  llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream &out) {
-    out << npyBytes(tensor);
-    return llvm::Error::success();
-  });
-  if (error)
+  if (llvm::Error error = writeWhole(path, npyBytes(tensor)))
     return makeError("cannot write {0}", llvm::toString(std::move(error)));
   return path.str().str();
 }

@@ -39,9 +39,10 @@ static void startTimer(double seconds) {
   setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
-IsolatedResult runIsolated(mlir::MLIRContext &context,
-                           llvm::function_ref<llvm::Error(const IsolatedLink &)> work,
-                           double timeoutSeconds) {
+IsolatedProcess::IsolatedProcess(mlir::MLIRContext &context,
+                                 llvm::function_ref<llvm::Error(const IsolatedLink &)> work,
+                                 double timeoutSeconds)
+    : timeoutSeconds(timeoutSeconds) {
   // A copy would wait for ever on pool threads that only the original has.
   bool threaded = context.isMultithreadingEnabled();
   context.disableMultithreading();
@@ -49,25 +50,43 @@ IsolatedResult runIsolated(mlir::MLIRContext &context,
 
   flushOutput();
   std::array<int, 2> sockets{-1, -1};
-  pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 ? fork() : -1;
+  pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 ? fork() : -1;
   if (pid == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     startTimer(timeoutSeconds);
     IsolatedLink link(sockets[1]);
     link.finish(work(link));
   }
-  std::string forkProblem = llvm::sys::StrError();
-  close(sockets[1]);
-  llvm::scope_exit closeSocket([&] { close(sockets[0]); });
   if (pid < 0)
-    return {Failed{"cannot start a process: " + forkProblem}};
+    result.outcome = Failed{"cannot start a process: " + llvm::sys::StrError()};
+  close(sockets[1]);
+  socket = sockets[0];
+}
 
-  IsolatedResult result;
-  std::optional<Frame> frame;
-  while ((frame = receiveFrame(sockets[0])) && frame->kind != FrameKind::Done)
-    result.messages.push_back(std::move(frame->bytes));
+IsolatedProcess::~IsolatedProcess() {
+  stop(Cancelled{});
+  close(socket);
+}
+
+int IsolatedProcess::reap() {
   int status = 0;
-  llvm::sys::RetryAfterSignal(-1, waitpid, pid, &status, 0);
+  llvm::sys::RetryAfterSignal(-1, waitpid, std::exchange(pid, 0), &status, 0);
+  return status;
+}
+
+void IsolatedProcess::stop(Outcome outcome) {
+  if (ended())
+    return;
+  kill(pid, SIGKILL);
+  reap();
+  result.outcome = std::move(outcome);
+}
+
+void IsolatedProcess::receive() {
+  std::optional<Frame> frame = receiveFrame(socket);
+  if (frame && frame->kind != FrameKind::Done)
+    return result.messages.push_back(std::move(frame->bytes));
+  int status = reap();
   if (frame)
     result.outcome = decode<Outcome>(frame->bytes);
   else if (!WIFSIGNALED(status))
@@ -76,7 +95,15 @@ IsolatedResult runIsolated(mlir::MLIRContext &context,
     result.outcome = TimedOut{timeoutSeconds};
   else
     result.outcome = Crashed{WTERMSIG(status)};
-  return result;
+}
+
+IsolatedResult runIsolated(mlir::MLIRContext &context,
+                           llvm::function_ref<llvm::Error(const IsolatedLink &)> work,
+                           double timeoutSeconds) {
+  IsolatedProcess process(context, work, timeoutSeconds);
+  while (!process.ended())
+    process.receive();
+  return std::move(process.result);
 }
 
 } // namespace tilescope

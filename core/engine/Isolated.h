@@ -5,6 +5,7 @@
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "mlir/IR/MLIRContext.h"
 
+#include <sys/types.h>
 #include <vector>
 
 namespace tilescope {
@@ -29,7 +30,35 @@ struct IsolatedResult {
 
 /// Runs `work` in a forked copy of this process, in which `context` uses one thread. The copy may
 /// change any IR, crash or stop half-way, and the worker keeps what it had. It is killed after
-/// `timeoutSeconds`, unless that is 0.
+/// `timeoutSeconds`, unless that is 0, or with this object.
+class IsolatedProcess {
+public:
+  IsolatedProcess(mlir::MLIRContext &context,
+                  llvm::function_ref<llvm::Error(const IsolatedLink &)> work,
+                  double timeoutSeconds = 0);
+  IsolatedProcess(const IsolatedProcess &) = delete;
+  ~IsolatedProcess();
+
+  bool ended() const { return pid <= 0; }
+  /// Readable when `receive` would not wait long.
+  int descriptor() const { return socket; }
+  /// Waits for the next message or for the end.
+  void receive();
+  /// Kills the copy, and records `outcome`.
+  void stop(Outcome outcome);
+
+  /// Its outcome holds once the copy has ended.
+  IsolatedResult result;
+
+private:
+  int reap();
+
+  pid_t pid = 0;
+  int socket = -1;
+  double timeoutSeconds;
+};
+
+/// Waits for an `IsolatedProcess`.
 IsolatedResult runIsolated(mlir::MLIRContext &context,
                            llvm::function_ref<llvm::Error(const IsolatedLink &)> work,
                            double timeoutSeconds = 0);

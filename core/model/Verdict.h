@@ -68,8 +68,6 @@ struct Verdict {
   std::vector<Hazard> hazards;
   /// The earlier step that has the same IR, and was run in its place.
   std::optional<uint32_t> sameIrAs;
-  /// Whether a pass failed here, so that there is no IR to run.
-  bool passBroke = false;
   /// What it was run with, where a check tries several entries or vector lengths.
   std::string entry;
   uint32_t svlBits = 0;

@@ -3,6 +3,7 @@
 #include "app/cli/Terminal.h"
 #include "core/analysis/PipelineText.h"
 #include "core/model/requests/PrintRequest.h"
+#include "core/model/requests/RunRequest.h"
 
 namespace tilescope {
 namespace {
@@ -11,11 +12,21 @@ class ShowCommand : public Command {
   void declare(Flags &flags) override {
     input.declare(flags);
     declareStep(flags, stepName);
+    flags.choice("--emit", form, {"mlir", "llvm", "asm"},
+                 "Finish lowering the step, and print LLVM IR or assembly for --target");
     flags.flag("--locations", locations, "Print each op's location");
     flags.flag("--generic", generic, "Print ops in generic form");
   }
 
   llvm::Expected<std::string> textAt(Run &run, const StepRef &step) const {
+    if (form != "mlir") {
+      auto code =
+          run.answerTo(EmitRequest{step, form == "asm" ? CodeForm::Assembly : CodeForm::LlvmIr});
+      if (!code)
+        return code.takeError();
+      printNote("compiled for " + code->machine);
+      return code->text;
+    }
     if (locations || generic)
       return run.answerTo(PrintRequest{step, locations, generic});
     llvm::Expected<std::shared_ptr<const Snapshot>> ir = awaitIr(run, step);
@@ -25,7 +36,7 @@ class ShowCommand : public Command {
   }
 
   llvm::Expected<ExitStatus> execute() override {
-    llvm::Expected<Run &> run = input.open(locations || generic ? "0" : stepName);
+    llvm::Expected<Run &> run = input.open(locations || generic || form != "mlir" ? "0" : stepName);
     if (!run)
       return run.takeError();
     llvm::Expected<StepRef> step = resolveStep(stepName, run->trace().program.passes);
@@ -44,7 +55,7 @@ class ShowCommand : public Command {
   }
 
   InputFlags input;
-  std::string stepName = "last";
+  std::string stepName = "last", form = "mlir";
   bool locations = false, generic = false;
 };
 

@@ -55,7 +55,8 @@ struct Culprit {
   std::optional<StepRef> earliest;
 };
 
-/// Runs every step and compares it with the input. A step gets a verdict for each entry and vector
+/// Runs every step and compares it with the input. Where the settings name no entry and no inputs,
+/// it tries each function that nothing calls. A step gets a verdict for each entry and vector
 /// length that is tried, and the gravest one counts.
 struct CheckRequest {
   static constexpr const char *name = "check";
@@ -64,8 +65,10 @@ struct CheckRequest {
 
   RunSettings settings;
   ToleranceChoice tolerance;
-  /// Tries every vector length, and not only the target's.
-  bool sweepLengths = false;
+  /// The last step that has IR.
+  uint32_t through = 0;
+  /// The vector lengths to try, in bits; empty for the target's.
+  std::vector<uint32_t> lengths;
   bool narrow = true;
 };
 

@@ -1,0 +1,128 @@
+#include "app/cli/Command.h"
+#include "app/cli/RunFlags.h"
+#include "app/cli/Terminal.h"
+#include "core/analysis/CheckReport.h"
+#include "core/analysis/Compare.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace tilescope {
+namespace {
+
+llvm::Expected<std::vector<uint32_t>> parseLengths(llvm::StringRef text) {
+  const std::vector<uint32_t> all{128, 256, 512, 1024, 2048};
+  if (text == "all")
+    return all;
+  std::vector<uint32_t> lengths;
+  if (!text.empty())
+    for (llvm::StringRef part : llvm::split(text, ','))
+      if (part.getAsInteger(10, lengths.emplace_back()) || !llvm::is_contained(all, lengths.back()))
+        return makeError(
+            "--sweep-svl takes all, or lengths from 128, 256, 512, 1024 and 2048; not '{0}'", part);
+  return lengths;
+}
+
+void printAsJson(const CheckReport &report, const Trace &trace) {
+  llvm::json::Array steps;
+  for (auto [index, verdict, step] : llvm::enumerate(report.steps, trace.steps)) {
+    llvm::json::Object described = toJson(*verdict);
+    described["index"] = index;
+    described["name"] = jsonText(step.name);
+    steps.push_back(std::move(described));
+  }
+  llvm::json::Value child = nullptr;
+  if (const std::optional<Culprit> &culprit = report.culprit)
+    child =
+        llvm::json::Object{{"step", culprit->verdict.step.text()},
+                           {"name", jsonText(culprit->name)},
+                           {"line", culprit->line},
+                           {"earliest", culprit->earliest.value_or(culprit->verdict.step).text()}};
+  printJson(llvm::json::Object{{"first_wrong_step", report.firstWrong},
+                               {"first_wrong_child", std::move(child)},
+                               {"steps", std::move(steps)}});
+}
+
+void printStep(const Verdict &verdict, const Trace &trace) {
+  size_t width = 0;
+  for (const Step &step : trace.steps)
+    width = std::max(width, step.name.size());
+  Tint tint = verdict.kind == VerdictKind::Same    ? Tint::Green
+              : verdict.kind == VerdictKind::Wrong ? Tint::Red
+                                                   : Tint::Yellow;
+  std::string detail = verdict.sameIrAs
+                           ? tinted(Tint::Dim, formatText("the IR of step {0}", *verdict.sameIrAs))
+                           : explain(verdict);
+  std::string line = formatText("{0,3}  {1}  {2}  {3,-8}  {4}", verdict.step.index,
+                                llvm::left_justify(trace.steps[verdict.step.index].name, width),
+                                tinted(tint, formatText("{0,-7}", verdictName(verdict.kind))),
+                                verdict.backend, detail);
+  llvm::outs() << llvm::StringRef(line).rtrim() << '\n';
+  if (!verdict.sameIrAs)
+    for (const Hazard &hazard : verdict.hazards)
+      if (describe(hazard) != verdict.reason)
+        llvm::outs() << "     " << tinted(Tint::Red, "hazard: ") << describe(hazard) << '\n';
+}
+
+void printAsText(const CheckReport &report, const Trace &trace) {
+  for (const std::optional<Verdict> &verdict : report.steps)
+    printStep(*verdict, trace);
+  llvm::outs() << '\n';
+  auto compared = llvm::find_if(report.steps,
+                                [](const auto &verdict) { return !verdict->comparisons.empty(); });
+  if (compared != report.steps.end())
+    for (const Comparison &comparison : (*compared)->comparisons)
+      llvm::outs() << tinted(Tint::Dim, formatText("Tolerance for {0}: {1}", comparison.name,
+                                                   describe(comparison.tolerance)))
+                   << '\n';
+  for (const std::string &line : report.conclusion(trace))
+    llvm::outs() << tinted(Tint::Bold, line) << '\n';
+}
+
+class CheckCommand : public Command {
+  void declare(Flags &flags) override {
+    input.declare(flags);
+    running.declare(flags);
+    flags.option("--sweep-svl", lengths,
+                 "Check at several vector lengths: all, or a list such as 128,512");
+    flags.flag("--no-narrow", wholeSteps,
+               "Do not look for the rewrite at fault within the first wrong step");
+  }
+
+  llvm::Expected<ExitStatus> execute() override {
+    CheckRequest request{.tolerance = running.tolerance, .narrow = !wholeSteps};
+    if (llvm::Error error = parseLengths(lengths).moveInto(request.lengths))
+      return error;
+    llvm::Expected<Run &> run = input.open("last");
+    if (!run)
+      return run.takeError();
+    if (llvm::Error error = running.settingsFor(input, *run).moveInto(request.settings))
+      return error;
+    const Trace &trace = run->trace();
+    request.through = trace.lastGoodStep();
+    const Reply<CheckRequest::Answer> &reply = run->await(request);
+    llvm::Error fault = pipelineFault(trace, trace.steps.size() - 1);
+    if (!reply.succeeded() && reply.answers.empty())
+      return llvm::joinErrors(std::move(fault), reply.error());
+
+    CheckReport report(reply.answers, trace, /*complete=*/true);
+    llvm::for_each(report.notes, printNote);
+    (input.json ? printAsJson : printAsText)(report, trace);
+    llvm::outs().flush();
+    if (llvm::Error error = llvm::joinErrors(std::move(fault), reply.error()))
+      return error;
+    if (report.firstWrong || report.hasHazards())
+      return ExitStatus::Finding;
+    return report.decided() ? ExitStatus::Clean : ExitStatus::Undecided;
+  }
+
+  InputFlags input;
+  RunFlags running;
+  std::string lengths;
+  bool wholeSteps = false;
+};
+
+CommandRegistration<CheckCommand>
+    registration("check", "Run the steps, and name the first that changes the results");
+
+} // namespace
+} // namespace tilescope

@@ -1,0 +1,144 @@
+#include "app/cli/Command.h"
+#include "app/cli/RunFlags.h"
+#include "app/cli/TensorText.h"
+#include "app/cli/Terminal.h"
+#include "core/analysis/Compare.h"
+#include "core/analysis/Npy.h"
+#include "core/analysis/PipelineText.h"
+#include "core/analysis/RunSummary.h"
+
+namespace tilescope {
+namespace {
+
+class RunCommand : public Command {
+  void declare(Flags &flags) override {
+    input.declare(flags);
+    declareStep(flags, stepName);
+    running.declare(flags);
+    flags.option("--output", outputFolder,
+                 "A folder that gets a .npy file for each result and each memref argument");
+    flags.option("--save-inputs", inputFolder,
+                 "A folder that gets a .npy file for each argument, as it is before the call");
+    flags.flag("--bench", request.bench, "Call it again and again, and report the best time");
+    flags.flag("--compare", request.compare, "Also run the input, and compare the results");
+  }
+
+  llvm::Error save(const RunRequest::Answer &answer) {
+    if (!inputFolder.empty())
+      for (auto [argument, tensor] :
+           llvm::zip(answer.experiment.signature.arguments, answer.experiment.inputs))
+        if (llvm::Error error = saveNpy(inputFolder, argument.name, tensor).takeError())
+          return error;
+    if (!outputFolder.empty())
+      for (const NamedTensor &output : answer.execution.outputs)
+        if (llvm::Error error = saveNpy(outputFolder, output.name, output.tensor)
+                                    .moveInto(savedFiles.emplace_back()))
+          return error;
+    return llvm::Error::success();
+  }
+
+  void printAsJson(const RunRequest::Answer &answer) const {
+    const Execution &execution = answer.execution;
+    llvm::json::Array outputs;
+    for (auto [index, output] : llvm::enumerate(execution.outputs)) {
+      llvm::json::Object described = toJson(output);
+      if (!savedFiles.empty())
+        described["file"] = jsonText(savedFiles[index]);
+      outputs.push_back(std::move(described));
+    }
+    auto orNull = [](bool known, llvm::json::Value value) {
+      return known ? std::move(value) : nullptr;
+    };
+    llvm::json::Object result{{"step", request.step.text()},
+                              {"entry", jsonText(answer.experiment.signature.entry)},
+                              {"backend", orNull(!execution.backend.empty(), execution.backend)},
+                              {"machine", execution.machine},
+                              {"stdout", jsonText(execution.printed)},
+                              {"outputs", std::move(outputs)},
+                              {"hazards", toJson(execution.hazards)},
+                              {"error", orNull(!execution.finished(), jsonText(execution.problem))},
+                              {"compile_seconds", execution.compileSeconds},
+                              {"cached", execution.cached}};
+    if (request.bench) {
+      result["seconds"] = orNull(execution.finished() && execution.native(), execution.seconds);
+      result["gflops"] = orNull(answer.gflops() > 0, answer.gflops());
+      result["peak_gflops"] = orNull(answer.peakGflops > 0, answer.peakGflops);
+      result["calls"] = execution.calls;
+    }
+    if (answer.verdict)
+      result["comparison"] = toJson(*answer.verdict);
+    printJson(std::move(result));
+  }
+
+  static void printAsText(const Execution &execution) {
+    llvm::outs() << execution.printed;
+    if (!execution.outputs.empty() && execution.resultCount && !execution.printed.empty() &&
+        execution.printed.back() != '\n')
+      llvm::outs() << '\n';
+    llvm::for_each(llvm::ArrayRef(execution.outputs).take_front(execution.resultCount),
+                   printTensor);
+    llvm::outs().flush();
+  }
+
+  llvm::Expected<ExitStatus> conclude(const RunRequest::Answer &answer) const {
+    const Execution &execution = answer.execution;
+    llvm::errs() << execution.printedErrors;
+    for (const Hazard &hazard : execution.hazards)
+      printError(describe(hazard));
+    if (!execution.finished())
+      return makeFinding("step {0} {1}: {2}", request.step.text(),
+                         execution.ending == Ending::NotRun ? "cannot run" : "did not finish",
+                         execution.problem);
+    printNote(formatText("step {0} of @{1} ran {2}", request.step.text(),
+                         answer.experiment.signature.entry, howItRan(execution)));
+    if (request.bench)
+      printNote(execution.native()
+                    ? formatText("best of {0} calls: {1}", execution.calls, speedText(answer))
+                    : "it did not run natively, so it has no speed to report");
+    if (const std::optional<Verdict> &verdict = answer.verdict) {
+      if (verdict->kind == VerdictKind::Wrong)
+        return makeFinding("the results differ from the input's: {0}", verdict->reason);
+      printNote(verdict->kind == VerdictKind::NotRun
+                    ? verdict->reason
+                    : "the results are the input's" +
+                          (verdict->reason.empty() ? "" : "; " + verdict->reason));
+      if (verdict->kind == VerdictKind::NotRun && execution.hazards.empty())
+        return ExitStatus::Undecided;
+    }
+    return execution.hazards.empty() ? ExitStatus::Clean : ExitStatus::Finding;
+  }
+
+  llvm::Expected<ExitStatus> execute() override {
+    llvm::Expected<Run &> run = input.open("0");
+    if (!run)
+      return run.takeError();
+    if (llvm::Error error =
+            resolveStep(stepName, run->trace().program.passes).moveInto(request.step))
+      return error;
+    if (llvm::Error error = running.settingsFor(input, *run).moveInto(request.settings))
+      return error;
+    request.tolerance = running.tolerance;
+    llvm::Expected<RunRequest::Answer> answer = run->answerTo(request);
+    if (!answer)
+      return answer.takeError();
+    llvm::for_each(answer->experiment.notes, printNote);
+    if (llvm::Error error = save(*answer))
+      return error;
+    if (input.json)
+      printAsJson(*answer);
+    else
+      printAsText(answer->execution);
+    return conclude(*answer);
+  }
+
+  InputFlags input;
+  RunFlags running;
+  RunRequest request;
+  std::string stepName = "last", outputFolder, inputFolder;
+  std::vector<std::string> savedFiles;
+};
+
+CommandRegistration<RunCommand> registration("run", "Compile a step for this computer and run it");
+
+} // namespace
+} // namespace tilescope

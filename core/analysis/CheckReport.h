@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/model/Trace.h"
+#include "core/model/requests/RunRequest.h"
+
+namespace tilescope {
+
+/// The answers to a check so far, with one verdict for each step.
+struct CheckReport {
+  /// With `complete`, steps that have no answer are marked as not run.
+  CheckReport(llvm::ArrayRef<CheckRequest::Answer> answers, const Trace &trace, bool complete);
+
+  std::vector<std::optional<Verdict>> steps;
+  std::optional<uint32_t> firstWrong;
+  std::optional<Culprit> culprit;
+  std::vector<std::string> notes;
+
+  /// Whether the first and the last step both ran and agree.
+  bool decided() const;
+  bool hasHazards() const;
+  /// A few sentences, one to a line, on what a complete check found.
+  std::vector<std::string> conclusion(const Trace &trace) const;
+};
+
+/// The verdict's reason, with the entry and vector length where several were tried.
+std::string explain(const Verdict &verdict);
+
+} // namespace tilescope

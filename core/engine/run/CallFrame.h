@@ -1,0 +1,73 @@
+// Calls an entry function however lowering has changed its signature.
+//
+// All that a call needs lies in one block of memory, the image: the arguments as LLVM passes them,
+// room for the results, and each buffer between guard zones. A back end puts the image somewhere
+// and calls `void tilescope_call(void *image)`.
+#pragma once
+
+#include "core/model/Execution.h"
+
+#include "llvm/Support/Error.h"
+
+namespace llvm {
+class Module;
+}
+
+namespace tilescope {
+
+/// `void (void *image)`.
+constexpr const char *callSymbol = "tilescope_call";
+/// `void ()`: the module's constructors and destructors, to call before and after.
+constexpr const char *startSymbol = "tilescope_start", *stopSymbol = "tilescope_stop";
+
+/// Fills a guard zone with bytes that read as NaN in every float type. Zones of different `kind`
+/// differ, so that copying one over another shows.
+void fillGuard(llvm::MutableArrayRef<uint8_t> zone, unsigned kind);
+/// The first byte that `fillGuard` did not leave.
+std::optional<size_t> findDamage(llvm::ArrayRef<uint8_t> zone, unsigned kind);
+
+class CallFrame {
+public:
+  /// The program's bytes at an address after the call, or null where there are none.
+  using Memory = llvm::function_ref<const uint8_t *(uint64_t address, size_t size)>;
+
+  /// Adds the three functions to `module`. `experiment` must outlive the frame.
+  static llvm::Expected<CallFrame> create(llvm::Module &module, const Experiment &experiment);
+
+  size_t imageSize() const { return size; }
+  /// Fills an image that the program will see at `address`, a multiple of 64.
+  void write(uint8_t *image, uint64_t address) const;
+  /// Adds the outputs to `execution`, and a hazard for each guard zone that was written to.
+  llvm::Error read(uint64_t address, Memory memory, Execution &execution) const;
+
+private:
+  struct Buffer {
+    const Parameter *parameter;
+    /// Null for a result that has become an argument.
+    const Tensor *contents;
+    std::vector<int64_t> shape, strides;
+    /// In elements.
+    int64_t offset = 0;
+    /// In bytes of the image, where the buffer has a guard zone on either side.
+    size_t start = 0, length = 0, guard = 0;
+    /// Where an unranked memref's descriptor lies.
+    size_t descriptor = 0;
+  };
+
+  void addBuffer(const Parameter &parameter, const Tensor *contents);
+  void checkGuards(const uint8_t *image, Execution &execution) const;
+
+  const Experiment *experiment = nullptr;
+  bool barePointers = false;
+  /// One for each argument, also those passed by value, then one for each result passed in.
+  std::vector<Buffer> buffers;
+  /// For each result, the buffer that holds it where it is not returned.
+  std::vector<std::optional<size_t>> resultBuffers;
+  size_t resultsStart = 0, size = 0;
+};
+
+/// Copies out the memref that a ranked descriptor describes, given from its aligned pointer on.
+llvm::Expected<Tensor> readMemRef(ElementType type, llvm::ArrayRef<int64_t> descriptor,
+                                  CallFrame::Memory memory);
+
+} // namespace tilescope

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "passes/emulate/Emulator.h"
+
+#include "llvm/Support/Error.h"
+
+namespace tilescope {
+
+/// Links an object file into this process for good, and returns the addresses of `wanted`. What it
+/// calls is looked for in `symbols`, `libraries`, MLIR's runner utilities and the C library, in
+/// that order.
+llvm::Expected<std::vector<void *>> loadObject(llvm::StringRef object,
+                                               llvm::ArrayRef<RuntimeSymbol> symbols,
+                                               llvm::ArrayRef<std::string> libraries,
+                                               llvm::ArrayRef<llvm::StringRef> wanted);
+
+/// The object file for `key`, from the user's cache folder or else from `compile`.
+llvm::Expected<std::string> cachedObject(llvm::StringRef key,
+                                         llvm::function_ref<llvm::Expected<std::string>()> compile);
+
+} // namespace tilescope

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/analysis/Compare.h"
+#include "core/engine/Replay.h"
+#include "core/engine/run/StepRun.h"
+
+namespace tilescope {
+
+/// The earliest step whose IR loads. A log need not hold the input.
+llvm::Expected<uint32_t> firstLoadableStep(Replay &replay);
+
+/// Reads the entry's signature from the input, and makes its data. Steps up to `through` may tell a
+/// bare kernel's launch size.
+llvm::Expected<Setup> makeSetup(Replay &replay, const RunSettings &settings, const Target &target,
+                                uint32_t through);
+
+/// How steps run to be compared.
+constexpr RunMode comparingMode{.poison = true, .quick = true};
+
+/// Gives verdicts against the run of one step, and takes second opinions of that when needed.
+class Judge {
+public:
+  /// `plain` is how `module` ran, and must have finished. `setup` must outlive the judge.
+  Judge(mlir::ModuleOp module, Execution plain, const Setup &setup, ToleranceChoice tolerance);
+
+  Verdict verdictOn(const Execution &execution);
+  const Execution &expected() const { return reference.plain; }
+
+private:
+  void takeSecondOpinions();
+
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  const Setup &setup;
+  ToleranceChoice tolerance;
+  Reference reference;
+  bool consulted = false;
+};
+
+} // namespace tilescope

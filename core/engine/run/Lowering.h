@@ -1,0 +1,35 @@
+// Finishes lowering a step, whatever mix of dialects it holds, by the plainest route.
+#pragma once
+
+#include "passes/emulate/Emulator.h"
+
+#include "llvm/Support/Error.h"
+#include "mlir/IR/BuiltinOps.h"
+
+namespace llvm {
+class LLVMContext;
+}
+
+namespace tilescope {
+
+/// Runs passes, each as `--pass-pipeline` spells it. The error names the op that stopped them.
+llvm::Error runPasses(mlir::ModuleOp module, llvm::ArrayRef<std::string> passes);
+
+/// Whether any op's name starts with one of `prefixes`, such as `arm_sme.`.
+bool holdsOps(mlir::ModuleOp module, llvm::ArrayRef<llvm::StringRef> prefixes);
+
+/// Whether the module has scalable vectors, or ops or intrinsics of AArch64.
+bool needsAArch64(mlir::ModuleOp module);
+
+struct Lowered {
+  std::unique_ptr<llvm::Module> module;
+  /// The names of the emulators that it took.
+  std::vector<std::string> emulated;
+};
+
+/// Takes `module` to LLVM IR. With `emulate` that runs on this host. Without, the target's ops
+/// become its own intrinsics. The error names an op that cannot be lowered, and its line.
+llvm::Expected<Lowered> lowerToLlvm(mlir::ModuleOp module, llvm::LLVMContext &context,
+                                    const Target &target, bool emulate);
+
+} // namespace tilescope

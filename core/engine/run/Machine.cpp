@@ -1,0 +1,156 @@
+#include "core/engine/run/Machine.h"
+
+#include "core/model/Error.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
+#include "mlir/ExecutionEngine/OptUtils.h"
+
+namespace tilescope {
+namespace {
+
+constexpr const char *x86Triple = "x86_64-unknown-linux-gnu",
+                     *armTriple = "aarch64-unknown-linux-gnu";
+
+const llvm::Target *findTarget(const std::string &triple) {
+  loadCodeGenerators();
+  std::string ignored;
+  return llvm::TargetRegistry::lookupTarget(llvm::Triple(triple), ignored);
+}
+
+std::unique_ptr<llvm::MCSubtargetInfo> subtargetOf(const Machine &machine) {
+  const llvm::Target *target = findTarget(machine.triple);
+  return std::unique_ptr<llvm::MCSubtargetInfo>(
+      target ? target->createMCSubtargetInfo(llvm::Triple(machine.triple), machine.cpu,
+                                             machine.features)
+             : nullptr);
+}
+
+struct FatalErrorHandler {
+  std::string cpu;
+  std::function<void(std::string)> giveUp;
+
+  static void call(void *self, const char *text, bool) {
+    auto &handler = *static_cast<FatalErrorHandler *>(self);
+    llvm::StringRef message = llvm::StringRef(text).split('\n').first;
+    if (!message.consume_front("Cannot select: "))
+      return handler.giveUp(
+          formatText("LLVM cannot compile it for {0}: {1}", handler.cpu, message));
+    llvm::StringRef what = message.consume_front("intrinsic %")
+                               ? message
+                               : message.split("= ").second.split(' ').first;
+    handler.giveUp(formatText("{0} has no instruction for {1}", handler.cpu, what));
+  }
+};
+
+} // namespace
+
+void loadCodeGenerators() {
+  [[maybe_unused]] static bool loaded = [] {
+    llvm::InitializeAllTargetInfos();
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllTargetMCs();
+    llvm::InitializeAllAsmPrinters();
+    llvm::InitializeAllAsmParsers();
+    return true;
+  }();
+}
+
+Machine hostMachine() {
+  static const Machine host = [] {
+    std::vector<std::string> features;
+    for (const auto &feature : llvm::sys::getHostCPUFeatures())
+      features.push_back((feature.second ? "+" : "-") + feature.first().str());
+    // Those that are off come first, since turning one off turns off all that build on it.
+    llvm::sort(features, std::greater());
+    return Machine{llvm::sys::getProcessTriple(), llvm::sys::getHostCPUName().str(),
+                   llvm::join(features, ",")};
+  }();
+  return host;
+}
+
+llvm::Expected<Machine> machineNamed(llvm::StringRef cpu) {
+  if (cpu == Target().cpu)
+    return hostMachine();
+  for (const char *triple : {x86Triple, armTriple})
+    if (auto subtarget = subtargetOf({triple}); subtarget && subtarget->isCPUStringValid(cpu))
+      if (Machine machine{triple, cpu.str()};
+          triple == armTriple || subtargetOf(machine)->checkFeatures("+64bit"))
+        return machine;
+  return makeError("LLVM knows no x86-64 or AArch64 CPU called '{0}'", cpu);
+}
+
+Machine smeMachine() {
+  return {armTriple, "generic",
+          "+sve2,+bf16,+i8mm,+sme2,+sme-f64f64,+sme-i16i64,+sme-f16f16,+sme-b16b16"};
+}
+
+bool hostCanRun(const Machine &machine) {
+  Machine host = hostMachine();
+  if (llvm::Triple(machine.triple).getArch() != llvm::Triple(host.triple).getArch())
+    return false;
+  llvm::StringMap<bool> present = llvm::sys::getHostCPUFeatures();
+  return llvm::none_of(subtargetOf(machine)->getEnabledProcessorFeatures(),
+                       [&](const auto &feature) {
+                         return present.contains(feature.Key) && !present.lookup(feature.Key);
+                       });
+}
+
+llvm::Expected<CodeGenerator> CodeGenerator::create(const Machine &machine, unsigned effort,
+                                                    std::function<void(std::string)> giveUp) {
+  const llvm::Target *target = findTarget(machine.triple);
+  if (!target)
+    return makeError("this LLVM cannot compile for {0}", machine.triple);
+  static FatalErrorHandler handler;
+  handler = {machine.cpu, std::move(giveUp)};
+  llvm::remove_fatal_error_handler();
+  llvm::install_fatal_error_handler(FatalErrorHandler::call, &handler);
+
+  CodeGenerator generator;
+  generator.effort = effort;
+  generator.machine.reset(target->createTargetMachine(
+      llvm::Triple(machine.triple), machine.cpu, machine.features, {}, llvm::Reloc::PIC_,
+      std::nullopt, *llvm::CodeGenOpt::getLevel(effort)));
+  return generator;
+}
+
+llvm::Error CodeGenerator::adopt(llvm::Module &module) const {
+  const llvm::Triple &triple = machine->getTargetTriple();
+  module.setTargetTriple(triple);
+  module.setDataLayout(machine->createDataLayout());
+  std::string own = ("llvm." + llvm::Triple::getArchTypePrefix(triple.getArch()) + ".").str();
+  for (llvm::Function &function : module) {
+    if (function.isTargetIntrinsic() && !function.use_empty() &&
+        !function.getName().starts_with(own))
+      return makeError("{0} is not an instruction of {1}", function.getName(),
+                       triple.getArchName());
+    for (const char *attribute : {"target-cpu", "target-features", "tune-cpu"})
+      function.removeFnAttr(attribute);
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error CodeGenerator::optimize(llvm::Module &module) const {
+  return mlir::makeOptimizingTransformer(effort, /*sizeLevel=*/0, machine.get())(&module);
+}
+
+llvm::Expected<std::string> CodeGenerator::emit(llvm::Module &module,
+                                                llvm::CodeGenFileType type) const {
+  llvm::SmallString<0> code;
+  llvm::raw_svector_ostream stream(code);
+  {
+    llvm::legacy::PassManager passes;
+    if (machine->addPassesToEmitFile(passes, stream, nullptr, type))
+      return makeError("LLVM cannot write code for {0}", machine->getTargetTriple().str());
+    passes.run(module);
+  }
+  return code.str().str();
+}
+
+} // namespace tilescope

@@ -1,0 +1,53 @@
+// From LLVM IR to machine code.
+#pragma once
+
+#include "core/model/Program.h"
+
+#include "llvm/Support/CodeGen.h"
+#include "llvm/Support/Error.h"
+
+#include <memory>
+
+namespace llvm {
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace tilescope {
+
+struct Machine {
+  std::string triple, cpu;
+  /// `+sve,+sme`.
+  std::string features;
+};
+
+/// Loads LLVM's code generators. Doing so before a fork saves each copy the work.
+void loadCodeGenerators();
+
+/// This computer, with just the features that it reports.
+Machine hostMachine();
+/// The x86-64 or AArch64 CPU that LLVM calls `cpu`, or the host for `native`.
+llvm::Expected<Machine> machineNamed(llvm::StringRef cpu);
+/// An AArch64 with SVE and every SME feature that MLIR's ops use.
+Machine smeMachine();
+bool hostCanRun(const Machine &machine);
+
+class CodeGenerator {
+public:
+  /// `effort` is as in `-O2`. From here on, one of LLVM's fatal errors calls `giveUp` with a plain
+  /// sentence, so use it only in a forked copy of the worker.
+  static llvm::Expected<CodeGenerator> create(const Machine &machine, unsigned effort,
+                                              std::function<void(std::string)> giveUp);
+
+  /// Makes `module` one for this machine. The error names an intrinsic of another architecture.
+  llvm::Error adopt(llvm::Module &module) const;
+  llvm::Error optimize(llvm::Module &module) const;
+  /// An object file or assembly text.
+  llvm::Expected<std::string> emit(llvm::Module &module, llvm::CodeGenFileType type) const;
+
+private:
+  std::shared_ptr<llvm::TargetMachine> machine;
+  unsigned effort = 0;
+};
+
+} // namespace tilescope

@@ -1,0 +1,26 @@
+// The plainest meaning of the ops whose stock lowerings are themselves under test, or cannot take
+// every form of the op.
+#pragma once
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace tilescope {
+
+/// Turns packs and unpacks into element-wise gathers, and takes apart ops such as softmax.
+void expandTensorOps(mlir::ModuleOp module);
+
+/// Turns vector contractions and multi-reductions into structured ops on the stack. Ops of one form
+/// share one function, so an unrolled kernel compiles as quickly as a rolled one.
+void expandVectorOps(mlir::ModuleOp module);
+
+/// Moves the loop along each structured op's output rows innermost, where LLVM can vectorize it.
+/// Every element is still summed in the same order.
+void orderLoopsForSpeed(mlir::ModuleOp module);
+
+/// Frees each of `allocations` at the end of its block where it is in a loop and does not escape.
+void freeInLoops(mlir::ModuleOp module, llvm::ArrayRef<mlir::Operation *> allocations);
+
+/// Takes stack buffers of a fixed size out of sequential loops, which would overflow the stack.
+void hoistStackBuffers(mlir::ModuleOp module);
+
+} // namespace tilescope
