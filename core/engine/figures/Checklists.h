@@ -1,0 +1,18 @@
+// MLIR's patterns for AMX and for packed dot products stop at the first thing that they miss, and
+// name no numbers. These lists hold all that they need, with what the op has instead.
+#pragma once
+
+#include "core/model/Checklist.h"
+
+#include "mlir/IR/Operation.h"
+
+#include <optional>
+
+namespace tilescope {
+
+/// What the pattern with that debug name needs of `op`. Absent for other patterns than
+/// `ContractionToAMX` and `VectorContractToPackedTypeDotProduct`, and for other ops than
+/// `vector.contract`.
+std::optional<Checklist> checklistOf(mlir::Operation *op, llvm::StringRef pattern);
+
+} // namespace tilescope

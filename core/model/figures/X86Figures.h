@@ -1,0 +1,95 @@
+// The figures about x86 kernels: tiles, lanes, what a lowering needs, and what a loop costs.
+#pragma once
+
+#include "core/model/Checklist.h"
+
+#include <cstdint>
+
+namespace tilescope {
+
+/// One AMX tile, or the A, B and C of a multiply.
+struct AmxTileFigure {
+  static constexpr const char *kind = "amx-tile";
+  static constexpr int64_t mostRows = 16, rowBytes = 64, registers = 8;
+
+  struct Tile {
+    std::string value, element;
+    int64_t rows = 0, columns = 0, elementBytes = 1;
+  };
+  std::vector<Tile> tiles;
+  /// Of a multiply: `tdpbf16ps`.
+  std::string instruction;
+};
+
+/// Where shuffles move each lane.
+struct ShuffleFigure {
+  static constexpr const char *kind = "shuffle";
+
+  struct Lane {
+    /// What the lane holds: its number, or in a flat pair a column of the matrix.
+    int64_t label = 0;
+    /// Decides its colour.
+    int64_t group = 0;
+  };
+  struct Source {
+    std::string name;
+    std::vector<Lane> lanes;
+  };
+  struct Result {
+    std::string name;
+    uint32_t printedLine = 0;
+    /// Indices into the sources side by side; -1 is poison.
+    std::vector<int64_t> mask;
+  };
+  /// The shuffles that share two sources.
+  struct Diagram {
+    std::string title;
+    std::vector<Source> sources;
+    std::vector<Result> results;
+    /// The label that each lane of the results ought to have, or empty.
+    std::vector<int64_t> wanted;
+  };
+
+  std::vector<Diagram> diagrams;
+  /// Whether labels are columns, and so mean the same in all diagrams.
+  bool flatPair = false;
+};
+
+/// A contraction against what the lowerings for matrix and dot instructions need.
+struct ChecklistFigure {
+  static constexpr const char *kind = "checklist";
+
+  std::string types;
+  /// The one that the pipeline tries comes first.
+  std::vector<Checklist> checklists;
+};
+
+/// What one iteration of an innermost loop does.
+struct LoopFigure {
+  static constexpr const char *kind = "loop";
+  enum Work : uint8_t { Multiplies, Loads, Stores, Shuffles };
+
+  struct Tally {
+    std::string op;
+    uint32_t count = 0;
+    /// Of the first.
+    uint32_t printedLine = 0;
+  };
+  /// By `Work`.
+  std::vector<std::vector<Tally>> work{4};
+  /// How many accumulators the loop carries from one iteration to the next, and how many it loads.
+  uint32_t carried = 0, reloaded = 0;
+  /// The first load of an accumulator, or 0.
+  uint32_t reloadLine = 0;
+  /// The first `alloca` in the loop, or 0.
+  uint32_t allocaLine = 0;
+
+  uint32_t total(Work what) const {
+    uint32_t sum = 0;
+    for (const Tally &tally : work[what])
+      sum += tally.count;
+    return sum;
+  }
+};
+
+} // namespace tilescope

@@ -1,0 +1,133 @@
+#include "core/model/Error.h"
+#include "core/model/figures/X86Figures.h"
+#include "viz/Grid.h"
+
+namespace tilescope::viz {
+namespace {
+
+using Tile = AmxTileFigure::Tile;
+
+/// Each tile is a grid of the elements that fit the register, whether it uses them or not.
+class AmxTilePicture : public Picture {
+public:
+  explicit AmxTilePicture(AmxTileFigure data) : figure(std::move(data)) {}
+
+  void draw(Scene &scene, const View &view) override {
+    double top = scene.paragraph({0, 0}, scene.room.width, caption(), {Color::Muted}) + 12;
+    Rect room{0, top, scene.room.width,
+              std::max(scene.room.height - top - 30, 150.0 * tileCount())};
+    std::vector<Rect> rooms = splitRoom(room, tileCount(), 2.3, 18);
+    double bottom = top;
+    for (int part = 0; part < tileCount(); ++part) {
+      PaintedGrid painted = paintGrid(scene, view, gridOf(part, rooms[part]));
+      if (view.focus())
+        markRelated(painted, part, *view.focus());
+      bottom = std::max(bottom, painted.bounds.bottom());
+    }
+    paintLegend(scene, {0, bottom + 12}, scene.room.width,
+                {{colorOf(0), "used; shades mark the 32-bit words"}, {Color::Panel, "unused"}});
+  }
+
+  Hint explain(const Hit &hit, const View &) override {
+    const Tile &tile = figure.tiles[hit.part];
+    int64_t row = hit.index[0], column = hit.index[1], byte = column * tile.elementBytes;
+    std::string place = tile.elementBytes == 1 ? formatText("row {0}, byte {1}", row, byte)
+                                               : formatText("row {0}, bytes {1}-{2}", row, byte,
+                                                            byte + tile.elementBytes - 1);
+    if (!holds(hit))
+      return {place + ": unused"};
+    Hint hint{formatText("{0}[{1}, {2}]: {3}", tile.value, row, column, place), 0, tile.value,
+              hit.index};
+    int64_t group = 4 / figure.tiles[0].elementBytes;
+    if (isMultiply() && hit.part == A)
+      hint.text += formatText("\nA[m = {0}, k = {1}]", row, column);
+    else if (isMultiply() && hit.part == B)
+      hint.text +=
+          formatText("\nB[k = {0}, n = {1}]", row * group + column % group, column / group);
+    else if (isMultiply())
+      hint.text += formatText("\nadds row {0} of A times word {1} of each row of B", row, column);
+    return hint;
+  }
+
+  std::optional<Layout> layout(const View &) override {
+    const Tile &tile = figure.tiles.back();
+    return llvm::expectedToOptional(
+        Layout::create({tile.rows, tile.columns},
+                       {{"row", {{tile.rows, 0, 1}}},
+                        {"byte", {{tile.columns, 1, 1}, Digit::copies(tile.elementBytes)}}}));
+  }
+
+  std::optional<Hit> hitOf(llvm::ArrayRef<int64_t> element, const View &) override {
+    return element.size() == 2 ? std::optional(Hit{tileCount() - 1, element}) : std::nullopt;
+  }
+
+private:
+  enum Part : uint8_t { A, B, C };
+
+  int tileCount() const { return static_cast<int>(figure.tiles.size()); }
+  bool isMultiply() const { return tileCount() == 3; }
+  static Color colorOf(int part) { return Color::series(part); }
+  bool holds(const Hit &hit) const {
+    return hit.index[0] < figure.tiles[hit.part].rows &&
+           hit.index[1] < figure.tiles[hit.part].columns;
+  }
+
+  std::string caption() const {
+    if (!isMultiply())
+      return "A tile register has 16 rows of 64 bytes.";
+    const Tile &a = figure.tiles[A], &c = figure.tiles[C];
+    int64_t most = 16 * 16 * AmxTileFigure::rowBytes / a.elementBytes;
+    int64_t products = c.rows * c.columns * a.columns;
+    return formatText(
+        "{0} does {1} multiply-adds here, {2}% of the {3} that full tiles give. Point at "
+        "an element of C to see what feeds it.",
+        figure.instruction, products, products * 100 / most, most);
+  }
+
+  Grid gridOf(int part, const Rect &room) const {
+    const Tile &tile = figure.tiles[part];
+    int64_t perWord = 4 / tile.elementBytes;
+    Grid grid{part, room, AmxTileFigure::mostRows, AmxTileFigure::rowBytes / tile.elementBytes};
+    grid.title = isMultiply() ? formatText("{0}  {1}", "ABC"[part], tile.value) : tile.value;
+    grid.subtitle = formatText("{0}x{1}x{2}: {3} rows of {4} bytes", tile.rows, tile.columns,
+                               tile.element, tile.rows, tile.columns * tile.elementBytes);
+    grid.fill = [&tile, part, perWord](int64_t row, int64_t column, int64_t) {
+      if (row >= tile.rows || column >= tile.columns)
+        return Color(Color::Panel);
+      return colorOf(part).faded(column / perWord % 2 ? 0.55 : 0.85);
+    };
+    grid.columnLabel = [&tile](int64_t column) {
+      return std::to_string(column * tile.elementBytes);
+    };
+    grid.aspect = 0.65 * tile.elementBytes;
+    grid.largestCell = 22;
+    return grid;
+  }
+
+  /// Marks, in the grid of `part`, the focus itself or the elements that it meets in the multiply.
+  void markRelated(const PaintedGrid &grid, int part, const Hit &focus) const {
+    int64_t row = focus.index[0], column = focus.index[1];
+    if (part == focus.part)
+      return grid.mark(row, column);
+    if (!holds(focus))
+      return;
+    const Tile &tile = figure.tiles[part];
+    int64_t group = 4 / figure.tiles[A].elementBytes;
+    if (focus.part == C && part == B)
+      grid.mark(0, column * group, tile.rows, group);
+    else if (focus.part == A && part == B)
+      grid.mark(column / group, 0, 1, tile.columns);
+    else if (focus.part == B)
+      grid.mark(0, part == A ? row * group + column % group : column / group, tile.rows, 1);
+    else
+      grid.mark(row, 0, 1, tile.columns);
+  }
+
+  AmxTileFigure figure;
+};
+
+PictureRegistration<AmxTileFigure, AmxTilePicture> registration;
+Registered<PlaygroundExample> example({"AMX: a tile, partly used", "!amx.tile<12x24xbf16>"});
+
+} // namespace
+} // namespace tilescope::viz

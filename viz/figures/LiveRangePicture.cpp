@@ -1,0 +1,113 @@
+#include "core/model/Error.h"
+#include "core/model/figures/LiveRangeFigure.h"
+#include "viz/Grid.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace tilescope::viz {
+namespace {
+
+class LiveRangePicture : public Picture {
+public:
+  explicit LiveRangePicture(LiveRangeFigure data)
+      : figure(std::move(data)), columns(figure.registers.size()) {
+    for (const LiveRangeFigure::Range &range : figure.ranges)
+      for (uint32_t column : range.columns)
+        columns = std::max<size_t>(columns, column + 1);
+  }
+
+  void draw(Scene &scene, const View &view) override {
+    bool spills = columns > figure.registers.size();
+    double y = scene.paragraph({0, 0}, scene.room.width, figure.summary,
+                               {spills ? Color::Danger : Color::Text});
+    y = paintLegend(scene, {0, y + 8}, scene.room.width, legend());
+    columnWidth = std::clamp(scene.room.width * 0.55 / columns, 26.0, 48.0);
+    origin = {std::clamp(scene.room.width - columns * columnWidth, 170.0, 380.0), y + 34};
+    drawColumns(scene);
+    for (size_t row = 0; row < figure.rows.size(); ++row)
+      drawRow(scene, view, row);
+    for (size_t index = 0; index < figure.ranges.size(); ++index)
+      drawRange(scene, view, index);
+  }
+
+  Hint explain(const Hit &hit, const View &) override {
+    if (hit.part == RowPart)
+      return {figure.rows[hit.index[0]].text, figure.rows[hit.index[0]].printedLine};
+    const LiveRangeFigure::Range &range = figure.ranges[hit.index[0]];
+    return {range.description, figure.rows[range.firstRow].printedLine};
+  }
+
+private:
+  enum Part : uint8_t { RowPart, RangePart };
+  static constexpr double rowHeight = 19;
+
+  std::vector<LegendEntry> legend() const {
+    std::vector<LegendEntry> entries;
+    for (auto [category, label] : llvm::enumerate(figure.legend))
+      if (std::ranges::count(figure.ranges, category, &LiveRangeFigure::Range::category))
+        entries.push_back({Color::series(category), label});
+    return entries;
+  }
+
+  void drawColumns(Scene &scene) const {
+    for (size_t column = 0; column < columns; ++column) {
+      bool exists = column < figure.registers.size();
+      Rect lane{origin.x + column * columnWidth + 1, origin.y, columnWidth - 2,
+                figure.rows.size() * rowHeight};
+      scene.fill(lane, exists ? Color(Color::Panel) : Color(Color::Danger).faded(0.2), 3);
+      std::string name = exists ? figure.registers[column] : "spill";
+      TextStyle style{exists ? Color::Muted : Color::Danger, 11, Face::Sans, Align::Center};
+      style.size *= std::min(1.0, lane.width / textWidth(name, style));
+      scene.text({lane.center().x, origin.y - 11}, name, style);
+    }
+  }
+
+  void drawRow(Scene &scene, const View &view, size_t index) const {
+    const LiveRangeFigure::Row &row = figure.rows[index];
+    Rect band{0, origin.y + index * rowHeight, origin.x + columns * columnWidth, rowHeight};
+    if (!scene.sees(band))
+      return;
+    Hit hit{RowPart, {static_cast<int64_t>(index)}};
+    if (view.focus() == hit)
+      scene.fill(band, Color(Color::Accent).faded(0.18), 3);
+    scene.text({30, band.center().y}, std::to_string(row.printedLine),
+               {Color::Muted, 11, Face::Mono, Align::Right});
+    for (uint32_t level = 0; level < row.depth; ++level)
+      scene.line({42.0 + 8 * level, band.y}, {42.0 + 8 * level, band.bottom()});
+    double left = 40.0 + 8 * row.depth;
+    TextStyle code{Color::Text, 11, Face::Mono};
+    scene.text({left, band.center().y}, elided(row.text, origin.x - left - 6, code), code);
+    scene.hit(band, hit);
+  }
+
+  void drawRange(Scene &scene, const View &view, size_t index) const {
+    const LiveRangeFigure::Range &range = figure.ranges[index];
+    Hit hit{RangePart, {static_cast<int64_t>(index)}};
+    Color color = Color::series(range.category);
+    for (uint32_t column : range.columns) {
+      Rect bar{origin.x + column * columnWidth + 2, origin.y + range.firstRow * rowHeight + 1.5,
+               columnWidth - 4, (range.lastRow - range.firstRow + 1) * rowHeight - 3};
+      if (!scene.sees(bar))
+        continue;
+      scene.add(Box{bar, color, view.focus() == hit ? Color::Text : Color::None, 2, 4});
+      TextStyle label{color.ink(), 10, Face::Mono, Align::Center};
+      scene.text({bar.center().x, bar.y + 8}, elided(range.value, bar.width, label), label);
+      for (uint32_t row : range.uses)
+        if (row != range.firstRow)
+          scene.fill({bar.center().x - 2.5, origin.y + (row + 0.5) * rowHeight - 2.5, 5, 5},
+                     color.ink(), 2.5);
+      scene.hit(bar, hit);
+    }
+  }
+
+  LiveRangeFigure figure;
+  size_t columns;
+  /// Of the first register's first row, in the drawing under way.
+  Point origin;
+  double columnWidth = 0;
+};
+
+PictureRegistration<LiveRangeFigure, LiveRangePicture> registration;
+
+} // namespace
+} // namespace tilescope::viz
