@@ -1,7 +1,5 @@
 tilescope_part(cli plain cli)
 target_link_libraries(cli PRIVATE CLI11::CLI11)
-set_source_files_properties(cli/main.cpp PROPERTIES
-  COMPILE_DEFINITIONS TILESCOPE_VERSION="${PROJECT_VERSION}")
 
 tilescope_part(gui plain gui)
 target_link_libraries(gui PUBLIC PkgConfig::ImGui PkgConfig::Stb glfw OpenGL::GL ${CMAKE_DL_LIBS})

@@ -1,6 +1,7 @@
 #include "app/cli/InputFlags.h"
 
 #include "app/cli/Terminal.h"
+#include "core/analysis/PipelineText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -21,6 +22,13 @@ void InputFlags::declare(Flags &flags, bool inputRequired) {
   flags.option("--svl", options.target.svlBits, "The length of scalable vectors, in bits");
   flags.option("--threads", options.target.threads, "How many threads a kernel uses");
   flags.option("--seed", seed, "The seed of generated data");
+  flags.option("--split", options.chunk, "Which -split-input-file chunk to open, from 1");
+  flags.option("--run-line", options.runLine, "Which of the file's RUN lines to follow, from 1");
+  flags.option("--opt", options.optTool, "Your own opt tool, to run the pipeline");
+  flags.option("--load-dialect-plugin", options.dialects.dialectPlugins, "Load a dialect plugin");
+  flags.option("--load-pass-plugin", options.dialects.passPlugins, "Load a pass plugin");
+  flags.flag("--trust", options.trustFile,
+             "Let the file's own pipeline start programs and write files");
   flags.flag("--allow-unregistered-dialect", options.dialects.allowUnregistered,
              "Accept ops of unknown dialects in generic form");
 }
@@ -39,14 +47,19 @@ llvm::Error InputFlags::validate() const {
   return llvm::Error::success();
 }
 
-llvm::Expected<Run &> InputFlags::open(llvm::StringRef through) {
+llvm::Expected<Run &> InputFlags::open(llvm::StringRef through,
+                                       llvm::function_ref<void(const Trace &)> progress) {
   if (llvm::Error error = validate())
     return error;
   options.through = through;
   if (llvm::Error error = session.open(options))
     return error;
   Run &run = *session.run();
-  run.waitUntil([&] { return run.feed().done(); });
+  run.waitUntil([&] {
+    if (progress)
+      progress(run.trace());
+    return run.feed().done();
+  });
   if (std::optional<std::string> refusal = run.feed().refusal())
     return makeError("{0}", *refusal);
 
@@ -60,6 +73,17 @@ llvm::Expected<Run &> InputFlags::open(llvm::StringRef through) {
 void declareStep(Flags &flags, std::string &step) {
   flags.option("--step", step,
                "A step's number, a child such as 4.2, last, or a pass name; by default " + step);
+}
+
+llvm::Expected<RunAtStep> openAtStep(InputFlags &input, llvm::StringRef step,
+                                     llvm::StringRef through) {
+  llvm::Expected<Run &> run = input.open(through);
+  if (!run)
+    return run.takeError();
+  llvm::Expected<StepRef> resolved = resolveStep(step, run->trace().program.passes);
+  if (!resolved)
+    return resolved.takeError();
+  return RunAtStep{*run, *resolved};
 }
 
 llvm::Error pipelineFault(const Trace &trace, uint32_t step) {

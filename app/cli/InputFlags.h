@@ -15,7 +15,9 @@ public:
 
   /// Opens the input, says on stderr which pipeline was chosen, and traces it up to `through`.
   /// Requests can reach any step, so a command that reads no snapshots passes `0`.
-  llvm::Expected<Run &> open(llvm::StringRef through);
+  /// `progress` sees the trace as it grows.
+  llvm::Expected<Run &> open(llvm::StringRef through,
+                             llvm::function_ref<void(const Trace &)> progress = {});
 
   OpenOptions options{.timeoutSeconds = 300};
   bool json = false;
@@ -27,6 +29,14 @@ private:
 
 /// Declares `--step`.
 void declareStep(Flags &flags, std::string &step);
+
+/// Opens the input as `InputFlags::open` does, and reads `--step` for it.
+struct RunAtStep {
+  Run &run;
+  StepRef step;
+};
+llvm::Expected<RunAtStep> openAtStep(InputFlags &input, llvm::StringRef step,
+                                     llvm::StringRef through);
 
 /// Blocks for the printed IR at `step`. Where the pipeline stopped earlier, the error says how.
 llvm::Expected<std::shared_ptr<const Snapshot>> awaitIr(Run &run, const StepRef &step);

@@ -27,8 +27,4 @@ void printNote(llvm::StringRef message) { printAside("note", message); }
 
 void printJson(const llvm::json::Value &value) { llvm::outs() << llvm::formatv("{0:2}\n", value); }
 
-llvm::json::Value jsonText(llvm::StringRef text) {
-  return llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
-}
-
 } // namespace tilescope

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "llvm/Support/JSON.h"
+#include "core/model/TraceJson.h"
+
 #include "llvm/Support/raw_ostream.h"
 
 namespace tilescope {
@@ -16,7 +17,5 @@ void printNote(llvm::StringRef message);
 
 /// To stdout.
 void printJson(const llvm::json::Value &value);
-/// Text from the user's files, which need not be valid UTF-8, as a JSON string.
-llvm::json::Value jsonText(llvm::StringRef text);
 
 } // namespace tilescope

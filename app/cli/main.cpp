@@ -1,6 +1,7 @@
 #include "app/cli/Command.h"
 #include "app/cli/Terminal.h"
 #include "core/model/Error.h"
+#include "core/model/Installation.h"
 
 #include <CLI/CLI.hpp>
 #include <csignal>
@@ -31,7 +32,7 @@ int main(int argc, char **argv) {
   CLI::App app(
       "Tilescope, a debugger for MLIR tile lowering. Without a command it opens the window.",
       "tilescope");
-  app.set_version_flag("--version", "tilescope " TILESCOPE_VERSION);
+  app.set_version_flag("--version", buildIdentity());
   app.require_subcommand(0, 1);
 
   std::vector<CommandEntry> &entries = Registered<CommandEntry>::all();

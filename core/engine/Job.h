@@ -35,6 +35,14 @@ public:
     sendToApp(FrameKind::Answer, encode(answer));
   }
 
+  /// Sends the answer, or hands back the error.
+  template <class Answer>
+  llvm::Error send(llvm::Expected<Answer> answer) {
+    if (answer)
+      send(*answer);
+    return answer.takeError();
+  }
+
   /// The program, loaded and ready to be stepped.
   llvm::Expected<Replay &> replay();
   /// The caller's own copy of the IR at `step`. It must not outlive the job.

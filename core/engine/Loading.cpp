@@ -2,15 +2,44 @@
 
 #include "core/model/Error.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/SourceMgr.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Parser/Parser.h"
+#include "mlir/Tools/Plugins/DialectPlugin.h"
+#include "mlir/Tools/Plugins/PassPlugin.h"
 
 namespace tilescope {
 
+/// Loads each plugin once, and for good.
+static llvm::Error loadPlugins(mlir::DialectRegistry &registry, const Dialects &dialects) {
+  static llvm::StringSet<> dialectsLoaded, passesLoaded;
+  for (const std::string &path : dialects.dialectPlugins) {
+    if (dialectsLoaded.contains(path))
+      continue;
+    llvm::Expected<mlir::DialectPlugin> plugin = mlir::DialectPlugin::load(path);
+    if (!plugin)
+      return plugin.takeError();
+    plugin->registerDialectRegistryCallbacks(registry);
+    dialectsLoaded.insert(path);
+  }
+  for (const std::string &path : dialects.passPlugins) {
+    if (passesLoaded.contains(path))
+      continue;
+    llvm::Expected<mlir::PassPlugin> plugin = mlir::PassPlugin::load(path);
+    if (!plugin)
+      return plugin.takeError();
+    plugin->registerPassRegistryCallbacks();
+    passesLoaded.insert(path);
+  }
+  return llvm::Error::success();
+}
+
 llvm::Expected<std::unique_ptr<mlir::MLIRContext>> makeContext(mlir::DialectRegistry &registry,
                                                                const Dialects &dialects) {
+  if (llvm::Error error = loadPlugins(registry, dialects))
+    return error;
   auto context = std::make_unique<mlir::MLIRContext>(registry);
   context->allowUnregisteredDialects(dialects.allowUnregistered);
   return context;
@@ -39,9 +68,9 @@ llvm::Expected<LoadedModule> loadModule(mlir::MLIRContext &context, const Source
   return loaded;
 }
 
-mlir::OwningOpRef<mlir::ModuleOp> copyExactly(mlir::ModuleOp module) {
+static mlir::Operation *cloneWithUseOrder(mlir::Operation *root) {
   mlir::IRMapping mapping;
-  mlir::OwningOpRef<mlir::ModuleOp> copy = mlir::cast<mlir::ModuleOp>(module->clone(mapping));
+  mlir::Operation *copy = root->clone(mapping);
   // Setting an operand moves it to the front of its value's list of uses.
   llvm::SmallVector<mlir::OpOperand *> uses;
   auto copyUseOrder = [&](mlir::Value value) {
@@ -53,7 +82,7 @@ mlir::OwningOpRef<mlir::ModuleOp> copyExactly(mlir::ModuleOp module) {
     for (mlir::OpOperand *use : llvm::reverse(uses))
       mapping.lookup(use->getOwner())->setOperand(use->getOperandNumber(), copied);
   };
-  module->walk([&](mlir::Block *block) {
+  root->walk([&](mlir::Block *block) {
     llvm::for_each(block->getArguments(), copyUseOrder);
     for (mlir::Operation &op : *block)
       llvm::for_each(op.getResults(), copyUseOrder);
@@ -61,6 +90,17 @@ mlir::OwningOpRef<mlir::ModuleOp> copyExactly(mlir::ModuleOp module) {
     for (mlir::BlockOperand *use : llvm::reverse(branches))
       mapping.lookup(use->getOwner())->setSuccessor(mapping.lookup(block), use->getOperandNumber());
   });
+  return copy;
+}
+
+mlir::OwningOpRef<mlir::ModuleOp> copyExactly(mlir::ModuleOp module) {
+  // Functions share no values, and the small mapping of one stays in the cache.
+  if (llvm::any_of(module.getOps(), [](mlir::Operation &op) { return op.getNumResults() > 0; }))
+    return mlir::cast<mlir::ModuleOp>(cloneWithUseOrder(module));
+  mlir::OwningOpRef<mlir::ModuleOp> copy = module.cloneWithoutRegions();
+  mlir::Block &body = copy->getBodyRegion().emplaceBlock();
+  for (mlir::Operation &op : module.getOps())
+    body.push_back(cloneWithUseOrder(&op));
   return copy;
 }
 

@@ -3,7 +3,6 @@
 #include "llvm/Support/SourceMgr.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/AsmParser/AsmParserState.h"
-#include "mlir/Bytecode/BytecodeReader.h"
 
 namespace tilescope {
 
@@ -121,7 +120,7 @@ static std::string spelling(mlir::Value value, const mlir::AsmParserState &parse
 llvm::SmallVector<mlir::Value> PrintedModule::valuesNamedInSource(const Source &source,
                                                                   llvm::StringRef name) const {
   auto buffer = llvm::MemoryBuffer::getMemBuffer(source.bytes, source.name);
-  if (mlir::isBytecode(*buffer))
+  if (isBytecode(source.bytes))
     return {};
   llvm::SourceMgr buffers;
   buffers.AddNewSourceBuffer(std::move(buffer), {});

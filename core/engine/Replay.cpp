@@ -1,11 +1,20 @@
 #include "core/engine/Replay.h"
 
 #include "core/engine/Job.h"
+#include "core/engine/PassGuard.h"
 #include "core/engine/Pipelines.h"
 
 namespace tilescope {
 
-constexpr size_t checkpointLimit = 6;
+/// About 300 MB. The latest checkpoint is kept whatever its size.
+constexpr size_t checkpointOpLimit = 1'500'000;
+
+static std::set<std::string> loadedDialects(mlir::MLIRContext &context) {
+  std::set<std::string> names;
+  for (mlir::Dialect *dialect : context.getLoadedDialects())
+    names.insert(dialect->getNamespace().str());
+  return names;
+}
 
 llvm::Expected<std::unique_ptr<Replay>> Replay::load(mlir::DialectRegistry &registry,
                                                      const Program &program,
@@ -23,13 +32,26 @@ llvm::Expected<std::unique_ptr<Replay>> Replay::load(mlir::DialectRegistry &regi
     return loaded.takeError();
   replay->input = std::move(loaded->module);
   replay->reproducer = std::move(loaded->reproducerPipeline);
+  replay->inputDialects = loadedDialects(replay->context());
   replay->adopt(program);
   return replay;
 }
 
+bool Replay::holdsInputOf(const Program &program) const {
+  return program.replayable && current.replayable && program.source == current.source &&
+         program.dialects == current.dialects;
+}
+
+std::set<std::string> Replay::dialectsAtStart(const std::set<std::string> &forPasses) const {
+  mlir::MLIRContext scratch(ownContext->getDialectRegistry(),
+                            mlir::MLIRContext::Threading::DISABLED);
+  for (const std::string &name : llvm::concat<const std::string>(inputDialects, forPasses))
+    scratch.getOrLoadDialect(name);
+  return loadedDialects(scratch);
+}
+
 bool Replay::adopt(const Program &next) {
-  if (!next.replayable || !current.replayable || next.source != current.source ||
-      next.dialects != current.dialects)
+  if (!holdsInputOf(next))
     return false;
 
   // `mlir-opt` loads what any pass depends on before the first one runs.
@@ -41,17 +63,19 @@ bool Replay::adopt(const Program &next) {
   std::set<std::string> names;
   for (llvm::StringRef name : needed.getDialectNames())
     names.insert(name.str());
-  if (ranAnyPass ? names != passDialects : !std::ranges::includes(names, passDialects))
-    return false;
   context().appendDialectRegistry(needed);
+  bool onlyAdds = !ranAnyPass && std::ranges::includes(names, passDialects);
+  if (names != passDialects && !onlyAdds && dialectsAtStart(names) != dialectsAtStart(passDialects))
+    return false;
   for (const std::string &name : names)
     context().getOrLoadDialect(name);
   passDialects = std::move(names);
 
   size_t shared = std::ranges::mismatch(current.passes, next.passes).in1 - current.passes.begin();
-  checkpoints.remove_if([&](const auto &checkpoint) { return checkpoint.first > shared; });
+  checkpoints.remove_if([&](const auto &checkpoint) { return checkpoint.step > shared; });
   current.passes = next.passes;
   current.target = next.target;
+  current.trust = next.trust;
   return true;
 }
 
@@ -70,7 +94,8 @@ llvm::Error Replay::runPass(uint32_t step, mlir::ModuleOp module,
     configure(*manager);
   ranAnyPass = true;
   DiagnosticCollector collector(&context(), &current.source, sink);
-  if (mlir::succeeded(manager->run(module)))
+  PassGuard guard(context(), current.trust, current.passes[step - 1]);
+  if (mlir::succeeded(manager->run(module)) && !guard.refused())
     return llvm::Error::success();
   std::string errors = collector.errors();
   if (errors.empty())
@@ -94,7 +119,7 @@ llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> Replay::rebuild(uint32_t step)
 
   uint32_t from = 0;
   mlir::ModuleOp start = *input;
-  for (auto &[index, module] : checkpoints)
+  for (auto &[index, module, ops] : checkpoints)
     if (index > from && index < step)
       std::tie(from, start) = std::pair(index, *module);
   mlir::OwningOpRef<mlir::ModuleOp> module = copyExactly(start);
@@ -109,7 +134,7 @@ llvm::Expected<mlir::ModuleOp> Replay::viewAt(uint32_t step) {
     return makeError("there is no step {0}: the steps are 0 to {1}", step, current.passes.size());
   if (step == 0 && input)
     return *input;
-  auto known = llvm::find_if(checkpoints, [&](const auto &each) { return each.first == step; });
+  auto known = llvm::find_if(checkpoints, [&](const auto &each) { return each.step == step; });
   if (known != checkpoints.end()) {
     checkpoints.splice(checkpoints.begin(), checkpoints, known);
   } else {
@@ -118,7 +143,7 @@ llvm::Expected<mlir::ModuleOp> Replay::viewAt(uint32_t step) {
       return module.takeError();
     remember(step, std::move(*module));
   }
-  return *checkpoints.front().second;
+  return *checkpoints.front().module;
 }
 
 llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> Replay::copyAt(uint32_t step) {
@@ -129,10 +154,13 @@ llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> Replay::copyAt(uint32_t step) 
 }
 
 void Replay::remember(uint32_t step, mlir::OwningOpRef<mlir::ModuleOp> module) {
-  checkpoints.remove_if([&](const auto &checkpoint) { return checkpoint.first == step; });
-  checkpoints.emplace_front(step, std::move(module));
-  if (checkpoints.size() > checkpointLimit)
-    checkpoints.pop_back();
+  checkpoints.remove_if([&](const auto &checkpoint) { return checkpoint.step == step; });
+  Checkpoint &added = checkpoints.emplace_front(Checkpoint{step, std::move(module)});
+  added.module->walk([&](mlir::Operation *) { ++added.ops; });
+  size_t total = 0;
+  checkpoints.remove_if([&](const Checkpoint &each) {
+    return (total += each.ops) > checkpointOpLimit && &each != &added;
+  });
 }
 
 } // namespace tilescope

@@ -10,7 +10,7 @@
 namespace tilescope {
 
 /// Rebuilds the IR at any step by running the passes from the input, since printed IR does not
-/// always parse back. It remembers the last few steps that were asked for.
+/// always parse back. It keeps the steps that were last asked for, up to a total size.
 class Replay {
 public:
   /// Parses the input. `sink` sees the diagnostics of that.
@@ -18,6 +18,8 @@ public:
                                                       const Program &program,
                                                       const DiagnosticCollector::Sink &sink = {});
 
+  /// Whether `program` starts from the same IR.
+  bool holdsInputOf(const Program &program) const;
   /// Turns to `next`, keeping the steps that it shares with the present program. False where that
   /// would not give exactly the IR of a fresh start.
   bool adopt(const Program &next);
@@ -43,18 +45,26 @@ public:
   std::string stepTitle(uint32_t step) const;
 
 private:
+  struct Checkpoint {
+    uint32_t step;
+    mlir::OwningOpRef<mlir::ModuleOp> module;
+    size_t ops = 0;
+  };
+
   Replay() = default;
+  /// The dialects that a fresh start would have loaded by its first pass.
+  std::set<std::string> dialectsAtStart(const std::set<std::string> &forPasses) const;
   llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> rebuild(uint32_t step);
 
   Program current;
   std::string reproducer;
   std::unique_ptr<mlir::MLIRContext> ownContext;
   /// The dialects that the passes have had loaded. They decide which patterns `canonicalize` has.
-  std::set<std::string> passDialects;
+  std::set<std::string> passDialects, inputDialects;
   bool ranAnyPass = false;
   mlir::OwningOpRef<mlir::ModuleOp> input;
   /// Most recently used first.
-  std::list<std::pair<uint32_t, mlir::OwningOpRef<mlir::ModuleOp>>> checkpoints;
+  std::list<Checkpoint> checkpoints;
 };
 
 } // namespace tilescope

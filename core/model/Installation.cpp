@@ -1,9 +1,14 @@
 #include "core/model/Installation.h"
 
+#include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 namespace tilescope {
+
+std::string buildIdentity() {
+  return "tilescope " TILESCOPE_VERSION " (MLIR " LLVM_VERSION_STRING ")";
+}
 
 static llvm::StringRef programFolder() {
   static const std::string self = llvm::sys::fs::getMainExecutable(nullptr, nullptr);

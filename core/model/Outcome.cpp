@@ -6,8 +6,13 @@
 #include "llvm/Support/Format.h"
 
 #include <cstring>
+#include <sys/wait.h>
 
 namespace tilescope {
+
+Crashed howProcessEnded(int status) {
+  return WIFSIGNALED(status) ? Crashed{WTERMSIG(status)} : Crashed{0, WEXITSTATUS(status)};
+}
 
 std::string describe(const Outcome &outcome, llvm::StringRef activity) {
   llvm::StringRef subject = activity.empty() ? "the worker" : activity;

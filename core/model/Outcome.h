@@ -27,6 +27,9 @@ struct Cancelled {};
 /// How a worker's job ended.
 using Outcome = std::variant<Finished, Failed, Crashed, TimedOut, Cancelled>;
 
+/// From the status that `waitpid` gives.
+Crashed howProcessEnded(int status);
+
 /// Says what happened to `activity`, the last thing that the worker announced:
 /// "step 3 (cse) crashed with SIGSEGV (segmentation fault)".
 std::string describe(const Outcome &outcome, llvm::StringRef activity);

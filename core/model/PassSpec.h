@@ -20,6 +20,9 @@ struct PassSpec {
   bool operator==(const PassSpec &) const = default;
 };
 
+/// The passes with commas between, and neighbours under one anchor sharing it.
+std::string passListText(llvm::ArrayRef<PassSpec> passes);
+
 /// `builtin.module(...)` around the passes.
 std::string pipelineText(llvm::ArrayRef<PassSpec> passes);
 

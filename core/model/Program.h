@@ -2,6 +2,8 @@
 
 #include "core/model/PassSpec.h"
 
+#include "llvm/ADT/StringRef.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -14,6 +16,8 @@ struct Source {
   std::string bytes;
   bool operator==(const Source &) const = default;
 };
+
+inline bool isBytecode(llvm::StringRef bytes) { return bytes.starts_with("ML\xEFR"); }
 
 /// The machine that presets compile for and that runs imitate.
 struct Target {

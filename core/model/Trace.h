@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/Diagnostic.h"
+#include "core/model/Outcome.h"
 #include "core/model/Program.h"
 #include "core/model/Snapshot.h"
 
@@ -13,6 +14,9 @@ namespace tilescope {
 enum class StepStatus : uint8_t { Pending, Ok, Failed, Crashed, Timeout, Cancelled, Skipped };
 
 llvm::StringRef statusName(StepStatus status);
+
+/// The status of the step at which a run stops with `outcome`.
+StepStatus statusAfter(const Outcome &outcome);
 
 /// The input, or what one pass made of it.
 struct Step {
@@ -38,6 +42,8 @@ struct Step {
     return status == StepStatus::Failed || status == StepStatus::Crashed ||
            status == StepStatus::Timeout;
   }
+  /// Whether it failed with just the errors that a lit test expects.
+  bool failedAsExpected() const;
 };
 
 /// Which pipeline a run uses, and why.

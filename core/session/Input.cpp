@@ -1,30 +1,147 @@
 #include "core/session/Input.h"
 
+#include "core/analysis/logs/LogImport.h"
 #include "core/model/Error.h"
-#include "core/session/LiveFeed.h"
+#include "core/model/TraceFile.h"
+#include "core/session/feeds/DumpFolder.h"
+#include "core/session/feeds/LiveFeed.h"
+#include "core/session/feeds/LogStream.h"
+#include "core/session/feeds/MappedFile.h"
+#include "core/session/feeds/OptTool.h"
 
-#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/Errno.h"
+#include "llvm/Support/FileSystem.h"
+
+#include <fcntl.h>
+#include <unistd.h>
 
 namespace tilescope {
+namespace {
 
-static llvm::Expected<Source> readSource(const OpenOptions &options) {
-  std::string name = options.path == "-" ? "<stdin>" : options.path;
-  if (options.text)
-    return Source{name, *options.text};
-  auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(options.path);
-  if (!buffer)
-    return makeError("cannot read {0}: {1}", name, buffer.getError().message());
-  llvm::StringRef bytes = (*buffer)->getBuffer();
-  bytes.consume_front("\xEF\xBB\xBF");
-  return Source{name, bytes.str()};
+using Buffer = std::shared_ptr<const llvm::MemoryBuffer>;
+
+std::string nameOf(const OpenOptions &options) {
+  return options.path == "-" ? "<stdin>" : options.path;
 }
 
-llvm::Expected<std::unique_ptr<TraceFeed>> openInput(Workers &workers, const OpenOptions &options) {
-  llvm::Expected<Source> source = readSource(options);
-  if (!source)
-    return source.takeError();
-  return makeLiveFeed(workers, {std::move(*source), {}, options.target, options.dialects},
-                      {options.pipeline, options.through}, options.timeoutSeconds);
+/// A `.mlir` file often starts with one header that was pasted along with its IR.
+bool isLog(llvm::StringRef name, llvm::StringRef bytes) {
+  size_t first = isBytecode(bytes) ? llvm::StringRef::npos : findDumpHeader(bytes);
+  return first != llvm::StringRef::npos &&
+         (!name.ends_with(".mlir") ||
+          findDumpHeader(bytes, bytes.find('\n', first)) != llvm::StringRef::npos);
+}
+
+ReadResult readSource(std::string name, llvm::StringRef bytes, const OpenOptions &options,
+                      const Reading &reading) {
+  llvm::Expected<SourceFile> file = readSourceFile(std::move(name), bytes, options);
+  if (!file)
+    return file.takeError();
+  return options.optTool.empty() ? std::move(*file) : stepWithTool(*file, options, reading);
+}
+
+void applyOptions(Trace &trace, const OpenOptions &options) {
+  Program &program = trace.program;
+  bool allowUnregistered = program.dialects.allowUnregistered || !program.replayable;
+  program.dialects = options.dialects;
+  program.dialects.allowUnregistered |= allowUnregistered;
+  program.trust = options.trustFile ? Trust::File : Trust::Nobody;
+  if (options.target != Target())
+    program.target = options.target;
+}
+
+/// Steps that were made elsewhere; or, where the user gives a pipeline, their input.
+ReadResult adoptSteps(llvm::Expected<Trace> trace, const OpenOptions &options,
+                      const Reading &reading) {
+  if (!trace)
+    return trace.takeError();
+  applyOptions(*trace, options);
+  if (!options.pipeline)
+    return std::move(*trace);
+  const Source &source = trace->program.source;
+  if (!source.bytes.empty())
+    return readSource(source.name, source.bytes, options, reading);
+  auto first = llvm::find_if(trace->steps, [](const Step &step) { return step.ir != nullptr; });
+  if (first == trace->steps.end())
+    return makeError("{0} holds no IR to run a pipeline on", source.name);
+  return readSource(source.name, first->ir->text(), options, reading);
+}
+
+ReadResult readBuffer(const Buffer &buffer, const OpenOptions &options, const Reading &reading) {
+  if (isTraceFile(buffer->getBuffer()))
+    return adoptSteps(readTrace(buffer), options, reading);
+  if (!isLog(nameOf(options), buffer->getBuffer()))
+    return readSource(nameOf(options), buffer->getBuffer(), options, reading);
+  auto log = std::make_shared<DumpLog>();
+  log->append(buffer);
+  return adoptSteps(importLog(log, nameOf(options)), options, reading);
+}
+
+ReadResult readFolder(const OpenOptions &options, const Reading &reading) {
+  llvm::Expected<std::shared_ptr<const DumpLog>> log = readDumpFolder(options.path);
+  if (!log)
+    return log.takeError();
+  return adoptSteps(importLog(*log, options.path), options, reading);
+}
+
+ReadResult readPipe(const OpenOptions &options, const Reading &reading) {
+  std::string name = nameOf(options);
+  int pipe = options.path == "-" ? dup(STDIN_FILENO)
+                                 : open(name.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (pipe < 0)
+    return makeError("cannot read {0}: {1}", name, llvm::sys::StrError());
+  llvm::scope_exit closePipe([&] { close(pipe); });
+
+  LogStream stream(name);
+  Outcome outcome =
+      stream.read(pipe, reading.cancel, 0, [&](const std::shared_ptr<const DumpLog> &log) {
+        if (std::optional<Trace> soFar = llvm::expectedToOptional(importLog(log, name, false))) {
+          applyOptions(*soFar, options);
+          reading.publish(std::move(*soFar));
+        }
+      });
+  std::shared_ptr<const DumpLog> log =
+      std::holds_alternative<Failed>(outcome) ? nullptr : stream.log();
+  if (log)
+    return adoptSteps(importLog(log, name), options, reading);
+  if (llvm::Error error = toError(outcome, "reading " + name))
+    return error;
+  return readBuffer(llvm::MemoryBuffer::getMemBufferCopy(stream.bytes(), name), options, reading);
+}
+
+} // namespace
+
+llvm::Expected<std::unique_ptr<TraceFeed>> openInput(Workers &workers, const OpenOptions &options,
+                                                     const Trace *earlier) {
+  std::string name = nameOf(options);
+  auto inBackground = [&](auto read) {
+    return makeReaderFeed(workers, options, "reading " + name,
+                          [=](const Reading &reading) { return read(options, reading); });
+  };
+
+  Buffer buffer;
+  if (options.text) {
+    buffer = llvm::MemoryBuffer::getMemBufferCopy(*options.text, name);
+  } else if (options.path == "-" || options.path == "/dev/stdin" ||
+             llvm::sys::fs::get_file_type(options.path) == llvm::sys::fs::file_type::fifo_file) {
+    return inBackground(readPipe);
+  } else if (llvm::sys::fs::is_directory(options.path)) {
+    return inBackground(readFolder);
+  } else if (llvm::Error error = mapFile(options.path).moveInto(buffer)) {
+    return error;
+  }
+
+  // IR of an ordinary size goes to a worker at once, and may take over from the earlier run.
+  constexpr size_t quickBytes = 32 << 20;
+  llvm::StringRef bytes = buffer->getBuffer();
+  if (bytes.size() > quickBytes || !options.optTool.empty() || isTraceFile(bytes) ||
+      isLog(name, bytes))
+    return inBackground(std::bind_front(readBuffer, buffer));
+  llvm::Expected<SourceFile> file = readSourceFile(name, bytes, options);
+  if (!file)
+    return file.takeError();
+  return makeLiveFeed(workers, std::move(*file), options, earlier);
 }
 
 } // namespace tilescope

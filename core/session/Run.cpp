@@ -11,8 +11,10 @@ namespace tilescope {
 
 constexpr size_t repliesKeptPerKind = 16;
 
-llvm::Expected<std::unique_ptr<Run>> Run::open(Workers &workers, OpenOptions options) {
-  llvm::Expected<std::unique_ptr<TraceFeed>> feed = openInput(workers, options);
+llvm::Expected<std::unique_ptr<Run>> Run::open(Workers &workers, OpenOptions options,
+                                               const Run *earlier) {
+  llvm::Expected<std::unique_ptr<TraceFeed>> feed =
+      openInput(workers, options, earlier ? &earlier->steps : nullptr);
   if (!feed)
     return feed.takeError();
   return std::unique_ptr<Run>(new Run(workers, std::move(options), std::move(*feed)));
@@ -27,6 +29,9 @@ Run::Run(Workers &workers, OpenOptions options, std::unique_ptr<TraceFeed> feed)
 
 bool Run::poll() {
   bool news = source->update(steps);
+  // Standard input cannot be read again for another pipeline.
+  if (opened.path == "-" && !opened.text && !steps.program.source.bytes.empty())
+    opened.text = steps.program.source.bytes;
   for (auto &[key, owned] : questions) {
     Question &question = *owned;
     if (!question.task)
@@ -88,6 +93,10 @@ void Run::start(const Key &key, Question &question) {
   if (!steps.program.replayable)
     for (const Step &step : steps.steps)
       order.snapshots.push_back(step.ir);
+  // A log of `After` dumps lacks the input.
+  if (auto first = llvm::find_if(order.snapshots, [](const auto &ir) { return ir != nullptr; });
+      first != order.snapshots.end())
+    order.snapshots.front() = *first;
   question.task = std::make_unique<Task>(workers, std::move(order));
 }
 
@@ -113,8 +122,11 @@ Run::Printed Run::irAt(const StepRef &step) {
   auto settled = [](std::shared_ptr<const Snapshot> ir, Outcome outcome = Finished{}) {
     return Printed{std::move(ir), {.outcome = std::move(outcome)}};
   };
-  if (step.children.empty()) {
-    const Step *traced = step.index < steps.steps.size() ? &steps.steps[step.index] : nullptr;
+  const Step *traced =
+      step.children.empty() && step.index < steps.steps.size() ? &steps.steps[step.index] : nullptr;
+  // Stitched text is printed anew where it parses, which gives it the aliases that a live run has.
+  bool reprint = traced && traced->ir && traced->stitched && source->done();
+  if (step.children.empty() && !reprint) {
     if (traced && traced->ir)
       return settled(traced->ir);
     if (!source->done() && (!traced || traced->status == StepStatus::Pending))
@@ -129,7 +141,7 @@ Run::Printed Run::irAt(const StepRef &step) {
   PrintRequest request{step};
   const Reply<std::string> &reply = ask(request);
   if (!reply.answer())
-    return {nullptr, reply};
+    return reprint && reply.done() ? settled(traced->ir) : Printed{nullptr, reply};
   auto ir = printedOnDemand[step] = std::make_shared<Snapshot>(*reply.answer());
   forget(request);
   return settled(ir);

@@ -16,8 +16,10 @@ namespace tilescope {
 /// to one thread, and changes only inside that thread's calls.
 class Run {
 public:
-  /// Starts loading and tracing in the background.
-  static llvm::Expected<std::unique_ptr<Run>> open(Workers &workers, OpenOptions options);
+  /// Starts loading and tracing in the background. Steps that are as in the `earlier` run are taken
+  /// over.
+  static llvm::Expected<std::unique_ptr<Run>> open(Workers &workers, OpenOptions options,
+                                                   const Run *earlier = nullptr);
 
   const OpenOptions &options() const { return opened; }
   const Trace &trace() const { return steps; }

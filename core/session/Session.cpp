@@ -5,11 +5,11 @@ namespace tilescope {
 llvm::Error Session::open(OpenOptions options) {
   if (runs.empty())
     return openBeside(std::move(options));
-  return Run::open(workers, std::move(options)).moveInto(runs[current]);
+  return Run::open(workers, std::move(options), run()).moveInto(runs[current]);
 }
 
 llvm::Error Session::openBeside(OpenOptions options) {
-  llvm::Expected<std::unique_ptr<Run>> opened = Run::open(workers, std::move(options));
+  llvm::Expected<std::unique_ptr<Run>> opened = Run::open(workers, std::move(options), run());
   if (!opened)
     return opened.takeError();
   current = runs.size();

@@ -70,7 +70,7 @@ Crashed WorkerProcess::reap() {
   kill(-pid, SIGKILL);
   int status = 0;
   llvm::sys::RetryAfterSignal(-1, waitpid, std::exchange(pid, 0), &status, 0);
-  return WIFSIGNALED(status) ? Crashed{WTERMSIG(status)} : Crashed{0, WEXITSTATUS(status)};
+  return howProcessEnded(status);
 }
 
 size_t WorkerProcess::drainOutput(const Listener &listener) {

@@ -30,6 +30,9 @@ public:
 
   bool alive() const { return pid != 0; }
 
+  /// Counts up with each pipeline traced. The worker with the highest has the most IR at hand.
+  uint64_t lastTrace = 0;
+
 private:
   WorkerProcess() = default;
   /// Kills the process group and says how the worker ended.

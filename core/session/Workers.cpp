@@ -1,8 +1,10 @@
 #include "core/session/Workers.h"
 
 #include "core/model/Wire.h"
+#include "core/model/requests/TraceRequest.h"
 #include "core/session/WorkerProcess.h"
 
+#include <atomic>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -34,15 +36,18 @@ llvm::Expected<std::unique_ptr<WorkerProcess>> Workers::take() {
     lock.unlock();
     return WorkerProcess::spawn();
   }
-  std::unique_ptr<WorkerProcess> worker = std::move(idle.back());
-  idle.pop_back();
+  auto best = std::ranges::max_element(idle, {}, &WorkerProcess::lastTrace);
+  std::unique_ptr<WorkerProcess> worker = std::move(*best);
+  idle.erase(best);
   return worker;
 }
 
 void Workers::giveBack(std::unique_ptr<WorkerProcess> worker) {
   std::lock_guard lock(mutex);
-  if (worker->alive() && idle.size() < idleWorkerLimit)
-    idle.push_back(std::move(worker));
+  if (worker->alive())
+    idle.insert(idle.begin(), std::move(worker));
+  if (idle.size() > idleWorkerLimit)
+    idle.erase(std::ranges::min_element(idle, {}, &WorkerProcess::lastTrace));
 }
 
 Task::Task(Workers &workers, Order order)
@@ -62,6 +67,9 @@ Outcome Task::serve(const Order &order) {
   if (!taken)
     return toOutcome(taken.takeError());
   WorkerProcess &worker = **taken;
+  static std::atomic<uint64_t> traces = 0;
+  if (order.name == TraceRequest::name)
+    worker.lastTrace = ++traces;
   worker.send(FrameKind::Program, *order.program);
   worker.send(FrameKind::Request, encode(std::pair(order.name, order.request)));
 

@@ -12,8 +12,8 @@ TEST_CASE("wire: nested values come back as they were sent") {
   CHECK(back.passes == plan.passes);
   CHECK(back.choice.notes == plan.choice.notes);
 
-  CHECK(decode<StepEnded>(encode(StepEnded{false, 0.25, 7, "ir"})).text == "ir");
-  CHECK(!decode<StepEnded>(encode(StepEnded{})).text);
+  CHECK(decode<TraceRequest>(encode(TraceRequest{"cse"})).pipeline == "cse");
+  CHECK(!decode<TraceRequest>(encode(TraceRequest{})).pipeline);
 }
 
 TEST_CASE("wire: a cut message decodes without reading past its end") {

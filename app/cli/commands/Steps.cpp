@@ -1,45 +1,81 @@
 #include "app/cli/Command.h"
 #include "app/cli/InputFlags.h"
 #include "app/cli/Terminal.h"
+#include "core/model/requests/LineageRequest.h"
+#include "core/model/requests/WhyRequest.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 namespace tilescope {
 namespace {
 
-llvm::json::Value toJson(const Diagnostic &diagnostic) {
-  llvm::json::Array notes;
-  for (const std::string &note : diagnostic.notes)
-    notes.push_back(jsonText(note));
-  return llvm::json::Object{{"severity", severityName(diagnostic.severity)},
-                            {"message", jsonText(diagnostic.message)},
-                            {"line", diagnostic.position.line},
-                            {"column", diagnostic.position.column},
-                            {"notes", std::move(notes)}};
-}
+/// What the workers can add to a trace that has ended.
+struct Findings {
+  /// For the step that broke.
+  std::string fault;
+  std::vector<OpOrigin> unlowered;
+};
 
-llvm::json::Value toJson(const Trace &trace) {
-  llvm::json::Array steps;
-  for (auto [index, step] : llvm::enumerate(trace.steps)) {
-    llvm::json::Array diagnostics;
-    for (const Diagnostic &diagnostic : step.diagnostics)
-      diagnostics.push_back(toJson(diagnostic));
-    steps.push_back(
-        llvm::json::Object{{"index", index},
-                           {"name", jsonText(step.name)},
-                           {"pass", jsonText(index ? trace.program.passes[index - 1].text() : "")},
-                           {"changed", step.changed},
-                           {"ops", step.ops},
-                           {"seconds", step.seconds},
-                           {"status", statusName(step.status)},
-                           {"diagnostics", std::move(diagnostics)}});
+Findings lookCloser(Run &run) {
+  const Trace &trace = run.trace();
+  Findings findings;
+  if (!trace.program.replayable)
+    return findings;
+  uint32_t last = trace.lastGoodStep();
+  if (last + 1 < trace.steps.size()) {
+    if (const auto *fault = run.await(FaultRequest::about(trace, last + 1)).answer())
+      findings.fault = fault->explanation;
+  } else if (const auto *unlowered = run.await(UnloweredRequest{last}).answer()) {
+    findings.unlowered = *unlowered;
   }
-  return llvm::json::Object{{"pipeline", jsonText(trace.choice.text)},
-                            {"chosen", trace.choice.reason},
-                            {"steps", std::move(steps)}};
+  return findings;
 }
 
-void printTable(const Trace &trace) {
+llvm::json::Value toJson(const Trace &trace, const Findings &findings) {
+  llvm::json::Array steps, unlowered;
+  for (auto [index, step] : llvm::enumerate(trace.steps)) {
+    llvm::json::Object fields = stepFields(step);
+    fields["index"] = index;
+    fields["pass"] = jsonText(index ? trace.program.passes[index - 1].text() : "");
+    if (step.broke())
+      fields["fault"] = jsonText(findings.fault);
+    steps.push_back(std::move(fields));
+  }
+  for (const OpOrigin &op : findings.unlowered)
+    unlowered.push_back(llvm::json::Object{{"op", jsonText(op.op.name)},
+                                           {"line", op.op.line},
+                                           {"printed_line", op.printedLine},
+                                           {"origin", jsonText(op.origin.name)}});
+  return llvm::json::Object{{"pipeline", jsonText(trace.choice.text)},
+                            {"chosen", jsonText(trace.choice.reason)},
+                            {"steps", std::move(steps)},
+                            {"unlowered", std::move(unlowered)}};
+}
+
+void printDetails(const Step &step, llvm::StringRef fault) {
+  std::string details;
+  for (const Diagnostic &diagnostic : step.diagnostics)
+    details += render(diagnostic) + "\n";
+  if (step.broke() && !fault.empty())
+    details += fault.str() + "\n";
+  details += step.output;
+  if (!details.empty())
+    for (llvm::StringRef line : llvm::split(llvm::StringRef(details).rtrim(), '\n'))
+      llvm::outs() << "        " << line << "\n";
+}
+
+void printUnlowered(llvm::ArrayRef<OpOrigin> ops) {
+  constexpr size_t listed = 10;
+  if (!ops.empty())
+    llvm::outs() << tinted(Tint::Yellow, formatText("\nleft unlowered: {0}\n", ops.size()));
+  for (const OpOrigin &op : ops.take_front(listed))
+    llvm::outs() << formatText("  printed line {0}: {1}{2}\n", op.printedLine, op.op.name,
+                               op.origin.name.empty() ? "" : ", from " + op.origin.text());
+  if (ops.size() > listed)
+    llvm::outs() << "  ...\n";
+}
+
+void printTable(const Trace &trace, const Findings &findings) {
   size_t nameWidth = 4;
   for (const Step &step : trace.steps)
     nameWidth = std::max(nameWidth, step.name.size());
@@ -52,25 +88,23 @@ void printTable(const Trace &trace) {
 
   for (auto [index, step] : llvm::enumerate(trace.steps)) {
     std::string change;
-    if (step.changed) {
+    if (step.changed && index > 0 && trace.steps[index - 1].ir) {
       auto delta = static_cast<int64_t>(step.ops - trace.steps[index - 1].ops);
       change = formatText("{0}{1}", delta < 0 ? "" : "+", delta);
     }
-    bool idle = index > 0 && step.status == StepStatus::Ok && !step.changed;
+    bool idle = index > 0 && step.status == StepStatus::Ok && step.ir && !step.changed;
+    llvm::StringRef status = idle                      ? "unchanged"
+                             : step.failedAsExpected() ? "failed, as expected"
+                                                       : statusName(step.status);
     Tint tint = step.broke() ? Tint::Red : idle || !step.ir ? Tint::Dim : Tint::Plain;
     llvm::outs() << tinted(tint,
-                           row(index, step.name, step.ir ? std::to_string(step.ops) : "", change,
+                           row(index, step.name, step.ops ? std::to_string(step.ops) : "", change,
                                step.seconds > 0 ? formatText("{0:f1} ms", step.seconds * 1e3) : "",
-                               idle ? "unchanged" : statusName(step.status)))
+                               status))
                  << "\n";
-    std::string details;
-    for (const Diagnostic &diagnostic : step.diagnostics)
-      details += render(diagnostic) + "\n";
-    details += step.output;
-    if (!details.empty())
-      for (llvm::StringRef line : llvm::split(llvm::StringRef(details).rtrim(), '\n'))
-        llvm::outs() << "        " << line << "\n";
+    printDetails(step, findings.fault);
   }
+  printUnlowered(findings.unlowered);
 }
 
 class StepsCommand : public Command {
@@ -81,11 +115,13 @@ class StepsCommand : public Command {
     if (!run)
       return run.takeError();
     const Trace &trace = run->trace();
+    Findings findings = lookCloser(*run);
     if (input.json)
-      printJson(toJson(trace));
+      printJson(toJson(trace, findings));
     else
-      printTable(trace);
-    bool broke = llvm::any_of(trace.steps, [](const Step &step) { return step.broke(); });
+      printTable(trace, findings);
+    bool broke = llvm::any_of(
+        trace.steps, [](const Step &step) { return step.broke() && !step.failedAsExpected(); });
     return broke ? ExitStatus::Finding : ExitStatus::Clean;
   }
 

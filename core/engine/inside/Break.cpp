@@ -109,11 +109,7 @@ llvm::Error findBreak(const BreakRequest &request, Job &job) {
   llvm::Expected<Replay &> replay = job.replay();
   if (!replay)
     return replay.takeError();
-  llvm::Expected<std::optional<StepRef>> found = Search(request, *replay).run();
-  if (!found)
-    return found.takeError();
-  job.send(*found);
-  return llvm::Error::success();
+  return job.send(Search(request, *replay).run());
 }
 
 RequestHandler<BreakRequest> handler(findBreak);

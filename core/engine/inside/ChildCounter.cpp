@@ -52,10 +52,7 @@ void ChildCounter::foldEnded(mlir::Operation *op, bool folded) {
 }
 
 void ChildCounter::transformStarts(mlir::Operation *op, const mlir::transform::TransformState &) {
-  if (!entry) {
-    entry = op;
-    return;
-  }
+
   startCandidate();
   transforms.push_back(
       nextChild(ChildKind::Transform, op->getName().getStringRef().str(), mentionOf(op)));
@@ -65,10 +62,7 @@ void ChildCounter::transformStarts(mlir::Operation *op, const mlir::transform::T
 
 void ChildCounter::transformEnded(mlir::Operation *, const mlir::transform::TransformState &,
                                   bool succeeded) {
-  if (transforms.empty()) {
-    entry = nullptr;
-    return;
-  }
+
   Child child = std::move(transforms.back());
   transforms.pop_back();
   counts.pop_back();

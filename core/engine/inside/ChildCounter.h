@@ -40,8 +40,6 @@ private:
   /// For each open level, how many children it has had.
   std::vector<uint32_t> counts{0};
   std::vector<Child> transforms;
-  /// The script's entry point, which stands for the whole pass.
-  mlir::Operation *entry = nullptr;
   std::optional<Child> openFold;
   uint64_t tries = 0;
   int depth = 0, greedyDepth = 0;

@@ -38,8 +38,6 @@ public:
   void transformStarts(mlir::Operation *op, const mlir::transform::TransformState &state) override {
     size_t before = answer.children.size();
     ChildCounter::transformStarts(op, state);
-    if (answer.children.size() == before)
-      return;
     openTransforms.push_back(before);
     // On entering a block, its arguments have just been given their payload.
     if (&op->getBlock()->front() == op)
@@ -50,8 +48,7 @@ public:
   void transformEnded(mlir::Operation *op, const mlir::transform::TransformState &state,
                       bool succeeded) override {
     ChildCounter::transformEnded(op, state, succeeded);
-    if (openTransforms.empty())
-      return;
+
     Child &child = answer.children[openTransforms.pop_back_val()];
     child.undone = !succeeded;
     for (mlir::Value operand : op->getOperands())
@@ -115,11 +112,7 @@ llvm::Error listChildren(const InsideRequest &request, Job &job) {
   llvm::Expected<Replay &> replay = job.replay();
   if (!replay)
     return replay.takeError();
-  llvm::Expected<InsideRequest::Answer> answer = childrenOf(*replay, request.step);
-  if (!answer)
-    return answer.takeError();
-  job.send(*answer);
-  return llvm::Error::success();
+  return job.send(childrenOf(*replay, request.step));
 }
 
 RequestHandler<InsideRequest> handler(listChildren);

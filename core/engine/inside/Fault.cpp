@@ -14,10 +14,6 @@ namespace {
 
 using Answer = FaultRequest::Answer;
 
-std::string inWords(const OpMention &op) {
-  return op.line ? formatText("{0} (line {1})", op.name, op.line) : op.name;
-}
-
 /// What a pass is in the middle of, in memory that outlives its crash.
 struct FlightRecord {
   struct Work {
@@ -58,6 +54,11 @@ public:
     ChildCounter::patternEnded(attempt, fired);
     if (!withinChild())
       record.pattern.clear();
+    // The greedy driver takes the removal of such ops for progress.
+    if (!fired && !attempt.created.empty() && !withinChild())
+      noteFiring({{}, ChildKind::Rewrite, readableName(attempt.pattern), attempt.mention()},
+                 formatText("makes {0} and then declines (\"{1}\")",
+                            attempt.created.front().getStringRef(), attempt.reason));
     if (attempt.converting && !fired)
       declined[attempt.op].push_back(
           {{request.step}, readableName(attempt.pattern), attempt.reason});
@@ -76,11 +77,15 @@ public:
     declined.erase(op);
   }
 
-  void opCreated(const PatternTry &, mlir::Operation *op) override { unclaimed.push_back(op); }
+  void opCreated(const PatternTry &, mlir::Operation *op) override {
+    if (verifying)
+      unclaimed.push_back(op);
+  }
 
   void opDestroyed(mlir::Operation *op) override {
     declined.erase(op);
     makers.erase(op);
+    llvm::erase(unclaimed, op);
     breakers.erase(op);
     if (op == scope)
       scope = nullptr;
@@ -125,11 +130,11 @@ public:
       illegal.explanation = formatText(
           illegal.attempts.empty() ? "{0} must be converted, and the pass has no pattern for it."
                                    : "{0} must be converted, and no pattern did so.",
-          inWords(illegal.op));
+          illegal.op.text());
       return illegal;
     }
     if (failedTransform && restless.explanation.empty())
-      return blame(*failedTransform, formatText("{0} failed.", inWords(failedTransform->op)));
+      return blame(*failedTransform, formatText("{0} failed.", failedTransform->op.text()));
     return restless;
   }
 
@@ -149,13 +154,16 @@ private:
         failedTransform = child.undone ? std::optional(child) : std::nullopt;
       scope = module;
     } else {
-      auto &[count, last] = firings[child.name];
-      ++count;
-      last = child;
+      noteFiring(child);
     }
     if (verifying)
       verifyAfter(child);
     unclaimed.clear();
+  }
+
+  void noteFiring(const Child &child, std::string litter = {}) {
+    Firings &noted = firings[child.name];
+    noted = {noted.count + 1, child, std::move(litter)};
 
     // Stop a little before the time is up, to say what the pass is doing.
     std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
@@ -187,7 +195,8 @@ private:
   }
 
   Answer blame(const Child &child, std::string explanation) const {
-    return {std::move(explanation), child.name, child.op, StepRef{request.step, child.path}};
+    return {std::move(explanation), child.name, child.op,
+            child.path.empty() ? std::nullopt : std::optional(StepRef{request.step, child.path})};
   }
 
   Answer blameInvalidIr(const std::string &problem) {
@@ -204,20 +213,29 @@ private:
     if (!culprit)
       return {"The pass's own code, and none of its patterns, leaves invalid IR: " + problem};
     std::string who = culprit->kind == ChildKind::Transform
-                          ? inWords(culprit->op)
-                          : formatText("{0} on {1}", culprit->name, inWords(culprit->op));
+                          ? culprit->op.text()
+                          : formatText("{0} on {1}", culprit->name, culprit->op.text());
     return blame(*culprit, formatText("The IR first fails verification after {0}, step {1}: {2}",
                                       who, StepRef{request.step, culprit->path}.text(), problem));
   }
 
   Answer keepsFiring(bool stillRunning = false) const {
-    const auto &[count, last] = llvm::max_element(firings, [](const auto &a, const auto &b) {
-                                  return a.second.first < b.second.first;
-                                })->second;
-    return blame(last, formatText("The pass {0}: {1} keeps firing on {2}, {3} times so far.",
-                                  stillRunning ? "has not converged" : "does not converge",
-                                  last.name, inWords(last.op), count));
+    const Firings &most = std::ranges::max_element(firings, {}, [](const auto &each) {
+                            return each.second.count;
+                          })->second;
+    return blame(most.last,
+                 formatText("The pass {0}: {1} keeps firing on {2}, {3} times so far.{4}",
+                            stillRunning ? "has not converged" : "does not converge",
+                            most.last.name, most.last.op.text(), most.count,
+                            most.litter.empty() ? "" : " Each time it " + most.litter + "."));
   }
+
+  struct Firings {
+    uint64_t count = 0;
+    Child last;
+    /// What a pattern that changes the IR without succeeding does.
+    std::string litter;
+  };
 
   mlir::ModuleOp module;
   const FaultRequest &request;
@@ -228,7 +246,7 @@ private:
 
   llvm::DenseMap<mlir::Operation *, std::vector<Attempt>> declined;
   Answer illegal, restless;
-  std::map<std::string, std::pair<uint64_t, Child>> firings;
+  std::map<std::string, Firings> firings;
   std::optional<Child> failedTransform;
   mlir::Operation *scope = nullptr;
   llvm::SmallVector<mlir::Operation *> unclaimed;
@@ -238,10 +256,10 @@ private:
 
 Answer readWreck(const FlightRecord &record, const Outcome &outcome) {
   const char *verb = std::holds_alternative<TimedOut>(outcome) ? "hangs" : "crashes";
-  std::string script = record.transform ? inWords(record.transform.mention()) : "";
+  std::string script = record.transform ? record.transform.mention().text() : "";
   if (record.pattern)
     return {formatText("It {0} in {1} on {2}{3}.", verb, record.pattern.name.data(),
-                       inWords(record.pattern.mention()),
+                       record.pattern.mention().text(),
                        script.empty() ? "" : ", applied by " + script),
             record.pattern.name.data(), record.pattern.mention()};
   if (record.transform)

@@ -156,11 +156,12 @@ TILESCOPE_HOOK("_ZN4mlir9OperationD1Ev", void, destroyOp, Operation *op) {
 TILESCOPE_HOOK("_ZN4mlir9transform14TransformState14applyTransformENS0_20TransformOpInterfaceE",
                DiagnosedSilenceableFailure, applyTransform, transform::TransformState *state,
                transform::TransformOpInterface op) {
-  if (current)
-    current->transformStarts(op, *state);
+  // A script's entry point stands for the whole pass.
+  if (!current || op->getName().getStringRef() == "transform.named_sequence")
+    return applyTransformReal()(state, op);
+  current->transformStarts(op, *state);
   DiagnosedSilenceableFailure result = applyTransformReal()(state, op);
-  if (current)
-    current->transformEnded(op, *state, result.succeeded());
+  current->transformEnded(op, *state, result.succeeded());
   return result;
 }
 

@@ -1,4 +1,6 @@
 // Serves LineageRequest and OriginsRequest.
+#include "core/engine/inside/Lineage.h"
+
 #include "core/engine/Job.h"
 #include "core/engine/inside/History.h"
 #include "core/model/requests/LineageRequest.h"
@@ -114,7 +116,16 @@ llvm::Error traceLineage(const LineageRequest &request, Job &job) {
 }
 
 llvm::Error traceOrigins(const OriginsRequest &request, Job &job) {
-  llvm::Expected<const History &> history = historyOf(job, request.step, request.step);
+  return job.send(originsAt(job, request.step));
+}
+
+RequestHandler<LineageRequest> lineageHandler(traceLineage);
+RequestHandler<OriginsRequest> originsHandler(traceOrigins);
+
+} // namespace
+
+llvm::Expected<std::vector<OpOrigin>> originsAt(Job &job, uint32_t last) {
+  llvm::Expected<const History &> history = historyOf(job, last, last);
   if (!history)
     return history.takeError();
   struct Origin {
@@ -132,7 +143,7 @@ llvm::Error traceOrigins(const OriginsRequest &request, Job &job) {
     originOf(presence.op) = {presence.printedLine == owner.printedLine ? owner.op : presence.op,
                              false};
   }
-  for (uint32_t step = 1; step <= request.step; ++step)
+  for (uint32_t step = 1; step <= last; ++step)
     for (const History::Link &link : history->steps[step].links) {
       std::optional<Origin> from = originOf(link.from), &to = originOf(link.to);
       if (from && (!to || (to->guess && !from->guess && !link.guess)))
@@ -140,18 +151,13 @@ llvm::Error traceOrigins(const OriginsRequest &request, Job &job) {
     }
 
   OriginsRequest::Answer answer;
-  for (const History::Presence &presence : history->steps[request.step].present) {
+  for (const History::Presence &presence : history->steps[last].present) {
     const std::optional<Origin> &origin = originOf(presence.op);
     answer.push_back(
         {history->mention(presence.op), presence.printedLine, (*history)[presence.op].isConstant,
          origin ? history->mention(origin->op) : OpMention(), origin && origin->guess});
   }
-  job.send(answer);
-  return llvm::Error::success();
+  return answer;
 }
 
-RequestHandler<LineageRequest> lineageHandler(traceLineage);
-RequestHandler<OriginsRequest> originsHandler(traceOrigins);
-
-} // namespace
 } // namespace tilescope

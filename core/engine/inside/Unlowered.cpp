@@ -2,6 +2,7 @@
 #include "core/engine/Job.h"
 #include "core/engine/Pipelines.h"
 #include "core/engine/PrintedModule.h"
+#include "core/engine/inside/Lineage.h"
 #include "core/engine/inside/Observer.h"
 #include "core/engine/inside/OriginTags.h"
 #include "core/engine/inside/Watching.h"
@@ -46,6 +47,17 @@ llvm::Error findUnlowered(const UnloweredRequest &request, Job &job) {
     for (mlir::Operation *op : left)
       if (printed.lineOf(op) != printed.lineOf(op->getParentOp()))
         answer.push_back({mentionOf(op), printed.lineOf(op)});
+  }
+  if (!answer.empty() && job.program.replayable) {
+    llvm::Expected<std::vector<OpOrigin>> origins = originsAt(job, request.step);
+    if (!origins)
+      return origins.takeError();
+    llvm::DenseMap<uint32_t, const OpOrigin *> onLine;
+    for (const OpOrigin &origin : *origins)
+      onLine.try_emplace(origin.printedLine, &origin);
+    for (OpOrigin &op : answer)
+      if (const OpOrigin *traced = onLine.lookup(op.printedLine))
+        op = *traced;
   }
   job.send(answer);
   return llvm::Error::success();

@@ -1,5 +1,7 @@
 // Serves WhyRequest.
 #include "core/engine/Job.h"
+#include "core/engine/PrintedModule.h"
+#include "core/engine/figures/Checklists.h"
 #include "core/engine/inside/History.h"
 
 namespace tilescope {
@@ -65,6 +67,24 @@ private:
   llvm::DenseMap<OpId, std::pair<OpId, uint32_t>> copyOf;
 };
 
+/// Adds what the AMX and dot-product patterns, which name no numbers, miss in the contractions.
+llvm::Error addChecklists(Replay &replay, uint32_t step, WhyRequest::Answer &ops) {
+  if (llvm::none_of(ops, [](const TriedOp &tried) { return tried.op.name == "vector.contract"; }))
+    return llvm::Error::success();
+  llvm::Expected<mlir::ModuleOp> module = replay.viewAt(step);
+  if (!module)
+    return module.takeError();
+  PrintedModule printed(*module);
+  for (TriedOp &tried : ops)
+    for (const Attempt &attempt : tried.attempts)
+      if (mlir::Operation *op = printed.opAt(tried.printedLine); op && !attempt.fired)
+        for (const Requirement &each :
+             checklistOf(op, attempt.pattern).value_or(Checklist()).requirements)
+          if (!each.met && !llvm::is_contained(tried.unmet, each.sentence()))
+            tried.unmet.push_back(each.sentence());
+  return llvm::Error::success();
+}
+
 llvm::Error explain(const WhyRequest &request, Job &job) {
   llvm::Expected<Replay &> replay = job.replay();
   if (!replay)
@@ -103,6 +123,8 @@ llvm::Error explain(const WhyRequest &request, Job &job) {
   WhyRequest::Answer answer;
   for (auto &[score, tried] : ranked)
     answer.push_back(std::move(tried));
+  if (llvm::Error error = addChecklists(*replay, step, answer))
+    return error;
   job.send(answer);
   return llvm::Error::success();
 }

@@ -55,6 +55,8 @@ static std::vector<PassOption> optionsOf(const mlir::PassRegistryEntry &entry) {
 
 static llvm::Error listPasses(const CatalogRequest &, Job &job) {
   announce("listing the passes");
+  if (llvm::Error error = makeContext(job.engine.registry, job.program.dialects).takeError())
+    return error;
   CatalogRequest::Answer entries;
   for (const std::string &name : registeredPassNames()) {
     const mlir::PassRegistryEntry &entry = *lookUp(name);

@@ -1,7 +1,7 @@
 #include "core/engine/trace/PipelineChoice.h"
 
-#include "core/analysis/RunLine.h"
 #include "core/engine/Pipelines.h"
+#include "core/model/Error.h"
 
 #include "llvm/ADT/StringSet.h"
 
@@ -32,58 +32,37 @@ static std::string suitablePreset(mlir::ModuleOp module) {
   return dialects.contains("amx") ? "amx" : "host";
 }
 
-llvm::Expected<Planned> loadAndPlan(Job &job, const std::optional<std::string> &given,
-                                    const DiagnosticCollector::Sink &sink) {
-  Planned plan;
-  Program program = job.program;
-  auto passOver = [&](const char *what, llvm::Error error) {
-    if (!given)
-      plan.choice.notes.push_back(
-          formatText("{0} is not used: {1}", what, llvm::toString(std::move(error))));
-    else
-      llvm::consumeError(std::move(error));
+llvm::Expected<Planned> choosePipeline(Replay &replay, const TraceRequest &request,
+                                       const Target &target) {
+  std::vector<std::string> notes;
+  auto choose = [&](const std::string &text, const char *reason) -> llvm::Expected<Planned> {
+    llvm::Expected<std::vector<PassSpec>> passes = expandPipeline(text, target);
+    if (!passes)
+      return passes.takeError();
+    return Planned{{text, reason, notes}, std::move(*passes)};
   };
-  std::optional<RunLine> runLine;
-  if (llvm::Error error = readRunLine(program.source.bytes).moveInto(runLine))
-    passOver("the RUN line", std::move(error));
-  program.dialects.allowUnregistered |= runLine && runLine->allowUnregistered;
-  plan.dialects = program.dialects;
+  if (request.pipeline)
+    return choose(*request.pipeline, "by -p");
 
-  std::unique_ptr<Replay> &replay = job.engine.replay;
-  replay.reset();
-  if (llvm::Error error = Replay::load(job.engine.registry, program, sink).moveInto(replay))
-    return error;
-  mlir::ModuleOp input = llvm::cantFail(replay->viewAt(0));
-
-  auto choose = [&](const std::string &text, const char *reason) {
-    plan.choice.text = text;
-    plan.choice.reason = reason;
-    return expandPipeline(text, program.target).moveInto(plan.passes);
+  struct Offer {
+    std::string pipeline;
+    const char *what, *reason;
   };
-  auto offer = [&](const char *what, const std::string &text, const char *reason) {
-    llvm::Error error = choose(text, reason);
-    if (!error)
-      return true;
-    passOver(what, std::move(error));
-    return false;
-  };
-  auto settle = [&]() -> llvm::Error {
-    if (given)
-      return choose(*given, "by -p");
-    const std::string &reproducer = replay->reproducerPipeline();
-    if (!reproducer.empty() && offer("the reproducer", reproducer, "from the file's reproducer"))
-      return llvm::Error::success();
-    if (runLine && offer("the RUN line", runLine->pipeline, "from the RUN line"))
-      return llvm::Error::success();
-    if (hasTransformScript(input))
-      return choose("transform-interpreter", "for the file's transform script");
-    return choose(suitablePreset(input), "to suit the file's ops");
-  };
-  if (llvm::Error error = settle())
-    return error;
-  program.passes = plan.passes;
-  replay->adopt(program);
-  return plan;
+  for (const Offer &offer :
+       {Offer{replay.reproducerPipeline(), "the reproducer", "from the file's reproducer"},
+        Offer{request.runLine.value_or(""), "the RUN line", "from the RUN line"}}) {
+    if (offer.pipeline.empty())
+      continue;
+    llvm::Expected<Planned> plan = choose(offer.pipeline, offer.reason);
+    if (plan)
+      return plan;
+    notes.push_back(
+        formatText("{0} is not used: {1}", offer.what, llvm::toString(plan.takeError())));
+  }
+  mlir::ModuleOp input = llvm::cantFail(replay.viewAt(0));
+  if (hasTransformScript(input))
+    return choose("transform-interpreter", "for the file's transform script");
+  return choose(suitablePreset(input), "to suit the file's ops");
 }
 
 } // namespace tilescope

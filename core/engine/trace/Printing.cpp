@@ -31,11 +31,7 @@ static llvm::Error print(const PrintRequest &request, Job &job) {
     return replay.takeError();
   mlir::OpPrintingFlags flags;
   flags.enableDebugInfo(request.locations).printGenericOpForm(request.generic);
-  llvm::Expected<std::string> text = textAt(*replay, request.step, flags);
-  if (!text)
-    return text.takeError();
-  job.send(*text);
-  return llvm::Error::success();
+  return job.send(textAt(*replay, request.step, flags));
 }
 
 static RequestHandler<PrintRequest> handler(print);

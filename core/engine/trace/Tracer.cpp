@@ -1,7 +1,8 @@
 // Serves TraceRequest.
+#include "core/analysis/Limits.h"
 #include "core/analysis/PipelineText.h"
-#include "core/engine/PrintedModule.h"
 #include "core/engine/trace/PipelineChoice.h"
+#include "core/engine/trace/StepPrinter.h"
 
 #include <chrono>
 
@@ -19,78 +20,101 @@ private:
   Clock::time_point start = Clock::now();
 };
 
-/// Sends each step's end, with its text where that is new.
-class Recorder {
+class Tracer {
 public:
-  explicit Recorder(Job &job) : job(job) {}
+  Tracer(const TraceRequest &request, Job &job)
+      : request(request), job(job), replay(job.engine.replay) {}
 
-  void record(mlir::ModuleOp module, bool succeeded, double seconds) {
-    StepEnded ended{succeeded, seconds, ops};
-    mlir::OperationFingerPrint now(module);
-    if (fingerPrint != now) {
-      ops = 0;
-      module.getBody()->walk([&](mlir::Operation *) { ++ops; });
-      ended.ops = ops;
-      std::string printed = printIr(module, mlir::OpPrintingFlags().assumeVerified(succeeded));
-      if (printed != text)
-        ended.text = text = std::move(printed);
+  llvm::Error run() {
+    Stopwatch loading;
+    llvm::Expected<Planned> plan = loadAndPlan();
+    if (!replay)
+      return plan.takeError();
+    StepPrinter printer(*replay, request.interactive);
+    if (plan)
+      job.send(Answer(*plan));
+    // The input is worth seeing even where the pipeline is wrong.
+    if (!plan || plan->reusedSteps == 0) {
+      job.send(Answer(PassEnded{true, loading.seconds()}));
+      printer.print(0, llvm::cantFail(replay->viewAt(0)), true, false);
     }
-    fingerPrint = now;
-    job.send(Answer(std::move(ended)));
+    return plan ? runPasses(std::max(plan->reusedSteps, 1u), printer) : plan.takeError();
   }
 
 private:
-  Job &job;
-  std::optional<mlir::OperationFingerPrint> fingerPrint;
-  std::string text;
-  uint64_t ops = 0;
-};
-
-llvm::Error trace(const TraceRequest &request, Job &job) {
-  bool sawError = false;
-  auto forward = [&](const Diagnostic &diagnostic) {
+  void forward(const Diagnostic &diagnostic) {
     sawError |= diagnostic.severity == Severity::Error;
     job.send(Answer(diagnostic));
-  };
-  Stopwatch loading;
-  llvm::Expected<Planned> plan = loadAndPlan(job, request.pipeline, forward);
-  Recorder recorder(job);
-  if (!plan) {
-    // The input is worth seeing even where the pipeline is wrong.
-    if (job.engine.replay)
-      recorder.record(llvm::cantFail(job.engine.replay->viewAt(0)), true, loading.seconds());
-    return plan.takeError();
   }
-  llvm::Expected<StepRef> last = resolveStep(request.through, plan->passes);
-  if (!last)
-    return last.takeError();
-  job.send(Answer(*plan));
 
-  Replay &replay = *job.engine.replay;
-  recorder.record(llvm::cantFail(replay.viewAt(0)), true, loading.seconds());
-  if (last->index == 0)
-    return llvm::Error::success();
-  mlir::OwningOpRef<mlir::ModuleOp> module = llvm::cantFail(replay.copyAt(0));
-  for (uint32_t step = 1; step <= last->index; ++step) {
-    sawError = false;
-    Stopwatch running;
-    llvm::Error error = replay.runPass(step, *module, forward);
-    double seconds = running.seconds();
-    bool succeeded = !error;
-    if (std::string message = llvm::toString(std::move(error)); !succeeded && !sawError)
-      forward({Severity::Error, message});
-    recorder.record(*module, succeeded, seconds);
-    if (!succeeded) {
-      // IR that a failed pass leaves may not survive being destroyed.
-      module.release();
+  llvm::Error load(const Program &program) {
+    replay.reset();
+    return Replay::load(job.engine.registry, program, std::bind_front(&Tracer::forward, this))
+        .moveInto(replay);
+  }
+
+  llvm::Expected<Planned> loadAndPlan() {
+    Program program = job.program;
+    bool reusing = request.earlier && replay && replay->holdsInputOf(program);
+    if (!reusing)
+      if (llvm::Error error = load(program))
+        return error;
+    llvm::Expected<Planned> plan = choosePipeline(*replay, request, program.target);
+    if (!plan)
+      return plan;
+    if (llvm::Error error = checkStepCount(plan->passes.size()))
+      return error;
+    llvm::Expected<StepRef> through = resolveStep(request.through, plan->passes);
+    if (!through)
+      return through.takeError();
+    lastStep = through->index;
+
+    program.passes = plan->passes;
+    if (reusing && replay->adopt(program))
+      plan->reusedSteps =
+          1 + (std::ranges::mismatch(*request.earlier, plan->passes).in2 - plan->passes.begin());
+    else if (!replay->adopt(program))
+      if (llvm::Error error = load(program))
+        return error;
+    return plan;
+  }
+
+  llvm::Error runPasses(uint32_t first, StepPrinter &printer) {
+    if (first > lastStep)
       return llvm::Error::success();
+    llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = replay->copyAt(first - 1);
+    if (!module)
+      return module.takeError();
+    for (uint32_t step = first; step <= lastStep; ++step) {
+      sawError = false;
+      Stopwatch running;
+      llvm::Error error = replay->runPass(step, **module, std::bind_front(&Tracer::forward, this));
+      PassEnded ended{!error, running.seconds()};
+      llvm::consumeError(std::move(error));
+      if (!ended.succeeded && !sawError)
+        forward({Severity::Error, "the pass failed without a message"});
+      job.send(Answer(ended));
+      printer.print(step, **module, ended.succeeded, step == lastStep);
+      if (!ended.succeeded) {
+        // IR that a failed pass leaves may not survive being destroyed.
+        module->release();
+        return llvm::Error::success();
+      }
     }
+    replay->remember(lastStep, std::move(*module));
+    return llvm::Error::success();
   }
-  replay.remember(last->index, std::move(module));
-  return llvm::Error::success();
-}
 
-RequestHandler<TraceRequest> handler(trace);
+  const TraceRequest &request;
+  Job &job;
+  std::unique_ptr<Replay> &replay;
+  uint32_t lastStep = 0;
+  bool sawError = false;
+};
+
+RequestHandler<TraceRequest> handler([](const TraceRequest &request, Job &job) {
+  return Tracer(request, job).run();
+});
 
 } // namespace
 } // namespace tilescope

@@ -11,6 +11,8 @@ struct OpMention {
   std::string name;
   /// Its line in the user's file, or 0.
   uint32_t line = 0;
+  /// `linalg.matmul (line 4)`.
+  std::string text() const { return line ? name + " (line " + std::to_string(line) + ")" : name; }
   bool operator==(const OpMention &) const = default;
 };
 
@@ -22,6 +24,9 @@ struct Handle {
   uint32_t count = 0;
   /// The first few payload ops.
   std::vector<OpMention> ops;
+
+  /// `operand 0: linalg.matmul (line 4)`.
+  std::string text() const;
 };
 
 enum class ChildKind : uint8_t { Rewrite, Fold, Transform };

@@ -12,6 +12,18 @@ struct Relative {
   bool guess = false;
 };
 
+/// The relatives of one name at one step.
+struct RelativeGroup {
+  /// The first that is no guess, if there is one.
+  Relative first;
+  uint32_t count = 0;
+
+  /// `vector.fma x16`.
+  std::string text() const;
+};
+
+std::vector<RelativeGroup> groupByName(const std::vector<Relative> &relatives);
+
 /// The life of the op on a line of a step's printed IR. The first answer for a run takes a replay
 /// of the whole pipeline; later ones are quick.
 struct LineageRequest {
@@ -43,15 +55,10 @@ struct OriginsRequest {
   uint32_t step = 0;
 };
 
-struct UnloweredOp {
-  OpMention op;
-  uint32_t printedLine = 0;
-};
-
 /// The ops that cannot be translated to LLVM IR, at a step that has begun to use the LLVM dialect.
 struct UnloweredRequest {
   static constexpr const char *name = "unlowered";
-  using Answer = std::vector<UnloweredOp>;
+  using Answer = std::vector<OpOrigin>;
 
   uint32_t step = 0;
 };

@@ -10,30 +10,41 @@ namespace tilescope {
 
 /// The pipeline is settled. It comes once, after the input has loaded.
 struct Planned {
+  /// Only the text, the reason and the notes.
   PipelineChoice choice;
   std::vector<PassSpec> passes;
-  Dialects dialects;
+  /// How many steps, from the input on, are just as in the earlier run. They get no events.
+  uint32_t reusedSteps = 0;
 };
 
-/// The step now running has ended.
-struct StepEnded {
+/// The pass now running has returned.
+struct PassEnded {
   bool succeeded = true;
   double seconds = 0;
+};
+
+/// The IR of the first step that still lacks it. Later passes may be running by then.
+struct StepPrinted {
   uint64_t ops = 0;
-  /// Absent where the IR prints as it did before.
-  std::optional<std::string> text;
+  std::string text;
 };
 
 /// Loads the program's source, settles its pipeline and runs it a step at a time. Diagnostics
-/// belong to the step that has not yet ended.
+/// belong to the pass that has not yet ended.
 struct TraceRequest {
   static constexpr const char *name = "trace";
-  using Answer = std::variant<Planned, Diagnostic, StepEnded>;
+  using Answer = std::variant<Planned, Diagnostic, PassEnded, StepPrinted>;
 
-  /// Absent to let the file choose.
+  /// The user's pipeline; absent to let the file choose.
   std::optional<std::string> pipeline;
+  /// The pipeline of the file's RUN line.
+  std::optional<std::string> runLine;
   /// The step to stop after, as `--step` takes it.
   std::string through = "last";
+  /// The passes of an earlier run of the same source whose steps the app still has.
+  std::optional<std::vector<PassSpec>> earlier;
+  /// Whether to keep the IR of each step for later requests.
+  bool interactive = false;
 };
 
 } // namespace tilescope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/Trace.h"
 #include "core/model/requests/InsideRequest.h"
 
 namespace tilescope {
@@ -14,6 +15,8 @@ struct Attempt {
   uint32_t times = 1;
   bool fired = false;
 
+  /// `step 3 (cse), 4 times`.
+  std::string when(const Trace &trace) const;
   /// The reason, or what to show in its place.
   std::string outcome() const {
     return fired ? "fired" : reason.empty() ? "the pattern gave no reason" : reason;
@@ -26,6 +29,8 @@ struct TriedOp {
   uint32_t step = 0, printedLine = 0;
   /// The most telling first.
   std::vector<Attempt> attempts;
+  /// For a contraction that was declined: each requirement that it fails, with its fix.
+  std::vector<std::string> unmet;
 };
 
 /// The patterns that were tried, up to `step`, on ops that are still there. The most telling ops
@@ -61,6 +66,11 @@ struct FaultRequest {
   uint32_t step = 0;
   /// For a pass that does not end: how long to watch it. 0 is no limit.
   double patienceSeconds = 0;
+
+  static FaultRequest about(const Trace &trace, uint32_t step) {
+    StepStatus status = trace.steps[step].status;
+    return {step, status == StepStatus::Timeout || status == StepStatus::Cancelled ? 2.0 : 0.0};
+  }
 };
 
 } // namespace tilescope

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "llvm/ADT/StringRef.h"
+
+#include <string>
+#include <vector>
+
+namespace tilescope {
+
+/// What one of a lit test's RUN lines asks of its opt tools.
+struct RunLine {
+  /// The passes of all its opt commands in order, as `splitPipeline` takes them.
+  std::string pipeline;
+  /// Why `pipeline` cannot be used, or empty.
+  std::string problem;
+  /// The function that a runner then executes, or empty.
+  std::string entry;
+  bool allowUnregistered = false;
+  bool verifyDiagnostics = false;
+  /// What starts a new chunk, where it has `-split-input-file`; else empty.
+  std::string splitMarker;
+};
+
+/// The RUN lines of `source`, with continued lines joined and `DEFINE` and `REDEFINE` substituted.
+/// Nothing is ever given to a shell. A line that only goes on with the output of the one before
+/// counts as part of it.
+std::vector<RunLine> readRunLines(llvm::StringRef source);
+
+} // namespace tilescope

@@ -1,0 +1,297 @@
+#include "core/analysis/logs/LogImport.h"
+
+#include "core/analysis/Limits.h"
+#include "core/analysis/OpCount.h"
+#include "core/analysis/logs/Chatter.h"
+#include "core/analysis/logs/PassOrder.h"
+#include "core/model/Error.h"
+
+#include "llvm/ADT/MapVector.h"
+
+#include <map>
+
+namespace tilescope {
+namespace {
+
+/// The module as a sequence of dumps has left it.
+class ModuleState {
+public:
+  explicit ModuleState(std::shared_ptr<const DumpLog> log) : log(std::move(log)) {}
+
+  /// Takes in one pass's dumps, and gives `step` the IR that results.
+  void apply(const PassDumps &pass, Step &step) {
+    const Dump &first = *pass.dumps.front().second;
+    if (first.op.empty())
+      return;
+    step.changed = pass.nested ? replaceUnits(pass) : replaceModule(first);
+    if (step.changed || !snapshot || !pass.nested) {
+      snapshot = std::make_shared<Snapshot>(
+          [log = log, base = base, edits = edits] { return textOf(base, edits.get()); });
+      stitched = edits != nullptr;
+    }
+    step.ir = snapshot;
+    step.stitched = stitched;
+    step.ops = ops;
+  }
+
+private:
+  /// The units that one pass replaced, and the edits before it.
+  struct Edits {
+    std::vector<std::pair<std::string, Piece>> pieces;
+    std::shared_ptr<const Edits> earlier;
+  };
+
+  static std::string textOf(const Dump *base, const Edits *edits) {
+    if (!edits)
+      return base ? base->body.str() : "";
+    std::vector<const Edits *> chain;
+    for (; edits; edits = edits->earlier.get())
+      chain.push_back(edits);
+    llvm::MapVector<std::string, Piece, std::map<std::string, unsigned>> latest;
+    for (const Edits *each : llvm::reverse(chain))
+      for (const auto &[key, piece] : each->pieces)
+        latest[key] = piece;
+    return stitch(base, {latest.begin(), latest.end()});
+  }
+
+  bool replaceModule(const Dump &dump) {
+    bool changed = !base || dump.ops != ops;
+    if (!changed && !edits) {
+      changed = dump.body != base->body;
+    } else if (!changed) {
+      std::string before = textOf(base, edits.get());
+      Dump stitchedDump = readDumpBody(before);
+      changed = !Piece{dump.op, &dump}.sameAs({stitchedDump.op, &stitchedDump});
+    }
+    base = &dump;
+    ops = dump.ops;
+    edits = nullptr;
+    units.reset();
+    return changed;
+  }
+
+  bool replaceUnits(const PassDumps &pass) {
+    // With module scope, each dump holds the whole module around its unit.
+    const Dump &first = *pass.dumps.front().second;
+    bool scoped = !first.header.scopeOp.empty();
+    if (scoped && !base)
+      replaceModule(first);
+    if (!units) {
+      units.emplace();
+      if (base)
+        for (const auto &entry : nestedUnits(base->op))
+          (*units)[entry.first()] = {entry.second, base, countOps(entry.second)};
+    }
+
+    auto next = std::make_shared<Edits>(Edits{{}, edits});
+    for (const auto &[unit, dump] : pass.dumps) {
+      Piece piece{dump->op, dump, dump->ops};
+      if (scoped) {
+        piece.text = nestedUnits(dump->op).lookup(unit.key());
+        piece.ops = countOps(piece.text);
+      }
+      Piece &known = (*units)[unit.key()];
+      if (piece.text.empty() || (known.dump && known.sameAs(piece)))
+        continue;
+      ops += piece.ops - known.ops;
+      next->pieces.emplace_back(unit.key(), known = piece);
+    }
+    if (next->pieces.empty())
+      return !snapshot;
+    edits = std::move(next);
+    return true;
+  }
+
+  std::shared_ptr<const DumpLog> log;
+  const Dump *base = nullptr;
+  std::shared_ptr<const Edits> edits;
+  std::optional<llvm::StringMap<Piece>> units;
+  std::shared_ptr<const Snapshot> snapshot;
+  bool stitched = false;
+  uint64_t ops = 1;
+};
+
+class Importer {
+public:
+  Importer(const std::shared_ptr<const DumpLog> &log, bool complete)
+      : log(log), complete(complete), befores(orderByPass(*log, true)),
+        afters(orderByPass(*log, false)) {}
+
+  llvm::Expected<Trace> run() {
+    if (llvm::Error error = checkStepCount(std::max(befores.size(), afters.size())))
+      return error;
+    trace.steps.push_back({"input", StepStatus::Skipped});
+    bool hasResults =
+        llvm::any_of(afters, [](const PassDumps &pass) { return !pass.header().failed; });
+    if (hasResults || befores.empty())
+      readAfterDumps();
+    else
+      readBeforeDumps();
+    attachAllChatter();
+    skipUnfinishedSteps();
+    if (!trace.steps.front().ir)
+      trace.choice.notes.emplace_back(
+          "the log does not hold the input, so its first dump stands in where step 0 is needed");
+    return std::move(trace);
+  }
+
+private:
+  Step &addStep(const PassDumps &pass) {
+    const DumpHeader &header = pass.header();
+    PassSpec spec{{}, header.pass.str(), header.options.str()};
+    if (pass.nested)
+      spec.anchors.push_back(pass.dumps.front().first.op.str());
+    trace.program.passes.push_back(spec);
+    Step &step = trace.steps.emplace_back(Step{spec.name, StepStatus::Ok});
+    for (const auto &[unit, dump] : pass.dumps) {
+      stepOf[dump] = trace.steps.size() - 1;
+      if (dump->header.failed)
+        step.status = StepStatus::Failed;
+      if (!dump->whole && complete)
+        step.diagnostics.push_back(
+            {Severity::Warning, "the log breaks off in the middle of this dump"});
+    }
+    return step;
+  }
+
+  void readAfterDumps() {
+    ModuleState state(log);
+    if (!befores.empty() && log->dumps.front().header.before) {
+      trace.steps.front().status = StepStatus::Ok;
+      state.apply(befores.front(), trace.steps.front());
+      trace.steps.front().changed = false;
+    }
+    for (const PassDumps &pass : afters) {
+      Step &step = addStep(pass);
+      state.apply(pass, step);
+      if (!step.ir)
+        step.diagnostics.push_back({Severity::Note, "the log has this dump's header and no IR"});
+    }
+    // A pass that starts and never ends has crashed, or is still running.
+    const Dump &last = log->dumps.back();
+    if (last.header.before) {
+      bool nested = !unitOf(last.op).isModule();
+      auto begun = llvm::find_if(
+          befores, [&](const PassDumps &pass) { return pass.dumps.back().second == &last; });
+      // The functions before this one have been through the pass already.
+      size_t fromEnd = befores.end() - begun;
+      if (nested && begun != befores.end() && begun->dumps.size() > 1 && fromEnd <= afters.size())
+        stepOf[&last] = trace.steps.size() - fromEnd;
+      else
+        addStep({nested, {{unitOf(last.op), &last}}}).status =
+            complete ? StepStatus::Skipped : StepStatus::Pending;
+    }
+  }
+
+  /// A pass's result is what the next one starts from.
+  void readBeforeDumps() {
+    ModuleState state(log);
+    for (const PassDumps &pass : befores) {
+      Step &previous = trace.steps.back();
+      previous.status = StepStatus::Ok;
+      state.apply(pass, previous);
+      addStep(pass).status = complete ? StepStatus::Skipped : StepStatus::Pending;
+    }
+    trace.steps.front().changed = false;
+
+    Step &last = trace.steps.back();
+    if (!afters.empty()) {
+      last.status = StepStatus::Failed;
+      state.apply(afters.back(), last);
+    } else if (Dump result = readDumpBody(log->dumps.back().chatter);
+               !result.op.empty() && result.whole) {
+      last.status = StepStatus::Ok;
+      last.ir = std::make_shared<Snapshot>(result.body.str());
+      last.ops = result.ops;
+      const Step &previous = trace.steps[trace.steps.size() - 2];
+      last.changed = !previous.ir || previous.ir->text() != result.body;
+    } else if (complete) {
+      last.diagnostics.push_back(
+          {Severity::Note, "the log shows this pass's input and not its result"});
+    }
+  }
+
+  /// What a pass prints comes after its `Before` dump and ahead of its `After` dump.
+  void attachAllChatter() {
+    const std::vector<Dump> &dumps = log->dumps;
+    auto attach = [&](llvm::StringRef chatter, const Dump *previous, const Dump *next) {
+      const Dump *owner = next && !next->header.before && stepOf.contains(next) ? next : previous;
+      return attachChatter(trace.steps[stepOf.lookup(owner)], chatter);
+    };
+    attach(log->preamble, nullptr, &dumps.front());
+    for (size_t index = 0; index + 1 < dumps.size(); ++index)
+      if (!dumps[index].chatter.empty())
+        attach(dumps[index].chatter, &dumps[index], &dumps[index + 1]);
+    attachEnding(dumps.back());
+  }
+
+  void attachEnding(const Dump &last) {
+    // The tool's own result is no message.
+    Dump result = readDumpBody(last.chatter);
+    Step ending{"unknown pass"};
+    bool crashed = attachChatter(ending, result.chatter);
+    bool failed = llvm::any_of(ending.diagnostics, [](const Diagnostic &each) {
+      return each.severity == Severity::Error;
+    });
+    bool afterTheLast = (crashed || failed) && !last.header.before && !last.header.failed;
+    if (afterTheLast) {
+      trace.program.passes.push_back({{}, ending.name});
+      trace.steps.push_back({ending.name});
+    }
+    Step &step =
+        afterTheLast || !stepOf.contains(&last) ? trace.steps.back() : trace.steps[stepOf[&last]];
+    llvm::append_range(step.diagnostics, ending.diagnostics);
+    step.output += ending.output;
+    if (crashed)
+      step.diagnostics.push_back(
+          {Severity::Error,
+           formatText("the compiler crashed in {0}",
+                      afterTheLast ? "the pass after " + last.header.pass.str() : step.name)});
+    if (crashed || failed)
+      step.status = crashed ? StepStatus::Crashed : StepStatus::Failed;
+  }
+
+  /// When a nested pass breaks on one function, the passes after it have run on the others only.
+  void skipUnfinishedSteps() {
+    bool broken = false;
+    for (auto [pass, step] : llvm::zip(trace.program.passes, llvm::drop_begin(trace.steps))) {
+      broken &= !pass.anchors.empty();
+      if (broken)
+        step = {step.name,
+                StepStatus::Skipped,
+                false,
+                0,
+                0,
+                std::move(step.diagnostics),
+                std::move(step.output)};
+      else if (step.status == StepStatus::Crashed)
+        step.ir = nullptr;
+      broken |= step.broke() && !pass.anchors.empty();
+    }
+  }
+
+  std::shared_ptr<const DumpLog> log;
+  bool complete;
+  std::vector<PassDumps> befores, afters;
+  Trace trace;
+  llvm::DenseMap<const Dump *, size_t> stepOf;
+};
+
+} // namespace
+
+llvm::Expected<Trace> importLog(const std::shared_ptr<const DumpLog> &log, llvm::StringRef name,
+                                bool complete) {
+  if (log->dumps.empty())
+    return makeError("{0} holds no IR dumps{1}{2}", name,
+                     log->preamble.trim().empty() ? "" : ". It says:\n",
+                     log->preamble.trim().take_front(4000));
+  llvm::Expected<Trace> trace = Importer(log, complete).run();
+  if (trace) {
+    trace->program.source.name = name;
+    trace->program.replayable = false;
+    trace->choice.reason = "from the log";
+  }
+  return trace;
+}
+
+} // namespace tilescope

@@ -1,0 +1,54 @@
+// Serves ReproducerRequest.
+#include "core/engine/Job.h"
+#include "core/engine/PrintedModule.h"
+#include "core/model/requests/ReproducerRequest.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace tilescope {
+
+/// Whether the text gives back the very IR that it was printed from.
+static bool parsesBack(Job &job, const std::string &text, const mlir::OpPrintingFlags &flags) {
+  std::unique_ptr<mlir::MLIRContext> context =
+      llvm::cantFail(makeContext(job.engine.registry, job.program.dialects));
+  std::optional<LoadedModule> loaded =
+      llvm::expectedToOptional(loadModule(*context, {"reproducer", text}));
+  return loaded && printIr(*loaded->module, flags) == text;
+}
+
+static llvm::Error makeReproducer(const ReproducerRequest &request, Job &job) {
+  if (request.step == 0 || request.step > job.program.passes.size())
+    return makeError("step {0} is not a pass, so there is nothing to reproduce", request.step);
+  llvm::Expected<Replay &> replay = job.replay();
+  if (!replay)
+    return replay.takeError();
+  llvm::Expected<mlir::ModuleOp> before = replay->viewAt(request.step - 1);
+  if (!before)
+    return before.takeError();
+
+  mlir::OpPrintingFlags flags;
+  flags.enableDebugInfo();
+  ReproducerRequest::Answer answer{printIr(*before, flags), request.step};
+  if (job.program.replayable && !parsesBack(job, answer.text, flags))
+    answer = {printIr(llvm::cantFail(replay->viewAt(0)), flags), 1};
+
+  // A file has one metadata block, which may already hold the IR's large constants.
+  std::string pipeline;
+  llvm::raw_string_ostream stream(pipeline);
+  llvm::printEscapedString(
+      pipelineText(llvm::ArrayRef(job.program.passes)
+                       .slice(answer.firstStep - 1, request.step - answer.firstStep + 1)),
+      stream);
+  std::string resource =
+      "  external_resources: {\n    mlir_reproducer: {\n      pipeline: \"" + pipeline +
+      "\",\n      disable_threading: false,\n      verify_each: true\n    }\n  }\n#-}\n";
+  llvm::StringRef text = llvm::StringRef(answer.text).rtrim();
+  bool hasBlock = text.consume_back("\n#-}");
+  answer.text = text.str() + (hasBlock ? ",\n" : "\n\n{-#\n") + resource;
+  job.send(answer);
+  return llvm::Error::success();
+}
+
+static RequestHandler<ReproducerRequest> handler(makeReproducer);
+
+} // namespace tilescope

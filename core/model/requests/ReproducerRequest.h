@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace tilescope {
+
+/// A file for `--run-reproducer` that runs the pass of `step`.
+struct ReproducerRequest {
+  static constexpr const char *name = "reproducer";
+  struct Answer {
+    std::string text;
+    /// `step`, or 1 where the IR before it does not parse back and the file starts from the input.
+    uint32_t firstStep = 0;
+  };
+
+  uint32_t step = 0;
+};
+
+} // namespace tilescope

@@ -1,0 +1,173 @@
+#include "core/session/feeds/LiveFeed.h"
+
+#include "core/analysis/LoadFailure.h"
+#include "core/model/Error.h"
+#include "core/model/Wire.h"
+#include "core/model/requests/TraceRequest.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace tilescope {
+namespace {
+
+/// The steps of `earlier` that a run of `program` could take over.
+std::vector<Step> reusableSteps(const Trace *earlier, const Program &program) {
+  if (!earlier || !earlier->program.replayable || earlier->program.source != program.source ||
+      earlier->program.dialects != program.dialects)
+    return {};
+  return llvm::ArrayRef(earlier->steps).take_while([](const Step &step) {
+    return step.status == StepStatus::Ok && step.ir;
+  });
+}
+
+class LiveFeed : public TraceFeed {
+public:
+  LiveFeed(Workers &workers, SourceFile source, const OpenOptions &options, const Trace *earlier)
+      : file(std::move(source)), reusable(reusableSteps(earlier, file.program)) {
+    TraceRequest request{options.pipeline, file.runLine, options.through, std::nullopt,
+                         options.interactive};
+    if (!reusable.empty())
+      request.earlier = llvm::ArrayRef(earlier->program.passes).take_front(reusable.size() - 1);
+    task.emplace(workers, Task::Order{std::make_shared<std::string>(encode(file.program)),
+                                      {},
+                                      TraceRequest::name,
+                                      encode(request),
+                                      options.timeoutSeconds});
+  }
+
+  bool update(Trace &trace) override {
+    if (done())
+      return false;
+    bool first = trace.steps.empty();
+    if (first)
+      trace = {std::move(file.program), std::move(file.choice), {{"input"}}};
+    bool news = task->collect(progress, [&](llvm::StringRef bytes) {
+      std::visit([&](auto &&event) { apply(trace, std::forward<decltype(event)>(event)); },
+                 decode<TraceRequest::Answer>(bytes));
+    });
+    if (done())
+      finish(trace);
+    return first || news;
+  }
+
+  bool done() const override { return progress.done(); }
+  bool ready() const override { return planned; }
+  void cancel() override { task->cancel(); }
+  std::string activity() const override { return progress.activity; }
+  std::optional<std::string> refusal() const override { return refused; }
+
+private:
+  static Step &stepAt(Trace &trace, size_t index) {
+    return trace.steps[std::min(index, trace.steps.size() - 1)];
+  }
+
+  void apply(Trace &trace, Planned plan) {
+    trace.choice.text = std::move(plan.choice.text);
+    trace.choice.reason = std::move(plan.choice.reason);
+    llvm::append_range(trace.choice.notes, plan.choice.notes);
+    trace.program.passes = std::move(plan.passes);
+    for (const PassSpec &pass : trace.program.passes)
+      trace.steps.push_back({pass.name});
+    ended = printed = plan.reusedSteps;
+    std::move(reusable.begin(), reusable.begin() + plan.reusedSteps, trace.steps.begin());
+    reusable.clear();
+    planned = true;
+  }
+
+  void apply(Trace &trace, Diagnostic diagnostic) {
+    auto foretold = llvm::find_if(
+        file.expectations, [&](const Expectation &each) { return each.matches(diagnostic); });
+    diagnostic.expected = foretold != file.expectations.end();
+    if (diagnostic.expected)
+      file.expectations.erase(foretold);
+    stepAt(trace, ended).diagnostics.push_back(std::move(diagnostic));
+  }
+
+  void apply(Trace &trace, PassEnded event) {
+    Step &step = stepAt(trace, ended++);
+    step.seconds = event.seconds;
+    step.output = takeOutput();
+    if (!event.succeeded)
+      step.status = StepStatus::Failed;
+  }
+
+  void apply(Trace &trace, StepPrinted event) {
+    std::shared_ptr<const Snapshot> previous = printed ? stepAt(trace, printed - 1).ir : nullptr;
+    Step &step = stepAt(trace, printed++);
+    step.ops = event.ops;
+    step.changed = previous && previous->text() != event.text;
+    step.ir =
+        previous && !step.changed ? previous : std::make_shared<Snapshot>(std::move(event.text));
+    if (step.status == StepStatus::Pending)
+      step.status = StepStatus::Ok;
+  }
+
+  std::string takeOutput() {
+    return std::exchange(progress.standardOutput, {}) + std::exchange(progress.standardError, {});
+  }
+
+  /// Marks the step at which the worker stopped, and those that it never reached.
+  void finish(Trace &trace) {
+    Step &input = trace.steps.front();
+    if (!progress.succeeded()) {
+      size_t stopped = std::holds_alternative<Cancelled>(*progress.outcome) ? printed : ended;
+      if (stopped < trace.steps.size() || printed < ended)
+        markStopped(stepAt(trace, stopped));
+      if (!planned)
+        refuse(input);
+    }
+    for (Step &step : trace.steps)
+      if (step.status == StepStatus::Pending)
+        step.status = StepStatus::Skipped;
+    if (!input.ir && !isBytecode(trace.program.source.bytes))
+      input.ir = std::make_shared<Snapshot>(trace.program.source.bytes);
+    if (progress.succeeded() && trace.steps.back().status == StepStatus::Ok &&
+        trace.choice.text == file.runLine)
+      for (const Expectation &unmet : file.expectations)
+        trace.steps.back().diagnostics.push_back(
+            {Severity::Warning,
+             formatText("the expected {0} \"{1}\" did not come", severityName(unmet.severity),
+                        unmet.text),
+             {trace.program.source.name, unmet.line, 1}});
+  }
+
+  void markStopped(Step &step) {
+    if (step.status == StepStatus::Pending)
+      step.status = statusAfter(*progress.outcome);
+    step.output += takeOutput();
+    if (step.status != StepStatus::Failed || step.diagnostics.empty())
+      step.diagnostics.push_back(
+          {step.broke() ? Severity::Error : Severity::Note, progress.problem()});
+  }
+
+  void refuse(Step &input) {
+    if (input.failedAsExpected())
+      return;
+    refused = progress.problem();
+    if (input.status != StepStatus::Failed)
+      return;
+    Diagnostic &error = input.diagnostics.front();
+    if (std::string cause = explainLoadFailure(error); !cause.empty()) {
+      *refused += "\nnote: " + cause;
+      error.notes.insert(error.notes.begin(), cause);
+    }
+  }
+
+  SourceFile file;
+  std::vector<Step> reusable;
+  std::optional<Task> task;
+  Progress progress;
+  std::optional<std::string> refused;
+  /// How many steps have their outcome, and how many their text.
+  size_t ended = 0, printed = 0;
+  bool planned = false;
+};
+
+} // namespace
+
+std::unique_ptr<TraceFeed> makeLiveFeed(Workers &workers, SourceFile file,
+                                        const OpenOptions &options, const Trace *earlier) {
+  return std::make_unique<LiveFeed>(workers, std::move(file), options, earlier);
+}
+
+} // namespace tilescope

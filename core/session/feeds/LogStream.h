@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/analysis/logs/DumpScanner.h"
+#include "core/model/Outcome.h"
+#include "core/model/Trace.h"
+
+namespace tilescope {
+
+/// Reads a pipe, and where that turns out to carry a log, shows its steps as they come.
+class LogStream {
+public:
+  using Publish = std::function<void(const std::shared_ptr<const DumpLog> &)>;
+
+  /// `start` is taken as read already.
+  explicit LogStream(std::string name, std::string start = {})
+      : name(std::move(name)), pending(std::move(start)) {}
+
+  /// Reads until the pipe ends, `cancel` becomes readable, or nothing has come for `timeoutSeconds`
+  /// (0 is no limit).
+  Outcome read(int pipe, int cancel, double timeoutSeconds, const Publish &publish);
+
+  /// Null where no dump has come.
+  std::shared_ptr<const DumpLog> log();
+  /// All that has come, where that is no log.
+  const std::string &bytes() const { return pending; }
+
+private:
+  std::string name;
+  /// The dumps that a later header has closed, and the text after them.
+  DumpLog closed;
+  std::string pending;
+  size_t searched = 0, lastHeader = std::string::npos;
+};
+
+} // namespace tilescope

@@ -1,0 +1,81 @@
+#include "core/session/feeds/SourceFile.h"
+
+#include "core/analysis/Limits.h"
+#include "core/analysis/lit/RunLine.h"
+#include "core/model/Error.h"
+
+namespace tilescope {
+
+static llvm::Expected<RunLine> chooseRunLine(SourceFile &file, llvm::StringRef text,
+                                             const OpenOptions &options) {
+  std::vector<RunLine> lines = readRunLines(text);
+  for (const RunLine &line : lines)
+    file.choice.runLines.push_back(line.problem.empty() ? line.pipeline : line.problem);
+  uint32_t number = options.runLine.value_or(1);
+  if (lines.empty() && !options.runLine)
+    return RunLine();
+  if (number < 1 || number > lines.size())
+    return makeError("there is no RUN line {0}: {1} has {2}, and they count from 1", number,
+                     file.program.source.name, lines.size());
+
+  const RunLine &line = lines[number - 1];
+  if (options.pipeline)
+    return line;
+  if (line.problem.empty())
+    file.runLine = line.pipeline;
+  else
+    file.choice.notes.push_back("the RUN line is not used: " + line.problem);
+  if (lines.size() > 1 && !options.runLine)
+    file.choice.notes.push_back(
+        formatText("this is the first of {0} RUN lines; --run-line chooses another", lines.size()));
+  return line;
+}
+
+static llvm::Expected<std::string> chooseChunk(SourceFile &file, llvm::StringRef text,
+                                               llvm::StringRef marker, const OpenOptions &options) {
+  if (marker.empty() && !options.chunk)
+    return text.str();
+  std::vector<llvm::StringRef> chunks = splitChunks(text, marker.empty() ? "// -----" : marker);
+  uint32_t number = options.chunk.value_or(1);
+  if (number < 1 || number > chunks.size())
+    return makeError("there is no chunk {0}: {1} has {2}, and they count from 1", number,
+                     file.program.source.name, chunks.size());
+  if (chunks.size() > 1) {
+    file.choice.chunk = number;
+    file.choice.chunkCount = chunks.size();
+    if (!options.chunk)
+      file.choice.notes.push_back(
+          formatText("this is the first of {0} chunks; --split chooses another", chunks.size()));
+  }
+  return withTrueLineNumbers(text, chunks[number - 1]);
+}
+
+llvm::Expected<SourceFile> readSourceFile(std::string name, llvm::StringRef bytes,
+                                          const OpenOptions &options) {
+  bytes.consume_front("\xEF\xBB\xBF");
+  if (llvm::Error error = checkSourceLimits(name, bytes))
+    return error;
+  SourceFile file{{{std::move(name)}, {}, options.target, options.dialects}};
+  Program &program = file.program;
+  program.trust = options.trustFile  ? Trust::File
+                  : options.pipeline ? Trust::Pipeline
+                                     : Trust::Nobody;
+  if (isBytecode(bytes)) {
+    program.source.bytes = bytes;
+    return file;
+  }
+
+  llvm::Expected<RunLine> line = chooseRunLine(file, bytes, options);
+  if (!line)
+    return line.takeError();
+  if (llvm::Error error =
+          chooseChunk(file, bytes, line->splitMarker, options).moveInto(program.source.bytes))
+    return error;
+  program.dialects.allowUnregistered |= line->allowUnregistered;
+  file.choice.entry = line->entry;
+  if (line->verifyDiagnostics && !options.pipeline)
+    file.expectations = readExpectations(program.source.bytes);
+  return file;
+}
+
+} // namespace tilescope

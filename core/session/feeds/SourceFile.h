@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/analysis/lit/LitTest.h"
+#include "core/model/Trace.h"
+#include "core/session/OpenOptions.h"
+
+namespace tilescope {
+
+/// A file of IR, cut down to the chunk that is to be opened, and what its lit directives ask for.
+struct SourceFile {
+  Program program;
+  /// The notes, the entry, the RUN lines and the chunk.
+  PipelineChoice choice;
+  /// The chosen RUN line's pipeline, where it has one to offer.
+  std::optional<std::string> runLine;
+  /// What `-verify-diagnostics` would look for.
+  std::vector<Expectation> expectations;
+};
+
+llvm::Expected<SourceFile> readSourceFile(std::string name, llvm::StringRef bytes,
+                                          const OpenOptions &options);
+
+} // namespace tilescope
