@@ -78,7 +78,7 @@ private:
   void zip() {
     auto type = cast<VectorType>(op->getOperand(0).getType());
     int64_t ways = op->getNumOperands(), lanes = type.getDimSize(0);
-    Array zipped = frame.temporary(type.clone({lanes, ways}));
+    Array zipped = frame.temporary(VectorType::get({lanes, ways}, type.getElementType()));
     for (int64_t way = 0; way < ways; ++way) {
       Array in = operand(way);
       frame.forEach(lanes, [&](const Position &at) {

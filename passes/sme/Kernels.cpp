@@ -1,0 +1,372 @@
+// From linalg to masked scalable vectors: the matmuls that SME has an instruction for, and the
+// transposes that feed them.
+#include "passes/cpu/TilePass.h"
+#include "passes/pack/Contraction.h"
+
+#include "mlir/Dialect/ArmSME/Utils/Utils.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/Transforms/TileUsingInterface.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Pass/PassRegistry.h"
+
+using namespace mlir;
+
+namespace tilescope {
+namespace {
+
+/// On a tiled op: the rows and columns of its tile, in units of vscale.
+constexpr llvm::StringLiteral tileShapeName = "tile.scalable_shape";
+
+/// A contraction whose innermost m, n and k loops become outer products.
+struct SmeMatmul {
+  Contraction contraction;
+  MultiplyAdd body;
+  /// How many outer products one instruction sums.
+  int64_t ways;
+
+  unsigned m() const { return contraction.m.back(); }
+  unsigned n() const { return contraction.n.back(); }
+  unsigned k() const { return contraction.k.back(); }
+  Type resultElement() const { return getElementTypeOrSelf(contraction.init->get()); }
+};
+
+llvm::Expected<int64_t> waysOf(Type lhs, Type rhs, Type result, const MultiplyAdd &body) {
+  if (lhs != rhs)
+    return makeError("lhs is {0} and rhs is {1}; an outer product takes one type", lhs, rhs);
+  if (lhs == result && isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(lhs))
+    return 1;
+  if ((lhs.isF16() || lhs.isBF16()) && result.isF32())
+    return 2;
+  if (lhs.isInteger(16) && result.isInteger(32) && body.lhsUnsigned == body.rhsUnsigned)
+    return 2;
+  if ((lhs.isInteger(8) && result.isInteger(32)) || (lhs.isInteger(16) && result.isInteger(64)))
+    return 4;
+  return makeError("SME has no outer product of {0} into {1}", lhs, result);
+}
+
+llvm::Expected<SmeMatmul> matchMatmul(linalg::LinalgOp op) {
+  FailureOr<linalg::ContractionDimensions> loops = linalg::inferContractionDims(op);
+  if (failed(loops) || !op.hasOnlyProjectedPermutations() || op.hasIndexSemantics() ||
+      loops->batch.size() + loops->m.size() + loops->n.size() + loops->k.size() != op.getNumLoops())
+    return makeError("its loops do not index its operands as a matmul's do");
+  if (loops->m.empty() || loops->n.empty() || loops->k.empty())
+    return makeError("it has {0} m, {1} n and {2} k loops; an outer product needs one of each",
+                     loops->m.size(), loops->n.size(), loops->k.size());
+  auto list = [](ArrayRef<unsigned> group) { return SmallVector<unsigned>(group); };
+  Contraction found{op,
+                    op.getDpsInputOperand(0),
+                    op.getDpsInputOperand(1),
+                    op.getDpsInitOperand(0),
+                    list(loops->batch),
+                    list(loops->m),
+                    list(loops->n),
+                    list(loops->k)};
+  // A tile's rows should run along the result's memory.
+  if (found.loopsOf(found.init).back() == found.m.back()) {
+    std::swap(found.m, found.n);
+    std::swap(found.lhs, found.rhs);
+  }
+  llvm::Expected<MultiplyAdd> body = MultiplyAdd::of(found);
+  if (!body)
+    return body.takeError();
+  auto element = [](OpOperand *operand) { return getElementTypeOrSelf(operand->get()); };
+  llvm::Expected<int64_t> ways =
+      waysOf(element(found.lhs), element(found.rhs), element(found.init), *body);
+  if (!ways)
+    return ways.takeError();
+  return SmeMatmul{found, *body, *ways};
+}
+
+/// The loops along which a transpose writes and reads, which become a tile's columns and rows.
+llvm::Expected<std::pair<unsigned, unsigned>> matchTranspose(linalg::TransposeOp op) {
+  Type element = getElementTypeOrSelf(op.getInput());
+  if (!arm_sme::isValidSMETileElementType(element))
+    return makeError("no SME tile has elements of {0}", element);
+  ArrayRef<int64_t> order = op.getPermutation();
+  if (order.empty() || order.back() == int64_t(order.size()) - 1)
+    return makeError("it leaves the innermost dimension in place, so it needs no tile");
+  return std::pair<unsigned, unsigned>(llvm::find(order, order.size() - 1) - order.begin(),
+                                       order.size() - 1);
+}
+
+/// A copy of `source` with its dimensions in `order`.
+Value transposed(PatternRewriter &rewriter, Location loc, Value source, ArrayRef<int64_t> order) {
+  auto sizes = llvm::map_to_vector(
+      order, [&](int64_t from) { return linalg::createFoldedDimOp(rewriter, loc, source, from); });
+  Type element = getElementTypeOrSelf(source);
+  if (isa<TensorType>(source.getType())) {
+    Value empty = tensor::EmptyOp::create(rewriter, loc, sizes, element);
+    return linalg::TransposeOp::create(rewriter, loc, source, empty, order)->getResult(0);
+  }
+  Value buffer = memref::AllocOp::create(rewriter, loc, sizes, element);
+  linalg::TransposeOp::create(rewriter, loc, source, buffer, order);
+  return buffer;
+}
+
+llvm::Error transposeOperands(linalg::LinalgOp op, PatternRewriter &rewriter) {
+  llvm::Expected<SmeMatmul> matmul = matchMatmul(op);
+  if (!matmul)
+    return matmul.takeError();
+  const Contraction &contraction = matmul->contraction;
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  SmallVector<Value> operands = op->getOperands();
+  for (auto [input, loop] :
+       {std::pair(contraction.lhs, matmul->m()), std::pair(contraction.rhs, matmul->n())}) {
+    SmallVector<unsigned> loops = contraction.loopsOf(input);
+    if (loops.back() == loop)
+      continue;
+    auto order = llvm::to_vector(llvm::seq<int64_t>(loops.size()));
+    auto *moved = order.begin() + (llvm::find(loops, loop) - loops.begin());
+    std::rotate(moved, moved + 1, order.end());
+    unsigned number = input->getOperandNumber();
+    operands[number] = transposed(rewriter, op.getLoc(), input->get(), order);
+    maps[number] = AffineMap::getPermutationMap(order, op.getContext()).compose(maps[number]);
+  }
+  if (llvm::equal(operands, op->getOperands()))
+    return makeError("both inputs already have the vectors of an outer product in one piece");
+  if (!isa<linalg::MatmulOp, linalg::BatchMatmulOp, linalg::ContractOp, linalg::GenericOp>(op))
+    op = *linalg::generalizeNamedOp(rewriter, op);
+  rewriter.modifyOpInPlace(op, [&] {
+    op->setOperands(operands);
+    op->setAttr("indexing_maps", rewriter.getAffineMapArrayAttr(maps));
+  });
+  return llvm::Error::success();
+}
+
+/// Cuts `op` into tiles of `shape` along `loops`, leaves `whole` uncut, and takes the other loops
+/// one step at a time.
+llvm::Error cutIntoTiles(linalg::LinalgOp op, std::array<unsigned, 2> loops,
+                         std::array<int64_t, 2> shape, std::optional<unsigned> whole,
+                         PatternRewriter &rewriter) {
+  SmallVector<OpFoldResult> sizes(op.getNumLoops(), rewriter.getIndexAttr(1));
+  Value vscale = vector::VectorScaleOp::create(rewriter, op.getLoc());
+  for (auto [loop, size] : llvm::zip(loops, shape))
+    sizes[loop] = arith::MulIOp::create(rewriter, op.getLoc(), vscale,
+                                        arith::ConstantIndexOp::create(rewriter, op.getLoc(), size))
+                      .getResult();
+  if (whole)
+    sizes[*whole] = rewriter.getIndexAttr(0);
+  FailureOr<scf::SCFTilingResult> tiled =
+      scf::tileUsingSCF(rewriter, cast<TilingInterface>(op.getOperation()),
+                        scf::SCFTilingOptions().setTileSizes(sizes));
+  if (failed(tiled))
+    return makeError("MLIR cannot tile it");
+  Operation *inner = tiled->tiledOps.front();
+  rewriter.modifyOpInPlace(
+      inner, [&] { inner->setAttr(tileShapeName, rewriter.getDenseI64ArrayAttr(shape)); });
+  rewriter.replaceOp(op, tiled->replacements);
+  return llvm::Error::success();
+}
+
+/// The result's tile fills the ZA array, which has as many tiles as an element has bytes.
+llvm::Error tileMatmul(linalg::LinalgOp op, PatternRewriter &rewriter) {
+  llvm::Expected<SmeMatmul> matmul = matchMatmul(op);
+  if (!matmul)
+    return matmul.takeError();
+  int64_t bytes = matmul->resultElement().getIntOrFloatBitWidth() / 8;
+  int64_t side = 16 / bytes, tileRows = bytes == 2 ? 1 : 2;
+  return cutIntoTiles(op, {matmul->m(), matmul->n()}, {side * tileRows, side * bytes / tileRows},
+                      matmul->k(), rewriter);
+}
+
+llvm::Error tileTranspose(linalg::TransposeOp op, PatternRewriter &rewriter) {
+  auto loops = matchTranspose(op);
+  if (!loops)
+    return loops.takeError();
+  int64_t side = arm_sme::getSMETileSliceMinNumElts(getElementTypeOrSelf(op.getInput()));
+  return cutIntoTiles(op, {loops->first, loops->second}, {side, side}, std::nullopt, rewriter);
+}
+
+/// Masked 2-D transfers on the operands of a tiled op.
+class TileAccess {
+public:
+  /// One dimension of a vector.
+  struct Span {
+    unsigned loop;
+    int64_t size;
+    bool scalable;
+    Value start, active;
+  };
+  using Spans = std::array<Span, 2>;
+
+  TileAccess(linalg::LinalgOp op, OpBuilder &builder)
+      : op(op), builder(builder), loc(op.getLoc()),
+        zero(arith::ConstantIndexOp::create(builder, loc, 0)) {}
+
+  Value extent(unsigned loop) {
+    Value operand;
+    unsigned dimension = 0;
+    (void)op.mapIterationSpaceDimToOperandDim(loop, operand, dimension);
+    return linalg::createOrFoldDimOp(builder, loc, operand, dimension);
+  }
+
+  /// The rows and columns of the op's tile.
+  Spans tile(unsigned rowLoop, unsigned columnLoop) {
+    auto shape = op->getAttrOfType<DenseI64ArrayAttr>(tileShapeName);
+    return {Span{rowLoop, shape[0], true, zero, extent(rowLoop)},
+            Span{columnLoop, shape[1], true, zero, extent(columnLoop)}};
+  }
+
+  Value mask(ArrayRef<Span> spans) {
+    return vector::CreateMaskOp::create(builder, loc, typeOf(spans, builder.getI1Type()),
+                                        llvm::map_to_vector(spans, std::mem_fn(&Span::active)));
+  }
+
+  Value read(OpOperand *operand, const Spans &spans) {
+    Place place = placeOf(operand, spans);
+    Type element = getElementTypeOrSelf(operand->get());
+    Value padding = arith::ConstantOp::create(builder, loc, builder.getZeroAttr(element));
+    return vector::TransferReadOp::create(builder, loc, typeOf(spans, element), operand->get(),
+                                          place.indices, place.map, padding, place.mask,
+                                          builder.getBoolArrayAttr({true, true}));
+  }
+
+  Operation *write(Value vector, OpOperand *operand, const Spans &spans) {
+    Place place = placeOf(operand, spans);
+    return vector::TransferWriteOp::create(builder, loc, vector, operand->get(), place.indices,
+                                           AffineMapAttr::get(place.map), place.mask,
+                                           builder.getBoolArrayAttr({true, true}));
+  }
+
+private:
+  struct Place {
+    SmallVector<Value> indices;
+    AffineMap map;
+    Value mask;
+  };
+
+  static VectorType typeOf(ArrayRef<Span> spans, Type element) {
+    return VectorType::get(llvm::map_to_vector(spans, std::mem_fn(&Span::size)), element,
+                           llvm::map_to_vector(spans, std::mem_fn(&Span::scalable)));
+  }
+
+  Place placeOf(OpOperand *operand, Spans spans) {
+    AffineMap indexing = op.getMatchingIndexingMap(operand);
+    SmallVector<Value> indices(indexing.getNumResults(), zero);
+    SmallVector<unsigned> dimensions;
+    for (const Span &span : spans) {
+      dimensions.push_back(*indexing.getResultPosition(builder.getAffineDimExpr(span.loop)));
+      indices[dimensions.back()] = span.start;
+    }
+    // A transfer's mask has its dimensions in the order of the memory's.
+    if (dimensions[0] > dimensions[1])
+      std::swap(spans[0], spans[1]);
+    return {indices,
+            AffineMap::getMultiDimMapWithTargets(indices.size(), dimensions, op.getContext()),
+            mask(spans)};
+  }
+
+  linalg::LinalgOp op;
+  OpBuilder &builder;
+  Location loc;
+  Value zero;
+};
+
+/// The accumulator is read before the k loop and written after it, so it stays in ZA throughout.
+llvm::Error vectorizeMatmul(linalg::LinalgOp op, PatternRewriter &rewriter) {
+  llvm::Expected<SmeMatmul> matmul = matchMatmul(op);
+  if (!matmul)
+    return matmul.takeError();
+  const Contraction &parts = matmul->contraction;
+  Location loc = op.getLoc();
+  TileAccess access(op, rewriter);
+  TileAccess::Spans tile = access.tile(matmul->m(), matmul->n());
+  Value depth = access.extent(matmul->k());
+  Value ways = arith::ConstantIndexOp::create(rewriter, loc, matmul->ways);
+  int64_t knownDepth = parts.extent(matmul->k());
+  bool even =
+      matmul->ways == 1 || (ShapedType::isStatic(knownDepth) && knownDepth % matmul->ways == 0);
+  Value initial = access.read(parts.init, tile);
+  auto loop = scf::ForOp::create(rewriter, loc, tile[0].start, depth, ways, initial);
+
+  rewriter.setInsertionPointToStart(loop.getBody());
+  Value k = loop.getInductionVar();
+  TileAccess::Span group{matmul->k(), matmul->ways, false, k,
+                         even ? ways : arith::SubIOp::create(rewriter, loc, depth, k)};
+  Value lhs = extendTo(rewriter, loc, access.read(parts.lhs, {group, tile[0]}),
+                       matmul->resultElement(), matmul->body.lhsUnsigned);
+  Value rhs = extendTo(rewriter, loc, access.read(parts.rhs, {group, tile[1]}),
+                       matmul->resultElement(), matmul->body.rhsUnsigned);
+  // Past the end of k both inputs read as zero, so the contraction needs no mask there.
+  group.active = ways;
+  Value active = access.mask({tile[0], tile[1], group});
+  AffineExpr dm, dn, dk;
+  bindDims(op.getContext(), dm, dn, dk);
+  using vector::IteratorType;
+  auto product = vector::ContractionOp::create(
+      rewriter, loc, lhs, rhs, loop.getRegionIterArg(0),
+      ArrayRef<ArrayRef<AffineExpr>>{{dk, dm}, {dk, dn}, {dm, dn}},
+      ArrayRef<IteratorType>{IteratorType::parallel, IteratorType::parallel,
+                             IteratorType::reduction});
+  scf::YieldOp::create(rewriter, loc,
+                       vector::maskOperation(rewriter, product, active)->getResults());
+
+  rewriter.setInsertionPointAfter(loop);
+  rewriter.replaceOp(op, access.write(loop.getResult(0), parts.init, tile));
+  return llvm::Error::success();
+}
+
+llvm::Error vectorizeTranspose(linalg::TransposeOp op, PatternRewriter &rewriter) {
+  auto loops = matchTranspose(op);
+  if (!loops)
+    return loops.takeError();
+  TileAccess access(op, rewriter);
+  TileAccess::Spans tile = access.tile(loops->first, loops->second);
+  rewriter.replaceOp(
+      op, access.write(access.read(&op.getInputMutable(), tile), &op.getInitMutable(), tile));
+  return llvm::Error::success();
+}
+
+struct TransposeOperands : TilePass<TransposeOperands> {
+  static constexpr llvm::StringLiteral argument = "tile-sme-transpose-operands";
+  static constexpr llvm::StringLiteral description =
+      "Transposes a matmul's inputs so that m and n run along memory. An outer product takes a "
+      "column of lhs, which would otherwise be gathered element by element for every tile.";
+
+  llvm::Error apply() {
+    return Rewrites(getOperation())
+        .add<linalg::LinalgOp>("TransposeForOuterProducts", transposeOperands, resemblesContraction)
+        .apply();
+  }
+};
+
+struct Tile : TilePass<Tile> {
+  static constexpr llvm::StringLiteral argument = "tile-sme-tile";
+  static constexpr llvm::StringLiteral description =
+      "Cuts matmuls and transposes into tiles whose size grows with the vector length. A matmul's "
+      "tile fills the ZA array, so each loaded vector feeds as many outer products as it can.";
+
+  llvm::Error apply() {
+    return Rewrites(getOperation())
+        .add<linalg::LinalgOp>("TileMatmulForZA", tileMatmul, resemblesContraction)
+        .add<linalg::TransposeOp>("TileTransposeForZA", tileTranspose)
+        .apply();
+  }
+};
+
+struct Vectorize : TilePass<Vectorize> {
+  static constexpr llvm::StringLiteral argument = "tile-sme-vectorize";
+  static constexpr llvm::StringLiteral description =
+      "Turns each op that tile-sme-tile made into masked scalable vectors. Masks cover the edges, "
+      "so one piece of code serves every size and every vector length.";
+
+  llvm::Error apply() {
+    return Rewrites(getOperation())
+        .add<linalg::LinalgOp>("VectorizeMatmulTile", vectorizeMatmul,
+                               [](linalg::LinalgOp op) {
+                                 return op->hasAttr(tileShapeName) && resemblesContraction(op);
+                               })
+        .add<linalg::TransposeOp>("VectorizeTransposeTile", vectorizeTranspose,
+                                  [](linalg::TransposeOp op) { return op->hasAttr(tileShapeName); })
+        .apply();
+  }
+};
+
+PassRegistration<TransposeOperands> transposeRegistration;
+PassRegistration<Tile> tileRegistration;
+PassRegistration<Vectorize> vectorizeRegistration;
+
+} // namespace
+} // namespace tilescope

@@ -1,0 +1,74 @@
+#include "passes/Preset.h"
+
+#include "passes/cpu/Lowering.h"
+#include "passes/cpu/TilePass.h"
+
+#include "mlir/Dialect/Transform/IR/TransformDialect.h"
+#include "mlir/Dialect/Transform/IR/TransformOps.h"
+
+using namespace mlir;
+
+namespace tilescope::sme {
+namespace {
+
+struct ApplyScript : TilePass<ApplyScript> {
+  static constexpr llvm::StringLiteral argument = "tile-apply-script";
+  static constexpr llvm::StringLiteral description =
+      "Runs the file's transform script, if it has one. A schedule that was written by hand then "
+      "takes the place of the preset's own for the ops that it handles.";
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    insertDialectsOf("transform-interpreter", registry);
+  }
+
+  llvm::Error apply() {
+    WalkResult search = getOperation()->walk([](transform::NamedSequenceOp sequence) {
+      return WalkResult(failure(sequence.getName() ==
+                                transform::TransformDialect::kTransformEntryPointSymbolName));
+    });
+    return search.wasInterrupted() ? runStockPasses(getOperation(), "transform-interpreter")
+                                   : llvm::Error::success();
+  }
+};
+
+PresetSteps smeSteps(const PresetOptions &) {
+  Steps kernels = {"tile-sme-transpose-operands", "tile-sme-tile", "tile-sme-vectorize"};
+  Steps tiles = {"convert-linalg-to-loops",
+                 "scf-forall-to-for",
+                 "tile-sme-outer-products",
+                 "tile-sme-split-reads",
+                 "tile-sme-fit-transfers",
+                 "arm-sme-vector-legalization",
+                 "canonicalize",
+                 "cse",
+                 "tile-sme-fit-transfers",
+                 "convert-arith-to-arm-sme",
+                 "convert-vector-to-arm-sme",
+                 "func.func(arm-sme-outer-product-fusion)",
+                 "tile-sme-follow-strides",
+                 "convert-arm-sme-to-scf",
+                 "convert-vector-to-scf{full-unroll}",
+                 "func.func(enable-arm-streaming{streaming-mode=streaming-locally za-mode=new-za "
+                 "if-required-by-ops})",
+                 "convert-scf-to-cf",
+                 "tile-sme-allocate-tiles",
+                 "func.func(convert-arm-sme-to-llvm)",
+                 "canonicalize",
+                 "cse"};
+  Steps llvm = {"func.func(arm-sve-legalize-vector-storage)",
+                "tile-expand-ops{native-bf16}",
+                "expand-strided-metadata",
+                "lower-affine",
+                "convert-scf-to-cf",
+                "convert-vector-to-llvm{enable-arm-sve}",
+                "convert-to-llvm",
+                "reconcile-unrealized-casts"};
+  return joinSteps({{"tile-apply-script"}, inputSteps(), kernels, bufferSteps(), tiles, llvm});
+}
+
+PassRegistration<ApplyScript> applyScript;
+PresetRegistration<> preset("sme", "Matmuls and scalable vector code on Arm's matrix extension",
+                            smeSteps);
+
+} // namespace
+} // namespace tilescope::sme
