@@ -64,9 +64,11 @@ llvm::Error Rewrites::apply(Order order) {
 
 static llvm::SetVector<Operation *> producersOf(Operation *op) {
   llvm::SetVector<Operation *> producers;
-  for (Value operand : op->getOperands())
-    if (Operation *producer = operand.getDefiningOp())
-      producers.insert(producer);
+  op->walk([&](Operation *nested) {
+    for (Value operand : nested->getOperands())
+      if (Operation *producer = operand.getDefiningOp(); producer && !op->isAncestor(producer))
+        producers.insert(producer);
+  });
   return producers;
 }
 
@@ -78,12 +80,6 @@ static void prune(RewriterBase &rewriter, llvm::SetVector<Operation *> candidate
     candidates.set_union(producersOf(op));
     rewriter.eraseOp(op);
   }
-}
-
-void eraseIfDead(RewriterBase &rewriter, Operation *op) {
-  llvm::SetVector<Operation *> candidates;
-  candidates.insert(op);
-  prune(rewriter, std::move(candidates));
 }
 
 void replaceAndPrune(RewriterBase &rewriter, Operation *op, ValueRange values) {

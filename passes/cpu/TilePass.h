@@ -72,8 +72,12 @@ public:
         });
   }
 
-  /// For patterns written in the ordinary way. They see the ops that the added functions want.
-  mlir::RewritePatternSet &set() { return patterns; }
+  /// For patterns written in the ordinary way. They are tried on each `Op`.
+  template <class Op>
+  mlir::RewritePatternSet &setFor() {
+    filters.emplace_back(llvm::IsaPred<Op>);
+    return patterns;
+  }
   enum class Order { ProducersFirst, UsersFirst };
   llvm::Error apply(Order order = Order::ProducersFirst);
 
@@ -87,9 +91,6 @@ private:
   mlir::RewritePatternSet patterns;
   std::vector<Filter> filters;
 };
-
-/// Erases `op` if it is unused and free of effects, and then likewise the ops that fed it.
-void eraseIfDead(mlir::RewriterBase &rewriter, mlir::Operation *op);
 
 /// Replaces `op`, and erases the ops that only it used.
 void replaceAndPrune(mlir::RewriterBase &rewriter, mlir::Operation *op, mlir::ValueRange values);

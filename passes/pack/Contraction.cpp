@@ -1,6 +1,7 @@
 #include "passes/pack/Contraction.h"
 
 #include "core/model/Error.h"
+#include "passes/pack/Elementwise.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
@@ -103,7 +104,7 @@ OpFoldResult Contraction::extent(OpBuilder &builder, unsigned loop) const {
   Value operand;
   unsigned dim = 0;
   (void)linalg::LinalgOp(op).mapIterationSpaceDimToOperandDim(loop, operand, dim);
-  return tensor::getMixedSize(builder, op->getLoc(), operand, dim);
+  return sizesOf(builder, op->getLoc(), operand)[dim];
 }
 
 int64_t Contraction::extent(ArrayRef<unsigned> loops) const {
@@ -169,6 +170,34 @@ linalg::GenericOp MultiplyAdd::create(OpBuilder &builder, Location loc, Value lh
   };
   return linalg::GenericOp::create(builder, loc, init.getType(), ValueRange{lhs, rhs}, init, maps,
                                    iterators, body);
+}
+
+llvm::Expected<Matmul> Matmul::of(linalg::LinalgOp op) {
+  llvm::Expected<Contraction> contraction = oriented(op);
+  if (!contraction)
+    return contraction.takeError();
+  llvm::Expected<MultiplyAdd> body = MultiplyAdd::of(*contraction);
+  if (!body)
+    return body.takeError();
+  for (Value operand : op->getOperands()) {
+    auto type = cast<ShapedType>(operand.getType());
+    if (!llvm::is_contained({8u, 16u, 32u, 64u}, type.getElementTypeBitWidth()) ||
+        llvm::is_contained(type.getShape(), 0))
+      return makeError("{0} does not fill vectors", type);
+  }
+  return Matmul{*contraction, *body};
+}
+
+Type Matmul::elementType(OpOperand *operand) const { return getElementTypeOrSelf(operand->get()); }
+
+Value Matmul::recreate(OpBuilder &builder, Value newLhs, Value newRhs, Value newInit) const {
+  linalg::LinalgOp old = op;
+  auto maps = llvm::map_to_vector(ArrayRef<OpOperand *>{lhs, rhs, init}, [&](OpOperand *operand) {
+    return old.getMatchingIndexingMap(operand);
+  });
+  return body
+      .create(builder, old.getLoc(), newLhs, newRhs, newInit, maps, old.getIteratorTypesArray())
+      .getResult(0);
 }
 
 Value extendTo(OpBuilder &builder, Location loc, Value value, Type type, bool isUnsigned) {

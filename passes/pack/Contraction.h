@@ -47,6 +47,17 @@ struct MultiplyAdd {
                                  llvm::ArrayRef<mlir::utils::IteratorType> iterators) const;
 };
 
+/// An oriented contraction that multiplies and adds, which is what the kernels compute.
+struct Matmul : Contraction {
+  MultiplyAdd body;
+
+  static llvm::Expected<Matmul> of(mlir::linalg::LinalgOp op);
+  mlir::Type elementType(mlir::OpOperand *operand) const;
+  /// The same loops over other operands, which may have other element types.
+  mlir::Value recreate(mlir::OpBuilder &builder, mlir::Value newLhs, mlir::Value newRhs,
+                       mlir::Value newInit) const;
+};
+
 /// Widens a scalar or vector to elements of `type`, unless it has them.
 mlir::Value extendTo(mlir::OpBuilder &builder, mlir::Location loc, mlir::Value value,
                      mlir::Type type, bool isUnsigned);

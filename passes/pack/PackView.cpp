@@ -46,14 +46,14 @@ static LogicalResult splitAxes(PackView &view, Op op, ShapedType packed) {
   return success();
 }
 
-/// Takes in a producer that only flips bits of each element.
+/// Takes in a producer that only flips bits of each byte.
 static void absorbFlip(PackView &view) {
   auto op = view.plain.getDefiningOp<linalg::GenericOp>();
   if (!op || !op.isSingleInputOutput() || !op.isAllParallelLoops() ||
       !llvm::all_of(op.getIndexingMapsArray(), [](AffineMap map) { return map.isIdentity(); }))
     return;
   auto flip = op.getBody()->getTerminator()->getOperand(0).getDefiningOp<arith::XOrIOp>();
-  if (flip && flip.getLhs() == op.getBody()->getArgument(0) &&
+  if (flip && flip.getType().isInteger(8) && flip.getLhs() == op.getBody()->getArgument(0) &&
       op.getInputs()[0].getType() == view.plain.getType() &&
       matchPattern(flip.getRhs(), m_Constant(&view.flip)))
     view.plain = cast<TypedValue<RankedTensorType>>(op.getInputs()[0]);

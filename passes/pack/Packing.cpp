@@ -3,7 +3,6 @@
 #include "passes/cpu/TilePass.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 
@@ -79,12 +78,15 @@ static PackedOperand packOperand(OpBuilder &builder, const Contraction &contract
     pads |= needsPadding(contraction, split.loop, getConstantIntValue(split.size));
   }
   Location loc = contraction.op->getLoc();
-  Value destination =
-      linalg::PackOp::createDestinationTensor(builder, loc, source, sizes, positions, outerOrder);
+  auto type = cast<RankedTensorType>(source.getType());
+  SmallVector<OpFoldResult> shape = linalg::PackOp::getResultShape(
+      builder, loc,
+      llvm::map_to_vector(loops, [&](unsigned loop) { return contraction.extent(builder, loop); }),
+      sizes, positions, outerOrder);
+  Value destination = tensor::EmptyOp::create(builder, loc, shape, type.getElementType());
   std::optional<Value> zero;
   if (pads)
-    zero =
-        arith::ConstantOp::create(builder, loc, builder.getZeroAttr(getElementTypeOrSelf(source)));
+    zero = arith::ConstantOp::create(builder, loc, builder.getZeroAttr(type.getElementType()));
   packed.pack =
       linalg::PackOp::create(builder, loc, source, destination, positions, sizes, zero, outerOrder);
   packed.value = packed.pack.getResult();

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace tilescope {
+
+/// `op`, if it computes each element of a tensor by cheap arithmetic that works on vectors and is
+/// safe on padding: a fill, a bias, a ReLU or a cast. Such an op can join a kernel's register tile.
+mlir::linalg::LinalgOp asFusibleElementwise(mlir::Operation *op);
+
+/// The fusible op that is the only user of `value` and reads it element for element, or null.
+mlir::linalg::LinalgOp fusibleUserOf(mlir::Value value);
+
+/// A tensor's sizes, asked of the first destination that it stems from. That adds no user to the
+/// ops in between, which would keep them from being fused away.
+llvm::SmallVector<mlir::OpFoldResult> sizesOf(mlir::OpBuilder &builder, mlir::Location loc,
+                                              mlir::Value tensor);
+
+/// A generic op that makes a tensor shaped like `inputs[0]` with elements of `type`. `maps` index
+/// the inputs after the first.
+mlir::Value mapElements(mlir::OpBuilder &builder, mlir::Location loc, mlir::ValueRange inputs,
+                        mlir::Type type, llvm::function_ref<mlir::Value(mlir::ValueRange)> body,
+                        llvm::ArrayRef<mlir::AffineMap> maps = {});
+
+} // namespace tilescope

@@ -1,0 +1,117 @@
+#include "passes/pack/KernelShape.h"
+
+#include "core/model/Error.h"
+
+using namespace mlir;
+using llvm::divideCeilSigned;
+
+namespace tilescope {
+
+/// More rows than this share too few sets of the level 1 cache when A's stride is a power of two.
+constexpr int64_t mostRows = 12;
+/// With fewer rows, the loads of B outrun the level 2 cache.
+constexpr int64_t fewestRows = 4;
+
+int64_t lanesOf(const Matmul &matmul, const CpuTarget &cpu) {
+  return cpu.vectorBits / matmul.elementType(matmul.init).getIntOrFloatBitWidth();
+}
+
+llvm::Error checkSizes(StringRef option, ArrayRef<int64_t> sizes, size_t count) {
+  if (!sizes.empty() && sizes.size() != count)
+    return makeError("{0} has {1} values; it needs {2}", option, sizes.size(), count);
+  for (int64_t size : sizes)
+    if (size < 1 || size > 512)
+      return makeError("{0} holds {1}; each must be from 1 to 512", option, size);
+  return llvm::Error::success();
+}
+
+std::optional<unsigned> rowLoopOf(const Matmul &matmul) {
+  for (unsigned loop : llvm::reverse(matmul.m))
+    if (matmul.extent(loop) != 1)
+      return loop;
+  return std::nullopt;
+}
+
+/// The extent of the row loop, with a large number for a dynamic one.
+static int64_t rowCount(const Matmul &matmul) {
+  std::optional<unsigned> loop = rowLoopOf(matmul);
+  int64_t rows = loop ? matmul.extent(*loop) : 1;
+  return ShapedType::isDynamic(rows) ? 1 << 20 : rows;
+}
+
+int64_t tileRows(const Matmul &matmul, const CpuTarget &cpu, int64_t columns) {
+  int64_t vectors = divideCeilSigned(columns, lanesOf(matmul, cpu)), rows = rowCount(matmul);
+  // Without vpdpbusd, each operand is split into its even and odd bytes.
+  bool splits = matmul.elementType(matmul.rhs).isInteger() && !cpu.hasMixedInt8Dot();
+  bool fuses = cpu.has("fma") || cpu.features.empty();
+  int64_t copies = splits ? 2 : 1, free = cpu.vectorRegisters - (splits ? 4 : fuses ? 1 : 2);
+  // One operand is held in registers while the other streams past it.
+  if (rows <= fewestRows && rows * (vectors + copies) + 6 <= free)
+    return rows;
+  return std::clamp<int64_t>((free - vectors * copies) / vectors, 1, std::min(rows, mostRows));
+}
+
+int64_t widestTile(const Matmul &matmul, const CpuTarget &cpu) {
+  int64_t lanes = lanesOf(matmul, cpu), vectors = cpu.vectorRegisters / 2;
+  while (vectors > 1 &&
+         tileRows(matmul, cpu, vectors * lanes) < std::min(rowCount(matmul), fewestRows))
+    --vectors;
+  return vectors * lanes;
+}
+
+int64_t panelWidth(const Matmul &matmul, const CpuTarget &cpu) {
+  int64_t lanes = lanesOf(matmul, cpu), columns = matmul.extent(matmul.n.back());
+  int64_t best = lanes;
+  double leastCost = INFINITY;
+  for (int64_t vectors = 1; vectors * lanes <= widestTile(matmul, cpu); ++vectors) {
+    int64_t width = vectors * lanes, rows = tileRows(matmul, cpu, width);
+    double padded = ShapedType::isDynamic(columns) ? 1 : llvm::alignTo(columns, width);
+    // Each product costs 1 / rows loads of B and 1 / vectors of A. Packing is quickest where a
+    // panel's row is whole cache lines.
+    bool wholeLines = width * matmul.elementType(matmul.rhs).getIntOrFloatBitWidth() % 512 == 0;
+    double cost = padded * (1 + 0.3 / rows + 0.2 / vectors + (wholeLines ? 0 : 0.1 / rows) +
+                            (llvm::isPowerOf2_64(vectors) ? 0 : 0.02));
+    if (cost < leastCost)
+      std::tie(best, leastCost) = std::pair(width, cost);
+  }
+  return best;
+}
+
+static int64_t bytesOf(const Matmul &matmul, int64_t elements) {
+  return elements * matmul.elementType(matmul.rhs).getIntOrFloatBitWidth() / 8;
+}
+
+std::optional<int64_t> reductionChunk(const Matmul &matmul, const CpuTarget &cpu) {
+  int64_t depth = matmul.extent(matmul.k.back()), width = panelWidth(matmul, cpu);
+  int64_t longest = cpu.l2Bytes / 2 / bytesOf(matmul, width);
+  if (matmul.k.size() > 1 || ShapedType::isDynamic(depth) || depth <= longest ||
+      rowCount(matmul) <= tileRows(matmul, cpu, width))
+    return std::nullopt;
+  return llvm::alignTo(divideCeilSigned(depth, divideCeilSigned(depth, longest)), 64);
+}
+
+WorkSplit splitWork(const Matmul &matmul, const CpuTarget &cpu, int64_t threads) {
+  ArrayRef<unsigned> outer = ArrayRef(matmul.n).drop_back();
+  int64_t panels = outer.empty() ? 1 : matmul.extent(outer.back());
+  if (ShapedType::isDynamic(panels))
+    return {};
+  int64_t depth = matmul.extent(matmul.k), fitting = 1;
+  if (ShapedType::isStatic(depth))
+    fitting = std::clamp<int64_t>(
+        cpu.l2Bytes / 4 / bytesOf(matmul, depth * matmul.extent(matmul.n.back())), 1, panels);
+
+  auto sharesEvenly = [&](int64_t pieces) {
+    return ShapedType::isDynamic(pieces) || llvm::alignTo(pieces, threads) * 15 <= pieces * 16ULL;
+  };
+  if (sharesEvenly(matmul.extent(matmul.batch)))
+    return {divideCeilSigned(panels, divideCeilSigned(panels, fitting))};
+  // Threads that share the rows each pack the same panels, so share the panels where that is even.
+  int64_t panelShares = sharesEvenly(panels) || rowCount(matmul) < fewestRows * threads
+                            ? threads
+                            : std::gcd(panels, threads);
+  while (divideCeilSigned(panels, panelShares) % fitting)
+    --fitting;
+  return {fitting, threads / panelShares};
+}
+
+} // namespace tilescope

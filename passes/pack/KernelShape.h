@@ -1,0 +1,42 @@
+// How a matmul is cut to fit a CPU. The kernel keeps a tile of C in vector registers while it walks
+// all of K, and takes B from panels, as wide as that tile, which stay in the level 2 cache.
+#pragma once
+
+#include "passes/pack/Contraction.h"
+#include "passes/x86/Target.h"
+
+namespace tilescope {
+
+/// Marks a tile whose rhs is better read from the plain matrix than from a packed copy.
+constexpr llvm::StringLiteral readsPlainRhsAttribute = "tile.reads_plain_rhs";
+
+/// Checks that a list option is absent, or holds `count` sizes that a kernel can be unrolled to.
+llvm::Error checkSizes(llvm::StringRef option, llvm::ArrayRef<int64_t> sizes, size_t count);
+
+/// How many of the result's elements one register holds.
+int64_t lanesOf(const Matmul &matmul, const CpuTarget &cpu);
+
+/// The loop that a tile's rows come from: the innermost m loop of more than one iteration.
+std::optional<unsigned> rowLoopOf(const Matmul &matmul);
+
+/// The most columns that leave a register tile enough rows.
+int64_t widestTile(const Matmul &matmul, const CpuTarget &cpu);
+
+/// The most rows that a register tile of `columns` can have.
+int64_t tileRows(const Matmul &matmul, const CpuTarget &cpu, int64_t columns);
+
+/// The width of B's panels that wastes least on padding and on loads.
+int64_t panelWidth(const Matmul &matmul, const CpuTarget &cpu);
+
+/// The longest K for which a panel stays in the cache, or nothing if the whole of K does.
+std::optional<int64_t> reductionChunk(const Matmul &matmul, const CpuTarget &cpu);
+
+/// How the work is dealt out: each piece is a block of panels and a share of the rows.
+struct WorkSplit {
+  int64_t panelsPerBlock = 1;
+  int64_t rowShares = 1;
+};
+/// For a matmul whose last n loop is the panel's width.
+WorkSplit splitWork(const Matmul &matmul, const CpuTarget &cpu, int64_t threads);
+
+} // namespace tilescope

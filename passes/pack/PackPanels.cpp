@@ -1,0 +1,126 @@
+#include "passes/cpu/TilePass.h"
+#include "passes/pack/KernelShape.h"
+#include "passes/pack/PackView.h"
+#include "passes/pack/Packing.h"
+
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Pass/PassRegistry.h"
+
+using namespace mlir;
+
+namespace tilescope {
+namespace {
+
+struct PackPanels : TargetPass<PackPanels> {
+  static constexpr llvm::StringLiteral argument = "tile-pack-panels";
+  static constexpr llvm::StringLiteral description =
+      "Packs B into column panels as wide as the register tile, and leaves A as it is. The kernel "
+      "then reads B in one straight line, and nothing else has to be copied.";
+
+  Option<unsigned> width{*this, "width",
+                         llvm::cl::desc("The columns of a panel; 0 picks them for each matmul")};
+
+  llvm::Error applyFor(const CpuTarget &cpu) {
+    return Rewrites(getOperation())
+        .add<linalg::LinalgOp>(
+            "PackColumnPanels", [&](auto op, auto &rewriter) { return pack(op, rewriter, cpu); },
+            resemblesContraction)
+        .apply();
+  }
+
+  llvm::Error pack(linalg::LinalgOp op, PatternRewriter &rewriter, const CpuTarget &cpu) const {
+    llvm::Expected<Matmul> matmul = Matmul::of(op);
+    if (!matmul)
+      return matmul.takeError();
+    unsigned n = matmul->n.back();
+    int64_t columns = matmul->extent(n), lanes = lanesOf(*matmul, cpu);
+    bool blocked = matmul->k.size() > 1 && matmul->loopsOf(matmul->rhs).back() == n;
+    if ((blocked || matmul->inVnniLayout()) && ShapedType::isStatic(columns) &&
+        columns % lanes == 0)
+      return makeError("rhs is packed already, in rows of {0}", columns);
+    SmallVector<Split> splits = {
+        {n, rewriter.getIndexAttr(width ? int64_t(width) : panelWidth(*matmul, cpu))}};
+    if (matmul->endsInVnniGroup())
+      splits.push_back({matmul->k.back(), matmul->extent(rewriter, matmul->k.back())});
+    packContraction(rewriter, *matmul, splits, {}, {matmul->k});
+    return llvm::Error::success();
+  }
+};
+
+/// The packed bytes of a constant. `padding` is one element.
+std::vector<char> packedBytes(const PackView &view, DenseElementsAttr plain,
+                              ArrayRef<char> padding) {
+  ArrayRef<int64_t> shape = plain.getType().getShape();
+  SmallVector<int64_t> strides = computeStrides(shape), at(shape.size());
+  ArrayRef<char> source = plain.getRawData();
+  size_t bytes = padding.size();
+  std::vector<char> packed;
+  auto visit = [&](auto &self, ArrayRef<PackView::Axis> axes, int64_t offset, bool inside) -> void {
+    if (axes.empty()) {
+      const char *from = inside ? &source[plain.isSplat() ? 0 : offset * bytes] : padding.data();
+      packed.insert(packed.end(), from, from + bytes);
+      if (inside && view.flip)
+        packed.back() ^= char(view.flip.getInt());
+      return;
+    }
+    auto [dim, stride, size] = axes.front();
+    for (int64_t index = 0; index < size; ++index, at[dim] += stride)
+      self(self, axes.drop_front(), offset + index * stride * strides[dim],
+           inside && at[dim] < shape[dim]);
+    at[dim] -= size * stride;
+  };
+  visit(visit, view.axes, 0, true);
+  return packed;
+}
+
+llvm::Error foldConstantPack(linalg::PackOp pack, PatternRewriter &rewriter) {
+  std::optional<PackView> view = PackView::of(pack);
+  DenseElementsAttr plain;
+  if (!view || !matchPattern(view->plain, m_Constant(&plain)))
+    return makeError("its source is not a dense constant");
+  RankedTensorType type = pack.getDestType();
+  if (!type.hasStaticShape() || !type.getElementType().isIntOrFloat() ||
+      !llvm::is_contained({8, 16, 32, 64}, type.getElementTypeBitWidth()))
+    return makeError("{0} is not a static tensor of whole bytes", type);
+  Attribute padding = rewriter.getZeroAttr(type.getElementType());
+  if (view->padding && !matchPattern(view->padding, m_Constant(&padding)))
+    return makeError("its padding is not a constant");
+  DenseElementsAttr packed;
+  if (plain.isSplat() && !view->flip &&
+      (view->overhanging.none() || plain.getSplatValue<Attribute>() == padding)) {
+    packed = plain.resizeSplat(type);
+  } else {
+    auto one = DenseElementsAttr::get(type.clone({1}), padding);
+    packed = DenseElementsAttr::getFromRawBuffer(type, packedBytes(*view, plain, one.getRawData()));
+  }
+  replaceAndPrune(rewriter, pack,
+                  arith::ConstantOp::create(rewriter, pack.getLoc(), packed).getResult());
+  return llvm::Error::success();
+}
+
+struct FoldConstantPacks : TilePass<FoldConstantPacks> {
+  static constexpr llvm::StringLiteral argument = "tile-fold-constant-packs";
+  static constexpr llvm::StringLiteral description =
+      "Packs constant tensors now, at compile time. Weights then cost nothing to pack when the "
+      "program runs.";
+
+  llvm::Error apply() {
+    // A packed destination is left to tiling, which reads and writes it where it lies.
+    auto isInput = [](linalg::PackOp pack) {
+      return llvm::none_of(pack->getUses(), [](OpOperand &use) {
+        auto user = dyn_cast<linalg::LinalgOp>(use.getOwner());
+        return user && user.isDpsInit(&use);
+      });
+    };
+    return Rewrites(getOperation())
+        .add<linalg::PackOp>("FoldConstantPack", foldConstantPack, isInput)
+        .apply(Rewrites::Order::UsersFirst);
+  }
+};
+
+PassRegistration<PackPanels> packPanels;
+PassRegistration<FoldConstantPacks> foldConstantPacks;
+
+} // namespace
+} // namespace tilescope

@@ -1,0 +1,148 @@
+// The steps that bring a matmul into the form that packing and tiling want.
+#include "passes/cpu/TilePass.h"
+#include "passes/pack/Elementwise.h"
+#include "passes/pack/Indices.h"
+#include "passes/pack/KernelShape.h"
+
+#include "mlir/Pass/PassRegistry.h"
+
+using namespace mlir;
+
+namespace tilescope {
+namespace {
+
+/// The op that made `value`, if it only permutes the dimensions of one tensor.
+linalg::LinalgOp permutationBehind(Value value) {
+  auto op = value.getDefiningOp<linalg::LinalgOp>();
+  if (!op || op.getNumDpsInputs() != 1 || op->getNumResults() != 1 ||
+      !llvm::all_of(op.getIndexingMapsArray(), [](AffineMap map) { return map.isPermutation(); }) ||
+      !isa<RankedTensorType>(op->getOperand(0).getType()))
+    return nullptr;
+  Block *body = op.getBlock();
+  bool copies = llvm::hasSingleElement(*body) && body->back().getOperand(0) == body->getArgument(0);
+  return copies ? op : nullptr;
+}
+
+struct FoldTransposes : TilePass<FoldTransposes> {
+  static constexpr llvm::StringLiteral argument = "tile-fold-transposes";
+  static constexpr llvm::StringLiteral description =
+      "Lets a matmul read through a transpose that feeds it, by changing its indexing map. Packing "
+      "then transposes as it copies.";
+
+  llvm::Error apply() {
+    return Rewrites(getOperation())
+        .add<linalg::LinalgOp>("FoldTransposeIntoMatmul", fold, resemblesContraction)
+        .apply();
+  }
+
+  static llvm::Error fold(linalg::LinalgOp op, PatternRewriter &rewriter) {
+    if (llvm::Error reason = Contraction::of(op).takeError())
+      return reason;
+    SmallVector<Value> inputs = op.getDpsInputs();
+    if (llvm::none_of(inputs, permutationBehind))
+      return makeError("neither input comes from a transpose");
+    SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+    for (auto [input, map] : llvm::zip(inputs, maps))
+      while (linalg::LinalgOp transpose = permutationBehind(input)) {
+        SmallVector<AffineMap> own = transpose.getIndexingMapsArray();
+        map = own[0].compose(inversePermutation(own[1])).compose(map);
+        input = transpose->getOperand(0);
+      }
+    replaceAndPrune(
+        rewriter, op,
+        cloneAsGeneric(rewriter, op, inputs, op.getDpsInits()[0], maps, op.getIteratorTypesArray())
+            .getResults());
+    return llvm::Error::success();
+  }
+};
+
+struct WidenAccumulators : TilePass<WidenAccumulators> {
+  static constexpr llvm::StringLiteral argument = "tile-widen-accumulators";
+  static constexpr llvm::StringLiteral description =
+      "Makes a matmul with a bf16, f16 or narrow integer result accumulate in 32 bits and round "
+      "once at the end. The dot-product instructions work that way, and it is more accurate.";
+
+  llvm::Error apply() {
+    return Rewrites(getOperation())
+        .add<linalg::LinalgOp>("WidenAccumulator", widen, resemblesContraction)
+        .apply();
+  }
+
+  static llvm::Error widen(linalg::LinalgOp op, PatternRewriter &rewriter) {
+    llvm::Expected<Matmul> matmul = Matmul::of(op);
+    if (!matmul)
+      return matmul.takeError();
+    Type narrow = matmul->elementType(matmul->init);
+    if (narrow.getIntOrFloatBitWidth() >= 32)
+      return makeError("it accumulates in {0} already", narrow);
+    Type wide = narrow.isInteger() ? Type(rewriter.getI32Type()) : rewriter.getF32Type();
+    Location loc = op.getLoc();
+    Value init = mapElements(rewriter, loc, matmul->init->get(), wide, [&](ValueRange values) {
+      return extendTo(rewriter, loc, values[0], wide, false);
+    });
+    Value sum = matmul->recreate(rewriter, matmul->lhs->get(), matmul->rhs->get(), init);
+    Value rounded = mapElements(rewriter, loc, sum, narrow, [&](ValueRange values) -> Value {
+      if (narrow.isInteger())
+        return arith::TruncIOp::create(rewriter, loc, narrow, values[0]);
+      return arith::TruncFOp::create(rewriter, loc, narrow, values[0]);
+    });
+    rewriter.replaceOp(op, rounded);
+    return llvm::Error::success();
+  }
+};
+
+struct SplitReduction : TargetPass<SplitReduction> {
+  static constexpr llvm::StringLiteral argument = "tile-split-reduction";
+  static constexpr llvm::StringLiteral description =
+      "Cuts a long K into chunks that are multiplied one after another. A panel of B is as long as "
+      "K, and has to fit in the level 2 cache.";
+
+  llvm::Error applyFor(const CpuTarget &cpu) {
+    return Rewrites(getOperation())
+        .add<linalg::LinalgOp>(
+            "SplitLongReduction", [&](auto op, auto &rewriter) { return split(op, rewriter, cpu); },
+            resemblesContraction)
+        .apply();
+  }
+
+  static llvm::Error split(linalg::LinalgOp op, PatternRewriter &rewriter, const CpuTarget &cpu) {
+    llvm::Expected<Matmul> matmul = Matmul::of(op);
+    if (!matmul)
+      return matmul.takeError();
+    unsigned k = matmul->k.back();
+    std::optional<int64_t> chunk = reductionChunk(*matmul, cpu);
+    if (!chunk)
+      return makeError("no reused panel is known to outgrow half of the {0} KiB level 2 cache",
+                       cpu.l2Bytes >> 10);
+    IndexBuilder index(rewriter, op.getLoc());
+    auto multiply = [&](OpFoldResult start, int64_t length, Value sum) {
+      auto part = [&](OpOperand *operand) -> Value {
+        Indices sizes = tensor::getMixedSizes(rewriter, index.loc, operand->get());
+        Indices offsets(sizes.size(), index.constant(0)), strides(sizes.size(), index.constant(1));
+        SmallVector<unsigned> loops = matmul->loopsOf(operand);
+        size_t dim = llvm::find(loops, k) - loops.begin();
+        offsets[dim] = start;
+        sizes[dim] = index.constant(length);
+        return tensor::ExtractSliceOp::create(rewriter, index.loc, operand->get(), offsets, sizes,
+                                              strides);
+      };
+      Value lhs = part(matmul->lhs);
+      return matmul->recreate(rewriter, lhs, part(matmul->rhs), sum);
+    };
+    // The last chunk stands outside the loop, where the ops that follow can be fused with it.
+    int64_t depth = matmul->extent(k), last = (depth - 1) / *chunk * *chunk;
+    Value sum = index.loop(index.constant(0), index.constant(last), *chunk, matmul->init->get(),
+                           [&](OpFoldResult start, ValueRange carried) {
+                             return SmallVector<Value>{multiply(start, *chunk, carried[0])};
+                           })[0];
+    rewriter.replaceOp(op, multiply(index.constant(last), depth - last, sum));
+    return llvm::Error::success();
+  }
+};
+
+PassRegistration<FoldTransposes> foldTransposes;
+PassRegistration<WidenAccumulators> widenAccumulators;
+PassRegistration<SplitReduction> splitReduction;
+
+} // namespace
+} // namespace tilescope

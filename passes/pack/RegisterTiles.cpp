@@ -1,0 +1,258 @@
+#include "passes/cpu/TilePass.h"
+#include "passes/pack/KernelShape.h"
+#include "passes/pack/TileFusion.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Pass/PassRegistry.h"
+
+using namespace mlir;
+
+namespace tilescope {
+namespace {
+
+/// Builds the loops around one matmul:
+///
+///     forall share of the rows, batch, block of panels    B's block stays in the level 2 cache
+///       for row tile                                      A's rows stay in the level 1 cache
+///         for panel, column tile                          C's tile stays in registers
+struct TileNest {
+  IndexBuilder index;
+  const Matmul &matmul;
+  int64_t rows, columns;
+  WorkSplit split;
+  /// The row loop, if there is one, and the column loop.
+  SmallVector<unsigned> tileLoops;
+  TileFusion fusion;
+  bool readsPlainRhs;
+
+  /// The part of each loop that the current iteration of the forall has, and its slice of rhs.
+  Box block = {};
+  Value rhsBlock = {};
+
+  std::optional<unsigned> rowLoop() const {
+    return tileLoops.size() > 1 ? std::optional(tileLoops.front()) : std::nullopt;
+  }
+
+  Value multiply(const Box &tile, Value init) {
+    SmallVector<unsigned> kept = tileLoops;
+    llvm::append_range(kept, matmul.k);
+    SmallVector<AffineMap> maps;
+    auto slice = [&](OpOperand *operand, Value tensor, const Box &box) {
+      SmallVector<unsigned> loops = matmul.loopsOf(operand), positions;
+      for (unsigned loop : loops)
+        if (llvm::is_contained(kept, loop))
+          positions.push_back(llvm::find(kept, loop) - kept.begin());
+      maps.push_back(
+          AffineMap::getMultiDimMapWithTargets(kept.size(), positions, tensor.getContext()));
+      return sliceOf(index, tensor, box.pick(loops),
+                     [&](unsigned dim) { return llvm::is_contained(kept, loops[dim]); });
+    };
+    Box absolute = tile;
+    for (unsigned loop : matmul.loopsOf(matmul.lhs))
+      absolute.offsets[loop] = index.add(block.offsets[loop], tile.offsets[loop]);
+    Value lhs = slice(matmul.lhs, matmul.lhs->get(), absolute);
+    Value rhs = slice(matmul.rhs, rhsBlock, tile);
+    maps.push_back(AffineMap::getMultiDimIdentityMap(kept.size(), lhs.getContext())
+                       .getMajorSubMap(tileLoops.size()));
+    SmallVector<utils::IteratorType> iterators(tileLoops.size(), utils::IteratorType::parallel);
+    iterators.resize(kept.size(), utils::IteratorType::reduction);
+    auto product = matmul.body.create(index.builder, index.loc, lhs, rhs, init, maps, iterators);
+    if (readsPlainRhs)
+      product->setAttr(readsPlainRhsAttribute, index.builder.getUnitAttr());
+    return product.getResult(0);
+  }
+
+  /// Loops over `loops` within the block, by one but for the column loop.
+  Value forEach(ArrayRef<unsigned> loops, Box tile, Value result,
+                function_ref<Value(const Box &, Value)> body) {
+    auto levels = llvm::map_to_vector(loops, [&](unsigned loop) {
+      return IndexBuilder::Level{block.sizes[loop], loop == tileLoops.back() ? columns : 1};
+    });
+    return index.nest(levels, result, [&](const Indices &at, ValueRange carried) {
+      for (auto [loop, offset, level] : llvm::zip(loops, at, levels)) {
+        tile.offsets[loop] = offset;
+        tile.sizes[loop] = index.constant(level.step);
+      }
+      return SmallVector<Value>{body(tile, carried[0])};
+    })[0];
+  }
+
+  Value computeRows(const Box &tile, Value result) {
+    return forEach(matmul.n, tile, result, [&](const Box &box, Value carried) {
+      return fusion.computeTile(index, box, block.offsets, carried,
+                                [&](Value init) { return multiply(box, init); });
+    });
+  }
+
+  /// Whole tiles, then the rows left over: as one lower tile, or singly if their number is dynamic.
+  Value tileRows(Box tile, Value result) {
+    std::optional<unsigned> loop = rowLoop();
+    if (!loop)
+      return computeRows(tile, result);
+    auto run = [&](OpFoldResult begin, OpFoldResult end, int64_t height, Value init) {
+      return index.loop(begin, end, height, init, [&](OpFoldResult row, ValueRange carried) {
+        tile.offsets[*loop] = row;
+        tile.sizes[*loop] = index.constant(height);
+        return SmallVector<Value>{computeRows(tile, carried[0])};
+      })[0];
+    };
+    int64_t extent = matmul.extent(*loop), left = ShapedType::isDynamic(extent) ? 1 : extent % rows;
+    if (left == 0 || rows == 1)
+      return run(index.constant(0), block.sizes[*loop], rows, result);
+    OpFoldResult whole = index.roundDown(block.sizes[*loop], rows);
+    return run(whole, block.sizes[*loop], left, run(index.constant(0), whole, rows, result));
+  }
+
+  Value computeBlock(Value result) {
+    rhsBlock = sliceOf(index, matmul.rhs->get(), block.pick(matmul.loopsOf(matmul.rhs)));
+    Box whole{Indices(block.sizes.size(), index.constant(0)), block.sizes};
+    SmallVector<unsigned> outerRows = matmul.m;
+    llvm::erase_if(outerRows, [&](unsigned loop) { return loop == rowLoop(); });
+    return forEach(outerRows, whole, result,
+                   [&](const Box &tile, Value carried) { return tileRows(tile, carried); });
+  }
+
+  /// The loops that the forall cuts, each with its step.
+  SmallVector<std::pair<unsigned, OpFoldResult>> parallelLoops() const {
+    SmallVector<std::pair<unsigned, OpFoldResult>> loops;
+    const auto *shared = llvm::find_if(matmul.m, [&](unsigned m) { return matmul.extent(m) != 1; });
+    if (split.rowShares > 1 && shared != matmul.m.end())
+      loops.emplace_back(*shared, index.share(block.sizes[*shared], split.rowShares,
+                                              *shared == rowLoop() ? rows : 1));
+    for (unsigned loop : matmul.batch)
+      loops.emplace_back(loop, index.constant(1));
+    ArrayRef<unsigned> outer = ArrayRef(matmul.n).drop_back();
+    for (unsigned loop : outer)
+      loops.emplace_back(loop, index.constant(loop == outer.back() ? split.panelsPerBlock : 1));
+    llvm::erase_if(loops, [&](auto &cut) {
+      std::optional<int64_t> step = getConstantIntValue(cut.second);
+      return step && ShapedType::isStatic(matmul.extent(cut.first)) &&
+             *step >= matmul.extent(cut.first);
+    });
+    return loops;
+  }
+
+  Value create() {
+    OpBuilder &builder = index.builder;
+    Indices zeros(linalg::LinalgOp(matmul.op).getNumLoops(), index.constant(0));
+    block.offsets = zeros;
+    for (unsigned loop : llvm::seq(zeros.size()))
+      block.sizes.push_back(matmul.extent(builder, loop));
+    Value destination = fusion.createDestination(index);
+    auto cuts = parallelLoops();
+    if (cuts.empty())
+      return computeBlock(destination);
+
+    auto ends = llvm::map_to_vector(cuts, [&](auto &cut) { return block.sizes[cut.first]; });
+    auto steps = llvm::to_vector(llvm::make_second_range(cuts));
+    auto forall = scf::ForallOp::create(builder, index.loc, Indices(cuts.size(), index.constant(0)),
+                                        ends, steps, destination, std::nullopt);
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointToStart(forall.getBody());
+    for (auto [cut, start, end] : llvm::zip(cuts, forall.getInductionVars(), ends)) {
+      auto [loop, step] = cut;
+      std::optional<int64_t> size = getConstantIntValue(step), total = getConstantIntValue(end);
+      bool divides = size == 1 || (size && total && *total % *size == 0);
+      block.offsets[loop] = start;
+      block.sizes[loop] = divides ? step : index.clamp(step, start, end);
+    }
+    Box box = fusion.resultBox(index, block, zeros);
+    Value shared = forall.getRegionIterArgs()[0];
+    Value computed = computeBlock(sliceOf(index, shared, box));
+    builder.setInsertionPointToStart(forall.getTerminator().getBody());
+    tensor::ParallelInsertSliceOp::create(builder, index.loc, computed, shared, box.offsets,
+                                          box.sizes, Indices(box.sizes.size(), index.constant(1)));
+    return forall.getResult(0);
+  }
+};
+
+/// Whether rhs is used so little, or is so small, that a packed copy would not pay for itself.
+bool prefersPlainRhs(const Matmul &matmul, const CpuTarget &cpu, int64_t rows) {
+  int64_t allRows = matmul.extent(matmul.m), depth = matmul.extent(matmul.k),
+          columns = matmul.extent(matmul.n);
+  if (ShapedType::isStatic(allRows) && allRows <= rows)
+    return true;
+  int64_t bytes = matmul.elementType(matmul.rhs).getIntOrFloatBitWidth() / 8;
+  return bytes >= 4 && ShapedType::isStatic(depth) && ShapedType::isStatic(columns) &&
+         depth * columns * bytes <= cpu.l1Bytes / 2;
+}
+
+struct RegisterTiles : TargetPass<RegisterTiles> {
+  static constexpr llvm::StringLiteral argument = "tile-register-tiles";
+  static constexpr llvm::StringLiteral description =
+      "Cuts each matmul into tiles of C that fit in the vector registers, and pulls a fill, bias "
+      "or "
+      "ReLU into the same loops. Each element of C is then read and written once.";
+
+  ListOption<int64_t> tileSizes{
+      *this, "tile-sizes",
+      llvm::cl::desc("The rows and columns of a tile; if absent they follow the registers")};
+  Option<unsigned> threads{*this, "threads", llvm::cl::desc("How many threads will share the work"),
+                           llvm::cl::init(1)};
+
+  llvm::Error applyFor(const CpuTarget &cpu) {
+    if (llvm::Error error = checkSizes("tile-sizes", *tileSizes, 2))
+      return error;
+    if (threads == 0)
+      return makeError("threads is 0; it must be at least 1");
+    return Rewrites(getOperation())
+        .add<linalg::LinalgOp>(
+            "TileToRegisters", [&](auto op, auto &rewriter) { return tile(op, rewriter, cpu); },
+            resemblesContraction)
+        .apply();
+  }
+
+  /// The widest tile that divides the columns, in whole registers if possible.
+  llvm::Expected<int64_t> tileColumns(const Matmul &matmul, const CpuTarget &cpu) const {
+    int64_t extent = matmul.extent(matmul.n.back()), lanes = lanesOf(matmul, cpu);
+    if (ShapedType::isDynamic(extent))
+      return makeError(
+          "its rows have a dynamic length; pack it into blocks of a fixed width first");
+    int64_t widest = tileSizes.empty() ? widestTile(matmul, cpu) : tileSizes[1];
+    if (extent <= widest)
+      return extent;
+    if (tileSizes.empty() && extent % panelWidth(matmul, cpu) == 0)
+      return panelWidth(matmul, cpu);
+    for (int64_t unit : {lanes, int64_t(1)})
+      for (int64_t columns = widest / unit * unit; columns >= std::min(lanes, widest);
+           columns -= unit)
+        if (extent % columns == 0)
+          return columns;
+    return makeError("no width from {0} to {1} divides its {2} columns; pack it first", lanes,
+                     widest, extent);
+  }
+
+  llvm::Error tile(linalg::LinalgOp op, PatternRewriter &rewriter, const CpuTarget &cpu) const {
+    llvm::Expected<Matmul> matmul = Matmul::of(op);
+    if (!matmul)
+      return matmul.takeError();
+    llvm::Expected<int64_t> columns = tileColumns(*matmul, cpu);
+    if (!columns)
+      return columns.takeError();
+    SmallVector<unsigned> tileLoops = {matmul->n.back()};
+    int64_t rows = 1;
+    if (std::optional<unsigned> loop = rowLoopOf(*matmul)) {
+      tileLoops.insert(tileLoops.begin(), *loop);
+      rows = tileSizes.empty() ? tileRows(*matmul, cpu, *columns) : tileSizes[0];
+    }
+    TileNest nest{{rewriter, op.getLoc()},
+                  *matmul,
+                  rows,
+                  *columns,
+                  splitWork(*matmul, cpu, threads),
+                  tileLoops,
+                  TileFusion(*matmul, tileLoops, *columns),
+                  prefersPlainRhs(*matmul, cpu, rows)};
+    Operation *last = nest.fusion.last();
+    rewriter.setInsertionPoint(last);
+    Value result =
+        rewriter.createOrFold<tensor::CastOp>(op.getLoc(), last->getResultTypes(), nest.create());
+    replaceAndPrune(rewriter, last, result);
+    return llvm::Error::success();
+  }
+};
+
+PassRegistration<RegisterTiles> registration;
+
+} // namespace
+} // namespace tilescope

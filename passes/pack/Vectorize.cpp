@@ -1,0 +1,411 @@
+#include "passes/cpu/TilePass.h"
+#include "passes/pack/Elementwise.h"
+#include "passes/pack/KernelShape.h"
+#include "passes/pack/PackView.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Pass/PassRegistry.h"
+
+using namespace mlir;
+
+namespace tilescope {
+namespace {
+
+constexpr int64_t mostAccumulators = 256;
+
+/// The part of a tile that one accumulator holds. A piece of one row is a 1-D vector.
+struct Piece {
+  int64_t row, column;
+  SmallVector<int64_t> shape;
+
+  int64_t rows() const { return shape.size() > 1 ? shape.front() : 1; }
+  int64_t columns() const { return shape.back(); }
+  /// Its position in a tile of that rank.
+  SmallVector<int64_t> position(size_t rank) const {
+    return rank > 1 ? SmallVector<int64_t>{row, column} : SmallVector<int64_t>{column};
+  }
+};
+
+/// Computes one piece of the elementwise ops around the matmul.
+struct PieceBuilder {
+  IndexBuilder index;
+  const Piece &piece;
+  /// The piece of each tile that is in registers.
+  IRMapping known = {};
+
+  VectorType typeOf(Type element) const { return VectorType::get(piece.shape, element); }
+
+  SmallVector<Value> indices(AffineMap map) const {
+    return index.values(
+        getAsIndexOpFoldResult(map.getContext(), map.compose(piece.position(map.getNumDims()))));
+  }
+
+  /// Whether each dimension of the piece lies within `tensor`, which `map` indexes from the tile.
+  SmallVector<bool> inBounds(Value tensor, AffineMap map) const {
+    SmallVector<bool> fits(map.getNumDims(), true);
+    SmallVector<int64_t> ends = piece.position(map.getNumDims());
+    ends.back() += piece.columns();
+    ends.front() += ends.size() > 1 ? piece.rows() : 0;
+    for (auto [result, size] : llvm::enumerate(cast<ShapedType>(tensor.getType()).getShape()))
+      fits[map.getDimPosition(result)] = ends[map.getDimPosition(result)] <= size;
+    return SmallVector<bool>(ArrayRef(fits).take_back(piece.shape.size()));
+  }
+
+  Value read(Value tensor, AffineMap map) {
+    Type element = getElementTypeOrSelf(tensor);
+    if (!isa<RankedTensorType>(tensor.getType()))
+      return vector::BroadcastOp::create(index.builder, index.loc, typeOf(element), tensor);
+    if (map.isIdentity() && known.contains(tensor))
+      return known.lookup(tensor);
+    if (auto op = map.isIdentity() ? asFusibleElementwise(tensor.getDefiningOp()) : nullptr)
+      return compute(op);
+    std::optional<Value> padding;
+    if (auto pad = tensor.getDefiningOp<tensor::PadOp>(); pad && padsOnlyColumns(pad, map)) {
+      padding = pad.getConstantPaddingValue();
+      tensor = pad.getSource();
+    }
+    AffineMap permutation =
+        inverseAndBroadcastProjectedPermutation(map).getMinorSubMap(piece.shape.size());
+    if (permutation.isConstant() && !padding) {
+      Value scalar = tensor::ExtractOp::create(index.builder, index.loc, tensor, indices(map));
+      return vector::BroadcastOp::create(index.builder, index.loc, typeOf(element), scalar);
+    }
+    return vector::TransferReadOp::create(index.builder, index.loc, typeOf(element), tensor,
+                                          indices(map), padding, permutation,
+                                          ArrayRef<bool>(inBounds(tensor, map)));
+  }
+
+  static bool padsOnlyColumns(tensor::PadOp pad, AffineMap map) {
+    Value padding = pad.getConstantPaddingValue();
+    return pad.hasZeroLowPad() && padding && padding.getParentBlock() != pad.getBody() &&
+           llvm::all_of(llvm::enumerate(pad.getMixedHighPad()), [&](auto high) {
+             return isZeroInteger(high.value()) ||
+                    map.getDimPosition(high.index()) == map.getNumDims() - 1;
+           });
+  }
+
+  Value compute(linalg::LinalgOp op) {
+    IRMapping vectors;
+    for (OpOperand &operand : op->getOpOperands())
+      if (op.payloadUsesValueFromOperand(&operand))
+        vectors.map(op.getMatchingBlockArgument(&operand),
+                    read(operand.get(), op.getMatchingIndexingMap(&operand)));
+    auto vectorOf = [&](Value scalar) -> Value {
+      if (Value vector = vectors.lookupOrNull(scalar))
+        return vector;
+      return vector::BroadcastOp::create(index.builder, op.getLoc(), typeOf(scalar.getType()),
+                                         scalar);
+    };
+    for (Operation &scalar : op.getBlock()->without_terminator()) {
+      if (isa<arith::ConstantOp>(scalar)) {
+        vectors.map(scalar.getResult(0), vectorOf(index.builder.clone(scalar)->getResult(0)));
+        continue;
+      }
+      auto types = llvm::map_to_vector(scalar.getResultTypes(),
+                                       [&](Type type) -> Type { return typeOf(type); });
+      Operation *wide = index.builder.create(op.getLoc(), scalar.getName().getIdentifier(),
+                                             llvm::map_to_vector(scalar.getOperands(), vectorOf),
+                                             types, scalar.getAttrs());
+      vectors.map(scalar.getResults(), wide->getResults());
+    }
+    Value result = vectorOf(op.getBlock()->getTerminator()->getOperand(0));
+    known.map(op->getResult(0), result);
+    return result;
+  }
+
+  Value write(Value vector, Value tensor, AffineMap identity) const {
+    return vector::TransferWriteOp::create(index.builder, index.loc, vector, tensor,
+                                           indices(identity),
+                                           ArrayRef<bool>(inBounds(tensor, identity)))
+        .getResult();
+  }
+};
+
+/// The pack behind a tile of rhs, for a kernel that reads the plain matrix instead.
+struct PlainRhs {
+  PackView view;
+  /// From the tile outwards.
+  SmallVector<tensor::ExtractSliceOp> slices;
+
+  static std::optional<PlainRhs> of(const Matmul &matmul) {
+    SmallVector<tensor::ExtractSliceOp> slices;
+    Value tensor = matmul.rhs->get();
+    while (auto slice = tensor.getDefiningOp<tensor::ExtractSliceOp>()) {
+      slices.push_back(slice);
+      tensor = slice.getSource();
+    }
+    auto pack = tensor.getDefiningOp<linalg::PackOp>();
+    std::optional<PackView> view = pack ? PackView::of(pack) : std::nullopt;
+    bool sameOrder = matmul.inVnniLayout() || matmul.loopsOf(matmul.rhs).back() == matmul.n.back();
+    if (!view || !view->keepsRows() || !sameOrder ||
+        view->group() != (matmul.inVnniLayout() ? matmul.extent(matmul.k.back()) : 1) ||
+        view->axes[view->columnAxis()].size != matmul.extent(matmul.n.back()))
+      return std::nullopt;
+    return PlainRhs{*view, slices};
+  }
+
+  Value read(const IndexBuilder &index, Indices at, int64_t columns) const {
+    for (tensor::ExtractSliceOp slice : slices) {
+      Indices outer = slice.getMixedOffsets();
+      const OpFoldResult *inner = at.begin();
+      for (auto [dim, offset] : llvm::enumerate(outer))
+        if (!slice.getDroppedDims()[dim])
+          offset = index.add(offset, *inner++);
+      at = outer;
+    }
+    return view.readPacked(index, at, columns);
+  }
+};
+
+/// Builds the loops over K, which carry one accumulator for each piece.
+struct Kernel {
+  IndexBuilder index;
+  const Matmul &matmul;
+  ArrayRef<Piece> pieces;
+  /// The k loops that are walked, and the VNNI group, which is not.
+  ArrayRef<unsigned> walked;
+  std::optional<unsigned> group;
+  int64_t depthStep;
+  std::optional<PlainRhs> plainRhs;
+
+  /// The operands that the current iteration has read, by their row or column.
+  std::map<int64_t, Value> rows = {}, columns = {}, plainRuns = {};
+
+  /// The loops that a vector of `operand` spans, in the order that the instructions want.
+  SmallVector<unsigned> vectorLoops(OpOperand *operand, const Piece &piece) const {
+    SmallVector<unsigned> loops;
+    if (operand != matmul.rhs && piece.shape.size() > 1)
+      loops.push_back(matmul.m.back());
+    if (operand != matmul.init)
+      loops.push_back(walked.back());
+    if (operand != matmul.lhs)
+      loops.push_back(matmul.n.back());
+    if (operand != matmul.init && group)
+      loops.push_back(*group);
+    return loops;
+  }
+
+  AffineMap mapOnto(ArrayRef<unsigned> from, ArrayRef<unsigned> to) const {
+    auto positions = llvm::map_to_vector(
+        to, [&](unsigned loop) -> unsigned { return llvm::find(from, loop) - from.begin(); });
+    return AffineMap::getMultiDimMapWithTargets(from.size(), positions, index.loc.getContext());
+  }
+
+  Indices indicesOf(OpOperand *operand, const Indices &depth, int64_t row, int64_t column) const {
+    return llvm::map_to_vector(matmul.loopsOf(operand), [&](unsigned loop) {
+      if (llvm::is_contained(walked, loop))
+        return depth[llvm::find(walked, loop) - walked.begin()];
+      return index.constant(loop == group ? 0 : loop == matmul.n.back() ? column : row);
+    });
+  }
+
+  /// Interleaves a cache line of each plain row at a time, and hands out the pieces of that.
+  Value readPlain(const Piece &piece, const Indices &depth, VectorType type) {
+    int64_t factor = plainRhs->view.group();
+    int64_t run = std::gcd(matmul.extent(matmul.n.back()), piece.columns() * factor);
+    int64_t start = piece.column / run * run;
+    Value &whole = plainRuns[start];
+    if (!whole)
+      whole = plainRhs->read(index, indicesOf(matmul.rhs, depth, 0, start), run);
+    Value part = index.builder.createOrFold<vector::ExtractStridedSliceOp>(
+        index.loc, whole, (piece.column - start) * factor, piece.columns() * factor, 1);
+    return vector::ShapeCastOp::create(index.builder, index.loc, type, part);
+  }
+
+  Value read(OpOperand *operand, const Piece &piece, const Indices &depth) {
+    bool isLhs = operand == matmul.lhs;
+    Value &vector = isLhs ? rows[piece.row] : columns[piece.column];
+    if (vector)
+      return vector;
+    SmallVector<unsigned> loops = vectorLoops(operand, piece);
+    auto shape = llvm::map_to_vector(loops, [&](unsigned loop) {
+      return loop == group             ? matmul.extent(loop)
+             : loop == walked.back()   ? depthStep
+             : loop == matmul.n.back() ? piece.columns()
+                                       : piece.rows();
+    });
+    auto type = VectorType::get(shape, matmul.elementType(operand));
+    if (!isLhs && plainRhs)
+      vector = readPlain(piece, depth, type);
+    else
+      vector = vector::TransferReadOp::create(
+          index.builder, index.loc, type, operand->get(),
+          index.values(indicesOf(operand, depth, piece.row, piece.column)), std::nullopt,
+          mapOnto(matmul.loopsOf(operand), loops),
+          ArrayRef<bool>(SmallVector<bool>(shape.size(), true)));
+    // A vector.contract extends its operands itself, but only as signed and only both alike.
+    const MultiplyAdd &body = matmul.body;
+    if (body.lhsUnsigned || body.rhsUnsigned ||
+        matmul.elementType(matmul.lhs) != matmul.elementType(matmul.rhs))
+      vector = extendTo(index.builder, index.loc, vector, matmul.elementType(matmul.init),
+                        isLhs ? body.lhsUnsigned : body.rhsUnsigned);
+    return vector;
+  }
+
+  Value contract(const Piece &piece, const Indices &depth, Value sum) {
+    Value rhs = read(matmul.rhs, piece, depth), lhs = read(matmul.lhs, piece, depth);
+    SmallVector<unsigned> loops = vectorLoops(matmul.init, piece);
+    SmallVector<Attribute> iterators(
+        loops.size(),
+        vector::IteratorTypeAttr::get(sum.getContext(), vector::IteratorType::parallel));
+    loops.push_back(walked.back());
+    if (group)
+      loops.push_back(*group);
+    iterators.resize(loops.size(), vector::IteratorTypeAttr::get(sum.getContext(),
+                                                                 vector::IteratorType::reduction));
+    SmallVector<AffineMap> maps;
+    for (OpOperand *operand : {matmul.lhs, matmul.rhs, matmul.init})
+      maps.push_back(mapOnto(loops, vectorLoops(operand, piece)));
+    return vector::ContractionOp::create(index.builder, index.loc, lhs, rhs, sum,
+                                         index.builder.getAffineMapArrayAttr(maps),
+                                         index.builder.getArrayAttr(iterators));
+  }
+
+  SmallVector<Value> create(ValueRange inits) {
+    auto levels = llvm::map_to_vector(walked, [&](unsigned loop) {
+      return IndexBuilder::Level{matmul.extent(index.builder, loop)};
+    });
+    levels.back().step = depthStep;
+    return index.nest(levels, inits, [&](const Indices &depth, ValueRange sums) {
+      return llvm::map_to_vector(llvm::seq(pieces.size()), [&](size_t piece) {
+        return contract(pieces[piece], depth, sums[piece]);
+      });
+    });
+  }
+};
+
+/// Where a tile's last value goes: straight into the tensor that it is inserted into, if any.
+struct Destination {
+  /// The op whose result the written tensor replaces.
+  Operation *replaced;
+  tensor::InsertSliceOp insert;
+
+  explicit Destination(Operation *last) : replaced(last) {
+    auto onlyUser = [](Operation *op) { return op->hasOneUse() ? *op->user_begin() : nullptr; };
+    Operation *source = last;
+    if (auto crop = dyn_cast_or_null<tensor::ExtractSliceOp>(onlyUser(last));
+        crop && cropsColumns(crop))
+      source = crop;
+    auto user = dyn_cast_or_null<tensor::InsertSliceOp>(onlyUser(source));
+    if (user && user.getSource() == source->getResult(0) && user->getBlock() == last->getBlock()) {
+      replaced = source;
+      insert = user;
+    }
+  }
+
+  static bool cropsColumns(tensor::ExtractSliceOp crop) {
+    return crop.hasZeroOffset() && crop.hasUnitStride() &&
+           crop.getType().getShape().drop_back() == crop.getSourceType().getShape().drop_back() &&
+           crop.getType().getRank() == crop.getSourceType().getRank();
+  }
+
+  Value create(OpBuilder &builder) {
+    if (!insert)
+      return cast<linalg::LinalgOp>(replaced).getDpsInits()[0];
+    return tensor::ExtractSliceOp::create(builder, insert.getLoc(), insert.getSourceType(),
+                                          insert.getDest(), insert.getMixedOffsets(),
+                                          insert.getMixedSizes(), insert.getMixedStrides());
+  }
+};
+
+struct Vectorize : TargetPass<Vectorize> {
+  static constexpr llvm::StringLiteral argument = "tile-vectorize";
+  static constexpr llvm::StringLiteral description =
+      "Turns each register tile into a loop over K of vector.contract ops, one for each register. "
+      "The loop carries the accumulators, so they never go through memory.";
+
+  ListOption<int64_t> vectorSizes{
+      *this, "vector-sizes",
+      llvm::cl::desc("The M, N and K of one contraction; if absent, one row of one register")};
+
+  llvm::Error applyFor(const CpuTarget &cpu) {
+    if (llvm::Error error = checkSizes("vector-sizes", *vectorSizes, 3))
+      return error;
+    return Rewrites(getOperation())
+        .add<linalg::LinalgOp>(
+            "VectorizeRegisterTile",
+            [&](auto op, auto &rewriter) { return vectorize(op, rewriter, cpu); },
+            resemblesContraction)
+        .apply();
+  }
+
+  /// In the order that keeps fewest operands live: the shorter side of the tile is the inner one.
+  llvm::Expected<SmallVector<Piece>> cutIntoPieces(const Matmul &matmul,
+                                                   const CpuTarget &cpu) const {
+    auto type = cast<ShapedType>(matmul.init->get().getType());
+    if (!type.hasStaticShape() || !matmul.batch.empty() || matmul.m.size() > 1 ||
+        matmul.n.size() > 1 || matmul.loopsOf(matmul.init).back() != matmul.n.back())
+      return makeError("its result is {0}; a register tile has fixed rows and columns only", type);
+    int64_t rows = matmul.extent(matmul.m), columns = matmul.extent(matmul.n);
+    int64_t height = vectorSizes.empty() ? 1 : std::gcd(rows, vectorSizes[0]);
+    int64_t width = vectorSizes.empty() ? lanesOf(matmul, cpu) : vectorSizes[1];
+    int64_t down = rows / height, across = llvm::divideCeilSigned(columns, width);
+    if (down * across > mostAccumulators)
+      return makeError("{0} needs {1} accumulators, and the limit is {2}; tile it first", type,
+                       down * across, mostAccumulators);
+    SmallVector<Piece> pieces;
+    for (int64_t row = 0; row < rows; row += height)
+      for (int64_t column = 0; column < columns; column += width) {
+        pieces.push_back({row, column, {height, std::min(width, columns - column)}});
+        if (height == 1)
+          pieces.back().shape.erase(pieces.back().shape.begin());
+      }
+    if (down < across)
+      std::ranges::stable_sort(pieces, {}, &Piece::column);
+    return pieces;
+  }
+
+  Kernel planKernel(const IndexBuilder &index, const Matmul &matmul, ArrayRef<Piece> pieces) const {
+    Kernel kernel{index, matmul, pieces, matmul.k, std::nullopt, 1, std::nullopt};
+    if (matmul.endsInVnniGroup())
+      kernel.group = kernel.walked.consume_back();
+    if (int64_t depth = matmul.extent(kernel.walked.back());
+        !vectorSizes.empty() && ShapedType::isStatic(depth))
+      kernel.depthStep = std::gcd(depth, vectorSizes[2]);
+    if (matmul.op->hasAttr(readsPlainRhsAttribute) && kernel.depthStep == 1 &&
+        matmul.endsInVnniGroup() == matmul.inVnniLayout() &&
+        pieces.front().columns() == pieces.back().columns())
+      kernel.plainRhs = PlainRhs::of(matmul);
+    return kernel;
+  }
+
+  llvm::Error vectorize(linalg::LinalgOp op, PatternRewriter &rewriter,
+                        const CpuTarget &cpu) const {
+    llvm::Expected<Matmul> matmul = Matmul::of(op);
+    if (!matmul)
+      return matmul.takeError();
+    llvm::Expected<SmallVector<Piece>> pieces = cutIntoPieces(*matmul, cpu);
+    if (!pieces)
+      return pieces.takeError();
+    IndexBuilder index(rewriter, op.getLoc());
+    AffineMap identity = rewriter.getMultiDimIdentityMap(op.getRank(matmul->init));
+    SmallVector<Value> sums =
+        planKernel(index, *matmul, *pieces)
+            .create(llvm::map_to_vector(*pieces, [&](const Piece &piece) {
+              return PieceBuilder{index, piece}.read(matmul->init->get(), identity);
+            }));
+
+    Operation *last = op;
+    while (linalg::LinalgOp user = fusibleUserOf(last->getResult(0)))
+      last = user;
+    Destination destination(last);
+    rewriter.setInsertionPoint(destination.insert ? destination.insert : last);
+    for (auto [piece, sum] : llvm::zip(*pieces, sums)) {
+      PieceBuilder builder{index, piece};
+      builder.known.map(op->getResult(0), sum);
+      sum = builder.read(last->getResult(0), identity);
+    }
+    Value tensor = destination.create(rewriter);
+    for (auto [piece, sum] : llvm::zip(*pieces, sums))
+      tensor = PieceBuilder{index, piece}.write(sum, tensor, identity);
+    replaceAndPrune(rewriter, destination.replaced, tensor);
+    return llvm::Error::success();
+  }
+};
+
+PassRegistration<Vectorize> registration;
+
+} // namespace
+} // namespace tilescope

@@ -1,0 +1,375 @@
+#include "passes/x86/ContractToDot.h"
+
+#include "passes/cpu/TilePass.h"
+#include "passes/pack/Contraction.h"
+#include "passes/x86/flat/FlatPairs.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/Dialect/X86Vector/X86VectorDialect.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Pass/PassRegistry.h"
+
+using namespace mlir;
+
+namespace tilescope {
+namespace {
+
+constexpr int64_t mostProducts = 1 << 18;
+
+/// An input as it was before any extension.
+struct Input {
+  TypedValue<VectorType> vector;
+  bool isUnsigned = false;
+  AffineMap map;
+
+  Input(Value value, AffineMap map) : map(map) {
+    Operation *extension = value.getDefiningOp();
+    if (isa_and_nonnull<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(extension)) {
+      isUnsigned = isa<arith::ExtUIOp>(extension);
+      value = extension->getOperand(0);
+    }
+    vector = cast<TypedValue<VectorType>>(value);
+  }
+  Type element() const { return vector.getType().getElementType(); }
+  unsigned lastLoop() const { return map.getDimPosition(map.getNumResults() - 1); }
+};
+
+std::array<Input, 2> inputsOf(vector::ContractionOp op) {
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  return {Input(op.getLhs(), maps[0]), Input(op.getRhs(), maps[1])};
+}
+
+/// The accumulator's innermost dimension of more than one element, which the lanes run along.
+int64_t laneDim(VectorType accumulator) {
+  int64_t dim = accumulator.getRank() - 1;
+  while (dim > 0 && accumulator.getDimSize(dim) == 1)
+    --dim;
+  return dim;
+}
+
+bool hasDot(const CpuTarget &cpu, Type element, int64_t lanes) {
+  return llvm::is_contained({4, 8, 16}, lanes) && lanes * 32 <= cpu.vectorBits &&
+         (element.isBF16() ? cpu.hasBf16Dot() : element.isInteger(8) && cpu.hasInt8Dot());
+}
+
+/// What both the dot-product and the FMA form need. False where there is no more to check.
+bool requireUnrollable(Checklist &list, vector::ContractionOp op) {
+  auto accumulator = dyn_cast<VectorType>(op.getAccType());
+  list.require(op.getKind() == vector::CombiningKind::ADD,
+               formatText("it combines by {0}", stringifyCombiningKind(op.getKind())),
+               "the instructions add", "no instruction fits");
+  list.require(!op.isMasked(), op.isMasked() ? "it is masked" : "it has no mask",
+               "the instructions use every lane", "pad the operands instead");
+  bool fixed = accumulator && accumulator.getRank() > 0 && !op.getLhsType().isScalable() &&
+               !op.getRhsType().isScalable() && !accumulator.getElementType().isIndex();
+  if (!list.require(fixed, formatText("the accumulator is {0}", op.getAccType()),
+                    "it must be a vector of fixed length",
+                    "keep a parallel dimension of fixed size"))
+    return false;
+  SmallVector<int64_t> bounds;
+  op.getIterationBounds(bounds);
+  list.require(computeProduct(bounds) <= mostProducts,
+               formatText("it has {0} products", computeProduct(bounds)),
+               formatText("at most {0} are unrolled", mostProducts), "tile it first");
+  return true;
+}
+
+/// Rewrites a contraction as one instruction for each register of the accumulator and step of K.
+class Unroller {
+public:
+  using Instruction = function_ref<Value(Value sum, Value lhs, Value rhs)>;
+
+  /// Each instruction takes `lanes` sums, and the whole of loop `group` for each, if that is set.
+  Unroller(PatternRewriter &rewriter, vector::ContractionOp op, int64_t lanes,
+           std::optional<unsigned> group)
+      : rewriter(rewriter), op(op), loc(op.getLoc()), lanes(lanes), group(group) {
+    op.getIterationBounds(bounds);
+    laneLoop = op.getIndexingMapsArray()[2].getDimPosition(laneDim(cast<VectorType>(op.getType())));
+  }
+
+  void replace(Instruction instruction) {
+    auto type = cast<VectorType>(op.getType());
+    int64_t columns = bounds[laneLoop], rows = type.getNumElements() / columns;
+    auto matrix = rows == 1 ? VectorType::get({columns}, type.getElementType())
+                            : VectorType::get({rows, columns}, type.getElementType());
+    Value before = rewriter.createOrFold<vector::ShapeCastOp>(loc, matrix, op.getAcc());
+    Value after = before;
+    AffineMap map = op.getIndexingMapsArray()[2];
+    for (int64_t first = 0; first < type.getNumElements(); first += lanes) {
+      SmallVector<int64_t> at(bounds.size());
+      for (auto [dim, index] : llvm::enumerate(delinearize(first, computeStrides(type.getShape()))))
+        at[map.getDimPosition(dim)] = index;
+      SmallVector<int64_t> offsets = {first / columns, first % columns};
+      Value row =
+          rows == 1 ? before : rewriter.createOrFold<vector::ExtractOp>(loc, before, offsets[0]);
+      Value sum = reduce(slice(row, offsets[1], lanes), at, instruction);
+      after = rewriter.createOrFold<vector::InsertStridedSliceOp>(
+          loc, sum, after, ArrayRef(offsets).take_back(matrix.getRank()), ArrayRef<int64_t>{1});
+    }
+    replaceAndPrune(rewriter, op, rewriter.createOrFold<vector::ShapeCastOp>(loc, type, after));
+  }
+
+private:
+  Value slice(Value vector, int64_t offset, int64_t length) {
+    if (cast<VectorType>(vector.getType()).getNumElements() == length)
+      return vector;
+    return vector::ExtractStridedSliceOp::create(rewriter, loc, vector, offset, length, 1);
+  }
+
+  Value reduce(Value sum, SmallVector<int64_t> at, Instruction instruction) {
+    SmallVector<int64_t> steps(bounds.size(), 1);
+    for (auto [loop, iterator] : llvm::enumerate(op.getIteratorTypesArray()))
+      if (iterator == vector::IteratorType::reduction && loop != group)
+        steps[loop] = bounds[loop];
+    std::array<Input, 2> inputs = inputsOf(op);
+    for (int64_t step : llvm::seq(computeProduct(steps))) {
+      SmallVector<int64_t> position = delinearize(step, computeStrides(steps));
+      for (auto [index, base] : llvm::zip(position, at))
+        index += base;
+      Value lhs = gather(inputs[0], position), rhs = gather(inputs[1], position);
+      sum = instruction(sum, lhs, rhs);
+    }
+    return sum;
+  }
+
+  /// The elements of `input` that the instruction at `position` takes, lane by lane.
+  Value gather(const Input &input, ArrayRef<int64_t> position) {
+    SmallVector<int64_t> first = input.map.compose(position);
+    Value &cached =
+        gathered[{input.vector.getAsOpaquePointer(), input.map.getAsOpaquePointer(), first}];
+    if (cached)
+      return cached;
+    ArrayRef<int64_t> shape = input.vector.getType().getShape();
+    std::optional<unsigned> along =
+        input.map.getResultPosition(rewriter.getAffineDimExpr(laneLoop));
+    int64_t width = group ? bounds[*group] : 1, count = along ? lanes : 1;
+    // Leading indices that the lanes share pick a smaller vector to take the elements from.
+    size_t fixed = along.value_or(shape.size() - 1);
+    while (fixed > 0 && shape[fixed - 1] == 1)
+      --fixed;
+    Value part = input.vector;
+    if (fixed > 0)
+      part = vector::ExtractOp::create(rewriter, loc, part, ArrayRef(first).take_front(fixed));
+    part = rewriter.createOrFold<vector::ShapeCastOp>(
+        loc, VectorType::get({computeProduct(shape.drop_front(fixed))}, input.element()), part);
+    SmallVector<int64_t> strides = computeStrides(shape);
+    int64_t start =
+        linearize(ArrayRef(first).drop_front(fixed), ArrayRef(strides).drop_front(fixed));
+    if (along && strides[*along] != width) {
+      auto mask = llvm::map_to_vector(llvm::seq(count * width), [&](int64_t index) {
+        return start + index / width * strides[*along] + index % width;
+      });
+      return cached = vector::ShuffleOp::create(rewriter, loc, part, part, mask);
+    }
+    part = slice(part, start, count * width);
+    return cached = along ? part : broadcast(part, width);
+  }
+
+  /// Repeats a group in every lane. As one 32-bit word, it is a single load and broadcast.
+  Value broadcast(Value elements, int64_t width) {
+    Type element = getElementTypeOrSelf(elements),
+         word = width > 1 ? rewriter.getI32Type() : element;
+    Value one = rewriter.createOrFold<vector::BitCastOp>(loc, VectorType::get({1}, word), elements);
+    Value scalar = vector::ExtractOp::create(rewriter, loc, one, 0);
+    Value all = vector::BroadcastOp::create(rewriter, loc, VectorType::get({lanes}, word), scalar);
+    return rewriter.createOrFold<vector::BitCastOp>(loc, VectorType::get({lanes * width}, element),
+                                                    all);
+  }
+
+  PatternRewriter &rewriter;
+  vector::ContractionOp op;
+  Location loc;
+  int64_t lanes;
+  std::optional<unsigned> group;
+  unsigned laneLoop = 0;
+  SmallVector<int64_t> bounds;
+  std::map<std::tuple<const void *, const void *, SmallVector<int64_t>>, Value> gathered;
+};
+
+/// Adds the products of four bytes to each lane, with the best instructions that the CPU has.
+struct ByteDot {
+  OpBuilder &builder;
+  Location loc;
+  const CpuTarget &cpu;
+  bool lhsUnsigned, rhsUnsigned;
+
+  Value splat(Type type, int64_t value) const {
+    auto vector = cast<VectorType>(type);
+    return arith::ConstantOp::create(
+        builder, loc,
+        DenseElementsAttr::get(vector, builder.getIntegerAttr(vector.getElementType(), value)));
+  }
+
+  Value intrinsic(StringRef name, Value sum, Value first, Value second) const {
+    int64_t bits = cast<VectorType>(sum.getType()).getNumElements() * 32;
+    return LLVM::CallIntrinsicOp::create(builder, loc, sum.getType(),
+                                         builder.getStringAttr(name + "." + Twine(bits)),
+                                         ValueRange{sum, first, second})
+        .getResult(0);
+  }
+
+  Value mixed(Value sum, Value lhs, Value rhs) const {
+    if (!lhsUnsigned)
+      std::swap(lhs, rhs);
+    return intrinsic("llvm.x86.avx512.vpdpbusd", sum, lhs, rhs);
+  }
+
+  /// The even or odd bytes as 16-bit values, then as the 32-bit factors that vpmaddwd multiplies.
+  Value half(Value bytes, bool odd, bool isUnsigned) const {
+    auto type = VectorType::get({cast<VectorType>(bytes.getType()).getNumElements() / 2},
+                                builder.getI16Type());
+    Value words = vector::BitCastOp::create(builder, loc, type, bytes), eight = splat(type, 8);
+    if (!odd)
+      words = arith::ShLIOp::create(builder, loc, words, eight);
+    words = isUnsigned ? Value(arith::ShRUIOp::create(builder, loc, words, eight))
+                       : arith::ShRSIOp::create(builder, loc, words, eight);
+    return extendTo(builder, loc, words, builder.getI32Type(), false);
+  }
+
+  Value byWords(Value sum, Value lhs, Value rhs) const {
+    for (bool odd : {false, true}) {
+      Value left = half(lhs, odd, lhsUnsigned), right = half(rhs, odd, rhsUnsigned);
+      Value products = arith::MulIOp::create(builder, loc, left, right);
+      auto pairs = vector::DeinterleaveOp::create(builder, loc, products);
+      Value added = arith::AddIOp::create(builder, loc, pairs.getRes1(), pairs.getRes2());
+      sum = arith::AddIOp::create(builder, loc, sum, added);
+    }
+    return sum;
+  }
+
+  Value operator()(Value sum, Value lhs, Value rhs) const {
+    if (!cpu.hasMixedInt8Dot())
+      return byWords(sum, lhs, rhs);
+    if (lhsUnsigned != rhsUnsigned)
+      return mixed(sum, lhs, rhs);
+    if (!lhsUnsigned && cpu.hasSameSignInt8Dot()) {
+      if (cast<VectorType>(sum.getType()).getNumElements() == 16)
+        return intrinsic("llvm.x86.avx10.vpdpbssd", sum, lhs, rhs);
+      return x86vector::DotInt8Op::create(builder, loc, sum.getType(), sum, lhs, rhs);
+    }
+    // Flipping the top bit gives rhs the other signedness and shifts it by 128, which is undone.
+    Value topBit = splat(rhs.getType(), -128);
+    Value shifted = mixed(sum, lhs, arith::XOrIOp::create(builder, loc, rhs, topBit));
+    return arith::SubIOp::create(builder, loc, shifted,
+                                 mixed(splat(sum.getType(), 0), lhs, topBit));
+  }
+};
+
+llvm::Error firstUnmet(const Checklist &list) {
+  const Requirement *unmet = list.firstUnmet();
+  return unmet ? makeError("{0}", unmet->sentence()) : llvm::Error::success();
+}
+
+llvm::Error lowerToDot(vector::ContractionOp op, PatternRewriter &rewriter, const CpuTarget &cpu) {
+  if (llvm::Error reason = firstUnmet(dotChecklist(op, cpu)))
+    return reason;
+  auto type = cast<VectorType>(op.getType());
+  auto [lhs, rhs] = inputsOf(op);
+  Unroller unroller(rewriter, op, std::gcd(type.getDimSize(laneDim(type)), cpu.vectorBits / 32),
+                    lhs.lastLoop());
+  if (lhs.element().isBF16())
+    unroller.replace([&](Value sum, Value left, Value right) -> Value {
+      return x86vector::DotBF16Op::create(rewriter, op.getLoc(), sum.getType(), sum, left, right);
+    });
+  else
+    unroller.replace(ByteDot{rewriter, op.getLoc(), cpu, lhs.isUnsigned, rhs.isUnsigned});
+  return llvm::Error::success();
+}
+
+llvm::Error lowerToFma(vector::ContractionOp op, PatternRewriter &rewriter, const CpuTarget &cpu) {
+  Checklist list;
+  requireUnrollable(list, op);
+  if (llvm::Error reason = firstUnmet(list))
+    return reason;
+  auto type = cast<VectorType>(op.getType());
+  Type element = type.getElementType();
+  for (Type input : {op.getLhsType().getElementType(), op.getRhsType().getElementType()})
+    if (input != element && (!input.isIntOrFloat() || input.isInteger() != element.isInteger() ||
+                             input.getIntOrFloatBitWidth() >= element.getIntOrFloatBitWidth()))
+      return makeError("an input is {0}, which does not extend to {1}", input, element);
+  int64_t columns = type.getDimSize(laneDim(type));
+  int64_t lanes = std::max<int64_t>(cpu.vectorBits / type.getElementTypeBitWidth(), 1);
+  std::array<Input, 2> inputs = inputsOf(op);
+  Location loc = op.getLoc();
+  Unroller(rewriter, op, columns % lanes ? columns : lanes, std::nullopt)
+      .replace([&](Value sum, Value lhs, Value rhs) -> Value {
+        lhs = extendTo(rewriter, loc, lhs, element, inputs[0].isUnsigned);
+        rhs = extendTo(rewriter, loc, rhs, element, inputs[1].isUnsigned);
+        if (isa<FloatType>(element))
+          return vector::FMAOp::create(rewriter, loc, lhs, rhs, sum);
+        return arith::AddIOp::create(rewriter, loc, sum,
+                                     arith::MulIOp::create(rewriter, loc, lhs, rhs));
+      });
+  return llvm::Error::success();
+}
+
+struct ContractToDot : TargetPass<ContractToDot> {
+  static constexpr llvm::StringLiteral argument = "tile-contract-to-dot";
+  static constexpr llvm::StringLiteral description =
+      "Lowers each vector.contract to vdpbf16ps, vpdpbusd or vpdpbssd where the layout and the CPU "
+      "allow, and to FMA otherwise. A dot product does two or four multiplies in each lane.";
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    insertTileDialects(registry);
+    registry.insert<LLVM::LLVMDialect, x86vector::X86VectorDialect>();
+  }
+
+  llvm::Error applyFor(const CpuTarget &cpu) {
+    // A flat pair becomes new contractions in VNNI layout, so it needs a sweep of its own.
+    Rewrites flatPairs(getOperation());
+    populateFlatPairPatterns(
+        flatPairs.setFor<vector::ContractionOp>(),
+        [&](Type element, int64_t lanes) { return hasDot(cpu, element, lanes); });
+    if (llvm::Error error = flatPairs.apply())
+      return error;
+    return Rewrites(getOperation())
+        .add<vector::ContractionOp>(
+            "ContractionToDotProduct",
+            [&](auto op, auto &rewriter) { return lowerToDot(op, rewriter, cpu); })
+        .add<vector::ContractionOp>(
+            "ContractionToFma",
+            [&](auto op, auto &rewriter) { return lowerToFma(op, rewriter, cpu); })
+        .apply();
+  }
+};
+
+PassRegistration<ContractToDot> registration;
+
+} // namespace
+
+Checklist dotChecklist(vector::ContractionOp op, const CpuTarget &cpu) {
+  Checklist list{ContractToDot::argument.str()};
+  if (!requireUnrollable(list, op))
+    return list;
+  auto type = cast<VectorType>(op.getType());
+  auto [lhs, rhs] = inputsOf(op);
+  Type element = lhs.element(), result = type.getElementType();
+  bool typesFit = element == rhs.element() && ((element.isBF16() && result.isF32()) ||
+                                               (element.isInteger(8) && result.isInteger(32)));
+  if (!list.require(typesFit,
+                    formatText("it multiplies {0} by {1} into {2}", element, rhs.element(), result),
+                    "a dot product takes bf16 into f32 or i8 into i32", "use FMA for these types"))
+    return list;
+  bool exists = hasDot(cpu, element, 4);
+  list.require(exists, formatText("the target is {0}", cpu.name),
+               element.isBF16() ? "bf16 needs AVX-512 BF16" : "i8 needs AVX2 or later",
+               "choose another target");
+  int64_t factor = vnniFactor(element);
+  for (auto [name, input] : {std::pair("lhs", lhs), std::pair("rhs", rhs)}) {
+    bool grouped = input.vector.getType().getShape().back() == factor &&
+                   input.lastLoop() == lhs.lastLoop() &&
+                   op.getIteratorTypesArray()[input.lastLoop()] == vector::IteratorType::reduction;
+    list.require(
+        grouped,
+        formatText("{0} is {1}, ending in d{2}", name, input.vector.getType(), input.lastLoop()),
+        formatText("both inputs must end in one reduction of {0}", factor),
+        "pack K with tile-vnni-pack");
+  }
+  int64_t columns = type.getDimSize(laneDim(type));
+  list.require(columns % 4 == 0, formatText("the accumulator has {0} columns", columns),
+               "an instruction fills 4, 8 or 16", "pad N to a multiple of 4");
+  return list;
+}
+
+} // namespace tilescope
