@@ -82,6 +82,12 @@ static void prune(RewriterBase &rewriter, llvm::SetVector<Operation *> candidate
   }
 }
 
+void eraseIfDead(RewriterBase &rewriter, Operation *op) {
+  llvm::SetVector<Operation *> candidates;
+  candidates.insert(op);
+  prune(rewriter, std::move(candidates));
+}
+
 void replaceAndPrune(RewriterBase &rewriter, Operation *op, ValueRange values) {
   llvm::SetVector<Operation *> producers = producersOf(op);
   rewriter.replaceOp(op, values);

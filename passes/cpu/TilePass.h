@@ -92,6 +92,9 @@ private:
   std::vector<Filter> filters;
 };
 
+/// Erases `op` if it is unused and free of effects, and then likewise the ops that fed it.
+void eraseIfDead(mlir::RewriterBase &rewriter, mlir::Operation *op);
+
 /// Replaces `op`, and erases the ops that only it used.
 void replaceAndPrune(mlir::RewriterBase &rewriter, mlir::Operation *op, mlir::ValueRange values);
 

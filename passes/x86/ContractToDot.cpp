@@ -2,6 +2,7 @@
 
 #include "passes/cpu/TilePass.h"
 #include "passes/pack/Contraction.h"
+#include "passes/x86/flat/FlatContraction.h"
 #include "passes/x86/flat/FlatPairs.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -23,21 +24,16 @@ struct Input {
   bool isUnsigned = false;
   AffineMap map;
 
-  Input(Value value, AffineMap map) : map(map) {
-    Operation *extension = value.getDefiningOp();
-    if (isa_and_nonnull<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(extension)) {
-      isUnsigned = isa<arith::ExtUIOp>(extension);
-      value = extension->getOperand(0);
-    }
-    vector = cast<TypedValue<VectorType>>(value);
-  }
+  Input(const NarrowOperand &narrow, AffineMap map)
+      : vector(narrow.value), isUnsigned(narrow.isUnsigned()), map(map) {}
   Type element() const { return vector.getType().getElementType(); }
   unsigned lastLoop() const { return map.getDimPosition(map.getNumResults() - 1); }
 };
 
 std::array<Input, 2> inputsOf(vector::ContractionOp op) {
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  return {Input(op.getLhs(), maps[0]), Input(op.getRhs(), maps[1])};
+  return {Input(NarrowOperand::of(op.getLhs()), maps[0]),
+          Input(NarrowOperand::of(op.getRhs()), maps[1])};
 }
 
 /// The accumulator's innermost dimension of more than one element, which the lanes run along.
