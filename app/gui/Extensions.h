@@ -50,6 +50,13 @@ struct Command {
   bool inContextMenu = false;
 };
 
+/// Registers several: `static Commands commands{{.id = ...}, {.id = ...}};`
+struct Commands {
+  Commands(std::initializer_list<Command> commands) {
+    Registered<Command>::all().insert(Registered<Command>::all().end(), commands);
+  }
+};
+
 /// Menu items of the IR view's context menu that are not known in advance.
 struct ContextMenuSection {
   std::function<void(App &)> draw;
@@ -73,6 +80,8 @@ struct Problem {
   /// The value to select, and the pane to bring up, where not empty.
   std::string value, pane;
   std::vector<ProblemAction> actions;
+  /// Where `printedLine` is not known: the op's line in the user's file, or 0.
+  uint32_t line = 0;
 };
 
 /// Called every frame to append its rows, so it only reads replies and state.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/gui/Theme.h"
+#include "core/analysis/DiffRows.h"
 #include "core/analysis/Lexer.h"
 #include "core/model/Snapshot.h"
 
@@ -11,9 +12,6 @@
 namespace tilescope::gui {
 
 struct Document;
-
-/// How two texts are shown: the later one with its new lines marked, both in one column, or two.
-enum class DiffMode : uint8_t { After, Inline, SideBySide };
 
 /// A remark on a line.
 struct LineMark {
@@ -32,7 +30,9 @@ public:
     /// `selectedLine` or `selectedName` was changed by the user.
     bool selected = false;
     bool contextMenu = false;
-    /// The token under the mouse, and the line that holds it, which may be one of `before`.
+    /// False while an earlier text stays on screen because this one is still being read.
+    bool current = false;
+    /// The token under the mouse, and the line that holds it. A removed line has the number 0.
     std::optional<Token> hovered;
     llvm::StringRef hoveredText;
     uint32_t hoveredLine = 0;
@@ -43,24 +43,32 @@ public:
 
   /// Fills the rest of the pane with `text` or, given `before`, with their diff. Pass the same
   /// pointers for as long as the texts are the same. UI tests know line 7 as "`id` line 7".
-  Events draw(const char *id, Text text, Text before = nullptr);
+  Events draw(const char *id, const Text &text, const Text &before = nullptr);
 
   /// Scrolls `line` into view, once there is a text to show.
   void reveal(uint32_t line);
   void revealFirstChange();
+  /// Selects `line`, and scrolls it to where the selection was on screen.
+  void follow(uint32_t line);
   /// What is on screen: null while the first text is being read.
   const Document *document() const;
 
   /// What the commands of the Go and View menus do to the view that was last clicked.
   void openSearch();
+  /// Returns whether it was open.
+  bool closeSearch();
   void findNext(bool backwards);
   void moveSelection(int64_t lines, bool extend);
   void moveToChange(bool backwards);
   void moveToName(bool backwards);
-  void scrollColumns(int columns);
+  /// Selects the next or the previous name on the selected line.
+  void moveAlongLine(bool backwards);
+  void goToDefinition();
   void toggleFold();
   void foldFunctions(bool fold);
   std::string selectedText() const;
+  /// The selected name, else the selected line's own value.
+  std::string nameInFocus() const;
   void selectAll();
   /// Selects as a click would.
   void choose(uint32_t line, llvm::StringRef name = {});
@@ -71,14 +79,19 @@ public:
 
   Language language;
   DiffMode mode = DiffMode::Inline;
+  bool wrap = true;
   uint32_t selectedLine = 0;
   /// A value, block, symbol or alias on the selected line. Its other mentions are lit.
   std::string selectedName;
   std::map<uint32_t, LineMark> marks;
 
-  struct State;
-
 private:
+  struct State;
+  void adopt(std::shared_ptr<const Document> document);
+  void drawSearch();
+  void drawRows(const char *id, Events &events);
+  void takeClicks(uint32_t line, std::optional<Token> token, Events &events);
+
   std::unique_ptr<State> state;
 };
 

@@ -20,6 +20,9 @@ void badge(llvm::StringRef text, Tone tone = Tone::Neutral);
 void callout(llvm::StringRef text, Tone tone, Font font = Font::Text);
 /// For the item just drawn.
 void tooltip(llvm::StringRef text);
+/// A tooltip of several items.
+void beginTooltip();
+void endTooltip();
 void spinner();
 
 enum class Look : uint8_t { Normal, Primary, Quiet };
@@ -28,6 +31,8 @@ bool button(llvm::StringRef text, Look look = Look::Normal, bool enabled = true)
 bool link(llvm::StringRef text, Font font = Font::Text);
 /// A row of choices of which one holds. Returns whether `chosen` changed.
 bool segmented(llvm::ArrayRef<llvm::StringRef> choices, int &chosen);
+/// A button that shows `text` and opens a popup. Call `ImGui::EndPopup` where it returns true.
+bool dropDown(const char *id, llvm::StringRef text, float maxWidth = 1e9F);
 /// A one-line text box, named `id` in tests. A `width` of 0 fills the row.
 bool textField(const char *id, llvm::StringRef hint, std::string &text, float width = 0,
                ImGuiInputTextFlags flags = 0);
@@ -74,6 +79,9 @@ float paintText(ImVec2 at, llvm::StringRef text, ImU32 color, Font font = Font::
 float textWidth(llvm::StringRef text, Font font = Font::Text);
 /// Paints a badge that ends at `right` and is centred on its height. Returns its width.
 float paintBadge(ImVec2 right, llvm::StringRef text, Tone tone);
+void paintSpinner(ImVec2 centre);
+/// It points down if `open`, else to the right.
+void paintChevron(ImVec2 centre, bool open, ImU32 color);
 
 /// Whether a chord such as `Left` or `Ctrl+Enter` that no command took was pressed for this frame.
 /// Use it in place of ImGui's key functions, which differ between versions.

@@ -1,0 +1,149 @@
+#include "core/analysis/Diff.h"
+
+#include "app/cli/Command.h"
+#include "app/cli/InputFlags.h"
+#include "app/cli/Terminal.h"
+#include "core/analysis/PipelineText.h"
+
+namespace tilescope {
+namespace {
+
+const Snapshot &textOf(const DiffedTexts &texts, DiffSide side) {
+  return side == DiffSide::Before ? texts.before : texts.after;
+}
+
+void printChanged(const DiffedTexts &texts, DiffSide side, uint32_t start, uint32_t end) {
+  static const bool colour = !tinted(Tint::Red, "-").starts_with('-');
+  bool removed = side == DiffSide::Before;
+  Tint tint = removed ? Tint::Red : Tint::Green;
+  for (uint32_t number = start; number < end; ++number) {
+    llvm::StringRef rest = textOf(texts, side).line(number);
+    llvm::outs() << tinted(tint, removed ? "-" : "+");
+    if (colour)
+      for (llvm::StringRef token : texts.changedTokens(side, number)) {
+        llvm::outs() << tinted(tint, rest.take_front(token.begin() - rest.begin()))
+                     << tinted(removed ? Tint::RedMark : Tint::GreenMark, token);
+        rest = rest.drop_front(token.end() - rest.begin());
+      }
+    llvm::outs() << tinted(tint, rest) << "\n";
+  }
+}
+
+void printUnified(const DiffedTexts &texts, uint32_t context) {
+  for (llvm::ArrayRef<Hunk> group : groupHunks(texts.diff, context)) {
+    const Hunk &first = group.front(), &last = group.back();
+    uint32_t lead = std::min(context, first.afterStart - 1);
+    uint32_t trail = std::min(context, texts.after.lineCount() + 1 - last.afterEnd());
+    auto range = [&](uint32_t start, uint32_t end) {
+      uint32_t count = end - start + lead + trail;
+      return formatText("{0},{1}", start - lead - (count == 0), count);
+    };
+    llvm::outs() << tinted(Tint::Cyan,
+                           formatText("@@ -{0} +{1} @@", range(first.beforeStart, last.beforeEnd()),
+                                      range(first.afterStart, last.afterEnd())))
+                 << "\n";
+    uint32_t next = first.afterStart - lead;
+    auto printUpTo = [&](uint32_t end) {
+      for (; next < end; ++next)
+        llvm::outs() << ' ' << texts.after.line(next) << '\n';
+    };
+    for (const Hunk &hunk : group) {
+      printUpTo(hunk.afterStart);
+      printChanged(texts, DiffSide::Before, hunk.beforeStart, hunk.beforeEnd());
+      printChanged(texts, DiffSide::After, hunk.afterStart, hunk.afterEnd());
+      next = hunk.afterEnd();
+    }
+    printUpTo(last.afterEnd() + trail);
+  }
+}
+
+llvm::json::Array linesToJson(const DiffedTexts &texts, DiffSide side, uint32_t start,
+                              uint32_t end) {
+  llvm::json::Array lines;
+  for (uint32_t number = start; number < end; ++number) {
+    llvm::json::Array tokens;
+    for (llvm::StringRef token : texts.changedTokens(side, number))
+      tokens.push_back(jsonText(token));
+    lines.push_back(llvm::json::Object{{"printed_line", number},
+                                       {"text", jsonText(textOf(texts, side).line(number))},
+                                       {"changed_tokens", std::move(tokens)}});
+  }
+  return lines;
+}
+
+llvm::json::Value toJson(const DiffedTexts &texts, const StepRef &step, const StepRef &against) {
+  llvm::json::Array hunks;
+  for (const Hunk &hunk : texts.diff.hunks)
+    hunks.push_back(llvm::json::Object{
+        {"removed", linesToJson(texts, DiffSide::Before, hunk.beforeStart, hunk.beforeEnd())},
+        {"added", linesToJson(texts, DiffSide::After, hunk.afterStart, hunk.afterEnd())}});
+  return llvm::json::Object{{"step", step.text()},
+                            {"against", against.text()},
+                            {"removed", texts.diff.removed},
+                            {"added", texts.diff.added},
+                            {"hunks", std::move(hunks)}};
+}
+
+std::string titleOf(const Trace &trace, const StepRef &step) {
+  return formatText("{0}{1} ({2})", step.atStart ? "" : "step ", step.text(),
+                    trace.steps[step.index].name);
+}
+
+class DiffCommand : public Command {
+  void declare(Flags &flags) override {
+    input.declare(flags);
+    declareStep(flags, stepName);
+    flags.option("--against", againstName, "The step to compare with; by default the one before");
+    flags.option("-U,--context", context, "Unchanged lines around each change; by default 3");
+  }
+
+  llvm::Error print(Run &run, const StepRef &step, const StepRef &against) const {
+    std::shared_ptr<const Snapshot> before, after;
+    if (llvm::Error error = awaitIr(run, against).moveInto(before))
+      return error;
+    if (llvm::Error error = awaitIr(run, step).moveInto(after))
+      return error;
+    LineDiff diff = diffLines(*before, *after);
+    DiffedTexts texts{*before, *after, diff};
+    std::string from = titleOf(run.trace(), against), to = titleOf(run.trace(), step);
+    if (input.json) {
+      printJson(toJson(texts, step, against));
+    } else if (diff.hunks.empty()) {
+      printNote(formatText("{0} is the same as {1}{2}", to, from,
+                           before->text() == after->text() ? "" : ", but for names"));
+    } else {
+      llvm::outs() << tinted(Tint::Bold, formatText("--- {0}\n+++ {1}", from, to)) << "\n";
+      printUnified(texts, context);
+    }
+    return llvm::Error::success();
+  }
+
+  llvm::Expected<ExitStatus> execute() override {
+    llvm::Expected<Run &> run = input.open(againstName ? "last" : stepName);
+    if (!run)
+      return run.takeError();
+    llvm::ArrayRef<PassSpec> passes = run->trace().program.passes;
+    llvm::Expected<StepRef> step = resolveStep(stepName, passes);
+    if (!step)
+      return step.takeError();
+    llvm::Expected<StepRef> against =
+        againstName ? resolveStep(*againstName, passes) : step->before();
+    if (!against)
+      return against.takeError();
+    if (llvm::Error error = print(*run, *step, *against))
+      return error;
+    if (llvm::Error fault = pipelineFault(run->trace(), step->index - !step->children.empty()))
+      return fault;
+    return ExitStatus::Clean;
+  }
+
+  InputFlags input;
+  std::string stepName = "last";
+  std::optional<std::string> againstName;
+  uint32_t context = 3;
+};
+
+CommandRegistration<DiffCommand> registration("diff", "Show what a step changed");
+
+} // namespace
+} // namespace tilescope

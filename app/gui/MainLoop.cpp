@@ -1,0 +1,209 @@
+#include "app/gui/MainLoop.h"
+
+#include "app/gui/platform/Display.h"
+#include "app/gui/platform/Probes.h"
+#include "app/gui/shell/Commands.h"
+#include "app/gui/shell/Files.h"
+#include "app/gui/shell/Settings.h"
+#include "app/gui/shell/Shell.h"
+#include "app/gui/teaching/LessonPlayer.h"
+#include "core/analysis/PipelineText.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <chrono>
+#include <stb_image_write.h>
+
+namespace tilescope::gui {
+namespace {
+
+double now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+constexpr double never = 1e300;
+double nextRedraw = never;
+bool unsettled = false;
+
+llvm::Error writePng(const std::string &path, const std::vector<uint8_t> &pixels, ImVec2 size) {
+  return llvm::writeToOutput(path, [&](llvm::raw_ostream &out) {
+    auto append = [](void *stream, void *bytes, int count) {
+      static_cast<llvm::raw_ostream *>(stream)->write(static_cast<char *>(bytes), count);
+    };
+    int stride = static_cast<int>(size.x) * 3;
+    stbi_write_png_to_func(append, &out, size.x, size.y, 3, &pixels[pixels.size() - stride],
+                           -stride);
+    return llvm::Error::success();
+  });
+}
+
+class MainLoop {
+public:
+  MainLoop(App &app, Display &display, const WindowOptions &options)
+      : app(app), display(display), options(options),
+        commandsLeft(options.commands.begin(), options.commands.end()) {}
+
+  llvm::Error run() {
+    while (!app.quitting) {
+      display.waitForEvents(framesOwed ? 0 : std::min(nextRedraw, nextWatch) - now());
+      takeNews();
+      if (llvm::Error error = selectFirstStep())
+        return error;
+      if (!framesOwed && now() < nextRedraw)
+        continue;
+      drawFrame();
+      if (report.settled && !commandsLeft.empty()) {
+        app.execute(commandsLeft.front());
+        commandsLeft.pop_front();
+        framesOwed = 1;
+      } else if (report.settled && !options.screenshot.empty()) {
+        std::vector<uint8_t> pixels;
+        drawFrame(&pixels);
+        return writePng(options.screenshot, pixels, ImGui::GetIO().DisplaySize);
+      }
+    }
+    return llvm::Error::success();
+  }
+
+private:
+  /// ImGui sizes some things from the frame before, so a change takes a few to come to rest.
+  void oweFrames() { framesOwed = 3; }
+
+  void takeNews() {
+    constexpr double watchInterval = 0.25;
+    if (now() >= nextWatch) {
+      watchFile(app);
+      nextWatch = now() + watchInterval;
+    }
+    if (std::exchange(display.closeRequested, false))
+      app.execute("file.quit");
+    if (std::vector<std::string> dropped = std::exchange(display.dropped, {}); !dropped.empty())
+      openPath(app, dropped.front());
+    bool changed = app.runDeferred();
+    changed |= app.session.poll();
+    changed |= std::exchange(display.damaged, false);
+    if (changed || !display.input.empty() || display.input.held())
+      oweFrames();
+  }
+
+  /// Applies `--step` as soon as the pipeline is known.
+  llvm::Error selectFirstStep() {
+    Run *run = app.run();
+    if (started || !run || report.frames == 0)
+      return llvm::Error::success();
+    const Trace &trace = run->trace();
+    if (!run->feed().done() && !(run->feed().ready() && trace.program.replayable))
+      return llvm::Error::success();
+    started = true;
+    if (run->feed().refusal() || (options.step.empty() && !options.line))
+      return llvm::Error::success();
+    llvm::Expected<StepRef> step =
+        resolveStep(options.step.empty() ? "0" : options.step, trace.program.passes);
+    if (!step)
+      return step.takeError();
+    app.select(*step, options.line, options.value);
+    oweFrames();
+    return llvm::Error::success();
+  }
+
+  void drawFrame(std::vector<uint8_t> *pixels = nullptr) {
+    double start = now();
+    nextRedraw = never;
+    bool wasUnsettled = std::exchange(unsettled, false);
+    display.input.feedFrame([&](const std::string &chord) {
+      report.pauses += chord == "Pause";
+      return chord == "Pause" || takeChord(app, chord);
+    });
+    app.runDeferred();
+    const Settings &settings = app.state<Settings>();
+    applyTheme(settings.dark, display.scale() * settings.zoom);
+    display.setTitle(app.run() ? fileNameOf(*app.run()) + " – Tilescope" : "Tilescope");
+    Selection before = app.selection();
+    display.beginFrame();
+    drawShell(app);
+    report.seconds = now() - start;
+    display.endFrame(pixels);
+
+    framesOwed = std::max(0, framesOwed - 1);
+    if (app.runDeferred() || before != app.selection() || (wasUnsettled && !unsettled))
+      oweFrames();
+    ++report.frames;
+    report.caughtUp = display.input.empty() && (!framesOwed || busy());
+    report.settled = display.input.empty() && !framesOwed && !busy();
+    writeProbes(report);
+  }
+
+  bool busy() const {
+    return unsettled || llvm::any_of(app.session.allRuns(),
+                                     [](const auto &run) { return run->activity().has_value(); });
+  }
+
+  App &app;
+  Display &display;
+  const WindowOptions &options;
+  std::deque<std::string> commandsLeft;
+  FrameReport report;
+  int framesOwed = 1;
+  double nextWatch = 0;
+  bool started = false;
+};
+
+llvm::Error checkNames(const WindowOptions &options) {
+  auto ids = llvm::to_vector(llvm::map_range(allPanes(), [](const Pane &pane) { return pane.id; }));
+  if (!options.view.empty() && !llvm::is_contained(ids, options.view))
+    return makeError("--view is one of {0}, not '{1}'", llvm::join(ids, ", "), options.view);
+  for (const std::string &id : options.commands)
+    if (!findCommand(id))
+      return makeError("the window has no command '{0}'", id);
+  return llvm::Error::success();
+}
+
+} // namespace
+
+void redrawIn(double seconds) { nextRedraw = std::min(nextRedraw, now() + seconds); }
+
+void markUnsettled() {
+  unsettled = true;
+  redrawIn(0.02);
+}
+
+llvm::Error runWindow(const WindowOptions &options) {
+  if (llvm::Error error = checkNames(options))
+    return error;
+  // The app's state may hold textures, so it goes before the display does.
+  std::unique_ptr<Display> display;
+  Session session(wakeWindow);
+  App app(session);
+  Settings &settings = app.state<Settings>();
+  if (options.screenshot.empty())
+    settings = loadSettings();
+  if (!options.theme.empty())
+    settings.dark = options.theme == "dark";
+  if (options.width)
+    std::tie(settings.width, settings.height) = std::tie(options.width, options.height);
+  app.pane = options.view.empty() ? settings.pane : options.view;
+  app.defaults = options.input;
+  app.seed = options.seed;
+
+  // The worker starts first, and loads the input while OpenGL does.
+  if (!options.lesson.empty()) {
+    if (llvm::Error error = startLesson(app, options.lesson))
+      return error;
+  } else if (!options.input.path.empty()) {
+    if (llvm::Error error = openNow(app, options.input, false))
+      return error;
+  }
+  if (llvm::Error error =
+          Display::open(ImVec2(settings.width, settings.height), options.scale).moveInto(display))
+    return error;
+  if (llvm::Error error = MainLoop(app, *display, options).run())
+    return error;
+  if (!options.screenshot.empty())
+    return llvm::Error::success();
+  settings.width = display->size().x / display->scale();
+  settings.height = display->size().y / display->scale();
+  settings.pane = app.pane;
+  return saveSettings(settings);
+}
+
+} // namespace tilescope::gui

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/session/OpenOptions.h"
+
+#include "llvm/Support/Error.h"
+
+namespace tilescope::gui {
+
+struct WindowOptions {
+  /// An empty path opens the start page.
+  OpenOptions input;
+  uint64_t seed = 0;
+  /// What to select, as the flags of the same names take it; empty or 0 for nothing.
+  std::string step, view, value, lesson;
+  uint32_t line = 0;
+  /// Overrides of the settings.
+  std::string theme;
+  uint32_t width = 0, height = 0;
+  double scale = 0;
+  /// Where to write a PNG once all work is done, and then quit. Settings are neither read nor
+  /// saved.
+  std::string screenshot;
+  /// Ids of commands to run, each once the one before has had its effect.
+  std::vector<std::string> commands;
+};
+
+/// Returns when the window has been closed.
+llvm::Error runWindow(const WindowOptions &options);
+
+} // namespace tilescope::gui

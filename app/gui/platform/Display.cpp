@@ -1,0 +1,180 @@
+#include "app/gui/platform/Display.h"
+
+#include "app/gui/App.h"
+#include "app/gui/Theme.h"
+#include "app/gui/platform/ImGuiVersion.h"
+
+#include <GLFW/glfw3.h>
+#include <cfloat>
+
+namespace tilescope::gui {
+
+static std::mutex wakeMutex;
+static bool wakeable = false;
+
+void wakeWindow() {
+  std::scoped_lock lock(wakeMutex);
+  if (wakeable)
+    glfwPostEmptyEvent();
+}
+
+static void setWakeable(bool value) {
+  std::scoped_lock lock(wakeMutex);
+  wakeable = value;
+}
+
+static llvm::Error lastError(llvm::StringRef advice) {
+  const char *reason = nullptr;
+  glfwGetError(&reason);
+  return makeError("cannot open a window: {0}\n{1}", reason ? reason : "no reason given", advice);
+}
+
+llvm::Expected<std::unique_ptr<Display>> Display::open(ImVec2 size, float scale) {
+  if (!glfwInit())
+    return lastError("The commands that --help lists need no display, and xvfb-run provides one "
+                     "for --screenshot.");
+  float screenScale = 1;
+  GLFWmonitor *monitor = glfwGetPrimaryMonitor();
+  if (monitor)
+    glfwGetMonitorContentScale(monitor, &screenScale, nullptr);
+  size = size * (scale > 0 ? scale : screenScale);
+  if (const GLFWvidmode *screen = monitor ? glfwGetVideoMode(monitor) : nullptr)
+    size = {std::min<float>(size.x, screen->width), std::min<float>(size.y, screen->height)};
+
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+  glfwWindowHint(GLFW_DEPTH_BITS, 0);
+  glfwWindowHint(GLFW_STENCIL_BITS, 0);
+  glfwWindowHintString(GLFW_X11_CLASS_NAME, "Tilescope");
+  glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "tilescope");
+  GLFWwindow *window = glfwCreateWindow(size.x, size.y, "Tilescope", nullptr, nullptr);
+  if (!window)
+    return lastError("The window needs OpenGL 3.0, which Mesa provides without a GPU.");
+  return std::unique_ptr<Display>(new Display(window, scale));
+}
+
+Display::Display(GLFWwindow *window, float scale) : window(window), fixedScale(scale) {
+  glfwSetWindowSizeLimits(window, 640, 400, GLFW_DONT_CARE, GLFW_DONT_CARE);
+  glfwMakeContextCurrent(window);
+  glfwSwapInterval(1);
+  ImGui::CreateContext();
+  ImGuiIO &io = ImGui::GetIO();
+  io.IniFilename = nullptr;
+  io.ConfigFlags |= ImGuiConfigFlags_NavEnableKeyboard;
+  io.ConfigInputTextCursorBlink = false;
+  connectImGui();
+  startRenderer();
+  listen();
+  setWakeable(true);
+}
+
+Display::~Display() {
+  setWakeable(false);
+  stopRenderer();
+  ImGui::DestroyContext();
+  glfwTerminate();
+}
+
+static Display &displayOf(GLFWwindow *window) {
+  return *static_cast<Display *>(glfwGetWindowUserPointer(window));
+}
+
+void Display::listen() {
+  glfwSetWindowUserPointer(window, this);
+  glfwSetKeyCallback(window, [](GLFWwindow *from, int key, int scancode, int action, int mods) {
+    displayOf(from).input.push(makeKeyEvent(key, scancode, action, mods));
+  });
+  glfwSetCharCallback(window, [](GLFWwindow *from, unsigned character) {
+    displayOf(from).input.push(CharacterEvent{character});
+  });
+  glfwSetCursorPosCallback(window, [](GLFWwindow *from, double x, double y) {
+    int width = 0;
+    glfwGetWindowSize(from, &width, nullptr);
+    float toPixels = displayOf(from).size().x / std::max(width, 1);
+    displayOf(from).input.push(MoveEvent{float(x) * toPixels, float(y) * toPixels});
+  });
+  glfwSetCursorEnterCallback(window, [](GLFWwindow *from, int entered) {
+    if (!entered && !displayOf(from).input.held())
+      displayOf(from).input.push(MoveEvent{-FLT_MAX, -FLT_MAX});
+  });
+  glfwSetMouseButtonCallback(window, [](GLFWwindow *from, int button, int action, int mods) {
+    if (button < ImGuiMouseButton_COUNT)
+      displayOf(from).input.push(ButtonEvent{button, mods, action == GLFW_PRESS});
+  });
+  glfwSetScrollCallback(window, [](GLFWwindow *from, double x, double y) {
+    displayOf(from).input.push(WheelEvent{float(x), float(y)});
+  });
+  glfwSetDropCallback(window, [](GLFWwindow *from, int count, const char **paths) {
+    displayOf(from).dropped.assign(paths, paths + count);
+  });
+  glfwSetWindowRefreshCallback(window, [](GLFWwindow *from) { displayOf(from).damaged = true; });
+  glfwSetFramebufferSizeCallback(
+      window, [](GLFWwindow *from, int, int) { displayOf(from).damaged = true; });
+  glfwSetWindowCloseCallback(window, [](GLFWwindow *from) {
+    glfwSetWindowShouldClose(from, false);
+    displayOf(from).closeRequested = true;
+  });
+}
+
+void Display::waitForEvents(double seconds) {
+  if (seconds > 0)
+    glfwWaitEventsTimeout(seconds);
+  else
+    glfwPollEvents();
+}
+
+ImVec2 Display::size() const {
+  int width = 0, height = 0;
+  glfwGetFramebufferSize(window, &width, &height);
+  return ImVec2(width, height);
+}
+
+float Display::scale() const {
+  float scale = fixedScale;
+  if (scale <= 0)
+    glfwGetWindowContentScale(window, &scale, nullptr);
+  return scale;
+}
+
+void Display::setTitle(const std::string &title) {
+  if (std::exchange(shownTitle, title) != title)
+    glfwSetWindowTitle(window, title.c_str());
+}
+
+void Display::beginFrame() {
+  ImGuiIO &io = ImGui::GetIO();
+  io.DisplaySize = size();
+  double now = glfwGetTime();
+  io.DeltaTime = std::max(now - std::exchange(lastFrameTime, now), 1e-4);
+  startRendererFrame();
+  ImGui::NewFrame();
+}
+
+void Display::endFrame(std::vector<uint8_t> *pixels) {
+  static const std::map<ImGuiMouseCursor, int> shapes{
+      {ImGuiMouseCursor_TextInput, GLFW_IBEAM_CURSOR},
+      {ImGuiMouseCursor_Hand, GLFW_HAND_CURSOR},
+      {ImGuiMouseCursor_ResizeEW, GLFW_HRESIZE_CURSOR},
+      {ImGuiMouseCursor_ResizeNS, GLFW_VRESIZE_CURSOR}};
+  if (ImGuiMouseCursor wanted = ImGui::GetMouseCursor();
+      std::exchange(shownCursor, wanted) != wanted) {
+    if (shapes.contains(wanted) && !cursors[wanted])
+      cursors[wanted] = glfwCreateStandardCursor(shapes.at(wanted));
+    glfwSetCursor(window, cursors[wanted]);
+  }
+
+  ImGui::Render();
+  ImVec2 extent = ImGui::GetIO().DisplaySize;
+  ImVec4 backdrop = ImGui::ColorConvertU32ToFloat4(theme().backdrop);
+  glViewport(0, 0, extent.x, extent.y);
+  glClearColor(backdrop.x, backdrop.y, backdrop.z, 1);
+  glClear(GL_COLOR_BUFFER_BIT);
+  renderFrame();
+  if (pixels) {
+    pixels->resize(size_t(extent.x) * size_t(extent.y) * 3);
+    glPixelStorei(GL_PACK_ALIGNMENT, 1);
+    glReadPixels(0, 0, extent.x, extent.y, GL_RGB, GL_UNSIGNED_BYTE, pixels->data());
+  }
+  glfwSwapBuffers(window);
+}
+
+} // namespace tilescope::gui

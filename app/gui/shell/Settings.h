@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/analysis/DiffRows.h"
+
+#include "llvm/Support/Error.h"
+
+#include <string>
+#include <vector>
+
+namespace tilescope::gui {
+
+/// What the window remembers. Lengths are before scaling.
+struct Settings {
+  double width = 1520, height = 900;
+  double timelineWidth = 290, problemsHeight = 132;
+  /// The right-hand pane's share of what the timeline leaves.
+  double paneShare = 0.48;
+  double zoom = 1;
+  bool dark = true, wrap = true;
+  DiffMode diffMode = DiffMode::Inline;
+  std::string pane = "layout";
+  /// Absolute paths, the latest first.
+  std::vector<std::string> recent;
+};
+
+/// From `tilescope/settings.json` in the user's configuration folder. What is missing there, or out
+/// of range, has its default.
+Settings loadSettings();
+llvm::Error saveSettings(const Settings &settings);
+
+} // namespace tilescope::gui

@@ -1,0 +1,96 @@
+#include "app/gui/platform/ImGuiVersion.h"
+#include "app/gui/views/Catalog.h"
+#include "app/gui/views/StepTree.h"
+#include "app/gui/views/Views.h"
+#include "app/gui/widgets/Widgets.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+namespace tilescope::gui {
+namespace {
+
+std::string mention(const OpMention &op) {
+  return op.line ? formatText("{0} (line {1})", op.name, op.line) : op.name;
+}
+
+std::string describeChild(const Child &child) {
+  if (child.kind != ChildKind::Transform)
+    return formatText("{0} {1}{2}{3}.{4}", child.kind == ChildKind::Fold ? "Folded" : "Matched",
+                      mention(child.op), child.created.empty() ? "" : " and made ",
+                      llvm::join(child.created, ", "),
+                      child.undone ? " The conversion took this rewrite back." : "");
+  std::string text =
+      formatText("Line {0} of the script{1}.", child.op.line, child.undone ? " failed" : "");
+  for (const Handle &handle : child.handles) {
+    text += formatText("\n{0} {1}: {2}", handle.isResult ? "Result" : "Operand", handle.position,
+                       handle.count ? llvm::join(llvm::map_to_vector(handle.ops, mention), ", ")
+                                    : "no ops");
+    if (handle.count > handle.ops.size())
+      text += formatText(" and {0} more", handle.count - handle.ops.size());
+  }
+  return text;
+}
+
+/// The first error of a step that broke, with its caret.
+std::string faultOf(const Step &step) {
+  auto error = std::ranges::find(step.diagnostics, Severity::Error, &Diagnostic::severity);
+  if (!step.broke() || error == step.diagnostics.end())
+    return {};
+  Diagnostic brief = *error;
+  brief.notes.clear();
+  brief.message.resize(std::min<size_t>(brief.message.size(), 600));
+  brief.position.file = llvm::sys::path::filename(brief.position.file).str();
+  return brief.position.line ? render(brief) : brief.message;
+}
+
+/// The header's height in the last frame.
+struct Header {
+  float height = 0;
+};
+
+} // namespace
+
+void drawStepHeader(App &app, Run &run) {
+  const StepRef &ref = app.selection().step;
+  const Trace &trace = run.trace();
+  if (ref.index >= trace.steps.size())
+    return;
+  const Step &step = trace.steps[ref.index];
+  const Child *child = ref.children.empty() ? nullptr : stepTree(app).childAt(ref);
+  std::string about = child           ? describeChild(*child)
+                      : ref.index > 0 ? describePass(app, step.name)
+                                      : "The IR before any pass. Down moves to the next step, and "
+                                        "Right opens a pass into its rewrites.";
+
+  // Room for two lines of description keeps the code from jumping as the user steps.
+  float &height = app.state<Header>().height;
+  beginPadded("header",
+              {0, std::clamp(height, px(68), std::max(px(68), ImGui::GetWindowHeight() * 0.4F))});
+  label(ref.text(), theme().faint, Font::Strong);
+  ImGui::SameLine();
+  label(child ? child->name : step.name, 0, Font::Strong);
+  probe("step title", child ? child->name : step.name);
+  if (ref.index > 0 && ref.index <= trace.program.passes.size()) {
+    std::string aside = child ? "in " + step.name : trace.program.passes[ref.index - 1].options;
+    ImGui::SameLine();
+    float room = std::max(1.F, ImGui::GetContentRegionAvail().x);
+    paintText(ImGui::GetCursorScreenPos() + px(0, 2), aside, theme().faint, Font::Small, room);
+    ImGui::Dummy({room, fontSize(Font::Text)});
+    tooltip(aside);
+  }
+  if (std::string fault = child ? "" : faultOf(step); !fault.empty()) {
+    callout(fault, Tone::Bad, llvm::StringRef(fault).contains('\n') ? Font::Code : Font::Text);
+    probe("fault", fault);
+  } else {
+    ImGui::SetCursorPosY(ImGui::GetCursorPosY() - px(2));
+    paragraph(about, theme().muted, Font::Small);
+    probe("step description", about);
+  }
+  height = std::ceil(ImGui::GetCursorPosY() + px(5));
+  ImGui::EndChild();
+  ImGui::SetCursorPosY(ImGui::GetCursorPosY() - px(8));
+}
+
+} // namespace tilescope::gui

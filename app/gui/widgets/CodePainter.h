@@ -1,0 +1,52 @@
+#pragma once
+
+#include "app/gui/widgets/CodeRows.h"
+#include "app/gui/widgets/CodeView.h"
+#include "core/analysis/TextStructure.h"
+
+namespace tilescope::gui {
+
+/// The changed tokens of lines that have been on screen.
+using TokenCache = std::map<std::pair<DiffSide, uint32_t>, std::vector<llvm::StringRef>>;
+
+/// Paints one frame of a `CodeView`, and finds what is under the mouse.
+struct CodePainter {
+  struct Pointed {
+    DiffSide side = DiffSide::After;
+    /// 0 where the mouse is over no line.
+    uint32_t line = 0;
+    std::optional<Token> token;
+    bool overFold = false, overNumber = false;
+  };
+
+  /// The room that line numbers take, and the width of a character.
+  static float gutterWidth(const Document &document);
+  static float advance();
+
+  void paint(ImVec2 min, ImVec2 max);
+  /// The scroll bar's track, with the places of changes and marks.
+  void paintOverview(ImVec2 min, ImVec2 max) const;
+
+  const char *id;
+  const CodeView &view;
+  const CodeRows &rows;
+  TokenCache &changedTokens;
+  /// Those of the selected name.
+  const Mentions &mentions;
+  llvm::StringRef query;
+  uint32_t firstSelected = 0, lastSelected = 0;
+  std::optional<ImVec2> mouse;
+
+  Pointed pointed;
+  int64_t lastRow = 0;
+  /// The columns of the longest line in sight.
+  int widest = 0;
+
+private:
+  struct Cell;
+  void paintCell(const Cell &cell);
+  void paintGutter(const Cell &cell);
+  void paintCode(const Cell &cell);
+};
+
+} // namespace tilescope::gui

@@ -1,0 +1,224 @@
+#include "app/gui/App.h"
+#include "app/gui/widgets/CodeViewState.h"
+#include "app/gui/widgets/Widgets.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace tilescope::gui {
+
+static CodeView *activeView = nullptr;
+
+CodeView::CodeView(Language language) : language(language), state(std::make_unique<State>()) {}
+
+CodeView::~CodeView() {
+  if (activeView == this)
+    activeView = nullptr;
+}
+
+CodeView *CodeView::active() {
+  bool onScreen = activeView && activeView->state->lastFrame >= ImGui::GetFrameCount() - 1;
+  return onScreen && activeView->document() ? activeView : nullptr;
+}
+
+void CodeView::activate() { activeView = this; }
+
+const Document *CodeView::document() const { return state->rows.document.get(); }
+
+void CodeView::adopt(std::shared_ptr<const Document> next) {
+  if (next == state->rows.document && mode == state->rows.mode)
+    return;
+  state->changedTokens.clear();
+  state->matches.reset();
+  state->mentioned = {};
+  state->mentions = {};
+  state->rows.show(std::move(next), mode);
+}
+
+void CodeView::State::scrollToGoal() {
+  Goal now = std::exchange(goal, Goal::None);
+  if (now == Goal::FirstChange) {
+    llvm::ArrayRef<int64_t> starts = rows.rows().hunkRows();
+    if (starts.empty())
+      return;
+    if (rows.placeOf(starts.front()).value_or(rows.viewHeight) > rows.viewHeight * 0.7F)
+      rows.place(starts.front(), 4 * rows.lineHeight);
+  } else if (now != Goal::None && goalLine > 0 && goalLine <= text().lineCount()) {
+    rows.unfoldAround(goalLine);
+    int64_t row = rows.rows().rowOf(goalLine);
+    if (now == Goal::Follow && selectionY)
+      rows.place(row, *selectionY);
+    else if (rows.placeOf(row))
+      return;
+    else if (row <= rows.top && rows.next(row) >= rows.top)
+      rows.place(row, 0);
+    else if (row >= lastRow && rows.previous(row) <= lastRow)
+      rows.place(row, std::max(0.F, rows.viewHeight - rows.heightOf(row)));
+    else
+      rows.place(row, rows.viewHeight / 3);
+  }
+}
+
+void CodeView::drawSearch() {
+  const std::vector<uint32_t> &matches = state->matchingLines();
+  auto position = llvm::lower_bound(matches, selectedLine);
+  std::string count = state->query.empty() ? ""
+                      : matches.empty()    ? "No match"
+                      : position != matches.end() && *position == selectedLine
+                          ? formatText("{0} of {1}", position - matches.begin() + 1, matches.size())
+                          : formatText("{0} lines", matches.size());
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + px(10));
+  if (std::exchange(state->focusSearch, false))
+    ImGui::SetKeyboardFocusHere();
+  std::string typed = state->query;
+  float width = std::max(px(80), ImGui::GetContentRegionAvail().x - px(230));
+  textField("search", "Search", typed, width, ImGuiInputTextFlags_AutoSelectAll);
+  if (ImGui::IsItemDeactivated() && keyPressed("Escape")) {
+    state->searching = false;
+  } else if (ImGui::IsItemDeactivated() && (keyPressed("Enter") || keyPressed("Shift+Enter"))) {
+    findNext(keyPressed("Shift+Enter"));
+    state->focusSearch = true;
+  } else if (typed != state->query) {
+    state->query = typed;
+    state->matches.reset();
+    if (!llvm::binary_search(state->matchingLines(), selectedLine))
+      findNext(false);
+  }
+  for (llvm::StringRef arrow : {"↑", "↓"}) {
+    ImGui::SameLine(0, px(2));
+    if (button(arrow, Look::Quiet))
+      findNext(arrow == "↑");
+  }
+  ImGui::SameLine();
+  label(count, theme().muted);
+  probe("search count", count);
+  alignRight(buttonWidth("×") + px(8));
+  state->searching &= !button("×", Look::Quiet);
+}
+
+static void scrollByWheel(CodeRows &rows, int widest, bool hovered) {
+  const ImGuiIO &io = ImGui::GetIO();
+  float across = io.MouseWheelH + (io.KeyShift ? io.MouseWheel : 0);
+  if (hovered)
+    rows.firstColumn -= static_cast<int>(across * 8);
+  rows.firstColumn =
+      rows.wrap ? 0 : std::clamp(rows.firstColumn, 0, std::max(0, widest - rows.columns / 2));
+  rows.scrollBy(hovered && !io.KeyShift ? -io.MouseWheel * 3 * rows.lineHeight : 0);
+}
+
+static void dragScrollBar(CodeRows &rows, ImVec2 min, ImVec2 max, int64_t rowsInSight) {
+  ImGui::SetCursorScreenPos(min);
+  ImGui::InvisibleButton("scroll bar", max - min);
+  if (!ImGui::IsItemActive())
+    return;
+  static double grip = 0;
+  double row = (ImGui::GetMousePos().y - min.y) / double(max.y - min.y) * rows.rows().size();
+  if (ImGui::IsItemActivated())
+    grip = row >= rows.top && row < rows.top + rowsInSight ? row - rows.top : rowsInSight / 2.0;
+  rows.place(static_cast<int64_t>(row - grip), 0);
+}
+
+void CodeView::drawRows(const char *id, Events &events) {
+  CodeRows &rows = state->rows;
+  ImVec2 min = ImGui::GetCursorScreenPos(), room = ImGui::GetContentRegionAvail();
+  room = {std::max(room.x - px(12), px(40)), std::max(room.y, px(20))};
+  ImVec2 max = min + room, barMin(max.x, min.y), barMax = max + px(12, 0);
+  float textWidth = room.x / (rows.split() ? 2 : 1) - CodePainter::gutterWidth(*rows.document);
+  rows.columns = std::max(8, static_cast<int>(textWidth / CodePainter::advance()) - 1);
+  rows.lineHeight = std::round(px(19));
+  rows.viewHeight = room.y;
+  std::tie(rows.language, rows.wrap, rows.openLine) = std::tie(language, wrap, selectedLine);
+
+  dragScrollBar(rows, barMin, barMax, state->lastRow - rows.top + 1);
+  ImGui::SetCursorScreenPos(min);
+  ImGui::InvisibleButton("rows", room);
+  probe(id);
+  bool hovered = ImGui::IsItemHovered();
+  scrollByWheel(rows, state->widest, hovered);
+  if (events.current)
+    state->scrollToGoal();
+
+  if (state->rangeEnd != selectedLine)
+    state->rangeStart = state->rangeEnd = selectedLine;
+  auto [first, last] = std::minmax(state->rangeStart, state->rangeEnd);
+  CodePainter painter{id,
+                      *this,
+                      rows,
+                      state->changedTokens,
+                      state->mentionsOf(selectedLine, selectedName),
+                      state->searching ? llvm::StringRef(state->query) : "",
+                      first,
+                      last,
+                      hovered ? std::optional(ImGui::GetMousePos()) : std::nullopt};
+  painter.paint(min, max);
+  if (rows.top > 0 || rows.offset > 0 ||
+      !rows.placeOf(std::max<int64_t>(0, rows.rows().size() - 1)))
+    painter.paintOverview(barMin, barMax);
+  std::tie(state->lastRow, state->widest) = std::pair(painter.lastRow, painter.widest);
+  if (selectedLine && events.current && selectedLine <= state->text().lineCount())
+    state->selectionY = rows.placeOf(rows.rows().rowOf(selectedLine));
+
+  const CodePainter::Pointed &pointed = painter.pointed;
+  if (!pointed.line || !events.current)
+    return;
+  bool removed = pointed.side == DiffSide::Before;
+  events.hovered = pointed.token;
+  events.hoveredText = (removed ? *rows.document->before : state->text()).line(pointed.line);
+  events.hoveredLine = removed ? 0 : pointed.line;
+  if (auto mark = marks.find(events.hoveredLine); mark != marks.end() && pointed.overNumber)
+    tooltip(mark->second.message);
+  if (pointed.overFold && ImGui::IsItemClicked())
+    rows.setFolded(pointed.line, !rows.folded(pointed.line));
+  else if (!pointed.overFold)
+    takeClicks(removed ? rows.document->texts().counterpart(pointed.side, pointed.line)
+                       : pointed.line,
+               removed ? std::nullopt : pointed.token, events);
+}
+
+void CodeView::takeClicks(uint32_t line, std::optional<Token> token, Events &events) {
+  bool isName = token && token->kind >= TokenKind::Value && token->kind <= TokenKind::Type &&
+                !llvm::isAlnum(token->text.front());
+  const ImGuiIO &io = ImGui::GetIO();
+  bool right = ImGui::IsMouseClicked(ImGuiMouseButton_Right), left = ImGui::IsItemClicked();
+  bool dragging = ImGui::IsItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left);
+  auto [first, last] = std::minmax({state->rangeStart, state->rangeEnd});
+  if (left || right)
+    activate();
+  if ((left && io.KeyShift && first) || (dragging && line != selectedLine)) {
+    uint32_t start = state->rangeStart;
+    choose(line);
+    state->rangeStart = start ? start : line;
+  } else if (left || (right && (first == last || line < first || line > last))) {
+    choose(line, isName ? token->text : "");
+    if (left && isName && (io.KeyCtrl || ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)))
+      goToDefinition();
+  }
+  events.contextMenu = ImGui::IsMouseReleased(ImGuiMouseButton_Right);
+}
+
+CodeView::Events CodeView::draw(const char *id, const Text &text, const Text &before) {
+  Events events;
+  state->lastFrame = ImGui::GetFrameCount();
+  const Document *shown = document();
+  events.current = shown && shown->after == text && shown->before == before;
+  std::shared_ptr<const Document> wanted = events.current ? state->rows.document
+                                           : text         ? documentFor(before, text)
+                                                          : nullptr;
+  events.current = wanted != nullptr;
+  if (wanted || shown)
+    adopt(wanted ? wanted : state->rows.document);
+
+  ImGui::BeginChild(id, {0, 0}, false,
+                    ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse |
+                        ImGuiWindowFlags_NoNavInputs);
+  if (document() && state->searching)
+    drawSearch();
+  if (document())
+    drawRows(id, events);
+  if (text && !events.current)
+    paintSpinner(ImGui::GetWindowPos() + ImVec2(ImGui::GetWindowWidth() - px(28), px(14)));
+  ImGui::EndChild();
+  events.selected = std::exchange(state->chosenByUser, false);
+  return events;
+}
+
+} // namespace tilescope::gui
