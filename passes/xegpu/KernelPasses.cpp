@@ -1,6 +1,7 @@
 // The passes that stand between a kernel and what MLIR's own XeGPU passes can take.
 #include "core/model/Error.h"
 #include "passes/xegpu/Mismatch.h"
+#include "passes/xegpu/lower/LaneMatrices.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/XeVMDialect.h"
@@ -198,7 +199,9 @@ struct DistributeLanesPass : PassWrapper<DistributeLanesPass, OperationPass<gpu:
     dropTiles(rewriter, module);
     OpPassManager stock(gpu::GPUModuleOp::getOperationName());
     stock.addPass(xegpu::createXeGPUSubgroupDistribute());
-    if (failed(runPipeline(stock, module)) || failed(reportConflicts(module)))
+    auto distribute = [&] { return runPipeline(stock, module); };
+    if (failed(distributeWithMatrices(rewriter, module, distribute)) ||
+        failed(reportConflicts(module)))
       signalPassFailure();
   }
 

@@ -27,20 +27,22 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
       steps.push_back(formatText("gpu.module({0})", pass));
   };
   const char *resolve = "tile-xegpu-resolve-conflicts";
+  const char *convertLanes = "tile-xegpu-lower-conversions{level=lane}";
   const char *propagateLanes = "tile-xegpu-propagate{layout-kind=lane if-needed=true}";
 
   onHost({"one-shot-bufferize{bufferize-function-boundaries=true "
           "function-boundary-type-conversion=identity-layout-map}",
           "tile-xegpu-lower-matmul", "tile-xegpu-prepare{chip=" + options.chip + "}"});
   onDevice({"tile-xegpu-propagate{layout-kind=subgroup if-needed=true}", resolve,
+            "tile-xegpu-lower-reductions", "tile-xegpu-lower-conversions{level=subgroup}",
             "xegpu-wg-to-sg-distribute", "cse"});
   // Lanes come before tiles, since they decide whether a load transposes or packs.
   onDevice({propagateLanes, resolve, "tile-xegpu-propagate{layout-kind=inst if-needed=true}",
-            resolve, "tile-xegpu-limit-blocking", "xegpu-blocking", "xegpu-optimize-block-loads",
-            "canonicalize", "cse"});
-  onDevice({propagateLanes, resolve, "tile-xegpu-distribute-lanes", "canonicalize", "cse",
-            "loop-invariant-code-motion", "cse", "xegpu-vector-linearize", "convert-math-to-xevm",
-            "convert-xegpu-to-xevm", "canonicalize", "cse"});
+            resolve, convertLanes, "tile-xegpu-limit-blocking", "xegpu-blocking",
+            "xegpu-optimize-block-loads", "canonicalize", "cse"});
+  onDevice({propagateLanes, resolve, convertLanes, "tile-xegpu-distribute-lanes", "canonicalize",
+            "cse", "loop-invariant-code-motion", "cse", "xegpu-vector-linearize",
+            "convert-math-to-xevm", "convert-xegpu-to-xevm", "canonicalize", "cse"});
   if (options.until == Stop::XeVm)
     return steps;
 

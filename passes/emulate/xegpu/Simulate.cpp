@@ -157,6 +157,17 @@ LogicalResult lowerToBranches(Emitter &emit, FunctionOpInterface function) {
   return success();
 }
 
+/// A GPU asks only that a vector's elements be aligned, and MLIR's lowering counts on that.
+void adaptToHost(Operation *op) {
+  if (auto call = dyn_cast<LLVM::CallOp>(op))
+    call.setCConv(LLVM::CConv::C);
+  else if (auto load = dyn_cast<LLVM::LoadOp>(op); load && isa<VectorType>(load.getType()))
+    load.setAlignment(1);
+  else if (auto store = dyn_cast<LLVM::StoreOp>(op);
+           store && isa<VectorType>(store.getValue().getType()))
+    store.setAlignment(1);
+}
+
 class Simulation {
 public:
   explicit Simulation(ModuleOp module) : emit(module) {}
@@ -210,8 +221,7 @@ private:
         func::ReturnOp::create(emit, op->getOperands());
         return replace(op);
       }
-      if (auto call = dyn_cast<LLVM::CallOp>(op))
-        call.setCConv(LLVM::CConv::C);
+      adaptToHost(op);
       Lowered lowered = shared.lower(op);
       for (auto lower : {lowerXeGpuOp, lowerXeVmOp, lowerGpuOp, lowerVectorOp})
         lowered = lowered == Lowered::No ? lower(emit, op) : lowered;

@@ -1,0 +1,337 @@
+// MLIR 22 fails on a conversion across subgroups and erases one across lanes. Here both go through
+// shared local memory: the old owners store, and the new ones load.
+#include "passes/cpu/TilePass.h"
+#include "passes/xegpu/Anchors.h"
+#include "passes/xegpu/lower/Refusals.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
+
+#include <numeric>
+
+using namespace mlir;
+
+namespace tilescope::xe {
+namespace {
+
+/// What a workgroup has on pvc and on bmg.
+constexpr int64_t sharedMemoryBytes = 128 << 10;
+constexpr int64_t mostSubgroups = 64;
+constexpr int sharedAddressSpace = 3;
+
+bool isAt(Operation *op, Level level) {
+  auto function = op->getParentOfType<FunctionOpInterface>();
+  return function && levelOf(function) == level;
+}
+
+Difference differenceOf(xegpu::ConvertLayoutOp op, Kind kind) {
+  return compare(kind, Slot{op, 0}.written(), Slot{op, 1}.written(), shapeOf(op));
+}
+
+int64_t sharedBytesUsedBy(FunctionOpInterface function) {
+  int64_t bytes = 0;
+  DenseSet<const void *> buffers;
+  function.walk([&](xegpu::CreateMemDescOp op) {
+    auto global = op.getSource().getDefiningOp<memref::GetGlobalOp>();
+    auto type = cast<MemRefType>(op.getSource().getType());
+    if (buffers
+            .insert(global ? global.getNameAttr().getAsOpaquePointer()
+                           : op.getSource().getAsOpaquePointer())
+            .second)
+      bytes += type.getNumElements() * elementBits(type) / 8;
+  });
+  return bytes;
+}
+
+/// A matrix in shared local memory for `op` to pass its data through. Conversions of one `purpose`
+/// and size take turns in one buffer.
+llvm::Expected<Value> sharedMatrix(RewriterBase &rewriter, xegpu::ConvertLayoutOp op,
+                                   StringRef purpose, Extents shape) {
+  auto module = op->getParentOfType<gpu::GPUModuleOp>();
+  auto function = op->getParentOfType<FunctionOpInterface>();
+  Type element = op.getType().getElementType();
+  if (!module)
+    return makeError("only a gpu.module has shared local memory");
+  if (shape.size() > 2)
+    return makeError("it has {0} dimensions, and a matrix in shared local memory has 2",
+                     shape.size());
+  if (elementBits(element) < 8)
+    return makeError("its elements have {0} bits, less than a byte", elementBits(element));
+  const int64_t bytes = llvm::product_of(shape) * elementBits(element) / 8;
+  const std::string name = formatText("{0}_{1}_{2}", function.getName(), purpose, bytes);
+  auto type = MemRefType::get({bytes}, rewriter.getI8Type(), AffineMap(),
+                              rewriter.getI64IntegerAttr(sharedAddressSpace));
+  if (!module.lookupSymbol(name)) {
+    if (int64_t used = sharedBytesUsedBy(function); used + bytes > sharedMemoryBytes)
+      return makeError("it needs {0} bytes of shared local memory, and {1} of {2} are free", bytes,
+                       sharedMemoryBytes - used, sharedMemoryBytes);
+    OpBuilder::InsertionGuard guard(rewriter);
+    rewriter.setInsertionPoint(function);
+    memref::GlobalOp::create(rewriter, op.getLoc(), name, rewriter.getStringAttr("private"), type,
+                             rewriter.getUnitAttr(), /*constant=*/false,
+                             rewriter.getI64IntegerAttr(64));
+  }
+  OpBuilder::InsertionGuard guard(rewriter);
+  rewriter.setInsertionPointToStart(&function.front());
+  Value memory = memref::GetGlobalOp::create(rewriter, op.getLoc(), type, name);
+  auto matrix = xegpu::MemDescType::get(op.getContext(), endingIn(2, shape), element, {});
+  return xegpu::CreateMemDescOp::create(rewriter, op.getLoc(), matrix, memory).getResult();
+}
+
+Value laidOut(RewriterBase &rewriter, const Tiling &tiling, Operation *op) {
+  writeTemporary(rewriter, op->getResult(0), tiling);
+  return op->getResult(0);
+}
+
+Value extractBox(RewriterBase &rewriter, Location location, Value vector, const Tiling &tiling,
+                 Extents corner, Extents box) {
+  if (box == shapeOf(vector))
+    return vector;
+  return laidOut(rewriter, tiling,
+                 vector::ExtractStridedSliceOp::create(rewriter, location, vector, corner, box,
+                                                       Dims(box.size(), 1)));
+}
+
+/// `vector`, or zeros of `type` if that is null, with `part` put in.
+Value insertBox(RewriterBase &rewriter, Value part, VectorType type, Value vector,
+                const Tiling &tiling, Extents corner) {
+  if (part.getType() == type)
+    return part;
+  if (!vector)
+    vector =
+        laidOut(rewriter, tiling,
+                arith::ConstantOp::create(rewriter, part.getLoc(), rewriter.getZeroAttr(type)));
+  return laidOut(rewriter, tiling,
+                 vector::InsertStridedSliceOp::create(rewriter, part.getLoc(), part, vector, corner,
+                                                      Dims(corner.size(), 1)));
+}
+
+/// Moves boxes of vectors to and from a matrix, one instruction tile at a time.
+struct TileMover {
+  RewriterBase &rewriter;
+  Location location;
+  Value matrix;
+  /// Where each box starts in the matrix.
+  SmallVector<OpFoldResult> origin;
+
+  void store(Value vector, const Tiling &tiling, Extents corner, Extents box) const {
+    forEachTile(tiling, shapeOf(vector), corner, box, [&](Extents tile, Extents at, auto place) {
+      Value part = extractBox(rewriter, location, vector, tiling, at, tile);
+      xegpu::StoreMatrixOp::create(rewriter, location, part, typedMatrix(), place,
+                                   tiling.attribute(rewriter.getContext()));
+    });
+  }
+
+  /// Returns `vector`, or zeros if that is null, with the box filled in.
+  Value load(VectorType type, Value vector, const Tiling &tiling, Extents corner,
+             Extents box) const {
+    forEachTile(tiling, type.getShape(), corner, box, [&](Extents tile, Extents at, auto place) {
+      Value part = xegpu::LoadMatrixOp::create(
+          rewriter, location, VectorType::get(tile, type.getElementType()), typedMatrix(), place,
+          tiling.attribute(rewriter.getContext()));
+      vector = insertBox(rewriter, part, type, vector, tiling, at);
+    });
+    return vector;
+  }
+
+private:
+  TypedValue<xegpu::MemDescType> typedMatrix() const {
+    return cast<TypedValue<xegpu::MemDescType>>(matrix);
+  }
+
+  template <class Visit>
+  void forEachTile(const Tiling &tiling, Extents shape, Extents corner, Extents box,
+                   Visit visit) const {
+    const Dims tile = tiling.tileShape(shape);
+    for (SmallVector<int64_t> within : StaticTileOffsetRange(box, tile)) {
+      SmallVector<OpFoldResult> place = origin;
+      Dims at(corner);
+      for (auto [offset, start, step] :
+           llvm::zip(MutableArrayRef(place).take_back(at.size()), at, within)) {
+        start += step;
+        offset = rewriter.createOrFold<arith::AddIOp>(
+            location, getValueOrCreateConstantIndexOp(rewriter, location, offset),
+            arith::ConstantIndexOp::create(rewriter, location, step));
+      }
+      visit(Extents(tile), Extents(at), ArrayRef<OpFoldResult>(place));
+    }
+  }
+};
+
+SmallVector<OpFoldResult> matrixStart(Builder &builder) {
+  return {builder.getIndexAttr(0), builder.getIndexAttr(0)};
+}
+
+/// Stock distribution takes a conversion only between plain layouts with equal subgroup fields.
+bool needsLoweringAtWorkgroup(xegpu::ConvertLayoutOp op) {
+  const Tiling from = Slot{op, 0}.written(), to = Slot{op, 1}.written();
+  return isAt(op, Level::Workgroup) && from.has(Kind::Subgroup) && to.has(Kind::Subgroup) &&
+         (from.only(Kind::Subgroup) != to.only(Kind::Subgroup) || !from.sliced.empty());
+}
+
+bool crossesLanes(xegpu::ConvertLayoutOp op) {
+  return isAt(op, Level::Subgroup) && Slot{op, 0}.written().has(Kind::Lane) &&
+         Slot{op, 1}.written().has(Kind::Lane) && differenceOf(op, Kind::Lane).owners.changed > 0;
+}
+
+llvm::Error convertSplat(xegpu::ConvertLayoutOp op, PatternRewriter &rewriter) {
+  SplatElementsAttr splat;
+  if (!matchPattern(op.getSource(), m_Constant(&splat)))
+    return makeError("the source is not one constant throughout");
+  auto copy = arith::ConstantOp::create(rewriter, op.getLoc(), splat);
+  writeTemporary(rewriter, copy->getResult(0), Slot{op, 1}.written());
+  replaceAndPrune(rewriter, op, copy.getResult());
+  return llvm::Error::success();
+}
+
+llvm::Error convertAcrossSubgroups(xegpu::ConvertLayoutOp op, PatternRewriter &rewriter) {
+  if (differenceOf(op, Kind::Subgroup).none()) {
+    rewriter.replaceOp(op, op.getSource());
+    return llvm::Error::success();
+  }
+  llvm::Expected<Value> memory = sharedMatrix(rewriter, op, "subgroup_exchange", shapeOf(op));
+  if (!memory)
+    return memory.takeError();
+  auto matrix = cast<TypedValue<xegpu::MemDescType>>(*memory);
+  // The buffer's last readers, of another conversion or another trip of a loop, must have finished.
+  bool isReused = !isa<FunctionOpInterface>(op->getParentOp()) || !op->getBlock()->isEntryBlock();
+  op->getParentOp()->walk([&](xegpu::LoadMatrixOp) { isReused = true; });
+  if (isReused)
+    gpu::BarrierOp::create(rewriter, op.getLoc());
+  xegpu::StoreMatrixOp::create(rewriter, op.getLoc(), op.getSource(), matrix, matrixStart(rewriter),
+                               op.getInputLayout());
+  gpu::BarrierOp::create(rewriter, op.getLoc());
+  rewriter.replaceOpWithNewOp<xegpu::LoadMatrixOp>(op, op.getType(), matrix, matrixStart(rewriter),
+                                                   op.getTargetLayout());
+  return llvm::Error::success();
+}
+
+/// The smallest box that holds whole instruction tiles of both layouts.
+Dims pieceOf(xegpu::ConvertLayoutOp op) {
+  const Extents shape = shapeOf(op);
+  Dims piece = Slot{op, 0}.written().tileShape(shape);
+  for (auto [size, other, extent] :
+       llvm::zip_equal(piece, Slot{op, 1}.written().tileShape(shape), shape))
+    size = extent % std::lcm(size, other) == 0 ? std::lcm(size, other) : extent;
+  return piece;
+}
+
+/// Blocking leaves such a conversion whole, and packed lanes cannot be cut out of its result.
+bool repacksManyTiles(xegpu::ConvertLayoutOp op) {
+  const Tiling from = Slot{op, 0}.written(), to = Slot{op, 1}.written();
+  return isAt(op, Level::Subgroup) && from.only(Kind::Lane) != to.only(Kind::Lane) &&
+         !crossesLanes(op) && Extents(pieceOf(op)) != shapeOf(op);
+}
+
+llvm::Error repackEachPiece(xegpu::ConvertLayoutOp op, PatternRewriter &rewriter) {
+  const Dims piece = pieceOf(op);
+  Value result;
+  for (SmallVector<int64_t> corner : StaticTileOffsetRange(shapeOf(op), piece)) {
+    Value part =
+        extractBox(rewriter, op.getLoc(), op.getSource(), Slot{op, 0}.written(), corner, piece);
+    part = xegpu::ConvertLayoutOp::create(rewriter, op.getLoc(), part.getType(), part,
+                                          op.getInputLayout(), op.getTargetLayout());
+    result = insertBox(rewriter, part, op.getType(), result, Slot{op, 1}.written(), corner);
+  }
+  rewriter.replaceOp(op, result);
+  return llvm::Error::success();
+}
+
+/// Each subgroup has rows of its own, just enough for whole tiles of both layouts, so there is no
+/// barrier. It passes the value through them piece by piece.
+llvm::Error convertAcrossLanes(xegpu::ConvertLayoutOp op, PatternRewriter &rewriter) {
+  const Tiling from = Slot{op, 0}.written(), to = Slot{op, 1}.written();
+  const Extents shape = shapeOf(op);
+  const Dims piece = pieceOf(op);
+  int64_t subgroups = mostSubgroups;
+  auto kernel = op->getParentOfType<gpu::GPUFuncOp>();
+  if (auto threads = kernel ? kernel.getKnownBlockSize() : std::nullopt)
+    subgroups = llvm::divideCeil(llvm::product_of(*threads), 16);
+  Dims all = endingIn(std::max<size_t>(2, piece.size()), piece);
+  const int64_t rows = std::exchange(all[0], all[0] * subgroups);
+  llvm::Expected<Value> matrix = sharedMatrix(rewriter, op, "lane_exchange", all);
+  if (!matrix)
+    return matrix.takeError();
+
+  const Location location = op.getLoc();
+  Value firstRow = arith::MulIOp::create(
+      rewriter, location, gpu::SubgroupIdOp::create(rewriter, location, IntegerAttr()),
+      arith::ConstantIndexOp::create(rewriter, location, rows));
+  const TileMover mover{rewriter, location, *matrix, {firstRow, rewriter.getIndexAttr(0)}};
+  Value result;
+  for (SmallVector<int64_t> corner : StaticTileOffsetRange(shape, piece)) {
+    mover.store(op.getSource(), from, corner, piece);
+    result = mover.load(op.getType(), result, to, corner, piece);
+  }
+  rewriter.replaceOp(op, result);
+  return llvm::Error::success();
+}
+
+/// `xegpu-blocking` crashes on a matrix access with a slice, and misplaces one of lower rank.
+template <class Access>
+bool blockingCannotCut(Access op) {
+  const Slot slot = Slot::mainOf(op);
+  const Tiling tiling = slot.written();
+  return isAt(op, Level::Subgroup) && Extents(tiling.tileShape(slot.shape())) != slot.shape() &&
+         (!tiling.sliced.empty() || slot.shape().size() < op.getMixedOffsets().size());
+}
+
+llvm::Error cutStore(xegpu::StoreMatrixOp op, PatternRewriter &rewriter) {
+  const Extents shape = op.getDataShape();
+  TileMover{rewriter, op.getLoc(), op.getMemDesc(), op.getMixedOffsets()}.store(
+      op.getData(), Slot{op}.written(), Dims(shape.size()), shape);
+  rewriter.eraseOp(op);
+  return llvm::Error::success();
+}
+
+llvm::Error cutLoad(xegpu::LoadMatrixOp op, PatternRewriter &rewriter) {
+  const Extents shape = op.getDataShape();
+  rewriter.replaceOp(
+      op, TileMover{rewriter, op.getLoc(), op.getMemDesc(), op.getMixedOffsets()}.load(
+              cast<VectorType>(op.getType()), {}, Slot{op}.written(), Dims(shape.size()), shape));
+  return llvm::Error::success();
+}
+
+struct LowerConversions : TilePass<LowerConversions> {
+  static constexpr StringLiteral argument = "tile-xegpu-lower-conversions";
+  static constexpr StringLiteral description =
+      "Passes each xegpu.convert_layout that moves data through shared local memory. MLIR 22 fails "
+      "on a conversion across subgroups, and erases one across lanes.";
+
+  Option<Kind> level{*this, "level", llvm::cl::desc("The owners between which data moves"),
+                     llvm::cl::init(Kind::Subgroup),
+                     llvm::cl::values(clEnumValN(Kind::Subgroup, "subgroup", "At workgroup level"),
+                                      clEnumValN(Kind::Lane, "lane", "At subgroup level"))};
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    TilePass::getDependentDialects(registry);
+    registry.insert<gpu::GPUDialect>();
+  }
+
+  llvm::Error apply() {
+    using Convert = xegpu::ConvertLayoutOp;
+    Refusals refusals;
+    Rewrites rewrites(getOperation());
+    if (level == Kind::Subgroup)
+      rewrites.add<Convert>("ConvertSplat", convertSplat, needsLoweringAtWorkgroup)
+          .add<Convert>("ConvertAcrossSubgroups", refusals.watching(convertAcrossSubgroups),
+                        needsLoweringAtWorkgroup);
+    else
+      rewrites
+          .add<Convert>("ConvertAcrossLanes", refusals.watching(convertAcrossLanes), crossesLanes)
+          .add<Convert>("RepackEachPiece", repackEachPiece, repacksManyTiles)
+          .add<xegpu::StoreMatrixOp>("CutMatrixStore", cutStore, blockingCannotCut)
+          .add<xegpu::LoadMatrixOp>("CutMatrixLoad", cutLoad, blockingCannotCut);
+    return refusals.after(rewrites.apply());
+  }
+};
+
+PassRegistration<LowerConversions> registration;
+
+} // namespace
+} // namespace tilescope::xe
