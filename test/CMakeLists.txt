@@ -37,3 +37,4 @@ foreach(lit_test IN LISTS lit_tests)
 endforeach()
 
 add_subdirectory(bench)
+add_subdirectory(libraries)

@@ -292,7 +292,8 @@ llvm::Expected<ModuleOp> isolateEntry(ModuleOp module, const Signature &signatur
   for (Operation &op : llvm::make_early_inc_range(*host.getBody())) {
     if (isa<ModuleOp>(op))
       op.erase();
-    else if (auto symbol = dyn_cast<SymbolOpInterface>(op))
+    // A launch names a kernel inside its binary, which symbol-dce does not count as a use.
+    else if (auto symbol = dyn_cast<SymbolOpInterface>(op); symbol && !isa<gpu::BinaryOp>(op))
       symbol.setVisibility(symbol.getName() == calledName(signature)
                                ? SymbolTable::Visibility::Public
                                : SymbolTable::Visibility::Private);

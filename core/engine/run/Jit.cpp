@@ -15,19 +15,6 @@
 namespace tilescope {
 namespace {
 
-/// MLIR's runtime libraries lie beside libMLIR.
-std::string mlirLibrary(llvm::StringRef name) {
-  Dl_info info{};
-  dladdr(dlsym(RTLD_DEFAULT, "_ZN4mlir17registerAllPassesEv"), &info);
-  llvm::SmallString<128> path;
-  if (!info.dli_fname || llvm::sys::fs::real_path(info.dli_fname, path))
-    path.clear();
-  llvm::sys::path::remove_filename(path);
-  llvm::sys::path::append(
-      path, formatText("lib{0}.so.{1}.{2}", name, LLVM_VERSION_MAJOR, LLVM_VERSION_MINOR));
-  return path.str().str();
-}
-
 /// Loads a library, and adds the symbols that it offers through `mlir-runner`'s protocol.
 llvm::Error loadLibrary(const std::string &name, llvm::StringMap<void *> &symbols) {
   // The loader looks for a name without a slash only in the system's folders.
@@ -45,6 +32,18 @@ std::string digest(llvm::StringRef bytes) {
 }
 
 } // namespace
+
+std::string mlirLibrary(llvm::StringRef name) {
+  Dl_info info{};
+  dladdr(dlsym(RTLD_DEFAULT, "_ZN4mlir17registerAllPassesEv"), &info);
+  llvm::SmallString<128> path;
+  if (!info.dli_fname || llvm::sys::fs::real_path(info.dli_fname, path))
+    path.clear();
+  llvm::sys::path::remove_filename(path);
+  llvm::sys::path::append(
+      path, formatText("lib{0}.so.{1}.{2}", name, LLVM_VERSION_MAJOR, LLVM_VERSION_MINOR));
+  return path.str().str();
+}
 
 llvm::Expected<std::vector<void *>> loadObject(llvm::StringRef object,
                                                llvm::ArrayRef<RuntimeSymbol> symbols,

@@ -6,6 +6,9 @@
 
 namespace tilescope {
 
+/// The path of one of MLIR's runtime libraries, which lie beside libMLIR.
+std::string mlirLibrary(llvm::StringRef name);
+
 /// Links an object file into this process for good, and returns the addresses of `wanted`. What it
 /// calls is looked for in `symbols`, `libraries`, MLIR's runner utilities and the C library, in
 /// that order.

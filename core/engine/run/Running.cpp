@@ -3,6 +3,7 @@
 #include "core/engine/Job.h"
 #include "core/engine/run/Entry.h"
 #include "core/engine/run/Judge.h"
+#include "core/engine/run/LevelZero.h"
 #include "core/engine/run/Lowering.h"
 #include "core/engine/run/Machine.h"
 
@@ -42,8 +43,13 @@ void compareWithInput(const RunRequest &request, mlir::ModuleOp input, const Set
   answer.verdict->step = request.step;
 }
 
-llvm::Error run(const RunRequest &request, Job &job) {
+llvm::Error run(const RunRequest &asked, Job &job) {
+  RunRequest request = asked;
   llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = job.moduleAt(request.step);
+  while (module && request.step.index > 0 && lacksGpuFor(**module, request.settings)) {
+    request.step = StepRef{request.step.index - 1};
+    module = job.moduleAt(request.step);
+  }
   if (!module)
     return module.takeError();
   Replay &replay = llvm::cantFail(job.replay());
@@ -57,6 +63,11 @@ llvm::Error run(const RunRequest &request, Job &job) {
     setup->experiment.notes.push_back(
         formatText("the entry is @{0}, the first of {1} functions that nothing calls",
                    entries.front(), entries.size()));
+
+  if (request.step != asked.step)
+    setup->experiment.notes.push_back(
+        formatText("step {0} is SPIR-V, which needs an Intel GPU, so step {1} is simulated instead",
+                   asked.step.text(), request.step.text()));
 
   RunRequest::Answer answer;
   RunMode mode{.bench = request.bench, .cache = true, .poison = request.compare};
