@@ -128,7 +128,7 @@ struct RepairPass : LayoutPass<RepairPass> {
       return fail(getOperation(), formatText("there is no conflict {0}: the IR has {1}",
                                              conflict.getValue(), mismatches.size()));
     const Mismatch &mismatch = mismatches[conflict - 1];
-    std::vector<Repair> repairs = repairsFor(mismatch);
+    std::vector<Repair> repairs = RepairFinder().repairsFor(mismatch);
     if (repair < 1 || repair > repairs.size())
       return fail(mismatch.op, formatText("there is no repair {0}: this conflict has {1}",
                                           repair.getValue(), repairs.size()));

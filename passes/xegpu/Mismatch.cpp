@@ -152,7 +152,7 @@ private:
     std::string claimed = claim->tiling.brief(kind), needed = required->brief(kind);
     if (kind == Kind::Lane) {
       mismatch->message =
-          formatText("{0} claims {1}, but the hardware uses {2} for a {3} tile whatever the "
+          formatText("{0} claims {1}, but the hardware uses {2} for tiles of {3}, whatever the "
                      "attribute says: {4}",
                      slot.op->getName().stripDialect(), claimed, needed,
                      shapeText(claim->tiling.tileShape(slot.shape())), consequence(*mismatch));
@@ -240,8 +240,8 @@ private:
     Mismatch mismatch{Cause::Reshape, Weight::Conflict, kind, op, "", op, source->second, *result};
     mismatch.difference.owners = change;
     mismatch.message =
-        formatText("a cast from {0} as {1} to {2} as {3} keeps no owners: {4}", shapeText(from),
-                   source->second.tiling.brief(kind), shapeText(shapeOf(op)),
+        formatText("a cast from {0} as {1} to {2} as {3} does not keep the owners: {4}",
+                   shapeText(from), source->second.tiling.brief(kind), shapeText(shapeOf(op)),
                    result->tiling.brief(kind), consequence(mismatch));
     found.push_back(std::move(mismatch));
   }

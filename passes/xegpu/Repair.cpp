@@ -272,12 +272,15 @@ std::vector<Repair> repairsFor(const Mismatch &mismatch, const Propagation &prop
   return repairs;
 }
 
-std::vector<Repair> repairsFor(const Mismatch &mismatch) {
+std::vector<Repair> RepairFinder::repairsFor(const Mismatch &mismatch) {
   auto function = mismatch.op->getParentOfType<FunctionOpInterface>();
   if (!function || mismatch.shape.empty())
     return {};
-  return repairsFor(mismatch,
-                    llvm::cantFail(propagate(function, mismatch.kind, {.keepWritten = true})));
+  std::pair key(function.getOperation(), mismatch.kind);
+  if (!propagations.contains(key))
+    propagations.emplace(key,
+                         llvm::cantFail(propagate(function, key.second, {.keepWritten = true})));
+  return xe::repairsFor(mismatch, propagations.at(key));
 }
 
 llvm::Error applyRepair(RewriterBase &rewriter, const Mismatch &mismatch, const Repair &repair) {

@@ -2,6 +2,8 @@
 
 #include "passes/xegpu/Mismatch.h"
 
+#include <map>
+
 namespace tilescope::xe {
 
 /// One way to settle a mismatch.
@@ -34,7 +36,13 @@ llvm::Error applyRepair(mlir::RewriterBase &rewriter, const Mismatch &mismatch,
 llvm::Expected<std::vector<Mismatch>>
 resolveMismatches(mlir::RewriterBase &rewriter, mlir::FunctionOpInterface function, Kind kind);
 
-/// The repairs of a mismatch that `findMismatches(root)` gave.
-std::vector<Repair> repairsFor(const Mismatch &mismatch);
+/// Gives the repairs of what `findMismatches(root)` found, while the IR stays as it is.
+class RepairFinder {
+public:
+  std::vector<Repair> repairsFor(const Mismatch &mismatch);
+
+private:
+  std::map<std::pair<mlir::Operation *, Kind>, Propagation> propagations;
+};
 
 } // namespace tilescope::xe

@@ -56,7 +56,8 @@ llvm::Expected<Tiling> setUpReduction(const RuleContext &context, vector::MultiD
     Tiling own = alongLast(context, shape.size(), 1);
     if (slicedAlike)
       own.order = user.order;
-    return user.with(context.kind, own.slice(reduced));
+    own = own.slice(reduced);
+    return slicedAlike || user.sliced.empty() ? user.with(context.kind, own) : own;
   }
   // A user that names the source's layout has chosen among the ways to place the subgroups.
   source.sgData.clear();

@@ -168,8 +168,9 @@ Tiling Tiling::with(Kind kind, const Tiling &other) const {
     return part;
   Tiling result = *this;
   if (sliced != part.sliced || parentRank() != part.parentRank()) {
-    // Only owners make a slice differ from a plain layout, so the side with owners sets the frame.
-    if (kind == Kind::Inst || (kind == Kind::Lane && has(Kind::Subgroup) && part.sliced.empty()))
+    // A plain layout loses nothing in a slice's frame. Of two slices, the one with owners sets it.
+    if (!sliced.empty() &&
+        (kind == Kind::Inst || (kind == Kind::Lane && has(Kind::Subgroup) && part.sliced.empty())))
       part = embedded(part, *this);
     else
       result = embedded(*this, part);
@@ -307,7 +308,10 @@ std::string Tiling::brief(Kind kind) const {
       : kind == Kind::Lane
           ? "lanes " + indicesText(laneLayout) + " x " + indicesText(laneData)
           : "sg " + indicesText(sgLayout) + (sgData.empty() ? "" : " x " + indicesText(sgData));
-  if (kind != Kind::Inst && !llvm::is_sorted(llvm::reverse(order)))
+  // An order matters only between dimensions that have several owners.
+  const Dims &owners = kind == Kind::Lane ? laneLayout : sgLayout;
+  if (kind != Kind::Inst && llvm::count(owners, 1) + 1 < std::ssize(owners) &&
+      !llvm::is_sorted(llvm::reverse(order)))
     text += " order " + indicesText(order);
   return sliced.empty() ? text : text + " sliced " + indicesText(sliced);
 }

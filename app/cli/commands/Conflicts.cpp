@@ -1,0 +1,96 @@
+#include "app/cli/Command.h"
+#include "app/cli/InputFlags.h"
+#include "app/cli/Terminal.h"
+#include "core/analysis/PipelineText.h"
+#include "core/analysis/RepairedPipeline.h"
+#include "core/model/requests/ConflictsRequest.h"
+
+namespace tilescope {
+namespace {
+
+namespace json = llvm::json;
+
+class ConflictsCommand : public Command {
+  void declare(Flags &flags) override {
+    input.declare(flags);
+    declareStep(flags, stepName);
+  }
+
+  json::Value toJson(const Conflict &conflict) const {
+    json::Object result{{"line", conflict.line},
+                        {"printed_line", conflict.printedLine},
+                        {"level", conflict.level},
+                        {"cause", conflict.cause},
+                        {"value", jsonText(conflict.value)},
+                        {"elements", conflict.elements},
+                        {"moved", conflict.moved},
+                        {"bytes_crossing", conflict.bytesCrossing},
+                        {"message", jsonText(conflict.message)}};
+    for (auto [key, side] : llvm::zip(std::array{"has", "wants"}, conflict.sides))
+      result[key] = json::Object{
+          {"layout", side.attribute}, {"anchor", jsonText(side.anchor)}, {"line", side.anchorLine}};
+    json::Array repairs;
+    for (const ConflictRepair &repair : conflict.repairs)
+      repairs.push_back(json::Object{{"title", repair.title},
+                                     {"cost", repair.cost},
+                                     {"bytes", repair.bytes},
+                                     {"pipeline", jsonText(pipelineFor(repair))}});
+    result["repairs"] = std::move(repairs);
+    return result;
+  }
+
+  std::string pipelineFor(const ConflictRepair &repair) const {
+    return step.children.empty() ? repairedPipeline(program->passes, step.index, repair) : "";
+  }
+
+  void print(const Conflict &conflict) const {
+    llvm::raw_ostream &out = llvm::outs();
+    out << tinted(Tint::Bold, formatText("{0}:{1}: ", program->source.name, conflict.line))
+        << (conflict.note ? tinted(Tint::Cyan, "note: ")
+                          : tinted(Tint::Red, conflict.level + " conflict: "))
+        << conflict.message << "\n";
+    for (const ConflictSide &side : conflict.sides)
+      out << formatText("  {0,-7} {1}\n", llvm::StringRef(side.role).lower(), side.attribute);
+    if (!conflict.note)
+      for (const ConflictRepair &repair : conflict.repairs)
+        out << formatText("  {0,-7} {1} ({2})\n", "repair", repair.title, repair.cost);
+  }
+
+  llvm::Expected<ExitStatus> execute() override {
+    llvm::Expected<Run &> run = input.open("0");
+    if (!run)
+      return run.takeError();
+    program = &run->trace().program;
+    if (llvm::Error error = resolveStep(stepName, program->passes).moveInto(step))
+      return error;
+    llvm::Expected<ConflictsAtStep> answer = run->answerTo(ConflictsRequest{{step}});
+    if (!answer)
+      return answer.takeError();
+
+    json::Array conflicts, notes;
+    for (const Conflict &conflict : answer->found)
+      (conflict.note ? notes : conflicts).push_back(toJson(conflict));
+    bool clean = conflicts.empty();
+    if (input.json) {
+      printJson(json::Object{
+          {"step", step.text()}, {"conflicts", std::move(conflicts)}, {"notes", std::move(notes)}});
+    } else {
+      for (const Conflict &conflict : answer->found)
+        print(conflict);
+      if (clean)
+        llvm::outs() << "no layout conflicts at step " << step.text() << "\n";
+    }
+    return clean ? ExitStatus::Clean : ExitStatus::Finding;
+  }
+
+  InputFlags input;
+  std::string stepName = "0";
+  StepRef step;
+  const Program *program = nullptr;
+};
+
+CommandRegistration<ConflictsCommand>
+    registration("conflicts", "List the places where XeGPU layouts disagree, with their repairs");
+
+} // namespace
+} // namespace tilescope

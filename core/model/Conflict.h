@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/model/Layout.h"
+
+namespace tilescope {
+
+/// One of the two layouts that meet in a conflict.
+struct ConflictSide {
+  /// `Has`, `Wants`, `Claims` and so on.
+  std::string role;
+  /// The fields that matter here, and the whole attribute.
+  std::string brief, attribute;
+  Layout layout;
+  /// `stated by load_nd at line 9`, and where that op is.
+  std::string anchor;
+  uint32_t anchorLine = 0, anchorPrintedLine = 0;
+};
+
+struct ConflictRepair {
+  std::string title, cost;
+  /// What it moves each time that it runs.
+  int64_t bytes = 0;
+  /// Whether it adds a conversion, which MLIR's own passes cannot lower.
+  bool converts = false;
+  /// The pass that applies it, after the step that has the conflict.
+  std::string pass;
+};
+
+/// A place where XeGPU layouts disagree, or cannot be lowered as they are.
+struct Conflict {
+  /// A note does not make results wrong.
+  bool note = false;
+  std::string cause;
+  /// `subgroup`, `inst` or `lane`, and the axis that this is in the sides' layouts.
+  std::string level, axis;
+  std::string message;
+  uint32_t line = 0, printedLine = 0;
+  /// The value whose layout is in question, or empty.
+  std::string value;
+  /// Its elements, those that change owner, and the bytes that a new owner lacks.
+  int64_t elements = 0, moved = 0, bytesCrossing = 0;
+  /// What the value has and what is wanted of it, or neither. For lanes they show one subgroup.
+  std::vector<ConflictSide> sides;
+  std::vector<ConflictRepair> repairs;
+};
+
+} // namespace tilescope

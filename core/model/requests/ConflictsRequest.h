@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/model/Conflict.h"
+#include "core/model/StepRef.h"
+
+namespace tilescope {
+
+struct ConflictsAtStep {
+  StepRef step;
+  /// Conflicts come before notes.
+  std::vector<Conflict> found;
+};
+
+/// The XeGPU layout conflicts at some steps, with an answer for each.
+struct ConflictsRequest {
+  static constexpr const char *name = "conflicts";
+  using Answer = ConflictsAtStep;
+
+  std::vector<StepRef> steps;
+};
+
+} // namespace tilescope

@@ -1,0 +1,54 @@
+#include "viz/figures/xegpu/Owners.h"
+
+#include "core/model/Error.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace tilescope::viz {
+
+int64_t countOn(const Layout &layout, llvm::StringRef axis) {
+  std::optional<size_t> place = layout.axisNamed(axis);
+  return place ? layout.axes()[*place].size() : 0;
+}
+
+Indices idsOf(const Layout &layout, const std::string &axis, llvm::ArrayRef<int64_t> element) {
+  Indices ids;
+  for (const Indices &owner : layout.ownersOf(element, axis))
+    ids.push_back(owner.front());
+  return ids;
+}
+
+std::string ownersInWords(const Layout &layout, const std::string &axis,
+                          llvm::ArrayRef<int64_t> element) {
+  Indices ids = idsOf(layout, axis, element);
+  return formatText("{0}{1} {2}", axis, ids.size() > 1 ? "s" : "", ownersText(ids));
+}
+
+Indices elementUnder(const Hit &hit, const Indices &shape) {
+  return Folding::plain(shape).indexAt(hit.index[0], hit.index[1]);
+}
+
+void markElement(const PaintedGrid &grid, const Indices &shape, llvm::ArrayRef<int64_t> element) {
+  Indices cell = Folding::plain(shape).cellOf(element);
+  grid.mark(cell[0], cell[1]);
+}
+
+Control isolationControl(const std::string &axis, int64_t count) {
+  std::vector<std::string> choices{"all"};
+  for (int64_t id = 0; id < count; ++id)
+    choices.push_back(std::to_string(id));
+  return Control::choice(axis, llvm::StringRef(axis).take_front().upper() + axis.substr(1),
+                         choices);
+}
+
+std::optional<int64_t> isolatedOn(const View &view, llvm::StringRef axis) {
+  return view[axis] > 0 ? std::optional(view[axis] - 1) : std::nullopt;
+}
+
+void isolateNext(View &view, const std::string &axis, const Indices &ids) {
+  auto next = llvm::find(ids, view[axis] - 1);
+  next = next == ids.end() ? ids.begin() : std::next(next);
+  view.settings[axis] = next == ids.end() ? 0 : *next + 1;
+}
+
+} // namespace tilescope::viz
