@@ -65,6 +65,9 @@ void DiagnosticCollector::add(mlir::Diagnostic &diagnostic) {
     std::string where = at.line && at != result.position ? formatText("line {0}: ", at.line) : "";
     result.notes.push_back(where + shortened(note.str()));
   }
+  for (const DiagnosticExplainer &explainer : Registered<DiagnosticExplainer>::all())
+    if (std::string note = explainer.explain(result.message); !note.empty())
+      result.notes.push_back(std::move(note));
   if (sink)
     sink(result);
   collected.push_back(std::move(result));

@@ -2,6 +2,7 @@
 
 #include "core/model/Diagnostic.h"
 #include "core/model/Program.h"
+#include "core/model/Registered.h"
 #include "core/model/Snapshot.h"
 
 #include "mlir/IR/Diagnostics.h"
@@ -13,6 +14,12 @@ SourcePosition sourcePosition(mlir::Location location);
 
 /// What the verifier first objects to in `op`, or empty.
 std::string verificationError(mlir::Operation *op, bool recursively = true);
+
+/// Adds what one of MLIR's messages leaves out.
+struct DiagnosticExplainer {
+  /// A note for the message, or empty.
+  std::string (*explain)(llvm::StringRef message);
+};
 
 /// Takes a context's diagnostics for as long as it lives.
 class DiagnosticCollector {

@@ -126,7 +126,9 @@ llvm::Expected<Tiling> setUpScattered(const RuleContext &context, Slot slot, con
   }
   if (wanted && context.kind == Kind::Inst)
     return Tiling::tiles(endingIn(shape.size(), {std::min(wanted, most * lanes)}));
-  return alongLast(context, shape.size(), std::clamp<int64_t>(wanted, 1, most));
+  // A lane's run must leave a run for each of the others.
+  int64_t room = std::max<int64_t>(1, slot.written().tileShape(shape).back() / lanes);
+  return alongLast(context, shape.size(), std::gcd(std::clamp<int64_t>(wanted, 1, most), room));
 }
 
 Type blockElement(Slot slot) { return getElementTypeOrSelf(slot.descriptor()->get()); }
