@@ -3,7 +3,7 @@
 #include "app/cli/PictureFlags.h"
 #include "app/cli/Terminal.h"
 #include "core/analysis/PipelineText.h"
-#include "core/model/requests/FigureRequest.h"
+#include "core/session/FigureFinder.h"
 #include "core/session/WithoutInput.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -75,10 +75,14 @@ class LayoutCommand : public Command {
     llvm::Expected<StepRef> step = resolveStep(stepName, run->trace().program.passes);
     if (!step)
       return step.takeError();
-    llvm::Expected<std::vector<Figure>> figures =
-        run->answerTo(FigureRequest{*step, printedLine, value, line, /*sourceNames=*/true});
-    if (!figures || !figures->empty())
-      return figures;
+    FigureRequest request{*step, printedLine, value, line, /*sourceNames=*/true};
+    FigureFinder finder;
+    run->waitUntil([&] { return finder.ask(*run, request).done(); });
+    const Reply<std::vector<Figure>> &reply = finder.ask(*run, request);
+    if (llvm::Error error = reply.error())
+      return error;
+    if (!reply.answer()->empty())
+      return *reply.answer();
     std::string subject = !value.empty() ? " for " + value
                           : line || printedLine
                               ? formatText(" on line {0}", line ? line : printedLine)

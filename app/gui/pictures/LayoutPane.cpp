@@ -1,0 +1,121 @@
+// The Layout pane: the figures of the selection, else of its step, else of the nearest step.
+#include "app/gui/Extensions.h"
+#include "app/gui/pictures/FigureChooser.h"
+#include "app/gui/widgets/Widgets.h"
+#include "core/session/FigureFinder.h"
+
+namespace tilescope::gui {
+namespace {
+
+class LayoutPane {
+public:
+  void draw(App &app) {
+    Run &run = *app.run();
+    if (std::exchange(runId, run.id()) != run.id()) {
+      chooser.offer({});
+      madeHere.reset();
+    }
+    Selection place = app.selection();
+    place.element.clear();
+    // A click in a picture selects an op, and must not take that picture away.
+    const Progress *unfinished = madeHere == place ? nullptr : search(run, place);
+    if (unfinished && (unfinished->done() || chooser.empty()))
+      return drawProgress(run, *unfinished);
+    if (chooser.empty())
+      return drawEmpty(app);
+    if (std::optional<PictureView::Click> click = chooser.draw(app, "layout", note))
+      takeClick(app, *click);
+    followElement(app);
+  }
+
+private:
+  /// Offers the first figures that are found. Returns the request that stands in the way, if any.
+  const Progress *search(Run &run, const Selection &place) {
+    madeHere.reset();
+    const Progress *unfinished = nullptr;
+    auto settles = [&](const FigureRequest &request, std::string why) {
+      const Reply<std::vector<Figure>> &reply = finder.ask(run, asked = request);
+      unfinished = reply.answer() ? nullptr : &reply;
+      if (reply.answer() && !reply.answer()->empty()) {
+        chooser.offer(*reply.answer());
+        shownStep = request.step;
+        note = std::move(why);
+      }
+      return unfinished || !reply.answer()->empty();
+    };
+    if (place.line && settles({place.step, place.line, place.value}, ""))
+      return unfinished;
+    if (settles({place.step},
+                place.line ? "The selection has no layout; this is from its step." : ""))
+      return unfinished;
+
+    const Reply<uint32_t> &steps = run.ask(FigureStepsRequest{run.trace().lastGoodStep()});
+    auto later = llvm::upper_bound(steps.answers, place.step.index);
+    if (!steps.done() && later == steps.answers.end())
+      return &steps;
+    if (!steps.answers.empty()) {
+      uint32_t step = later == steps.answers.begin() ? *later : *std::prev(later);
+      if (settles({{step}}, formatText("Step {0} has no layout; this is from step {1} ({2}).",
+                                       place.step.text(), step, run.trace().steps[step].name)))
+        return unfinished;
+    }
+    chooser.offer({});
+    return nullptr;
+  }
+
+  void drawProgress(Run &run, const Progress &progress) const {
+    ProgressChoice choice = progressView(progress);
+    if (choice == ProgressChoice::Cancel)
+      run.cancel();
+    else if (choice == ProgressChoice::TryAgain)
+      run.forget(asked);
+  }
+
+  static void drawEmpty(App &app) {
+    if (emptyState("No layouts here",
+                   "This pane draws packed tensors, matmuls, shuffles, AMX and SME tiles and XeGPU "
+                   "layouts. No step of this run has one.",
+                   "Open the playground"))
+      app.execute("view.playground");
+  }
+
+  void takeClick(App &app, const PictureView::Click &click) {
+    if (click.hint.printedLine) {
+      app.select(shownStep, click.hint.printedLine, click.hint.value);
+      madeHere = app.selection();
+      madeHere->element.clear();
+    }
+    element = chooser.view.viewer()->view().pinned ? click.hint.element : Indices();
+    app.selection().element = element;
+  }
+
+  /// Pins the selected element when it, or the picture, has changed.
+  void followElement(App &app) {
+    viz::Viewer *viewer = chooser.view.viewer();
+    bool changed = std::exchange(element, app.selection().element) != element;
+    if (viewer && (std::exchange(followed, viewer) != viewer || changed)) {
+      viewer->pin(element.empty() ? std::nullopt
+                                  : viewer->picture().hitOf(element, viewer->view()));
+      redrawIn(0);
+    }
+  }
+
+  FigureFinder finder;
+  FigureChooser chooser;
+  FigureRequest asked;
+  uint64_t runId = 0;
+  StepRef shownStep;
+  std::string note;
+  std::optional<Selection> madeHere;
+  Indices element;
+  const viz::Viewer *followed = nullptr;
+};
+
+Registered<Pane> pane({.id = "layout",
+                       .title = "Layout",
+                       .order = 10,
+                       .draw = [](App &app) { app.state<LayoutPane>().draw(app); },
+                       .help = "Where each element of the selected value lives."});
+
+} // namespace
+} // namespace tilescope::gui

@@ -1,0 +1,280 @@
+#include "app/gui/pictures/PictureView.h"
+
+#include "app/gui/Extensions.h"
+#include "app/gui/pictures/ScenePainter.h"
+#include "app/gui/widgets/FileDialog.h"
+#include "app/gui/widgets/Widgets.h"
+#include "core/model/WriteWhole.h"
+#include "viz/export/Export.h"
+
+#include <cmath>
+
+namespace tilescope::gui {
+namespace {
+
+constexpr double secondsPerMoment = 0.7, zoomPerNotch = 1.35;
+
+PictureView *lastDrawn = nullptr;
+int lastDrawnFrame = 0;
+
+viz::Point toPoint(ImVec2 vector) { return {vector.x, vector.y}; }
+
+/// Continues the line where something `width` wide still fits on it.
+void flow(float width) {
+  ImGui::SameLine();
+  if (ImGui::GetContentRegionAvail().x < width)
+    ImGui::NewLine();
+}
+
+float fieldWidth(const viz::Control &control) {
+  float widest = 0;
+  for (const std::string &choice : control.choices)
+    widest = std::max(widest, textWidth(choice));
+  switch (control.kind) {
+  case viz::Control::Choice:
+    return widest + px(36);
+  case viz::Control::Toggle:
+    return ImGui::GetFrameHeight();
+  case viz::Control::Number:
+    return px(52);
+  case viz::Control::Slider:
+    return px(110);
+  case viz::Control::Play:
+    return px(300);
+  }
+  return 0;
+}
+
+bool slider(const viz::Control &control, int64_t &value, float width) {
+  ImGui::SetNextItemWidth(width);
+  return ImGui::SliderScalar("##slider", ImGuiDataType_S64, &value, &control.least, &control.most);
+}
+
+} // namespace
+
+PictureView::~PictureView() {
+  if (lastDrawn == this)
+    lastDrawn = nullptr;
+}
+
+PictureView *PictureView::active() {
+  return lastDrawn && lastDrawn->current && ImGui::GetFrameCount() - lastDrawnFrame <= 1 ? lastDrawn
+                                                                                         : nullptr;
+}
+
+void PictureView::show(std::unique_ptr<viz::Picture> picture, std::string name) {
+  auto before = std::exchange(current, std::make_unique<viz::Viewer>(std::move(picture)));
+  fileName = std::move(name);
+  figure.reset();
+  nextMoment.reset();
+  if (!before)
+    return;
+  // A chosen length or level is a way of looking; a size or a transpose is about one tensor.
+  for (const viz::Control &old : before->picture().controls())
+    for (const viz::Control &control : current->picture().controls())
+      if (int64_t value = before->view()[old.name];
+          control.kind == viz::Control::Choice && control.name == old.name &&
+          control.choices == old.choices && value != old.initial)
+        current->set(control.name, value);
+}
+
+llvm::Error PictureView::show(const Figure &next) {
+  if (figure && figure->kind == next.kind && figure->data == next.data)
+    return llvm::Error::success();
+  llvm::Expected<std::unique_ptr<viz::Picture>> picture = viz::makePicture(next);
+  if (!picture)
+    return picture.takeError();
+  show(std::move(*picture), next.kind);
+  figure = next;
+  return llvm::Error::success();
+}
+
+void PictureView::drawPlayer(const viz::Control &control, int64_t &value) {
+  if (button(nextMoment ? "Pause" : "Play")) {
+    nextMoment = nextMoment ? std::nullopt : std::optional(ImGui::GetTime() + secondsPerMoment);
+    value = nextMoment && value == control.most ? control.least : value;
+  }
+  for (auto [text, step] : {std::pair("←", -1), std::pair("→", 1)}) {
+    ImGui::SameLine(0, px(3));
+    if (button(text)) {
+      value += step;
+      nextMoment.reset();
+    }
+  }
+  ImGui::SameLine();
+  if (slider(control, value, px(150)))
+    nextMoment.reset();
+  if (nextMoment && ImGui::GetTime() >= *nextMoment)
+    nextMoment =
+        ++value < control.most ? std::optional(ImGui::GetTime() + secondsPerMoment) : std::nullopt;
+  if (nextMoment)
+    redrawIn(*nextMoment - ImGui::GetTime());
+}
+
+void PictureView::drawControl(const viz::Control &control) {
+  int64_t was = current->view()[control.name], value = was;
+  flow(textWidth(control.label, Font::Small) + px(5) + fieldWidth(control));
+  ImGui::PushID(control.name.c_str());
+  ImGui::Dummy({textWidth(control.label, Font::Small), ImGui::GetFrameHeight()});
+  paintText(ImGui::GetItemRectMin() +
+                ImVec2(0, (ImGui::GetFrameHeight() - fontSize(Font::Small)) / 2),
+            control.label, value == control.initial ? theme().muted : theme().accent, Font::Small);
+  ImGui::SameLine(0, px(5));
+  if (control.kind == viz::Control::Choice) {
+    if (dropDown(control.name.c_str(), control.choices[value], px(240))) {
+      for (auto [index, choice] : llvm::enumerate(control.choices))
+        value = menuEntry(choice, int64_t(index) == was) ? index : value;
+      ImGui::EndPopup();
+    }
+  } else {
+    if (bool on = value; control.kind == viz::Control::Toggle) {
+      value = ImGui::Checkbox("##toggle", &on) ? on : value;
+    } else if (control.kind == viz::Control::Number) {
+      ImGui::SetNextItemWidth(fieldWidth(control));
+      ImGui::InputScalar("##number", ImGuiDataType_S64, &value);
+    } else if (control.kind == viz::Control::Slider) {
+      slider(control, value, fieldWidth(control));
+    } else {
+      drawPlayer(control, value);
+    }
+    probe(control.name, std::to_string(value));
+  }
+  ImGui::PopID();
+  if (value = std::clamp(value, control.least, control.most); value != was)
+    current->set(control.name, value);
+}
+
+void PictureView::drawControls(App &app) {
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, px(6, 3));
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, px(10, 5));
+  if (dropDown("export", "Export", px(120))) {
+    for (auto [title, format] : {std::pair("SVG…", "svg"), std::pair("PNG…", "png")})
+      if (menuEntry(title, false))
+        save(app, format);
+    ImGui::EndPopup();
+  }
+  ImGui::SameLine(0, px(4));
+  if (button("Fit", Look::Normal, current->moved()))
+    current->fit();
+  tooltip("Scroll to zoom and drag to pan. With Ctrl, scrolling zooms the whole picture.");
+  for (const viz::Control &control : current->picture().controls())
+    drawControl(control);
+  ImGui::PopStyleVar(2);
+}
+
+std::optional<PictureView::Click> PictureView::takePointer(viz::Point corner) {
+  const ImGuiIO &io = ImGui::GetIO();
+  double unit = 1 / px(1);
+  viz::Point pointer = (toPoint(io.MousePos) - corner) * unit;
+  bool hovered = ImGui::IsItemHovered();
+  dragged &= !ImGui::IsItemActivated();
+  if (ImGui::IsItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left)) {
+    dragged = true;
+    current->drag(pointer - toPoint(ImGui::GetMouseDragDelta()) * unit,
+                  toPoint(io.MouseDelta) * unit);
+  }
+  if (hovered && io.MouseWheel != 0)
+    current->zoomBy(std::pow(zoomPerNotch, io.MouseWheel), pointer, io.KeyCtrl);
+  current->frame(size);
+  current->hover(hovered && !(dragged && ImGui::IsItemActive()) ? std::optional(pointer)
+                                                                : std::nullopt);
+  if (!hovered || dragged || !ImGui::IsItemDeactivated())
+    return std::nullopt;
+  Click click{current->view().hovered};
+  click.hint = current->click(pointer);
+  return click;
+}
+
+void PictureView::probeScene(const char *id, const viz::Scene &scene, viz::Point corner) const {
+  auto onScreen = [&](viz::Point point) {
+    viz::Point at = corner + current->toWindow(point) * px(1);
+    return ImVec2(at.x, at.y);
+  };
+  probe(id, scene.allText());
+  for (const viz::HitArea &area : llvm::ArrayRef(scene.areas()).take_front(200))
+    probe(formatText("{0} {1} {2}", id, area.cells ? "grid" : "part", area.hit.part) +
+              (area.cells ? "" : indicesText(area.hit.index)),
+          "", onScreen(area.rect.corner()), onScreen({area.rect.right(), area.rect.bottom()}));
+}
+
+std::optional<PictureView::Click> PictureView::draw(App &app, const char *id, float footer) {
+  if (!current)
+    return std::nullopt;
+  lastDrawn = this;
+  lastDrawnFrame = ImGui::GetFrameCount();
+  ImGui::PushID(id);
+  drawControls(app);
+
+  ImVec2 space = ImGui::GetContentRegionAvail() - ImVec2(0, footer);
+  space = {std::max(space.x, px(80)), std::max(space.y, px(160))};
+  size = {space.x / px(1), space.y / px(1)};
+  // In a child of its own, the wheel zooms without scrolling the pane, and painting is clipped.
+  ImGui::BeginChild("canvas", space, false,
+                    ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse |
+                        ImGuiWindowFlags_NoNav);
+  viz::Point corner = toPoint(ImGui::GetCursorScreenPos());
+  ImGui::InvisibleButton("picture", space);
+  current->frame(size);
+  std::optional<Click> click = takePointer(corner);
+  const viz::Scene &scene = current->frame(size);
+  paintScene(scene, corner + current->toWindow({0, 0}) * px(1), scene.zoom * px(1));
+  probeScene(id, scene, corner);
+  tooltip(current->hint().text);
+  ImGui::EndChild();
+  ImGui::PopID();
+  return click;
+}
+
+void PictureView::zoomBy(double factor) {
+  const viz::Scene &scene = current->frame(size);
+  auto grid = llvm::find_if(scene.areas(), [](const viz::HitArea &area) { return area.cells; });
+  current->zoomBy(factor, grid == scene.areas().end() ? viz::Point{size.width / 2, size.height / 2}
+                                                      : current->toWindow(grid->rect.center()));
+}
+
+void PictureView::save(App &app, llvm::StringRef format) {
+  viz::View view = current->view();
+  view.hovered.reset();
+  // A zoomed grid keeps its place only in the room in which it was zoomed.
+  viz::Scene scene = view.windows.empty()
+                         ? drawWhole(current->picture(), view, {960, 640})
+                         : drawWhole(current->picture(), view, current->frame(size).room);
+  chooseFile(
+      app, {.title = "Export the picture",
+            .saveAs = fileName + "." + format.str(),
+            .chosen = [&app, scene, colors = sceneTheme()](const std::string &path) -> llvm::Error {
+              llvm::Expected<std::string> bytes = exportAs(path, scene, colors);
+              if (llvm::Error error = bytes ? writeWhole(path, *bytes) : bytes.takeError())
+                return error;
+              app.notify("Saved " + path);
+              return llvm::Error::success();
+            }});
+}
+
+namespace {
+
+Command pictureCommand(std::string id, std::string menu, std::string title, std::string shortcuts,
+                       void (*run)(App &, PictureView &)) {
+  return {.id = "picture." + std::move(id),
+          .menu = std::move(menu),
+          .title = std::move(title),
+          .shortcuts = std::move(shortcuts),
+          .run = [run](App &app) { run(app, *PictureView::active()); },
+          .enabled = [](App &) { return PictureView::active() != nullptr; },
+          .order = 620};
+}
+
+Registered<Command> commands[] = {
+    Registered(pictureCommand("svg", "File", "Export the picture as SVG…", "",
+                              [](App &app, PictureView &view) { view.save(app, "svg"); })),
+    Registered(pictureCommand("png", "File", "Export the picture as PNG…", "",
+                              [](App &app, PictureView &view) { view.save(app, "png"); })),
+    Registered(pictureCommand("in", "View", "Zoom into the picture", "Alt+I",
+                              [](App &, PictureView &view) { view.zoomBy(2); })),
+    Registered(pictureCommand("out", "View", "Zoom out of the picture", "Alt+O",
+                              [](App &, PictureView &view) { view.zoomBy(0.5); })),
+    Registered(pictureCommand("fit", "View", "Fit the picture", "Alt+F",
+                              [](App &, PictureView &view) { view.viewer()->fit(); }))};
+
+} // namespace
+} // namespace tilescope::gui

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "app/gui/App.h"
+#include "viz/Viewer.h"
+
+namespace tilescope::gui {
+
+/// Shows any picture, with its controls, tooltips, zooming, panning and export. The View menu's
+/// commands act on the one that was drawn last. Keep it for as long as its state should last.
+class PictureView {
+public:
+  /// What the user clicked in a frame.
+  struct Click {
+    /// Absent for the background.
+    std::optional<viz::Hit> hit;
+    viz::Hint hint;
+  };
+
+  PictureView() = default;
+  PictureView(const PictureView &) = delete;
+  ~PictureView();
+
+  /// `name` is proposed for an exported file. The controls that the picture shares with the one
+  /// before keep what the user set them to.
+  void show(std::unique_ptr<viz::Picture> picture, std::string name);
+  /// The same for a figure. Nothing changes if it is already shown.
+  llvm::Error show(const Figure &figure);
+  /// Null while nothing is shown.
+  viz::Viewer *viewer() const { return current.get(); }
+
+  /// Fills the rest of the pane, but for `footer` pixels at its end. UI tests know the picture as
+  /// `id`, which shows all its text, a grid as "`id` grid PART", and a control by its name.
+  std::optional<Click> draw(App &app, const char *id, float footer = 0);
+
+  /// The view that was drawn last, if it is still on screen.
+  static PictureView *active();
+  void zoomBy(double factor);
+  /// Asks where to save the whole picture, as `svg` or `png`.
+  void save(App &app, llvm::StringRef format);
+
+private:
+  void drawControls(App &app);
+  void drawControl(const viz::Control &control);
+  void drawPlayer(const viz::Control &control, int64_t &value);
+  std::optional<Click> takePointer(viz::Point corner);
+  void probeScene(const char *id, const viz::Scene &scene, viz::Point corner) const;
+
+  std::unique_ptr<viz::Viewer> current;
+  std::optional<Figure> figure;
+  std::string fileName;
+  viz::Size size;
+  /// When a playing picture next moves on.
+  std::optional<double> nextMoment;
+  bool dragged = false;
+};
+
+} // namespace tilescope::gui
