@@ -1,6 +1,6 @@
 #include "app/gui/pictures/FigureChooser.h"
 
-#include "app/gui/widgets/Widgets.h"
+#include "app/gui/pictures/MenuEntry.h"
 
 namespace tilescope::gui {
 

@@ -1,7 +1,7 @@
 // The Graph pane. A graph stays in place while the selection moves within it.
 #include "app/gui/Extensions.h"
+#include "app/gui/pictures/MenuEntry.h"
 #include "app/gui/pictures/PictureView.h"
-#include "app/gui/widgets/Widgets.h"
 #include "core/model/requests/GraphRequest.h"
 #include "viz/graph/GraphPicture.h"
 

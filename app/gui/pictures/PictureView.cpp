@@ -1,9 +1,9 @@
 #include "app/gui/pictures/PictureView.h"
 
 #include "app/gui/Extensions.h"
+#include "app/gui/pictures/MenuEntry.h"
 #include "app/gui/pictures/ScenePainter.h"
 #include "app/gui/widgets/FileDialog.h"
-#include "app/gui/widgets/Widgets.h"
 #include "core/model/WriteWhole.h"
 #include "viz/export/Export.h"
 

@@ -1,7 +1,7 @@
 // The playground: type a layout, and see it drawn.
 #include "app/gui/Extensions.h"
 #include "app/gui/pictures/FigureChooser.h"
-#include "app/gui/widgets/Widgets.h"
+#include "app/gui/pictures/MenuEntry.h"
 #include "core/model/requests/FigureRequest.h"
 #include "core/session/WithoutInput.h"
 

@@ -1,0 +1,102 @@
+#include "test/support/Test.h"
+#include "viz/LayoutGrid.h"
+#include "viz/export/Export.h"
+
+#include <stb_image.h>
+
+using namespace tilescope;
+using namespace tilescope::viz;
+using namespace tilescope::test;
+
+TEST_CASE("scene: what is out of sight is dropped, but counts towards the extent") {
+  Scene scene({100, 100}, {0, 0, 100, 100});
+  scene.fill({10, 10, 10, 10}, Color::Accent);
+  scene.fill({500, 700, 10, 10}, Color::Accent);
+  scene.text({400, 50}, "far");
+  CHECK(scene.shapes().size() == 1);
+  CHECK(scene.extent() == Size{510, 710});
+}
+
+TEST_CASE("scene: a paragraph keeps its words and its width") {
+  Scene scene;
+  scene.paragraph({}, 90, "größer words than fit on a line\nand_one_word_that_is_far_too_long");
+  CHECK(scene.extent().width <= 90.001);
+  std::string drawn = scene.allText();
+  CHECK_HOLDS(drawn, "line\nand_one");
+  llvm::erase_if(drawn, llvm::isSpace);
+  CHECK(drawn == "größerwordsthanfitonalineand_one_word_that_is_far_too_long");
+  CHECK(llvm::json::isUTF8(elided("ääääääääääääääää", 40)));
+}
+
+TEST_CASE("scene: labels stand out from every fill in both themes") {
+  auto brightness = [](Rgba c) { return 0.299 * c.red + 0.587 * c.green + 0.114 * c.blue; };
+  for (Theme theme : {Theme::Dark, Theme::Light})
+    for (int i = 0; i < 8; ++i)
+      for (Color fill : {Color::series(i), Color::heat(i / 7.0), Color(Color::Padding)})
+        CHECK(std::abs(brightness(resolve(fill, theme)) - brightness(resolve(fill.ink(), theme))) >
+              90);
+}
+
+TEST_CASE(
+    "scene: a grid of any size costs a bounded number of cells, and finds the one under a point") {
+  for (int64_t side : {7LL, 64LL, 4096LL, 1LL << 30}) {
+    int64_t asked = 0;
+    Grid grid{.part = 3, .room = {0, 0, 500, 500}, .rows = side, .columns = side};
+    grid.fill = [&](int64_t row, int64_t column, int64_t span) {
+      ++asked;
+      return Color::series((row + column) / span);
+    };
+    Scene scene;
+    PaintedGrid painted = paintGrid(scene, {}, grid);
+    CAPTURE(side);
+    CHECK(asked <= 100 * 100);
+    CHECK(scene.hitAt(painted.rectOf(side - 2, 5).center()) == Hit{3, {side - 2, 5}});
+  }
+}
+
+TEST_CASE("scene: an owner grid names every owner of a shared block") {
+  Layout layout = unwrap(Layout::create(
+      {8, 8}, {{"lane", {Digit::copies(2), {2, 1, 4}}}, {"value", {{8, 0, 1}, {4, 1, 1}}}}));
+  Grid grid = ownerGrid(layout, "lane");
+  grid.room = {0, 0, 300, 300};
+  Scene scene;
+  paintGrid(scene, {}, grid);
+  CHECK_HOLDS(scene.allText(), "0,2\n1,3\n");
+  CHECK(ownersText({8, 9, 10, 11}) == "8-11");
+  CHECK(ownersText({0, 4, 8, 12}) == "0,4,…,12");
+}
+
+TEST_CASE("export: text stays text in SVG") {
+  Scene scene;
+  scene.text({0, 10}, "</text><script>&\"\x01\xff");
+  std::string svg = toSvg(scene, Theme::Light);
+  CHECK_HOLDS(svg, "&lt;/text&gt;&lt;script&gt;&amp;&quot;?");
+  CHECK(llvm::json::isUTF8(svg));
+}
+
+TEST_CASE("export: a PNG has each shape where the scene has it") {
+  Scene scene;
+  scene.fill({0, 0, 20, 20}, Color::series(1));
+  scene.fill({30, 0, 20, 20}, Color::Danger, 5);
+  scene.outline({60, 0, 20, 20}, Color::Good, 4);
+  scene.line({0, 40}, {80, 60}, Color::Accent, 4);
+  std::string png = unwrap(exportAs("a.PNG", scene, Theme::Dark));
+  int width = 0, height = 0;
+  std::unique_ptr<uint8_t, void (*)(void *)> pixels(
+      stbi_load_from_memory(llvm::StringRef(png).bytes_begin(), png.size(), &width, &height,
+                            nullptr, 3),
+      stbi_image_free);
+  REQUIRE(width == 2 * (80 + 2 * exportMargin));
+  auto shows = [&](int x, int y, Color color) {
+    const uint8_t *at =
+        pixels.get() + 6 * ((y + int(exportMargin)) * width + x + int(exportMargin));
+    return Rgba{at[0], at[1], at[2], 255} == resolve(color, Theme::Dark);
+  };
+  CHECK(shows(10, 10, Color::series(1)));
+  CHECK(shows(40, 10, Color::Danger));
+  CHECK(shows(30, 0, Color::Background));
+  CHECK(shows(60, 10, Color::Good));
+  CHECK(shows(70, 10, Color::Background));
+  CHECK(shows(40, 50, Color::Accent));
+  CHECK_HOLDS(errorOf(exportAs("a.jpg", scene, Theme::Dark)), ".svg or .png");
+}
