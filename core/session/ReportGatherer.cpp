@@ -1,0 +1,110 @@
+#include "core/session/ReportGatherer.h"
+
+#include "core/analysis/CheckReport.h"
+#include "core/analysis/Lexer.h"
+#include "core/model/requests/CatalogRequest.h"
+#include "core/model/requests/ConflictsRequest.h"
+
+#include "llvm/Support/Regex.h"
+
+namespace tilescope {
+
+template <class Request, class Take>
+void ReportGatherer::queue(uint32_t step, const char *subject, Request request, Take take) {
+  pending.emplace_back([=, this] {
+    const auto &reply = [&]() -> decltype(auto) {
+      if constexpr (std::is_same_v<Request, FigureRequest>)
+        return finder.ask(run, request);
+      else
+        return run.ask(request);
+    }();
+    if (reply.answer())
+      take(*reply.answer(), gathered.steps[step]);
+    else if (reply.done())
+      gathered.steps[step].gaps.push_back(formatText("No {0}: {1}", subject, reply.problem()));
+    return reply.done();
+  });
+}
+
+void ReportGatherer::queueStep(uint32_t step) {
+  using Facts = Report::StepFacts;
+  const Trace &trace = run.trace();
+  const Step &traced = trace.steps[step];
+  bool replayable = step > 0 && trace.program.replayable;
+  if (traced.broke() && replayable)
+    queue(step, "explanation", FaultRequest::about(trace, step),
+          [](const FaultRequest::Answer &fault, Facts &facts) { facts.fault = fault.explanation; });
+  if (replayable && (traced.status == StepStatus::Ok || traced.status == StepStatus::Failed))
+    queue(step, "reasons", WhyRequest{step}, [step](WhyRequest::Answer ops, Facts &facts) {
+      for (TriedOp &op : ops)
+        llvm::erase_if(op.attempts, [&](const Attempt &attempt) {
+          return attempt.reason.empty() || !llvm::is_contained(attempt.steps, step);
+        });
+      llvm::erase_if(ops, [](const TriedOp &op) { return op.attempts.empty(); });
+      facts.reasons = std::move(ops);
+    });
+  if (!traced.ir || (step > 0 && (traced.status != StepStatus::Ok || !traced.changed)))
+    return;
+  queue(step, "layouts", FigureRequest{{step}},
+        [](const std::vector<Figure> &figures, Facts &facts) { facts.figures = figures; });
+  if (traced.ir->text().contains("xegpu."))
+    queue(step, "conflicts", ConflictsRequest{{{step}}},
+          [](const ConflictsAtStep &at, Facts &facts) { facts.conflicts = at.found; });
+}
+
+ReportGatherer::ReportGatherer(Run &run, std::optional<CheckRequest> check,
+                               std::string whyUnchecked)
+    : run(run) {
+  const Trace &trace = run.trace();
+  gathered.steps.resize(trace.steps.size());
+  if (trace.steps.empty())
+    return;
+  queue(0, "descriptions", CatalogRequest{}, [this, &trace](const auto &passes, auto &) {
+    for (auto [step, facts] : llvm::drop_begin(llvm::zip(trace.steps, gathered.steps)))
+      if (auto found = std::ranges::find(passes, step.name, &PassEntry::name);
+          found != passes.end())
+        facts.description = found->description;
+  });
+  for (uint32_t step = 0; step < trace.steps.size(); ++step)
+    queueStep(step);
+  if (!check) {
+    gathered.conclusion = {std::move(whyUnchecked)};
+    return;
+  }
+  check->through = trace.lastGoodStep();
+  pending.emplace_back([this, &trace, request = *check] {
+    const Reply<CheckRequest::Answer> &reply = this->run.ask(request);
+    if (!reply.done())
+      return false;
+    CheckReport checked(reply.answers, trace, /*complete=*/true);
+    for (auto [verdict, facts] : llvm::zip(checked.steps, gathered.steps))
+      facts.verdict = verdict;
+    gathered.conclusion = checked.conclusion(trace);
+    if (!reply.succeeded())
+      gathered.conclusion.push_back("The check stopped: " + reply.problem());
+    return true;
+  });
+}
+
+bool ReportGatherer::advance() {
+  while (!pending.empty() && pending.front()())
+    pending.pop_front();
+  return pending.empty();
+}
+
+bool mayReachOutside(const Trace &trace) {
+  if (!trace.program.replayable || trace.steps.empty() || !trace.steps.front().ir)
+    return true;
+  const Snapshot &input = *trace.steps.front().ir;
+  llvm::Regex printer(
+      R"(^ *func\.func private @(print[A-Z][A-Za-z0-9]*|rtclock|setArmS?VLBits)\()");
+  for (uint32_t number = 1; number <= input.lineCount(); ++number) {
+    llvm::StringRef line = input.line(number), op = opNameOn(line);
+    if (op.starts_with("llvm.") || line.contains("library_call") ||
+        (op == "func.func" && !line.ends_with("{") && !printer.match(line)))
+      return true;
+  }
+  return false;
+}
+
+} // namespace tilescope

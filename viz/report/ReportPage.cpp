@@ -1,0 +1,240 @@
+#include "viz/report/ReportPage.h"
+
+#include "core/analysis/CheckReport.h"
+#include "core/model/Error.h"
+#include "viz/export/Export.h"
+#include "viz/report/ReportParts.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Base64.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/SHA256.h"
+
+namespace tilescope::viz {
+namespace {
+
+// These keep the file small enough to attach to a bug report.
+constexpr size_t rowsPerStep = 2000, rowsInAll = 120000, figuresPerStep = 4, picturesInAll = 40;
+constexpr size_t opsPerStep = 12, attemptsPerOp = 4, messagesPerStep = 50, longestMessage = 4000;
+
+class Page {
+public:
+  Page(const Trace &trace, const Report &report) : trace(trace), report(report) {}
+
+  std::string write() && {
+    // Without its folder: a report goes to other people.
+    std::string name = escapeMarkup(llvm::sys::path::filename(trace.program.source.name));
+    std::string script =
+        llvm::encodeBase64(llvm::SHA256::hash(llvm::arrayRefFromStringRef(reportScript)));
+    out << "<!doctype html>\n<html lang=en><meta charset=utf-8>\n"
+        << "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; "
+           "style-src 'unsafe-inline'; script-src 'sha256-"
+        << script << "'\">\n"
+        << "<meta name=viewport content=\"width=device-width\">\n<title>" << name
+        << " · Tilescope</title>\n<style>" << reportStyle << "</style>\n<header><h1>" << name
+        << "</h1>";
+    if (!trace.choice.text.empty())
+      element("p class=muted", "Pipeline: " + trace.choice.text);
+    element("p", llvm::join(report.conclusion, " "));
+    out << "</header>\n<nav>";
+    for (size_t step = 0; step < trace.steps.size(); ++step)
+      writeTimelineRow(step);
+    element("p class=muted", "← → or k j step. p n skip unchanged steps.");
+    out << "</nav>\n<main tabindex=-1 data-start=" << firstProblem() << ">\n";
+    for (size_t step = 0; step < trace.steps.size(); ++step)
+      writeStep(step);
+    out << "</main>\n<div id=tip hidden></div>\n"
+        << pictures << "<script>" << reportScript << "</script>\n</html>\n";
+    return std::move(html);
+  }
+
+private:
+  /// `tag` may have attributes, and is ours; `text` may be anyone's.
+  void element(llvm::StringRef tag, llvm::StringRef text) {
+    if (!text.empty())
+      out << '<' << tag << '>' << escapeMarkup(text.take_front(longestMessage))
+          << (text.size() > longestMessage ? "…" : "") << "</" << tag.split(' ').first << '>';
+  }
+  void badge(llvm::StringRef tone, llvm::StringRef text) {
+    element(("span class='badge " + tone + "'").str(), text);
+  }
+  void box(llvm::StringRef tone, llvm::StringRef tag, llvm::StringRef text) {
+    if (text.empty())
+      return;
+    out << "<div class='box " << tone << "'>";
+    element(tag, text);
+    out << "</div>";
+  }
+  void noteRest(size_t count, size_t shown, llvm::StringRef command, size_t step) {
+    if (count > shown)
+      element("p class=muted",
+              formatText("{0} more: see tilescope {1} --step {2}.", count - shown, command, step));
+  }
+  static const char *toneOf(const Verdict &verdict) {
+    return verdict.kind == VerdictKind::Same    ? "good"
+           : verdict.kind == VerdictKind::Wrong ? "bad"
+                                                : "warning";
+  }
+
+  size_t firstProblem() const {
+    for (size_t step = 0; step < trace.steps.size(); ++step)
+      if (trace.steps[step].broke() || report.isWrong(step) || report.hasConflict(step))
+        return step;
+    return 0;
+  }
+
+  void writeTimelineRow(size_t index) {
+    const Step &step = trace.steps[index];
+    bool idle = index > 0 && !step.changed && !step.broke();
+    out << "<a href='#step-" << index << (idle ? "' class=idle>" : "'>") << "<b>" << index
+        << "</b>";
+    element("span class=name", step.name);
+    if (report.hasConflict(index))
+      badge("bad", "conflict");
+    if (step.status != StepStatus::Ok)
+      badge(step.broke() ? "bad" : "", statusName(step.status));
+    else if (const std::optional<Verdict> &verdict = report.steps[index].verdict)
+      badge(toneOf(*verdict), verdictName(verdict->kind));
+    out << "</a>\n";
+  }
+
+  void writeSummary(size_t index) {
+    const Step &step = trace.steps[index];
+    element("h2", formatText("{0}. {1}", index, step.name));
+    element("p", report.steps[index].description);
+    std::vector<std::string> facts;
+    if (step.status != StepStatus::Ok)
+      facts.push_back(statusName(step.status).str());
+    else if (index > 0 && !step.changed)
+      facts.emplace_back("changed nothing");
+    if (int64_t change = index ? step.ops - trace.steps[index - 1].ops : 0; step.ops)
+      facts.push_back(formatText("{0} ops", step.ops) +
+                      (change ? formatText(" ({0}{1})", change > 0 ? "+" : "", change) : ""));
+    if (step.seconds > 0)
+      facts.push_back(formatText("{0:F1} ms", step.seconds * 1000));
+    if (index > 0 && index <= trace.program.passes.size())
+      facts.push_back(trace.program.passes[index - 1].text());
+    element("p class=muted", llvm::join(facts, " · "));
+  }
+
+  void writeProblems(size_t index) {
+    const Step &step = trace.steps[index];
+    const Report::StepFacts &facts = report.steps[index];
+    if (facts.verdict && step.status == StepStatus::Ok) {
+      std::string words = llvm::join_items(
+          "", "Results: ", verdictName(facts.verdict->kind),
+          facts.verdict->backend.empty() ? "" : " (" + facts.verdict->backend + ")", ". ",
+          explain(*facts.verdict));
+      box(toneOf(*facts.verdict), "p", words);
+      for (const Hazard &hazard : facts.verdict->hazards)
+        box("bad", "p", hazard.message);
+    }
+    box("bad", "p", facts.fault);
+    for (Diagnostic diagnostic : llvm::ArrayRef(step.diagnostics).take_front(messagesPerStep)) {
+      diagnostic.position.file = llvm::sys::path::filename(diagnostic.position.file).str();
+      box(diagnostic.severity == Severity::Error ? "bad" : "warning", "pre", render(diagnostic));
+    }
+    noteRest(step.diagnostics.size(), messagesPerStep, "steps", index);
+    box("", "pre", step.output);
+    element("h3", facts.conflicts.empty() ? "" : "Conflicts");
+    for (const Conflict &conflict : llvm::ArrayRef(facts.conflicts).take_front(messagesPerStep))
+      box(conflict.note ? "" : "bad", "p",
+          formatText("Line {0}: {1}", conflict.line, conflict.message));
+    noteRest(facts.conflicts.size(), messagesPerStep, "conflicts", index);
+  }
+
+  /// Steps that share a figure share its picture.
+  std::optional<size_t> pictureOf(const Figure &figure) {
+    std::string key = figure.kind + figure.data;
+    if (auto found = pictureIds.find(key); found != pictureIds.end())
+      return found->second;
+    auto picture = llvm::expectedToOptional(makePicture(figure));
+    if (!picture || pictureIds.size() == picturesInAll)
+      return std::nullopt;
+    size_t id = pictureIds.size();
+    llvm::raw_string_ostream stream(pictures);
+    writePicture(stream, id, **picture);
+    return pictureIds[key] = id;
+  }
+
+  void writeFigures(size_t index) {
+    const std::vector<Figure> &figures = report.steps[index].figures;
+    element("h3", figures.empty() ? "" : "Layouts");
+    size_t shown = 0;
+    for (const Figure &figure : llvm::ArrayRef(figures).take_front(figuresPerStep))
+      if (std::optional<size_t> id = pictureOf(figure)) {
+        out << "<details data-picture=" << *id << (shown++ ? ">" : " open>");
+        element("summary", figure.title);
+        out << "</details>";
+      }
+    noteRest(figures.size(), shown, "layout", index);
+  }
+
+  void writeReasons(size_t index) {
+    const std::vector<TriedOp> &ops = report.steps[index].reasons;
+    if (ops.empty())
+      return;
+    // A clean-up tries everything, and its refusals are seldom what the reader came for.
+    out << (trace.steps[index].name == "canonicalize" ? "<details>" : "<details open>");
+    element("summary",
+            formatText("Why {0} {1} stayed", ops.size(), ops.size() == 1 ? "op" : "ops"));
+    out << "<dl>";
+    for (const TriedOp &op : llvm::ArrayRef(ops).take_front(opsPerStep)) {
+      element("dt", op.op.text());
+      for (const Attempt &attempt : llvm::ArrayRef(op.attempts).take_front(attemptsPerOp)) {
+        out << "<dd>";
+        element("code", attempt.pattern);
+        element("span", " " + attempt.outcome());
+        out << "</dd>";
+      }
+      for (const std::string &requirement : op.unmet)
+        element("dd", "Unmet: " + requirement);
+    }
+    out << "</dl>";
+    noteRest(ops.size(), opsPerStep, "why", index);
+    out << "</details>";
+  }
+
+  void writeChanges(size_t index) {
+    const Snapshot *after = trace.steps[index].ir.get();
+    if (!after || (lastIr && !trace.steps[index].changed))
+      return;
+    const Snapshot *before = std::exchange(lastIr, after);
+    element("h3", before ? "Changes" : "IR");
+    out << "<div class=code>";
+    size_t changing =
+        1 + llvm::count_if(trace.steps, [](const Step &step) { return step.changed; });
+    bool cut = writeCode(out, before, *after, std::min(rowsPerStep, rowsInAll / changing));
+    out << "</div>";
+    if (cut)
+      element("p class=muted", formatText("The rest: see tilescope {0} --step {1}.",
+                                          before ? "diff" : "show", index));
+  }
+
+  void writeStep(size_t index) {
+    out << "<section>";
+    writeSummary(index);
+    writeProblems(index);
+    writeReasons(index);
+    writeFigures(index);
+    writeChanges(index);
+    for (const std::string &gap : report.steps[index].gaps)
+      element("p class=muted", gap);
+    out << "</section>\n";
+  }
+
+  const Trace &trace;
+  const Report &report;
+  std::string html, pictures;
+  llvm::raw_string_ostream out{html};
+  std::map<std::string, size_t> pictureIds;
+  const Snapshot *lastIr = nullptr;
+};
+
+} // namespace
+
+std::string reportPage(const Trace &trace, const Report &report) {
+  return Page(trace, report).write();
+}
+
+} // namespace tilescope::viz

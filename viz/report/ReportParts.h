@@ -1,0 +1,19 @@
+// The pieces of a report's page.
+#pragma once
+
+#include "core/model/Snapshot.h"
+#include "viz/Picture.h"
+
+namespace tilescope::viz {
+
+extern const char *const reportStyle, *const reportScript;
+
+/// Highlighted lines: all of `after` or, given `before`, what changed. It stops at `rowLimit` rows,
+/// and returns whether that left any out.
+bool writeCode(llvm::raw_ostream &out, const Snapshot *before, const Snapshot &after,
+               size_t rowLimit);
+
+/// A `<template>` with the picture as SVG, and with what hovering shows, for `reportScript`.
+void writePicture(llvm::raw_ostream &out, size_t id, Picture &picture);
+
+} // namespace tilescope::viz
