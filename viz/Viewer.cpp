@@ -169,6 +169,42 @@ void Viewer::drag(Point start, Point movement) {
   follow(*area, area->rect.center());
 }
 
+std::optional<Hit> Viewer::cursor() const {
+  if (state.pinned && gridOf(state.pinned->part))
+    return state.pinned;
+  for (const HitArea &area : scene.areas())
+    if (area.cells)
+      return scene.hitAt(area.rect.center());
+  return std::nullopt;
+}
+
+void Viewer::zoomBy(double factor) {
+  std::optional<Hit> cell = cursor();
+  if (!cell || !gridOf(cell->part))
+    return zoomBy(factor, {size.width / 2, size.height / 2});
+  double gridZoom = confined({state.windows[cell->part].zoom * factor}, *gridOf(cell->part)).zoom;
+  for (const Hit &each : shown->explain(*cell, state).counterparts)
+    placeCell(each, gridZoom, {0.5, 0.5});
+  placeCell(*cell, gridZoom, {0.5, 0.5});
+  if (gridZoom == 1)
+    state.windows.clear();
+}
+
+void Viewer::move(int rows, int columns) {
+  constexpr double stride = 80;
+  std::optional<Hit> cell = cursor();
+  const CellMap *map = cell ? gridOf(cell->part) : nullptr;
+  if (!map)
+    return drag({}, {-stride * columns, -stride * rows});
+  cell->index = {std::clamp<int64_t>(cell->index[0] + rows, 0, map->rows - 1),
+                 std::clamp<int64_t>(cell->index[1] + columns, 0, map->columns - 1)};
+  hover(std::nullopt);
+  pin(cell);
+  reveal(*cell);
+  for (const Hit &each : shown->explain(*cell, state).counterparts)
+    reveal(each);
+}
+
 void Viewer::fit() {
   state.windows.clear();
   cameraMoved = fitted = false;

@@ -31,6 +31,10 @@ public:
   void zoomBy(double factor, Point point, bool whole = false);
   /// Pans the zoomed grid on which a drag began at `start`, or else the picture.
   void drag(Point start, Point movement);
+  /// For the keyboard: zooms about the pinned cell, or else the middle.
+  void zoomBy(double factor);
+  /// For the keyboard: moves the pin by so many cells or, without a grid, pans.
+  void move(int rows, int columns);
   /// Undoes all zooming and panning.
   void fit();
   bool moved() const { return cameraMoved || !state.windows.empty(); }
@@ -38,6 +42,8 @@ public:
 private:
   Point toScene(Point point) const { return (point - offset) * (1 / zoom); }
   const CellMap *gridOf(int part) const;
+  /// The pinned cell, else the middle one in sight of the first grid.
+  std::optional<Hit> cursor() const;
   void fitCamera();
   void placeCell(const Hit &cell, double gridZoom, Point share);
   void follow(const HitArea &grid, Point point);

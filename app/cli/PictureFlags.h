@@ -13,7 +13,7 @@ public:
   /// The picture's controls as `--set` has them.
   llvm::Expected<viz::View> viewOf(const viz::Picture &picture) const;
   /// Writes the picture to `output`, whole or not at all.
-  llvm::Error write(viz::Picture &picture, const viz::View &view) const;
+  llvm::Error write(viz::Picture &picture, const viz::View &view, llvm::StringRef inputPath) const;
 
   std::string output;
 

@@ -1,9 +1,8 @@
 #include "app/cli/Command.h"
 #include "app/cli/InputFlags.h"
+#include "app/cli/OutputFile.h"
 #include "app/cli/PictureFlags.h"
 #include "app/cli/Terminal.h"
-#include "core/analysis/PipelineText.h"
-#include "core/model/WriteWhole.h"
 #include "core/model/requests/GraphRequest.h"
 #include "viz/graph/GraphPicture.h"
 
@@ -64,26 +63,24 @@ class GraphCommand : public Command {
   llvm::Error write(const Graph &graph) const {
     llvm::StringRef path = picture.output;
     if (path.empty() || path.ends_with_insensitive(".dot") || path.ends_with_insensitive(".gv"))
-      return writeWhole(path.empty() ? "-" : path, viz::toDot(graph));
+      return writeOutput(path.empty() ? "-" : path, viz::toDot(graph), input.options.path);
     llvm::Expected<viz::Placement> placement = viz::placeGraph(graph);
     if (!placement)
       return placement.takeError();
     viz::GraphPicture placed(graph, *placement);
     llvm::Expected<viz::View> view = picture.viewOf(placed);
-    return view ? picture.write(placed, *view) : view.takeError();
+    return view ? picture.write(placed, *view, input.options.path) : view.takeError();
   }
 
   llvm::Expected<ExitStatus> execute() override {
     if (request.nodeLimit < 1 || request.nodeLimit > viz::mostPlacedNodes)
       return makeError("--nodes is from 1 to {0}, not {1}", viz::mostPlacedNodes,
                        request.nodeLimit);
-    llvm::Expected<Run &> run = input.open("0");
-    if (!run)
-      return run.takeError();
-    if (llvm::Error error =
-            resolveStep(stepName, run->trace().program.passes).moveInto(request.step))
-      return error;
-    llvm::Expected<GraphAnswer> answer = run->answerTo(request);
+    llvm::Expected<RunAtStep> opened = openAtStep(input, stepName, "0");
+    if (!opened)
+      return opened.takeError();
+    request.step = opened->step;
+    llvm::Expected<GraphAnswer> answer = opened->run.answerTo(request);
     if (!answer)
       return answer.takeError();
     if (!request.kind.empty() && request.kind != answer->kind)

@@ -2,7 +2,6 @@
 #include "app/cli/InputFlags.h"
 #include "app/cli/PictureFlags.h"
 #include "app/cli/Terminal.h"
-#include "core/analysis/PipelineText.h"
 #include "core/session/FigureFinder.h"
 #include "core/session/WithoutInput.h"
 
@@ -69,16 +68,14 @@ class LayoutCommand : public Command {
   llvm::Expected<std::vector<Figure>> figuresInInput() {
     if (input.options.path.empty())
       return makeError("give an INPUT, or --attr");
-    llvm::Expected<Run &> run = input.open("0");
-    if (!run)
-      return run.takeError();
-    llvm::Expected<StepRef> step = resolveStep(stepName, run->trace().program.passes);
-    if (!step)
-      return step.takeError();
-    FigureRequest request{*step, printedLine, value, line, /*sourceNames=*/true};
+    llvm::Expected<RunAtStep> opened = openAtStep(input, stepName, "0");
+    if (!opened)
+      return opened.takeError();
+    Run &run = opened->run;
+    FigureRequest request{opened->step, printedLine, value, line, /*sourceNames=*/true};
     FigureFinder finder;
-    run->waitUntil([&] { return finder.ask(*run, request).done(); });
-    const Reply<std::vector<Figure>> &reply = finder.ask(*run, request);
+    run.waitUntil([&] { return finder.ask(run, request).done(); });
+    const Reply<std::vector<Figure>> &reply = finder.ask(run, request);
     if (llvm::Error error = reply.error())
       return error;
     if (!reply.answer()->empty())
@@ -88,8 +85,8 @@ class LayoutCommand : public Command {
                               ? formatText(" on line {0}", line ? line : printedLine)
                               : "";
     const auto &steps =
-        run->await(FigureStepsRequest{uint32_t(run->trace().program.passes.size())}).answers;
-    return makeError("step {0} has no layout to draw{1}{2}", step->text(), subject,
+        run.await(FigureStepsRequest{uint32_t(run.trace().program.passes.size())}).answers;
+    return makeError("step {0} has no layout to draw{1}{2}", opened->step.text(), subject,
                      steps.empty() ? ""
                                    : formatText("; these steps have some: {0}",
                                                 llvm::make_range(steps.begin(), steps.end())));
@@ -208,7 +205,7 @@ class LayoutCommand : public Command {
     if (!shown)
       return shown.takeError();
     if (!picture.output.empty())
-      if (llvm::Error error = picture.write(*shown->picture, shown->view))
+      if (llvm::Error error = picture.write(*shown->picture, shown->view, input.options.path))
         return error;
     if (picture.output != "-")
       (input.json ? printAsJson : printAsText)(*figures, *index, *shown);

@@ -1,11 +1,9 @@
 #include "app/cli/Command.h"
+#include "app/cli/OutputFile.h"
 #include "app/cli/RunFlags.h"
 #include "app/cli/Terminal.h"
-#include "core/model/WriteWhole.h"
 #include "core/session/ReportGatherer.h"
 #include "viz/report/ReportPage.h"
-
-#include "llvm/Support/FileSystem.h"
 
 namespace tilescope {
 namespace {
@@ -29,8 +27,6 @@ class ReportCommand : public Command {
   }
 
   llvm::Expected<ExitStatus> execute() override {
-    if (llvm::sys::fs::equivalent(output, input.options.path))
-      return makeError("{0} is the input; the report needs a file of its own", output);
     llvm::Expected<Run &> run = input.open("last");
     if (!run)
       return run.takeError();
@@ -43,7 +39,7 @@ class ReportCommand : public Command {
     run->waitUntil([&] { return gatherer.advance(); });
 
     const Report &report = gatherer.report();
-    if (llvm::Error error = writeWhole(output, viz::reportPage(trace, report)))
+    if (llvm::Error error = writeOutput(output, viz::reportPage(trace, report), input.options.path))
       return error;
     bool finding = false;
     for (size_t step = 0; step < trace.steps.size(); ++step)

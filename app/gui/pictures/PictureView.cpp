@@ -3,6 +3,7 @@
 #include "app/gui/Extensions.h"
 #include "app/gui/pictures/MenuEntry.h"
 #include "app/gui/pictures/ScenePainter.h"
+#include "app/gui/platform/Probes.h"
 #include "app/gui/widgets/FileDialog.h"
 #include "core/model/WriteWhole.h"
 #include "viz/export/Export.h"
@@ -218,18 +219,12 @@ std::optional<PictureView::Click> PictureView::draw(App &app, const char *id, fl
   std::optional<Click> click = takePointer(corner);
   const viz::Scene &scene = current->frame(size);
   paintScene(scene, corner + current->toWindow({0, 0}) * px(1), scene.zoom * px(1));
-  probeScene(id, scene, corner);
+  if (probing())
+    probeScene(id, scene, corner);
   tooltip(current->hint().text);
   ImGui::EndChild();
   ImGui::PopID();
   return click;
-}
-
-void PictureView::zoomBy(double factor) {
-  const viz::Scene &scene = current->frame(size);
-  auto grid = llvm::find_if(scene.areas(), [](const viz::HitArea &area) { return area.cells; });
-  current->zoomBy(factor, grid == scene.areas().end() ? viz::Point{size.width / 2, size.height / 2}
-                                                      : current->toWindow(grid->rect.center()));
 }
 
 void PictureView::save(App &app, llvm::StringRef format) {
@@ -264,17 +259,24 @@ Command pictureCommand(std::string id, std::string menu, std::string title, std:
           .order = 620};
 }
 
-Registered<Command> commands[] = {
-    Registered(pictureCommand("svg", "File", "Export the picture as SVG…", "",
-                              [](App &app, PictureView &view) { view.save(app, "svg"); })),
-    Registered(pictureCommand("png", "File", "Export the picture as PNG…", "",
-                              [](App &app, PictureView &view) { view.save(app, "png"); })),
-    Registered(pictureCommand("in", "View", "Zoom into the picture", "Alt+I",
-                              [](App &, PictureView &view) { view.zoomBy(2); })),
-    Registered(pictureCommand("out", "View", "Zoom out of the picture", "Alt+O",
-                              [](App &, PictureView &view) { view.zoomBy(0.5); })),
-    Registered(pictureCommand("fit", "View", "Fit the picture", "Alt+F",
-                              [](App &, PictureView &view) { view.viewer()->fit(); }))};
+Commands commands{pictureCommand("svg", "File", "Export the picture as SVG…", "",
+                                 [](App &app, PictureView &view) { view.save(app, "svg"); }),
+                  pictureCommand("png", "File", "Export the picture as PNG…", "",
+                                 [](App &app, PictureView &view) { view.save(app, "png"); }),
+                  pictureCommand("in", "View", "Zoom into the picture", "Alt+I",
+                                 [](App &, PictureView &view) { view.viewer()->zoomBy(2); }),
+                  pictureCommand("out", "View", "Zoom out of the picture", "Alt+O",
+                                 [](App &, PictureView &view) { view.viewer()->zoomBy(0.5); }),
+                  pictureCommand("fit", "View", "Fit the picture", "Alt+F",
+                                 [](App &, PictureView &view) { view.viewer()->fit(); }),
+                  pictureCommand("left", "", "Move left in the picture", "Alt+Left",
+                                 [](App &, PictureView &view) { view.viewer()->move(0, -1); }),
+                  pictureCommand("right", "", "Move right in the picture", "Alt+Right",
+                                 [](App &, PictureView &view) { view.viewer()->move(0, 1); }),
+                  pictureCommand("up", "", "Move up in the picture", "Alt+Up",
+                                 [](App &, PictureView &view) { view.viewer()->move(-1, 0); }),
+                  pictureCommand("down", "", "Move down in the picture", "Alt+Down",
+                                 [](App &, PictureView &view) { view.viewer()->move(1, 0); })};
 
 } // namespace
 } // namespace tilescope::gui

@@ -34,7 +34,6 @@ public:
 
   /// The view that was drawn last, if it is still on screen.
   static PictureView *active();
-  void zoomBy(double factor);
   /// Asks where to save the whole picture, as `svg` or `png`.
   void save(App &app, llvm::StringRef format);
 
