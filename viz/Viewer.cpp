@@ -4,7 +4,7 @@
 
 namespace tilescope::viz {
 
-constexpr double margin = 8;
+constexpr double margin = 8, smallestZoom = 0.02, largestZoom = 6;
 
 Viewer::Viewer(std::unique_ptr<Picture> picture)
     : shown(std::move(picture)), state(shown->initialView()) {}
@@ -17,8 +17,6 @@ void Viewer::fitCamera() {
   Scene measured(roomIn(size), {-1e9, -1e9, 0, 0});
   shown->draw(measured, state);
   Size extent = measured.extent(), space{size.width - 2 * margin, size.height - 2 * margin};
-  // Below this, text cannot be read, and part of the picture tells more than all of it.
-  constexpr double smallestFit = 0.7;
   zoom = std::clamp(std::min(space.width / extent.width, space.height / extent.height), smallestFit,
                     1.0);
   auto place = [&](double length, double available, double interest) {
@@ -99,7 +97,8 @@ Hint Viewer::click(Point point) {
   shown->click(*hit, state);
   if (settings != state.settings) {
     hover(std::nullopt);
-    fit();
+    state.windows.clear();
+    cameraMoved = fitted = false;
   }
   return meaning;
 }
@@ -135,7 +134,7 @@ void Viewer::zoomBy(double factor, Point point, bool whole) {
   stale = true;
   const HitArea *area = scene.areaAt(at);
   if (whole || !area || !area->cells) {
-    zoom = std::clamp(zoom * factor, 0.03, 6.0);
+    zoom = std::clamp(zoom * factor, smallestZoom, largestZoom);
     offset = point - at * zoom;
     cameraMoved = true;
     return;
@@ -206,6 +205,7 @@ void Viewer::move(int rows, int columns) {
 }
 
 void Viewer::fit() {
+  smallestFit = smallestZoom;
   state.windows.clear();
   cameraMoved = fitted = false;
   stale = true;

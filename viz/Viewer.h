@@ -35,9 +35,8 @@ public:
   void zoomBy(double factor);
   /// For the keyboard: moves the pin by so many cells or, without a grid, pans.
   void move(int rows, int columns);
-  /// Undoes all zooming and panning.
+  /// Undoes all zooming and panning, and shows the whole picture, however small that makes it.
   void fit();
-  bool moved() const { return cameraMoved || !state.windows.empty(); }
 
 private:
   Point toScene(Point point) const { return (point - offset) * (1 / zoom); }
@@ -56,6 +55,8 @@ private:
   Size size;
   Point offset;
   double zoom = 1;
+  /// At first, part of a large picture at a readable size tells more than all of it.
+  double smallestFit = 0.8;
   bool cameraMoved = false, fitted = false, stale = true;
 };
 

@@ -1,6 +1,6 @@
 #include "test/support/Test.h"
 
-#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace tilescope::test;
 
@@ -19,8 +19,8 @@ Result layout(std::vector<std::string> arguments, const std::vector<std::string>
 
 TEST_CASE("layout command: --at gives an owner with a key for each axis") {
   llvm::json::Value answer = layout(typed, {"--at", "9,5", "--json"}).json();
-  CHECK(*answer.getAsObject()->get("owners") ==
-        llvm::json::Array{llvm::json::Object{{"outer0", 2}, {"outer1", 5}, {"inner0", 1}}});
+  CHECK(llvm::formatv("{0}", *answer.getAsObject()->get("owners")).str() ==
+        R"([{"inner0":1,"outer0":2,"outer1":5}])");
   CHECK_HOLDS(layout(typed, {"--at", "9,5"}).out, "[9, 5] is at outer0 2, outer1 5, inner0 1");
 }
 

@@ -2,7 +2,7 @@
 #include "viz/LayoutGrid.h"
 #include "viz/export/Export.h"
 
-#include <stb_image.h>
+#include <stb/stb_image.h>
 
 using namespace tilescope;
 using namespace tilescope::viz;

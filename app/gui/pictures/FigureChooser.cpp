@@ -19,7 +19,12 @@ static std::string entryOf(const Figure &figure) {
 
 std::optional<PictureView::Click> FigureChooser::draw(App &app, const char *id,
                                                       llvm::StringRef note) {
+  if (!note.empty()) {
+    paragraph(note, theme().muted, Font::Small);
+    probe("figure note", note);
+  }
   if (figures.size() == 1) {
+    ImGui::AlignTextToFramePadding();
     paragraph(figures.front().title, 0, Font::Strong);
     probe("figure", figures.front().title);
   } else {
@@ -39,14 +44,11 @@ std::optional<PictureView::Click> FigureChooser::draw(App &app, const char *id,
     ImGui::SameLine();
     label(count, theme().muted);
   }
-  if (!note.empty()) {
-    paragraph(note, theme().muted, Font::Small);
-    probe("figure note", note);
-  }
   if (llvm::Error error = view.show(figures[chosen])) {
     callout(llvm::toString(std::move(error)), Tone::Bad);
     return std::nullopt;
   }
+  view.continueHeader();
   return view.draw(app, id);
 }
 

@@ -11,7 +11,7 @@ public:
   void offer(const std::vector<Figure> &next);
   bool empty() const { return figures.empty(); }
 
-  /// Draws the title or the list, then `note`, then the picture.
+  /// Draws `note`, then the title or the list, then the picture.
   std::optional<PictureView::Click> draw(App &app, const char *id, llvm::StringRef note = {});
 
   PictureView view;

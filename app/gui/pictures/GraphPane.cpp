@@ -123,6 +123,9 @@ private:
   }
 
   void drawHeader(const Selection &selection) {
+    const Graph &graph = picture().graph;
+    paragraph(graph.title + (graph.note.empty() || graph.nodes.empty() ? "" : ": " + graph.note),
+              theme().muted, Font::Small);
     if (kinds.size() > 1) {
       int chosen = llvm::find(kinds, kind) - kinds.begin();
       if (segmented(llvm::to_vector_of<llvm::StringRef>(kinds), chosen))
@@ -143,9 +146,7 @@ private:
       ImGui::SameLine();
       spinner();
     }
-    const Graph &graph = picture().graph;
-    paragraph(graph.title + (graph.note.empty() || graph.nodes.empty() ? "" : ": " + graph.note),
-              theme().muted, Font::Small);
+    view.continueHeader();
     if (encode(request) != shownRequest && !placer)
       redrawIn(0.02);
   }

@@ -148,6 +148,8 @@ void PictureView::drawControl(const viz::Control &control) {
 void PictureView::drawControls(App &app) {
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, px(6, 3));
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, px(10, 5));
+  if (std::exchange(besideHeader, false))
+    flow(buttonWidth("Export") + buttonWidth("Fit") + px(20));
   if (dropDown("export", "Export", px(120))) {
     for (auto [title, format] : {std::pair("SVG…", "svg"), std::pair("PNG…", "png")})
       if (menuEntry(title, false))
@@ -155,7 +157,7 @@ void PictureView::drawControls(App &app) {
     ImGui::EndPopup();
   }
   ImGui::SameLine(0, px(4));
-  if (button("Fit", Look::Normal, current->moved()))
+  if (button("Fit"))
     current->fit();
   tooltip("Scroll to zoom and drag to pan. With Ctrl, scrolling zooms the whole picture.");
   for (const viz::Control &control : current->picture().controls())

@@ -32,6 +32,9 @@ public:
   /// `id`, which shows all its text, a grid as "`id` grid PART", and a control by its name.
   std::optional<Click> draw(App &app, const char *id, float footer = 0);
 
+  /// Lets the next `draw` begin its controls on the line of the item before it.
+  void continueHeader() { besideHeader = true; }
+
   /// The view that was drawn last, if it is still on screen.
   static PictureView *active();
   /// Asks where to save the whole picture, as `svg` or `png`.
@@ -50,7 +53,7 @@ private:
   viz::Size size;
   /// When a playing picture next moves on.
   std::optional<double> nextMoment;
-  bool dragged = false;
+  bool dragged = false, besideHeader = false;
 };
 
 } // namespace tilescope::gui

@@ -16,7 +16,8 @@ public:
     if (!session.run()) {
       app.report(session.open(withoutInput(app.defaults)));
       std::ranges::sort(examples, {}, &viz::PlaygroundExample::title);
-      typed = examples.front();
+      typed =
+          *llvm::find_if(examples, [](const auto &each) { return each.title.starts_with("Pack"); });
     }
     open = session.run() != nullptr;
   }

@@ -7,6 +7,7 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
 
 #include <queue>
 #include <set>
@@ -24,6 +25,13 @@ size_t opsInside(Operation *op) {
   size_t count = 0;
   op->walk([&](Operation *) { ++count; });
   return count - 1;
+}
+
+/// A constant, or an op that is as good as one, such as `tensor.empty`.
+bool isLeaf(Operation *op) {
+  return op && op->getNumOperands() == 0 && op->getNumRegions() == 0 && op->getNumResults() == 1 &&
+         isPure(op) &&
+         (op->hasTrait<OpTrait::ConstantLike>() || !op->getResult(0).getType().isIndex());
 }
 
 bool isFunctionLike(Operation *op) {
@@ -97,10 +105,8 @@ public:
     }
     std::vector<std::string> constants;
     for (Value operand : op->getOperands())
-      if (Attribute constant;
-          constants.size() <= constantsShown && matchPattern(operand, m_Constant(&constant)))
-        constants.push_back(constants.size() == constantsShown ? "…"
-                                                               : constantText(operand, constant));
+      if (constants.size() <= constantsShown && isLeaf(operand.getDefiningOp()))
+        constants.push_back(constants.size() == constantsShown ? "…" : leafText(operand));
     if (!constants.empty())
       node.details.push_back("with " + llvm::join(constants, ", "));
     if (item.folded)
@@ -115,7 +121,10 @@ public:
   DenseMap<Operation *, uint32_t> itemOfOp;
 
 private:
-  std::string constantText(Value value, Attribute constant) const {
+  std::string leafText(Value value) const {
+    Attribute constant;
+    if (!matchPattern(value, m_Constant(&constant)))
+      return value.getDefiningOp()->getName().getStringRef().str();
     if (auto integer = dyn_cast<IntegerAttr>(constant))
       return llvm::toString(integer.getValue(), 10, integer.getValue().getBitWidth() > 1);
     if (auto real = dyn_cast<FloatAttr>(constant))
@@ -153,7 +162,7 @@ private:
 
   void addOp(Operation *op, int32_t group) {
     bool idleEnd = op->hasTrait<OpTrait::IsTerminator>() && op->getNumOperands() == 0;
-    if (op != center && (idleEnd || op->hasTrait<OpTrait::ConstantLike>()))
+    if (op != center && (idleEnd || isLeaf(op)))
       return;
     bool hasBody = llvm::any_of(op->getRegions(), [](Region &region) { return !region.empty(); });
     bool open = hasBody && !isFolded(op);

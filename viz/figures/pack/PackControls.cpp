@@ -58,9 +58,11 @@ void addTransposeKnobs(const PackChain &chain, size_t index, std::vector<Knob> &
     return;
   auto toggle = [&](const std::string &part, bool initial) {
     bool lone = chain.role.empty();
-    return Control{"transpose-" + part + (lone ? "" : "-" + chain.role),
-                   lone ? "Transpose " + part : chain.role + " " + part + " transposed",
-                   Control::Toggle, initial};
+    return Control{
+        "transpose-" + part + (lone ? "" : "-" + chain.role),
+        (knobs.empty() || knobs.back().control.kind != Control::Toggle ? "Transpose " : "") +
+            (lone ? part : chain.role + " " + part),
+        Control::Toggle, initial};
   };
   const Packing &first = chain.packings.front();
   size_t rank = first.outerOrder.size(), count = first.tiles.size();

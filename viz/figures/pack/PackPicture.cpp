@@ -95,6 +95,13 @@ public:
       return;
     }
     std::optional<Spot> spot = view.focus() ? spotOf(*view.focus(), view) : std::nullopt;
+    // With nothing packed there are no blocks to see, so one element stands as an example.
+    if (!view.focus() &&
+        llvm::all_of(operands, [](const auto &each) { return each.levels.size() == 1; })) {
+      spot = Spot{operands.size() - 1, operands.back().foldings.front().shape};
+      for (int64_t &index : spot->element)
+        index /= 3;
+    }
     size_t lines = operands.size() > 1 ? 3 : 2;
     bool words = llvm::any_of(operands, [](const auto &each) { return vnniFactor(each.chain); });
     double footer = 34 + (words ? wordHeight : 0) + (lines + 1) * linePitch;
@@ -423,8 +430,9 @@ private:
     TextStyle code{Color::Text, 12, Face::Mono};
     if (operands.size() > 1)
       y = scene.paragraph({0, y}, width, feedText(*spot), code);
-    scene.paragraph({0, y}, width, llvm::join(operands[spot->operand].trail(spot->element), " → "),
-                    code);
+    if (operands[spot->operand].levels.size() > 1)
+      scene.paragraph({0, y}, width,
+                      llvm::join(operands[spot->operand].trail(spot->element), " → "), code);
   }
 
   PackFigure original;
