@@ -145,8 +145,10 @@ func.func @"</div></script><img src=x onerror=document.title=1>"(
       iterator_types = ["parallel", "parallel", "reduction"]}
       ins(%a, %b : tensor<6x5xf32>, tensor<5x7xf32>) outs(%c : tensor<6x7xf32>) {
   ^bb0(%x: f32, %y: f32, %z: f32):
-    %p = arith.mulf %x, %y : f32
-    %s = arith.mulf %z, %p : f32
+    %u = math.cos %x : f32
+    %v = math.cos %y : f32
+    %p = arith.mulf %u, %v : f32
+    %s = arith.addf %z, %p : f32
     linalg.yield %s : f32
   } -> tensor<6x7xf32>
   return %r : tensor<6x7xf32>
@@ -158,9 +160,8 @@ TEST_CASE("report: a browser steps through it, hovers a layout, and shows markup
   SKIP_UNLESS(!findProgram("chromium").empty(), "needs chromium");
   Scratch scratch;
   std::string page = scratch.path("report.html");
-  Result result = run({"tilescope", "report", scratch.write("<b>a&b.mlir", marked), "--input", "1",
-                       "--input", "1", "--input", "1", "-o", page, "-p",
-                       "cse,linalg-block-pack-matmul{block-factors=4,4,4},cse"});
+  Result result = run({"tilescope", "report", scratch.write("<b>a&b.mlir", marked), "-o", page,
+                       "-p", "cse,linalg-block-pack-matmul{block-factors=4,4,4},cse"});
   INFO(result.err);
   REQUIRE(result.status == 1);
 

@@ -1,0 +1,83 @@
+#include "test/ui/Ui.h"
+
+using namespace tilescope::test;
+
+namespace {
+
+constexpr const char *packs =
+    R"(func.func @f(%a: tensor<13x15xf32>, %d: tensor<2x4x8x4xf32>) -> tensor<2x4x8x4xf32> {
+  %pad = arith.constant 0.0 : f32
+  %p = linalg.pack %a padding_value(%pad : f32) inner_dims_pos = [0, 1] inner_tiles = [8, 4] into %d : tensor<13x15xf32> -> tensor<2x4x8x4xf32>
+  %e = linalg.exp ins(%p : tensor<2x4x8x4xf32>) outs(%d : tensor<2x4x8x4xf32>) -> tensor<2x4x8x4xf32>
+  return %e : tensor<2x4x8x4xf32>
+})";
+
+} // namespace
+
+TEST_CASE("pictures: the Layout pane hovers, selects, redraws and exports") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Scratch scratch;
+  Ui ui({scratch.write("pack.mlir", packs), "-p", "none", "--view", "layout"});
+  CHECK(ui.text("figure") == "Packing %arg0 into %pack");
+  ui.hover("layout grid 0", 6.5 / 15, 9.5 / 13);
+  CHECK_HOLDS(ui.text("tooltip"), "%pack[1, 1, 1, 2]");
+  ui.hover("layout grid 1", 0.99, 0.99);
+  CHECK(ui.text("tooltip") == "Padding");
+
+  ui.click("layout grid 1", 6.5 / 16, 9.5 / 16);
+  CHECK_HOLDS(ui.text("selected element"), "9");
+  ui.click("transpose-inner");
+  CHECK_HOLDS(ui.text("layout"), "%pack[1, 1, 2, 1]");
+  ui.key("alt+Right");
+  CHECK_HOLDS(ui.text("layout"), "%arg0[9, 7]");
+
+  ui.command("Export the picture as SVG");
+  ui.key("ctrl+a");
+  ui.type(scratch.path("pack.svg"));
+  ui.key("Return");
+  ui.waitFor("notice", "Saved");
+  CHECK_HOLDS(readFile(scratch.path("pack.svg")), "%arg0[9, 7]");
+
+  ui.command("Save a report");
+  ui.key("ctrl+a");
+  ui.type(scratch.path("pack.html"));
+  ui.key("Return");
+  ui.waitFor("notice", "pack.html");
+  CHECK_HOLDS(readFile(scratch.path("pack.html")), "Packing %arg0 into %pack");
+}
+
+TEST_CASE("pictures: the Graph pane shares the selection and opens regions") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Ui ui({sourcePath("samples/matmul_bf16.mlir"), "-p", "linalg-generalize-named-ops", "--step", "1",
+         "--view", "graph"});
+  CHECK_HOLDS(ui.text("graph"), "linalg.generic");
+  ui.click("graph part 0[1]");
+  CHECK(ui.text("selected value") == "%arg1");
+  ui.click("graph part 1[3]");
+  CHECK_HOLDS(ui.text("graph"), "arith.mulf");
+  ui.click("graph part 2[0]");
+  CHECK_FALSE(llvm::StringRef(ui.text("graph")).contains("arith.mulf"));
+}
+
+TEST_CASE("pictures: the playground redraws as the user types, with no file open") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Scratch scratch;
+  Ui ui({});
+  ui.key("ctrl+l");
+  CHECK_HOLDS(ui.text("playground"), "20x14xf32");
+  ui.click("playground shape");
+  ui.key("ctrl+a");
+  ui.type("9x5");
+  CHECK_HOLDS(ui.text("playground"), "2x2x8x4");
+  ui.type("x");
+  CHECK_HOLDS(ui.text("playground problem"), "A shape is");
+  CHECK_HOLDS(ui.text("playground"), "2x2x8x4");
+
+  ui.click("export");
+  ui.click("PNG…");
+  ui.key("ctrl+a");
+  ui.type(scratch.path("a.png"));
+  ui.key("Return");
+  CHECK_HOLDS(ui.text("playground"), "2x2x8x4");
+  CHECK(readFile(scratch.path("a.png")).starts_with("\x89PNG"));
+}
