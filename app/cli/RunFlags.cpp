@@ -12,9 +12,10 @@ namespace tilescope {
 
 void RunFlags::declare(Flags &flags) {
   flags.option("--entry", settings.entry, "The function or kernel to call");
-  flags.option("--input", settings.inputs,
-               "Once for each argument, in order: a .npy file, random, iota, identity or a number. "
-               "A shape gives dynamic sizes: 37x23, 37x23:iota, 64:random");
+  flags.option(
+      "--input", settings.inputs,
+      "Once for each argument, in order: a .npy file, random, noise, iota, identity or a number. "
+      "A shape gives dynamic sizes: 37x23, 37x23:iota, 64:random");
   flags.option("--shared-libs", settings.sharedLibraries,
                "Libraries with functions that the program calls, separated by commas");
   flags.option("--backend", settings.backend, "How to run: auto, native, emulated, qemu, ...");

@@ -15,7 +15,7 @@
 namespace tilescope {
 namespace {
 
-enum class Fill { Random, Iota, Identity, Constant, File };
+enum class Fill { Random, Noise, Iota, Identity, Constant, File };
 
 /// One `--input`, understood.
 struct InputSpec {
@@ -63,6 +63,10 @@ llvm::Expected<InputSpec> parseSpec(llvm::StringRef text, ElementType type) {
   llvm::StringRef word = shape ? rest : text;
   if (word.empty() || word == "random")
     return InputSpec{Fill::Random, shape};
+  if (word == "noise" && isFloat(type))
+    return InputSpec{Fill::Noise, shape};
+  if (word == "noise")
+    return InputSpec{Fill::Random, shape};
   if (word == "iota" || word == "identity")
     return InputSpec{word == "iota" ? Fill::Iota : Fill::Identity, shape};
 
@@ -79,9 +83,10 @@ llvm::Expected<InputSpec> parseSpec(llvm::StringRef text, ElementType type) {
 
   auto file = llvm::MemoryBuffer::getFile(text);
   if (!file)
-    return makeError("{0}; an input is a .npy file, random, iota, identity, a number or a shape "
-                     "such as 37x23",
-                     file.getError().message());
+    return makeError(
+        "{0}; an input is a .npy file, random, noise, iota, identity, a number or a shape "
+        "such as 37x23",
+        file.getError().message());
   llvm::Expected<Tensor> read =
       parseNpy((*file)->getBuffer(), type == ElementType::F8E5M2 ? type : ElementType::F8E4M3FN);
   if (!read)
@@ -161,14 +166,23 @@ std::pair<int, int> randomRange(const Tensor &tensor, const Workload &workload) 
   return isUnsigned ? std::pair(0, 255) : std::pair(-128, 127);
 }
 
-void fillRandomly(Tensor &tensor, std::pair<int, int> range, uint64_t seed, uint32_t position) {
+std::mt19937 randomBits(uint64_t seed, uint32_t position) {
+  std::seed_seq seeds{static_cast<uint32_t>(seed), static_cast<uint32_t>(seed >> 32), position};
+  return std::mt19937(seeds);
+}
+
+void fillWithNoise(Tensor &tensor, bool positive, std::mt19937 random) {
+  for (int64_t offset = 0; offset < tensor.size(); ++offset)
+    tensor.set(offset, std::ldexp(random(), -31) + (positive ? 0.5 : -1));
+}
+
+void fillRandomly(Tensor &tensor, std::pair<int, int> range, std::mt19937 random) {
   // Converting each possible value once is far quicker than converting each element.
   Tensor values = Tensor::zeros(tensor.type, {range.second - range.first + 1});
   uint64_t count = values.size();
   for (uint64_t index = 0; index < count; ++index)
     values.set(index, range.first + static_cast<int>(index));
-  std::seed_seq seeds{static_cast<uint32_t>(seed), static_cast<uint32_t>(seed >> 32), position};
-  std::mt19937 random(seeds);
+
   size_t width = byteSize(tensor.type);
   for (size_t at = 0; at < tensor.bytes.size(); at += width)
     std::memcpy(&tensor.bytes[at], &values.bytes[(random() * count >> 32) * width], width);
@@ -241,7 +255,11 @@ makeExperiment(Signature signature, const RunSettings &settings,
   for (auto [index, input, spec] : llvm::enumerate(experiment.inputs, specs)) {
     input = spec.fill == Fill::File ? std::move(spec.data) : Tensor::zeros(input.type, input.shape);
     if (spec.fill == Fill::Random)
-      fillRandomly(input, randomRange(input, experiment.workload), settings.seed, index);
+      fillRandomly(input, randomRange(input, experiment.workload),
+                   randomBits(settings.seed, index));
+    else if (spec.fill == Fill::Noise)
+      fillWithNoise(input, experiment.workload.needsPositiveFloats,
+                    randomBits(settings.seed, index));
     else if (spec.fill != Fill::File)
       fillRegularly(input, spec);
   }

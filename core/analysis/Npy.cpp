@@ -100,15 +100,19 @@ std::string npyBytes(const Tensor &tensor) {
   return (bytes + header).append(llvm::toStringRef(tensor.bytes));
 }
 
+std::string fileStem(llvm::StringRef name) {
+  std::string stem;
+  llvm::copy_if(name, std::back_inserter(stem),
+                [](char c) { return llvm::isAlnum(c) || c == '_'; });
+  return stem;
+}
+
 llvm::Expected<std::string> saveNpy(llvm::StringRef folder, llvm::StringRef name,
                                     const Tensor &tensor) {
   if (std::error_code error = llvm::sys::fs::create_directories(folder))
     return makeError("cannot make the folder {0}: {1}", folder, error.message());
-  std::string stem;
-  llvm::copy_if(name, std::back_inserter(stem),
-                [](char c) { return llvm::isAlnum(c) || c == '_'; });
   llvm::SmallString<128> path(folder);
-  llvm::sys::path::append(path, stem + ".npy");
+  llvm::sys::path::append(path, fileStem(name) + ".npy");
   if (llvm::Error error = writeWhole(path, npyBytes(tensor)))
     return makeError("cannot write {0}", llvm::toString(std::move(error)));
   return path.str().str();

@@ -14,8 +14,10 @@ llvm::Expected<Tensor> parseNpy(llvm::StringRef bytes,
 
 std::string npyBytes(const Tensor &tensor);
 
-/// Writes `NAME.npy` into `folder`, which is made if need be, with `%` and spaces left out of the
-/// name. Returns the file's path.
+/// `result0` for "result 0", and `arg2` for "%arg2".
+std::string fileStem(llvm::StringRef name);
+
+/// Writes a file named by `fileStem` into `folder`, which is made if need be. Returns its path.
 llvm::Expected<std::string> saveNpy(llvm::StringRef folder, llvm::StringRef name,
                                     const Tensor &tensor);
 

@@ -35,4 +35,24 @@ std::string speedText(const RunRequest::Answer &answer) {
   return text;
 }
 
+std::string failureText(const StepRef &step, const Execution &execution) {
+  return formatText("step {0} {1}: {2}", step.text(),
+                    execution.ending == Ending::NotRun ? "cannot run" : "did not finish",
+                    execution.problem);
+}
+
+std::string visitText(const InspectRequest &request, const InspectRequest::Answer &answer) {
+  if (answer.visits == 0)
+    return formatText("the run never reaches {0}", request.value);
+  if (!answer.contents)
+    return formatText("there is no visit {0}: those of {1} are 0 to {2}", request.visit,
+                      request.value, answer.visits - 1);
+  std::string text = answer.visits == 1
+                         ? "its only visit"
+                         : formatText("visit {0} of 0 to {1}", request.visit, answer.visits - 1);
+  for (auto [index, loop] : llvm::enumerate(answer.loops))
+    text += formatText("{0} {1} = {2}", index ? ',' : ':', loop.first, loop.second);
+  return text;
+}
+
 } // namespace tilescope

@@ -58,8 +58,8 @@ struct Workload {
 struct RunSettings {
   /// Empty to choose one.
   std::string entry;
-  /// For the arguments in order: a `.npy` file, or `[SHAPE:]random|iota|identity|NUMBER`, or a
-  /// shape. Those left out or empty are `random`.
+  /// For the arguments in order: a `.npy` file, or `[SHAPE:]random|noise|iota|identity|NUMBER`, or
+  /// a shape. Those left out or empty are `random`.
   std::vector<std::string> inputs;
   uint64_t seed = 0;
   std::vector<std::string> sharedLibraries;

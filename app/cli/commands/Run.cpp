@@ -4,8 +4,8 @@
 #include "app/cli/Terminal.h"
 #include "core/analysis/Compare.h"
 #include "core/analysis/Npy.h"
-#include "core/analysis/PipelineText.h"
 #include "core/analysis/RunSummary.h"
+#include "viz/results/ResultsPicture.h"
 
 namespace tilescope {
 namespace {
@@ -49,7 +49,7 @@ class RunCommand : public Command {
     auto orNull = [](bool known, llvm::json::Value value) {
       return known ? std::move(value) : nullptr;
     };
-    llvm::json::Object result{{"step", request.step.text()},
+    llvm::json::Object result{{"step", answer.step.text()},
                               {"entry", jsonText(answer.experiment.signature.entry)},
                               {"backend", orNull(!execution.backend.empty(), execution.backend)},
                               {"machine", execution.machine},
@@ -86,18 +86,18 @@ class RunCommand : public Command {
     for (const Hazard &hazard : execution.hazards)
       printError(describe(hazard));
     if (!execution.finished())
-      return makeFinding("step {0} {1}: {2}", request.step.text(),
-                         execution.ending == Ending::NotRun ? "cannot run" : "did not finish",
-                         execution.problem);
-    printNote(formatText("step {0} of @{1} ran {2}", request.step.text(),
+      return makeFinding("{0}", failureText(answer.step, execution));
+    printNote(formatText("step {0} of @{1} ran {2}", answer.step.text(),
                          answer.experiment.signature.entry, howItRan(execution)));
     if (request.bench)
       printNote(execution.native()
                     ? formatText("best of {0} calls: {1}", execution.calls, speedText(answer))
                     : "it did not run natively, so it has no speed to report");
     if (const std::optional<Verdict> &verdict = answer.verdict) {
+      std::string places = viz::whereErrorsLie(answer, viz::mostTellingOutput(answer));
       if (verdict->kind == VerdictKind::Wrong)
-        return makeFinding("the results differ from the input's: {0}", verdict->reason);
+        return makeFinding("the results differ from the input's: {0}{1}{2}", verdict->reason,
+                           places.empty() ? "" : "\n", places);
       printNote(verdict->kind == VerdictKind::NotRun
                     ? verdict->reason
                     : "the results are the input's" +
@@ -109,16 +109,14 @@ class RunCommand : public Command {
   }
 
   llvm::Expected<ExitStatus> execute() override {
-    llvm::Expected<Run &> run = input.open("0");
-    if (!run)
-      return run.takeError();
-    if (llvm::Error error =
-            resolveStep(stepName, run->trace().program.passes).moveInto(request.step))
-      return error;
-    if (llvm::Error error = running.settingsFor(input, *run).moveInto(request.settings))
+    llvm::Expected<RunAtStep> opened = openAtStep(input, stepName, "0");
+    if (!opened)
+      return opened.takeError();
+    request.step = opened->step;
+    if (llvm::Error error = running.settingsFor(input, opened->run).moveInto(request.settings))
       return error;
     request.tolerance = running.tolerance;
-    llvm::Expected<RunRequest::Answer> answer = run->answerTo(request);
+    llvm::Expected<RunRequest::Answer> answer = opened->run.answerTo(request);
     if (!answer)
       return answer.takeError();
     llvm::for_each(answer->experiment.notes, printNote);

@@ -8,6 +8,7 @@
 #include "core/model/Error.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/thread.h"
 
@@ -35,12 +36,27 @@ llvm::Expected<Machine> chooseMachine(const Target &target, const Lowered &lower
   return !named || (plain && hostCanRun(*named)) ? std::move(named) : hostMachine();
 }
 
+/// Whether `type` is a vector of very many rows or an AMX tile. LLVM handles neither well without
+/// optimizing.
+bool needsOptimizing(const llvm::Type *type) {
+  uint64_t rows = 1;
+  for (; type->isArrayTy(); type = type->getArrayElementType())
+    rows *= type->getArrayNumElements();
+  return rows > 64 || type->isX86_AMXTy();
+}
+
 /// Optimizing takes longer than running a short program without.
-unsigned chooseEffort(const Invocation &invocation) {
+unsigned chooseEffort(const Invocation &invocation, const llvm::Module &module) {
   if (!invocation.mode.quick)
     return 3;
   double work = invocation.experiment.workload.operations;
-  return work > 0 && work < 2e7 ? 0 : 2;
+  if (work == 0 || work > 2e7)
+    return 2;
+  for (const llvm::Function &function : module)
+    for (const llvm::Instruction &instruction : llvm::instructions(function))
+      if (needsOptimizing(instruction.getType()))
+        return 1;
+  return 0;
 }
 
 llvm::Expected<std::string> compile(const Invocation &invocation, llvm::Module &module,
@@ -55,7 +71,7 @@ llvm::Expected<std::string> compile(const Invocation &invocation, llvm::Module &
   if (!invocation.mode.cache)
     return generate();
   std::string key =
-      formatText("{0} {1} {2} ", machine.cpu, machine.features, chooseEffort(invocation));
+      formatText("{0} {1} {2} ", machine.cpu, machine.features, chooseEffort(invocation, module));
   llvm::raw_string_ostream stream(key);
   llvm::WriteBitcodeToFile(module, stream);
   execution.cached = true;
@@ -126,6 +142,8 @@ void call(const Invocation &invocation, const CallFrame &frame, llvm::ArrayRef<v
 
 llvm::Expected<Execution> runOnHost(const Invocation &invocation, bool emulate) {
   Clock::time_point start = Clock::now();
+  if (invocation.settings.backend == "emulated")
+    setenv("TILESCOPE_EMULATE", "all", 1);
   // The process ends with the run, so nothing here is worth the time to destroy.
   auto &context = *new llvm::LLVMContext;
   llvm::Expected<Lowered> lowered =
@@ -136,7 +154,8 @@ llvm::Expected<Execution> runOnHost(const Invocation &invocation, bool emulate) 
   if (!machine)
     return machine.takeError();
   llvm::Module &module = *lowered->module.release();
-  auto generator = CodeGenerator::create(*machine, chooseEffort(invocation), invocation.giveUp);
+  auto generator =
+      CodeGenerator::create(*machine, chooseEffort(invocation, module), invocation.giveUp);
   if (!generator)
     return generator.takeError();
   if (llvm::Error error = generator->adopt(module))

@@ -1,14 +1,12 @@
-// Serves EntryRequest, RunRequest and EmitRequest.
+// Serves EntryRequest, RunRequest and SweepRequest.
 #include "core/analysis/PeakSpeed.h"
 #include "core/engine/Job.h"
+#include "core/engine/Pipelines.h"
 #include "core/engine/run/Entry.h"
 #include "core/engine/run/Judge.h"
 #include "core/engine/run/LevelZero.h"
 #include "core/engine/run/Lowering.h"
-#include "core/engine/run/Machine.h"
-
-#include "llvm/IR/Module.h"
-#include "llvm/TargetParser/Triple.h"
+#include "core/engine/run/ValueFigures.h"
 
 #include <thread>
 
@@ -43,6 +41,18 @@ void compareWithInput(const RunRequest &request, mlir::ModuleOp input, const Set
   answer.verdict->step = request.step;
 }
 
+/// The IR from which `makeSetup` has read the entry.
+mlir::ModuleOp loadedInput(Replay &replay) {
+  return llvm::cantFail(replay.viewAt(llvm::cantFail(firstLoadableStep(replay))));
+}
+
+double peakFor(const Setup &setup) {
+  std::optional<ElementType> type = setup.experiment.workload.operandType;
+  return type ? peakGflops(*type) *
+                    std::min(setup.target.threads, std::thread::hardware_concurrency())
+              : 0;
+}
+
 llvm::Error run(const RunRequest &asked, Job &job) {
   RunRequest request = asked;
   llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = job.moduleAt(request.step);
@@ -57,7 +67,7 @@ llvm::Error run(const RunRequest &asked, Job &job) {
       makeSetup(replay, request.settings, job.program.target, request.step.index);
   if (!setup)
     return setup.takeError();
-  mlir::ModuleOp input = llvm::cantFail(replay.viewAt(llvm::cantFail(firstLoadableStep(replay))));
+  mlir::ModuleOp input = loadedInput(replay);
   if (std::vector<std::string> entries = entryCandidates(input);
       request.settings.entry.empty() && entries.size() > 1)
     setup->experiment.notes.push_back(
@@ -69,101 +79,66 @@ llvm::Error run(const RunRequest &asked, Job &job) {
         formatText("step {0} is SPIR-V, which needs an Intel GPU, so step {1} is simulated instead",
                    asked.step.text(), request.step.text()));
 
-  RunRequest::Answer answer;
+  RunRequest::Answer answer{request.step};
   RunMode mode{.bench = request.bench, .cache = true, .poison = request.compare};
   answer.execution =
       StepRun(**module, *setup, mode).finish("the run of step " + request.step.text());
   if (request.compare)
     compareWithInput(request, input, *setup, answer);
+  if (answer.verdict && answer.verdict->wrong)
+    answer.figures = figuresOfOutputs(job, request.step.index, setup->experiment.signature);
+  double peak = request.bench && answer.execution.native() ? peakFor(*setup) : 0;
   answer.experiment = std::move(setup->experiment);
-  if (std::optional<ElementType> type = answer.experiment.workload.operandType;
-      type && request.bench && answer.gflops() > 0)
-    answer.peakGflops = peakGflops(*type) *
-                        std::min(job.program.target.threads, std::thread::hardware_concurrency());
+  answer.peakGflops = answer.gflops() > 0 ? peak : 0;
   job.send(answer);
   return llvm::Error::success();
 }
 
-/// The machines to try in turn. Without a `--target`, ops that the host lacks choose their own.
-llvm::Expected<std::vector<Machine>> machinesFor(mlir::ModuleOp module, const Target &target) {
-  llvm::Expected<Machine> named = machineNamed(target.cpu);
-  if (!named)
-    return named.takeError();
-  if (target.cpu != Target().cpu)
-    return std::vector{*named};
-  if (needsAArch64(module))
-    return llvm::Triple(named->triple).isAArch64() ? std::vector{*named, smeMachine()}
-                                                   : std::vector{smeMachine()};
-  std::vector machines{*named};
-  if (holdsOps(module, {"amx.", "x86vector.", "llvm.x86."}))
-    for (const char *cpu : {"sapphirerapids", "graniterapids", "diamondrapids"})
-      machines.push_back(llvm::cantFail(machineNamed(cpu)));
-  return machines;
+/// The input as `pipeline` leaves it, timed.
+Execution runCandidate(mlir::ModuleOp input, const SweepRequest::Candidate &candidate,
+                       const Setup &setup) {
+  auto lower = [&](mlir::ModuleOp module, auto &) -> llvm::Error {
+    llvm::Expected<std::vector<PassSpec>> passes = expandPipeline(candidate.pipeline, setup.target);
+    if (!passes)
+      return passes.takeError();
+    return runPasses(module, llvm::map_to_vector(*passes, std::mem_fn(&PassSpec::text)));
+  };
+  return StepRun(input, setup, {.bench = true, .cache = true, .poison = true}, lower)
+      .finish("timing " + candidate.label);
 }
 
-llvm::Expected<EmitRequest::Answer> emitFor(const Machine &machine, mlir::ModuleOp module,
-                                            const Target &target, CodeForm form,
-                                            const IsolatedLink &link) {
-  eraseSchedules(module);
-  while (llvm::hasSingleElement(*module.getBody()) &&
-         mlir::isa<mlir::ModuleOp>(module.getBody()->front()))
-    module = mlir::cast<mlir::ModuleOp>(module.getBody()->front());
-  for (const CodeEmitter &emitter : Registered<CodeEmitter>::all())
-    if (emitter.claims(module))
-      return emitter.emit(module, form);
-
-  llvm::LLVMContext context;
-  llvm::Expected<Lowered> lowered = lowerToLlvm(module, context, target, /*emulate=*/false);
-  if (!lowered)
-    return lowered.takeError();
-  auto generator = CodeGenerator::create(
-      machine, 3, [&](const std::string &why) { link.finish(makeError("{0}", why)); });
-  if (!generator)
-    return generator.takeError();
-  if (llvm::Error error = generator->adopt(*lowered->module))
-    return error;
-  EmitRequest::Answer answer{"",
-                             machine.cpu == smeMachine().cpu ? "AArch64 with SME" : machine.cpu};
-  if (form == CodeForm::LlvmIr) {
-    llvm::raw_string_ostream(answer.text) << *lowered->module;
-    return answer;
+llvm::Error sweep(const SweepRequest &request, Job &job) {
+  llvm::Expected<Replay &> replay = job.replay();
+  if (!replay)
+    return replay.takeError();
+  llvm::Expected<Setup> setup = makeSetup(*replay, request.settings, job.program.target, 0);
+  if (!setup)
+    return setup.takeError();
+  mlir::ModuleOp input = loadedInput(*replay);
+  Execution reference = StepRun(input, *setup, comparingMode).finish("the run of the input");
+  if (!reference.finished())
+    return makeFinding("the input does not run, so there are no results to hold to: {0}",
+                       reference.problem);
+  Judge judge(input, std::move(reference), *setup, {});
+  double peak = peakFor(*setup);
+  for (const SweepRequest::Candidate &candidate : request.candidates) {
+    Execution execution = runCandidate(input, candidate, *setup);
+    SweepRequest::Answer answer{.candidate = candidate, .peakGflops = peak};
+    if (Verdict verdict = judge.verdictOn(execution); verdict.kind != VerdictKind::Same)
+      answer.problem = (verdict.kind == VerdictKind::Wrong ? "wrong: " : "") + verdict.reason;
+    else if (!execution.native())
+      answer.problem = "it does not run natively, so it has no speed";
+    else
+      std::tie(answer.seconds, answer.gflops) = std::pair(
+          execution.seconds, setup->experiment.workload.operations / execution.seconds / 1e9);
+    job.send(answer);
   }
-  if (llvm::Error error = generator->optimize(*lowered->module))
-    return error;
-  if (llvm::Error error = generator->emit(*lowered->module, llvm::CodeGenFileType::AssemblyFile)
-                              .moveInto(answer.text))
-    return error;
-  return answer;
-}
-
-llvm::Error emit(const EmitRequest &request, Job &job) {
-  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = job.moduleAt(request.step);
-  if (!module)
-    return module.takeError();
-  llvm::Expected<std::vector<Machine>> machines = machinesFor(**module, job.program.target);
-  if (!machines)
-    return machines.takeError();
-  std::string problem;
-  for (const Machine &machine : *machines) {
-    announce("compiling step " + request.step.text());
-    IsolatedResult result = runIsolated(*(*module)->getContext(), [&](const IsolatedLink &link) {
-      auto answer = emitFor(machine, **module, job.program.target, request.form, link);
-      if (answer)
-        link.send(encode(*answer));
-      return answer.takeError();
-    });
-    if (!result.messages.empty()) {
-      job.send(decode<EmitRequest::Answer>(result.messages.front()));
-      return llvm::Error::success();
-    }
-    problem = describe(result.outcome, "compiling it for " + machine.cpu);
-  }
-  return makeFinding("step {0} cannot be compiled: {1}", request.step.text(), problem);
+  return llvm::Error::success();
 }
 
 RequestHandler<EntryRequest> entryHandler(describeEntry);
 RequestHandler<RunRequest> runHandler(run);
-RequestHandler<EmitRequest> emitHandler(emit);
+RequestHandler<SweepRequest> sweepHandler(sweep);
 
 } // namespace
 } // namespace tilescope

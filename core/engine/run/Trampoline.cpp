@@ -104,7 +104,12 @@ llvm::Expected<Trampoline> addTrampoline(llvm::Module &module, llvm::StringRef n
     arguments.push_back(marshaller.load(argument.getType()));
   llvm::CallInst *call = builder.CreateCall(entry, arguments);
   call->setCallingConv(entry->getCallingConv());
-  call->setIsNoInline();
+  // Inlining lets a vector of many rows dissolve, which as an argument takes minutes to compile.
+  bool takesRows =
+      llvm::any_of(arguments, [](llvm::Value *each) { return each->getType()->isArrayTy(); });
+  call->addFnAttr(takesRows ? llvm::Attribute::AlwaysInline : llvm::Attribute::NoInline);
+  if (takesRows)
+    entry->setLinkage(llvm::Function::InternalLinkage);
   marshaller.layout.resultsStart = marshaller.layout.size;
   if (!call->getType()->isVoidTy())
     marshaller.store(call);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/Figure.h"
 #include "core/model/Verdict.h"
 
 #include <variant>
@@ -21,11 +22,15 @@ struct EntryRequest {
 struct RunRequest {
   static constexpr const char *name = "run";
   struct Answer {
-    Experiment experiment;
+ /// The step that ran: an earlier one where the one asked for needs a device that is missing.
+ StepRef step;
+ Experiment experiment;
     Execution execution;
     /// With `compare`: the input's run, and the step's verdict against it.
     std::optional<Execution> reference;
     std::optional<Verdict> verdict;
+    /// For each output that is wrong: the layouts in which this step or an earlier one computes it.
+    std::vector<std::vector<Figure>> figures;
     /// With `bench`: billions of operations a second that the cores in use reach in registers, for
     /// the workload's type; 0 where unknown.
     double peakGflops = 0;
@@ -85,6 +90,10 @@ struct InspectRequest {
     std::string backend;
     /// Why the run did not finish, or empty.
     std::string problem;
+    /// Where it is read, in the step's printed IR.
+    uint32_t printedLine = 0;
+    /// How the value is laid out, where the IR says.
+    std::vector<Figure> figures;
   };
 
   StepRef step;
@@ -95,6 +104,26 @@ struct InspectRequest {
   uint32_t printedLine = 0;
   /// Which time that the value is reached, from 0.
   uint64_t visit = 0;
+};
+
+/// Takes the input through other pipelines, and times and checks what each makes of it.
+struct SweepRequest {
+  static constexpr const char *name = "sweep";
+  struct Candidate {
+    /// What sets it apart: `tile 6x64`.
+    std::string label;
+    std::string pipeline;
+  };
+  /// One for each candidate, in order.
+  struct Answer {
+    Candidate candidate;
+    double seconds = 0, gflops = 0, peakGflops = 0;
+    /// Why it has no speed, or empty. Wrong results have none.
+    std::string problem;
+  };
+
+  RunSettings settings;
+  std::vector<Candidate> candidates;
 };
 
 enum class CodeForm : uint8_t { LlvmIr, Assembly };

@@ -1,0 +1,101 @@
+#include "app/cli/Command.h"
+#include "app/cli/PictureFlags.h"
+#include "app/cli/RunFlags.h"
+#include "app/cli/TensorText.h"
+#include "app/cli/Terminal.h"
+#include "core/analysis/RunSummary.h"
+#include "viz/results/ResultsPicture.h"
+
+namespace tilescope {
+namespace {
+
+class InspectCommand : public Command {
+  void declare(Flags &flags) override {
+    input.declare(flags);
+    declareStep(flags, stepName);
+    running.declare(flags);
+    flags.option("--value", request.value,
+                 "A value, by its printed name or, at step 0, its name in the file. Without it, "
+                 "the step's output is drawn against the input's");
+    flags.option("--printed-line", request.printedLine,
+                 "A line of the step's printed IR that has the value; a memref is read after it");
+    flags.option("--visit", request.visit, "Which time that the value is reached, from 0");
+    picture.declare(flags, ".svg or .png");
+  }
+
+  llvm::Error draw(viz::Picture &drawn) const {
+    llvm::Expected<viz::View> view = picture.viewOf(drawn);
+    return view ? picture.write(drawn, *view) : view.takeError();
+  }
+
+  llvm::Error drawOutput(Run &run) const {
+    if (picture.output.empty())
+      return makeError("name a value with --value, or a picture of the step's output with -o");
+    llvm::Expected<RunRequest::Answer> answer =
+        run.answerTo(RunRequest{request.step, request.settings, false, true, running.tolerance});
+    if (!answer)
+      return answer.takeError();
+    if (!answer->execution.finished())
+      return makeFinding("{0}", failureText(request.step, answer->execution));
+    if (answer->execution.outputs.empty())
+      return makeError("@{0} returns nothing and takes no memref; name a value with --value",
+                       answer->experiment.signature.entry);
+    if (llvm::Error error = draw(*viz::outputPicture(*answer, viz::mostTellingOutput(*answer))))
+      return error;
+    return answer->verdict->kind == VerdictKind::Wrong ? makeFinding("{0}", answer->verdict->reason)
+                                                       : llvm::Error::success();
+  }
+
+  llvm::Error showValue(Run &run) const {
+    llvm::Expected<InspectRequest::Answer> answer = run.answerTo(request);
+    if (!answer)
+      return answer.takeError();
+    auto unfinished = [&] { return makeFinding("the run did not finish: {0}", answer->problem); };
+    if (!answer->contents)
+      return answer->problem.empty() ? makeError("{0}", visitText(request, *answer)) : unfinished();
+    NamedTensor value{request.value, *answer->contents};
+    printNote(formatText("{0} after printed line {1}, {2}", request.value, answer->printedLine,
+                         visitText(request, *answer)));
+    if (input.json) {
+      llvm::json::Object described = toJson(value);
+      llvm::json::Array loops;
+      for (const auto &[name, seen] : answer->loops)
+        loops.push_back(llvm::json::Object{{"variable", name}, {"value", seen}});
+      described["loops"] = std::move(loops);
+      described["visits"] = answer->visits;
+      described["backend"] = answer->backend;
+      printJson(std::move(described));
+    } else if (picture.output.empty()) {
+      printTensor(value);
+    }
+    if (!picture.output.empty())
+      if (llvm::Error error = draw(*viz::valuePicture(value, viz::layoutsOf(answer->figures))))
+        return error;
+    return answer->problem.empty() ? llvm::Error::success() : unfinished();
+  }
+
+  llvm::Expected<ExitStatus> execute() override {
+    llvm::Expected<RunAtStep> opened = openAtStep(input, stepName, "0");
+    if (!opened)
+      return opened.takeError();
+    request.step = opened->step;
+    if (llvm::Error error = running.settingsFor(input, opened->run).moveInto(request.settings))
+      return error;
+    if (llvm::Error error =
+            request.value.empty() ? drawOutput(opened->run) : showValue(opened->run))
+      return error;
+    return ExitStatus::Clean;
+  }
+
+  InputFlags input;
+  RunFlags running;
+  PictureFlags picture;
+  InspectRequest request;
+  std::string stepName = "last";
+};
+
+CommandRegistration<InspectCommand>
+    registration("inspect", "Run a step, and print or draw a value's contents");
+
+} // namespace
+} // namespace tilescope

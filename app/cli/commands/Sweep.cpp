@@ -1,0 +1,87 @@
+#include "core/analysis/Sweep.h"
+
+#include "app/cli/Command.h"
+#include "app/cli/PictureFlags.h"
+#include "app/cli/RunFlags.h"
+#include "app/cli/Terminal.h"
+#include "core/analysis/RunSummary.h"
+#include "viz/results/SweepPicture.h"
+
+namespace tilescope {
+namespace {
+
+void printAsJson(llvm::ArrayRef<SweepRequest::Answer> answers) {
+  llvm::json::Array list;
+  auto ifKnown = [](double figure) { return figure > 0 ? llvm::json::Value(figure) : nullptr; };
+  for (const SweepRequest::Answer &answer : answers)
+    list.push_back(llvm::json::Object{{"label", answer.candidate.label},
+                                      {"pipeline", answer.candidate.pipeline},
+                                      {"seconds", ifKnown(answer.seconds)},
+                                      {"gflops", ifKnown(answer.gflops)},
+                                      {"problem", jsonText(answer.problem)}});
+  const SweepRequest::Answer *best = fastest(answers);
+  printJson(
+      llvm::json::Object{{"candidates", std::move(list)},
+                         {"best", best ? llvm::json::Value(best->candidate.pipeline) : nullptr}});
+}
+
+void printAsText(llvm::ArrayRef<SweepRequest::Answer> answers) {
+  const SweepRequest::Answer *best = fastest(answers);
+  for (const SweepRequest::Answer &answer : answers) {
+    std::string speed = durationText(answer.seconds);
+    if (answer.gflops > 0)
+      speed = formatText("{0,7:F1} GFLOP/s  {1}", answer.gflops, speed);
+    llvm::outs() << tinted(&answer == best ? Tint::Green : Tint::Plain,
+                           formatText("{0,-30}{1}\n", answer.candidate.label,
+                                      answer.problem.empty() ? speed : answer.problem));
+  }
+  if (best)
+    llvm::outs() << '\n'
+                 << tinted(Tint::Bold,
+                           formatText("The fastest is -p '{0}'", best->candidate.pipeline))
+                 << '\n';
+}
+
+class SweepCommand : public Command {
+  void declare(Flags &flags) override {
+    input.declare(flags);
+    running.declare(flags);
+    flags.option("--tile", tiles, "A register tile to try, such as 6x64; give it once for each");
+    flags.option("--block-factors", blocks,
+                 "A block to try, such as 32x32x64; give it once for each");
+    picture.declare(flags, ".svg or .png");
+  }
+
+  llvm::Expected<ExitStatus> execute() override {
+    llvm::Expected<Run &> run = input.open("0");
+    if (!run)
+      return run.takeError();
+    SweepRequest request;
+    if (llvm::Error error = running.settingsFor(input, *run).moveInto(request.settings))
+      return error;
+    if (llvm::Error error =
+            sweepCandidates(run->trace().choice.text, tiles, blocks).moveInto(request.candidates))
+      return error;
+    printNote(formatText("timing {0} candidates", request.candidates.size()));
+    const Reply<SweepRequest::Answer> &reply = run->await(request);
+    if (llvm::Error error = reply.error())
+      return error;
+    if (picture.output != "-")
+      (input.json ? printAsJson : printAsText)(reply.answers);
+    if (!picture.output.empty())
+      if (llvm::Error error = picture.write(*viz::sweepPicture(reply.answers), {}))
+        return error;
+    return fastest(reply.answers) ? ExitStatus::Clean : ExitStatus::Finding;
+  }
+
+  InputFlags input;
+  RunFlags running;
+  PictureFlags picture;
+  std::vector<std::string> tiles, blocks;
+};
+
+CommandRegistration<SweepCommand> registration("sweep",
+                                               "Time a preset with other block and tile sizes");
+
+} // namespace
+} // namespace tilescope

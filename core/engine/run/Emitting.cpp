@@ -1,0 +1,95 @@
+// Serves EmitRequest.
+#include "core/engine/Isolated.h"
+#include "core/engine/Job.h"
+#include "core/engine/run/Backend.h"
+#include "core/engine/run/Entry.h"
+#include "core/engine/run/Lowering.h"
+#include "core/engine/run/Machine.h"
+
+#include "llvm/IR/Module.h"
+#include "llvm/TargetParser/Triple.h"
+
+namespace tilescope {
+namespace {
+
+/// The machines to try in turn. Without a `--target`, ops that the host lacks choose their own.
+llvm::Expected<std::vector<Machine>> machinesFor(mlir::ModuleOp module, const Target &target) {
+  llvm::Expected<Machine> named = machineNamed(target.cpu);
+  if (!named)
+    return named.takeError();
+  if (target.cpu != Target().cpu)
+    return std::vector{*named};
+  if (needsAArch64(module))
+    return llvm::Triple(named->triple).isAArch64() ? std::vector{*named, smeMachine()}
+                                                   : std::vector{smeMachine()};
+  std::vector machines{*named};
+  if (holdsOps(module, {"amx.", "x86vector.", "llvm.x86."}))
+    for (const char *cpu : {"sapphirerapids", "graniterapids", "diamondrapids"})
+      machines.push_back(llvm::cantFail(machineNamed(cpu)));
+  return machines;
+}
+
+llvm::Expected<EmitRequest::Answer> emitFor(const Machine &machine, mlir::ModuleOp module,
+                                            const Target &target, CodeForm form,
+                                            const IsolatedLink &link) {
+  eraseSchedules(module);
+  while (llvm::hasSingleElement(*module.getBody()) &&
+         mlir::isa<mlir::ModuleOp>(module.getBody()->front()))
+    module = mlir::cast<mlir::ModuleOp>(module.getBody()->front());
+  for (const CodeEmitter &emitter : Registered<CodeEmitter>::all())
+    if (emitter.claims(module))
+      return emitter.emit(module, form);
+
+  llvm::LLVMContext context;
+  llvm::Expected<Lowered> lowered = lowerToLlvm(module, context, target, /*emulate=*/false);
+  if (!lowered)
+    return lowered.takeError();
+  auto generator = CodeGenerator::create(
+      machine, 3, [&](const std::string &why) { link.finish(makeError("{0}", why)); });
+  if (!generator)
+    return generator.takeError();
+  if (llvm::Error error = generator->adopt(*lowered->module))
+    return error;
+  EmitRequest::Answer answer{"",
+                             machine.cpu == smeMachine().cpu ? "AArch64 with SME" : machine.cpu};
+  if (form == CodeForm::LlvmIr) {
+    llvm::raw_string_ostream(answer.text) << *lowered->module;
+    return answer;
+  }
+  if (llvm::Error error = generator->optimize(*lowered->module))
+    return error;
+  if (llvm::Error error = generator->emit(*lowered->module, llvm::CodeGenFileType::AssemblyFile)
+                              .moveInto(answer.text))
+    return error;
+  return answer;
+}
+
+llvm::Error emit(const EmitRequest &request, Job &job) {
+  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = job.moduleAt(request.step);
+  if (!module)
+    return module.takeError();
+  llvm::Expected<std::vector<Machine>> machines = machinesFor(**module, job.program.target);
+  if (!machines)
+    return machines.takeError();
+  std::string problem;
+  for (const Machine &machine : *machines) {
+    announce("compiling step " + request.step.text());
+    IsolatedResult result = runIsolated(*(*module)->getContext(), [&](const IsolatedLink &link) {
+      auto answer = emitFor(machine, **module, job.program.target, request.form, link);
+      if (answer)
+        link.send(encode(*answer));
+      return answer.takeError();
+    });
+    if (!result.messages.empty()) {
+      job.send(decode<EmitRequest::Answer>(result.messages.front()));
+      return llvm::Error::success();
+    }
+    problem = describe(result.outcome, "compiling it for " + machine.cpu);
+  }
+  return makeFinding("step {0} cannot be compiled: {1}", request.step.text(), problem);
+}
+
+RequestHandler<EmitRequest> handler(emit);
+
+} // namespace
+} // namespace tilescope
