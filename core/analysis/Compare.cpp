@@ -138,7 +138,7 @@ Comparison comparePrinted(const Execution &execution, const Reference &reference
   };
   Tensor wide = numbersOf(reference.wide), repeated = numbersOf(reference.repeated);
   Tolerance tolerance{0, 0, "integers"};
-  if (experiment.workload.narrowestFloat)
+  if (experiment.workload.narrowestFloat || choice.relative || choice.absolute)
     tolerance = toleranceFor(expected.numbers, experiment, choice);
   // Floats are printed to six digits.
   if (!tolerance.exact() && !choice.relative)

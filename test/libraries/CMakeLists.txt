@@ -6,3 +6,9 @@ foreach(library IN ITEMS XeHelpers FakeLevelZero)
   set_target_properties(${library} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   add_dependencies(tilescope-tests ${library})
 endforeach()
+
+# A pass plugin. It finds MLIR in the worker that loads it.
+add_library(PlantFault MODULE PlantFault.cpp)
+target_link_libraries(PlantFault PRIVATE mlir_options)
+set_target_properties(PlantFault PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_dependencies(tilescope-tests PlantFault)
