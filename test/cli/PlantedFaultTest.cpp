@@ -2,6 +2,8 @@
 #include "core/session/Session.h"
 #include "test/cli/Running.h"
 
+#include "llvm/ADT/Sequence.h"
+
 #include <random>
 
 using namespace tilescope;

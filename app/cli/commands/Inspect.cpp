@@ -25,7 +25,7 @@ class InspectCommand : public Command {
 
   llvm::Error draw(viz::Picture &drawn) const {
     llvm::Expected<viz::View> view = picture.viewOf(drawn);
-    return view ? picture.write(drawn, *view) : view.takeError();
+    return view ? picture.write(drawn, *view, input.options.path) : view.takeError();
   }
 
   llvm::Error drawOutput(Run &run) const {

@@ -1,0 +1,62 @@
+#include "app/gui/Extensions.h"
+#include "app/gui/widgets/CodeView.h"
+#include "app/gui/widgets/FileDialog.h"
+#include "app/gui/widgets/Widgets.h"
+#include "core/model/requests/RunRequest.h"
+
+#include "llvm/Support/Regex.h"
+
+namespace tilescope::gui {
+namespace {
+
+struct AssemblyState {
+  int form = static_cast<int>(CodeForm::Assembly);
+  /// The run and the request whose answer `text` holds.
+  std::string key;
+  CodeView view;
+  CodeView::Text text;
+};
+
+/// The first multiply-add, which is what most readers have come for, or else the first line.
+uint32_t lineOfInterest(const Snapshot &text) {
+  llvm::Regex kernel("vdp|vpdp|tdp|fmadd|fmuladd|mopa|fmla|dpbf16|MultiplyAccumulate");
+  for (uint32_t line = 1; line <= text.lineCount(); ++line)
+    if (kernel.match(text.line(line)))
+      return line;
+  return 1;
+}
+
+void drawAssembly(App &app) {
+  auto &state = app.state<AssemblyState>();
+  segmented({"LLVM IR", "Machine code"}, state.form);
+  EmitRequest request{app.selection().step, static_cast<CodeForm>(state.form)};
+  const EmitRequest::Answer *answer = answerOrProgress(*app.run(), request);
+  if (!answer)
+    return;
+  bool assembly = request.form == CodeForm::Assembly;
+  std::string key = encode(std::pair(app.run()->id(), request));
+  if (std::exchange(state.key, key) != key) {
+    state.text = std::make_shared<Snapshot>(answer->text);
+    state.view.language = assembly ? Language::Assembly : Language::LlvmIr;
+    state.view.selectedLine = lineOfInterest(*state.text);
+    state.view.reveal(state.view.selectedLine);
+  }
+  ImGui::SameLine();
+  label("for " + answer->machine, theme().muted);
+  probe("machine", answer->machine);
+  alignRight(buttonWidth("Save"));
+  if (button("Save", Look::Quiet))
+    saveFile(app, "Save the code",
+             formatText("step{0}.{1}", request.step.text(), assembly ? "s" : "ll"), answer->text);
+  state.view.draw("assembly", state.text);
+}
+
+Registered<Pane>
+    pane({.id = "assembly",
+          .title = "Assembly",
+          .order = 50,
+          .draw = drawAssembly,
+          .help = "The LLVM IR and the machine code that the selected step ends up as"});
+
+} // namespace
+} // namespace tilescope::gui

@@ -1,0 +1,187 @@
+// The Results pane and its Outputs view.
+#include "app/gui/Extensions.h"
+#include "app/gui/pictures/PictureView.h"
+#include "app/gui/run/RunState.h"
+#include "app/gui/widgets/CodeView.h"
+#include "app/gui/widgets/FileDialog.h"
+#include "app/gui/widgets/Widgets.h"
+#include "core/analysis/Compare.h"
+#include "core/analysis/Npy.h"
+#include "core/analysis/RunSummary.h"
+#include "viz/results/ResultsPicture.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace tilescope::gui {
+namespace {
+
+/// What is made from one answer, and kept while that is shown.
+struct OutputsView {
+  std::string answerKey;
+  /// An output's index; one past them is the printed text.
+  int chosen = 0, drawn = -1;
+  PictureView picture;
+  CodeView text{Language::Plain};
+  CodeView::Text printed, expectedPrinted;
+};
+
+void drawCheck(App &app) {
+  const CheckReport *report = checkReport(app);
+  if (!report)
+    return;
+  Run &run = *app.run();
+  const Reply<CheckRequest::Answer> &reply = run.ask(*app.state<RunState>().executing(app).check);
+  if (!reply.done()) {
+    spinner();
+    ImGui::SameLine();
+    size_t judged =
+        llvm::count_if(report->steps, [](const auto &verdict) { return verdict.has_value(); });
+    label(judged < report->steps.size() || !report->firstWrong
+              ? formatText("Checking: {0} of {1} steps", judged, report->steps.size())
+              : "Looking for the rewrite at fault",
+          theme().muted);
+    alignRight(buttonWidth("Cancel"));
+    if (button("Cancel", Look::Quiet))
+      run.cancel();
+    return;
+  }
+  std::string text = reply.succeeded() ? llvm::join(report->conclusion(run.trace()), "\n")
+                                       : capitalized(reply.problem());
+  bool clean = reply.succeeded() && report->decided() && !report->hasHazards();
+  callout(text, report->firstWrong ? Tone::Bad : clean ? Tone::Good : Tone::Warning);
+  probe("check", text);
+}
+
+void drawSummary(const RunRequest::Answer &answer, const StepRef &step) {
+  const Execution &execution = answer.execution;
+  const Verdict &verdict = *answer.verdict;
+  bool wrong = verdict.kind == VerdictKind::Wrong, same = verdict.kind == VerdictKind::Same;
+  std::string word = wrong               ? "wrong"
+                     : !same             ? "not compared"
+                     : step == StepRef() ? "the input"
+                                         : "same as the input";
+  if (answer.step != step)
+    word = formatText("step {0}: {1}", answer.step.text(), word);
+  if (execution.finished()) {
+    badge(word, wrong ? Tone::Bad : same ? Tone::Good : Tone::Warning);
+    probe("verdict", word);
+    ImGui::SameLine();
+    std::string how =
+        formatText("@{0} ran {1}", answer.experiment.signature.entry, howItRan(execution));
+    label(how, theme().muted);
+    probe("backend", how);
+    std::string speed = execution.native() ? speedText(answer)
+                                           : "It did not run natively, so its time is no speed.";
+    paragraph(speed, execution.native() ? 0 : theme().muted,
+              execution.native() ? Font::Strong : Font::Small);
+    probe("speed", speed);
+    if (!verdict.reason.empty())
+      paragraph(capitalized(verdict.reason), wrong ? theme().bad : theme().muted, Font::Small);
+  } else {
+    callout(capitalized(failureText(step, execution)),
+            execution.ending == Ending::NotRun ? Tone::Warning : Tone::Bad);
+    probe("verdict", failureText(step, execution));
+  }
+  constexpr size_t hazardLimit = 3;
+  for (const Hazard &hazard : llvm::ArrayRef(execution.hazards).take_front(hazardLimit))
+    callout(capitalized(describe(hazard)), Tone::Bad);
+  if (execution.hazards.size() > hazardLimit)
+    label(formatText("and {0} more hazards", execution.hazards.size() - hazardLimit), theme().bad,
+          Font::Small);
+  for (const std::string &note : answer.experiment.notes)
+    paragraph(capitalized(note) + ".", theme().muted, Font::Small);
+}
+
+void adopt(OutputsView &view, const RunRequest::Answer &answer) {
+  const Execution &execution = answer.execution;
+  bool printsWrongly = answer.verdict->comparisons.size() > execution.outputs.size() &&
+                       answer.verdict->comparisons.back().wrong;
+  view.chosen = printsWrongly ? execution.outputs.size() : viz::mostTellingOutput(answer);
+  view.drawn = -1;
+  view.printed = std::make_shared<Snapshot>(execution.printed + execution.printedErrors);
+  view.expectedPrinted =
+      printsWrongly
+          ? std::make_shared<Snapshot>(answer.reference->printed + answer.reference->printedErrors)
+          : nullptr;
+}
+
+void drawChosenOutput(App &app, OutputsView &view, const RunRequest::Answer &answer) {
+  llvm::ArrayRef<NamedTensor> outputs = answer.execution.outputs;
+  auto names = llvm::map_to_vector(
+      outputs, [](const NamedTensor &output) { return llvm::StringRef(output.name); });
+  if (!view.printed->text().empty() || view.expectedPrinted)
+    names.push_back("printed");
+  if (names.empty())
+    return;
+  if (names.size() > 1)
+    segmented(names, view.chosen);
+  size_t chosen = view.chosen;
+  if (chosen < answer.verdict->comparisons.size()) {
+    std::string tolerance = "Tolerance: " + describe(answer.verdict->comparisons[chosen].tolerance);
+    if (link(tolerance, Font::Small))
+      app.state<RunState>().view = ResultsView::Inputs;
+    probe("tolerance", tolerance);
+  }
+  if (chosen >= outputs.size()) {
+    view.text.draw("printed", view.printed, view.expectedPrinted);
+    return;
+  }
+
+  std::string stem = fileStem(outputs[chosen].name);
+  if (chosen < answer.verdict->comparisons.size())
+    alignRight(textWidth("Save .npy", Font::Small));
+  if (link("Save .npy", Font::Small))
+    saveFile(app, "Save " + outputs[chosen].name, stem + ".npy", npyBytes(outputs[chosen].tensor));
+  if (std::exchange(view.drawn, view.chosen) != view.chosen)
+    view.picture.show(viz::outputPicture(answer, chosen), stem);
+  view.picture.draw(app, "results");
+}
+
+void drawPane(App &app) {
+  auto &state = app.state<RunState>();
+  int chosen = static_cast<int>(state.view);
+  segmented({"Outputs", "Inputs", "Value", "Sweep"}, chosen);
+  state.view = static_cast<ResultsView>(chosen);
+  std::array views{drawOutputs, drawInputs, drawValue, drawSweep};
+  views[chosen](app);
+}
+
+Registered<Pane> pane({.id = "results",
+                       .title = "Results",
+                       .order = 40,
+                       .draw = drawPane,
+                       .help = "What the selected step computes, against what the input does"});
+
+} // namespace
+
+void drawOutputs(App &app) {
+  Run &run = *app.run();
+  auto &state = app.state<RunState>();
+  drawCheck(app);
+  const Executing &executing = state.executing(app);
+  bool checking = executing.checkWanted || (executing.check && !run.ask(*executing.check).done());
+  if (!executing.running || checking) {
+    if (checking)
+      emptyState("Running every step", "The timeline gets a mark for each as its verdict arrives.");
+    else if (emptyState("Nothing has run yet",
+                        "Run compiles the selected step and compares its results with the input's. "
+                        "Check does so for every step.",
+                        "Run this step"))
+      app.execute("run.run");
+    return;
+  }
+
+  RunRequest request = state.runRequest(app);
+  const RunRequest::Answer *answer = answerOrProgress(run, request);
+  if (!answer)
+    return;
+  auto &view = app.state<OutputsView>();
+  std::string key = encode(std::tuple(run.id(), state.generation, request));
+  if (std::exchange(view.answerKey, key) != key)
+    adopt(view, *answer);
+  drawSummary(*answer, request.step);
+  drawChosenOutput(app, view, *answer);
+}
+
+} // namespace tilescope::gui
