@@ -3,6 +3,7 @@
 #include "passes/xegpu/lower/LaneMatrices.h"
 
 #include "passes/xegpu/Anchors.h"
+#include "passes/xegpu/Ownership.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -135,6 +136,11 @@ void forEachAccess(Operation *root, Visit visit) {
 
 LogicalResult distributeWithMatrices(RewriterBase &rewriter, Operation *root,
                                      function_ref<LogicalResult()> distribute) {
+  root->walk([&](xegpu::ConvertLayoutOp op) {
+    if (compare(Kind::Lane, Slot{op, 0}.written(), Slot{op, 1}.written(), shapeOf(op))
+            .owners.changed == 0)
+      rewriter.replaceOp(op, op.getSource());
+  });
   forEachAccess(root, [&](auto op) { setAside(rewriter, op); });
   if (failed(distribute()))
     return failure();
