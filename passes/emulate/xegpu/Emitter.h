@@ -61,6 +61,8 @@ public:
   mlir::Value buffer(mlir::Type type) { return buffer(bytesOf(type)); }
   /// Where `value` can be read.
   mlir::Value addressOf(mlir::Value value);
+  /// The same if `value` is in memory already; else null.
+  mlir::Value knownAddress(mlir::Value value);
   /// The value that `address` holds from here on.
   mlir::Value valueAt(mlir::Value address, mlir::Type type);
   /// Erases `op`, whose one result is at `address`.
@@ -97,12 +99,13 @@ public:
   mlir::ModuleOp module;
   mlir::SymbolTable symbols;
   mlir::LLVMTypeConverter llvmTypes;
+  /// Buffers whose value has one user, which may therefore overwrite them.
+  llvm::DenseSet<mlir::Value> unsharedBuffers;
 
 private:
   int64_t line();
   mlir::Type memoryType(mlir::Type type);
   void passInBuffers(mlir::Block &block);
-  mlir::Value knownAddress(mlir::Value value);
 
   mlir::AttrTypeReplacer hostTypes;
   llvm::SetVector<mlir::Operation *> addresses, values;

@@ -118,7 +118,16 @@ Value lower(Emitter &emit, vector::ExtractStridedSliceOp op) {
 }
 
 Value insert(Emitter &emit, Value part, Value into, ArrayRef<OpFoldResult> position) {
-  Value result = copyOf(emit, into);
+  // Blocking builds a vector by a chain of insertions, which can all share the first one's buffer.
+  Value result = emit.knownAddress(into);
+  if (!emit.unsharedBuffers.contains(result))
+    result = copyOf(emit, into);
+  Operation *op = &*emit.getInsertionPoint();
+  if (op->hasOneUse() && op->user_begin()->getBlock() == op->getBlock() &&
+      isa<vector::InsertOp, vector::InsertStridedSliceOp>(*op->user_begin()))
+    emit.unsharedBuffers.insert(result);
+  else
+    emit.unsharedBuffers.erase(result);
   emit.copyStrided(addressAt(emit, result, into, position),
                    ArrayRef<int64_t>(stridesOf(into)).take_back(shapeOf(part).size()),
                    emit.addressOf(part), stridesOf(part), shapeOf(part), elementBytes(emit, part));

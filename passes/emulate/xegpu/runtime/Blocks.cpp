@@ -16,7 +16,7 @@ namespace {
 using Offsets = std::array<int64_t, maxBlockRank>;
 
 struct Operands {
-  const Surface &surface;
+  const Surface *surface;
   Offsets offsets;
   char *value;
 };
@@ -76,7 +76,7 @@ void transferPlane(const BlockSite &site, const Surface &surface, char *plane, i
 
 /// Moves a site's blocks between memory and `tile`, which holds one after another.
 void transfer(const BlockSite &site, const Operands &operands, char *tile) {
-  const Surface &surface = operands.surface;
+  const Surface &surface = *operands.surface;
   Offsets at;
   for (int d = 0; d < maxBlockRank; ++d)
     at[d] = surface.offsets[d] + operands.offsets[d];
@@ -187,7 +187,7 @@ const int32_t *sourcesOf(const BlockSite &site) {
 }
 
 void checkSurface(const BlockSite &site, const Operands &operands) {
-  const Surface &surface = operands.surface;
+  const Surface &surface = *operands.surface;
   const int64_t pitch = surface.strideBytes[2], width = surface.sizes[3] * site.elementBytes;
   const int64_t x = (surface.offsets[3] + operands.offsets[3]) * site.elementBytes;
   if (pitch < width || pitch % 8 || width % 4 || x % 4 ||
@@ -200,7 +200,7 @@ void checkSurface(const BlockSite &site, const Operands &operands) {
     });
 }
 
-void accessPerLane(const Site &anySite, const Meeting &meeting) {
+void accessPerLane(const Site &anySite, Meeting meeting) {
   const auto &site = static_cast<const BlockSite &>(anySite);
   const Operands &first = meeting.of<Operands>(0);
   const int32_t *sources = sourcesOf(site);
@@ -230,31 +230,49 @@ void accessPerLane(const Site &anySite, const Meeting &meeting) {
     transfer(site, first, tile);
 }
 
-void storeWhole(const Site &site, const Meeting &meeting) {
+void storeWhole(const Site &site, Meeting meeting) {
   const Operands &operands = meeting.of<Operands>(llvm::countr_zero(meeting.lanes));
   transfer(static_cast<const BlockSite &>(site), operands, operands.value);
+}
+
+void accessWhole(const BlockSite &site, const Operands &operands) {
+  if (site.isStore)
+    meet(site, Quorum::Convergent, operands, storeWhole);
+  else if (site.transpose || site.packing > 1)
+    loadWholeRearranged(site, operands);
+  else
+    transfer(site, operands, operands.value);
 }
 
 } // namespace
 
 void accessBlock(const BlockSite &site, const Surface &surface, char *value, int64_t offset0,
                  int64_t offset1, int64_t offset2, int64_t offset3) {
-  Operands operands{surface, {offset0, offset1, offset2, offset3}, value};
   if (site.laneBytes)
-    meet(site, Quorum::Whole, &operands, accessPerLane);
-  else if (site.isStore)
-    meet(site, Quorum::Convergent, &operands, storeWhole);
-  else if (site.transpose || site.packing > 1)
-    loadWholeRearranged(site, operands);
-  else
-    transfer(site, operands, value);
+    return meet(site, Quorum::Whole,
+                Operands{&surface, {offset0, offset1, offset2, offset3}, value}, accessPerLane);
+  accessWhole(site, {&surface, {offset0, offset1, offset2, offset3}, value});
 }
 
 void accessBlock2d(const BlockSite &site, char *base, int64_t widthBytes, int64_t height,
                    int64_t pitchBytes, int64_t x, int64_t y, char *value) {
-  const int64_t width = widthBytes >> llvm::countr_zero(uint64_t(site.elementBytes));
-  accessBlock(site, {base, {1, 1, height, width}, {0, 0, pitchBytes, site.elementBytes}, {}}, value,
-              0, 0, y, x);
+  struct Instruction {
+    Operands operands;
+    char *base;
+    int64_t widthBytes, height, pitchBytes;
+  };
+  meet(site, Quorum::Whole,
+       Instruction{{nullptr, {0, 0, y, x}, value}, base, widthBytes, height, pitchBytes},
+       [](const Site &site, Meeting meeting) {
+         auto &first = meeting.of<Instruction>(0);
+         const int64_t bytes = static_cast<const BlockSite &>(site).elementBytes;
+         const Surface surface{first.base,
+                               {1, 1, first.height, first.widthBytes / bytes},
+                               {0, 0, first.pitchBytes, bytes},
+                               {}};
+         first.operands.surface = &surface;
+         accessPerLane(site, meeting);
+       });
 }
 
 } // namespace tilescope::simulator

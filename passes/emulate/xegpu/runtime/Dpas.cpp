@@ -158,32 +158,21 @@ struct Operands {
   char *d;
 };
 
-/// A lane's share of an operand is at most 32 bytes, and mostly 16 or 32.
-void copyShare(char *to, const char *from, int64_t bytes) {
-  if (bytes == 32)
-    std::memcpy(to, from, 32);
-  else if (bytes == 16)
-    std::memcpy(to, from, 16);
-  else
-    std::memcpy(to, from, bytes);
-}
-
 /// Lane n holds column n of B, C and D, so side by side the lanes hold their transposes. This
 /// computes the transpose of D from those, and only A needs rearranging.
-void multiplyPerLane(const Site &anySite, const Meeting &meeting) {
-  const auto &site = static_cast<const DpasSite &>(anySite);
-  const int64_t m = site.m, bytes = bytesOf(site.a), shareB = site.k * bytesOf(site.b);
-  const int64_t shareC = m * bytesOf(site.c), shareD = m * bytesOf(site.d);
+[[gnu::always_inline]] inline void multiplyShares(const DpasSite &site, Meeting meeting, int64_t m,
+                                                  int64_t bytes, int64_t shareC, int64_t shareD) {
+  constexpr int64_t shareB = 32;
   alignas(64) char a[subgroupSize * 32], b[subgroupSize * 32], c[subgroupSize * 32],
       d[subgroupSize * 32];
   const bool hasC = meeting.of<Operands>(0).c != nullptr;
   for (int lane = 0; lane < subgroupSize; ++lane) {
     const auto &operands = meeting.of<Operands>(lane);
-    copyShare(b + lane * shareB, operands.b, shareB);
+    std::memcpy(b + lane * shareB, operands.b, shareB);
     if (hasC)
-      copyShare(c + lane * shareC, operands.c, shareC);
+      std::memcpy(c + lane * shareC, operands.c, shareC);
     if (bytes == 2)
-      copyShare(a + lane * m * 2, operands.a, m * 2);
+      std::memcpy(a + lane * m * 2, operands.a, m * 2);
     else if (bytes == 1)
       for (int64_t i = 0; i < 2 * m; ++i)
         a[(2 * lane + i % 2) * m + i / 2] = operands.a[i];
@@ -193,15 +182,28 @@ void multiplyPerLane(const Site &anySite, const Meeting &meeting) {
   }
   multiply({{}, site.n, m, site.k, site.b, site.a, site.c, site.d}, b, a, hasC ? c : nullptr, d);
   for (int lane = 0; lane < subgroupSize; ++lane)
-    copyShare(meeting.of<Operands>(lane).d, d + lane * shareD, shareD);
+    std::memcpy(meeting.of<Operands>(lane).d, d + lane * shareD, shareD);
+}
+
+FOR_EACH_VECTOR_WIDTH void multiplyLanes(const DpasSite &site, Meeting meeting) {
+  const int64_t m = site.m, bytes = bytesOf(site.a);
+  const int64_t shareC = m * bytesOf(site.c), shareD = m * bytesOf(site.d);
+  // Nearly every instruction has this shape, and copies of a known size are much quicker.
+  if (m == 8 && bytes == 2 && shareC == 32 && shareD == 32)
+    multiplyShares(site, meeting, 8, 2, 32, 32);
+  else
+    multiplyShares(site, meeting, m, bytes, shareC, shareD);
+}
+
+void multiplyPerLane(const Site &site, Meeting meeting) {
+  multiplyLanes(static_cast<const DpasSite &>(site), meeting);
 }
 
 } // namespace
 
 void dpas(const DpasSite &site, const char *a, const char *b, const char *c, char *d) {
-  Operands operands{a, b, c, d};
   if (site.perLane)
-    meet(site, Quorum::Whole, &operands, multiplyPerLane);
+    meet(site, Quorum::Whole, Operands{a, b, c, d}, multiplyPerLane);
   else
     multiply(site, a, b, c, d);
 }

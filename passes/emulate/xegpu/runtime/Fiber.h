@@ -15,12 +15,12 @@ class Fiber {
 public:
   /// The next switch to this fiber calls `entry`, which never returns, on the given stack.
   void start(char *stack, size_t bytes, void (*entry)());
-  /// Saves the caller's state in this fiber, and goes on with `next`.
+  /// Saves the caller's state in this fiber, and goes on with `next`, which may be this one.
   void switchTo(Fiber &next);
 
 private:
 #ifdef __x86_64__
-  [[gnu::naked, gnu::noinline]] static void swapStacks(void **save, void *resume);
+  [[gnu::naked, gnu::noinline]] static void swapStacks(void **save, void **resume);
   void *stackPointer = nullptr;
 #else
   ucontext_t context;
@@ -29,10 +29,12 @@ private:
 
 #ifdef __x86_64__
 
-inline void Fiber::swapStacks(void **, void *) {
+inline void Fiber::swapStacks(void **, void **) {
   asm("push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15;"
-      "mov %rsp, (%rdi); mov %rsi, %rsp;"
-      "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp; ret");
+      "mov %rsp, (%rdi); mov (%rsi), %rsp;"
+      "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp;"
+      // `ret` would be predicted to go where the last lane stopped, one op further on.
+      "pop %rax; jmp *%rax");
 }
 
 inline void Fiber::start(char *stack, size_t bytes, void (*entry)()) {
@@ -43,7 +45,7 @@ inline void Fiber::start(char *stack, size_t bytes, void (*entry)()) {
   stackPointer = top - 2 - savedRegisters;
 }
 
-inline void Fiber::switchTo(Fiber &next) { swapStacks(&stackPointer, next.stackPointer); }
+inline void Fiber::switchTo(Fiber &next) { swapStacks(&stackPointer, &next.stackPointer); }
 
 #else
 

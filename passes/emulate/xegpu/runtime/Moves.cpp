@@ -16,7 +16,7 @@ namespace {
 void inLockstep(const Site &site, bool isStore, llvm::function_ref<void()> access) {
   if (!isStore)
     return access();
-  meet(site, Quorum::Convergent, &access, [](const Site &, const Meeting &meeting) {
+  meet(site, Quorum::Convergent, access, [](const Site &, Meeting meeting) {
     for (uint32_t rest = meeting.lanes; rest; rest &= rest - 1)
       meeting.of<llvm::function_ref<void()>>(llvm::countr_zero(rest))();
   });
@@ -79,10 +79,10 @@ struct Exchange {
   const char *value;
   char *result;
   int64_t bytes, fromLane;
-  uint32_t lanes = 0;
+  uint32_t *lanes = nullptr;
 };
 
-void receive(const Meeting &meeting, int64_t fromLane, char *result, int64_t bytes) {
+void receive(Meeting meeting, int64_t fromLane, char *result, int64_t bytes) {
   if (meeting.has(fromLane))
     std::memcpy(result, meeting.of<Exchange>(fromLane).value, bytes);
   else
@@ -160,26 +160,27 @@ void copyStrided(const CopySite &site, char *to, const char *from) {
 }
 
 void shuffle(const Site &site, const char *value, char *result, int64_t bytes, int64_t fromLane) {
-  Exchange exchange{value, result, bytes, fromLane};
-  meet(site, Quorum::Available, &exchange, [](const Site &, const Meeting &meeting) {
-    for (uint32_t rest = meeting.lanes; rest; rest &= rest - 1) {
-      const auto &lane = meeting.of<Exchange>(llvm::countr_zero(rest));
-      receive(meeting, lane.fromLane, lane.result, lane.bytes);
-    }
-  });
+  meet(site, Quorum::Available, Exchange{value, result, bytes, fromLane},
+       [](const Site &, Meeting meeting) {
+         for (uint32_t rest = meeting.lanes; rest; rest &= rest - 1) {
+           const auto &lane = meeting.of<Exchange>(llvm::countr_zero(rest));
+           receive(meeting, lane.fromLane, lane.result, lane.bytes);
+         }
+       });
 }
 
 int64_t allGather(const Site &site, const char *value, char *result, int64_t bytes) {
-  Exchange exchange{value, result, bytes, 0};
-  meet(site, Quorum::Available, &exchange, [](const Site &, const Meeting &meeting) {
-    for (uint32_t rest = meeting.lanes; rest; rest &= rest - 1) {
-      auto &lane = meeting.of<Exchange>(llvm::countr_zero(rest));
-      lane.lanes = meeting.lanes;
-      for (int from = 0; from < subgroupSize; ++from)
-        receive(meeting, from, lane.result + from * lane.bytes, lane.bytes);
-    }
-  });
-  return exchange.lanes;
+  uint32_t lanes = 0;
+  meet(site, Quorum::Available, Exchange{value, result, bytes, 0, &lanes},
+       [](const Site &, Meeting meeting) {
+         for (uint32_t rest = meeting.lanes; rest; rest &= rest - 1) {
+           auto &lane = meeting.of<Exchange>(llvm::countr_zero(rest));
+           *lane.lanes = meeting.lanes;
+           for (int from = 0; from < subgroupSize; ++from)
+             receive(meeting, from, lane.result + from * lane.bytes, lane.bytes);
+         }
+       });
+  return lanes;
 }
 
 } // namespace tilescope::simulator

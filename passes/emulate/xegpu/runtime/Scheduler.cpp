@@ -47,8 +47,8 @@ struct Subgroup {
   /// Masks of lanes. One that is alive is ready, parked at an op, or held at a barrier.
   uint32_t alive = 1, ready = 0, parked = 0;
   std::array<const Site *, subgroupSize> sites{};
-  std::array<void *, subgroupSize> operands{};
-  std::array<void (*)(const Site &, const Meeting &), subgroupSize> actions{};
+  std::array<OperandSlot, subgroupSize> operands;
+  std::array<Action, subgroupSize> actions{};
   std::array<Quorum, subgroupSize> quorums{};
   std::array<Fiber, subgroupSize> fibers;
   /// For each named barrier, how many times it must have opened before a wait ends.
@@ -57,6 +57,7 @@ struct Subgroup {
 
   uint32_t parkedWith(int lane) const {
     uint32_t mask = 0;
+#pragma GCC unroll 16
     for (int other = 0; other < subgroupSize; ++other)
       mask |= uint32_t(sites[other] == sites[lane]) << other;
     return mask & parked;
@@ -178,23 +179,28 @@ Subgroup *nextSubgroup() {
   return openBarrier() ? state.subgroups.data() : nullptr;
 }
 
-/// Gives the turn away. It returns when the calling lane has been made ready and its turn comes.
-void yield() {
-  Fiber &self = state.subgroup->fibers[state.lane];
+/// Moves on to a subgroup that has a ready lane. False at the end of the workgroup.
+[[gnu::noinline]] bool findReadyLane() {
   while (!state.subgroup->ready) {
-    if (state.subgroup->parked) {
+    if (state.subgroup->parked)
       releaseParkedLanes(*state.subgroup);
-    } else if (Subgroup *next = nextSubgroup()) {
+    else if (Subgroup *next = nextSubgroup())
       state.subgroup = next;
-    } else {
-      return self.switchTo(state.host);
-    }
+    else
+      return false;
   }
+  return true;
+}
+
+/// Gives the turn away. It returns when the calling lane has been made ready and its turn comes.
+[[gnu::always_inline]] inline void yield() {
+  Fiber &self = state.subgroup->fibers[state.lane];
+  if (!state.subgroup->ready && !findReadyLane())
+    return self.switchTo(state.host);
   Subgroup &subgroup = *state.subgroup;
   state.lane = llvm::countr_zero(subgroup.ready);
   subgroup.ready &= subgroup.ready - 1;
-  if (Fiber &next = subgroup.fibers[state.lane]; &next != &self)
-    self.switchTo(next);
+  self.switchTo(subgroup.fibers[state.lane]);
 }
 
 void runThread() {
@@ -311,13 +317,13 @@ int64_t query(Query what, int64_t dimension) {
 
 bool runsPerLane() { return state.level == Level::Lane; }
 
-void meet(const Site &site, Quorum quorum, void *operands,
-          void (*action)(const Site &, const Meeting &)) {
-  if (quorum != Quorum::Whole && !runsPerLane())
-    return action(site, {1, &operands});
+OperandSlot &ownOperandSlot() { return state.subgroup->operands[state.lane]; }
+
+void meet(const Site &site, Quorum quorum, Action action) {
   Subgroup &subgroup = *state.subgroup;
+  if (quorum != Quorum::Whole && !runsPerLane())
+    return action(site, {1, subgroup.operands.data()});
   subgroup.sites[state.lane] = &site;
-  subgroup.operands[state.lane] = operands;
   subgroup.actions[state.lane] = action;
   subgroup.quorums[state.lane] = quorum;
   subgroup.parked |= 1U << state.lane;
@@ -331,7 +337,7 @@ void barrier(const Site &site) {
 }
 
 void arriveAtNamedBarrier(const Site &site, const int64_t *named) {
-  meet(site, Quorum::Available, &named, [](const Site &, const Meeting &meeting) {
+  meet(site, Quorum::Available, named, [](const Site &, Meeting meeting) {
     const int64_t *named = meeting.of<const int64_t *>(llvm::countr_zero(meeting.lanes));
     NamedBarrier &barrier = state.namedBarriers[named[0]];
     state.subgroup->namedTickets[named[0]] = barrier.opened + 1;

@@ -6,18 +6,23 @@
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
+#include <new>
 #include <string>
 
 namespace tilescope::simulator {
 
+struct alignas(64) OperandSlot {
+  char bytes[192];
+};
+
 /// The lanes that have come to one op, each with the operands that it brought.
 struct Meeting {
   uint32_t lanes;
-  void *const *operands;
+  OperandSlot *operands;
   bool has(int64_t lane) const { return lane >= 0 && lane < subgroupSize && (lanes >> lane & 1); }
   template <class Operands>
   Operands &of(int64_t lane) const {
-    return *static_cast<Operands *>(operands[lane]);
+    return *std::launder(reinterpret_cast<Operands *>(&operands[lane]));
   }
 };
 
@@ -31,9 +36,21 @@ enum class Quorum : uint8_t {
   Whole
 };
 
-/// Waits for other lanes, then calls `action` once for all of them.
-void meet(const Site &site, Quorum quorum, void *operands,
-          void (*action)(const Site &, const Meeting &));
+using Action = void (*)(const Site &, Meeting);
+
+OperandSlot &ownOperandSlot();
+void meet(const Site &site, Quorum quorum, Action action);
+
+/// Waits for other lanes, then calls `action` once for all of them. The operands are kept off the
+/// stack so that this can be a tail call: a lane then resumes straight in its kernel, which halves
+/// the time of a GEMM.
+template <class Operands>
+[[gnu::always_inline]] inline void meet(const Site &site, Quorum quorum, Operands operands,
+                                        Action action) {
+  static_assert(sizeof(Operands) <= sizeof(OperandSlot));
+  new (&ownOperandSlot()) Operands(operands);
+  meet(site, quorum, action);
+}
 
 /// Whether the running kernel's body stands for one lane.
 bool runsPerLane();
