@@ -53,6 +53,22 @@ static llvm::Expected<PackedLevel> unpackedLevel(const PackFigure &figure, const
   return level;
 }
 
+/// Blocks trade places as the outer order says, so that a transpose shows. A dimension that is not
+/// tiled keeps its direction, so that a panel keeps its shape.
+static std::vector<bool> outerDirections(const Packing &packing, const std::vector<bool> &across) {
+  auto tiled = [&](uint32_t dimension) {
+    return packing.tiles.empty() || llvm::any_of(packing.tiles, [&](const Packing::Tile &tile) {
+             return tile.dimension == dimension;
+           });
+  };
+  auto places = llvm::make_filter_range(llvm::seq<uint32_t>(across.size()), tiled);
+  auto next = places.begin();
+  std::vector<bool> directions;
+  for (uint32_t dimension : packing.outerOrder)
+    directions.push_back(across[tiled(dimension) ? *next++ : dimension]);
+  return directions;
+}
+
 llvm::Expected<std::vector<PackedLevel>> levelsOf(const PackFigure &figure,
                                                   const PackChain &chain) {
   std::vector<PackedLevel> levels(1);
@@ -60,7 +76,10 @@ llvm::Expected<std::vector<PackedLevel>> levelsOf(const PackFigure &figure,
     return error;
   for (const Packing &packing : chain.packings) {
     const PackedLevel &before = levels.back();
-    PackedLevel level{packing.name, {}, before.across, Indices(before.across.size(), 1)};
+    PackedLevel level{packing.name,
+                      {},
+                      outerDirections(packing, before.across),
+                      Indices(before.across.size(), 1)};
     if (llvm::Error error =
             packedLayout(before.layout.extents(), packing, figure.vscale).moveInto(level.layout))
       return error;

@@ -121,7 +121,7 @@ TEST_CASE("graph: playing reveals one moment after another") {
   View view = picture.initialView();
   CHECK(drawWhole(picture, view).allText() == "rule\na\nfirst\nb\nsecond\n");
   view.settings["moment"] = 1;
-  CHECK(drawWhole(picture, view).allText() == "a\nfirst\nb\n");
+  CHECK(drawWhole(picture, view).allText() == "a is set\na\nfirst\nb\n");
   CHECK(picture.caption(view) == "a is set");
 }
 

@@ -181,6 +181,15 @@ void GraphPicture::draw(Scene &scene, const View &view) {
     scene.paragraph({}, scene.room.width, graph.note, {Color::Muted});
     return;
   }
+  // A window shows these words beside the picture; a file has to carry them.
+  if (scene.visible == Scene::everything) {
+    double width = std::max(placement.size.width, 480.0);
+    double y = scene.paragraph({0, placement.size.height + 14}, width, graph.title,
+                               {Color::Text, 13, Face::Bold});
+    y = scene.paragraph({0, y}, width, graph.note, {Color::Muted, 12});
+    if (view["moment"] < int64_t(graph.moments.size()))
+      scene.paragraph({0, y}, width, caption(view), {Color::Text, 12});
+  }
   auto marked = std::ranges::max_element(graph.nodes, {}, [](const Graph::Node &node) {
     return node.mark == Graph::Mark::Faint ? Graph::Mark::Plain : node.mark;
   });

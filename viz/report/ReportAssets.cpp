@@ -6,10 +6,10 @@ const char *const reportStyle = R"css(
 :root { --text: #1b1f29; --muted: #586072; --line: #d8dce4; --back: #f4f5f8; --accent: #2563eb;
   --good: #14804a; --warning: #a16207; --bad: #cf2e3e;
   --mono: 12.5px/1.55 "JetBrains Mono", ui-monospace, monospace; }
-* { box-sizing: border-box; }
+* { box-sizing: border-box; font-variant-ligatures: none !important; }
 [hidden] { display: none !important; }
 body { margin: 0; height: 100vh; display: grid; grid-template: auto 1fr / minmax(260px, 340px) 1fr;
-  font: 14px/1.5 Inter, system-ui, sans-serif; color: var(--text); font-variant-ligatures: none; }
+  font: 14px/1.5 Inter, system-ui, sans-serif; color: var(--text); }
 header { grid-column: 1 / 3; padding: 12px 20px; border-bottom: 1px solid var(--line);
   max-height: 30vh; overflow: auto; overflow-wrap: anywhere; }
 h1 { font-size: 17px; margin: 0; } h2 { font-size: 20px; margin: 0; overflow-wrap: anywhere; }

@@ -70,6 +70,10 @@ private:
       element("p class=muted",
               formatText("{0} more: see tilescope {1} --step {2}.", count - shown, command, step));
   }
+  static llvm::StringRef wordOf(const Verdict &verdict) {
+    bool reference = verdict.step.index == 0 && verdict.kind == VerdictKind::Same;
+    return reference ? "reference" : verdictName(verdict.kind);
+  }
   static const char *toneOf(const Verdict &verdict) {
     return verdict.kind == VerdictKind::Same    ? "good"
            : verdict.kind == VerdictKind::Wrong ? "bad"
@@ -94,7 +98,7 @@ private:
     if (step.status != StepStatus::Ok)
       badge(step.broke() ? "bad" : "", statusName(step.status));
     else if (const std::optional<Verdict> &verdict = report.steps[index].verdict)
-      badge(toneOf(*verdict), verdictName(verdict->kind));
+      badge(toneOf(*verdict), wordOf(*verdict));
     out << "</a>\n";
   }
 
@@ -112,7 +116,8 @@ private:
                       (change ? formatText(" ({0}{1})", change > 0 ? "+" : "", change) : ""));
     if (step.seconds > 0)
       facts.push_back(formatText("{0:F1} ms", step.seconds * 1000));
-    if (index > 0 && index <= trace.program.passes.size())
+    if (index > 0 && index <= trace.program.passes.size() &&
+        trace.program.passes[index - 1].text() != step.name)
       facts.push_back(trace.program.passes[index - 1].text());
     element("p class=muted", llvm::join(facts, " · "));
   }
@@ -122,7 +127,7 @@ private:
     const Report::StepFacts &facts = report.steps[index];
     if (facts.verdict && step.status == StepStatus::Ok) {
       std::string words = llvm::join_items(
-          "", "Results: ", verdictName(facts.verdict->kind),
+          "", "Results: ", wordOf(*facts.verdict),
           facts.verdict->backend.empty() ? "" : " (" + facts.verdict->backend + ")", ". ",
           explain(*facts.verdict));
       box(toneOf(*facts.verdict), "p", words);

@@ -127,9 +127,12 @@ private:
     paragraph(graph.title + (graph.note.empty() || graph.nodes.empty() ? "" : ": " + graph.note),
               theme().muted, Font::Small);
     if (kinds.size() > 1) {
-      int chosen = llvm::find(kinds, kind) - kinds.begin();
-      if (segmented(llvm::to_vector_of<llvm::StringRef>(kinds), chosen))
-        request.kind = kinds[chosen];
+      if (dropDown("graph kind", kind, px(200))) {
+        for (const std::string &each : kinds)
+          if (menuEntry(each, each == kind))
+            request.kind = each;
+        ImGui::EndPopup();
+      }
       ImGui::SameLine();
     }
     if (dropDown("graph size", formatText("{0} nodes", request.nodeLimit), px(140))) {

@@ -7,6 +7,8 @@
 namespace tilescope::gui {
 namespace {
 
+constexpr double longestBridge = 0.4;
+
 class LayoutPane {
 public:
   void draw(App &app) {
@@ -19,7 +21,15 @@ public:
     place.element.clear();
     // A click in a picture selects an op, and must not take that picture away.
     const Progress *unfinished = madeHere == place ? nullptr : search(run, place);
-    if (unfinished && (unfinished->done() || chooser.empty()))
+    // The last picture bridges a short wait, so that stepping does not flicker.
+    if (!unfinished)
+      waitingSince.reset();
+    else if (!waitingSince)
+      waitingSince = ImGui::GetTime();
+    if (unfinished && !unfinished->done())
+      redrawIn(longestBridge);
+    if (unfinished &&
+        (unfinished->done() || chooser.empty() || ImGui::GetTime() - *waitingSince > longestBridge))
       return drawProgress(run, *unfinished);
     if (chooser.empty())
       return drawEmpty(app);
@@ -49,6 +59,8 @@ private:
                 place.line ? "The selection has no layout; this is from its step." : ""))
       return unfinished;
 
+    if (!run.feed().done())
+      return &tracing;
     const Reply<uint32_t> &steps = run.ask(FigureStepsRequest{run.trace().lastGoodStep()});
     auto later = llvm::upper_bound(steps.answers, place.step.index);
     if (!steps.done() && later == steps.answers.end())
@@ -74,7 +86,7 @@ private:
   static void drawEmpty(App &app) {
     if (emptyState("No layouts here",
                    "This pane draws packed tensors, matmuls, shuffles, AMX and SME tiles and XeGPU "
-                   "layouts. No step of this run has one.",
+                   "layouts. None was found in this run.",
                    "Open the playground"))
       app.execute("view.playground");
   }
@@ -107,6 +119,8 @@ private:
   StepRef shownStep;
   std::string note;
   std::optional<Selection> madeHere;
+  std::optional<double> waitingSince;
+  Progress tracing{"the pipeline"};
   Indices element;
   const viz::Viewer *followed = nullptr;
 };

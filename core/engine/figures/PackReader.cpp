@@ -290,6 +290,7 @@ bool addContraction(linalg::LinalgOp op, const linalg::ContractionDimensions &ro
         readChain(path.empty() ? op->getOperand(place) : path.front().plain, path, sink));
     figure.chains.back().role = char('A' + place);
   }
+  figure.sumOfProducts = linalg::isaContractionOpInterface(op);
   bool packed = llvm::any_of(links, [](const Links &path) { return !path.empty(); });
   if (!packed)
     figure.holder = Holder::None;

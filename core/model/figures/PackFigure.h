@@ -56,6 +56,8 @@ struct PackFigure {
   };
   std::vector<Dimension> dimensions;
   std::vector<PackChain> chains;
+  /// False for a contraction whose body is not a multiply and an add.
+  bool sumOfProducts = true;
   int64_t vscale = 1;
   Holder holder = Holder::None;
   bool operator==(const PackFigure &) const = default;

@@ -14,12 +14,19 @@ struct Knob {
   bool fixedByIr = true;
 };
 
+/// An operand that is only cut into VNNI words has no blocks to change.
+bool hasBlocks(const PackChain &chain) {
+  bool onlyWords = !chain.role.empty() && vnniFactor(chain) && chain.packings.size() == 1 &&
+                   chain.packings.front().tiles.size() == 1;
+  return !chain.packings.empty() && !onlyWords;
+}
+
 /// The tiles along one of the figure's dimensions, in each chain's first packing.
 template <class Figure>
 auto tilesAlong(Figure &figure, uint32_t dimension) {
   std::vector<decltype(figure.chains.front().packings.front().tiles.data())> tiles;
   for (auto &chain : figure.chains)
-    if (!chain.packings.empty())
+    if (hasBlocks(chain))
       for (auto &tile : chain.packings.front().tiles)
         if (chain.dimensions[tile.dimension] == dimension)
           tiles.push_back(&tile);
@@ -54,7 +61,7 @@ void addSizeKnobs(const PackFigure &figure, std::vector<Knob> &knobs) {
 }
 
 void addTransposeKnobs(const PackChain &chain, size_t index, std::vector<Knob> &knobs) {
-  if (chain.packings.empty() || chain.role == "C")
+  if (!hasBlocks(chain) || chain.role == "C")
     return;
   auto toggle = [&](const std::string &part, bool initial) {
     bool lone = chain.role.empty();

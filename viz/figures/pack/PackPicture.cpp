@@ -1,41 +1,23 @@
 // A tensor at each level of its packing, or the three operands of a contraction at each of theirs.
 #include "core/model/Error.h"
-#include "viz/figures/pack/PackControls.h"
-#include "viz/figures/pack/PackedOperand.h"
+#include "viz/figures/pack/PackedFigure.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MathExtras.h"
 
 #include <set>
 
 namespace tilescope::viz {
 namespace {
 
-/// A grid's part says which operand and level it shows. One level stands for the holder.
-constexpr int levelsPerOperand = 16, holderLevel = levelsPerOperand - 1;
-int partOf(size_t operand, size_t level) { return operand * levelsPerOperand + level; }
+using Spot = PackedFigure::Spot;
+using Pattern = PackedFigure::Pattern;
 
-constexpr double gap = 20, stripHeight = 66, wordHeight = 62, linePitch = 19;
-
-struct Spot {
-  size_t operand;
-  Indices element;
-};
-
-/// An element with some indices left free.
-using Pattern = std::vector<std::optional<int64_t>>;
+constexpr double gap = 20, stripHeight = 66;
 
 bool matches(const Pattern &pattern, llvm::ArrayRef<int64_t> element) {
   return llvm::equal(pattern, element,
                      [](auto want, int64_t got) { return !want || *want == got; });
-}
-
-std::string patternText(const Pattern &pattern) {
-  auto word = [](std::optional<int64_t> index) { return index ? std::to_string(*index) : ":"; };
-  return "[" + llvm::join(llvm::map_range(pattern, word), ", ") + "]";
-}
-
-std::string cellText(llvm::ArrayRef<int64_t> element) {
-  return formatText("{0:$[,]}", llvm::make_range(element.begin(), element.end()));
 }
 
 /// Up to `limit` of the elements that match, evenly spread.
@@ -68,24 +50,24 @@ public:
 
   /// A holder shows other elements as the focus moves, so the element itself is pinned.
   void click(const Hit &hit, View &view) override {
-    if (std::optional<Spot> spot = prepare(view) ? spotOf(hit, view) : std::nullopt)
+    if (std::optional<Spot> spot = prepare(view) ? figure.spotOf(hit, view) : std::nullopt)
       Picture::click({partOf(spot->operand, 0), operands[spot->operand].cellOf(0, spot->element)},
                      view);
   }
 
   Hint explain(const Hit &hit, const View &view) override {
-    std::optional<Spot> spot = prepare(view) ? spotOf(hit, view) : std::nullopt;
+    std::optional<Spot> spot = prepare(view) ? figure.spotOf(hit, view) : std::nullopt;
     if (!spot)
       return {"Padding"};
     Hint hint{llvm::join(operands[spot->operand].trail(spot->element), "\n")};
     if (operands.size() > 1)
-      hint.text += "\n" + feedText(*spot);
+      hint.text += "\n" + figure.feedText(*spot);
     if (spot->operand + 1 == operands.size())
       hint.element = spot->element;
     for (auto [index, operand] : llvm::enumerate(operands))
       for (size_t level = 0; level < operand.levels.size(); ++level)
         hint.counterparts.push_back(
-            {partOf(index, level), operand.cellOf(level, firstLinked(*spot, index))});
+            {partOf(index, level), operand.cellOf(level, figure.firstLinked(*spot, index))});
     return hint;
   }
 
@@ -94,7 +76,7 @@ public:
       scene.paragraph({}, scene.room.width, problem, {Color::Danger});
       return;
     }
-    std::optional<Spot> spot = view.focus() ? spotOf(*view.focus(), view) : std::nullopt;
+    std::optional<Spot> spot = view.focus() ? figure.spotOf(*view.focus(), view) : std::nullopt;
     // With nothing packed there are no blocks to see, so one element stands as an example.
     if (!view.focus() &&
         llvm::all_of(operands, [](const auto &each) { return each.levels.size() == 1; })) {
@@ -102,80 +84,23 @@ public:
       for (int64_t &index : spot->element)
         index /= 3;
     }
-    size_t lines = operands.size() > 1 ? 3 : 2;
-    bool words = llvm::any_of(operands, [](const auto &each) { return vnniFactor(each.chain); });
-    double footer = 34 + (words ? wordHeight : 0) + (lines + 1) * linePitch;
-    Rect room{0, 0, scene.room.width, std::max(scene.room.height - footer, 200.0)};
-    double y = paintGrids(scene, view, room, spot) + 10;
-    y = paintLegend(scene, {0, y}, room.width, legend()) + 4;
-    if (words)
-      y = paintWords(scene, {0, y + 4, room.width, wordHeight}, spot);
-    paintCaption(scene, y, spot);
+    Rect room{0, 0, scene.room.width, std::max(scene.room.height - footerHeight(figure), 200.0)};
+    paintFooter(scene, paintGrids(scene, view, room, spot), figure, spot, spans);
   }
 
 private:
   bool prepare(const View &view) {
     if (std::exchange(settings, view.settings) == view.settings)
       return problem.empty();
-    adjusted = adjustPack(original, view);
+    figure.adjusted = adjustPack(original, view);
     operands.clear();
     problem.clear();
     litCells.clear();
-    for (const PackChain &chain : adjusted.figure.chains)
-      if (llvm::Error error =
-              PackedOperand::create(adjusted.figure, chain).moveInto(operands.emplace_back()))
+    for (const PackChain &chain : figure.adjusted.figure.chains)
+      if (llvm::Error error = PackedOperand::create(figure.adjusted.figure, chain)
+                                  .moveInto(operands.emplace_back()))
         problem = llvm::toString(std::move(error));
     return problem.empty();
-  }
-
-  /// The elements of an operand that meet `spot` in the contraction.
-  Pattern linked(const Spot &spot, size_t operand) const {
-    const std::vector<uint32_t> &known = operands[spot.operand].chain.dimensions;
-    Pattern pattern;
-    for (uint32_t dimension : operands[operand].chain.dimensions)
-      if (auto found = llvm::find(known, dimension); found != known.end())
-        pattern.emplace_back(spot.element[found - known.begin()]);
-      else
-        pattern.emplace_back();
-    return pattern;
-  }
-
-  Indices firstLinked(const std::optional<Spot> &spot, size_t operand) const {
-    Indices element(operands[operand].chain.dimensions.size(), 0);
-    if (spot)
-      for (auto [place, index] : llvm::zip(element, linked(*spot, operand)))
-        place = index.value_or(0);
-    return element;
-  }
-
-  /// Which load an operand's holder shows. It stays put while the pointer is on a holder.
-  int64_t shownLoad(size_t operand, const View &view) const {
-    bool onHolder = view.hovered && view.hovered->part % levelsPerOperand == holderLevel;
-    const std::optional<Hit> &hit = onHolder ? view.pinned : view.focus();
-    std::optional<Spot> spot = hit ? spotOf(*hit, view) : std::nullopt;
-    return operands[operand].loaded->firstOwnerOf(firstLinked(spot, operand))->front();
-  }
-
-  std::optional<Indices> heldAt(const PackedOperand &operand, int64_t load, int64_t row,
-                                int64_t column) const {
-    int64_t fields = operand.fields();
-    return operand.loaded->elementAt({load, row, column / fields, column % fields});
-  }
-
-  std::optional<Spot> spotOf(const Hit &hit, const View &view) const {
-    size_t index = hit.part / levelsPerOperand, level = hit.part % levelsPerOperand;
-    const PackedOperand &operand = operands[index];
-    std::optional<Indices> element;
-    if (level == holderLevel && operand.loaded)
-      element = heldAt(operand, shownLoad(index, view), hit.index[0], hit.index[1]);
-    else if (level < operand.levels.size())
-      element = operand.elementAt(level, hit.index[0], hit.index[1]);
-    return element ? std::optional(Spot{index, *element}) : std::nullopt;
-  }
-
-  std::string feedText(const Spot &spot) const {
-    auto term = [&](size_t i) { return operands[i].name() + patternText(linked(spot, i)); };
-    return formatText("{0} += {1} · {2}", term(2), term(0), term(1));
   }
 
   /// Colours and labels a grid by the element in each cell. Of another operand than the one in
@@ -184,7 +109,7 @@ private:
                 const std::function<std::optional<Indices>(int64_t, int64_t)> &elementAt) {
     std::optional<Pattern> lit;
     if (spot && spot->operand != index)
-      lit = linked(*spot, index);
+      lit = figure.linked(*spot, index);
     bool first = grid.part == partOf(index, 0);
     grid.fill = [=, this](int64_t row, int64_t column, int64_t span) -> Color {
       // All the levels colour as the first does, so that a colour means one thing.
@@ -213,27 +138,13 @@ private:
     });
 
     // Lines go around the blocks of the first packing, and around what later ones add.
-    size_t rank = operand.chain.dimensions.size();
-    Indices block = folding.shape;
-    if (level > 0) {
-      std::fill_n(block.begin(), rank, 1);
-      if (level > 1)
-        grid.blocks.push_back(folding.blocksOf(operand.levels[level].block));
-    } else if (operand.levels.size() > 1) {
-      block.assign(rank, 1);
-      for (auto [place, tile] : llvm::enumerate(operand.chain.packings.front().tiles))
-        block[tile.dimension] = operand.levels[1].block[rank + place];
-    } else if (rank > 2) {
-      std::fill_n(block.begin(), rank - 2, 1);
-    }
-    grid.blocks.push_back(folding.blocksOf(block));
+    if (level > 1)
+      grid.blocks.push_back(folding.blocksOf(operand.levels[level].block));
+    grid.blocks.push_back(folding.blocksOf(operand.blockAt(level)));
     if (operand.levels.size() > 1)
-      grid.blocks.back().label = [&operand, level, rank](int64_t row, int64_t column) {
+      grid.blocks.back().label = [&operand, level](int64_t row, int64_t column) {
         std::optional<Indices> element = operand.elementAt(level, row, column);
-        if (!element)
-          return std::string();
-        Indices position = *operand.levels[1].layout.firstOwnerOf(*element);
-        return "(" + cellText(llvm::ArrayRef(position).take_front(rank)) + ")";
+        return element ? operand.blockName(*element) : "";
       };
     return grid;
   }
@@ -241,7 +152,7 @@ private:
   /// Paints the cells that meet the focus where they are too small to show by their own colour.
   void markLinked(const PaintedGrid &painted, size_t index, size_t level, const Spot &spot) {
     const PackedOperand &operand = operands[index];
-    Pattern pattern = linked(spot, index);
+    Pattern pattern = figure.linked(spot, index);
     auto &[known, cells] = litCells[partOf(index, level)];
     if (std::exchange(known, pattern) != pattern) {
       cells.clear();
@@ -256,7 +167,7 @@ private:
         painted.scene.fill(
             Rect{rect.x, rect.y, std::max(rect.width, dot), std::max(rect.height, dot)}.clippedTo(
                 painted.frame),
-            Color::Text);
+            Color::Accent);
     }
   }
 
@@ -264,6 +175,11 @@ private:
                   const std::optional<Spot> &spot) {
     Grid grid = levelGrid(index, level, spot);
     grid.room = room;
+    // The cells of a tall, narrow grid widen until they can hold their indices.
+    double cellHeight = std::min(room.height / grid.rows, grid.largestCell);
+    if (cellHeight >= 12 && operands.size() == 1)
+      grid.aspect =
+          std::clamp(std::min((room.width - 30) / grid.columns, 56.0) / cellHeight, 1.0, 4.0);
     PaintedGrid painted = paintGrid(scene, view, grid);
     if (spot && spot->operand == index) {
       Indices cell = operands[index].cellOf(level, spot->element);
@@ -281,7 +197,7 @@ private:
       return {room.x, room.y};
     bool tile = operand.holder == Holder::AmxTile;
     int64_t fields = operand.fields(), bytes = operand.chain.elementBits / 8;
-    int64_t load = shownLoad(index, view);
+    int64_t load = figure.shownLoad(index, view);
     Grid grid{.part = partOf(index, holderLevel),
               .room = room,
               .rows = holderRows(operand.holder),
@@ -290,7 +206,7 @@ private:
                        : operand.holder == Holder::Zmm ? "zmm"
                                                        : "ymm",
               .subtitle = tile                ? "16 rows of 64 bytes"
-                          : operand.broadcast ? "one word in every lane"
+                          : operand.broadcast ? "broadcast"
                                               : formatText("{0} lanes", operand.lanes()),
               .blocks = {{1, fields}},
               .aspect = tile ? 1.0 / fields : 1};
@@ -301,7 +217,7 @@ private:
     if (!tile)
       grid.rowLabel = [](int64_t) { return std::string(); };
     fillWith(grid, index, spot,
-             [&, load](int64_t row, int64_t column) { return heldAt(operand, load, row, column); });
+             [&, load](int64_t row, int64_t column) { return operand.heldAt(load, row, column); });
     PaintedGrid painted = paintGrid(scene, view, grid);
     if (spot && spot->operand == index)
       for (const Indices &at : operand.loaded->ownersOf(spot->element))
@@ -310,57 +226,74 @@ private:
     return painted.bounds;
   }
 
-  /// A grid to paint: an operand's level, in a row and column of the page.
+  /// Where to paint an operand's level.
   struct Slot {
-    size_t operand, level, row, column;
+    size_t operand, level;
+    Rect room;
   };
 
+  /// Unpacked, a product is drawn as it is taught: at one scale, B above C, and A to its left.
+  std::vector<Slot> arrangeProduct(const Rect &room) const {
+    constexpr Size rulers{26, 38};
+    constexpr double leastSide = 64;
+    const Folding &a = operands[0].foldings[0], &b = operands[1].foldings[0],
+                  &c = operands[2].foldings[0];
+    Size space{room.width - 2 * rulers.width - gap, room.height - 2 * rulers.height - gap / 2};
+    double cell = std::min({space.width / double(a.columns() + std::max(b.columns(), c.columns())),
+                            space.height / double(b.rows() + std::max(a.rows(), c.rows())),
+                            Grid().largestCell});
+    double left = std::clamp(a.columns() * cell, leastSide, space.width - leastSide) + rulers.width;
+    double top =
+        std::clamp(b.rows() * cell, leastSide / 2, space.height - leastSide / 2) + rulers.height;
+    Size result{std::max(std::max(b.columns(), c.columns()) * cell, leastSide) + rulers.width,
+                std::max(std::max(a.rows(), c.rows()) * cell, leastSide / 2) + rulers.height};
+    return {{1, 0, {left + gap, 0, result.width, top}},
+            {0, 0, {0, top + gap / 2, left, result.height}},
+            {2, 0, {left + gap, top + gap / 2, result.width, result.height}}};
+  }
+
+  /// A lone operand's levels flow; those of a contraction stand in a column for each operand.
   std::vector<Slot> arrange(const Rect &room) const {
     size_t deepest = 0;
     for (const PackedOperand &operand : operands)
       deepest = std::max(deepest, operand.levels.size());
-    // Unpacked, a product is drawn as it is taught: B above C, and A to its left.
     if (operands.size() > 1 && deepest == 1)
-      return {{1, 0, 0, 1}, {0, 0, 1, 0}, {2, 0, 1, 1}};
-    bool tiles = adjusted.figure.holder == Holder::AmxTile;
-    size_t count = deepest + tiles, across = count;
+      return arrangeProduct(room);
+    size_t count = deepest + (figure.adjusted.figure.holder == Holder::AmxTile),
+           columns = operands.size();
     if (operands.size() == 1)
-      across = llvm::count_if(splitRoom(room, count), [&](Rect cell) { return cell.y == room.y; });
+      columns = llvm::count_if(splitRoom(room, count), [&](Rect cell) { return cell.y == room.y; });
+    size_t rows = llvm::divideCeil(count * operands.size(), columns);
+    Size pitch{(room.width + gap) / columns, (room.height + gap / 2) / rows};
+    pitch.height =
+        std::max(rows > 1 ? std::min(pitch.height, pitch.width + gap) : pitch.height, 100.0);
+
     std::vector<Slot> slots;
-    for (size_t place = 0; place < count; ++place)
-      for (auto [index, operand] : llvm::enumerate(operands)) {
-        size_t level = place == deepest ? holderLevel : place;
-        if (level != holderLevel && level >= operand.levels.size())
-          continue;
-        slots.push_back(operands.size() == 1 ? Slot{index, level, place / across, place % across}
-                                             : Slot{index, level, place, index});
-      }
+    for (size_t place = 0; place < count * operands.size(); ++place) {
+      size_t index = place % operands.size(), level = place / operands.size(),
+             row = place / columns;
+      if (level == deepest || level < operands[index].levels.size())
+        slots.push_back({index,
+                         level == deepest ? holderLevel : level,
+                         {place % columns * pitch.width, row * pitch.height, pitch.width - gap,
+                          pitch.height - gap / 2}});
+    }
     return slots;
   }
 
   /// Returns the y below the grids.
   double paintGrids(Scene &scene, const View &view, Rect room, const std::optional<Spot> &spot) {
-    Holder holder = adjusted.figure.holder;
+    Holder holder = figure.adjusted.figure.holder;
     bool registers = holder == Holder::Ymm || holder == Holder::Zmm;
     room.height -= registers ? stripHeight + gap / 2 : 0;
-    std::vector<Slot> slots = arrange(room);
-    size_t rows = slots.back().row + 1, columns = 0;
-    for (const Slot &slot : slots)
-      columns = std::max(columns, slot.column + 1);
-    double width = (room.width + gap) / columns, top = 0, bottom = 0;
-    for (auto [place, slot] : llvm::enumerate(slots)) {
-      if (place > 0 && slot.row != slots[place - 1].row)
-        top = bottom + gap / 2;
-      double height = std::max((room.height - top + gap / 2) / (rows - slot.row) - gap / 2, 90.0);
-      Rect cell{slot.column * width, top, width - gap, height};
+    double bottom = 0;
+    for (const Slot &slot : arrange(room)) {
       Rect used = slot.level == holderLevel
-                      ? paintHolder(scene, view, slot.operand, cell, spot)
-                      : paintLevel(scene, view, slot.operand, slot.level, cell, spot);
-      // Zooming fills the whole cell, and must not push the other grids about.
-      bottom = std::max(bottom, view.windows.empty() ? used.bottom() : cell.bottom());
+                      ? paintHolder(scene, view, slot.operand, slot.room, spot)
+                      : paintLevel(scene, view, slot.operand, slot.level, slot.room, spot);
+      bottom = std::max(bottom, used.bottom());
     }
-    top = bottom + gap / 2;
-    width = (room.width + gap) / operands.size();
+    double top = bottom + gap / 2, width = (room.width + gap) / operands.size();
     for (size_t index = 0; registers && index < operands.size(); ++index)
       bottom = std::max(bottom, paintHolder(scene, view, index,
                                             {index * width, top, width - gap, stripHeight}, spot)
@@ -368,77 +301,10 @@ private:
     return bottom;
   }
 
-  std::vector<LegendEntry> legend() const {
-    std::vector<LegendEntry> entries;
-    bool grouped = false, striped = false, packed = false;
-    std::optional<std::string> padding;
-    for (auto [operand, span] : llvm::zip(operands, spans)) {
-      packed |= operand.levels.size() > 1;
-      grouped |= operand.groupsBlocks(span);
-      striped |= span == 1;
-      if (operand.hasPadding() && padding.value_or("").empty())
-        padding = operand.chain.padding;
-    }
-    if (packed)
-      entries.push_back(
-          {Color::series(0), grouped ? "a group of blocks (zoom in for one)" : "a block"});
-    if (striped)
-      entries.push_back({Color::series(0).faded(0.6),
-                         vnniFactor(operands.front().chain) ? "odd k" : "odd rows of the source"});
-    if (padding)
-      entries.push_back({Color::Padding, padding->empty() ? "padding" : "padding: " + *padding});
-    return entries;
-  }
-
-  /// The values that share a 32-bit word, for each operand in VNNI layout.
-  double paintWords(Scene &scene, const Rect &room, const std::optional<Spot> &spot) {
-    size_t count =
-        llvm::count_if(operands, [](const auto &each) { return vnniFactor(each.chain); });
-    double width = std::min((room.width + gap) / count - gap, 420.0), x = room.x;
-    for (auto [index, operand] : llvm::enumerate(operands)) {
-      Indices own = firstLinked(spot, index);
-      std::vector<std::optional<Indices>> word = operand.wordOf(own);
-      if (word.empty())
-        continue;
-      scene.text({x, room.y + 7}, "One 32-bit word of " + operand.name(),
-                 {Color::Text, 12, Face::Bold});
-      for (auto [field, element] : llvm::enumerate(word)) {
-        Rect box{x + field * width / word.size(), room.y + 18, width / word.size() - 2, 22};
-        Color fill = element ? operand.colorOf(*element, 1) : Color::Padding;
-        scene.add(Box{box, fill,
-                      spot && spot->operand == index && element == own ? Color::Text : Color::None,
-                      2, 3});
-        scene.text(box.center(), element ? cellText(*element) : "padding",
-                   {fill.ink(), 11, Face::Mono, Align::Center});
-        uint32_t bits = operand.chain.elementBits;
-        scene.text({box.center().x, box.bottom() + 9},
-                   formatText("bits {0}–{1}", field * bits, (field + 1) * bits - 1),
-                   {Color::Muted, 10, Face::Sans, Align::Center});
-      }
-      x += width + gap;
-    }
-    return room.bottom();
-  }
-
-  void paintCaption(Scene &scene, double y, const std::optional<Spot> &spot) const {
-    double width = scene.room.width;
-    if (adjusted.whatIf)
-      y = scene.paragraph({0, y}, width, "What if: these settings differ from the IR.",
-                          {Color::Warning});
-    if (!spot)
-      return;
-    TextStyle code{Color::Text, 12, Face::Mono};
-    if (operands.size() > 1)
-      y = scene.paragraph({0, y}, width, feedText(*spot), code);
-    if (operands[spot->operand].levels.size() > 1)
-      scene.paragraph({0, y}, width,
-                      llvm::join(operands[spot->operand].trail(spot->element), " → "), code);
-  }
-
   PackFigure original;
   std::optional<decltype(View::settings)> settings;
-  AdjustedPack adjusted;
-  std::vector<PackedOperand> operands;
+  PackedFigure figure;
+  std::vector<PackedOperand> &operands = figure.operands;
   std::string problem;
   /// How many cells a patch of each operand's first grid stands for.
   std::array<int64_t, 3> spans{1, 1, 1};

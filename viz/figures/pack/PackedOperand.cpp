@@ -2,10 +2,14 @@
 
 #include "core/model/Error.h"
 
-#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace tilescope::viz {
+
+std::string cellText(llvm::ArrayRef<int64_t> element) {
+  return formatText("{0:$[,]}", llvm::make_range(element.begin(), element.end()));
+}
 
 llvm::Expected<PackedOperand> PackedOperand::create(const PackFigure &figure,
                                                     const PackChain &chain) {
@@ -40,6 +44,26 @@ Indices PackedOperand::cellOf(size_t level, llvm::ArrayRef<int64_t> element) con
   return foldings[level].cellOf(*levels[level].layout.firstOwnerOf(element));
 }
 
+std::optional<Indices> PackedOperand::heldAt(int64_t load, int64_t row, int64_t column) const {
+  return loaded->elementAt({load, row, column / fields(), column % fields()});
+}
+
+Indices PackedOperand::blockAt(size_t level) const {
+  Indices block = foldings[level].shape;
+  for (size_t place = 0; place < tiles.size(); ++place)
+    if (!spansWhole(level ? chain.packings.front().outerOrder[place] : place))
+      block[place] = level ? 1 : std::max<int64_t>(tiles[place], 1);
+  return block;
+}
+
+std::string PackedOperand::blockName(llvm::ArrayRef<int64_t> element) const {
+  std::vector<std::string> parts;
+  for (uint32_t d : chain.packings.front().outerOrder)
+    parts.push_back(spansWhole(d) ? ":"
+                                  : std::to_string(element[d] / std::max<int64_t>(tiles[d], 1)));
+  return "(" + llvm::join(parts, ",") + ")";
+}
+
 std::vector<std::optional<Indices>> PackedOperand::wordOf(llvm::ArrayRef<int64_t> element) const {
   const Layout &layout = levels.back().layout;
   Indices position = *layout.firstOwnerOf(element);
@@ -52,9 +76,8 @@ std::vector<std::optional<Indices>> PackedOperand::wordOf(llvm::ArrayRef<int64_t
 }
 
 int64_t PackedOperand::colorRun(size_t dimension, int64_t span) const {
-  bool leading = dimension + 2 < tiles.size();
   if (!tiles[dimension])
-    return leading ? span : INT64_MAX;
+    return spansWhole(dimension) ? INT64_MAX : span;
   int64_t tile = tiles[dimension];
   return span == 1 ? tile : tile * llvm::PowerOf2Ceil(llvm::divideCeil(4 * span, tile));
 }

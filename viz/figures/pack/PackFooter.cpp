@@ -1,0 +1,104 @@
+#include "core/model/Error.h"
+#include "viz/figures/pack/PackedFigure.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace tilescope::viz {
+namespace {
+
+using Spot = PackedFigure::Spot;
+
+constexpr double gap = 20, legendHeight = 34, wordHeight = 62, linePitch = 17;
+
+size_t operandsInVnni(const PackedFigure &figure) {
+  return llvm::count_if(figure.operands, [](const auto &each) { return vnniFactor(each.chain); });
+}
+
+std::vector<LegendEntry> legendOf(llvm::ArrayRef<PackedOperand> operands,
+                                  llvm::ArrayRef<int64_t> spans) {
+  std::vector<LegendEntry> entries;
+  bool grouped = false, striped = false, packed = false;
+  std::optional<std::string> padding;
+  for (auto [operand, span] : llvm::zip(operands, spans)) {
+    packed |= operand.levels.size() > 1;
+    grouped |= operand.groupsBlocks(span);
+    striped |= span == 1;
+    if (operand.hasPadding() && padding.value_or("").empty())
+      padding = operand.chain.padding;
+  }
+  if (packed)
+    entries.push_back(
+        {Color::series(0), grouped ? "a group of blocks (zoom in for one)" : "a block"});
+  if (striped)
+    entries.push_back({Color::series(0).faded(0.6),
+                       operands.size() > 1 && vnniFactor(operands.front().chain) ? "odd k"
+                       : operands.front().stripesColumns() ? "odd columns of the source"
+                                                           : "odd rows of the source"});
+  if (padding)
+    entries.push_back({Color::Padding, padding->empty() ? "padding" : "padding: " + *padding});
+  return entries;
+}
+
+/// The values that share a 32-bit word, for each operand in VNNI layout.
+double paintWords(Scene &scene, const Rect &room, const PackedFigure &figure,
+                  const std::optional<Spot> &spot) {
+  const std::vector<PackedOperand> &operands = figure.operands;
+  size_t count = operandsInVnni(figure);
+  double width = std::min((room.width + gap) / count - gap, 420.0), x = room.x;
+  for (auto [index, operand] : llvm::enumerate(operands)) {
+    Indices own = figure.firstLinked(spot, index);
+    std::vector<std::optional<Indices>> word = operand.wordOf(own);
+    if (word.empty())
+      continue;
+    scene.text({x, room.y + 7}, "One 32-bit word of " + operand.name(),
+               {Color::Text, 12, Face::Bold});
+    for (auto [field, element] : llvm::enumerate(word)) {
+      Rect box{x + field * width / word.size(), room.y + 18, width / word.size() - 2, 22};
+      Color fill = element ? operand.colorOf(*element, 1) : Color::Padding;
+      scene.add(Box{box, fill,
+                    spot && spot->operand == index && element == own ? Color::Text : Color::None, 2,
+                    3});
+      scene.text(box.center(), element ? cellText(*element) : "padding",
+                 {fill.ink(), 11, Face::Mono, Align::Center});
+      uint32_t bits = operand.chain.elementBits;
+      scene.text({box.center().x, box.bottom() + 9},
+                 formatText("bits {0}–{1}", field * bits, (field + 1) * bits - 1),
+                 {Color::Muted, 10, Face::Sans, Align::Center});
+    }
+    x += width + gap;
+  }
+  return room.bottom();
+}
+
+void paintCaption(Scene &scene, double y, const PackedFigure &figure,
+                  const std::optional<Spot> &spot) {
+  const std::vector<PackedOperand> &operands = figure.operands;
+  double width = scene.room.width;
+  if (figure.adjusted.whatIf)
+    y = scene.paragraph({0, y}, width, "What if: these settings differ from the IR.",
+                        {Color::Warning});
+  if (!spot)
+    return;
+  TextStyle code{Color::Text, 12, Face::Mono};
+  if (operands.size() > 1)
+    y = scene.paragraph({0, y}, width, figure.feedText(*spot), code);
+  if (operands[spot->operand].levels.size() > 1)
+    scene.paragraph({0, y}, width, llvm::join(operands[spot->operand].trail(spot->element), " → "),
+                    code);
+}
+
+} // namespace
+
+double footerHeight(const PackedFigure &figure) {
+  return legendHeight + (operandsInVnni(figure) ? wordHeight : 0) + 3 * linePitch;
+}
+
+void paintFooter(Scene &scene, double y, const PackedFigure &figure,
+                 const std::optional<Spot> &spot, llvm::ArrayRef<int64_t> spans) {
+  y = paintLegend(scene, {0, y + 10}, scene.room.width, legendOf(figure.operands, spans)) + 4;
+  if (operandsInVnni(figure))
+    y = paintWords(scene, {0, y + 4, scene.room.width, wordHeight}, figure, spot);
+  paintCaption(scene, y, figure, spot);
+}
+
+} // namespace tilescope::viz
