@@ -146,13 +146,14 @@ private:
     TextStyle style{{}, std::min(12.0, block.height - 3), Face::Mono, Align::Center};
     if (!blocks.label || style.size < smallest || block.width < 1.3 * smallest)
       return false;
+    double widest = block.width - std::clamp(block.width / 7, 3.0, 10.0);
     std::vector<std::tuple<int64_t, int64_t, std::string>> labels;
     for (int64_t r = rows.firstMultiple(blocks.rows); r < rows.end; r += blocks.rows)
       for (int64_t c = columns.firstMultiple(blocks.columns); c < columns.end;
            c += blocks.columns) {
         std::string text = blocks.label(r, c);
-        if (double width = textWidth(text, style); width > block.width - 3)
-          style.size *= (block.width - 3) / width;
+        if (double width = textWidth(text, style); width > widest)
+          style.size *= widest / width;
         if (style.size < smallest)
           return false;
         labels.emplace_back(r, c, std::move(text));

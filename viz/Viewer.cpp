@@ -2,6 +2,9 @@
 
 #include "viz/Grid.h"
 
+#include <cmath>
+#include <utility>
+
 namespace tilescope::viz {
 
 constexpr double margin = 8, smallestZoom = 0.02, largestZoom = 6;
@@ -50,12 +53,22 @@ const CellMap *Viewer::gridOf(int part) const {
   return nullptr;
 }
 
-/// Zooms the grid of `cell`, and puts the cell at a share of the grid's room.
-void Viewer::placeCell(const Hit &cell, double gridZoom, Point share) {
+static double deepestZoom(const CellMap &map) { return confined({1e30}, map).zoom; }
+
+/// How far a grid is zoomed, from 0 for all of it to 1 for single cells. Grids of different shapes
+/// that zoom together reach both ends together.
+static double depthOf(double zoom, const CellMap &map) {
+  return deepestZoom(map) > 1 ? std::log(confined({zoom}, map).zoom) / std::log(deepestZoom(map))
+                              : 0;
+}
+
+/// Zooms the grid of `cell` to a depth, and puts the cell at a share of the grid's room.
+void Viewer::placeCell(const Hit &cell, double depth, Point share) {
   const CellMap *map = gridOf(cell.part);
   if (!map || cell.index.size() != 2)
     return;
-  Size side = zoomedCell(*map, confined({gridZoom}, *map).zoom);
+  double gridZoom = std::pow(deepestZoom(*map), depth);
+  Size side = zoomedCell(*map, gridZoom);
   state.windows[cell.part] =
       confined({gridZoom, cell.index[0] + 0.5 - share.y * map->room.height / side.height,
                 cell.index[1] + 0.5 - share.x * map->room.width / side.width},
@@ -70,7 +83,7 @@ void Viewer::reveal(const Hit &cell) {
     return;
   Point center{(cell.index[1] + 0.5) * map->cell.width, (cell.index[0] + 0.5) * map->cell.height};
   if (!map->room.contains(map->origin + center))
-    placeCell(cell, window->second.zoom, {0.5, 0.5});
+    placeCell(cell, depthOf(window->second.zoom, *map), {0.5, 0.5});
 }
 
 void Viewer::hover(std::optional<Point> point) {
@@ -126,7 +139,7 @@ void Viewer::follow(const HitArea &grid, Point point) {
   if (std::optional<Hit> hit = scene.hitAt(point))
     for (const Hit &cell : shown->explain(*hit, state).counterparts)
       if (cell.part != grid.hit.part)
-        placeCell(cell, state.windows[grid.hit.part].zoom, share);
+        placeCell(cell, depthOf(state.windows[grid.hit.part].zoom, *grid.cells), share);
 }
 
 void Viewer::zoomBy(double factor, Point point, bool whole) {
@@ -181,11 +194,11 @@ void Viewer::zoomBy(double factor) {
   std::optional<Hit> cell = cursor();
   if (!cell || !gridOf(cell->part))
     return zoomBy(factor, {size.width / 2, size.height / 2});
-  double gridZoom = confined({state.windows[cell->part].zoom * factor}, *gridOf(cell->part)).zoom;
+  double depth = depthOf(state.windows[cell->part].zoom * factor, *gridOf(cell->part));
   for (const Hit &each : shown->explain(*cell, state).counterparts)
-    placeCell(each, gridZoom, {0.5, 0.5});
-  placeCell(*cell, gridZoom, {0.5, 0.5});
-  if (gridZoom == 1)
+    placeCell(each, depth, {0.5, 0.5});
+  placeCell(*cell, depth, {0.5, 0.5});
+  if (depth == 0)
     state.windows.clear();
 }
 

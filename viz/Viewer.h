@@ -44,7 +44,7 @@ private:
   /// The pinned cell, else the middle one in sight of the first grid.
   std::optional<Hit> cursor() const;
   void fitCamera();
-  void placeCell(const Hit &cell, double gridZoom, Point share);
+  void placeCell(const Hit &cell, double depth, Point share);
   void follow(const HitArea &grid, Point point);
   void reveal(const Hit &cell);
 

@@ -177,7 +177,7 @@ private:
     grid.room = room;
     // The cells of a tall, narrow grid widen until they can hold their indices.
     double cellHeight = std::min(room.height / grid.rows, grid.largestCell);
-    if (cellHeight >= 12 && operands.size() == 1)
+    if (cellHeight >= 6 && operands.size() == 1)
       grid.aspect =
           std::clamp(std::min((room.width - 30) / grid.columns, 56.0) / cellHeight, 1.0, 4.0);
     PaintedGrid painted = paintGrid(scene, view, grid);
