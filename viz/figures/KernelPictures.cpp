@@ -22,12 +22,15 @@ void drawVerdict(Scene &scene, Point center, bool good) {
 
 class ChecklistPicture : public Picture {
 public:
-  explicit ChecklistPicture(ChecklistFigure data) : figure(std::move(data)) {}
+  explicit ChecklistPicture(ChecklistFigure data) : figure(std::move(data)) {
+    for (Checklist &list : figure.checklists)
+      std::ranges::stable_partition(list.requirements, std::logical_not(), &Requirement::met);
+  }
 
   std::vector<Control> controls() const override {
     std::vector<std::string> names;
     for (const Checklist &list : figure.checklists)
-      names.emplace_back(llvm::StringRef(list.lowering).ends_with("amx") ? "amx" : "dot");
+      names.push_back(list.lowering);
     return {Control::choice("for", "Lowering", names)};
   }
 

@@ -21,7 +21,7 @@ public:
     double y = scene.paragraph({0, 0}, scene.room.width, figure.summary,
                                {spills ? Color::Danger : Color::Text});
     y = paintLegend(scene, {0, y + 8}, scene.room.width, legend());
-    columnWidth = std::clamp(scene.room.width * 0.55 / columns, 26.0, 48.0);
+    columnWidth = std::clamp(scene.room.width * 0.48 / columns, 26.0, 48.0);
     origin = {std::clamp(scene.room.width - columns * columnWidth, 170.0, 380.0), y + 34};
     drawColumns(scene);
     for (size_t row = 0; row < figure.rows.size(); ++row)

@@ -42,7 +42,7 @@ void addMultiply(amx::AMXIntrinsicOp op, FigureSink &sink) {
   sink.add(figure, "Tile multiply", Interest::Central);
 }
 
-enum Role : uint32_t { Accumulator, Lhs, Rhs, Other };
+enum Role : uint32_t { Lhs, Rhs, Accumulator, Other };
 
 Role roleOf(ArrayRef<Value> values) {
   for (Value value : values)
@@ -74,7 +74,7 @@ void addLiveTiles(Operation *function, FigureSink &sink) {
   }
   for (int64_t index : llvm::seq(AmxTileFigure::registers))
     figure.registers.push_back(formatText("tmm{0}", index));
-  figure.legend = {"accumulator", "A", "B", "not multiplied"};
+  figure.legend = {"A", "B", "C, the accumulator", "not multiplied"};
   bool spills = busyUntil.size() > figure.registers.size();
   figure.summary =
       spills

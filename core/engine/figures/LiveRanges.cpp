@@ -114,6 +114,9 @@ private:
   }
 
   std::string textOf(Operation *op) const {
+    if (op->hasTrait<OpTrait::IsTerminator>() && op->getNumOperands() == 0 &&
+        isa<LoopLikeOpInterface>(op->getParentOp()))
+      return "}";
     SmallVector<std::string> operands;
     for (Value operand : op->getOperands())
       if (isTile(operand.getType()))
