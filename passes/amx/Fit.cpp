@@ -38,13 +38,6 @@ struct TileContraction {
   bool isOneMultiply() const { return packed && sizes.size() == 4 && sizes == piece; }
 };
 
-/// Equal pieces keep the number of tile shapes, each of which ties up registers, at three.
-int64_t largestDivisor(int64_t size, int64_t most) {
-  while (size % most != 0)
-    --most;
-  return most;
-}
-
 llvm::Expected<TileContraction> TileContraction::of(vector::ContractionOp op) {
   if (op.getKind() != vector::CombiningKind::ADD)
     return makeError("it combines by {0}; AMX adds", stringifyEnum(op.getKind()));
@@ -79,9 +72,9 @@ llvm::Expected<TileContraction> TileContraction::of(vector::ContractionOp op) {
   int64_t group = c.packed ? 1 : c.factor;
   c.piece.assign(c.sizes.size(), 1);
   c.piece[loop(0, 0)] = c.factor;
-  c.piece[m] = largestDivisor(c.sizes[m], 16);
-  c.piece[n] = largestDivisor(c.sizes[n], 16);
-  c.piece[k] = largestDivisor(c.sizes[k] / group, 16) * group;
+  c.piece[m] = tileExtentFor(c.sizes[m]);
+  c.piece[n] = tileExtentFor(c.sizes[n]);
+  c.piece[k] = tileExtentFor(c.sizes[k] / group) * group;
   return c;
 }
 

@@ -2,7 +2,9 @@
 #include "passes/amx/TileMemory.h"
 #include "passes/cpu/TilePass.h"
 
+#include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Pass/PassRegistry.h"
@@ -148,6 +150,30 @@ llvm::Error hoistBuffer(memref::AllocaOp buffer, PatternRewriter &rewriter) {
   return llvm::Error::success();
 }
 
+/// The name under which the lowering of a loop hands an annotation on to its branch.
+constexpr llvm::StringLiteral annotationName = "loop_annotation";
+
+bool carriesTiles(Operation *op) {
+  return isa<scf::ForOp>(op) && llvm::any_of(op->getResultTypes(), llvm::IsaPred<amx::TileType>);
+}
+
+/// A tile multiply takes 16 cycles, which hides the loop's overhead. Unrolling K and the loops
+/// around it, as LLVM would, only makes the code longer and the kernel harder to find in it.
+llvm::Error keepRolled(scf::ForOp loop, PatternRewriter &rewriter) {
+  Attribute rolled =
+      parseAttribute("#llvm.loop_annotation<unroll = <disable = true>>", loop.getContext());
+  rewriter.modifyOpInPlace(loop, [&] { loop->setAttr(annotationName, rolled); });
+  return llvm::Error::success();
+}
+
+void addLoopRewrites(Rewrites &rewrites) {
+  rewrites.add<scf::ForOp>("KeepTileLoopRolled", keepRolled, [](scf::ForOp loop) {
+    auto stop = [](amx::AMXIntrinsicOp) { return WalkResult::interrupt(); };
+    return !carriesTiles(loop->getParentOp()) && !loop->hasAttr(annotationName) &&
+           loop->walk(stop).wasInterrupted();
+  });
+}
+
 void addMemoryRewrites(Rewrites &rewrites) {
   rewrites
       .add<amx::TileLoadOp>("ReuseLoadedTile", reuseTile,
@@ -175,8 +201,14 @@ struct KeepTiles : TilePass<KeepTiles> {
       "three "
       "loads and a store.";
 
+  void getDependentDialects(DialectRegistry &registry) const override {
+    insertTileDialects(registry);
+    registry.insert<LLVM::LLVMDialect>();
+  }
   llvm::Error apply() {
-    for (auto addRewrites : {addStagingRewrites, addMemoryRewrites})
+    // Reusing a stored tile can leave a stack buffer unread, hence the third round.
+    for (auto addRewrites :
+         {addStagingRewrites, addMemoryRewrites, addStagingRewrites, addLoopRewrites})
       for (bool changed = true; changed;) {
         OperationFingerPrint before(getOperation());
         Rewrites rewrites(getOperation());

@@ -62,25 +62,19 @@ void retypeAsTile(RewriterBase &rewriter, Location loc, Value value, Type tileTy
   rewriter.replaceAllUsesExcept(value, readWhole(rewriter, buffer), store);
 }
 
-/// Erases `op` and the ops that only it used, with the stack buffers that nothing reads any more.
-void eraseWithStaging(RewriterBase &rewriter, Operation *op) {
-  SetVector<Operation *> dead;
-  dead.insert(op);
-  while (!dead.empty()) {
-    Operation *next = dead.pop_back_val();
-    SetVector<Operation *> producers;
-    for (Value operand : next->getOperands())
-      if (Operation *producer = operand.getDefiningOp())
-        producers.insert(producer);
-    rewriter.eraseOp(next);
-    for (Operation *producer : producers) {
-      if (isOpTriviallyDead(producer))
-        dead.insert(producer);
-      else if (isa<memref::AllocaOp>(producer) && producer->hasOneUse() &&
-               isa<vector::TransferWriteOp, amx::TileStoreOp>(*producer->user_begin()))
-        dead.insert(*producer->user_begin());
-    }
-  }
+bool isOnlyWritten(memref::AllocaOp buffer) {
+  return !buffer->use_empty() &&
+         llvm::all_of(buffer->getUsers(),
+                      llvm::IsaPred<vector::TransferWriteOp, amx::TileStoreOp>) &&
+         llvm::none_of(buffer->getUsers(),
+                       [](Operation *user) { return isa<vector::MaskOp>(user->getParentOp()); });
+}
+
+/// The buffer goes with its last write.
+llvm::Error dropUnreadBuffer(memref::AllocaOp buffer, PatternRewriter &rewriter) {
+  for (Operation *write : llvm::to_vector(buffer->getUsers()))
+    replaceAndPrune(rewriter, write, {});
+  return llvm::Error::success();
 }
 
 llvm::Error skipBufferOnLoad(amx::TileLoadOp load, PatternRewriter &rewriter) {
@@ -95,8 +89,7 @@ llvm::Error skipBufferOnLoad(amx::TileLoadOp load, PatternRewriter &rewriter) {
   }
   if (!tile)
     return makeError("its vector is neither zero, nor a plain read, nor made from a tile");
-  rewriter.replaceAllUsesWith(load, tile);
-  eraseWithStaging(rewriter, load);
+  replaceAndPrune(rewriter, load, tile);
   return llvm::Error::success();
 }
 
@@ -106,7 +99,7 @@ llvm::Error skipBufferOnStore(vector::TransferWriteOp write, PatternRewriter &re
         "it is masked, permuted or perhaps out of bounds; a tile store is none of these");
   amx::TileStoreOp::create(rewriter, write.getLoc(), write.getBase(), write.getIndices(),
                            tileBehind(write.getVector()));
-  eraseWithStaging(rewriter, write);
+  replaceAndPrune(rewriter, write, {});
   return llvm::Error::success();
 }
 
@@ -127,8 +120,7 @@ llvm::Error carryTiles(scf::ForOp loop, PatternRewriter &rewriter) {
     rewriter.setInsertionPoint(loop);
     init.set(toTile(rewriter, tile.getLoc(), init.get(), tile.getType()));
     rewriter.modifyOpInPlace(yielded->getOwner(), [&] { yielded->set(tile); });
-    if (vector.use_empty())
-      eraseWithStaging(rewriter, vector.getDefiningOp());
+    eraseIfDead(rewriter, vector.getDefiningOp());
     rewriter.setInsertionPointToStart(loop.getBody());
     retypeAsTile(rewriter, tile.getLoc(), loop.getRegionIterArg(index), tile.getType());
     rewriter.setInsertionPointAfter(loop);
@@ -141,7 +133,7 @@ llvm::Error carryTiles(scf::ForOp loop, PatternRewriter &rewriter) {
 } // namespace
 
 void addStagingRewrites(Rewrites &rewrites) {
-  rewrites
+  rewrites.add<memref::AllocaOp>("DropUnreadBuffer", dropUnreadBuffer, isOnlyWritten)
       .add<amx::TileLoadOp>("SkipBufferOnTileLoad", skipBufferOnLoad,
                             [](amx::TileLoadOp load) { return bool(vectorBehind(load)); })
       .add<vector::TransferWriteOp>(

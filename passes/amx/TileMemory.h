@@ -6,6 +6,15 @@
 
 namespace tilescope {
 
+/// The most rows or 32-bit columns, up to 16, of tiles that cover `size` evenly. LLVM gives each of
+/// the eight registers one shape for a whole function, and fails where tiles have too many shapes.
+inline int64_t tileExtentFor(int64_t size) {
+  int64_t extent = 16;
+  while (size % extent != 0)
+    --extent;
+  return extent;
+}
+
 /// Whether `transfer` moves a whole, unpermuted block of a memref of scalars with contiguous rows.
 bool isPlainTransfer(mlir::VectorTransferOpInterface transfer);
 

@@ -4,6 +4,7 @@
 #include "core/model/Error.h"
 #include "core/model/Layout.h"
 #include "core/model/figures/X86Figures.h"
+#include "passes/x86/ContractToDot.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -169,7 +170,7 @@ Checklist amxChecklist(const Contraction &c) {
   return list;
 }
 
-Checklist dotChecklist(const Contraction &c) {
+Checklist stockDotChecklist(const Contraction &c) {
   Checklist list{"vector_contract_to_packed_type_dot_product"};
   requirePlainSum(list, c.op);
   requireTypes(list, c, false);
@@ -199,6 +200,16 @@ Checklist dotChecklist(const Contraction &c) {
   return list;
 }
 
+const PassSpec *findPass(const Program &program, StringRef name) {
+  auto found = std::ranges::find(program.passes, name, &PassSpec::name);
+  return found == program.passes.end() ? nullptr : &*found;
+}
+
+StringRef targetOf(const PassSpec *pass, const Program &program) {
+  StringRef named = pass ? StringRef(pass->options).split("target=").second.split(' ').first : "";
+  return named.empty() ? program.target.cpu : named;
+}
+
 void readOp(Operation *op, FigureSink &sink) {
   auto contraction = dyn_cast<vector::ContractionOp>(op);
   if (!contraction)
@@ -208,14 +219,16 @@ void readOp(Operation *op, FigureSink &sink) {
       c.element.getIntOrFloatBitWidth() > 16)
     return;
   ChecklistFigure figure{formatText("{0}, {1} into {2}", c.lhs, c.rhs, contraction.getAccType()),
-                         {amxChecklist(c), dotChecklist(c)}};
-  bool triesAmx = llvm::any_of(sink.program.passes, [](const PassSpec &pass) {
-    return pass.name == "convert-vector-to-amx";
-  });
-  if (!triesAmx && std::min(c.m, c.n) == 1)
-    std::swap(figure.checklists[0], figure.checklists[1]);
+                         {amxChecklist(c), stockDotChecklist(c)}};
+  const PassSpec *amx = findPass(sink.program, "convert-vector-to-amx");
+  const PassSpec *ours = findPass(sink.program, "tile-contract-to-dot");
+  if (auto cpu = expectedToOptional(CpuTarget::named(targetOf(ours, sink.program))))
+    figure.checklists.push_back(dotChecklist(contraction, *cpu));
+  // Patterns that a transform script applies are not in the pipeline, so the shape has to tell.
+  size_t tried = amx ? 0 : ours ? figure.checklists.size() - 1 : std::min(c.m, c.n) == 1;
+  std::swap(figure.checklists[0], figure.checklists[tried]);
   sink.add(figure, "Checklist",
-           triesAmx && figure.checklists[0].firstUnmet() ? Interest::Problem : Interest::Normal);
+           amx && figure.checklists[0].firstUnmet() ? Interest::Problem : Interest::Normal);
 }
 
 Registered<FigureReader> reader({.ofOp = readOp});
@@ -227,7 +240,7 @@ std::optional<Checklist> checklistOf(Operation *op, StringRef pattern) {
   if (contraction && pattern.ends_with("ContractionToAMX"))
     return amxChecklist(Contraction(contraction));
   if (contraction && pattern.ends_with("VectorContractToPackedTypeDotProduct"))
-    return dotChecklist(Contraction(contraction));
+    return stockDotChecklist(Contraction(contraction));
   return std::nullopt;
 }
 
