@@ -17,7 +17,7 @@ PresetSteps kernelSteps(const AmxOptions &options) {
   if (llvm::Error error = checkSizes("block-factors", options.blockFactors, 3))
     return error;
   // 64 along K fills a tile row with bytes, or two with 16-bit values.
-  std::vector<int64_t> block = options.blockFactors;
+  std::vector<int64_t> block(options.blockFactors.begin(), options.blockFactors.end());
   if (block.empty())
     block = {32, 32, 64};
   int64_t rows = tileExtentFor(block[0]), columns = tileExtentFor(block[1]);

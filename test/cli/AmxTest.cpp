@@ -65,7 +65,9 @@ struct Product {
     };
     tilescope({"run", "--output", scratch.path("out")});
     CHECK(unwrap(parseNpy(readFile(scratch.path(("out/" + output + ".npy").str())))) == expected);
-    CHECK_FALSE(llvm::StringRef(tilescope({"check", "--json"})).contains("not-run"));
+    std::string verdicts = tilescope({"check"});
+    INFO(pipeline << "\n" << verdicts);
+    CHECK_FALSE(llvm::StringRef(verdicts).contains("not-run"));
   }
 };
 
