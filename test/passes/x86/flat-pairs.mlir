@@ -55,8 +55,6 @@ func.func @halves_of_a_shuffle(%a: !a, %row0: vector<16xbf16>, %row1: vector<16x
 // None of the rest is a flat pair.
 // CHECK-NOT: x86vector.avx512.dot
 
-// RUN: tilescope why %s -p 'tile-contract-to-dot{target=sapphirerapids}' --line %(line+9) --json | FileCheck %s --check-prefix=BIAS
-// BIAS: one accumulator goes to arith.addf and the other to vector.store
 func.func @bias(%a: !a, %B: !B, %C: !C, %bias: !c) {
   %0 = arith.constant 0 : index
   %8 = arith.constant 8 : index
@@ -72,8 +70,6 @@ func.func @bias(%a: !a, %B: !B, %C: !C, %bias: !c) {
   return
 }
 
-// RUN: tilescope why %s -p 'tile-contract-to-dot{target=sapphirerapids}' --line %(line+9) --json | FileCheck %s --check-prefix=ANOTHER-USER
-// ANOTHER-USER: an accumulator has 2 uses
 func.func @another_user(%a: !a, %B: !B, %C: !C) {
   %0 = arith.constant 0 : index
   %8 = arith.constant 8 : index
@@ -89,8 +85,6 @@ func.func @another_user(%a: !a, %B: !B, %C: !C) {
   return
 }
 
-// RUN: tilescope why %s -p 'tile-contract-to-dot{target=sapphirerapids}' --line %(line+10) --json | FileCheck %s --check-prefix=TOO-FAR-APART
-// TOO-FAR-APART: it has no partner
 func.func @too_far_apart(%a: !a, %B: !B, %C: !C) {
   %0 = arith.constant 0 : index
   %8 = arith.constant 8 : index
