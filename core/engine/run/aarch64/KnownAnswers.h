@@ -1,0 +1,18 @@
+// Released versions of QEMU get some SME instructions wrong, so none is trusted with one before it
+// has given a known answer.
+#pragma once
+
+#include "core/engine/run/aarch64/Guest.h"
+#include "core/engine/run/aarch64/Requirements.h"
+
+namespace tilescope::aarch64 {
+
+/// Assembly with a test function for each instruction.
+std::string knownAnswerTests(llvm::ArrayRef<SmeInstruction> instructions);
+
+/// Runs those functions under uneven predicates, at the guest's present length of `vectorBytes`.
+/// The error completes "QEMU ...", and names the first instruction that is missing or wrong.
+llvm::Error checkKnownAnswers(Guest &guest, llvm::ArrayRef<SmeInstruction> instructions,
+                              int64_t vectorBytes);
+
+} // namespace tilescope::aarch64
