@@ -172,7 +172,8 @@ Execution StepRun::finish(llvm::StringRef activity) {
 llvm::Error checkBackendName(llvm::StringRef name) {
   std::vector<std::string> names{"auto", "native", "emulated"};
   for (const Backend &backend : Registered<Backend>::all())
-    names.push_back(backend.name);
+    if (!llvm::is_contained(names, backend.name))
+      names.push_back(backend.name);
   if (name.empty() || llvm::is_contained(names, name))
     return llvm::Error::success();
   return makeError("there is no back end called '{0}'; there are {1}", name,

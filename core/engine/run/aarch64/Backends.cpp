@@ -5,6 +5,7 @@
 #include "core/engine/run/aarch64/KnownAnswers.h"
 #include "core/model/Error.h"
 
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Program.h"
 #include "llvm/TargetParser/Host.h"
@@ -64,7 +65,7 @@ void bindLengthSetters(llvm::Module &module, std::set<uint32_t> &lengths) {
   }
 }
 
-llvm::Expected<Compiled> compile(const Invocation &invocation) {
+llvm::Expected<Compiled> compile(const Invocation &invocation, bool forQemu) {
   llvm::LLVMContext context;
   llvm::Expected<Lowered> lowered =
       lowerToLlvm(invocation.module, context, invocation.target, /*emulate=*/false);
@@ -92,6 +93,8 @@ llvm::Expected<Compiled> compile(const Invocation &invocation) {
   Compiled compiled{
       "", *frame, {instructions.begin(), instructions.end()}, {invocation.target.svlBits}};
   bindLengthSetters(module, compiled.lengths);
+  if (forQemu)
+    clearColumnsBeforeLoads(module);
   if (llvm::Error error = generator->optimize(module))
     return error;
   for (const llvm::Function &function : module)
@@ -127,7 +130,7 @@ llvm::Expected<std::unique_ptr<Guest>> startGuest(const Invocation &invocation,
                          returnsFloat,
                          invocation.giveUp};
   llvm::Expected<std::string> tests =
-      Guest::assemble(knownAnswerTests(compiled.instructions), options);
+      Guest::assemble(knownAnswerTests(compiled.instructions, !options.launcher.empty()), options);
   if (!tests)
     return tests.takeError();
   auto guest = Guest::start({compiled.object, *tests}, options);
@@ -188,7 +191,7 @@ llvm::Expected<Execution> runUnderQemu(const Invocation &invocation) {
   if (programs.empty())
     return makeError("there is no {0}; install qemu-user, or name a QEMU in TILESCOPE_QEMU",
                      names[0]);
-  llvm::Expected<Compiled> compiled = compile(invocation);
+  llvm::Expected<Compiled> compiled = compile(invocation, /*forQemu=*/true);
   if (!compiled)
     return compiled.takeError();
   for (const std::string &program : programs) {
@@ -215,7 +218,7 @@ llvm::Expected<Execution> runNatively(const Invocation &invocation) {
     return runOnHost(invocation, /*emulate=*/false);
   Clock::time_point start = Clock::now();
   mlir::OwningOpRef<mlir::ModuleOp> untouched = mlir::ModuleOp(invocation.module).clone();
-  llvm::Expected<Compiled> compiled = compile(invocation);
+  llvm::Expected<Compiled> compiled = compile(invocation, /*forQemu=*/false);
   if (!compiled)
     return compiled.takeError();
   auto guest = startGuest(invocation, *compiled, {});

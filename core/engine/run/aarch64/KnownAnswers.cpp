@@ -3,6 +3,7 @@
 #include "core/model/Error.h"
 
 #include "llvm/ADT/APFloat.h"
+#include "llvm/IR/Module.h"
 
 #include <random>
 
@@ -47,7 +48,7 @@ constexpr const char *testFrame = R"(
 std::string testName(size_t index) { return formatText("tilescope_known_answer_{0}", index); }
 
 /// The instruction on the last tile of its size, with x1 as its address.
-std::string assemblyOf(const SmeInstruction &instruction) {
+std::string assemblyOf(const SmeInstruction &instruction, bool clearsColumns) {
   auto letter = [](int64_t bytes) { return "bhsdq"[llvm::Log2_64(bytes)]; };
   char size = letter(instruction.tileBytes);
   int64_t tile = instruction.tileBytes - 1;
@@ -57,8 +58,11 @@ std::string assemblyOf(const SmeInstruction &instruction) {
   case Kind::OuterProduct:
     return formatText("{0} za{1}.{2}, p0/m, p1/m, z0.{3}, z1.{3}", instruction.mnemonic, tile, size,
                       letter(instruction.sourceBytes));
-  case Kind::Load:
-    return instruction.mnemonic + " {" + slice + "}, p0/z, [x1]";
+  case Kind::Load: {
+    std::string load = instruction.mnemonic + " {" + slice + "}, ";
+    bool clears = clearsColumns && instruction.vertical;
+    return (clears ? "pfalse p2.b\n" + load + "p2/z, [x1]\n" : "") + load + "p0/z, [x1]";
+  }
   case Kind::Store:
     return instruction.mnemonic + " {" + slice + "}, p0, [x1]";
   case Kind::Write:
@@ -76,9 +80,9 @@ std::string assemblyOf(const SmeInstruction &instruction) {
 /// One instruction on paper. Floats hold small whole numbers, so that no sum is rounded.
 class Paper {
 public:
-  Paper(const SmeInstruction &instruction, int64_t vectorBytes, unsigned seed)
+  Paper(const SmeInstruction &instruction, int64_t vectorBytes, unsigned round)
       : instruction(instruction), length(vectorBytes), size(vectorBytes / instruction.tileBytes) {
-    std::mt19937 random(seed);
+    std::mt19937 random(round);
     auto fill = [&](Register &bytes, int64_t laneBytes) {
       for (int64_t at = 0; at < length; at += laneBytes)
         if (instruction.isFloat())
@@ -90,10 +94,13 @@ public:
       fill(*source, instruction.sourceBytes);
     for (int64_t row = 0; row < length; ++row)
       fill(state.za[row], instruction.tileBytes);
-    // The first round has every lane active, and the others three in four.
+    // Every lane is active in the first round, the first lanes in the second, then any three in
+    // four.
     for (Register *predicate : {&state.p0, &state.p1})
-      for (int64_t bit = 0; bit < length; bit += instruction.sourceBytes)
-        (*predicate)[bit / 8] |= (seed == 0 || random() % 4) << bit % 8;
+      for (int64_t bit = 0; bit < length; bit += instruction.sourceBytes) {
+        bool active = round == 0 || (round == 1 ? bit < length / 3 : random() % 4 != 0);
+        (*predicate)[bit / 8] |= active << bit % 8;
+      }
   }
 
   void execute() {
@@ -187,12 +194,26 @@ private:
 
 } // namespace
 
-std::string knownAnswerTests(llvm::ArrayRef<SmeInstruction> instructions) {
+void clearColumnsBeforeLoads(llvm::Module &module) {
+  for (llvm::Function &function : module) {
+    if (!function.getName().starts_with("llvm.aarch64.sme.ld1") ||
+        !function.getName().contains(".vert"))
+      continue;
+    for (llvm::User *user : llvm::to_vector(function.users())) {
+      auto *load = llvm::cast<llvm::Instruction>(user);
+      llvm::Instruction *clear = load->clone();
+      clear->setOperand(0, llvm::Constant::getNullValue(load->getOperand(0)->getType()));
+      clear->insertBefore(load->getIterator());
+    }
+  }
+}
+
+std::string knownAnswerTests(llvm::ArrayRef<SmeInstruction> instructions, bool clearsColumns) {
   std::string text = testFrame;
   for (auto [index, instruction] : llvm::enumerate(instructions))
     text += formatText(".globl {0}\n{0}:\n smstart\n move_state ldr\n mov w12, #{1}\n {2}\n"
                        " move_state str\n smstop\n ret\n",
-                       testName(index), testedSlice, assemblyOf(instruction));
+                       testName(index), testedSlice, assemblyOf(instruction, clearsColumns));
   return text;
 }
 

@@ -7,8 +7,14 @@
 
 namespace tilescope::aarch64 {
 
-/// Assembly with a test function for each instruction.
-std::string knownAnswerTests(llvm::ArrayRef<SmeInstruction> instructions);
+/// QEMU, up to 10.2 at least, does not zero the inactive lanes at the end of a vertical slice that
+/// it loads. So this puts a load with no active lane, which it gets right, before each such load.
+/// On hardware that would change nothing.
+void clearColumnsBeforeLoads(llvm::Module &module);
+
+/// Assembly with a test function for each instruction, as `clearColumnsBeforeLoads` leaves it or
+/// not.
+std::string knownAnswerTests(llvm::ArrayRef<SmeInstruction> instructions, bool clearsColumns);
 
 /// Runs those functions under uneven predicates, at the guest's present length of `vectorBytes`.
 /// The error completes "QEMU ...", and names the first instruction that is missing or wrong.

@@ -1,0 +1,99 @@
+// The figures about SME. Sizes that are scalable are given for the shortest vector, 128 bits, so
+// that a picture can be drawn at any length.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tilescope {
+
+/// Where a tile lies in the ZA array, and which tiles share its bytes.
+struct ZaFigure {
+  static constexpr const char *kind = "za";
+
+  uint32_t svlBits = 512;
+  int64_t elementBytes = 4;
+  /// Absent before allocation, and for a tile that spills.
+  std::optional<int64_t> tile;
+  bool vertical = false;
+  /// What the op does with the tile, or empty.
+  std::string caption;
+};
+
+/// A tile that is transposed by reading memory into its vertical slices.
+struct TileTransposeFigure {
+  static constexpr const char *kind = "tile-transpose";
+
+  uint32_t svlBits = 512;
+  int64_t elementBytes = 4;
+  /// The tile that is stored first, or empty where the data is in memory already.
+  std::string stored;
+  std::string memory, loaded;
+  uint32_t storeLine = 0, loadLine = 0;
+};
+
+/// A vector that takes several tiles.
+struct TileSplitFigure {
+  static constexpr const char *kind = "tile-split";
+
+  uint32_t svlBits = 512;
+  int64_t elementBytes = 4;
+  int64_t tileRows = 1, tileColumns = 1;
+  std::string type;
+};
+
+struct OuterProductFigure {
+  static constexpr const char *kind = "outer-product";
+
+  /// How many of the first lanes are active, where that is known: `fixed + scaled * vscale`.
+  struct Bound {
+    int64_t fixed = 0, scaled = 0;
+  };
+  struct Side {
+    std::string value;
+    /// The vectors that were interleaved to make it, where they are known.
+    std::vector<std::string> parts;
+    /// The mask's name, or empty. A bound counts the tile's rows or columns.
+    std::string mask;
+    std::optional<Bound> bound;
+    /// What the read that made it puts in inactive lanes, or empty.
+    std::string padding;
+  };
+  struct Member {
+    uint32_t printedLine = 0;
+    std::string text;
+  };
+
+  uint32_t svlBits = 512;
+  /// Of the result.
+  int64_t rows = 4, columns = 4;
+  int64_t ways = 1;
+  bool subtracts = false;
+  /// The instruction and its types, in a sentence.
+  std::string caption;
+  Side lhs, rhs;
+  std::string result;
+  /// Whether it fuses or why not, and the ops that take part.
+  std::string fusion;
+  bool fusionFails = false;
+  std::vector<Member> members;
+};
+
+/// A function's modes, and what it needs of the machine and of the libraries.
+struct SmeModeFigure {
+  static constexpr const char *kind = "sme-mode";
+
+  struct Row {
+    std::string name, meaning;
+    uint32_t printedLine = 0;
+    /// Whether the function cannot run as it stands.
+    bool lacking = false;
+  };
+  std::string function;
+  Row streaming, za;
+  std::vector<Row> features, routines;
+};
+
+} // namespace tilescope
