@@ -1,7 +1,7 @@
 #include "passes/Preset.h"
 
-#include "passes/cpu/Lowering.h"
 #include "passes/cpu/TilePass.h"
+#include "passes/sme/Steps.h"
 
 #include "mlir/Dialect/Transform/IR/TransformDialect.h"
 #include "mlir/Dialect/Transform/IR/TransformOps.h"
@@ -33,28 +33,7 @@ struct ApplyScript : TilePass<ApplyScript> {
 
 PresetSteps smeSteps(const PresetOptions &) {
   Steps kernels = {"tile-sme-transpose-operands", "tile-sme-tile", "tile-sme-vectorize"};
-  Steps tiles = {"convert-linalg-to-loops",
-                 "scf-forall-to-for",
-                 "tile-sme-outer-products",
-                 "tile-sme-split-reads",
-                 "tile-sme-fit-transfers",
-                 "arm-sme-vector-legalization",
-                 "canonicalize",
-                 "cse",
-                 "tile-sme-fit-transfers",
-                 "convert-arith-to-arm-sme",
-                 "convert-vector-to-arm-sme",
-                 "func.func(arm-sme-outer-product-fusion)",
-                 "tile-sme-follow-strides",
-                 "convert-arm-sme-to-scf",
-                 "convert-vector-to-scf{full-unroll}",
-                 "func.func(enable-arm-streaming{streaming-mode=streaming-locally za-mode=new-za "
-                 "if-required-by-ops})",
-                 "convert-scf-to-cf",
-                 "tile-sme-allocate-tiles",
-                 "func.func(convert-arm-sme-to-llvm)",
-                 "canonicalize",
-                 "cse"};
+  Steps loops = {"convert-linalg-to-loops", "scf-forall-to-for"};
   Steps llvm = {"func.func(arm-sve-legalize-vector-storage)",
                 "tile-expand-ops{native-bf16}",
                 "expand-strided-metadata",
@@ -63,7 +42,8 @@ PresetSteps smeSteps(const PresetOptions &) {
                 "convert-vector-to-llvm{enable-arm-sve}",
                 "convert-to-llvm",
                 "reconcile-unrealized-casts"};
-  return joinSteps({{"tile-apply-script"}, inputSteps(), kernels, bufferSteps(), tiles, llvm});
+  return joinSteps(
+      {{"tile-apply-script"}, inputSteps(), kernels, bufferSteps(), loops, tileSteps(), llvm});
 }
 
 PassRegistration<ApplyScript> applyScript;
@@ -71,4 +51,28 @@ PresetRegistration<> preset("sme", "Matmuls and scalable vector code on Arm's ma
                             smeSteps);
 
 } // namespace
+
+Steps tileSteps() {
+  return {"tile-sme-outer-products",
+          "tile-sme-split-reads",
+          "tile-sme-fit-transfers",
+          "arm-sme-vector-legalization",
+          "canonicalize",
+          "cse",
+          "tile-sme-fit-transfers",
+          "convert-arith-to-arm-sme",
+          "convert-vector-to-arm-sme",
+          "func.func(arm-sme-outer-product-fusion)",
+          "tile-sme-follow-strides",
+          "convert-arm-sme-to-scf",
+          "convert-vector-to-scf{full-unroll}",
+          "func.func(enable-arm-streaming{streaming-mode=streaming-locally za-mode=new-za "
+          "if-required-by-ops})",
+          "convert-scf-to-cf",
+          "tile-sme-allocate-tiles",
+          "func.func(convert-arm-sme-to-llvm)",
+          "canonicalize",
+          "cse"};
+}
+
 } // namespace tilescope::sme

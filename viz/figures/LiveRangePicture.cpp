@@ -83,13 +83,18 @@ private:
   void drawRange(Scene &scene, const View &view, size_t index) const {
     const LiveRangeFigure::Range &range = figure.ranges[index];
     Hit hit{RangePart, {static_cast<int64_t>(index)}};
-    Color color = Color::series(range.category);
+    Color color = Color::series(range.category), outline;
+    if (const std::optional<Hit> &focus = view.focus(); focus == hit)
+      outline = Color::Text;
+    else if (focus && focus->part == RangePart &&
+             llvm::is_contained(figure.ranges[focus->index[0]].forcedBy, index))
+      outline = Color::Danger;
     for (uint32_t column : range.columns) {
       Rect bar{origin.x + column * columnWidth + 2, origin.y + range.firstRow * rowHeight + 1.5,
                columnWidth - 4, (range.lastRow - range.firstRow + 1) * rowHeight - 3};
       if (!scene.sees(bar))
         continue;
-      scene.add(Box{bar, color, view.focus() == hit ? Color::Text : Color::None, 2, 4});
+      scene.add(Box{bar, color, outline, 2, 4});
       TextStyle label{color.ink(), 10, Face::Mono, Align::Center};
       scene.text({bar.center().x, bar.y + 8}, elided(range.value, bar.width, label), label);
       for (uint32_t row : range.uses)

@@ -6,6 +6,7 @@
 #include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "mlir/Dialect/ArmSME/IR/ArmSME.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
@@ -63,6 +64,9 @@ private:
     // An accumulator that is needed afterwards has to be copied.
     if (OpOperand *sum = accumulatorOf(op); sum && sum->get().hasOneUse())
       tie(sum->get(), op->getResult(0));
+    if (isa<arm_sme::LoadTileSliceOp, arm_sme::InsertTileSliceOp>(op))
+      for (Value operand : op->getOperands())
+        tie(operand, op->getResult(0));
     if (auto branch = dyn_cast<BranchOpInterface>(op))
       for (OpOperand &operand : op->getOpOperands())
         if (auto argument = branch.getSuccessorBlockArgument(operand.getOperandNumber()))

@@ -4,6 +4,7 @@
 #include "core/engine/Pipelines.h"
 #include "core/engine/run/PlainOps.h"
 #include "core/model/Error.h"
+#include "passes/sme/Steps.h"
 
 #include "llvm/IR/Module.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -112,7 +113,8 @@ llvm::Error lowerToLoops(ModuleOp module, bool scalable) {
        {{"scf.forall"}, {"scf-forall-to-for"}},
        {{"vector.multi_reduction"}, {"func.func(lower-vector-multi-reduction)"}},
        {{"vector.mask"}, {"func.func(lower-vector-mask)"}},
-       {{hasTiles ? "" : "arm_sme.tile"}, {"test-lower-to-arm-sme", "convert-scf-to-cf"}},
+       {{hasTiles ? "" : "arm_sme.streaming_vl"},
+        joinSteps({sme::tileSteps(), {"convert-scf-to-cf"}})},
        {{"vector.transfer", "vector.print"},
         {scalable ? "convert-vector-to-scf{full-unroll lower-scalable}" : "convert-vector-to-scf"}},
        {{scalable ? "" : "arm_sve."}, {"func.func(arm-sve-legalize-vector-storage)"}}});

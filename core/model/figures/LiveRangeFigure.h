@@ -28,6 +28,8 @@ struct LiveRangeFigure {
     std::vector<uint32_t> uses;
     /// An index into `legend`.
     uint32_t category = 0;
+    /// For a range that does not fit, the ranges that hold the registers meanwhile.
+    std::vector<uint32_t> forcedBy;
   };
 
   std::string summary;

@@ -2,12 +2,18 @@
 // that a picture can be drawn at any length.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace tilescope {
+
+/// `ZA1.S`.
+inline std::string zaTileName(int64_t elementBytes, int64_t tile) {
+  return "ZA" + std::to_string(tile) + "." + "BHSDQ"[std::countr_zero(uint64_t(elementBytes))];
+}
 
 /// Where a tile lies in the ZA array, and which tiles share its bytes.
 struct ZaFigure {
@@ -47,7 +53,7 @@ struct TileSplitFigure {
 struct OuterProductFigure {
   static constexpr const char *kind = "outer-product";
 
-  /// How many of the first lanes are active, where that is known: `fixed + scaled * vscale`.
+  /// How many of the first lanes are active: `fixed + scaled * vscale`.
   struct Bound {
     int64_t fixed = 0, scaled = 0;
   };
@@ -55,9 +61,10 @@ struct OuterProductFigure {
     std::string value;
     /// The vectors that were interleaved to make it, where they are known.
     std::vector<std::string> parts;
-    /// The mask's name, or empty. A bound counts the tile's rows or columns.
+    /// The mask's name, or empty.
     std::string mask;
-    std::optional<Bound> bound;
+    /// One for each part, or one for all the lanes; none where they are not constants.
+    std::vector<Bound> bounds;
     /// What the read that made it puts in inactive lanes, or empty.
     std::string padding;
   };
