@@ -38,3 +38,4 @@ endforeach()
 
 add_subdirectory(bench)
 add_subdirectory(libraries)
+add_subdirectory(plugin)

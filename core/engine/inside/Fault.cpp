@@ -45,6 +45,7 @@ public:
   void patternStarts(const PatternTry &attempt) override {
     if (!withinChild()) {
       record.pattern.set(readableName(attempt.pattern), attempt.mention());
+      neighbour = attempt.op->getPrevNode();
       noteScope(attempt.converting ? nullptr : attempt.op);
     }
     ChildCounter::patternStarts(attempt);
@@ -54,11 +55,13 @@ public:
     ChildCounter::patternEnded(attempt, fired);
     if (!withinChild())
       record.pattern.clear();
-    // The greedy driver takes the removal of such ops for progress.
-    if (!fired && !attempt.created.empty() && !withinChild())
+    // A pattern that leaves ops behind has the greedy driver remove them, which passes for
+    // progress.
+    mlir::Operation *litter = fired || withinChild() ? nullptr : attempt.op->getPrevNode();
+    if (litter && litter != neighbour && !attempt.converting)
       noteFiring({{}, ChildKind::Rewrite, readableName(attempt.pattern), attempt.mention()},
-                 formatText("makes {0} and then declines (\"{1}\")",
-                            attempt.created.front().getStringRef(), attempt.reason));
+                 formatText("makes a {0} and then declines: {1}", litter->getName().getStringRef(),
+                            attempt.reason));
     if (attempt.converting && !fired)
       declined[attempt.op].push_back(
           {{request.step}, readableName(attempt.pattern), attempt.reason});
@@ -248,7 +251,8 @@ private:
   Answer illegal, restless;
   std::map<std::string, Firings> firings;
   std::optional<Child> failedTransform;
-  mlir::Operation *scope = nullptr;
+  /// What the running pattern may change, and the op before the one that it is tried on.
+  mlir::Operation *scope = nullptr, *neighbour = nullptr;
   llvm::SmallVector<mlir::Operation *> unclaimed;
   llvm::DenseMap<mlir::Operation *, Child> makers;
   llvm::MapVector<mlir::Operation *, Child> breakers;

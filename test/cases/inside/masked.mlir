@@ -1,0 +1,5 @@
+// RUN: mlir-opt %s --convert-vector-to-amx
+func.func @f(%a: vector<16x16x2xbf16>, %b: vector<16x16x2xbf16>, %c: vector<16x16xf32>, %m: vector<16x16x16x2xi1>) -> vector<16x16xf32> {
+  %r = vector.mask %m { vector.contract {indexing_maps = [affine_map<(m,n,k,v)->(m,k,v)>, affine_map<(m,n,k,v)->(k,n,v)>, affine_map<(m,n,k,v)->(m,n)>], iterator_types = ["parallel", "parallel", "reduction", "reduction"], kind = #vector.kind<add>} %a, %b, %c : vector<16x16x2xbf16>, vector<16x16x2xbf16> into vector<16x16xf32> } : vector<16x16x16x2xi1> -> vector<16x16xf32>
+  return %r : vector<16x16xf32>
+}

@@ -1,0 +1,211 @@
+#include "core/model/Installation.h"
+#include "test/support/Cli.h"
+#include "test/tools/Pipelines.h"
+
+#include "llvm/Support/FileSystem.h"
+
+using namespace tilescope;
+using namespace tilescope::test;
+
+static const std::string twoFunctions = sourcePath("test/cases/inside/two-functions.mlir");
+
+TEST_CASE("steps: each step's IR is mlir-opt's, locations included") {
+  Json steps = tilescopeJson({"steps", twoFunctions, "-p", modelPipeline})["steps"];
+  REQUIRE(steps.size() == 19);
+  std::string prefix;
+  for (size_t index = 1; index < steps.size(); ++index) {
+    prefix += (index > 1 ? "," : "") + steps.at(index)["pass"].text();
+    if (index % 6 != 0)
+      continue;
+    std::vector<std::string> ours{"tilescope",   "show",   twoFunctions,         "-p",
+                                  modelPipeline, "--step", std::to_string(index)};
+    std::vector<std::string> stock{"mlir-opt", twoFunctions,
+                                   "--pass-pipeline=builtin.module(" + prefix + ")"};
+    CHECK(run(ours).out == run(stock).out);
+    ours.emplace_back("--locations");
+    stock.emplace_back("--mlir-print-debuginfo");
+    CHECK(run(ours).out == run(stock).out);
+  }
+}
+
+TEST_CASE(
+    "steps: a module that is printed in the background ends as mlir-opt's, and survives a crash") {
+  std::string source;
+  for (int index = 0; index < 700; ++index)
+    source += llvm::formatv("func.func @f{0}(%a: i32) -> i32 {{\n %c = arith.constant {0} : i32\n"
+                            " %r = arith.addi %a, %c : i32\n return %r : i32\n}\n",
+                            index);
+  std::string pipeline =
+      "builtin.module(canonicalize,cse,convert-arith-to-llvm,convert-func-to-llvm)";
+  CHECK(run({"tilescope", "show", "-", "-p", pipeline}, source).out ==
+        run({"mlir-opt", "--pass-pipeline=" + pipeline}, source).out);
+
+  source += readFile(sourcePath("test/cases/inside/amx-operand-from-tensor.mlir"));
+  Json steps = tilescopeJson({"steps", "-", "-p", "canonicalize,convert-vector-to-amx,cse"}, 1,
+                             source)["steps"];
+  CHECK(steps.at(1)["status"].text() == "ok");
+  CHECK(steps.at(1)["changed"].isTrue());
+  CHECK(steps.at(2)["status"].text() == "crashed");
+  CHECK(steps.at(3)["status"].text() == "skipped");
+}
+
+TEST_CASE("steps: a crash names its pass, signal, pattern and op, and keeps earlier steps") {
+  std::string file = sourcePath("test/cases/inside/amx-operand-from-tensor.mlir");
+  Json crashed = tilescopeJson({"steps", file}, 1)["steps"].at(1);
+  CHECK(crashed["status"].text() == "crashed");
+  CHECK_HOLDS(crashed["diagnostics"].dump(), "(convert-vector-to-amx) crashed with SIGSEGV");
+  CHECK_HOLDS(crashed["fault"].text(), "ContractionToAMX on vector.contract (line 6)");
+  CHECK(run({"tilescope", "show", file, "--step", "0"}).status == 0);
+  CHECK(run({"tilescope", "show", file, "--step", "1"}).status == 1);
+}
+
+TEST_CASE("steps: a parse error shows its line, column and caret") {
+  Result result =
+      run({"tilescope", "steps", "-"}, "func.func @f() {\n  // é\n  return %x : i32\n}\n");
+  CHECK(result.status == 2);
+  CHECK_HOLDS(
+      result.err,
+      "<stdin>:3:10: error: use of undeclared SSA value name\n  return %x : i32\n         ^");
+}
+
+TEST_CASE("steps: bad usage is refused by name") {
+  auto [flag, value, message] = GENERATE(table<std::string, std::string, std::string>({
+      {"-p", "no-such-pass", "no pass or preset called 'no-such-pass'"},
+      {"-p", "cse{depth=2}", "no such option depth"},
+      {"-p", "func.func(cse", "lacks its ')'"},
+      {"--step", "99", "there is no step 99"},
+      {"--step", "1.9999", "there is no step 1.9999"},
+      {"--svl", "100", "not 100"},
+      {"--split", "2", "there is no chunk 2"},
+  }));
+  Result result = run({"tilescope", "show", twoFunctions, flag, value});
+  CHECK(result.status == 2);
+  CHECK_HOLDS(result.err, message);
+}
+
+TEST_CASE("steps: the pipeline comes from the reproducer, the RUN line, the script or the ops") {
+  std::string function = "func.func @f() {\n  return\n}\n";
+  std::string script =
+      "module attributes {transform.with_named_sequence} {\n"
+      "transform.named_sequence @__transform_main(%m: !transform.any_op) { transform.yield }\n}\n";
+  std::string reproducer =
+      R"x({-# external_resources: {mlir_reproducer: {pipeline: "builtin.module(sccp)"}} #-})x";
+  auto chosen = [](const std::string &source) {
+    return tilescopeJson({"steps", "-"}, 0, source)["pipeline"].text();
+  };
+  CHECK(chosen("// RUN: mlir-opt %s -cse\n" + function + script + reproducer) ==
+        "builtin.module(sccp)");
+  CHECK(chosen("// RUN: mlir-opt %s -cse\n" + function + script) == "cse");
+  CHECK(chosen("// RUN: their-opt %s -their-pass\n" + function + script) ==
+        "transform-interpreter");
+  CHECK(chosen(function) == "host");
+}
+
+TEST_CASE("steps: bytecode, a byte-order mark, CRLF and odd paths give the same IR") {
+  Scratch scratch;
+  std::string clean = "// RUN: mlir-opt %s \\\n// RUN:  -canonicalize\n// größe\n" +
+                      readFile(twoFunctions),
+              windows = "\xEF\xBB\xBF";
+  for (char c : llvm::StringRef(clean).rtrim())
+    windows += c == '\n' ? "\r\n" : std::string(1, c);
+  std::string expected = run({"mlir-opt", twoFunctions, "--canonicalize"}).out;
+  CHECK(run({"tilescope", "show", scratch.write("my größe (1).mlir", windows)}).out == expected);
+  run({"mlir-opt", twoFunctions, "--emit-bytecode", "-o", scratch.path("a.mlirbc")});
+  CHECK(run({"tilescope", "show", scratch.path("a.mlirbc"), "-p", "canonicalize"}).out == expected);
+}
+
+TEST_CASE("steps: lit tests open by RUN line and chunk, with true lines and expected errors") {
+  std::string source = R"(// RUN: mlir-opt %s -split-input-file -verify-diagnostics -cse
+// RUN: mlir-opt %s -split-input-file -sccp
+func.func private @first()
+// -----
+func.func @second() {
+  // expected-error @+1 {{undeclared SSA value}}
+  return %x : i32
+}
+)";
+  CHECK(tilescopeJson({"steps", "-"}, 0, source)["pipeline"].text() == "cse");
+  CHECK(tilescopeJson({"steps", "-", "--run-line", "2"}, 0, source)["pipeline"].text() == "sccp");
+  Json error =
+      tilescopeJson({"steps", "-", "--split", "2"}, 0, source)["steps"].at(0)["diagnostics"].at(0);
+  CHECK(error["line"].number() == 7);
+  CHECK(error["expected"].isTrue());
+  CHECK(run({"tilescope", "steps", "-", "--split", "2", "--run-line", "2"}, source).status == 2);
+}
+
+TEST_CASE("steps: a file from another MLIR or project is refused with the cause") {
+  auto refusal = [](const std::string &op) {
+    return run({"tilescope", "steps", "-"}, "func.func @f() {\n" + op + "\n}").err;
+  };
+  CHECK_HOLDS(refusal("%0 = tensor.pack %a"), "from an older MLIR");
+  CHECK_HOLDS(refusal("%0 = x86.amx.tile_zero : !x86.amx.tile<16x16xf32>"), "from a newer MLIR");
+  CHECK_HOLDS(refusal("%0 = tt.dot %a"), "the dialect 'tt' is not part of MLIR 22");
+  CHECK_HOLDS(refusal(std::string(5000, '{')), "nest deeper than the limit");
+}
+
+TEST_CASE("steps: a file cannot have a pass write a file unless the user agrees") {
+  Scratch scratch;
+  std::string target = scratch.path("written");
+  std::string pass = "snapshot-op-locations{filename=" + target + "}";
+  for (const std::string &source :
+       {"// RUN: mlir-opt %s --pass-pipeline='builtin.module(" + pass + ")'\nmodule {}",
+        "// RUN: mlir-opt %s --composite-fixed-point-pass='pipeline=" + pass + "'\nmodule {}",
+        R"(func.func private @f()
+module attributes {transform.with_named_sequence} {
+transform.named_sequence @__transform_main(%m: !transform.any_op) {
+  %f = transform.structured.match ops{["func.func"]} in %m : (!transform.any_op) -> !transform.any_op
+  %g = transform.apply_registered_pass "snapshot-op-locations" with options = {"filename" = ")" +
+            target + R"("} to %f : (!transform.any_op) -> !transform.any_op
+  transform.yield
+}})"}) {
+    INFO(source);
+    Result refused = run({"tilescope", "steps", "-"}, source);
+    CHECK(refused.status == 1);
+    CHECK_HOLDS(refused.out, "--trust");
+    CHECK(!llvm::sys::fs::exists(target));
+    CHECK(run({"tilescope", "steps", "-", "--trust"}, source).status == 0);
+    CHECK(!llvm::sys::fs::remove(target, /*IgnoreNonExisting=*/false));
+  }
+}
+
+TEST_CASE("steps: plugins load as in mlir-opt, and their patterns are seen") {
+  std::string plugin = programPath("libexample-plugin.so");
+  std::string source = R"(func.func @f(%n: i32, %x: f32) -> (i32, f32) {
+  %a = "example.double"(%n) : (i32) -> i32
+  %b = "example.double"(%x) : (f32) -> f32
+  %c = arith.subi %a, %n : i32
+  return %c, %b : i32, f32
+})";
+  auto command = [&](const char *name, const char *pass) {
+    return std::vector<std::string>{
+        name, "-", "-p", pass, "--load-dialect-plugin", plugin, "--load-pass-plugin", plugin};
+  };
+  Json stayed = tilescopeJson(command("why", "example-lower"), 0, source)["ops"].at(0);
+  CHECK(stayed["line"].number() == 3);
+  CHECK(stayed["attempts"].at(0)["reason"].text() == "only integers are doubled");
+  CHECK(tilescopeJson(command("inside", "example-lower"), 0, source)["children"]
+            .at(0)["name"]
+            .text() == "DoubleToAdd");
+
+  std::vector<std::string> hanging = command("steps", "cse,example-restless");
+  hanging.insert(hanging.end(), {"--timeout", "3"});
+  Json stuck = tilescopeJson(hanging, 1, source)["steps"].at(2);
+  CHECK(stuck["status"].text() == "timeout");
+  CHECK_HOLDS(stuck["fault"].text(), "SwapOperands keeps firing on arith.subi (line 4)");
+
+  CHECK(run({"tilescope", "steps", "-", "--load-pass-plugin", "/no/such.so"}, "module {}").status ==
+        2);
+}
+
+TEST_CASE("steps: only the engine, the passes and their tests include MLIR") {
+  for (const char *folder :
+       {"app/cli", "app/gui", "core/model", "core/analysis", "core/session", "viz"})
+    for (const char *suffix : {".h", ".cpp"})
+      for (const std::string &file : filesBelow(sourcePath(folder), suffix)) {
+        INFO(file);
+        std::string text = readFile(file);
+        for (const char *forbidden :
+             {"#include \"mlir/", "#include \"core/engine/", "#include \"passes/"})
+          CHECK(!llvm::StringRef(text).contains(forbidden));
+      }
+}
