@@ -57,8 +57,10 @@ struct PipelineChoice {
   std::string entry;
   /// The pipelines of the file's RUN lines, which `OpenOptions::runLine` chooses from.
   std::vector<std::string> runLines;
-  /// Which `-split-input-file` chunk is open, from 1, and of how many; 0 for a whole file.
-  uint32_t chunk = 0, chunkCount = 0;
+  /// Which `-split-input-file` chunk is open, from 1; 0 for a whole file.
+  uint32_t chunk = 0;
+  /// The first symbol of each chunk.
+  std::vector<std::string> chunks;
 };
 
 /// A run of a pipeline, whether live, imported from a log or read from a file.

@@ -29,9 +29,6 @@ Run::Run(Workers &workers, OpenOptions options, std::unique_ptr<TraceFeed> feed)
 
 bool Run::poll() {
   bool news = source->update(steps);
-  // Standard input cannot be read again for another pipeline.
-  if (opened.path == "-" && !opened.text && !steps.program.source.bytes.empty())
-    opened.text = steps.program.source.bytes;
   for (auto &[key, owned] : questions) {
     Question &question = *owned;
     if (!question.task)

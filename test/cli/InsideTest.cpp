@@ -49,15 +49,23 @@ TEST_CASE("inside: a failed legalization shows the op and the attempts on it") {
   CHECK(fault["attempts"].size() > 0);
 }
 
-TEST_CASE("inside: each rewrite has a moment of its own, and the last is the pass's result") {
-  std::string file = caseFile("two-functions"),
-              pass = GENERATE("convert-arith-to-llvm", "linalg-generalize-named-ops");
+TEST_CASE("inside: each rewrite has a diff of its own, and the last leaves the pass's result") {
+  Scratch scratch;
+  std::string file = scratch.write("a.mlir", R"(func.func @f(%a: i32, %x: f32) -> (i32, f32) {
+  %b = arith.muli %a, %a : i32
+  %c = arith.subi %b, %a : i32
+  %y = arith.addf %x, %x : f32
+  return %c, %y : i32, f32
+})");
+  std::string pass = "convert-arith-to-llvm";
   Json children = tilescopeJson({"inside", file, "-p", pass})["children"];
-  REQUIRE(children.size() > 0);
-  for (const Json &child : children.items())
-    CHECK(show(file, pass, child["step"].text()) != show(file, pass, "0"));
-  if (pass == "convert-arith-to-llvm")
-    CHECK(show(file, pass, children.items().back()["step"].text()) == show(file, pass, "1"));
+  REQUIRE(children.size() == 3);
+  CHECK(children.at(1)["name"].text() == "VectorConvertToLLVMPattern<arith::SubIOp, LLVM::SubOp>");
+  CHECK(children.at(1)["line"].number() == 3);
+  std::string diff = run({"tilescope", "diff", file, "-p", pass, "--step", "1.2"}).out;
+  CHECK_HOLDS(diff, "-    %1 = arith.subi %0, %arg0 : i32\n+    %1 = llvm.sub %0, %arg0 : i32\n    "
+                    " %2 = arith.addf");
+  CHECK(show(file, pass, "1.3") == show(file, pass, "1"));
 }
 
 TEST_CASE("inside: every moment of a conversion to LLVM prints") {
@@ -178,8 +186,8 @@ TEST_CASE("inside: break finds the first rewrite that makes a condition true") {
   auto found = [&](const char *flag, const char *text) {
     return tilescopeJson({"break", file, "-p", modelPipeline, flag, text})["step"];
   };
-  CHECK(found("--disappears", "linalg.matmul").text() == "3.1");
-  CHECK(found("--pattern", "generalization").text() == "3.1");
+  CHECK(found("--disappears", "linalg.matmul").text() == "3.2");
+  CHECK(found("--pattern", "generalization").text() == "3.2");
   CHECK(found("--appears", "amx.tile_mulf").isNull());
 
   std::string step = found("--text", "llvm\\.fmul").text();

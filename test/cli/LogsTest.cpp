@@ -6,7 +6,7 @@ using namespace tilescope::test;
 using Words = std::vector<std::string>;
 
 static const std::string source = sourcePath("test/cases/inside/two-functions.mlir");
-static const std::string pipeline = "builtin.module(symbol-privatize{exclude=product,twice},func."
+static const std::string pipeline = "builtin.module(symbol-privatize{exclude=product},func."
                                     "func(linalg-generalize-named-ops,canonicalize,cse,sccp),"
                                     "one-shot-bufferize{bufferize-function-boundaries},func.func("
                                     "convert-linalg-to-loops),convert-scf-to-cf)";

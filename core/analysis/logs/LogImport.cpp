@@ -26,7 +26,7 @@ public:
     step.changed = pass.nested ? replaceUnits(pass) : replaceModule(first);
     if (step.changed || !snapshot || !pass.nested) {
       snapshot = std::make_shared<Snapshot>(
-          [log = log, base = base, edits = edits] { return textOf(base, edits.get()); });
+          [log = log, base = base, edits = edits] { return textOf(*log, base, edits.get()); });
       stitched = edits != nullptr;
     }
     step.ir = snapshot;
@@ -37,13 +37,13 @@ public:
 private:
   /// The units that one pass replaced, and the edits before it.
   struct Edits {
-    std::vector<std::pair<std::string, Piece>> pieces;
+    Replacements pieces;
     std::shared_ptr<const Edits> earlier;
   };
 
-  static std::string textOf(const Dump *base, const Edits *edits) {
+  static std::string textOf(const DumpLog &log, const Dump *base, const Edits *edits) {
     if (!edits)
-      return base ? base->body.str() : "";
+      return base ? base->body.str() + "\n" : "";
     std::vector<const Edits *> chain;
     for (; edits; edits = edits->earlier.get())
       chain.push_back(edits);
@@ -51,7 +51,12 @@ private:
     for (const Edits *each : llvm::reverse(chain))
       for (const auto &[key, piece] : each->pieces)
         latest[key] = piece;
-    return stitch(base, {latest.begin(), latest.end()});
+    Replacements pieces(latest.begin(), latest.end());
+    auto later =
+        llvm::find_if(log.dumps, [](const Dump &dump) { return unitOf(dump.op).isModule(); });
+    if (!base && later != log.dumps.end())
+      completeFrom(*later, pieces);
+    return stitch(base, pieces) + "\n";
   }
 
   bool replaceModule(const Dump &dump) {
@@ -59,7 +64,7 @@ private:
     if (!changed && !edits) {
       changed = dump.body != base->body;
     } else if (!changed) {
-      std::string before = textOf(base, edits.get());
+      std::string before = textOf(*log, base, edits.get());
       Dump stitchedDump = readDumpBody(before);
       changed = !Piece{dump.op, &dump}.sameAs({stitchedDump.op, &stitchedDump});
     }
@@ -201,10 +206,10 @@ private:
     } else if (Dump result = readDumpBody(log->dumps.back().chatter);
                !result.op.empty() && result.whole) {
       last.status = StepStatus::Ok;
-      last.ir = std::make_shared<Snapshot>(result.body.str());
+      last.ir = std::make_shared<Snapshot>(result.body.str() + "\n");
       last.ops = result.ops;
       const Step &previous = trace.steps[trace.steps.size() - 2];
-      last.changed = !previous.ir || previous.ir->text() != result.body;
+      last.changed = !previous.ir || previous.ir->text() != last.ir->text();
     } else if (complete) {
       last.diagnostics.push_back(
           {Severity::Note, "the log shows this pass's input and not its result"});

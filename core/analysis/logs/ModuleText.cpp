@@ -1,6 +1,7 @@
 #include "core/analysis/logs/ModuleText.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace tilescope {
 
@@ -123,8 +124,24 @@ bool Piece::sameAs(const Piece &other) const {
   return mine == theirs;
 }
 
-std::string stitch(const Dump *base,
-                   const std::vector<std::pair<std::string, Piece>> &replacements) {
+void completeFrom(const Dump &later, Replacements &pieces) {
+  llvm::StringSet<> defined, used;
+  for (const auto &[key, piece] : pieces) {
+    defined.insert(unitOf(piece.text).symbol);
+    for (llvm::StringRef rest : llvm::drop_begin(llvm::split(piece.text, '@')))
+      used.insert(rest.take_while(isNameChar));
+  }
+  llvm::StringMap<llvm::StringRef> places = nestedUnits(later.op);
+  for (const auto &place : places)
+    if (llvm::StringRef symbol = unitOf(place.second).symbol;
+        indentOf(place.second) == 2 && used.contains(symbol) && !defined.contains(symbol))
+      pieces.emplace_back(place.first(), Piece{place.second, &later});
+  std::ranges::stable_sort(pieces, {}, [&](const auto &entry) {
+    return places.contains(entry.first) ? places[entry.first].data() : later.op.end();
+  });
+}
+
+std::string stitch(const Dump *base, const Replacements &replacements) {
   llvm::StringRef frame = base ? base->body : "module {\n}\n", op = base ? base->op : frame;
   llvm::StringMap<llvm::StringRef> places = nestedUnits(op);
   llvm::StringRef end = op.substr(op.rtrim('\n').rfind('\n') + 1).take_front(0);

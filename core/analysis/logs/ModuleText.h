@@ -32,9 +32,15 @@ struct Piece {
 /// The symbols and nested modules within an op's text, by `Unit::key`.
 llvm::StringMap<llvm::StringRef> nestedUnits(llvm::StringRef op);
 
+/// Pieces by `Unit::key`.
+using Replacements = std::vector<std::pair<std::string, Piece>>;
+
+/// For functions that were dumped before any whole module: puts them in the order that a `later`
+/// module has, and adds from it the symbols that they use and no dump holds.
+void completeFrom(const Dump &later, Replacements &pieces);
+
 /// `base` with each of `replacements` in place of the op with its key, or added at the end. Without
 /// a base they stand in a module of their own.
-std::string stitch(const Dump *base,
-                   const std::vector<std::pair<std::string, Piece>> &replacements);
+std::string stitch(const Dump *base, const Replacements &replacements);
 
 } // namespace tilescope

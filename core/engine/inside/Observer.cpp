@@ -37,7 +37,11 @@ static std::string spellOut(const mlir::Pattern &pattern) {
       at = start;
     }
   }
-  return name;
+  // Two template arguments tell the instances of a pattern apart; the rest are settings.
+  size_t second = name.find(", "),
+         third = second == std::string::npos ? second : name.find(", ", second + 1);
+  bool atTopLevel = llvm::StringRef(name).take_front(third).count('<') == 1;
+  return third != std::string::npos && atTopLevel ? name.substr(0, third) + ">" : name;
 }
 
 const std::string &readableName(const mlir::Pattern &pattern) {

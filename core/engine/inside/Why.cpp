@@ -94,7 +94,7 @@ llvm::Error explain(const WhyRequest &request, Job &job) {
     return found.takeError();
   const History &history = *found;
   auto lastTried = std::min<uint32_t>(request.step, history.steps.size() - 1);
-  uint32_t step = lastTried - history.steps[lastTried].present.empty();
+  uint32_t step = request.inputOps ? 0 : lastTried - history.steps[lastTried].present.empty();
 
   auto fromLine = [&](uint32_t at) {
     std::vector<History::Presence> ops = history.steps[at].present;

@@ -45,6 +45,8 @@ struct WhyRequest {
   uint32_t line = 0;
   /// Where not 0, only the op on this line of the step's printed IR.
   uint32_t printedLine = 0;
+  /// Asks about the ops of the input instead, whether or not they stayed.
+  bool inputOps = false;
 };
 
 /// Replays a pass that failed, crashed or hung, and finds what was at fault.

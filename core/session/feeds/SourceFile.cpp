@@ -4,6 +4,8 @@
 #include "core/analysis/lit/RunLine.h"
 #include "core/model/Error.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace tilescope {
 
 static llvm::Expected<RunLine> chooseRunLine(SourceFile &file, llvm::StringRef text,
@@ -25,10 +27,20 @@ static llvm::Expected<RunLine> chooseRunLine(SourceFile &file, llvm::StringRef t
     file.runLine = line.pipeline;
   else
     file.choice.notes.push_back("the RUN line is not used: " + line.problem);
-  if (lines.size() > 1 && !options.runLine)
+  if (lines.size() > 1 && !options.runLine && !options.interactive)
     file.choice.notes.push_back(
         formatText("this is the first of {0} RUN lines; --run-line chooses another", lines.size()));
   return line;
+}
+
+/// The first symbol that a chunk defines.
+static std::string titleOf(llvm::StringRef chunk) {
+  for (llvm::StringRef line : llvm::split(chunk, '\n'))
+    if (llvm::StringRef code = line.split("//").first; code.contains('@'))
+      return code.substr(code.find('@'), 100)
+          .take_until([](char c) { return c == '(' || c == ' '; })
+          .str();
+  return "";
 }
 
 static llvm::Expected<std::string> chooseChunk(SourceFile &file, llvm::StringRef text,
@@ -42,8 +54,8 @@ static llvm::Expected<std::string> chooseChunk(SourceFile &file, llvm::StringRef
                      file.program.source.name, chunks.size());
   if (chunks.size() > 1) {
     file.choice.chunk = number;
-    file.choice.chunkCount = chunks.size();
-    if (!options.chunk)
+    llvm::append_range(file.choice.chunks, llvm::map_range(chunks, titleOf));
+    if (!options.chunk && !options.interactive)
       file.choice.notes.push_back(
           formatText("this is the first of {0} chunks; --split chooses another", chunks.size()));
   }
@@ -57,9 +69,10 @@ llvm::Expected<SourceFile> readSourceFile(std::string name, llvm::StringRef byte
     return error;
   SourceFile file{{{std::move(name)}, {}, options.target, options.dialects}};
   Program &program = file.program;
-  program.trust = options.trustFile  ? Trust::File
-                  : options.pipeline ? Trust::Pipeline
-                                     : Trust::Nobody;
+  // In the window, the pipeline that the user edits may have come from the file.
+  program.trust = options.trustFile                          ? Trust::File
+                  : options.pipeline && !options.interactive ? Trust::Pipeline
+                                                             : Trust::Nobody;
   if (isBytecode(bytes)) {
     program.source.bytes = bytes;
     return file;

@@ -1,0 +1,193 @@
+// Edits a step's IR, or the options of the pass after it, and goes on from there as a new run.
+#include "app/gui/Extensions.h"
+#include "app/gui/shell/Files.h"
+#include "app/gui/widgets/FileDialog.h"
+#include "app/gui/widgets/Widgets.h"
+
+#include <imgui_stdlib.h>
+
+namespace tilescope::gui {
+namespace {
+
+/// ImGui lays out all of a text box on every frame.
+constexpr size_t editableBytes = 4 << 20;
+
+struct Editor {
+  bool open = false, focus = false;
+  /// What is being edited. It stays when the dialog closes.
+  StepRef step;
+  std::string original, text;
+  /// How to go on, but for the text.
+  OpenOptions next;
+  /// Edits that live only in a run.
+  std::map<uint64_t, std::string> unsavedRuns;
+
+  bool hasDraft() const { return text != original; }
+};
+
+void startEditing(App &app) {
+  auto &editor = app.state<Editor>();
+  Run &run = *app.run();
+  editor.open = editor.focus = true;
+  if (editor.hasDraft())
+    return;
+  const StepRef &step = app.selection().step;
+  std::shared_ptr<const Snapshot> ir = run.irAt(step).ir;
+  if (!ir || ir->text().size() > editableBytes) {
+    editor.open = false;
+    return app.notify(
+        ir ? formatText("This step is over {0} MiB. Save it, edit the file and open that.",
+                        editableBytes >> 20)
+           : "This step has no IR to edit.");
+  }
+  editor.step = step;
+  editor.text = editor.original = ir->text();
+  // A pass that is edited in its middle runs again on what it has left.
+  const Trace &trace = run.trace();
+  editor.next = currentOptions(run);
+  if (run.feed().ready())
+    editor.next.pipeline = pipelineText(
+        llvm::ArrayRef(trace.program.passes).drop_front(step.index - !step.children.empty()));
+  editor.next.runLine = editor.next.chunk = std::nullopt;
+  editor.next.dialects = trace.program.dialects;
+}
+
+void goOn(App &app, Editor &editor) {
+  OpenOptions options = editor.next;
+  options.text = editor.text;
+  editor.open = false;
+  app.openBeside(options);
+  app.later([&app, &editor, runs = app.session.allRuns().size()] {
+    if (app.session.allRuns().size() == runs)
+      return;
+    if (editor.hasDraft())
+      editor.unsavedRuns[app.run()->id()] = editor.step.text();
+    editor.original = editor.text = "";
+    app.select({}, 0);
+    app.pane = "compare";
+  });
+}
+
+void drawEditor(App &app) {
+  auto &editor = app.state<Editor>();
+  if (!beginDialog("Edit the IR", editor.open, {1000, 640}))
+    return;
+  paragraph(formatText("Step {0}. The passes after it run on your version, as a new run. Your file "
+                       "is not changed.",
+                       editor.step.text()),
+            theme().muted);
+  {
+    WithFont code(Font::Code);
+    if (std::exchange(editor.focus, false))
+      ImGui::SetKeyboardFocusHere();
+    // Escape makes ImGui put the old text back, and here it only closes the dialog.
+    std::string typed = editor.text;
+    if (ImGui::InputTextMultiline("##ir", &typed, {-FLT_MIN, -px(44)},
+                                  ImGuiInputTextFlags_AllowTabInput) &&
+        ImGui::IsItemActive())
+      editor.text = std::move(typed);
+  }
+  probe("editor", llvm::StringRef(editor.text).take_front(4000));
+  if (button("Continue from here", Look::Primary))
+    goOn(app, editor);
+  ImGui::SameLine();
+  if (button("Save as…")) {
+    editor.open = false;
+    saveFile(app, "Save the edited IR", "edited.mlir", editor.text,
+             [&editor] { editor.original = editor.text; });
+  }
+  ImGui::SameLine();
+  if (button("Discard edits", Look::Quiet, editor.hasDraft())) {
+    editor.text = editor.original;
+    editor.open = false;
+  }
+  endDialog();
+}
+
+struct OptionsEditor {
+  bool open = false, focus = false;
+  uint32_t step = 0;
+  std::string options;
+};
+
+bool onAPass(App &app) {
+  return app.run() && app.run()->trace().program.replayable && app.selection().step.index > 0 &&
+         app.selection().step.index <= app.run()->trace().program.passes.size();
+}
+
+void startEditingOptions(App &app) {
+  uint32_t step = app.selection().step.index;
+  app.state<OptionsEditor>() = {true, true, step,
+                                app.run()->trace().program.passes[step - 1].options};
+}
+
+void drawOptionsEditor(App &app) {
+  auto &editor = app.state<OptionsEditor>();
+  editor.open &= app.run() && editor.step <= app.run()->trace().program.passes.size();
+  if (!beginDialog("Try other options", editor.open, {640, 0}))
+    return;
+  std::vector<PassSpec> passes = app.run()->trace().program.passes;
+  PassSpec &pass = passes[editor.step - 1];
+  paragraph(formatText("The options of step {0}, {1}. The present run stays, to compare with.",
+                       editor.step, pass.name),
+            theme().muted);
+  if (std::exchange(editor.focus, false))
+    ImGui::SetKeyboardFocusHere();
+  bool entered = textField("options", "name=value name=value", editor.options, 0,
+                           ImGuiInputTextFlags_EnterReturnsTrue);
+  if (button("Run with these", Look::Primary) || entered) {
+    pass.options = editor.options;
+    app.openBeside(app.withPipeline(pipelineText(passes)));
+    app.pane = "compare";
+    editor.open = false;
+  }
+  endDialog();
+}
+
+std::string unsavedWork(App &app) {
+  auto &editor = app.state<Editor>();
+  if (editor.hasDraft())
+    return "your edits to step " + editor.step.text();
+  for (const std::unique_ptr<Run> &run : app.session.allRuns())
+    if (auto edited = editor.unsavedRuns.find(run->id()); edited != editor.unsavedRuns.end())
+      return formatText("your edits to step {0}, which only a run holds", edited->second);
+  return "";
+}
+
+void saveStep(App &app) {
+  Run &run = *app.run();
+  const StepRef &step = app.selection().step;
+  std::shared_ptr<const Snapshot> ir = run.irAt(step).ir;
+  if (!ir)
+    return app.notify("This step has no IR to save.");
+  saveFile(app, "Save this step's IR", formatText("step-{0}.mlir", step.text()), ir->text().str(),
+           [&app, id = run.id(), isInput = step.index == 0] {
+             if (isInput)
+               app.state<Editor>().unsavedRuns.erase(id);
+           });
+}
+
+Registered<Overlay> editorOverlay({drawEditor}), optionsOverlay({drawOptionsEditor});
+Registered<Guard> guard({unsavedWork, [](App &app) { app.state<Editor>() = {}; }});
+
+Commands commands{{.id = "pipeline.editIr",
+                   .menu = "Pipeline",
+                   .title = "Edit this step's IR…",
+                   .shortcuts = "Ctrl+E",
+                   .run = startEditing,
+                   .order = 110,
+                   .inContextMenu = true},
+                  {.id = "pipeline.editOptions",
+                   .menu = "Pipeline",
+                   .title = "Try other options for this pass…",
+                   .run = startEditingOptions,
+                   .enabled = onAPass,
+                   .order = 111},
+                  {.id = "file.saveStep",
+                   .menu = "File",
+                   .title = "Save this step's IR…",
+                   .run = saveStep,
+                   .order = 300}};
+
+} // namespace
+} // namespace tilescope::gui

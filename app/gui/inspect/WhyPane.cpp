@@ -1,0 +1,168 @@
+// The Why pane: what broke a step, and what was tried on the ops that stayed.
+#include "app/gui/Extensions.h"
+#include "app/gui/inspect/Sections.h"
+#include "app/gui/widgets/Widgets.h"
+#include "core/model/requests/WhyRequest.h"
+
+namespace tilescope::gui {
+namespace {
+
+struct WhyState {
+  int tab = 0;
+  bool showSilent = false;
+};
+
+void drawAttempt(App &app, const Trace &trace, const Attempt &attempt) {
+  ImGui::PushID(&attempt);
+  paragraph(attempt.pattern, theme().op, Font::Code);
+  ImGui::Indent(px(12));
+  paragraph(attempt.outcome(), attempt.fired            ? theme().good
+                               : attempt.reason.empty() ? theme().faint
+                                                        : 0);
+  probe("reason of " + attempt.pattern, attempt.outcome());
+  if (link(attempt.when(trace), Font::Small))
+    app.stepTo({attempt.steps.front()});
+  ImGui::Unindent(px(12));
+  ImGui::PopID();
+}
+
+/// Attempts without a reason stay behind a link while there are better ones.
+void drawAttempts(App &app, const Trace &trace, llvm::ArrayRef<Attempt> attempts) {
+  auto telling =
+      attempts.take_while([](const Attempt &each) { return each.fired || !each.reason.empty(); });
+  bool &showSilent = app.state<WhyState>().showSilent;
+  bool all = showSilent || telling.empty() || attempts.size() <= telling.size() + 1;
+  for (const Attempt &attempt : all ? attempts : telling)
+    drawAttempt(app, trace, attempt);
+  if (!all &&
+      link(formatText("{0} more patterns gave no reason", attempts.size() - telling.size())))
+    showSilent = true;
+}
+
+void drawFault(App &app, Run &run, uint32_t step) {
+  const auto *fault = run.ask(FaultRequest::about(run.trace(), step)).answer();
+  if (!fault || fault->explanation.empty())
+    return;
+  callout(fault->explanation, run.trace().steps[step].broke() ? Tone::Bad : Tone::Warning);
+  probe("why fault", fault->explanation);
+  if (fault->child && button("Go to step " + fault->child->text()))
+    app.stepTo(*fault->child);
+  drawAttempts(app, run.trace(), fault->attempts);
+  ImGui::Spacing();
+}
+
+void drawOp(App &app, const Trace &trace, const TriedOp &op) {
+  heading(op.op.text());
+  for (const std::string &requirement : op.unmet)
+    callout(requirement, Tone::Warning);
+  if (op.attempts.empty())
+    paragraph("No pattern has been tried on this op up to this step.", theme().muted);
+  drawAttempts(app, trace, op.attempts);
+}
+
+void drawOverview(App &app, llvm::ArrayRef<TriedOp> ops) {
+  constexpr size_t listed = 40;
+  heading("Ops that stayed");
+  for (const TriedOp &op : ops.take_front(listed)) {
+    ImGui::PushID(&op);
+    if (link(op.op.text(), Font::Code))
+      app.select({op.step}, op.printedLine);
+    ImGui::Indent(px(12));
+    const Attempt &best = op.attempts.front();
+    paragraph(best.pattern + ": " + best.outcome(),
+              best.reason.empty() ? theme().faint : theme().muted);
+    for (const std::string &requirement : op.unmet)
+      paragraph(requirement, theme().warning);
+    ImGui::Unindent(px(12));
+    ImGui::PopID();
+  }
+  if (ops.size() > listed)
+    paragraph(formatText("and {0} more. Select any op to see its attempts.", ops.size() - listed),
+              theme().faint);
+}
+
+void drawPatterns(App &app, Run &run) {
+  const Trace &trace = run.trace();
+  const Selection &selection = app.selection();
+  uint32_t last = trace.lastGoodStep(), step = std::min(selection.step.index, last + 1);
+  if (step > 0)
+    drawFault(app, run, step);
+  // Nothing has been tried on the input yet, so there it shows what will be.
+  bool hasIr = step <= last && selection.step.children.empty();
+  WhyRequest request{step > last && trace.steps[step].status != StepStatus::Failed ? last : step, 0,
+                     hasIr ? selection.line : 0};
+  if (step == 0) {
+    request.step = last;
+    request.inputOps = true;
+  }
+  const auto *ops = answerOrProgress(run, request);
+  if (!ops)
+    return;
+  if (request.printedLine && !ops->empty()) {
+    drawOp(app, trace, ops->front());
+    drawLowerings(app, run, step, selection.line);
+  } else if (!ops->empty()) {
+    drawOverview(app, *ops);
+  } else if (step <= last) {
+    emptyState("No pattern has declined",
+               "Patterns that were tried on an op and did not fire show here, with their reasons.");
+  }
+}
+
+void drawWhy(App &app) {
+  Run &run = *app.run();
+  if (!run.trace().program.replayable) {
+    emptyState(
+        "These steps cannot be replayed",
+        "Reasons and lineage come from running a pass again. Open the .mlir file itself, with "
+        "--load-pass-plugin for your own passes.");
+    return;
+  }
+  if (!run.feed().done()) {
+    if (progressView({run.feed().activity()}) == ProgressChoice::Cancel)
+      run.cancel();
+    return;
+  }
+  if (run.trace().steps.front().status != StepStatus::Ok || !run.feed().ready()) {
+    emptyState("No pass has run",
+               "Once the file and its pipeline load, this says why patterns did not fire.");
+    return;
+  }
+  int &tab = app.state<WhyState>().tab;
+  segmented({"Patterns", "Lineage"}, tab);
+  ImGui::Spacing();
+  if (tab == 0)
+    drawPatterns(app, run);
+  else
+    drawLineage(app, run);
+}
+
+std::function<void(App &)> showTab(int tab) {
+  return [tab](App &app) {
+    app.pane = "why";
+    app.state<WhyState>().tab = tab;
+  };
+}
+
+Registered<Pane>
+    pane({.id = "why",
+          .title = "Why",
+          .order = 30,
+          .draw = drawWhy,
+          .help = "Why patterns did not fire on an op, and what it came from and became."});
+
+Commands commands{{.id = "why.patterns",
+                   .menu = "View",
+                   .title = "Why did this op stay?",
+                   .run = showTab(0),
+                   .order = 700,
+                   .inContextMenu = true},
+                  {.id = "why.lineage",
+                   .menu = "View",
+                   .title = "Lineage of this op",
+                   .run = showTab(1),
+                   .order = 701,
+                   .inContextMenu = true}};
+
+} // namespace
+} // namespace tilescope::gui
