@@ -13,7 +13,7 @@ TEST_CASE("inspect: the Why pane gives a reason, and the culprit of a crash") {
     ui.click("vector.contract (line 3)");
     CHECK(ui.text("reason of ContractionToAMX") == "Invalid operand shape");
     ui.click("Find passes that lower it");
-    ui.click("convert-vector-to-llvm");
+    ui.click("tile-contract-to-dot");
     CHECK(ui.text("selected step") == "2");
   }
   Ui ui({caseFile("amx-operand-from-tensor"), "--step", "1", "--view", "why"});
@@ -45,8 +45,8 @@ TEST_CASE("inspect: an edit goes on as a new run, and is not lost unasked") {
   ui.key("ctrl+e");
   CHECK_HOLDS(ui.text("editor"), "@added");
   ui.click("Continue from here");
-  CHECK(ui.text("comparison") == "different results, first at row 1");
+  CHECK(ui.text("runs compared") == "different results, first at row 1");
   ui.key("ctrl+q");
-  CHECK_HOLDS(ui.everything(), "your edits to step 1");
+  CHECK(ui.text("dialog") == "Unsaved work");
   CHECK(readFile(file) == source);
 }

@@ -89,7 +89,7 @@ void drawComparison(App &app) {
                                                      : "they differ on the way, and end the same";
   ImGui::SameLine();
   badge(verdict, differ ? Tone::Warning : Tone::Good);
-  probe("comparison", formatText("{0}, first at row {1}", verdict, state.firstDifference));
+  probe("runs compared", formatText("{0}, first at row {1}", verdict, state.firstDifference));
 
   float height = std::round(px(24));
   ImGui::BeginChild("pairs", {0, std::min(height * state.pairs.size() + 1,

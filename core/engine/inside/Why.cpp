@@ -7,6 +7,8 @@
 namespace tilescope {
 namespace {
 
+constexpr int tellingScore = 8;
+
 /// What has been tried on each op, and on the ops of which it is a copy.
 class Attempts {
 public:
@@ -58,7 +60,8 @@ private:
   int scoreOf(const History::Try &tried, uint32_t step) const {
     bool cleanUp = program.passes[step - 1].name == "canonicalize";
     bool hasReason = !history.texts[tried.reason].empty();
-    return 1 + (tried.fired || hasReason ? 8 : 0) + (cleanUp ? 0 : 4) + (tried.specific ? 2 : 0);
+    return 1 + (tried.fired || hasReason ? tellingScore : 0) + (cleanUp ? 0 : 4) +
+           (tried.specific ? 2 : 0);
   }
 
   const History &history;
@@ -96,28 +99,26 @@ llvm::Error explain(const WhyRequest &request, Job &job) {
   auto lastTried = std::min<uint32_t>(request.step, history.steps.size() - 1);
   uint32_t step = request.inputOps ? 0 : lastTried - history.steps[lastTried].present.empty();
 
-  auto fromLine = [&](uint32_t at) {
-    std::vector<History::Presence> ops = history.steps[at].present;
-    std::erase_if(ops, [&](const auto &each) {
-      return request.line && history[each.op].sourceLine != request.line;
-    });
-    return ops;
-  };
-  std::vector<History::Presence> ops = fromLine(step);
-  if (request.printedLine) {
-    ops = history.opsOn(step, request.printedLine);
-    ops.resize(std::min<size_t>(ops.size(), 1));
-  } else if (ops.empty()) {
-    ops = fromLine(step = 0);
-  }
-
   Attempts attempts(history, job.program, lastTried);
   std::vector<std::pair<int, TriedOp>> ranked;
-  for (const History::Presence &presence : ops) {
-    TriedOp tried{history.mention(presence.op), step, presence.printedLine};
-    int score = attempts.collect(presence.op, tried.attempts);
-    if (score > 0 || request.line || request.printedLine)
-      ranked.emplace_back(score, std::move(tried));
+  auto rank = [&](llvm::ArrayRef<History::Presence> ops, bool evenIfUntried) {
+    for (const History::Presence &presence : ops) {
+      if (request.line && history[presence.op].sourceLine != request.line)
+        continue;
+      TriedOp tried{history.mention(presence.op), step, presence.printedLine};
+      if (int score = attempts.collect(presence.op, tried.attempts); score > 0 || evenIfUntried)
+        ranked.emplace_back(score, std::move(tried));
+    }
+  };
+  if (request.printedLine)
+    rank(llvm::ArrayRef(history.opsOn(step, request.printedLine)).take_front(1), true);
+  else
+    rank(history.steps[step].present, false);
+  // What was tried on a line's own op matters more than the silence about what it became.
+  auto worthKeeping = [&](const auto &each) { return each.first > tellingScore; };
+  if (request.line && llvm::none_of(ranked, worthKeeping)) {
+    ranked.clear();
+    rank(history.steps[step = 0].present, true);
   }
   llvm::stable_sort(ranked, [](const auto &a, const auto &b) { return a.first > b.first; });
   WhyRequest::Answer answer;

@@ -40,8 +40,8 @@ struct WhyRequest {
   using Answer = std::vector<TriedOp>;
 
   uint32_t step = 0;
-  /// Where not 0, only the ops from this line of the user's file. If none of them stayed, the
-  /// answer has those of the input.
+  /// Where not 0, only the ops from this line of the user's file. If no pattern gave a reason about
+  /// those that stayed, the answer has those of the input.
   uint32_t line = 0;
   /// Where not 0, only the op on this line of the step's printed IR.
   uint32_t printedLine = 0;

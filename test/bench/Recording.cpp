@@ -1,0 +1,239 @@
+// What it costs to keep every step, to look inside one, and to read another tool's log.
+#include "core/model/requests/InsideRequest.h"
+#include "core/session/Session.h"
+#include "test/bench/Bench.h"
+#include "test/tools/Pipelines.h"
+#include "test/tools/Tools.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <thread>
+
+namespace tilescope {
+namespace {
+
+using namespace test;
+using Words = std::vector<std::string>;
+
+/// Functions of a matmul and an add, each of another size.
+std::string generatedModule(int functions) {
+  std::string text;
+  for (int index = 0; index < functions; ++index)
+    text += formatText(
+        R"(func.func @f{0}(%a: tensor<{1}x{2}xf32>, %b: tensor<{2}x{3}xf32>, %c: tensor<{1}x{3}xf32>) -> tensor<{1}x{3}xf32> {{
+  %p = linalg.matmul ins(%a, %b : tensor<{1}x{2}xf32>, tensor<{2}x{3}xf32>) outs(%c : tensor<{1}x{3}xf32>) -> tensor<{1}x{3}xf32>
+  %r = arith.addf %p, %c : tensor<{1}x{3}xf32>
+  return %r : tensor<{1}x{3}xf32>
+}
+)",
+        index, 16 + index % 37, 8 + index % 23, 24 + index % 11);
+  return text;
+}
+
+llvm::Expected<double> timed(const Words &command) {
+  Result result = run(command);
+  if (result.status != 0)
+    return makeError("{0} failed: {1}", command.front(), result.err);
+  return result.seconds;
+}
+
+/// Adds a line of `/proc/PID/status` for a process and its descendants to `peaks`.
+void noteMemory(const std::string &pid, llvm::StringRef field,
+                std::map<std::string, double> &peaks) {
+  std::ifstream status("/proc/" + pid + "/status");
+  for (std::string name; status >> name;)
+    if (double kilobytes = 0; name == field && status >> kilobytes)
+      peaks[pid] = std::max(peaks[pid], kilobytes / 1024);
+  std::error_code gone;
+  for (std::filesystem::directory_iterator thread("/proc/" + pid + "/task", gone), end;
+       !gone && thread != end; thread.increment(gone)) {
+    std::ifstream children(thread->path() / "children");
+    for (std::string child; children >> child;)
+      noteMemory(child, field, peaks);
+  }
+}
+
+/// The sum over a command's processes of the most that each had, in MB.
+double peakMemory(const Words &command, llvm::StringRef field) {
+  std::vector<llvm::StringRef> arguments(command.begin(), command.end());
+  llvm::sys::ProcessInfo process = llvm::sys::ExecuteNoWait(findProgram(command.front()), arguments,
+                                                            std::nullopt, {{""}, {""}, {""}});
+  std::map<std::string, double> peaks;
+  while (llvm::sys::Wait(process, 0, nullptr, nullptr, /*Polling=*/true).Pid == 0) {
+    noteMemory(std::to_string(process.Pid), field, peaks);
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  return llvm::sum_of(llvm::make_second_range(peaks));
+}
+
+double megabytesOf(const std::vector<std::string> &files) {
+  double total = 0;
+  for (const std::string &file : files)
+    total += std::filesystem::file_size(file) / 1e6;
+  return total;
+}
+
+llvm::Error measureRecording(const std::string &name, const std::string &file) {
+  Scratch scratch;
+  std::string trace = scratch.path("trace"), tree = scratch.path("tree");
+  Words record{"tilescope", "record", file, "-p", modelPipeline, "-o", trace};
+  Words bare{"mlir-opt", file, std::string("--pass-pipeline=") + modelPipeline, "-o",
+             scratch.path("out")},
+      dumping = bare;
+  llvm::append_range(dumping,
+                     Words{"--mlir-print-ir-after-all", "--mlir-print-ir-tree-dir=" + tree});
+
+  Row againstDumps{"record " + name, "mlir-opt, tree dir", {}, {}, 2},
+      againstBare{"record " + name, "mlir-opt, bare", {}, {}, 1 / 1.2};
+  if (llvm::Error error = interleave(
+          againstDumps, 3, [&] { return timed(record); }, [&] { return timed(dumping); }))
+    return error;
+  if (llvm::Error error =
+          interleave(againstBare, 3, [&] { return timed(record); }, [&] { return timed(bare); }))
+    return error;
+  if (run({"tilescope", "show", trace}).out != readFile(scratch.path("out")))
+    return makeError("the last step of {0} is not what mlir-opt gives", name);
+  printRow(againstDumps);
+  printRow(againstBare);
+  printRow({"  its disk space",
+            "mlir-opt, tree dir",
+            {{megabytesOf({trace})}},
+            {{megabytesOf(filesBelow(tree))}},
+            10,
+            "MB"});
+  printRow({"  its peak memory",
+            "mlir-opt, bare",
+            {{peakMemory(record, "VmHWM:")}},
+            {{peakMemory(bare, "VmHWM:")}},
+            1 / 3.0,
+            "MB"});
+  return llvm::Error::success();
+}
+
+llvm::Error measureAllRecordings() {
+  Scratch scratch;
+  if (llvm::Error error =
+          measureRecording("400 functions", scratch.write("400.mlir", generatedModule(400))))
+    return error;
+  if (std::optional<std::string> models = publicCorpus("models"))
+    for (const std::string &file : filesBelow(*models))
+      if (llvm::Error error = measureRecording(llvm::sys::path::stem(file).str(), file))
+        return error;
+  return llvm::Error::success();
+}
+
+/// Opens a file as the window does, and waits for its last step.
+llvm::Expected<double> secondsToTrace(Session &session, const std::string &file,
+                                      const std::string &pipeline) {
+  bool opened = false;
+  double seconds = secondsOf([&] {
+    opened =
+        !llvm::errorToBool(session.open({.path = file, .pipeline = pipeline, .interactive = true}));
+    if (opened)
+      session.run()->waitUntil([&] { return session.run()->feed().done(); });
+  });
+  if (!opened || session.run()->trace().steps.back().status != StepStatus::Ok)
+    return makeError("{0} does not go through {1}", file, pipeline);
+  return seconds;
+}
+
+llvm::Error measureChangedPass() {
+  Scratch scratch;
+  std::string file = scratch.write("400.mlir", generatedModule(400));
+  auto endingIn = [](llvm::StringRef pass) {
+    return (llvm::StringRef(modelPipeline).rsplit(',').first + "," + pass + ")").str();
+  };
+  Session session;
+  Row row{"change the last pass, 400 functions", "mlir-opt again", {}, {}, 5};
+  auto ours = [&]() -> llvm::Expected<double> {
+    if (llvm::Error error = secondsToTrace(session, file, modelPipeline).takeError())
+      return error;
+    return secondsToTrace(session, file, endingIn("symbol-dce"));
+  };
+  auto theirs = [&] {
+    return timed(
+        {"mlir-opt", file, "--pass-pipeline=" + endingIn("symbol-dce"), "-o", scratch.path("out")});
+  };
+  if (llvm::Error error = interleave(row, 3, ours, theirs))
+    return error;
+  if (session.run()->trace().steps.back().ir->text() != readFile(scratch.path("out")))
+    return makeError("the changed pipeline does not give what mlir-opt gives");
+  printRow(row);
+  return llvm::Error::success();
+}
+
+llvm::Error measureOpeningAPass() {
+  Scratch scratch;
+  std::string file = scratch.write("400.mlir", generatedModule(400));
+  Row row{"", "the pass's own time", {}, {}, 1 / 3.0};
+  for (int round = 0; round < 3; ++round) {
+    Session session;
+    if (llvm::Error error = secondsToTrace(session, file, modelPipeline).takeError())
+      return error;
+    const std::vector<Step> &steps = session.run()->trace().steps;
+    auto step = std::ranges::find(steps, "convert-to-llvm", &Step::name);
+    const InsideRequest::Answer *inside = nullptr;
+    row.ours.values.push_back(secondsOf([&] {
+      inside =
+          session.run()->await(InsideRequest{static_cast<uint32_t>(step - steps.begin())}).answer();
+    }));
+    row.theirs.values.push_back(step->seconds);
+    if (!inside || inside->children.size() < 10'000)
+      return makeError("convert-to-llvm has too few rewrites");
+    row.job = formatText("open a pass of {0:N} rewrites", inside->children.size());
+  }
+  printRow(row);
+  return llvm::Error::success();
+}
+
+llvm::Error measureLogs() {
+  Scratch scratch;
+  std::string once =
+      run({"mlir-opt", scratch.write("a.mlir", generatedModule(60)),
+           std::string("--pass-pipeline=") + modelPipeline, "--mlir-print-ir-after-all"})
+          .err;
+  auto logOf = [&](size_t megabytes) {
+    std::string path = scratch.path(formatText("{0}.log", megabytes));
+    std::ofstream log(path);
+    for (size_t size = 0; size < megabytes * 1'000'000; size += once.size())
+      log << once;
+    return path;
+  };
+  std::string small = logOf(15), large = logOf(150);
+  auto browse = [](const std::string &log) {
+    return [log] { return timed({"tilescope", "steps", log}); };
+  };
+
+  Row speed{"open a 150 MB log", "grep -c", {}, {}, 1 / 5.0},
+      growth{"open a 150 MB log", "ours at 15 MB", {}, {}, 1 / 12.0};
+  if (llvm::Error error = interleave(speed, 5, browse(large),
+                                     [&] { return timed({"grep", "-c", "IR Dump", large}); }))
+    return error;
+  if (llvm::Error error = interleave(growth, 5, browse(large), browse(small)))
+    return error;
+  if (run({"tilescope", "show", large}).out !=
+      run({"tilescope", "show", scratch.path("a.mlir"), "-p", modelPipeline}).out)
+    return makeError("the log's last step is not the live run's");
+  printRow(speed);
+  printRow(growth);
+  printRow({"  its private memory",
+            "the log's size",
+            {{peakMemory({"tilescope", "steps", large}, "RssAnon:")}},
+            {{megabytesOf({large})}},
+            1,
+            "MB"});
+  return llvm::Error::success();
+}
+
+Registered<Benchmark> recording({"record", measureAllRecordings}),
+    changed({"change-pass", measureChangedPass}), opening({"inside", measureOpeningAPass}),
+    logs({"log", measureLogs});
+
+} // namespace
+} // namespace tilescope
