@@ -31,6 +31,14 @@ struct Track {
     return std::clamp<int64_t>((place - origin) / cell, 0, count - 1);
   }
   int64_t firstMultiple(int64_t step) const { return first / step * step; }
+  /// The start and the length of each block in sight.
+  std::vector<std::pair<int64_t, int64_t>> blocks(int64_t length, int64_t period) const {
+    period = period ? period : count;
+    std::vector<std::pair<int64_t, int64_t>> found;
+    for (int64_t start = first - first % period % length; start < end; start += found.back().second)
+      found.emplace_back(start, std::min(length, period - start % period));
+    return found;
+  }
   /// The least of `unit` times a power of two whose cells cover `length`.
   int64_t stepCovering(double length, int64_t unit = 1) const {
     while (unit * cell < length && unit < count)
@@ -81,10 +89,9 @@ public:
     if (grid.fill)
       paintCells();
     if (std::min(rows.cell, columns.cell) * scene.zoom >= smallestRuledCell)
-      paintLines(1, 1, Color(Color::Background).faded(0.35), 1);
+      paintLines({1, 1}, Color(Color::Background).faded(0.35), 1);
     for (auto [level, blocks] : llvm::enumerate(grid.blocks))
-      paintLines(blocks.rows, blocks.columns, Color::Background,
-                 level + 1 == grid.blocks.size() ? 2.5 : 1.25);
+      paintLines(blocks, Color::Background, level + 1 == grid.blocks.size() ? 2.5 : 1.25);
     bool labelled = paintLabels({1, 1, grid.label});
     for (const Grid::Blocks &blocks : grid.blocks)
       labelled = labelled || paintLabels(blocks);
@@ -124,17 +131,19 @@ private:
     flush(rows.end);
   }
 
-  void paintLines(int64_t rowStep, int64_t columnStep, Color color, double thickest) {
-    auto each = [&](const Track &track, int64_t step, auto rectAt) {
+  void paintLines(const Grid::Blocks &blocks, Color color, double thickest) {
+    auto each = [&](const Track &track, int64_t step, int64_t period, auto rectAt) {
       double pitch = step * track.cell * scene.zoom;
       if (step < 1 || pitch < smallestBlock)
         return;
       double width = std::clamp(pitch / 16, 1.0, thickest) / scene.zoom;
-      for (int64_t i = track.firstMultiple(step) + step; i < track.end; i += step)
-        scene.fill(rectAt(track.at(i) - width / 2, width).clippedTo(frame), color);
+      for (auto [start, length] : track.blocks(step, period))
+        if (start > track.first)
+          scene.fill(rectAt(track.at(start) - width / 2, width).clippedTo(frame), color);
     };
-    each(rows, rowStep, [&](double y, double w) { return Rect{frame.x, y, frame.width, w}; });
-    each(columns, columnStep,
+    each(rows, blocks.rows, blocks.rowPeriod,
+         [&](double y, double w) { return Rect{frame.x, y, frame.width, w}; });
+    each(columns, blocks.columns, blocks.columnPeriod,
          [&](double x, double w) { return Rect{x, frame.y, w, frame.height}; });
   }
 
@@ -147,19 +156,18 @@ private:
     if (!blocks.label || style.size < smallest || block.width < 1.3 * smallest)
       return false;
     double widest = block.width - std::clamp(block.width / 7, 3.0, 10.0);
-    std::vector<std::tuple<int64_t, int64_t, std::string>> labels;
-    for (int64_t r = rows.firstMultiple(blocks.rows); r < rows.end; r += blocks.rows)
-      for (int64_t c = columns.firstMultiple(blocks.columns); c < columns.end;
-           c += blocks.columns) {
-        std::string text = blocks.label(r, c);
+    std::vector<std::pair<Rect, std::string>> labels;
+    for (auto [row, height] : rows.blocks(blocks.rows, blocks.rowPeriod))
+      for (auto [column, length] : columns.blocks(blocks.columns, blocks.columnPeriod)) {
+        std::string text = blocks.label(row, column);
         if (double width = textWidth(text, style); width > widest)
           style.size *= widest / width;
         if (style.size < smallest)
           return false;
-        labels.emplace_back(r, c, std::move(text));
+        labels.emplace_back(painted.rectOf(row, column, height, length).clippedTo(frame),
+                            std::move(text));
       }
-    for (auto &[row, column, text] : labels) {
-      Rect rect = painted.rectOf(row, column, blocks.rows, blocks.columns).clippedTo(frame);
+    for (auto &[rect, text] : labels) {
       if (rect.height < style.size || rect.width < textWidth(text, style))
         continue;
       style.color = fillAt(rows.indexAt(rect.center().y), columns.indexAt(rect.center().x)).ink();

@@ -25,6 +25,8 @@ struct Grid {
     int64_t rows = 1, columns = 1;
     /// Given a block's first cell. The finest level whose labels fit is the one that is labelled.
     std::function<std::string(int64_t row, int64_t column)> label;
+    /// Where not 0, blocks start anew after this many rows or columns, as in a stack of matrices.
+    int64_t rowPeriod = 0, columnPeriod = 0;
   };
   /// Finest first.
   std::vector<Blocks> blocks;

@@ -38,14 +38,15 @@ Indices Folding::cellOf(llvm::ArrayRef<int64_t> index) const {
 }
 
 Grid::Blocks Folding::blocksOf(llvm::ArrayRef<int64_t> block) const {
-  int64_t sides[] = {1, 1};
-  bool broken[] = {false, false};
+  int64_t sides[] = {1, 1}, periods[] = {0, 0};
   for (size_t i = shape.size(); i-- > 0;) {
-    if (!broken[across[i]])
-      sides[across[i]] *= std::min(block[i], shape[i]);
-    broken[across[i]] |= block[i] < shape[i];
+    int64_t &side = sides[across[i]], &period = periods[across[i]];
+    if (period)
+      continue;
+    period = block[i] < shape[i] ? side * shape[i] : 0;
+    side *= std::min(block[i], shape[i]);
   }
-  return {sides[0], sides[1]};
+  return {sides[0], sides[1], nullptr, periods[0], periods[1]};
 }
 
 Color ownerColor(const Axis &axis, int64_t index) {

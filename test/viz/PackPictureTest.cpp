@@ -164,6 +164,20 @@ TEST_CASE("pack picture: tiles, transposes and vscale move the element at once")
   CHECK_HOLDS(trailOf(*scalable, {70}, {"vscale=16"}), "packed[1, 6]");
 }
 
+TEST_CASE("pack picture: blocks start anew in each matrix of a batch") {
+  auto picture = pictureOf("inner_dims_pos = [1, 2] inner_tiles = [4, 8]", {3, 11, 24});
+  Scene scene = drawWhole(*picture, picture->initialView());
+  const HitArea &logical = scene.areas().front();
+  Indices lines;
+  for (const Shape &shape : scene.shapes())
+    if (const auto *box = std::get_if<Box>(&shape); box && box->fill == Color::Background &&
+                                                    box->rect.x == logical.rect.x &&
+                                                    box->rect.width == logical.rect.width)
+      lines.push_back(
+          std::lround((box->rect.center().y - logical.rect.y) / logical.cells->cell.height));
+  CHECK(lines == Indices{4, 8, 11, 15, 19, 22, 26, 30});
+}
+
 TEST_CASE("pack picture: bad parameters are refused by name") {
   auto refusal = [](const char *text) { return errorOf(parsePackFigure(text, {8, 8})); };
   CHECK_HOLDS(refusal("inner_dims_pos = [0, 0] inner_tiles = [2, 2]"), "different dimensions");

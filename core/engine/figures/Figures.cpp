@@ -59,6 +59,8 @@ public:
   void readSelected(llvm::ArrayRef<mlir::Operation *> ops) {
     for (mlir::Operation *op : ops)
       readDefinitions(op);
+    if (ops.size() > 1)
+      sortByInterest(figures);
     for (mlir::Operation *op : ops)
       for (mlir::Value operand : op->getOperands())
         readValue(operand);

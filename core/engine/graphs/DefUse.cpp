@@ -244,7 +244,8 @@ private:
 };
 
 /// The `limit` items nearest to `start`. A step through a much-used value counts as a long one, so
-/// that a chain of work is followed before everything that shares an argument.
+/// that a chain of work is followed before everything that shares an argument. Of an unrolled fan
+/// of like ops, only the nearest few are taken.
 std::set<uint32_t> neighbourhood(const Builder &whole, uint32_t start, size_t limit) {
   std::set<uint32_t> kept;
   using Reach = std::tuple<double, int64_t, uint32_t>;
@@ -258,10 +259,17 @@ std::set<uint32_t> neighbourhood(const Builder &whole, uint32_t start, size_t li
     if (!kept.insert(item).second)
       continue;
     const std::vector<uint32_t> &links = whole.items[item].links;
+    std::vector<std::pair<int64_t, uint32_t>> others;
     for (uint32_t id : links) {
       uint32_t other = whole.links[id].from == item ? whole.links[id].to : whole.links[id].from;
-      queue.emplace(distance + 1 + links.size() / 4.0, std::abs(int64_t(other) - start), other);
+      others.emplace_back(std::abs(int64_t(other) - start), other);
     }
+    llvm::sort(others);
+    llvm::StringMap<size_t> alike;
+    for (auto [offset, other] : others)
+      if (Operation *op = whole.items[other].op;
+          ++alike[op ? op->getName().getStringRef() : ""] <= std::max<size_t>(4, limit / 15))
+        queue.emplace(distance + 1 + links.size() / 4.0, offset, other);
   }
   return kept;
 }
