@@ -26,8 +26,9 @@ void ReportGatherer::queue(uint32_t step, const char *subject, Request request, 
   });
 }
 
-void ReportGatherer::queueStep(uint32_t step) {
-  using Facts = Report::StepFacts;
+using Facts = Report::StepFacts;
+
+void ReportGatherer::queueReasons(uint32_t step) {
   const Trace &trace = run.trace();
   const Step &traced = trace.steps[step];
   bool replayable = step > 0 && trace.program.replayable;
@@ -43,6 +44,10 @@ void ReportGatherer::queueStep(uint32_t step) {
       llvm::erase_if(ops, [](const TriedOp &op) { return op.attempts.empty(); });
       facts.reasons = std::move(ops);
     });
+}
+
+void ReportGatherer::queueLayouts(uint32_t step) {
+  const Step &traced = run.trace().steps[step];
   if (!traced.ir || (step > 0 && (traced.status != StepStatus::Ok || !traced.changed)))
     return;
   queue(step, "layouts", FigureRequest{{step}},
@@ -66,7 +71,10 @@ ReportGatherer::ReportGatherer(Run &run, std::optional<CheckRequest> check,
         facts.description = found->description;
   });
   for (uint32_t step = 0; step < trace.steps.size(); ++step)
-    queueStep(step);
+    queueLayouts(step);
+  // The worker's one recording up to the last step also answers for the earlier ones.
+  for (uint32_t step = trace.steps.size(); step-- > 0;)
+    queueReasons(step);
   if (!check) {
     gathered.conclusion = {std::move(whyUnchecked)};
     return;

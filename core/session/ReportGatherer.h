@@ -23,7 +23,8 @@ private:
   /// Queues `request`, whose answer goes to `take` and whose failure becomes a gap of `step`.
   template <class Request, class Take>
   void queue(uint32_t step, const char *subject, Request request, Take take);
-  void queueStep(uint32_t step);
+  void queueReasons(uint32_t step);
+  void queueLayouts(uint32_t step);
 
   Run &run;
   Report gathered;
