@@ -3,7 +3,9 @@
 #include "passes/cpu/TilePass.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Transform/IR/TransformDialect.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Pass/PassRegistry.h"
@@ -69,6 +71,7 @@ struct Legalize : TilePass<Legalize> {
 
   llvm::Error apply() {
     dropTransformScripts();
+    flattenModules();
     markUserBuffers();
     if (llvm::Error error = runWhereNeeded(getOperation(), frontEnds))
       return error;
@@ -94,10 +97,27 @@ struct Legalize : TilePass<Legalize> {
       op->erase();
       return WalkResult::skip();
     });
+    getOperation()->walk([](ModuleOp module) {
+      module->removeAttr(transform::TransformDialect::kWithNamedSequenceAttrName);
+    });
+  }
+
+  /// Bufferization does not look inside a nested module.
+  void flattenModules() {
     getOperation()->walk([&](ModuleOp module) {
-      if (module->removeAttr(transform::TransformDialect::kWithNamedSequenceAttrName) &&
-          module != getOperation() && module.getBody()->empty())
-        module.erase();
+      auto parent = dyn_cast_or_null<ModuleOp>(module->getParentOp());
+      if (module == getOperation() || !parent ||
+          (module.getName() && !SymbolTable::symbolKnownUseEmpty(module, parent)))
+        return;
+      for (auto symbol : module.getOps<SymbolOpInterface>())
+        if (Operation *other = symbol->hasAttr(SymbolTable::getSymbolAttrName())
+                                   ? SymbolTable::lookupSymbolIn(parent, symbol.getNameAttr())
+                                   : nullptr;
+            other && other != module)
+          return;
+      parent.getBody()->getOperations().splice(module->getIterator(),
+                                               module.getBody()->getOperations());
+      module.erase();
     });
   }
 
@@ -158,7 +178,28 @@ struct ExpandOps : TilePass<ExpandOps> {
   llvm::Error apply() {
     if (llvm::Error error = runWhereNeeded(getOperation(), withoutLlvmForm))
       return error;
-    return nativeBf16 ? llvm::Error::success() : runWhereNeeded(getOperation(), bf16ByBits);
+    if (llvm::Error error =
+            nativeBf16 ? llvm::Error::success() : runWhereNeeded(getOperation(), bf16ByBits))
+      return error;
+    return Rewrites(getOperation())
+        .add<memref::AllocaScopeOp>("InlineAllocaScope", inlineScope)
+        .apply();
+  }
+
+  /// A scope holds one block, so the loops inside it could not become branches.
+  static llvm::Error inlineScope(memref::AllocaScopeOp scope, PatternRewriter &rewriter) {
+    Block &body = scope.getBodyRegion().front();
+    Operation *exit = body.getTerminator();
+    if (scope.walk([](memref::AllocaOp) { return WalkResult::interrupt(); }).wasInterrupted()) {
+      Value stack = LLVM::StackSaveOp::create(rewriter, scope.getLoc(),
+                                              LLVM::LLVMPointerType::get(scope.getContext()));
+      rewriter.setInsertionPoint(exit);
+      LLVM::StackRestoreOp::create(rewriter, scope.getLoc(), stack);
+    }
+    rewriter.inlineBlockBefore(&body, scope);
+    rewriter.replaceOp(scope, exit->getOperands());
+    rewriter.eraseOp(exit);
+    return llvm::Error::success();
   }
 };
 

@@ -1,8 +1,14 @@
 #include "passes/cpu/TilePass.h"
+#include "passes/pack/Contraction.h"
 
+#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
@@ -10,6 +16,8 @@ using namespace mlir;
 
 namespace tilescope {
 namespace {
+
+constexpr int64_t longestFlatVector = 256;
 
 /// The 1-D type that moves the same memory as `transfer`, where that memory is in one piece.
 FailureOr<VectorType> flatTypeOf(VectorTransferOpInterface transfer, PatternRewriter &rewriter) {
@@ -36,6 +44,9 @@ FailureOr<VectorType> flatTypeOf(VectorTransferOpInterface transfer, PatternRewr
           formatText("dimension {0} of the vector does not have stride {1}", dim, length));
     length *= vector.getDimSize(dim);
   }
+  if (length > longestFlatVector)
+    return decline(
+        formatText("it has {0} elements; at most {1} move at once", length, longestFlatVector));
   return VectorType::get({length}, vector.getElementType());
 }
 
@@ -66,6 +77,71 @@ struct FlattenWrite : OpRewritePattern<vector::TransferWriteOp> {
   }
 };
 
+/// Only a 1-D load or store has a lowering to LLVM.
+LogicalResult loadToTransfer(vector::LoadOp load, PatternRewriter &rewriter) {
+  VectorType type = load.getVectorType();
+  if (type.getRank() < 2 || isa<VectorType>(load.getMemRefType().getElementType()))
+    return rewriter.notifyMatchFailure(load, "it loads one row");
+  rewriter.replaceOpWithNewOp<vector::TransferReadOp>(
+      load, type, load.getBase(), load.getIndices(), std::nullopt,
+      ArrayRef<bool>(SmallVector<bool>(type.getRank(), true)));
+  return success();
+}
+
+LogicalResult storeToTransfer(vector::StoreOp store, PatternRewriter &rewriter) {
+  int64_t rank = store.getVectorType().getRank();
+  if (rank < 2 || isa<VectorType>(store.getMemRefType().getElementType()))
+    return rewriter.notifyMatchFailure(store, "it stores one row");
+  rewriter.replaceOpWithNewOp<vector::TransferWriteOp>(
+      store, store.getValueToStore(), store.getBase(), store.getIndices(),
+      ArrayRef<bool>(SmallVector<bool>(rank, true)));
+  return success();
+}
+
+/// MLIR lowers a masked contraction only in the shape of a plain matmul. This takes any shape: it
+/// spreads both inputs over the whole iteration space, which is the shape of the mask.
+struct MaskedContractionToReduction : OpRewritePattern<vector::MaskOp> {
+  using OpRewritePattern::OpRewritePattern;
+  LogicalResult matchAndRewrite(vector::MaskOp mask, PatternRewriter &rewriter) const override {
+    auto op = dyn_cast_or_null<vector::ContractionOp>(mask.getMaskableOp());
+    if (!op || op.getIteratorTypes().size() <= 3)
+      return rewriter.notifyMatchFailure(mask, "it masks no contraction of more than three loops");
+    Location loc = op.getLoc();
+    VectorType space = mask.getMask().getType();
+    Type element = getElementTypeOrSelf(op.getAccType());
+    SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+    // The loops that a map lacks, then those that it has.
+    auto loopOrder = [&](AffineMap map) {
+      SmallVector<int64_t> order;
+      for (unsigned loop : llvm::seq(map.getNumDims()))
+        if (!map.isFunctionOfDim(loop))
+          order.push_back(loop);
+      for (unsigned result : llvm::seq(map.getNumResults()))
+        order.push_back(map.getDimPosition(result));
+      return order;
+    };
+    auto spread = [&](Value input, AffineMap map) -> Value {
+      SmallVector<int64_t> order = loopOrder(map);
+      auto type = VectorType::get(applyPermutation(space.getShape(), order), element,
+                                  applyPermutation(space.getScalableDims(), order));
+      Value wide = vector::BroadcastOp::create(rewriter, loc, type,
+                                               extendTo(rewriter, loc, input, element, false));
+      return vector::TransposeOp::create(rewriter, loc, wide, invertPermutationVector(order));
+    };
+    Value lhs = spread(op.getLhs(), maps[0]), rhs = spread(op.getRhs(), maps[1]);
+    SmallVector<int64_t> order = loopOrder(maps[2]);
+    Value products = vector::TransposeOp::create(rewriter, loc,
+                                                 ArithBuilder(rewriter, loc).mul(lhs, rhs), order);
+    Value active = vector::TransposeOp::create(rewriter, loc, mask.getMask(), order);
+    SmallVector<bool> reduced(order.size() - maps[2].getNumResults(), true);
+    reduced.resize(order.size(), false);
+    Operation *reduction = vector::MultiDimReductionOp::create(rewriter, loc, products, op.getAcc(),
+                                                               reduced, op.getKind());
+    rewriter.replaceOp(mask, vector::maskOperation(rewriter, reduction, active));
+    return success();
+  }
+};
+
 struct LowerVectors : TilePass<LowerVectors> {
   static constexpr llvm::StringLiteral argument = "tile-lower-vectors";
   static constexpr llvm::StringLiteral description =
@@ -74,10 +150,15 @@ struct LowerVectors : TilePass<LowerVectors> {
 
   llvm::Error apply() {
     RewritePatternSet patterns(&getContext());
-    patterns.add<FlattenRead, FlattenWrite>(&getContext());
+    patterns.add<FlattenRead, FlattenWrite, MaskedContractionToReduction>(&getContext(),
+                                                                          /*benefit=*/2);
+    patterns.add(loadToTransfer).add(storeToTransfer);
     vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
     vector::populateVectorMultiReductionLoweringPatterns(
         patterns, vector::VectorMultiReductionLowering::InnerReduction);
+    // A square of VNNI words is contiguous only a row at a time.
+    populateVectorToSCFConversionPatterns(
+        patterns, VectorTransferToSCFOptions().enableFullUnroll().setTargetRank(2));
     vector::populateVectorScanLoweringPatterns(patterns);
     if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
       return makeError("the patterns did not converge");
@@ -85,7 +166,47 @@ struct LowerVectors : TilePass<LowerVectors> {
   }
 };
 
-PassRegistration<LowerVectors> registration;
+struct RetypeMaskedMoves : TilePass<RetypeMaskedMoves> {
+  static constexpr llvm::StringLiteral argument = "tile-retype-masked-moves";
+  static constexpr llvm::StringLiteral description =
+      "Moves bf16 as i16 in masked loads and stores. LLVM's x86 back end stops with an error where "
+      "such a mask leaves one bf16 in a register.";
+
+  static bool holdsBf16(Value value) { return getElementTypeOrSelf(value).isBF16(); }
+
+  static Value asIntegers(OpBuilder &builder, Location loc, Value value) {
+    Type type = cast<VectorType>(value.getType()).clone(builder.getI16Type());
+    return LLVM::BitcastOp::create(builder, loc, type, value);
+  }
+
+  llvm::Error apply() {
+    auto load = [](LLVM::MaskedLoadOp op, PatternRewriter &rewriter) {
+      VectorType type = op.getType();
+      SmallVector<Value> operands = op.getOperands();
+      if (op.getPassThru())
+        operands.back() = asIntegers(rewriter, op.getLoc(), op.getPassThru());
+      Operation *moved = mlir::clone(rewriter, op.getOperation(),
+                                     Type(type.clone(rewriter.getI16Type())), operands);
+      rewriter.replaceOpWithNewOp<LLVM::BitcastOp>(op, type, moved->getResult(0));
+      return llvm::Error::success();
+    };
+    auto store = [](LLVM::MaskedStoreOp op, PatternRewriter &rewriter) {
+      SmallVector<Value> operands = op.getOperands();
+      operands.front() = asIntegers(rewriter, op.getLoc(), op.getValue());
+      rewriter.replaceOp(op, mlir::clone(rewriter, op.getOperation(), {}, operands));
+      return llvm::Error::success();
+    };
+    return Rewrites(getOperation())
+        .add<LLVM::MaskedLoadOp>("LoadBf16AsIntegers", load,
+                                 [](LLVM::MaskedLoadOp op) { return holdsBf16(op); })
+        .add<LLVM::MaskedStoreOp>("StoreBf16AsIntegers", store,
+                                  [](LLVM::MaskedStoreOp op) { return holdsBf16(op.getValue()); })
+        .apply();
+  }
+};
+
+PassRegistration<LowerVectors> lowerVectors;
+PassRegistration<RetypeMaskedMoves> retypeMaskedMoves;
 
 } // namespace
 } // namespace tilescope

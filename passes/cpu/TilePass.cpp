@@ -7,8 +7,10 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Iterators.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
+#include "mlir/Transforms/FoldUtils.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
@@ -46,9 +48,24 @@ Rewrites &Rewrites::addPattern(StringRef name, const Filter &wanted, Function re
   return *this;
 }
 
+/// Drops the new ops that came to nothing, and gathers the new constants at the function's start.
+static void tidyNewOps(Operation *root, const DenseSet<Operation *> &old) {
+  root->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (!old.contains(op) && isOpTriviallyDead(op))
+      op->erase();
+  });
+  OperationFolder folder(root->getContext());
+  root->walk([&](arith::ConstantOp constant) {
+    if (!old.contains(constant) && constant.getType().isIntOrIndexOrFloat())
+      folder.insertKnownConstant(constant);
+  });
+}
+
 llvm::Error Rewrites::apply(Order order) {
   SmallVector<Operation *> ops;
+  DenseSet<Operation *> old;
   root->walk([&](Operation *op) {
+    old.insert(op);
     if (op != root && llvm::any_of(filters, [&](const Filter &wanted) { return wanted(op); }))
       ops.push_back(op);
   });
@@ -57,8 +74,11 @@ llvm::Error Rewrites::apply(Order order) {
     std::ranges::reverse(ops);
   GreedyRewriteConfig config;
   config.setStrictness(GreedyRewriteStrictness::ExistingOps).enableFolding(false);
-  if (failed(applyOpPatternsGreedily(ops, std::move(patterns), config)))
+  bool changed = false;
+  if (failed(applyOpPatternsGreedily(ops, std::move(patterns), config, &changed)))
     return makeError("the patterns did not converge");
+  if (changed)
+    tidyNewOps(root, old);
   return llvm::Error::success();
 }
 

@@ -16,7 +16,7 @@ bool resemblesContraction(linalg::LinalgOp op) {
   return op.getNumDpsInputs() == 2 && op.getNumDpsInits() == 1 && op.getNumReductionLoops() > 0;
 }
 
-static llvm::Error checkOperands(linalg::LinalgOp op) {
+static llvm::Error checkOperands(linalg::LinalgOp op, bool allowBuffers) {
   if (!resemblesContraction(op))
     return makeError("it has {0} inputs, {1} outputs and {2} reduction loops; a contraction has 2, "
                      "1 and at least 1",
@@ -24,8 +24,11 @@ static llvm::Error checkOperands(linalg::LinalgOp op) {
   if (op.hasIndexSemantics())
     return makeError("its body reads loop indices, which packing would change");
   for (OpOperand &operand : op->getOpOperands()) {
-    auto type = dyn_cast<RankedTensorType>(operand.get().getType());
-    if (!type || type.getEncoding() || !type.getElementType().isSignlessIntOrFloat())
+    auto tensor = dyn_cast<RankedTensorType>(operand.get().getType());
+    auto buffer = dyn_cast<MemRefType>(operand.get().getType());
+    bool dense = tensor ? !tensor.getEncoding()
+                        : allowBuffers && buffer && !buffer.getMemorySpace() && buffer.isStrided();
+    if (!dense || !getElementTypeOrSelf(operand.get()).isSignlessIntOrFloat())
       return makeError("operand {0} is {1}; it must be a dense tensor of integers or floats",
                        operand.getOperandNumber(), operand.get().getType());
     if (AffineMap map = op.getMatchingIndexingMap(&operand); !map.isProjectedPermutation())
@@ -35,8 +38,8 @@ static llvm::Error checkOperands(linalg::LinalgOp op) {
   return llvm::Error::success();
 }
 
-llvm::Expected<Contraction> Contraction::of(linalg::LinalgOp op) {
-  if (llvm::Error error = checkOperands(op))
+llvm::Expected<Contraction> Contraction::of(linalg::LinalgOp op, bool allowBuffers) {
+  if (llvm::Error error = checkOperands(op, allowBuffers))
     return error;
   Contraction found{op, op.getDpsInputOperand(0), op.getDpsInputOperand(1),
                     op.getDpsInitOperand(0)};
@@ -168,7 +171,8 @@ linalg::GenericOp MultiplyAdd::create(OpBuilder &builder, Location loc, Value lh
     ArithBuilder arithmetic(inner, at);
     linalg::YieldOp::create(inner, at, arithmetic.add(values[2], arithmetic.mul(left, right)));
   };
-  return linalg::GenericOp::create(builder, loc, init.getType(), ValueRange{lhs, rhs}, init, maps,
+  SmallVector<Type> results(isa<TensorType>(init.getType()), init.getType());
+  return linalg::GenericOp::create(builder, loc, results, ValueRange{lhs, rhs}, init, maps,
                                    iterators, body);
 }
 

@@ -14,7 +14,7 @@ struct Contraction {
   llvm::SmallVector<unsigned> batch, m, n, k;
 
   /// The error says what `op` has in place of that shape.
-  static llvm::Expected<Contraction> of(mlir::linalg::LinalgOp op);
+  static llvm::Expected<Contraction> of(mlir::linalg::LinalgOp op, bool allowBuffers = false);
   /// Like `of`, with lhs and rhs exchanged where needed so that the result's innermost dimension of
   /// more than one element is the last of `n`. Vectors run along that loop.
   static llvm::Expected<Contraction> oriented(mlir::linalg::LinalgOp op);

@@ -100,6 +100,14 @@ WorkSplit splitWork(const Matmul &matmul, const CpuTarget &cpu, int64_t threads)
     fitting = std::clamp<int64_t>(
         cpu.l2Bytes / 4 / bytesOf(matmul, depth * matmul.extent(matmul.n.back())), 1, panels);
 
+  // Waking threads takes about as long as this many multiplies of whole registers.
+  constexpr int64_t leastParallelWork = 20'000;
+  int64_t products =
+      matmul.extent(llvm::to_vector(llvm::seq(linalg::LinalgOp(matmul.op).getNumLoops())));
+  if (ShapedType::isStatic(products) &&
+      bytesOf(matmul, products) < leastParallelWork * cpu.vectorBits / 8)
+    threads = 1;
+
   auto sharesEvenly = [&](int64_t pieces) {
     return ShapedType::isDynamic(pieces) || llvm::alignTo(pieces, threads) * 15 <= pieces * 16ULL;
   };

@@ -3,6 +3,7 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/Utils/Utils.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -118,25 +119,36 @@ struct PackCopy {
     // The last square steps back to end with the axis, and copies some elements a second time.
     if (getConstantIntValue(sizes[axis]).value_or(0) % side)
       position[axis] = index.clamp(position[axis], index.constant(side), sizes[axis]);
-    auto moved = [&](unsigned along, int64_t by) {
-      Indices shifted = position;
-      shifted[along] = index.add(shifted[along], index.constant(by));
-      return shifted;
-    };
-    SmallVector<Value> rows;
+    SmallVector<Indices> starts;
     for (int64_t row : llvm::seq(side)) {
-      Indices at = view.plainIndices(index, absolute(moved(view.columnAxis(), row)));
-      rows.push_back(builder.createOrFold<vector::BitCastOp>(
-          index.loc, VectorType::get({side}, word),
-          view.readRow(index, at, side * view.group(), false)));
+      Indices shifted = absolute(position);
+      shifted[view.columnAxis()] = index.add(shifted[view.columnAxis()], index.constant(row));
+      starts.push_back(view.plainIndices(index, shifted));
     }
+    SmallVector<Value> rows = view.readRows(index, starts, side * view.group(), false);
+    for (Value &row : rows)
+      row = builder.createOrFold<vector::BitCastOp>(index.loc, VectorType::get({side}, word), row);
     transposeSquare(rows);
+    SmallVector<int64_t> shape = {side, side};
+    SmallVector<unsigned> axes = {axis, view.columnAxis()};
+    if (view.group() > 1) {
+      shape.push_back(view.group());
+      axes.push_back(view.columnAxis() + 1);
+    }
+    auto type = VectorType::get(shape, elementType());
+    Value square = ub::PoisonOp::create(builder, index.loc, type);
     for (auto [row, words] : llvm::enumerate(rows)) {
       Value flat = builder.createOrFold<vector::BitCastOp>(
           index.loc, VectorType::get({side * view.group()}, elementType()), words);
-      tensor = write(flat, tensor, moved(axis, row), false);
+      Value shaped = builder.createOrFold<vector::ShapeCastOp>(
+          index.loc, VectorType(VectorType::Builder(type).dropDim(0)), flat);
+      square = vector::InsertOp::create(builder, index.loc, shaped, square, int64_t(row));
     }
-    return tensor;
+    return vector::TransferWriteOp::create(
+               builder, index.loc, square, tensor, index.values(position),
+               AffineMap::getMultiDimMapWithTargets(position.size(), axes, builder.getContext()),
+               ArrayRef<bool>(SmallVector<bool>(shape.size(), true)))
+        .getResult();
   }
 
   Value create() const {
@@ -255,7 +267,7 @@ llvm::Error unpackByVectors(linalg::UnPackOp unpack, PatternRewriter &rewriter) 
         Value row =
             vector::TransferReadOp::create(rewriter, index.loc, type, unpack.getSource(),
                                            index.values(at), std::nullopt, ArrayRef<bool>{true});
-        return view->writeRow(index, row, tensor, view->plainIndices(index, at), false);
+        return view->writeRow(index, row, tensor, view->plainIndices(index, at));
       });
   replaceAndPrune(rewriter, unpack, result);
   return llvm::Error::success();

@@ -1,5 +1,6 @@
 #include "passes/pack/PackView.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
 
@@ -108,42 +109,71 @@ Indices PackView::plainIndices(const IndexBuilder &index, ArrayRef<OpFoldResult>
 
 /// The vector that moves a row, with a unit dimension for each index that needs a bounds check.
 static std::pair<VectorType, SmallVector<bool>> rowTransfer(const PackView &view, int64_t length,
-                                                            bool mayOverrun) {
+                                                            const llvm::SmallBitVector &checked) {
   SmallVector<bool> inBounds;
-  unsigned rank = view.plain.getType().getRank();
-  for (unsigned dim : llvm::seq(rank))
-    if (view.overhangs(dim) || !inBounds.empty() || dim == rank - 1)
-      inBounds.push_back(!view.overhangs(dim));
-  inBounds.back() &= !mayOverrun;
+  for (unsigned dim : llvm::seq(checked.size()))
+    if (checked[dim] || !inBounds.empty() || dim == checked.size() - 1)
+      inBounds.push_back(!checked[dim]);
   SmallVector<int64_t> shape(inBounds.size(), 1);
   shape.back() = length;
   return {VectorType::get(shape, view.plain.getType().getElementType()), inBounds};
 }
 
-Value PackView::readRow(const IndexBuilder &index, ArrayRef<OpFoldResult> at, int64_t length,
-                        bool mayOverrun) const {
+static Value readRow(const PackView &view, const IndexBuilder &index, const Indices &at,
+                     int64_t length, const llvm::SmallBitVector &checked) {
   OpBuilder &builder = index.builder;
-  auto [type, inBounds] = rowTransfer(*this, length, mayOverrun);
-  Value outside = padding ? padding
-                          : arith::ConstantOp::create(builder, index.loc,
-                                                      builder.getZeroAttr(type.getElementType()));
-  if (flip)
+  auto [type, inBounds] = rowTransfer(view, length, checked);
+  Value outside = view.padding;
+  if (!outside)
+    outside =
+        arith::ConstantOp::create(builder, index.loc, builder.getZeroAttr(type.getElementType()));
+  if (view.flip)
     outside = builder.createOrFold<arith::XOrIOp>(
-        index.loc, outside, arith::ConstantOp::create(builder, index.loc, flip));
-  Value row = vector::TransferReadOp::create(builder, index.loc, type, plain, index.values(at),
+        index.loc, outside, arith::ConstantOp::create(builder, index.loc, view.flip));
+  Value row = vector::TransferReadOp::create(builder, index.loc, type, view.plain, index.values(at),
                                              outside, ArrayRef<bool>(inBounds));
-  VectorType flat = VectorType::get({length}, type.getElementType());
+  auto flat = VectorType::get({length}, type.getElementType());
   row = builder.createOrFold<vector::ShapeCastOp>(index.loc, flat, row);
-  if (!flip)
+  if (!view.flip)
     return row;
-  Value bits = arith::ConstantOp::create(builder, index.loc, DenseElementsAttr::get(flat, flip));
+  Value bits =
+      arith::ConstantOp::create(builder, index.loc, DenseElementsAttr::get(flat, view.flip));
   return arith::XOrIOp::create(builder, index.loc, row, bits);
 }
 
+SmallVector<Value> PackView::readRows(const IndexBuilder &index, ArrayRef<Indices> at,
+                                      int64_t length, bool mayOverrun) const {
+  llvm::SmallBitVector checked = overhanging, none(checked.size());
+  if (mayOverrun)
+    checked.set(checked.size() - 1);
+  auto read = [&](const llvm::SmallBitVector &dims) {
+    return llvm::map_to_vector(
+        at, [&](const Indices &row) { return readRow(*this, index, row, length, dims); });
+  };
+  if (checked.none())
+    return read(none);
+  // Masked loads are slow, or for narrow elements missing, so only the edge of the tensor uses
+  // them.
+  OpBuilder &builder = index.builder;
+  Value inside = arith::ConstantIntOp::create(builder, index.loc, 1, 1);
+  for (unsigned dim : checked.set_bits()) {
+    OpFoldResult end =
+        index.add(at.back()[dim], index.constant(dim + 1 == checked.size() ? length : 1));
+    OpFoldResult size = tensor::getMixedSize(builder, index.loc, plain, dim);
+    Value fits = builder.createOrFold<arith::CmpIOp>(index.loc, arith::CmpIPredicate::sle,
+                                                     index.value(end), index.value(size));
+    inside = builder.createOrFold<arith::AndIOp>(index.loc, fits, inside);
+  }
+  auto branch = [&](const llvm::SmallBitVector &dims) {
+    return [&](OpBuilder &, Location loc) { scf::YieldOp::create(builder, loc, read(dims)); };
+  };
+  return scf::IfOp::create(builder, index.loc, inside, branch(none), branch(checked)).getResults();
+}
+
 Value PackView::writeRow(const IndexBuilder &index, Value row, Value tensor,
-                         ArrayRef<OpFoldResult> at, bool mayOverrun) const {
+                         ArrayRef<OpFoldResult> at) const {
   auto [type, inBounds] =
-      rowTransfer(*this, cast<VectorType>(row.getType()).getNumElements(), mayOverrun);
+      rowTransfer(*this, cast<VectorType>(row.getType()).getNumElements(), overhanging);
   row = index.builder.createOrFold<vector::ShapeCastOp>(index.loc, type, row);
   return vector::TransferWriteOp::create(index.builder, index.loc, row, tensor, index.values(at),
                                          ArrayRef<bool>(inBounds))
@@ -152,12 +182,13 @@ Value PackView::writeRow(const IndexBuilder &index, Value row, Value tensor,
 
 Value PackView::readPacked(const IndexBuilder &index, ArrayRef<OpFoldResult> packed,
                            int64_t columns, bool mayOverrun) const {
-  SmallVector<Value> rows;
+  SmallVector<Indices> starts;
   for (int64_t member : llvm::seq(group())) {
     Indices position(packed);
     position.back() = index.add(position.back(), index.constant(member));
-    rows.push_back(readRow(index, plainIndices(index, position), columns, mayOverrun));
+    starts.push_back(plainIndices(index, position));
   }
+  SmallVector<Value> rows = readRows(index, starts, columns, mayOverrun);
   for (size_t half = rows.size() / 2; half > 0; half /= 2)
     for (size_t row : llvm::seq(half))
       rows[row] =

@@ -42,13 +42,13 @@ struct PackView {
   bool keepsRows() const;
 
   Indices plainIndices(const IndexBuilder &index, llvm::ArrayRef<mlir::OpFoldResult> packed) const;
-  /// Reads `length` elements of a plain row. `mayOverrun` is for a read that may pass the row's end
-  /// although the view does not.
-  mlir::Value readRow(const IndexBuilder &index, llvm::ArrayRef<mlir::OpFoldResult> at,
-                      int64_t length, bool mayOverrun) const;
+  /// Reads `length` elements of each plain row that starts `at`, in ascending order. `mayOverrun`
+  /// is for a read that may pass the row's end although the view does not.
+  llvm::SmallVector<mlir::Value> readRows(const IndexBuilder &index, llvm::ArrayRef<Indices> at,
+                                          int64_t length, bool mayOverrun) const;
   /// Writes the 1-D `row` into `tensor`, which is shaped like the plain one.
   mlir::Value writeRow(const IndexBuilder &index, mlir::Value row, mlir::Value tensor,
-                       llvm::ArrayRef<mlir::OpFoldResult> at, bool mayOverrun) const;
+                       llvm::ArrayRef<mlir::OpFoldResult> at) const;
   /// The `columns * group()` packed elements from `packed` on, as a 1-D vector. Needs
   /// `keepsRows()`.
   mlir::Value readPacked(const IndexBuilder &index, llvm::ArrayRef<mlir::OpFoldResult> packed,

@@ -4,6 +4,9 @@
 #include "passes/pack/Indices.h"
 #include "passes/pack/KernelShape.h"
 
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Pass/PassRegistry.h"
 
 using namespace mlir;
@@ -23,36 +26,80 @@ linalg::LinalgOp permutationBehind(Value value) {
   return copies ? op : nullptr;
 }
 
-struct FoldTransposes : TilePass<FoldTransposes> {
-  static constexpr llvm::StringLiteral argument = "tile-fold-transposes";
+llvm::Error foldTransposes(linalg::LinalgOp op, PatternRewriter &rewriter) {
+  if (llvm::Error reason = Contraction::of(op).takeError())
+    return reason;
+  SmallVector<Value> inputs = op.getDpsInputs();
+  if (llvm::none_of(inputs, permutationBehind))
+    return makeError("neither input comes from a transpose");
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  for (auto [input, map] : llvm::zip(inputs, maps))
+    while (linalg::LinalgOp transpose = permutationBehind(input)) {
+      SmallVector<AffineMap> own = transpose.getIndexingMapsArray();
+      map = own[0].compose(inversePermutation(own[1])).compose(map);
+      input = transpose->getOperand(0);
+    }
+  replaceAndPrune(
+      rewriter, op,
+      cloneAsGeneric(rewriter, op, inputs, op.getDpsInits()[0], maps, op.getIteratorTypesArray())
+          .getResults());
+  return llvm::Error::success();
+}
+
+/// Wraps a matmul on buffers in tensors. Bufferization later finds the same buffers again.
+llvm::Error raiseToTensors(linalg::LinalgOp op, PatternRewriter &rewriter) {
+  llvm::Expected<Contraction> contraction = Contraction::of(op, /*allowBuffers=*/true);
+  if (!contraction)
+    return contraction.takeError();
+  if (llvm::Error reason = MultiplyAdd::of(*contraction).takeError())
+    return reason;
+  SmallVector<Value> tensors;
+  for (OpOperand &operand : op->getOpOperands())
+    tensors.push_back(bufferization::ToTensorOp::create(
+        rewriter, op.getLoc(), memref::getTensorTypeFromMemRefType(operand.get().getType()),
+        operand.get(), /*restrict=*/true, /*writable=*/op.isDpsInit(&operand)));
+  Value result = cloneAsGeneric(rewriter, op, ArrayRef(tensors).drop_back(), tensors.back(),
+                                op.getIndexingMapsArray(), op.getIteratorTypesArray())
+                     .getResult(0);
+  bufferization::MaterializeInDestinationOp::create(rewriter, op.getLoc(), result,
+                                                    contraction->init->get())
+      .setWritable(true);
+  rewriter.eraseOp(op);
+  return llvm::Error::success();
+}
+
+template <class Convolution>
+llvm::Error convolutionToMatmul(Convolution op, PatternRewriter &rewriter) {
+  if (!op.hasPureTensorSemantics() || op.hasDynamicShape())
+    return makeError("its operands are not tensors of static shape");
+  if (failed(linalg::rewriteInIm2Col(rewriter, op)))
+    return makeError("it is dilated");
+  return llvm::Error::success();
+}
+
+struct FindMatmuls : TilePass<FindMatmuls> {
+  static constexpr llvm::StringLiteral argument = "tile-find-matmuls";
   static constexpr llvm::StringLiteral description =
-      "Lets a matmul read through a transpose that feeds it, by changing its indexing map. Packing "
-      "then transposes as it copies.";
+      "Restates 2-D convolutions, matmuls on memrefs and matmuls of a transpose as plain "
+      "contractions of tensors. That is the one form that packing and tiling work on.";
 
   llvm::Error apply() {
+    auto onBuffers = [](linalg::LinalgOp op) {
+      return op.hasPureBufferSemantics() && resemblesContraction(op);
+    };
+    auto onTensors = [](linalg::LinalgOp op) {
+      return op.hasPureTensorSemantics() && resemblesContraction(op);
+    };
     return Rewrites(getOperation())
-        .add<linalg::LinalgOp>("FoldTransposeIntoMatmul", fold, resemblesContraction)
+        .add<linalg::Conv2DNhwcHwcfOp>("ConvolutionToMatmul",
+                                       convolutionToMatmul<linalg::Conv2DNhwcHwcfOp>)
+        .add<linalg::Conv2DNhwcFhwcOp>("ConvolutionToMatmul",
+                                       convolutionToMatmul<linalg::Conv2DNhwcFhwcOp>)
+        .add<linalg::Conv2DNchwFchwOp>("ConvolutionToMatmul",
+                                       convolutionToMatmul<linalg::Conv2DNchwFchwOp>)
+        .add<linalg::LinalgOp>("RaiseMatmulToTensors", raiseToTensors, onBuffers)
+        .add<linalg::LinalgOp>("FoldTransposeIntoMatmul", foldTransposes, onTensors)
         .apply();
-  }
-
-  static llvm::Error fold(linalg::LinalgOp op, PatternRewriter &rewriter) {
-    if (llvm::Error reason = Contraction::of(op).takeError())
-      return reason;
-    SmallVector<Value> inputs = op.getDpsInputs();
-    if (llvm::none_of(inputs, permutationBehind))
-      return makeError("neither input comes from a transpose");
-    SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-    for (auto [input, map] : llvm::zip(inputs, maps))
-      while (linalg::LinalgOp transpose = permutationBehind(input)) {
-        SmallVector<AffineMap> own = transpose.getIndexingMapsArray();
-        map = own[0].compose(inversePermutation(own[1])).compose(map);
-        input = transpose->getOperand(0);
-      }
-    replaceAndPrune(
-        rewriter, op,
-        cloneAsGeneric(rewriter, op, inputs, op.getDpsInits()[0], maps, op.getIteratorTypesArray())
-            .getResults());
-    return llvm::Error::success();
   }
 };
 
@@ -140,7 +187,7 @@ struct SplitReduction : TargetPass<SplitReduction> {
   }
 };
 
-PassRegistration<FoldTransposes> foldTransposes;
+PassRegistration<FindMatmuls> findMatmuls;
 PassRegistration<WidenAccumulators> widenAccumulators;
 PassRegistration<SplitReduction> splitReduction;
 

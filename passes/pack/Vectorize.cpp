@@ -2,10 +2,11 @@
 #include "passes/pack/Elementwise.h"
 #include "passes/pack/KernelShape.h"
 #include "passes/pack/PackView.h"
+#include "passes/pack/Piece.h"
+#include "passes/pack/RowSums.h"
 
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/IR/IRMapping.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Pass/PassRegistry.h"
 
 using namespace mlir;
@@ -14,114 +15,6 @@ namespace tilescope {
 namespace {
 
 constexpr int64_t mostAccumulators = 256;
-
-/// The part of a tile that one accumulator holds. A piece of one row is a 1-D vector.
-struct Piece {
-  int64_t row, column;
-  SmallVector<int64_t> shape;
-
-  int64_t rows() const { return shape.size() > 1 ? shape.front() : 1; }
-  int64_t columns() const { return shape.back(); }
-  /// Its position in a tile of that rank.
-  SmallVector<int64_t> position(size_t rank) const {
-    return rank > 1 ? SmallVector<int64_t>{row, column} : SmallVector<int64_t>{column};
-  }
-};
-
-/// Computes one piece of the elementwise ops around the matmul.
-struct PieceBuilder {
-  IndexBuilder index;
-  const Piece &piece;
-  /// The piece of each tile that is in registers.
-  IRMapping known = {};
-
-  VectorType typeOf(Type element) const { return VectorType::get(piece.shape, element); }
-
-  SmallVector<Value> indices(AffineMap map) const {
-    return index.values(
-        getAsIndexOpFoldResult(map.getContext(), map.compose(piece.position(map.getNumDims()))));
-  }
-
-  /// Whether each dimension of the piece lies within `tensor`, which `map` indexes from the tile.
-  SmallVector<bool> inBounds(Value tensor, AffineMap map) const {
-    SmallVector<bool> fits(map.getNumDims(), true);
-    SmallVector<int64_t> ends = piece.position(map.getNumDims());
-    ends.back() += piece.columns();
-    ends.front() += ends.size() > 1 ? piece.rows() : 0;
-    for (auto [result, size] : llvm::enumerate(cast<ShapedType>(tensor.getType()).getShape()))
-      fits[map.getDimPosition(result)] = ends[map.getDimPosition(result)] <= size;
-    return SmallVector<bool>(ArrayRef(fits).take_back(piece.shape.size()));
-  }
-
-  Value read(Value tensor, AffineMap map) {
-    Type element = getElementTypeOrSelf(tensor);
-    if (!isa<RankedTensorType>(tensor.getType()))
-      return vector::BroadcastOp::create(index.builder, index.loc, typeOf(element), tensor);
-    if (map.isIdentity() && known.contains(tensor))
-      return known.lookup(tensor);
-    if (auto op = map.isIdentity() ? asFusibleElementwise(tensor.getDefiningOp()) : nullptr)
-      return compute(op);
-    std::optional<Value> padding;
-    if (auto pad = tensor.getDefiningOp<tensor::PadOp>(); pad && padsOnlyColumns(pad, map)) {
-      padding = pad.getConstantPaddingValue();
-      tensor = pad.getSource();
-    }
-    AffineMap permutation =
-        inverseAndBroadcastProjectedPermutation(map).getMinorSubMap(piece.shape.size());
-    if (permutation.isConstant() && !padding) {
-      Value scalar = tensor::ExtractOp::create(index.builder, index.loc, tensor, indices(map));
-      return vector::BroadcastOp::create(index.builder, index.loc, typeOf(element), scalar);
-    }
-    return vector::TransferReadOp::create(index.builder, index.loc, typeOf(element), tensor,
-                                          indices(map), padding, permutation,
-                                          ArrayRef<bool>(inBounds(tensor, map)));
-  }
-
-  static bool padsOnlyColumns(tensor::PadOp pad, AffineMap map) {
-    Value padding = pad.getConstantPaddingValue();
-    return pad.hasZeroLowPad() && padding && padding.getParentBlock() != pad.getBody() &&
-           llvm::all_of(llvm::enumerate(pad.getMixedHighPad()), [&](auto high) {
-             return isZeroInteger(high.value()) ||
-                    map.getDimPosition(high.index()) == map.getNumDims() - 1;
-           });
-  }
-
-  Value compute(linalg::LinalgOp op) {
-    IRMapping vectors;
-    for (OpOperand &operand : op->getOpOperands())
-      if (op.payloadUsesValueFromOperand(&operand))
-        vectors.map(op.getMatchingBlockArgument(&operand),
-                    read(operand.get(), op.getMatchingIndexingMap(&operand)));
-    auto vectorOf = [&](Value scalar) -> Value {
-      if (Value vector = vectors.lookupOrNull(scalar))
-        return vector;
-      return vector::BroadcastOp::create(index.builder, op.getLoc(), typeOf(scalar.getType()),
-                                         scalar);
-    };
-    for (Operation &scalar : op.getBlock()->without_terminator()) {
-      if (isa<arith::ConstantOp>(scalar)) {
-        vectors.map(scalar.getResult(0), vectorOf(index.builder.clone(scalar)->getResult(0)));
-        continue;
-      }
-      auto types = llvm::map_to_vector(scalar.getResultTypes(),
-                                       [&](Type type) -> Type { return typeOf(type); });
-      Operation *wide = index.builder.create(op.getLoc(), scalar.getName().getIdentifier(),
-                                             llvm::map_to_vector(scalar.getOperands(), vectorOf),
-                                             types, scalar.getAttrs());
-      vectors.map(scalar.getResults(), wide->getResults());
-    }
-    Value result = vectorOf(op.getBlock()->getTerminator()->getOperand(0));
-    known.map(op->getResult(0), result);
-    return result;
-  }
-
-  Value write(Value vector, Value tensor, AffineMap identity) const {
-    return vector::TransferWriteOp::create(index.builder, index.loc, vector, tensor,
-                                           indices(identity),
-                                           ArrayRef<bool>(inBounds(tensor, identity)))
-        .getResult();
-  }
-};
 
 /// The pack behind a tile of rhs, for a kernel that reads the plain matrix instead.
 struct PlainRhs {
@@ -328,6 +221,9 @@ struct Vectorize : TargetPass<Vectorize> {
             "VectorizeRegisterTile",
             [&](auto op, auto &rewriter) { return vectorize(op, rewriter, cpu); },
             resemblesContraction)
+        .add<linalg::GenericOp>(
+            "VectorizeRowSums",
+            [&](auto op, auto &rewriter) { return vectorizeRowSums(op, rewriter, cpu); }, sumsBytes)
         .apply();
   }
 
@@ -392,6 +288,17 @@ struct Vectorize : TargetPass<Vectorize> {
       last = user;
     Destination destination(last);
     rewriter.setInsertionPoint(destination.insert ? destination.insert : last);
+    if (vectorSizes.empty()) {
+      // Bufferization takes cubic time over a chain of writes, so registers go out as one vector.
+      auto tile = cast<ShapedType>(op->getResult(0).getType());
+      Value whole = ub::PoisonOp::create(rewriter, index.loc,
+                                         VectorType::get(tile.getShape(), tile.getElementType()));
+      for (auto [piece, sum] : llvm::zip(*pieces, sums))
+        whole = rewriter.createOrFold<vector::InsertStridedSliceOp>(
+            index.loc, sum, whole, piece.position(tile.getRank()), ArrayRef<int64_t>{1});
+      *pieces = {{0, 0, llvm::to_vector(tile.getShape())}};
+      sums = {whole};
+    }
     for (auto [piece, sum] : llvm::zip(*pieces, sums)) {
       PieceBuilder builder{index, piece};
       builder.known.map(op->getResult(0), sum);

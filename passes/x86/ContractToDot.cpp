@@ -6,6 +6,7 @@
 #include "passes/x86/flat/FlatPairs.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/X86Vector/X86VectorDialect.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -16,7 +17,7 @@ using namespace mlir;
 namespace tilescope {
 namespace {
 
-constexpr int64_t mostProducts = 1 << 18;
+constexpr int64_t mostProducts = 1 << 15;
 
 /// An input as it was before any extension.
 struct Input {
@@ -300,6 +301,41 @@ llvm::Error lowerToFma(vector::ContractionOp op, PatternRewriter &rewriter, cons
   return llvm::Error::success();
 }
 
+/// A contraction that is too large to unroll goes through buffers and plain loops.
+llvm::Error lowerToLoops(vector::ContractionOp op, PatternRewriter &rewriter) {
+  SmallVector<int64_t> bounds;
+  op.getIterationBounds(bounds);
+  if (computeProduct(bounds) <= mostProducts || op.isMasked() || op.getLhsType().isScalable() ||
+      op.getRhsType().isScalable() || op.getKind() != vector::CombiningKind::ADD ||
+      !isa<VectorType>(op.getType()))
+    return makeError("loops are for a plain sum of more than {0} products into a vector",
+                     mostProducts);
+  Location loc = op.getLoc();
+  Value zero = arith::ConstantIndexOp::create(rewriter, loc, 0);
+  SmallVector<Value> buffers;
+  for (Value operand : op->getOperands()) {
+    auto type = cast<VectorType>(operand.getType());
+    Value buffer = memref::AllocOp::create(rewriter, loc,
+                                           MemRefType::get(type.getShape(), type.getElementType()));
+    vector::TransferWriteOp::create(rewriter, loc, operand, buffer,
+                                    SmallVector<Value>(type.getRank(), zero));
+    buffers.push_back(buffer);
+  }
+  auto iterators = llvm::map_to_vector(op.getIteratorTypesArray(), [](vector::IteratorType type) {
+    return type == vector::IteratorType::parallel ? utils::IteratorType::parallel
+                                                  : utils::IteratorType::reduction;
+  });
+  MultiplyAdd().create(rewriter, loc, buffers[0], buffers[1], buffers[2], op.getIndexingMapsArray(),
+                       iterators);
+  auto type = cast<VectorType>(op.getType());
+  Value sums = vector::TransferReadOp::create(
+      rewriter, loc, type, buffers[2], SmallVector<Value>(type.getRank(), zero), std::nullopt);
+  for (Value buffer : buffers)
+    memref::DeallocOp::create(rewriter, loc, buffer);
+  rewriter.replaceOp(op, sums);
+  return llvm::Error::success();
+}
+
 struct ContractToDot : TargetPass<ContractToDot> {
   static constexpr llvm::StringLiteral argument = "tile-contract-to-dot";
   static constexpr llvm::StringLiteral description =
@@ -326,6 +362,7 @@ struct ContractToDot : TargetPass<ContractToDot> {
         .add<vector::ContractionOp>(
             "ContractionToFma",
             [&](auto op, auto &rewriter) { return lowerToFma(op, rewriter, cpu); })
+        .add<vector::ContractionOp>("LargeContractionToLoops", lowerToLoops)
         .apply();
   }
 };

@@ -33,7 +33,7 @@ PresetSteps cpuSteps(const CpuOptions &options) {
     width = formatText(" width={0}", options.tileSizes[1]);
   }
 
-  Steps kernel = {"tile-fold-transposes", "tile-widen-accumulators"};
+  Steps kernel = {"tile-find-matmuls", "tile-widen-accumulators"};
   if (kind != Kind::Pack)
     kernel.push_back(forTarget("tile-offset-int8"));
   if (kind == Kind::Host && options.blockFactors.empty()) {
