@@ -2,9 +2,9 @@
 #include "passes/pack/Contraction.h"
 
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
-#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
@@ -130,8 +130,9 @@ struct MaskedContractionToReduction : OpRewritePattern<vector::MaskOp> {
     };
     Value lhs = spread(op.getLhs(), maps[0]), rhs = spread(op.getRhs(), maps[1]);
     SmallVector<int64_t> order = loopOrder(maps[2]);
-    Value products = vector::TransposeOp::create(rewriter, loc,
-                                                 ArithBuilder(rewriter, loc).mul(lhs, rhs), order);
+    Value products = isa<FloatType>(element) ? Value(arith::MulFOp::create(rewriter, loc, lhs, rhs))
+                                             : arith::MulIOp::create(rewriter, loc, lhs, rhs);
+    products = vector::TransposeOp::create(rewriter, loc, products, order);
     Value active = vector::TransposeOp::create(rewriter, loc, mask.getMask(), order);
     SmallVector<bool> reduced(order.size() - maps[2].getNumResults(), true);
     reduced.resize(order.size(), false);
@@ -166,11 +167,30 @@ struct LowerVectors : TilePass<LowerVectors> {
   }
 };
 
-struct RetypeMaskedMoves : TilePass<RetypeMaskedMoves> {
-  static constexpr llvm::StringLiteral argument = "tile-retype-masked-moves";
+struct GuideLlvm : TilePass<GuideLlvm> {
+  static constexpr llvm::StringLiteral argument = "tile-guide-llvm";
   static constexpr llvm::StringLiteral description =
-      "Moves bf16 as i16 in masked loads and stores. LLVM's x86 back end stops with an error where "
-      "such a mask leaves one bf16 in a register.";
+      "Tells LLVM not to unroll a loop that fills the registers, and moves masked bf16 as i16. "
+      "LLVM would otherwise spill in the first case, and can fail to compile the second.";
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<LLVM::LLVMDialect>();
+  }
+
+  static bool isKernelLoop(scf::ForOp loop) {
+    return !loop->hasAttr("loop_annotation") &&
+           llvm::count_if(loop.getResultTypes(), llvm::IsaPred<VectorType>) >= 8;
+  }
+
+  static llvm::Error keepRolled(scf::ForOp loop, PatternRewriter &rewriter) {
+    MLIRContext *context = loop.getContext();
+    auto unroll = LLVM::LoopUnrollAttr::get(context, /*disable=*/rewriter.getBoolAttr(true), {}, {},
+                                            {}, {}, {}, {});
+    auto annotation = LLVM::LoopAnnotationAttr::get(context, {}, {}, {}, unroll, {}, {}, {}, {}, {},
+                                                    {}, {}, {}, {}, {}, {});
+    rewriter.modifyOpInPlace(loop, [&] { loop->setAttr("loop_annotation", annotation); });
+    return llvm::Error::success();
+  }
 
   static bool holdsBf16(Value value) { return getElementTypeOrSelf(value).isBF16(); }
 
@@ -197,6 +217,7 @@ struct RetypeMaskedMoves : TilePass<RetypeMaskedMoves> {
       return llvm::Error::success();
     };
     return Rewrites(getOperation())
+        .add<scf::ForOp>("KeepKernelLoopRolled", keepRolled, isKernelLoop)
         .add<LLVM::MaskedLoadOp>("LoadBf16AsIntegers", load,
                                  [](LLVM::MaskedLoadOp op) { return holdsBf16(op); })
         .add<LLVM::MaskedStoreOp>("StoreBf16AsIntegers", store,
@@ -206,7 +227,7 @@ struct RetypeMaskedMoves : TilePass<RetypeMaskedMoves> {
 };
 
 PassRegistration<LowerVectors> lowerVectors;
-PassRegistration<RetypeMaskedMoves> retypeMaskedMoves;
+PassRegistration<GuideLlvm> guideLlvm;
 
 } // namespace
 } // namespace tilescope

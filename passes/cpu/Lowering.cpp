@@ -41,7 +41,7 @@ Steps llvmSteps(const CpuTarget &cpu) {
           "cse",
           "convert-vector-to-llvm{enable-x86vector enable-amx "
           "vector-contract-lowering=outerproduct}",
-          "tile-retype-masked-moves",
+          "tile-guide-llvm",
           "convert-scf-to-cf",
           "convert-to-llvm",
           "reconcile-unrealized-casts"};

@@ -2,6 +2,8 @@
 
 #include "core/model/Error.h"
 
+#include "mlir/IR/TypeUtilities.h"
+
 using namespace mlir;
 using llvm::divideCeilSigned;
 
@@ -23,6 +25,29 @@ llvm::Error checkSizes(StringRef option, ArrayRef<int64_t> sizes, size_t count) 
     if (size < 1 || size > 512)
       return makeError("{0} holds {1}; each must be from 1 to 512", option, size);
   return llvm::Error::success();
+}
+
+bool hasDotProduct(const Contraction &contraction, const CpuTarget &cpu) {
+  Type input = getElementTypeOrSelf(contraction.lhs->get());
+  Type sum = getElementTypeOrSelf(contraction.init->get());
+  return input == getElementTypeOrSelf(contraction.rhs->get()) &&
+         (input.isBF16() ? cpu.hasBf16Dot() && sum.isF32()
+                         : input.isInteger(8) && cpu.hasInt8Dot() && sum.isInteger(32));
+}
+
+bool runsAlongK(const Contraction &contraction) {
+  int64_t rows = contraction.extent(contraction.m), depth = contraction.extent(contraction.k);
+  return ShapedType::isStatic(rows) && rows <= fewestRows && contraction.k.size() == 1 &&
+         (ShapedType::isDynamic(depth) || depth >= 64) &&
+         contraction.loopsOf(contraction.lhs).back() == contraction.k.back() &&
+         contraction.loopsOf(contraction.rhs).back() == contraction.k.back();
+}
+
+llvm::Error declineAlongK(const Contraction &contraction) {
+  if (!runsAlongK(contraction))
+    return llvm::Error::success();
+  return makeError("M is {0} and K is innermost in both inputs, so they are best read as they are",
+                   contraction.extent(contraction.m));
 }
 
 std::optional<unsigned> rowLoopOf(const Matmul &matmul) {
@@ -113,6 +138,8 @@ WorkSplit splitWork(const Matmul &matmul, const CpuTarget &cpu, int64_t threads)
   };
   if (sharesEvenly(matmul.extent(matmul.batch)))
     return {divideCeilSigned(panels, divideCeilSigned(panels, fitting))};
+  if (outer.empty() && rowCount(matmul) <= fewestRows)
+    return {.columnShares = threads};
   // Threads that share the rows each pack the same panels, so share the panels where that is even.
   int64_t panelShares = sharesEvenly(panels) || rowCount(matmul) < fewestRows * threads
                             ? threads

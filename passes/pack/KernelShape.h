@@ -16,6 +16,16 @@ llvm::Error checkSizes(llvm::StringRef option, llvm::ArrayRef<int64_t> sizes, si
 /// How many of the result's elements one register holds.
 int64_t lanesOf(const Matmul &matmul, const CpuTarget &cpu);
 
+/// Whether the CPU has a dot product for the contraction's types.
+bool hasDotProduct(const Contraction &contraction, const CpuTarget &cpu);
+
+/// Whether the contraction is like a matrix times a vector: so few rows that packing cannot pay,
+/// and K innermost in both inputs. Its vectors then run along K, and nothing is packed.
+bool runsAlongK(const Contraction &contraction);
+
+/// The reason that the packing steps give for leaving such a contraction alone.
+llvm::Error declineAlongK(const Contraction &contraction);
+
 /// The loop that a tile's rows come from: the innermost m loop of more than one iteration.
 std::optional<unsigned> rowLoopOf(const Matmul &matmul);
 
@@ -35,6 +45,8 @@ std::optional<int64_t> reductionChunk(const Matmul &matmul, const CpuTarget &cpu
 struct WorkSplit {
   int64_t panelsPerBlock = 1;
   int64_t rowShares = 1;
+  /// For a matmul without panels.
+  int64_t columnShares = 1;
 };
 /// For a matmul whose last n loop is the panel's width.
 WorkSplit splitWork(const Matmul &matmul, const CpuTarget &cpu, int64_t threads);

@@ -33,6 +33,8 @@ struct PackPanels : TargetPass<PackPanels> {
     llvm::Expected<Matmul> matmul = Matmul::of(op);
     if (!matmul)
       return matmul.takeError();
+    if (llvm::Error reason = declineAlongK(*matmul))
+      return reason;
     unsigned n = matmul->n.back();
     int64_t columns = matmul->extent(n), lanes = lanesOf(*matmul, cpu);
     bool blocked = matmul->k.size() > 1 && matmul->loopsOf(matmul->rhs).back() == n;

@@ -124,6 +124,8 @@ struct TileNest {
     ArrayRef<unsigned> outer = ArrayRef(matmul.n).drop_back();
     for (unsigned loop : outer)
       loops.emplace_back(loop, index.constant(loop == outer.back() ? split.panelsPerBlock : 1));
+    if (unsigned loop = matmul.n.back(); split.columnShares > 1)
+      loops.emplace_back(loop, index.share(block.sizes[loop], split.columnShares, columns));
     llvm::erase_if(loops, [&](auto &cut) {
       std::optional<int64_t> step = getConstantIntValue(cut.second);
       return step && ShapedType::isStatic(matmul.extent(cut.first)) &&
@@ -205,6 +207,13 @@ struct RegisterTiles : TargetPass<RegisterTiles> {
   /// The widest tile that divides the columns, in whole registers if possible.
   llvm::Expected<int64_t> tileColumns(const Matmul &matmul, const CpuTarget &cpu) const {
     int64_t extent = matmul.extent(matmul.n.back()), lanes = lanesOf(matmul, cpu);
+    if (runsAlongK(matmul)) {
+      // Each element of the tile takes a register.
+      int64_t columns = std::min<int64_t>(8, cpu.vectorRegisters / 2 / matmul.extent(matmul.m));
+      while (columns > 1 && (ShapedType::isDynamic(extent) || extent % columns))
+        --columns;
+      return columns;
+    }
     if (ShapedType::isDynamic(extent))
       return makeError(
           "its rows have a dynamic length; pack it into blocks of a fixed width first");

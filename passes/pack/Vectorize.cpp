@@ -1,9 +1,9 @@
 #include "passes/cpu/TilePass.h"
+#include "passes/pack/AlongRows.h"
 #include "passes/pack/Elementwise.h"
 #include "passes/pack/KernelShape.h"
 #include "passes/pack/PackView.h"
 #include "passes/pack/Piece.h"
-#include "passes/pack/RowSums.h"
 
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -203,6 +203,19 @@ struct Destination {
   }
 };
 
+void addRowProducts(const IndexBuilder &index, const Matmul &matmul, const CpuTarget &cpu,
+                    ArrayRef<Piece> pieces, MutableArrayRef<Value> sums) {
+  SmallVector<Value> products = multiplyRows(index, matmul, cpu);
+  for (auto [piece, sum] : llvm::zip(pieces, sums)) {
+    Value part = vector::FromElementsOp::create(
+        index.builder, index.loc, sum.getType(),
+        ArrayRef(products).slice(piece.row * matmul.extent(matmul.n) + piece.column,
+                                 piece.columns()));
+    sum =
+        vector::makeArithReduction(index.builder, index.loc, vector::CombiningKind::ADD, part, sum);
+  }
+}
+
 struct Vectorize : TargetPass<Vectorize> {
   static constexpr llvm::StringLiteral argument = "tile-vectorize";
   static constexpr llvm::StringLiteral description =
@@ -277,11 +290,13 @@ struct Vectorize : TargetPass<Vectorize> {
       return pieces.takeError();
     IndexBuilder index(rewriter, op.getLoc());
     AffineMap identity = rewriter.getMultiDimIdentityMap(op.getRank(matmul->init));
-    SmallVector<Value> sums =
-        planKernel(index, *matmul, *pieces)
-            .create(llvm::map_to_vector(*pieces, [&](const Piece &piece) {
-              return PieceBuilder{index, piece}.read(matmul->init->get(), identity);
-            }));
+    SmallVector<Value> sums = llvm::map_to_vector(*pieces, [&](const Piece &piece) {
+      return PieceBuilder{index, piece}.read(matmul->init->get(), identity);
+    });
+    if (vectorSizes.empty() && runsAlongK(*matmul))
+      addRowProducts(index, *matmul, cpu, *pieces, sums);
+    else
+      sums = planKernel(index, *matmul, *pieces).create(sums);
 
     Operation *last = op;
     while (linalg::LinalgOp user = fusibleUserOf(last->getResult(0)))

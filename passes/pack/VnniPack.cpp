@@ -1,4 +1,5 @@
 #include "passes/cpu/TilePass.h"
+#include "passes/pack/KernelShape.h"
 #include "passes/pack/Packing.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -17,7 +18,7 @@ struct VnniPack : TargetPass<VnniPack> {
 
   Option<bool> onlyForDot{
       *this, "only-for-dot",
-      llvm::cl::desc("Pack only the types for which the target has a dot-product instruction")};
+      llvm::cl::desc("Pack only where a dot-product instruction of the target needs it")};
 
   llvm::Error applyFor(const CpuTarget &cpu) {
     return Rewrites(getOperation())
@@ -34,11 +35,9 @@ struct VnniPack : TargetPass<VnniPack> {
     if (type != other || vnniFactor(type) == 1)
       return makeError("its inputs are {0} and {1}; VNNI needs both bf16, both f16 or both i8",
                        type, other);
-    bool hasDot = type.isBF16() ? cpu.hasBf16Dot() && result.isF32()
-                                : cpu.hasInt8Dot() && result.isInteger(32);
-    if (onlyForDot && !hasDot)
+    if (onlyForDot && !hasDotProduct(contraction, cpu))
       return makeError("{0} has no dot product from {1} to {2}", cpu.name, type, result);
-    return llvm::Error::success();
+    return onlyForDot ? declineAlongK(contraction) : llvm::Error::success();
   }
 
   llvm::Error pack(linalg::LinalgOp op, PatternRewriter &rewriter, const CpuTarget &cpu) const {

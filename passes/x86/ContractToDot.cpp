@@ -9,6 +9,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/X86Vector/X86VectorDialect.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Pass/PassRegistry.h"
 
@@ -301,6 +302,34 @@ llvm::Error lowerToFma(vector::ContractionOp op, PatternRewriter &rewriter, cons
   return llvm::Error::success();
 }
 
+/// Canonicalization folds the extension of a constant, which hides that it holds bytes.
+llvm::Error narrowConstant(vector::ContractionOp op, PatternRewriter &rewriter) {
+  for (unsigned side : {0, 1}) {
+    NarrowOperand other = NarrowOperand::of(op->getOperand(1 - side));
+    DenseIntElementsAttr values;
+    if (!other.extension || !other.element().isInteger(8) ||
+        !matchPattern(op->getOperand(side), m_Constant(&values)))
+      continue;
+    for (bool isUnsigned : {!other.isUnsigned(), other.isUnsigned()}) {
+      if (!llvm::all_of(values, [&](const APInt &value) {
+            return isUnsigned ? value.isIntN(8) : value.isSignedIntN(8);
+          }))
+        continue;
+      Value bytes = arith::ConstantOp::create(
+          rewriter, op.getLoc(),
+          values.mapValues(other.element(), [](const APInt &value) { return value.trunc(8); }));
+      Value wide = extendTo(rewriter, op.getLoc(), bytes, values.getElementType(), isUnsigned);
+      rewriter.modifyOpInPlace(op, [&] { op->setOperand(side, wide); });
+      return llvm::Error::success();
+    }
+  }
+  return makeError("it does not multiply extended bytes by a constant that fits in bytes");
+}
+
+bool hasConstantInput(vector::ContractionOp op) {
+  return matchPattern(op.getLhs(), m_Constant()) || matchPattern(op.getRhs(), m_Constant());
+}
+
 /// A contraction that is too large to unroll goes through buffers and plain loops.
 llvm::Error lowerToLoops(vector::ContractionOp op, PatternRewriter &rewriter) {
   SmallVector<int64_t> bounds;
@@ -353,6 +382,7 @@ struct ContractToDot : TargetPass<ContractToDot> {
     populateFlatPairPatterns(
         flatPairs.setFor<vector::ContractionOp>(),
         [&](Type element, int64_t lanes) { return hasDot(cpu, element, lanes); });
+    flatPairs.add<vector::ContractionOp>("NarrowConstantInput", narrowConstant, hasConstantInput);
     if (llvm::Error error = flatPairs.apply())
       return error;
     return Rewrites(getOperation())

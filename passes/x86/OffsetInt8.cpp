@@ -1,6 +1,6 @@
 #include "passes/cpu/TilePass.h"
-#include "passes/pack/Contraction.h"
 #include "passes/pack/Elementwise.h"
+#include "passes/pack/KernelShape.h"
 
 #include "mlir/Pass/PassRegistry.h"
 
@@ -59,6 +59,8 @@ llvm::Error offsetRhs(linalg::LinalgOp op, PatternRewriter &rewriter, const CpuT
     return makeError("{0} has no vpdpbusd", cpu.name);
   if (!isUnsigned && cpu.hasSameSignInt8Dot())
     return makeError("{0} has vpdpbssd, which takes two signed inputs", cpu.name);
+  if (llvm::Error reason = declineAlongK(*matmul))
+    return reason;
 
   // Flipping the top bit reads a signed byte as unsigned plus 128, or the other way round.
   Location loc = op.getLoc();

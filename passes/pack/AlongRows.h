@@ -1,10 +1,16 @@
+// Sums whose vectors run along K, and are added up across their lanes at the end.
 #pragma once
 
+#include "passes/pack/Contraction.h"
+#include "passes/pack/Indices.h"
 #include "passes/x86/Target.h"
 
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-
 namespace tilescope {
+
+/// The product of each row of lhs with each row of rhs, as scalars in row-major order, for a tile
+/// that `runsAlongK`.
+llvm::SmallVector<mlir::Value> multiplyRows(const IndexBuilder &index, const Matmul &tile,
+                                            const CpuTarget &cpu);
 
 /// Whether `op` adds up the bytes of one tensor in 32 bits, as `tile-offset-int8` needs.
 bool sumsBytes(mlir::linalg::GenericOp op);
