@@ -27,7 +27,7 @@ PresetSteps kernelSteps(const AmxOptions &options) {
   // Two by two accumulators, with their tiles of A and B, just fit the eight registers.
   auto twoIfEven = [](int64_t size, int64_t tile) { return size / tile % 2 ? tile : 2 * tile; };
   return Steps{
-      "tile-fold-transposes",
+      "tile-find-matmuls",
       "tile-widen-accumulators",
       formatText("tile-block-pack{{block-factors={0},{1},{2} rhs-transpose-inner-blocks=false}",
                  block[0], block[1], block[2]),

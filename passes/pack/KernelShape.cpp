@@ -37,10 +37,14 @@ bool hasDotProduct(const Contraction &contraction, const CpuTarget &cpu) {
 
 bool runsAlongK(const Contraction &contraction) {
   int64_t rows = contraction.extent(contraction.m), depth = contraction.extent(contraction.k);
+  auto endsInK = [&](OpOperand *operand) {
+    SmallVector<unsigned> loops = contraction.loopsOf(operand);
+    llvm::erase_if(loops, [&](unsigned loop) { return contraction.extent(loop) == 1; });
+    return loops.back() == contraction.k.back();
+  };
   return ShapedType::isStatic(rows) && rows <= fewestRows && contraction.k.size() == 1 &&
-         (ShapedType::isDynamic(depth) || depth >= 64) &&
-         contraction.loopsOf(contraction.lhs).back() == contraction.k.back() &&
-         contraction.loopsOf(contraction.rhs).back() == contraction.k.back();
+         (ShapedType::isDynamic(depth) || depth >= 64) && endsInK(contraction.lhs) &&
+         endsInK(contraction.rhs);
 }
 
 llvm::Error declineAlongK(const Contraction &contraction) {
@@ -120,10 +124,9 @@ WorkSplit splitWork(const Matmul &matmul, const CpuTarget &cpu, int64_t threads)
   int64_t panels = outer.empty() ? 1 : matmul.extent(outer.back());
   if (ShapedType::isDynamic(panels))
     return {};
-  int64_t depth = matmul.extent(matmul.k), fitting = 1;
-  if (ShapedType::isStatic(depth))
-    fitting = std::clamp<int64_t>(
-        cpu.l2Bytes / 4 / bytesOf(matmul, depth * matmul.extent(matmul.n.back())), 1, panels);
+  int64_t depth = matmul.extent(matmul.k), width = matmul.extent(matmul.n.back()), fitting = 1;
+  if (ShapedType::isStatic(depth) && ShapedType::isStatic(width))
+    fitting = std::clamp<int64_t>(cpu.l2Bytes / 4 / bytesOf(matmul, depth * width), 1, panels);
 
   // Waking threads takes about as long as this many multiplies of whole registers.
   constexpr int64_t leastParallelWork = 20'000;

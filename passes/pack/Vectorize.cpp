@@ -293,7 +293,8 @@ struct Vectorize : TargetPass<Vectorize> {
     SmallVector<Value> sums = llvm::map_to_vector(*pieces, [&](const Piece &piece) {
       return PieceBuilder{index, piece}.read(matmul->init->get(), identity);
     });
-    if (vectorSizes.empty() && runsAlongK(*matmul))
+    if (vectorSizes.empty() && runsAlongK(*matmul) &&
+        matmul->loopsOf(matmul->lhs).back() == matmul->loopsOf(matmul->rhs).back())
       addRowProducts(index, *matmul, cpu, *pieces, sums);
     else
       sums = planKernel(index, *matmul, *pieces).create(sums);
