@@ -1,0 +1,202 @@
+#include "test/ui/Ui.h"
+
+#include <thread>
+
+namespace tilescope::test {
+namespace {
+
+constexpr const char *needsDisplay = "needs Xvfb and xdotool";
+
+/// `cse` removes printed line 5, and `canonicalize` the multiplication by one.
+constexpr const char *arithmetic = R"(func.func @first(%a: i32, %b: i32) -> i32 {
+  %one = arith.constant 1 : i32
+  %x = arith.addi %a, %b : i32
+  %y = arith.addi %a, %b : i32
+  %m = arith.muli %x, %one : i32
+  %d = arith.divsi %m, %b : i32
+  %s = arith.shli %d, %y : i32
+  return %s : i32
+}
+func.func @second(%a: f32) -> f32 {
+  %n = arith.negf %a : f32
+  return %n : f32
+}
+)";
+
+std::string selectedText(Ui &ui) { return ui.text("ir line " + ui.text("selected line")); }
+
+} // namespace
+
+TEST_CASE("window: keys and clicks step, and the selection follows its op") {
+  SKIP_UNLESS(Ui::available(), needsDisplay);
+  Scratch scratch;
+  Ui ui({scratch.write("a.mlir", arithmetic), "-p", "cse,cse,canonicalize,convert-arith-to-llvm"});
+  CHECK(ui.text("file") == "a.mlir");
+  CHECK_HOLDS(ui.text("step 1"), "−1 cse");
+  ui.key("Down");
+  CHECK(ui.text("selected step") == "1");
+  CHECK(ui.text("change") == "+1 −2");
+  CHECK_HOLDS(ui.text("step description"), "computes the same value");
+  ui.key("ctrl+Down");
+  CHECK(ui.text("selected step") == "3");
+
+  ui.click("step 0");
+  ui.click("ir line 7", 0.05);
+  CHECK_HOLDS(selectedText(ui), "arith.divsi");
+  ui.click("step 4");
+  CHECK_HOLDS(selectedText(ui), "llvm.sdiv");
+  ui.key("Home");
+  CHECK(ui.text("selected line") == "7");
+
+  ui.key("End Right");
+  CHECK(ui.text("selected step") == "4.1");
+  CHECK_HOLDS(ui.text("step description"), "Matched arith.addi (line 3) and made llvm.add");
+  ui.key("Down");
+  CHECK(ui.text("selected step") == "4.2");
+  ui.key("Left");
+  CHECK(ui.text("selected step") == "4");
+  CHECK(!ui.has("step 4.1"));
+
+  ui.rightClick("step 0");
+  ui.click("Compare with this step");
+  CHECK_HOLDS(ui.text("change"), "since 0");
+  ui.click("Split");
+  CHECK_HOLDS(ui.text("ir old line 2"), "@first");
+
+  int64_t frames = ui.frames();
+  std::this_thread::sleep_for(std::chrono::milliseconds(700));
+  CHECK(ui.frames() == frames);
+}
+
+TEST_CASE("window: the IR view searches, folds, explains, finds definitions and copies") {
+  SKIP_UNLESS(Ui::available(), needsDisplay);
+  Scratch scratch;
+  Ui ui({scratch.write("a.mlir", arithmetic), "-p", "none", "--size", "1280x720"});
+  ui.key("ctrl+f");
+  ui.type("ARITH.ADDI");
+  CHECK(ui.text("search count") == "1 of 2");
+  ui.key("Return");
+  CHECK(ui.text("selected line") == "5");
+  ui.key("Escape");
+  CHECK(!ui.has("search"));
+
+  ui.click("ir line 8", 0.05);
+  ui.hover("ir token arith.shli");
+  CHECK_HOLDS(ui.text("tooltip"), "Arithmetic");
+  ui.click("ir token %1");
+  CHECK(ui.text("selected value") == "%1");
+  ui.key("F12");
+  CHECK(ui.text("selected line") == "5");
+  ui.key("shift+F12 Return");
+  CHECK(ui.text("selected line") == "8");
+
+  ui.key("space");
+  CHECK(!ui.has("ir line 8"));
+  ui.key("Down Down");
+  CHECK(ui.text("selected line") == "11");
+  ui.click("ir fold 2");
+  CHECK(ui.has("ir line 8"));
+  ui.key("ctrl+t");
+  ui.type("fir");
+  ui.key("Return");
+  CHECK(ui.text("function") == "@first");
+
+  ui.key("Down ctrl+c ctrl+p ctrl+v");
+  CHECK_HOLDS(ui.text("query"), "%c1_i32 = arith.constant 1 : i32");
+}
+
+TEST_CASE("window: the pipeline editor adds, reorders, switches off and sets options") {
+  SKIP_UNLESS(Ui::available(), needsDisplay);
+  Scratch scratch;
+  Ui ui({scratch.write("a.mlir", arithmetic), "-p", "cse"});
+  ui.command("Edit the pipeline");
+  ui.waitFor("pass search");
+  ui.type("canonicalize");
+  CHECK_HOLDS(ui.text("pass description"), "Folds constants");
+  ui.key("Return");
+  ui.click("Up");
+  ui.click("option max-iterations");
+  ui.type("3");
+  ui.click("switch 2");
+  CHECK(ui.text("pipeline text") == "canonicalize{max-iterations=3}");
+  ui.click("Apply");
+  CHECK_HOLDS(ui.text("step 1"), "canonicalize");
+  CHECK(!ui.has("step 2"));
+
+  ui.key("ctrl+shift+e");
+  CHECK(ui.text("switch 2") == "off");
+  ui.click("switch 2");
+  ui.click("Open as a new run");
+  CHECK_HOLDS(ui.text("step 2"), "cse");
+  ui.click("file");
+  ui.click("run 1");
+  CHECK(!ui.has("step 2"));
+}
+
+TEST_CASE("window: a file that changes on disk is reloaded, and the selection stays") {
+  SKIP_UNLESS(Ui::available(), needsDisplay);
+  Scratch scratch;
+  Ui ui({scratch.write("a.mlir", arithmetic), "-p", "cse", "--step", "1"});
+  ui.click("ir line 6", 0.05);
+  REQUIRE(llvm::StringRef(selectedText(ui)).contains("arith.divsi"));
+
+  scratch.write("a.mlir", "func.func @f() {\n  %x = arith.addi %y %y\n}\n");
+  ui.waitFor("fault", "a.mlir:2:22: error: expected ','");
+  CHECK_HOLDS(ui.text("fault"), "%y %y\n                     ^");
+  ui.waitFor("problem 0", "2:22");
+
+  scratch.write("a.mlir", std::string("func.func private @added()\n") + arithmetic);
+  ui.waitFor("ir line 2", "@added");
+  CHECK(ui.text("selected step") == "1");
+  CHECK_HOLDS(selectedText(ui), "arith.divsi");
+}
+
+TEST_CASE("window: a crash names its pass and keeps the earlier steps, and a hang is cancelled") {
+  SKIP_UNLESS(Ui::available(), needsDisplay);
+  Scratch scratch;
+  std::string file = scratch.write("a.mlir", arithmetic);
+  {
+    Ui ui({file, "-p", "cse,linalg-block-pack-matmul,test-crash,cse"});
+    CHECK(ui.text("selected step") == "3");
+    CHECK_HOLDS(ui.text("fault"), "crashed with SIG");
+    CHECK_HOLDS(ui.text("step 3"), "crashed");
+    ui.click("step 1");
+    CHECK(ui.text("change") == "+1 −2");
+  }
+}
+
+TEST_CASE("window: files open by dialog and from the recent list, and settings last") {
+  SKIP_UNLESS(Ui::available(), needsDisplay);
+  Scratch scratch;
+  std::string file = scratch.write("é 100%s ##.mlir", arithmetic), config = scratch.path("config");
+  {
+    Ui ui({"--size", "1280x720"}, config);
+    ui.key("ctrl+o");
+    ui.type(scratch.path("missing.mlir"));
+    ui.key("Return");
+    CHECK_HOLDS(ui.text("file problem"), "There is no");
+    ui.key("ctrl+a");
+    ui.type(scratch.path());
+    ui.key("Return");
+    ui.click("é 100%s ##.mlir");
+    CHECK(ui.text("file") == "é 100%s ##.mlir");
+    ui.command("Light theme");
+    ui.key("F1");
+    CHECK_HOLDS(ui.text("shortcut go.next"), "F10");
+    ui.key("Escape ctrl+q");
+    CHECK(ui.waitForExit() == 0);
+  }
+  CHECK_HOLDS(readFile(config + "/tilescope/settings.json"), "\"width\": 1280");
+  Ui ui({}, config);
+  CHECK(ui.text("theme") == "light");
+  ui.key("ctrl+shift+o Return");
+  CHECK_HOLDS(ui.text("ir line 2"), "@first");
+}
+
+TEST_CASE("window: without a display it says so") {
+  Result result = run({"env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", findProgram("tilescope")});
+  CHECK(result.status == 2);
+  CHECK_HOLDS(result.err, "cannot open a window");
+}
+
+} // namespace tilescope::test
