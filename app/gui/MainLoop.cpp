@@ -107,12 +107,13 @@ private:
   }
 
   void drawFrame(std::vector<uint8_t> *pixels = nullptr) {
-    double start = now();
     nextRedraw = never;
     bool wasUnsettled = std::exchange(unsettled, false);
     display.input.feedFrame([&](const std::string &chord) {
       report.pauses += chord == "Pause";
-      return chord == "Pause" || takeChord(app, chord);
+      bool taken = chord != "Pause" && takeChord(app, chord);
+      shortcutTime = taken ? now() : shortcutTime;
+      return taken || chord == "Pause";
     });
     app.runDeferred();
     const Settings &settings = app.state<Settings>();
@@ -121,8 +122,9 @@ private:
     Selection before = app.selection();
     display.beginFrame();
     drawShell(app);
-    report.seconds = now() - start;
     display.endFrame(pixels);
+    if (shortcutTime && !unsettled)
+      report.responseSeconds = now() - *std::exchange(shortcutTime, std::nullopt);
 
     framesOwed = std::max(0, framesOwed - 1);
     if (app.runDeferred() || before != app.selection() || (wasUnsettled && !unsettled))
@@ -145,6 +147,7 @@ private:
   FrameReport report;
   int framesOwed = 1;
   double nextWatch = 0;
+  std::optional<double> shortcutTime;
   bool started = false;
 };
 
@@ -186,8 +189,9 @@ llvm::Error runWindow(const WindowOptions &options) {
   app.seed = options.seed;
 
   // The worker starts first, and loads the input while OpenGL does.
-  if (!options.lesson.empty()) {
-    if (llvm::Error error = startLesson(app, options.lesson))
+  if (!options.lesson.empty() || options.input.path.ends_with(".lesson")) {
+    if (llvm::Error error =
+            startLesson(app, options.lesson.empty() ? options.input.path : options.lesson))
       return error;
   } else if (!options.input.path.empty()) {
     if (llvm::Error error = openNow(app, options.input, false))

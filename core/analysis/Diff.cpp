@@ -4,8 +4,8 @@
 #include "core/analysis/LineShapes.h"
 #include "core/analysis/TextStructure.h"
 
+#include "llvm/ADT/Hashing.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/xxhash.h"
 
 #include <future>
 
@@ -91,8 +91,8 @@ const Rewired *rewiredAt(const LineDiff &diff, DiffSide side, uint32_t line) {
 struct TokenizedLine {
   explicit TokenizedLine(llvm::StringRef line) : tokens(lexLine(line.take_front(4096))) {
     for (const Token &token : tokens) {
-      uint64_t hash =
-          llvm::xxh3_64bits(isNumberedName(token.text) ? stemOf(baseName(token.text)) : token.text);
+      llvm::StringRef name = baseName(token.text), result = token.text.drop_front(name.size());
+      uint64_t hash = llvm::hash_combine(isNumberedName(name) ? stemOf(name) : name, result);
       keys.push_back({hash, hash});
     }
   }

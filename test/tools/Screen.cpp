@@ -78,14 +78,18 @@ bool WindowProcess::exited() {
 llvm::Error WindowProcess::waitUntil(llvm::function_ref<bool()> holds) {
   std::string last;
   bool held = false;
+  auto lastNews = std::chrono::steady_clock::now();
   pollUntil([&] {
     bool gone = exited();
     if (std::string now = readFile(scratch.path("state")); now != last) {
       last = now;
+      lastNews = std::chrono::steady_clock::now();
       if (auto parsed = llvm::expectedToOptional(llvm::json::parse(now)))
         report = std::move(*parsed->getAsObject());
     }
-    return (held = holds()) || gone;
+    bool atRest =
+        flag("settled") && std::chrono::steady_clock::now() > lastNews + std::chrono::seconds(15);
+    return (held = holds()) || gone || atRest;
   });
   if (held)
     return llvm::Error::success();

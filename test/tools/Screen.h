@@ -31,7 +31,8 @@ public:
                 const std::string &configFolder = {});
   ~WindowProcess();
 
-  /// Reads what the window reports until `holds`. It fails if the window dies or takes minutes.
+  /// Reads what the window reports until `holds`. It fails if the window dies, comes to rest or
+  /// takes minutes.
   llvm::Error waitUntil(llvm::function_ref<bool()> holds);
   /// Runs xdotool, and waits until the window has taken the input in or has closed.
   llvm::Error send(std::vector<std::string> arguments);

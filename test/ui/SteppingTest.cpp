@@ -1,5 +1,6 @@
 #include "test/ui/Ui.h"
 
+#include <sys/stat.h>
 #include <thread>
 
 namespace tilescope::test {
@@ -141,9 +142,9 @@ TEST_CASE("window: a file that changes on disk is reloaded, and the selection st
   REQUIRE(llvm::StringRef(selectedText(ui)).contains("arith.divsi"));
 
   scratch.write("a.mlir", "func.func @f() {\n  %x = arith.addi %y %y\n}\n");
-  ui.waitFor("fault", "a.mlir:2:22: error: expected ','");
-  CHECK_HOLDS(ui.text("fault"), "%y %y\n                     ^");
-  ui.waitFor("problem 0", "2:22");
+  ui.waitFor("fault", "a.mlir:2:21: error: expected ','");
+  CHECK_HOLDS(ui.text("fault"), "%y %y\n                    ^");
+  ui.waitFor("problem 0", "2:21");
 
   scratch.write("a.mlir", std::string("func.func private @added()\n") + arithmetic);
   ui.waitFor("ir line 2", "@added");
@@ -154,15 +155,24 @@ TEST_CASE("window: a file that changes on disk is reloaded, and the selection st
 TEST_CASE("window: a crash names its pass and keeps the earlier steps, and a hang is cancelled") {
   SKIP_UNLESS(Ui::available(), needsDisplay);
   Scratch scratch;
-  std::string file = scratch.write("a.mlir", arithmetic);
   {
-    Ui ui({file, "-p", "cse,linalg-block-pack-matmul,test-crash,cse"});
-    CHECK(ui.text("selected step") == "3");
-    CHECK_HOLDS(ui.text("fault"), "crashed with SIG");
-    CHECK_HOLDS(ui.text("step 3"), "crashed");
+    Ui ui({sourcePath("samples/matmul_bf16.mlir"), "-p",
+           "cse,linalg-block-pack-matmul{block-factors=0,32,32},cse"});
+    CHECK(ui.text("selected step") == "2");
+    CHECK_HOLDS(ui.text("fault"), "(linalg-block-pack-matmul) crashed with SIG");
+    CHECK_HOLDS(ui.text("step 2"), "crashed");
     ui.click("step 1");
-    CHECK(ui.text("change") == "+1 −2");
+    CHECK_HOLDS(ui.text("ir line 3"), "linalg.matmul");
   }
+  // The pass waits for ever to write to a pipe that nobody reads.
+  REQUIRE(mkfifo(scratch.path("pipe").c_str(), 0600) == 0);
+  Ui ui({scratch.write("a.mlir", arithmetic), "-p",
+         "cse,snapshot-op-locations{filename=" + scratch.path("pipe") + "}"});
+  ui.waitFor("step 2", "running");
+  ui.key("Down");
+  ui.waitFor("change", "+1 −2");
+  ui.click("Cancel all");
+  CHECK_HOLDS(ui.text("step 2"), "cancelled");
 }
 
 TEST_CASE("window: files open by dialog and from the recent list, and settings last") {

@@ -31,10 +31,12 @@ void probe(llvm::StringRef name, llvm::StringRef text) {
 void writeProbes(const FrameReport &report) {
   if (!probing())
     return;
-  llvm::json::Value state =
-      llvm::json::Object{{"frames", report.frames},      {"pauses", report.pauses},
-                         {"caught_up", report.caughtUp}, {"settled", report.settled},
-                         {"seconds", report.seconds},    {"probes", std::exchange(probes, {})}};
+  llvm::json::Value state = llvm::json::Object{{"frames", report.frames},
+                                               {"pauses", report.pauses},
+                                               {"caught_up", report.caughtUp},
+                                               {"settled", report.settled},
+                                               {"response_seconds", report.responseSeconds},
+                                               {"probes", std::exchange(probes, {})}};
   llvm::consumeError(llvm::writeToOutput(statePath, [&](llvm::raw_ostream &out) {
     out << state;
     return llvm::Error::success();

@@ -15,8 +15,8 @@ struct FrameReport {
   int64_t pauses = 0;
   /// Whether all input has had its effect, and whether all work is done too.
   bool caughtUp = false, settled = false;
-  /// The time taken to make the frame, without waiting for the screen.
-  double seconds = 0;
+  /// The time from the last shortcut to the end of the first frame that shows all its effect.
+  double responseSeconds = 0;
 };
 
 void writeProbes(const FrameReport &report);

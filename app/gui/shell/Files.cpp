@@ -2,6 +2,7 @@
 
 #include "app/gui/Extensions.h"
 #include "app/gui/shell/Settings.h"
+#include "app/gui/teaching/LessonPlayer.h"
 #include "app/gui/widgets/FileDialog.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -102,11 +103,18 @@ llvm::Error openNow(App &app, OpenOptions options, bool beside) {
   return llvm::Error::success();
 }
 
+OpenOptions defaultOptions(App &app, const std::string &path) {
+  return {.path = path,
+          .target = app.defaults.target,
+          .dialects = app.defaults.dialects,
+          .timeoutSeconds = app.defaults.timeoutSeconds};
+}
+
 void openPath(App &app, const std::string &path) {
-  app.open({.path = path,
-            .target = app.defaults.target,
-            .dialects = app.defaults.dialects,
-            .timeoutSeconds = app.defaults.timeoutSeconds});
+  if (path.ends_with(".lesson"))
+    app.unlessUnsaved([&app, path] { app.report(startLesson(app, path)); });
+  else
+    app.open(defaultOptions(app, path));
 }
 
 OpenOptions currentOptions(const Run &run) {

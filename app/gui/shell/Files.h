@@ -6,7 +6,9 @@ namespace tilescope::gui {
 
 /// What `App::open` and `App::openBeside` do between frames.
 llvm::Error openNow(App &app, OpenOptions options, bool beside);
-/// Opens a path with the command line's settings, and lets the file choose its pipeline.
+/// The command line's settings, with the file left to choose its pipeline.
+OpenOptions defaultOptions(App &app, const std::string &path);
+/// Opens an input with those, or plays a lesson.
 void openPath(App &app, const std::string &path);
 /// Options that open the same input again, even if it came from stdin.
 OpenOptions currentOptions(const Run &run);

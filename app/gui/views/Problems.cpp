@@ -106,10 +106,10 @@ void drawRow(App &app, const Problem &row, size_t index, bool chosen) {
 
 void drawDetail(App &app, const Problem &row) {
   for (const ProblemAction &action : row.actions) {
+    if (&action != &row.actions.front())
+      sameLineIfFits(buttonWidth(action.label));
     if (button(action.label, &action == &row.actions.front() ? Look::Primary : Look::Normal))
       app.later([&app, run = action.run] { run(app); });
-    if (&action != &row.actions.back())
-      ImGui::SameLine();
   }
   if (!llvm::StringRef(row.detail).contains(llvm::StringRef(row.message).take_back(20)))
     paragraph(row.message);

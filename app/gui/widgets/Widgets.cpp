@@ -14,7 +14,7 @@ static ImVec2 measure(llvm::StringRef text, Font which, float wrapWidth = 0) {
   return font(which)->CalcTextSizeA(fontSize(which), FLT_MAX, wrapWidth, text.begin(), text.end());
 }
 
-static void paintWrapped(ImVec2 at, llvm::StringRef text, ImU32 color, Font which, float width) {
+void paintWrapped(ImVec2 at, llvm::StringRef text, ImU32 color, Font which, float width) {
   if (!text.empty())
     ImGui::GetWindowDrawList()->AddText(font(which), fontSize(which),
                                         {std::round(at.x), std::round(at.y)}, color, text.begin(),
@@ -123,8 +123,7 @@ void paintChevron(ImVec2 centre, bool open, ImU32 color) {
   ImGui::GetWindowDrawList()->AddPolyline(points, 3, color, 0, px(1.4F));
 }
 
-/// A button without a label, whose id is `name`.
-static bool blankButton(llvm::StringRef name, ImVec2 size, ImU32 fill, ImU32 hoveredFill) {
+bool blankButton(llvm::StringRef name, ImVec2 size, ImU32 fill, ImU32 hoveredFill) {
   ImGui::PushID(name.begin(), name.end());
   ImGui::PushStyleColor(ImGuiCol_Button, fill);
   ImGui::PushStyleColor(ImGuiCol_ButtonHovered, hoveredFill);
@@ -232,6 +231,12 @@ void alignRight(float width) {
   ImGui::SameLine();
   ImGui::SetCursorPosX(ImGui::GetCursorPosX() +
                        std::max(0.F, ImGui::GetContentRegionAvail().x - width));
+}
+
+void sameLineIfFits(float width) {
+  ImGui::SameLine();
+  if (ImGui::GetContentRegionAvail().x < width)
+    ImGui::NewLine();
 }
 
 void copyToClipboard(llvm::StringRef text) { ImGui::SetClipboardText(text.str().c_str()); }

@@ -36,11 +36,15 @@ bool dropDown(const char *id, llvm::StringRef text, float maxWidth = 1e9F);
 /// A one-line text box, named `id` in tests. A `width` of 0 fills the row.
 bool textField(const char *id, llvm::StringRef hint, std::string &text, float width = 0,
                ImGuiInputTextFlags flags = 0);
+/// A button over which the caller paints.
+bool blankButton(llvm::StringRef name, ImVec2 size, ImU32 fill, ImU32 hoveredFill);
 /// A row of a list, as wide as the pane, over which the caller paints. Returns whether it was
 /// chosen; `ImGui::GetItemRectMin` says where it is.
 bool listRow(llvm::StringRef name, bool selected, float height);
 /// Continues the line so that something `width` wide ends at the pane's right edge.
 void alignRight(float width);
+/// Continues the line if something `width` wide has room on it.
+void sameLineIfFits(float width);
 float buttonWidth(llvm::StringRef text);
 
 /// Fills the rest of a pane that has nothing to show with what would fill it. Returns whether the
@@ -76,6 +80,7 @@ void endDialog();
 /// Paints one line at `at`, cut with an ellipsis at `maxWidth`, and returns its width.
 float paintText(ImVec2 at, llvm::StringRef text, ImU32 color, Font font = Font::Text,
                 float maxWidth = 1e9F);
+void paintWrapped(ImVec2 at, llvm::StringRef text, ImU32 color, Font font, float width);
 float textWidth(llvm::StringRef text, Font font = Font::Text);
 /// Paints a badge that ends at `right` and is centred on its height. Returns its width.
 float paintBadge(ImVec2 right, llvm::StringRef text, Tone tone);

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/session/Session.h"
+#include "viz/Scene.h"
+
+namespace tilescope::gui {
+
+/// The bundled samples, each with a picture that the Layout pane would draw of it. The pictures are
+/// made one after another by workers, so a new sample needs nothing but its file.
+class Gallery {
+public:
+  struct Thumbnail {
+    viz::Scene scene;
+    /// The part of it that is drawn on.
+    viz::Rect bounds;
+  };
+  struct Sample {
+    std::string path, title, summary;
+    /// Whether it is meant to be debugged.
+    bool broken = false;
+    /// Absent until it has been made, and where the sample has no figure.
+    std::optional<Thumbnail> picture;
+    /// Where it opens.
+    uint32_t step = 0, printedLine = 0;
+    bool done = false;
+  };
+
+  Gallery();
+  /// Works on the next picture, without waiting.
+  void advance();
+
+  std::vector<Sample> samples;
+
+private:
+  /// Returns whether the sample is done.
+  bool findPicture(Run &run, Sample &sample);
+
+  std::optional<Session> session;
+  /// How often each kind of figure has been used, so that the pictures differ.
+  std::map<std::string, int> used;
+};
+
+} // namespace tilescope::gui
