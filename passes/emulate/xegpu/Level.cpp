@@ -1,7 +1,9 @@
 #include "passes/emulate/xegpu/Lowerings.h"
 
 #include "llvm/ADT/TypeSwitch.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/XeVMDialect.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Dialect/XeGPU/IR/XeGPU.h"
 
 using namespace mlir;
@@ -29,6 +31,29 @@ bool readsSubgroupId(Operation *op) {
   return readsThreadId(op) ||
          (!op->use_empty() && (isa<gpu::SubgroupIdOp, xevm::SubgroupIdOp>(op) ||
                                builtinName(op) == "get_sub_group_id"));
+}
+
+/// Whether `id`, which counts threads, only ever serves to count subgroups.
+static bool onlyCountsSubgroups(Value id) {
+  return llvm::all_of(id.getUsers(), [&](Operation *user) {
+    if (isa<CastOpInterface>(user))
+      return onlyCountsSubgroups(user->getResult(0));
+    std::optional<int64_t> by;
+    if (user->getNumOperands() == 2)
+      by = getConstantIntValue(user->getOperand(1));
+    if (by && isa<arith::ShRUIOp, arith::ShRSIOp>(user))
+      return *by >= llvm::countr_zero(uint64_t(subgroupSize));
+    return by && *by % subgroupSize == 0 &&
+           (isa<arith::DivUIOp, arith::DivSIOp, arith::FloorDivSIOp>(user) ||
+            (isa<arith::RemUIOp, arith::RemSIOp>(user) && onlyCountsSubgroups(user->getResult(0))));
+  });
+}
+
+/// Whether the lanes of a subgroup may do different things with `op`'s result.
+static bool tellsLanesApart(Operation *op) {
+  auto thread = dyn_cast<gpu::ThreadIdOp>(op);
+  return readsThreadId(op) &&
+         !(thread && (thread.getDimension() != gpu::Dimension::x || onlyCountsSubgroups(thread)));
 }
 
 static int64_t elementsOf(Value value) {
@@ -93,7 +118,7 @@ int64_t subgroupsOfLayouts(Operation *kernel) {
 
 Level levelOf(FunctionOpInterface kernel) {
   bool laneOps = false, subgroupOps = false, anchoredToWorkgroup = false;
-  bool threadIds = false, subgroupIds = false, countsCallers = false, updatesAtomically = false;
+  bool threadIds = false, lanesDiffer = false, subgroupIds = false, countsCallers = false;
   llvm::SetVector<Operation *> functions;
   functions.insert(kernel);
   for (size_t i = 0; i < functions.size(); ++i)
@@ -106,16 +131,16 @@ Level levelOf(FunctionOpInterface kernel) {
       subgroupOps |= level == Level::Subgroup;
       anchoredToWorkgroup |= subgroupsOfOp(op, true) > 0;
       threadIds |= readsThreadId(op);
+      lanesDiffer |= tellsLanesApart(op);
       subgroupIds |= readsSubgroupId(op);
-      updatesAtomically |= op->getName().getStringRef().contains("atomic");
+      countsCallers |= op->getName().getStringRef().contains("atomic");
       countsCallers |= isa<gpu::PrintfOp, xegpu::NbarrierArriveOp>(op);
     });
   if (laneOps)
     return Level::Lane;
   if (anchoredToWorkgroup || (!subgroupIds && subgroupsOfLayouts(kernel)))
     return Level::Workgroup;
-  countsCallers |= updatesAtomically;
-  if (!subgroupOps && (threadIds || countsCallers))
+  if (lanesDiffer || (!subgroupOps && (threadIds || countsCallers)))
     return Level::Lane;
   // Subgroups that cannot tell themselves apart all do the same, so one run stands for them.
   return subgroupIds || countsCallers ? Level::Subgroup : Level::Workgroup;

@@ -224,3 +224,16 @@ TEST_CASE("simulator: a kernel calls functions with descriptors, and prints") {
   INFO(result.err);
   CHECK(result.out == "0: 50.0\n1: 50.0\n");
 }
+
+TEST_CASE("simulator: every thread runs where a kernel of subgroup ops tells its lanes apart") {
+  Simulated(kernelSource("%data: memref<8x16xf32>", R"(
+    %t = xegpu.create_nd_tdesc %data : memref<8x16xf32> -> !xegpu.tensor_desc<8x16xf32>
+    %v = xegpu.load_nd %t[0, 0] : !xegpu.tensor_desc<8x16xf32> -> vector<8x16xf32>
+    %twice = arith.addf %v, %v : vector<8x16xf32>
+    xegpu.store_nd %twice, %t[0, 0] : vector<8x16xf32>, !xegpu.tensor_desc<8x16xf32>
+    %id = gpu.thread_id x
+    %mark = arith.constant -1.0 : f32
+    memref.store %mark, %data[%c0, %id] : memref<8x16xf32>)"),
+            {"--input", "iota"})
+      .expect(0, [](int64_t i) { return i < 16 ? -1 : 2 * i; });
+}

@@ -10,6 +10,7 @@
 
 #include <array>
 #include <map>
+#include <mutex>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -272,6 +273,8 @@ void launch(const KernelSite &kernel, void (*body)(void *), void *arguments, int
   if (std::min({gridX, gridY, gridZ}) < 1)
     return;
 
+  static std::mutex device;
+  const std::lock_guard lock(device);
   state = {kernel.level, body, arguments, {gridX, gridY, gridZ}, {blockX, blockY, blockZ}};
   state.dynamicSharedBytes = dynamicSharedBytes;
   state.subgroups.resize(kernel.level == Level::Workgroup ? 1 : query(Query::SubgroupCount, 0));
