@@ -16,6 +16,8 @@ namespace {
 
 /// How many ops back a load or a store looks for its like. It keeps long blocks linear.
 constexpr int lookBack = 512;
+/// More accumulators than this would be spilled, which costs more than loading and storing them.
+constexpr int mostCarried = 6;
 
 /// The nearest earlier load or store of the same tile in the block, or null.
 Operation *previousAccess(Operation *op) {
@@ -98,6 +100,9 @@ void guardIfPerhapsEmpty(RewriterBase &rewriter, scf::ForOp loop) {
 llvm::Error hoistAccumulator(amx::TileStoreOp store, PatternRewriter &rewriter) {
   auto loop = cast<scf::ForOp>(store->getParentOp());
   auto load = cast<amx::TileLoadOp>(previousAccess(store));
+  if (llvm::count_if(loop.getResultTypes(), llvm::IsaPred<amx::TileType>) >= mostCarried)
+    return makeError("the loop carries {0} tiles already, and A and B need the other two registers",
+                     mostCarried);
   TileAccess access = *TileAccess::of(store);
   SetVector<Operation *> addressing;
   for (const TileAccess &end : {*TileAccess::of(load), access})

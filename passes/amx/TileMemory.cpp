@@ -120,13 +120,17 @@ SmallVector<Extent, 2> extentsOf(const TileAccess &access) {
 
 bool endsBefore(const Extent &first, const Extent &second, size_t dimension) {
   std::optional<int64_t> size = getConstantIntValue(first.sizes[dimension]);
+  std::optional<int64_t> start = getConstantIntValue(first.offsets[dimension]),
+                         next = getConstantIntValue(second.offsets[dimension]);
+  if (!size || (start && next))
+    return size && *next - *start >= *size;
   AffineExpr from, to;
   bindSymbols(first.buffer.getContext(), from, to);
   FailureOr<int64_t> distance = ValueBoundsConstraintSet::computeConstantBound(
       presburger::BoundType::EQ,
       {AffineMap::get(0, 2, to - from), ArrayRef<ValueBoundsConstraintSet::Variable>{
                                             first.offsets[dimension], second.offsets[dimension]}});
-  return size && succeeded(distance) && *distance >= *size;
+  return succeeded(distance) && *distance >= *size;
 }
 
 bool areApart(const TileAccess &first, const TileAccess &second) {

@@ -182,8 +182,9 @@ std::string show(const std::string &source, std::vector<std::string> flags) {
 
 TEST_CASE("amx: the preset equals a plain loop at every step") {
   size_t index = GENERATE(range<size_t>(0, std::size(allTypes)));
-  const char *presets[] = {"amx", "amx{block-factors=32,32,32}",  "amx{block-factors=16,48,24}",
-                           "amx", "amx{block-factors=64,16,128}", "amx{block-factors=24,40,20}"};
+  const char *presets[] = {
+      "amx", "amx{block-factors=32,32,32}",  "amx{block-factors=16,48,24}",
+      "amx", "amx{block-factors=64,16,128}", "amx{block-factors=24,40,20 threads=2}"};
   std::mt19937 random(index);
   int64_t m = 1 + random() % 70, n = 1 + random() % 70, k = 1 + random() % 150;
   bool dynamic = index == 3;

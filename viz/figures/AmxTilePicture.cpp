@@ -99,6 +99,12 @@ private:
     grid.columnLabel = [&tile](int64_t column) {
       return std::to_string(column * tile.elementBytes);
     };
+    if (isMultiply() && part != C)
+      grid.label = [&tile, part, perWord](int64_t row, int64_t column) {
+        bool used = row < tile.rows && column < tile.columns;
+        return used ? formatText("k{0}", part == A ? column : row * perWord + column % perWord)
+                    : "";
+      };
     grid.aspect = 0.65 * tile.elementBytes;
     grid.largestCell = 22;
     return grid;

@@ -106,9 +106,20 @@ private:
     scene.fill({cell.x + 0.5, cell.y, cell.width - 1, cell.height}, color, 2);
     TextStyle style{color.opacity == 255 ? color.ink() : Color::Muted, 11, Face::Mono,
                     Align::Center};
-    style.size = std::min(11.0, (cell.width - 1.5) / (0.6 * std::max<size_t>(2, label.size())));
-    if (style.size * scene.zoom >= 6)
-      scene.text(cell.center(), label, style);
+    constexpr double digitWidth = 0.6, smallest = 6;
+    double beside =
+        std::min(11.0, (cell.width - 1.5) / (digitWidth * std::max<size_t>(2, label.size())));
+    if (beside * scene.zoom >= smallest + 1 || label.size() > 2) {
+      style.size = beside;
+      if (style.size * scene.zoom >= smallest)
+        scene.text(cell.center(), label, style);
+    } else if (style.size = std::min(9.0, (cell.width - 1.5) / digitWidth);
+               style.size * scene.zoom >= smallest) {
+      // A narrow lane has its digits one above the other.
+      for (auto [place, digit] : llvm::enumerate(label))
+        scene.text(cell.center() + Point{0, 9 * (place - (label.size() - 1) / 2.0)}, {digit},
+                   style);
+    }
     scene.hit(cell, std::move(hit));
   }
 

@@ -30,7 +30,7 @@ void addTile(Type type, const std::string &value, FigureSink &sink) {
       tile.columns > AmxTileFigure::rowBytes / tile.elementBytes)
     return sink.refuse(
         formatText("{0} does not fit an AMX tile, which holds 16 rows of 64 bytes", type));
-  sink.add(AmxTileFigure{{tile}}, value.empty() ? "AMX tile" : "Tile " + value);
+  sink.add(AmxTileFigure{{tile}}, value.empty() ? "AMX tile" : "Tile " + value, Interest::Detail);
 }
 
 void addMultiply(amx::AMXIntrinsicOp op, FigureSink &sink) {

@@ -227,8 +227,9 @@ void readOp(Operation *op, FigureSink &sink) {
   // Patterns that a transform script applies are not in the pipeline, so the shape has to tell.
   size_t tried = amx ? 0 : ours ? figure.checklists.size() - 1 : std::min(c.m, c.n) == 1;
   std::swap(figure.checklists[0], figure.checklists[tried]);
-  sink.add(figure, "Checklist",
-           amx && figure.checklists[0].firstUnmet() ? Interest::Problem : Interest::Normal);
+  bool declined =
+      amx && !findPass(sink.program, "tile-amx-fit") && figure.checklists[0].firstUnmet();
+  sink.add(figure, "Checklist", declined ? Interest::Problem : Interest::Normal);
 }
 
 Registered<FigureReader> reader({.ofOp = readOp});

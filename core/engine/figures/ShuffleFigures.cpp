@@ -151,7 +151,20 @@ bool addFlatPair(vector::ShuffleOp op, FigureSink &sink) {
   return true;
 }
 
+void readFactors(Operation *multiply, FigureSink &sink) {
+  for (Value factor : multiply->getOperands()) {
+    Operation *source = factor.getDefiningOp();
+    while (source && isReshaping(source))
+      source = source->getOperand(0).getDefiningOp();
+    if (auto shuffle = dyn_cast_if_present<vector::ShuffleOp>(source);
+        shuffle && addFlatPair(shuffle, sink))
+      return;
+  }
+}
+
 void readOp(Operation *op, FigureSink &sink) {
+  if (accumulatorOf(op))
+    return readFactors(op, sink);
   auto shuffle = dyn_cast<vector::ShuffleOp>(op);
   if (!shuffle || addFlatPair(shuffle, sink))
     return;

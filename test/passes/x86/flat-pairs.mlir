@@ -52,9 +52,11 @@ func.func @halves_of_a_shuffle(%a: !a, %row0: vector<16xbf16>, %row1: vector<16x
   return
 }
 
-// None of the rest is a flat pair.
+// The next three are no flat pairs.
 // CHECK-NOT: x86vector.avx512.dot
 
+// RUN: tilescope why %s -p 'tile-contract-to-dot{target=sapphirerapids}' --line %(line+9) --json | FileCheck %s --check-prefix=BIAS
+// BIAS: one accumulator goes to arith.addf and the other to vector.store
 func.func @bias(%a: !a, %B: !B, %C: !C, %bias: !c) {
   %0 = arith.constant 0 : index
   %8 = arith.constant 8 : index
@@ -70,6 +72,8 @@ func.func @bias(%a: !a, %B: !B, %C: !C, %bias: !c) {
   return
 }
 
+// RUN: tilescope why %s -p 'tile-contract-to-dot{target=sapphirerapids}' --line %(line+9) --json | FileCheck %s --check-prefix=ANOTHER-USER
+// ANOTHER-USER: an accumulator has 2 uses
 func.func @another_user(%a: !a, %B: !B, %C: !C) {
   %0 = arith.constant 0 : index
   %8 = arith.constant 8 : index
@@ -85,6 +89,8 @@ func.func @another_user(%a: !a, %B: !B, %C: !C) {
   return
 }
 
+// RUN: tilescope why %s -p 'tile-contract-to-dot{target=sapphirerapids}' --line %(line+10) --json | FileCheck %s --check-prefix=TOO-FAR-APART
+// TOO-FAR-APART: it has no partner
 func.func @too_far_apart(%a: !a, %B: !B, %C: !C) {
   %0 = arith.constant 0 : index
   %8 = arith.constant 8 : index
@@ -98,4 +104,30 @@ func.func @too_far_apart(%a: !a, %B: !B, %C: !C) {
   vector.store %r0, %C[%0, %0] : !C, !c
   vector.store %r1, %C[%0, %8] : !C, !c
   return
+}
+
+// On tensors, with the rows on the left and a unit batch dimension.
+// RUN: tilescope check %s -p 'tile-contract-to-dot{target=sapphirerapids}' --entry transposed
+// CHECK-LABEL:   @transposed
+// CHECK-COUNT-2: x86vector.avx512.dot
+#transposed = {
+  indexing_maps = [affine_map<(b, m, n, k) -> (b, k, m)>, affine_map<(b, m, n, k) -> (b, k, n)>,
+                   affine_map<(b, m, n, k) -> (m, n)>],
+  iterator_types = ["reduction", "parallel", "parallel", "reduction"]}
+func.func @transposed(%A: tensor<1x2x19xbf16>, %b: vector<1x2x1xbf16>, %C: tensor<16x1xf32>) -> tensor<16x1xf32> {
+  %0 = arith.constant 0 : index
+  %3 = arith.constant 3 : index
+  %8 = arith.constant 8 : index
+  %11 = arith.constant 11 : index
+  %narrow = ub.poison : bf16
+  %wide = ub.poison : f32
+  %a0 = vector.transfer_read %A[%0, %0, %3], %narrow : tensor<1x2x19xbf16>, vector<1x2x8xbf16>
+  %a1 = vector.transfer_read %A[%0, %0, %11], %narrow : tensor<1x2x19xbf16>, vector<1x2x8xbf16>
+  %c0 = vector.transfer_read %C[%0, %0], %wide : tensor<16x1xf32>, vector<8x1xf32>
+  %c1 = vector.transfer_read %C[%8, %0], %wide : tensor<16x1xf32>, vector<8x1xf32>
+  %r0 = vector.contract #transposed %a0, %b, %c0 : vector<1x2x8xbf16>, vector<1x2x1xbf16> into vector<8x1xf32>
+  %half = vector.transfer_write %r0, %C[%0, %0] : vector<8x1xf32>, tensor<16x1xf32>
+  %r1 = vector.contract #transposed %a1, %b, %c1 : vector<1x2x8xbf16>, vector<1x2x1xbf16> into vector<8x1xf32>
+  %whole = vector.transfer_write %r1, %half[%8, %0] : vector<8x1xf32>, tensor<16x1xf32>
+  return %whole : tensor<16x1xf32>
 }
