@@ -53,7 +53,7 @@ struct Product {
   void check(const std::string &source, const std::string &pipeline, llvm::StringRef output) const {
     Scratch scratch;
     std::vector<std::string> flags = {scratch.write("f.mlir", source), "-p", pipeline};
-    for (auto [name, tensor] : {std::pair("a.npy", a), {"b.npy", b}, {"c.npy", c}})
+    for (const auto &[name, tensor] : {std::pair("a.npy", a), {"b.npy", b}, {"c.npy", c}})
       flags.insert(flags.end(), {"--input", scratch.write(name, npyBytes(tensor))});
     auto tilescope = [&](std::vector<std::string> command) {
       command.insert(command.begin(), "tilescope");
@@ -214,7 +214,7 @@ TEST_CASE("amx: unpacked contractions of any size become tile multiplies") {
   FlatKernel kernel = GENERATE(FlatKernel{bf16, 24, 32, 24, 24, 32, 6, 1},
                                FlatKernel{allTypes[4], 4, 20, 32, 4, 10, 8, 2});
   std::string pipeline = "tile-amx-fit,tile-amx-unsigned,convert-vector-to-amx,tile-amx-keep-tiles";
-  std::mt19937 random(1);
+  std::mt19937 random(kernel.k);
   Product(kernel.types, kernel.m, kernel.n, kernel.k, random)
       .check(kernel.text(), pipeline, "arg2");
   std::string ir = show(kernel.text(), {"-p", pipeline});

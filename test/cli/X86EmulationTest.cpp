@@ -5,6 +5,7 @@
 #include "test/support/Test.h"
 
 #include "llvm/ADT/APFloat.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/TargetParser/Host.h"
 
 #include <cstring>

@@ -33,7 +33,7 @@ std::string sample(const char *name) {
 
 /// A contraction near the edge of what the stock patterns take: most choices are the right ones.
 std::string randomContraction(std::mt19937 &random, int index, bool forDot) {
-  auto pick = [&]<class T>(T usual, std::vector<T> others) {
+  auto pick = [&]<class T>(const T &usual, const std::vector<T> &others) {
     return random() % 5 ? usual : others[random() % others.size()];
   };
   std::string element = random() % 2 ? "i8" : pick(std::string("bf16"), {"f16"});
@@ -85,7 +85,7 @@ constexpr const char *dotScript = R"(module attributes {transform.with_named_seq
 
 TEST_CASE("x86 figures: a checklist is all met exactly where the stock pattern fires") {
   bool forDot = GENERATE(false, true);
-  std::mt19937 random(7);
+  std::mt19937 random(forDot ? 8 : 7);
   constexpr int count = 24;
   std::string source;
   for (int index = 0; index < count; ++index)

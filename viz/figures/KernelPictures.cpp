@@ -29,6 +29,7 @@ public:
 
   std::vector<Control> controls() const override {
     std::vector<std::string> names;
+    names.reserve(figure.checklists.size());
     for (const Checklist &list : figure.checklists)
       names.push_back(list.lowering);
     return {Control::choice("for", "Lowering", names)};

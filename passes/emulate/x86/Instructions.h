@@ -17,7 +17,7 @@ struct Register {
   template <class T>
   T get(size_t lane = 0) const {
     T value;
-    std::memcpy(&value, bytes + lane * sizeof(T), sizeof(T));
+    std::memcpy(static_cast<void *>(&value), bytes + lane * sizeof(T), sizeof(T));
     return value;
   }
   template <class T>

@@ -5,6 +5,7 @@
 #include "passes/emulate/Emulator.h"
 #include "passes/emulate/x86/Instructions.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
