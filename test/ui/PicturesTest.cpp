@@ -59,6 +59,22 @@ TEST_CASE("pictures: the Graph pane shares the selection and opens regions") {
   CHECK_FALSE(llvm::StringRef(ui.text("graph")).contains("arith.mulf"));
 }
 
+TEST_CASE("pictures: a graph plays a decision at a time, and a broken step shows the one before") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Ui ui({sourcePath("samples/xegpu_conflict.mlir"), "-p", "transform-interpreter", "--step", "1",
+         "--view", "graph"});
+  std::string whole = ui.text("graph");
+  ui.click("←");
+  ui.click("←");
+  CHECK(ui.text("graph").size() < whole.size());
+  CHECK_HOLDS(ui.text("graph explanation"), "%");
+  ui.click("Play");
+  ui.waitFor("graph explanation", "Click a node");
+  CHECK(ui.text("graph") == whole);
+  ui.click("Layout");
+  CHECK_HOLDS(ui.text("figure note"), "this is from step 0");
+}
+
 TEST_CASE("pictures: the playground redraws as the user types, with no file open") {
   SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
   Scratch scratch;

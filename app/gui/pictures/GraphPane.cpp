@@ -1,5 +1,6 @@
 // The Graph pane. A graph stays in place while the selection moves within it.
 #include "app/gui/Extensions.h"
+#include "app/gui/pictures/DrawnPlace.h"
 #include "app/gui/pictures/MenuEntry.h"
 #include "app/gui/pictures/PictureView.h"
 #include "core/model/requests/GraphRequest.h"
@@ -38,7 +39,7 @@ class GraphPane {
 public:
   void draw(App &app) {
     Run &run = *app.run();
-    follow(run, app.selection());
+    follow(run, drawnPlace(app));
     if (encode(request) != shownRequest && !update(run))
       return;
     drawHeader(app.selection());
@@ -124,7 +125,10 @@ private:
 
   void drawHeader(const Selection &selection) {
     const Graph &graph = picture().graph;
-    paragraph(graph.title + (graph.note.empty() || graph.nodes.empty() ? "" : ": " + graph.note),
+    std::string step =
+        selection.step == request.step ? "" : formatText("Step {0}, ", request.step.text());
+    paragraph(step + graph.title +
+                  (graph.note.empty() || graph.nodes.empty() ? "" : ": " + graph.note),
               theme().muted, Font::Small);
     if (kinds.size() > 1) {
       if (dropDown("graph kind", kind, px(200))) {

@@ -1,5 +1,6 @@
 // The Layout pane: the figures of the selection, else of its step, else of the nearest step.
 #include "app/gui/Extensions.h"
+#include "app/gui/pictures/DrawnPlace.h"
 #include "app/gui/pictures/FigureChooser.h"
 #include "app/gui/widgets/Widgets.h"
 #include "core/session/FigureFinder.h"
@@ -17,8 +18,7 @@ public:
       chooser.offer({});
       madeHere.reset();
     }
-    Selection place = app.selection();
-    place.element.clear();
+    Selection place = drawnPlace(app);
     // A click in a picture selects an op, and must not take that picture away.
     const Progress *unfinished = madeHere == place ? nullptr : search(run, place);
     // The last picture bridges a short wait, so that stepping does not flicker.
@@ -33,6 +33,10 @@ public:
       return drawProgress(run, *unfinished);
     if (chooser.empty())
       return drawEmpty(app);
+    if (!unfinished && shownStep != app.selection().step)
+      note = formatText("Step {0} has no layout; this is from step {1} ({2}).",
+                        app.selection().step.text(), shownStep.text(),
+                        run.trace().steps[shownStep.index].name);
     if (std::optional<PictureView::Click> click = chooser.draw(app, "layout", note))
       takeClick(app, *click);
     followElement(app);
@@ -67,8 +71,7 @@ private:
       return &steps;
     if (!steps.answers.empty()) {
       uint32_t step = later == steps.answers.begin() ? *later : *std::prev(later);
-      if (settles({{step}}, formatText("Step {0} has no layout; this is from step {1} ({2}).",
-                                       place.step.text(), step, run.trace().steps[step].name)))
+      if (settles({{step}}, ""))
         return unfinished;
     }
     chooser.offer({});
@@ -94,8 +97,7 @@ private:
   void takeClick(App &app, const PictureView::Click &click) {
     if (click.hint.printedLine) {
       app.select(shownStep, click.hint.printedLine, click.hint.value);
-      madeHere = app.selection();
-      madeHere->element.clear();
+      madeHere = drawnPlace(app);
     }
     element = chooser.view.viewer()->view().pinned ? click.hint.element : Indices();
     app.selection().element = element;

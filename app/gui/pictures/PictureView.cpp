@@ -146,7 +146,6 @@ void PictureView::drawControl(const viz::Control &control) {
 }
 
 void PictureView::drawControls(App &app) {
-  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, px(6, 3));
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, px(10, 5));
   if (std::exchange(besideHeader, false))
     flow(buttonWidth("Export") + buttonWidth("Fit") + px(20));
@@ -162,7 +161,7 @@ void PictureView::drawControls(App &app) {
   tooltip("Scroll to zoom and drag to pan. With Ctrl, scrolling zooms the whole picture.");
   for (const viz::Control &control : current->picture().controls())
     drawControl(control);
-  ImGui::PopStyleVar(2);
+  ImGui::PopStyleVar();
 }
 
 std::optional<PictureView::Click> PictureView::takePointer(viz::Point corner) {

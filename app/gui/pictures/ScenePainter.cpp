@@ -2,6 +2,8 @@
 
 #include "app/gui/widgets/Widgets.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <cmath>
 
 namespace tilescope::gui {
@@ -34,11 +36,7 @@ public:
 
   void operator()(const viz::Text &text) const {
     const viz::TextStyle &style = text.style;
-    double em = style.size * scale;
-    Font face = style.face == viz::Face::Mono   ? Font::Code
-                : style.face == viz::Face::Bold ? (em > px(15) ? Font::Heading : Font::Strong)
-                : em < px(12.3F)                ? Font::Small
-                                                : Font::Text;
+    Font face = nearestFont(text);
     // ImGui sizes a font by its line and the scene by its em, so the two are matched by width.
     constexpr const char *sample = "0123456789";
     auto size =
@@ -53,6 +51,17 @@ public:
   }
 
 private:
+  /// The window's font that has to be scaled least.
+  Font nearestFont(const viz::Text &text) const {
+    double em = text.style.size * scale / px(1);
+    if (text.style.face == viz::Face::Mono)
+      return Font::Code;
+    if (text.style.face == viz::Face::Sans)
+      return em < 12.3 ? Font::Small : Font::Text;
+    if (em > 19 && llvm::isASCII(text.text))
+      return Font::Title;
+    return em > 14.5 ? Font::Heading : Font::Strong;
+  }
   ImVec2 onScreen(viz::Point point) const {
     return {float(origin.x + point.x * scale), float(origin.y + point.y * scale)};
   }
