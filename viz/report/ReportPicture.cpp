@@ -25,7 +25,7 @@ void writeCells(llvm::json::OStream &json, Picture &picture, const View &view, c
                 double budget) {
   const CellMap &map = *area.cells;
   int64_t down = 1, across = 1;
-  while (double(map.rows / down) * double(map.columns / across) > budget)
+  while (double(map.rows) / down * map.columns / across > budget)
     (map.rows / down >= map.columns / across ? down : across) *= 2;
   json.attribute("part", area.hit.part);
   json.attribute("cell", {map.cell.width, map.cell.height});

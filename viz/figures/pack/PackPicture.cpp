@@ -67,7 +67,7 @@ public:
     for (auto [index, operand] : llvm::enumerate(operands))
       for (size_t level = 0; level < operand.levels.size(); ++level)
         hint.counterparts.push_back(
-            {partOf(index, level), operand.cellOf(level, figure.firstLinked(*spot, index))});
+            {partOf(index, level), operand.cellOf(level, figure.firstLinked(spot, index))});
     return hint;
   }
 
