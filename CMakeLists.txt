@@ -23,6 +23,8 @@ add_subdirectory(passes)
 add_subdirectory(viz)
 add_subdirectory(app)
 
+include(Install)
+
 include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(test)

@@ -1,4 +1,5 @@
 #include "app/cli/Command.h"
+#include "app/cli/Manual.h"
 #include "app/cli/Terminal.h"
 #include "core/model/Error.h"
 #include "core/model/Installation.h"
@@ -34,6 +35,9 @@ int main(int argc, char **argv) {
       "tilescope");
   app.set_version_flag("--version", buildIdentity());
   app.require_subcommand(0, 1);
+  std::string manual;
+  Flags(app).choice("--manual", manual, {"man", "bash", "fish"},
+                    "Print the man page, or a shell's completions");
 
   std::vector<CommandEntry> &entries = Registered<CommandEntry>::all();
   std::ranges::sort(entries, {}, &CommandEntry::name);
@@ -49,6 +53,12 @@ int main(int argc, char **argv) {
     app.parse(argc, argv);
   } catch (const CLI::ParseError &error) {
     return static_cast<int>(app.exit(error) == 0 ? ExitStatus::Clean : ExitStatus::BadInput);
+  }
+  if (!manual.empty()) {
+    llvm::outs() << (manual == "man"    ? manPage
+                     : manual == "bash" ? bashCompletion
+                                        : fishCompletion)(app);
+    return 0;
   }
   std::vector<CLI::App *> named = app.get_subcommands();
   ExitStatus status = execute(*commands.at(named.empty() ? &app : named.front()));
