@@ -1,7 +1,9 @@
 #include "core/engine/PassGuard.h"
 
+#include "core/analysis/PipelineText.h"
 #include "core/analysis/SideEffects.h"
 
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Pass/Pass.h"
 
 namespace tilescope {
@@ -13,6 +15,21 @@ static PassSpec specOf(const mlir::Pass &pass) {
   return {{},
           pass.getArgument().str(),
           llvm::StringRef(text).split('{').second.rsplit('}').first.str()};
+}
+
+/// LLVM makes SPIR-V in memory. Only `format=bin` hands it on to Intel's compiler.
+static bool onlyMakesSpirv(const PassSpec &pass, mlir::Operation *root) {
+  if (pass.name != "gpu-module-to-binary" ||
+      !llvm::is_contained(splitOptions(pass.options),
+                          std::pair<std::string, std::string>("format", "fatbin")))
+    return false;
+  bool spirv = true;
+  root->walk([&](mlir::gpu::GPUModuleOp module) {
+    for (mlir::Attribute target :
+         module.getTargets().value_or(mlir::ArrayAttr::get(root->getContext(), {})))
+      spirv &= llvm::is_contained({"xevm", "spirv"}, target.getDialect().getNamespace());
+  });
+  return spirv;
 }
 
 PassGuard::PassGuard(mlir::MLIRContext &context, Trust trust, const PassSpec &step)
@@ -27,7 +44,7 @@ PassGuard::PassGuard(mlir::MLIRContext &context, Trust trust, const PassSpec &st
           return run();
         PassSpec pass = specOf(execution->getPass());
         std::string effect = sideEffectOf(pass);
-        if (effect.empty())
+        if (effect.empty() || onlyMakesSpirv(pass, execution->getOp()))
           return run();
         heldBack = true;
         mlir::emitError(execution->getOp()->getLoc(), refusalOf(pass, effect));

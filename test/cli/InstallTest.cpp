@@ -12,7 +12,7 @@ TEST_CASE("install: an installation works with the checkout and the build folder
   Scratch prefix;
   std::string build = programPath("..");
   REQUIRE(run({"cmake", "--install", build, "--prefix", prefix.path()}).status == 0);
-  Result result = run({"unshare", "-rm", "bash", "-ec", R"(
+  Result result = run({"unshare", "-rm", "bash", "-ec", R"sh(
     mount -t tmpfs none "$(realpath "$1")"
     mount -t tmpfs none "$2"
     cd "$3"
@@ -21,7 +21,7 @@ TEST_CASE("install: an installation works with the checkout and the build folder
     . share/bash-completion/completions/tilescope
     COMP_WORDS=(tilescope why --pri) COMP_CWORD=2
     _tilescope
-    echo "completed ${COMPREPLY[*]}")",
+    echo "completed ${COMPREPLY[*]}")sh",
                        "bash", build, sourcePath(""), prefix.path()});
   INFO(result.err);
   CHECK(result.status == 0);
