@@ -1,6 +1,5 @@
 #include "core/engine/PassGuard.h"
 
-#include "core/analysis/PipelineText.h"
 #include "core/analysis/SideEffects.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -17,11 +16,9 @@ static PassSpec specOf(const mlir::Pass &pass) {
           llvm::StringRef(text).split('{').second.rsplit('}').first.str()};
 }
 
-/// LLVM makes SPIR-V in memory. Only `format=bin` hands it on to Intel's compiler.
+/// LLVM makes SPIR-V in memory, whatever the format.
 static bool onlyMakesSpirv(const PassSpec &pass, mlir::Operation *root) {
-  if (pass.name != "gpu-module-to-binary" ||
-      !llvm::is_contained(splitOptions(pass.options),
-                          std::pair<std::string, std::string>("format", "fatbin")))
+  if (pass.name != "gpu-module-to-binary")
     return false;
   bool spirv = true;
   root->walk([&](mlir::gpu::GPUModuleOp module) {

@@ -6,6 +6,7 @@
 #include "passes/Preset.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassRegistry.h"
 
 #include <unistd.h>
@@ -49,7 +50,8 @@ static llvm::Expected<std::vector<PassSpec>> build(const PassSpec &pass) {
 }
 
 std::vector<std::pair<std::string, std::string>> defaultOptions(llvm::StringRef pass) {
-  if (!mlir::PassInfo::lookup(pass))
+  // MLIR 22 crashes when it prints the options of this one pass.
+  if (!mlir::PassInfo::lookup(pass) || pass == "llvm-use-default-visibility")
     return {};
   std::optional<std::vector<PassSpec>> built =
       llvm::expectedToOptional(build({{}, pass.str(), ""}));
@@ -77,24 +79,30 @@ static void addTargetOptions(PassSpec &preset, const Target &target) {
     add("threads", std::to_string(target.threads));
 }
 
-static llvm::Error unknownPass(llvm::StringRef name) {
-  return makeError("there is no pass or preset called '{0}'", name);
+/// Checks a single pass, and puts it under the op that it needs.
+static llvm::Expected<std::vector<PassSpec>> withNesting(PassSpec pass) {
+  mlir::OpPassManager anyOp;
+  if (llvm::Error error = addPasses(anyOp, PassSpec{{}, pass.name, pass.options}.text()))
+    return error;
+  std::optional<llvm::StringRef> needed = anyOp.begin()->getOpName();
+  llvm::StringRef innermost = pass.anchors.empty() ? mlir::ModuleOp::getOperationName()
+                                                   : llvm::StringRef(pass.anchors.back());
+  if (needed && innermost != *needed && innermost != mlir::OpPassManager::getAnyOpAnchorName())
+    pass.anchors.push_back(needed->str());
+  return std::vector{pass};
 }
 
 static llvm::Expected<std::vector<PassSpec>> expand(PassSpec pass, const Target &target) {
   bool isPipeline = mlir::PassPipelineInfo::lookup(pass.name);
   if (!isPipeline && !mlir::PassInfo::lookup(pass.name))
-    return unknownPass(pass.name);
+    return makeError("there is no pass or preset called '{0}'", pass.name);
   if (llvm::is_contained(presetNames(), pass.name))
     addTargetOptions(pass, target);
+  if (!isPipeline)
+    return withNesting(pass);
   llvm::Expected<std::vector<PassSpec>> built = build(pass);
   if (!built)
     return built;
-  if (!isPipeline) {
-    if (built->size() == 1)
-      pass.anchors = built->front().anchors;
-    return std::vector{pass};
-  }
 
   // A pipeline stays one step where text cannot rebuild its passes. The sparsifier's have settings
   // that no option spells.
