@@ -11,7 +11,8 @@ Result checkSteps(const std::vector<std::string> &steps, std::vector<std::string
   for (auto [index, text] : llvm::enumerate(steps))
     log += formatText("// -----// IR Dump {0} Edit (edit) ('builtin.module' operation) //----- "
                       "//\nmodule {{\n{1}\n}\n\n",
-                      index ? "After" : "Before", text);
+                      index ? "After" : "Before",
+                      llvm::join(llvm::to_vector(llvm::split(text, '\n')), " "));
   flags.emplace_back("--json");
   return onSource("check", log, flags);
 }

@@ -67,6 +67,22 @@ func.func @f(%n: i64, %v: vector<2x3xi16>, %on: vector<3xi1>, %s: memref<2x2xf32
   CHECK(jsonAt(result, "hazards") == "[]");
 }
 
+TEST_CASE("run: takes the vector ops that stock lowering leaves") {
+  Result result = onSource("run", R"(
+func.func @f(%m: memref<2x3xi32>, %start: vector<2xi32>) -> vector<2xi32> {
+  %0 = arith.constant 0 : index
+  %v = vector.load %m[%0, %0] : memref<2x3xi32>, vector<2x3xi32>
+  %sums:2 = vector.scan <add>, %v, %start {inclusive = true, reduction_dim = 1} : vector<2x3xi32>, vector<2xi32>
+  vector.store %sums#0, %m[%0, %0] : memref<2x3xi32>, vector<2x3xi32>
+  %mask = vector.constant_mask [2, 2] : vector<2x3xi1>
+  %r = vector.mask %mask { vector.multi_reduction <add>, %v, %start [1] : vector<2x3xi32> to vector<2xi32> } : vector<2x3xi1> -> vector<2xi32>
+  return %r : vector<2xi32>
+})",
+                           {"-p", "none", "--json", "--input", "iota", "--input", "10"});
+  CHECK(jsonAt(result, "outputs/0/values") == "[11,17]");
+  CHECK(jsonAt(result, "outputs/1/values") == "[0,1,3,3,7,12]");
+}
+
 TEST_CASE("run: dynamic sizes come from the user and from each other") {
   std::string source = matmulSource("?", "?", "?");
   CHECK(
@@ -177,8 +193,7 @@ TEST_CASE("run: a repeat takes its code from the cache, unless that is damaged")
   CHECK(jsonAt(second, "cached") == "true");
   CHECK(jsonAt(second, "outputs") == jsonAt(first, "outputs"));
   for (llvm::StringRef file : filesBelow(scratch.path(), ""))
-    scratch.write(file.drop_front(scratch.path().size()),
-                  llvm::StringRef(readFile(file)).drop_back(file.contains("timestamp") ? 0 : 9));
+    scratch.write(file.drop_front(scratch.path().size()), readFile(file).substr(0, 200));
   CHECK(jsonAt(runCached(), "cached") == "false");
 }
 
@@ -195,9 +210,10 @@ TEST_CASE("run: only a native run has a speed") {
 }
 
 TEST_CASE("run: threads give the same results") {
-  Result result = onSource("run", matmulSource("200", "300", "100"),
-                           {"-p", "host", "--threads", "3", "--compare", "--json"});
-  CHECK(jsonAt(result, "comparison/verdict") == "same");
+  for (const char *step : {"convert-scf-to-openmp", "last"})
+    CHECK(jsonAt(onSource("run", matmulSource("200", "300", "100"),
+                          {"-p", "host", "--threads", "3", "--step", step, "--compare", "--json"}),
+                 "comparison/verdict") == "same");
 }
 
 TEST_CASE("show: emits code for any target on any host") {

@@ -13,8 +13,8 @@ namespace {
 
 enum Part { Expected, Actual, Errors, Arranged, Table, First, Worst };
 
-constexpr double linePitch = 20, tableCellHeight = 21, tableCellWidth = 64;
-constexpr int64_t tableRows = 6;
+constexpr double linePitch = 20, tableCellHeight = 21;
+constexpr int64_t tableRows = 5;
 
 struct PlacedLayout : NamedLayout {
   ErrorPlaces places;
@@ -29,6 +29,15 @@ std::vector<PlacedLayout> rank(std::vector<NamedLayout> layouts, const Tensor &t
       ranked.push_back({each, placeErrors(each.layout, tensor, comparison)});
   std::ranges::stable_sort(ranked, {}, [](const PlacedLayout &each) { return each.places.share; });
   return ranked;
+}
+
+/// Room for the longest of a sample of the numbers, and for a digit more.
+double tableCellWidth(const Tensor &tensor) {
+  constexpr int64_t sampleSize = 251;
+  size_t digits = 3;
+  for (int64_t offset = 0; offset < tensor.size(); offset += tensor.size() / sampleSize + 1)
+    digits = std::max(digits, tensor.textAt(offset).size());
+  return textWidth(std::string(digits + 1, '0'), {.size = 12, .face = Face::Mono}) + 12;
 }
 
 class TensorPicture : public Picture {
@@ -113,7 +122,7 @@ public:
     double tableHeight = 44 + std::min(tableRows, slice.rows) * tableCellHeight;
     double footer = tableHeight + 36;
     y = paintMaps(scene, view,
-                  {0, y, scene.room.width, std::max(scene.room.height - y - footer, 210.0)}, focus);
+                  {0, y, scene.room.width, std::max(scene.room.height - y - footer, 190.0)}, focus);
     y = paintTable(scene, view, {0, y + 8, scene.room.width, tableHeight}, focus) + 14;
     std::string caption = focus ? llvm::join(linesAbout(*focus, view), "   ")
                                 : "Click an element to see the numbers around it. The wheel zooms.";
@@ -396,9 +405,7 @@ private:
   double paintTable(Scene &scene, const View &view, const Rect &room,
                     std::optional<int64_t> focus) {
     Slice slice(actual, view);
-    double cellWidth = tableCellWidth * (byteSize(actual.type) < 4    ? 1
-                                         : byteSize(actual.type) == 4 ? 1.3
-                                                                      : 2.2);
+    double cellWidth = tableCellWidth(actual);
     tableColumns = std::max<int64_t>((room.width - 40) / cellWidth, 1);
     Indices corner = tableCorner(view);
     auto offsetAt = [&](int64_t row, int64_t column) {

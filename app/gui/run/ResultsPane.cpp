@@ -71,12 +71,17 @@ void drawSummary(const RunRequest::Answer &answer, const StepRef &step) {
         formatText("@{0} ran {1}", answer.experiment.signature.entry, howItRan(execution));
     label(how, theme().muted);
     probe("backend", how);
-    std::string speed = execution.native() ? speedText(answer)
-                                           : "It did not run natively, so its time is no speed.";
-    paragraph(speed, execution.native() ? 0 : theme().muted,
-              execution.native() ? Font::Strong : Font::Small);
-    probe("speed", speed);
-    if (!verdict.reason.empty())
+    if (execution.native()) {
+      paragraph(speedText(answer), 0, Font::Strong);
+      probe("speed", speedText(answer));
+    } else {
+      tooltip("Only a native run has a speed to show.");
+    }
+    // The picture tells of wrong elements itself.
+    bool pictured =
+        llvm::any_of(llvm::ArrayRef(verdict.comparisons).take_front(execution.outputs.size()),
+                     [](const Comparison &each) { return each.first.has_value(); });
+    if (!verdict.reason.empty() && !pictured)
       paragraph(capitalized(verdict.reason), wrong ? theme().bad : theme().muted, Font::Small);
   } else {
     callout(capitalized(failureText(step, execution)),

@@ -169,7 +169,7 @@ Commands commands{
     {.id = "run.inspect",
      .menu = "Run",
      .title = "Inspect value",
-     .shortcuts = "F6",
+     .shortcuts = "Ctrl+I",
      .run = startInspection,
      .enabled =
          [](App &app) {

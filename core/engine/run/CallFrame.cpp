@@ -12,9 +12,7 @@
 namespace tilescope {
 namespace {
 
-uint8_t guardByte(size_t offset, unsigned kind) {
-  return offset % 2 ? 0x7f | (kind % 2) << 7 : 0xf0 + kind % 15;
-}
+uint8_t guardByte(size_t offset, uint16_t pattern) { return pattern >> (offset % 2 * 8); }
 
 /// Calls `visit(dense, strided, count)` for each run of elements that is contiguous in both orders.
 void forEachRun(llvm::ArrayRef<int64_t> shape, llvm::ArrayRef<int64_t> strides,
@@ -138,16 +136,23 @@ llvm::Expected<Tensor> takeResult(const Parameter &result, const uint8_t *&retur
 
 } // namespace
 
-void fillGuard(llvm::MutableArrayRef<uint8_t> zone, unsigned kind) {
+uint16_t guardPattern(ElementType type, unsigned kind) {
+  uint16_t infinity = type == ElementType::F16   ? 0x7c00
+                      : type == ElementType::F64 ? 0x7ff0
+                                                 : 0x7f80;
+  return (kind % 2) << 15 | infinity | (1 + kind % 7);
+}
+
+void fillGuard(llvm::MutableArrayRef<uint8_t> zone, uint16_t pattern) {
   for (size_t offset = 0; offset < std::min<size_t>(zone.size(), 2); ++offset)
-    zone[offset] = guardByte(offset, kind);
+    zone[offset] = guardByte(offset, pattern);
   for (size_t done = 2; done < zone.size(); done *= 2)
     std::memcpy(&zone[done], zone.data(), std::min(done, zone.size() - done));
 }
 
-std::optional<size_t> findDamage(llvm::ArrayRef<uint8_t> zone, unsigned kind) {
+std::optional<size_t> findDamage(llvm::ArrayRef<uint8_t> zone, uint16_t pattern) {
   for (size_t offset = 0; offset < zone.size(); ++offset) {
-    if (zone[offset] != guardByte(offset, kind))
+    if (zone[offset] != guardByte(offset, pattern))
       return offset;
     if (offset == 1 && zone.drop_front(2) == zone.drop_back(2))
       break;
@@ -252,7 +257,8 @@ void CallFrame::write(uint8_t *image, uint64_t address) const {
       words.resize(1);
     pass(words);
 
-    fillGuard({image + buffer.start - buffer.guard, buffer.length + 2 * buffer.guard}, index + 1);
+    fillGuard({image + buffer.start - buffer.guard, buffer.length + 2 * buffer.guard},
+              guardPattern(buffer.parameter->type, index + 1));
     size_t width = byteSize(buffer.parameter->type);
     if (buffer.contents)
       forEachRun(buffer.shape, buffer.strides, [&](int64_t dense, int64_t strided, int64_t count) {
@@ -269,13 +275,14 @@ void CallFrame::checkGuards(const uint8_t *image, Execution &execution) const {
     // With the elements blanked out, the gaps between strided rows are guards too.
     const uint8_t *first = image + buffer.start - buffer.guard;
     std::vector<uint8_t> seen(first, first + buffer.length + 2 * buffer.guard), blank(seen.size());
-    fillGuard(blank, index + 1);
+    fillGuard(blank, guardPattern(buffer.parameter->type, index + 1));
     int64_t width = byteSize(buffer.parameter->type), guard = buffer.guard, length = buffer.length;
     forEachRun(buffer.shape, buffer.strides, [&](int64_t, int64_t strided, int64_t count) {
       size_t at = guard + (buffer.offset + strided) * width;
       std::memcpy(&seen[at], &blank[at], count * width);
     });
-    std::optional<size_t> damage = findDamage(seen, index + 1);
+    std::optional<size_t> damage =
+        findDamage(seen, guardPattern(buffer.parameter->type, index + 1));
     if (!damage)
       continue;
     int64_t at = *damage - guard;

@@ -20,11 +20,13 @@ constexpr const char *callSymbol = "tilescope_call";
 /// `void ()`: the module's constructors and destructors, to call before and after.
 constexpr const char *startSymbol = "tilescope_start", *stopSymbol = "tilescope_stop";
 
-/// Fills a guard zone with bytes that read as NaN in every float type. Zones of different `kind`
-/// differ, so that copying one over another shows.
-void fillGuard(llvm::MutableArrayRef<uint8_t> zone, unsigned kind);
+/// Two bytes that, repeated, read as signalling NaNs of `type`. Arithmetic makes those quiet, so
+/// even adding to a guard shows. Each `kind` has its own, so copying one guard over another does
+/// too.
+uint16_t guardPattern(ElementType type, unsigned kind);
+void fillGuard(llvm::MutableArrayRef<uint8_t> zone, uint16_t pattern);
 /// The first byte that `fillGuard` did not leave.
-std::optional<size_t> findDamage(llvm::ArrayRef<uint8_t> zone, unsigned kind);
+std::optional<size_t> findDamage(llvm::ArrayRef<uint8_t> zone, uint16_t pattern);
 
 class CallFrame {
 public:

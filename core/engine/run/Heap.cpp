@@ -16,6 +16,8 @@ struct Block {
   size_t size, guard;
 };
 
+const uint16_t pattern = guardPattern(ElementType::F32, 0);
+
 std::mutex mutex;
 llvm::DenseMap<uint8_t *, Block> live;
 /// Addresses that were handed out and have been freed since.
@@ -35,8 +37,8 @@ void *allocateAligned(size_t alignment, size_t size) {
                        liveBytes >> 20, llvm::divideCeil(size, 1 << 20), limit >> 20));
   uint8_t *start = static_cast<uint8_t *>(memory) + block.guard;
   if (fill) {
-    fillGuard({start - block.guard, block.guard}, 0);
-    fillGuard({start + size, block.guard}, 0);
+    fillGuard({start - block.guard, block.guard}, pattern);
+    fillGuard({start + size, block.guard}, pattern);
     std::memset(start, *fill, size);
     freed.erase(start);
   }
@@ -47,10 +49,10 @@ void *allocateAligned(size_t alignment, size_t size) {
 }
 
 void check(uint8_t *start, Block block) {
-  if (findDamage({start - block.guard, block.guard}, 0))
+  if (findDamage({start - block.guard, block.guard}, pattern))
     stopRun(formatText("it writes before the start of a buffer of {0} bytes that it allocated",
                        block.size));
-  if (findDamage({start + block.size, block.guard}, 0))
+  if (findDamage({start + block.size, block.guard}, pattern))
     stopRun(formatText("it writes past the end of a buffer of {0} bytes that it allocated",
                        block.size));
 }

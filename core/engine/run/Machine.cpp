@@ -3,6 +3,8 @@
 #include "core/model/Error.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -32,12 +34,12 @@ std::unique_ptr<llvm::MCSubtargetInfo> subtargetOf(const Machine &machine) {
              : nullptr);
 }
 
-struct FatalErrorHandler {
+struct ErrorHandler {
   std::string cpu;
   std::function<void(std::string)> giveUp;
 
   static void call(void *self, const char *text, bool) {
-    auto &handler = *static_cast<FatalErrorHandler *>(self);
+    auto &handler = *static_cast<ErrorHandler *>(self);
     llvm::StringRef message = llvm::StringRef(text).split('\n').first;
     if (!message.consume_front("Cannot select: "))
       return handler.giveUp(
@@ -47,7 +49,19 @@ struct FatalErrorHandler {
                                : message.split("= ").second.split(' ').first;
     handler.giveUp(formatText("{0} has no instruction for {1}", handler.cpu, what));
   }
+
+  /// LLVM's own handler would end the process at an error, such as running out of tile registers.
+  static void diagnose(const llvm::DiagnosticInfo *diagnostic, void *self) {
+    if (diagnostic->getSeverity() != llvm::DS_Error)
+      return;
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    llvm::DiagnosticPrinterRawOStream printer(stream);
+    diagnostic->print(printer);
+    call(self, text.c_str(), false);
+  }
 };
+ErrorHandler errorHandler;
 
 } // namespace
 
@@ -107,10 +121,9 @@ llvm::Expected<CodeGenerator> CodeGenerator::create(const Machine &machine, unsi
   const llvm::Target *target = findTarget(machine.triple);
   if (!target)
     return makeError("this LLVM cannot compile for {0}", machine.triple);
-  static FatalErrorHandler handler;
-  handler = {machine.cpu, std::move(giveUp)};
+  errorHandler = {machine.cpu, std::move(giveUp)};
   llvm::remove_fatal_error_handler();
-  llvm::install_fatal_error_handler(FatalErrorHandler::call, &handler);
+  llvm::install_fatal_error_handler(ErrorHandler::call, &errorHandler);
 
   CodeGenerator generator;
   generator.effort = effort;
@@ -122,6 +135,7 @@ llvm::Expected<CodeGenerator> CodeGenerator::create(const Machine &machine, unsi
 
 llvm::Error CodeGenerator::adopt(llvm::Module &module) const {
   const llvm::Triple &triple = machine->getTargetTriple();
+  module.getContext().setDiagnosticHandlerCallBack(ErrorHandler::diagnose, &errorHandler);
   module.setTargetTriple(triple);
   module.setDataLayout(machine->createDataLayout());
   std::string own = ("llvm." + llvm::Triple::getArchTypePrefix(triple.getArch()) + ".").str();

@@ -8,10 +8,12 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/IR/IRMapping.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
 
@@ -95,6 +97,22 @@ void expandUnpack(linalg::UnPackOp unpack) {
                     packed.append(inner);
                     return tensor::ExtractOp::create(builder, unpack.getSource(), packed);
                   });
+}
+
+/// MLIR lowers loads and stores of one dimension alone, but transfers of any.
+void expandWideAccesses(ModuleOp module) {
+  auto isWide = [](auto access) {
+    return access.getVectorType().getRank() > 1 &&
+           !isa<VectorType>(access.getMemRefType().getElementType());
+  };
+  for (auto load : llvm::filter_to_vector(collect<vector::LoadOp>(module), isWide))
+    IRRewriter(load).replaceOpWithNewOp<vector::TransferReadOp>(
+        load, load.getVectorType(), load.getBase(), load.getIndices(), std::nullopt,
+        SmallVector<bool>(load.getVectorType().getRank(), true));
+  for (auto store : llvm::filter_to_vector(collect<vector::StoreOp>(module), isWide))
+    IRRewriter(store).replaceOpWithNewOp<vector::TransferWriteOp>(
+        store, store.getValueToStore(), store.getBase(), store.getIndices(),
+        SmallVector<bool>(store.getVectorType().getRank(), true));
 }
 
 /// A vector or a scalar in memory of its own. Booleans take a byte there, as they do in a memref.
@@ -215,6 +233,13 @@ void expandTensorOps(ModuleOp module) {
 }
 
 void expandVectorOps(ModuleOp module) {
+  expandWideAccesses(module);
+  if (SmallVector<vector::ScanOp> scans = collect<vector::ScanOp>(module); !scans.empty()) {
+    RewritePatternSet patterns(module.getContext());
+    vector::populateVectorScanLoweringPatterns(patterns);
+    (void)applyOpPatternsGreedily(SmallVector<Operation *>(scans.begin(), scans.end()),
+                                  std::move(patterns));
+  }
   SymbolTableCollection symbols;
   DenseMap<std::tuple<Operation *, Attribute, Type>, func::FuncOp> reducers;
   SmallVector<Operation *> ops;
@@ -286,15 +311,25 @@ void freeInLoops(ModuleOp module, ArrayRef<Operation *> allocations) {
 }
 
 void hoistStackBuffers(ModuleOp module) {
-  for (auto buffer : collect<memref::AllocaOp>(module))
-    while (buffer->getNumOperands() == 0 &&
-           isa<scf::ForOp, scf::WhileOp, scf::IfOp, scf::ExecuteRegionOp, scf::IndexSwitchOp,
-               affine::AffineForOp, affine::AffineIfOp>(buffer->getParentOp()))
-      buffer->moveBefore(buffer->getParentOp());
-  for (auto buffer : collect<memref::AllocaOp>(module))
-    if (Block &first = buffer->getParentRegion()->front();
-        buffer->getNumOperands() == 0 && buffer->getBlock() != &first)
-      buffer->moveBefore(&first.front());
+  for (auto buffer : collect<memref::AllocaOp>(module)) {
+    if (buffer->getNumOperands() > 0)
+      continue;
+    Region *region = buffer->getParentRegion();
+    while (isa<scf::ForOp, scf::WhileOp, scf::IfOp, scf::ExecuteRegionOp, scf::IndexSwitchOp,
+               affine::AffineForOp, affine::AffineIfOp, memref::AllocaScopeOp, omp::LoopNestOp,
+               omp::WsloopOp>(region->getParentOp()))
+      region = region->getParentRegion();
+    if (buffer->getBlock() != &region->front())
+      buffer->moveBefore(&region->front().front());
+  }
+  // A scope may hold only one block, so loops in it could not become branches.
+  for (auto scope : collect<memref::AllocaScopeOp>(module)) {
+    IRRewriter rewriter(scope);
+    Operation *exit = scope.getBodyRegion().front().getTerminator();
+    rewriter.inlineBlockBefore(&scope.getBodyRegion().front(), scope);
+    rewriter.replaceOp(scope, exit->getOperands());
+    rewriter.eraseOp(exit);
+  }
 }
 
 } // namespace tilescope

@@ -10,7 +10,8 @@ namespace tilescope {
 void expandTensorOps(mlir::ModuleOp module);
 
 /// Turns vector contractions and multi-reductions into structured ops on the stack. Ops of one form
-/// share one function, so an unrolled kernel compiles as quickly as a rolled one.
+/// share one function, so an unrolled kernel compiles as quickly as a rolled one. Also expands
+/// scans, and loads and stores of several dimensions.
 void expandVectorOps(mlir::ModuleOp module);
 
 /// Moves the loop along each structured op's output rows innermost, where LLVM can vectorize it.

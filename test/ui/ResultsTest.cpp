@@ -1,0 +1,54 @@
+#include "test/ui/Ui.h"
+
+using namespace tilescope::test;
+
+TEST_CASE("ui: nothing runs until asked, and Check goes to the wrong step") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Ui ui({sourcePath("samples/wrong_padding.mlir"), "--view", "results"});
+  CHECK(!ui.has("verdict"));
+  ui.key("F7");
+  CHECK_HOLDS(ui.text("check"), "The first wrong step is 2 (linalg-block-pack-matmul)");
+  CHECK(ui.text("selected step") == "2");
+  CHECK(ui.text("verdict") == "wrong");
+  CHECK_HOLDS(ui.text("results"), "960 of 960 wrong");
+  ui.hover("results grid 2", 0.01, 0.01);
+  CHECK_HOLDS(ui.text("tooltip"), "wrong by +12");
+  ui.click("step 1");
+  CHECK(ui.text("verdict") == "same as the input");
+
+  ui.click("Inputs");
+  ui.click("atol");
+  ui.type("13");
+  ui.click("Apply and check");
+  CHECK_HOLDS(ui.text("check"), "Every step gives the input's results");
+}
+
+TEST_CASE("ui: a kernel that never ends can be cancelled") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Scratch scratch;
+  Ui ui({scratch.write("spin.mlir", "func.func @main() {\n cf.br ^a\n^a:\n cf.br ^a\n}"), "-p",
+         "none"});
+  ui.key("F5");
+  ui.waitFor("Cancel");
+  ui.click("Cancel");
+  CHECK(ui.has("Try again"));
+  ui.click("Assembly");
+  CHECK(ui.has("assembly line 1"));
+}
+
+TEST_CASE("ui: a value is inspected at the chosen iteration") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Scratch scratch;
+  std::string file = scratch.write("loop.mlir", R"(func.func @main() {
+  affine.for %i = 70 to 73 {
+    %v = vector.broadcast %i : index to vector<4xindex>
+  }
+  return
+})");
+  Ui ui({file, "-p", "none", "--printed-line", "4", "--value", "%0"});
+  ui.command("Inspect value");
+  CHECK_HOLDS(ui.text("visited"), "%arg0 = 70");
+  ui.click("→");
+  CHECK_HOLDS(ui.text("visited"), "%arg0 = 71");
+  CHECK_HOLDS(ui.text("value"), "71");
+}
