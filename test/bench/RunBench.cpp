@@ -42,6 +42,9 @@ constexpr const char *packScript = R"(module attributes {transform.with_named_se
     %packs = transform.structured.match ops{["linalg.pack"]} in %root : (!transform.any_op) -> !transform.op<"linalg.pack">
     %p:3 = transform.structured.lower_pack %packs : (!transform.op<"linalg.pack">)
         -> (!transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">, !transform.op<"linalg.transpose">)
+    %unpacks = transform.structured.match ops{["linalg.unpack"]} in %root : (!transform.any_op) -> !transform.op<"linalg.unpack">
+    %u:4 = transform.structured.lower_unpack %unpacks : (!transform.op<"linalg.unpack">)
+        -> (!transform.op<"tensor.empty">, !transform.op<"linalg.transpose">, !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">)
     transform.yield
   }
 })";

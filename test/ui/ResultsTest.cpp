@@ -11,7 +11,8 @@ TEST_CASE("ui: nothing runs until asked, and Check goes to the wrong step") {
   CHECK(ui.text("selected step") == "2");
   CHECK(ui.text("verdict") == "wrong");
   CHECK_HOLDS(ui.text("results"), "960 of 960 wrong");
-  ui.hover("results grid 2", 0.01, 0.01);
+  ui.hover("results grid 2");
+  ui.waitFor("tooltip");
   CHECK_HOLDS(ui.text("tooltip"), "wrong by +12");
   ui.click("step 1");
   CHECK(ui.text("verdict") == "same as the input");
