@@ -86,10 +86,16 @@ void IsolatedProcess::receive() {
   std::optional<Frame> frame = receiveFrame(socket);
   if (frame && frame->kind != FrameKind::Done)
     return result.messages.push_back(std::move(frame->bytes));
-  int status = reap();
-  if (frame)
+  if (frame) {
+    // The kernel takes milliseconds to dismantle the copy, which nobody need wait for.
+    static std::vector<pid_t> ending;
+    std::erase_if(ending, [](pid_t each) { return waitpid(each, nullptr, WNOHANG) != 0; });
+    ending.push_back(std::exchange(pid, 0));
     result.outcome = decode<Outcome>(frame->bytes);
-  else if (!WIFSIGNALED(status))
+    return;
+  }
+  int status = reap();
+  if (!WIFSIGNALED(status))
     result.outcome = Crashed{0, WEXITSTATUS(status)};
   else if (WTERMSIG(status) == SIGALRM && timeoutSeconds > 0)
     result.outcome = TimedOut{timeoutSeconds};

@@ -4,6 +4,7 @@
 #include "core/model/Error.h"
 
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/Support/Alignment.h"
 
 #include <cstring>
 #include <malloc.h>
@@ -14,6 +15,7 @@ namespace {
 
 struct Block {
   size_t size, guard;
+  void *allocation;
 };
 
 const uint16_t pattern = guardPattern(ElementType::F32, 0);
@@ -30,12 +32,16 @@ void *allocateAligned(size_t alignment, size_t size) {
   alignment = llvm::PowerOf2Ceil(std::max<size_t>(alignment, 64));
   Block block{size, fill ? std::max<size_t>(alignment, 256) : 0};
   std::lock_guard lock(mutex);
-  void *memory = size <= limit - liveBytes ? memalign(alignment, size + 2 * block.guard) : nullptr;
-  if (!memory)
+  // `memalign` would not reuse a freed block of the same size, and so fault its pages in anew.
+  if (size <= limit - liveBytes)
+    block.allocation = std::malloc(size + 2 * block.guard + alignment);
+  if (!block.allocation)
     stopRun(formatText("it ran out of memory: it holds {0} MiB and asks for {1} MiB more, and the "
                        "limit is {2} MiB",
                        liveBytes >> 20, llvm::divideCeil(size, 1 << 20), limit >> 20));
-  uint8_t *start = static_cast<uint8_t *>(memory) + block.guard;
+  uint8_t *start =
+      reinterpret_cast<uint8_t *>(llvm::alignAddr(block.allocation, llvm::Align(alignment))) +
+      block.guard;
   if (fill) {
     fillGuard({start - block.guard, block.guard}, pattern);
     fillGuard({start + size, block.guard}, pattern);
@@ -60,7 +66,7 @@ void check(uint8_t *start, Block block) {
 void release(uint8_t *start, Block block) {
   check(start, block);
   liveBytes -= std::min<uint64_t>(liveBytes, block.size + 2 * block.guard);
-  std::free(start - block.guard);
+  std::free(block.allocation);
 }
 
 void *allocate(size_t size) { return allocateAligned(0, size); }

@@ -11,6 +11,7 @@
 #include "llvm/Support/Path.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
 namespace tilescope {
 namespace {
@@ -34,14 +35,15 @@ std::string digest(llvm::StringRef bytes) {
 } // namespace
 
 std::string mlirLibrary(llvm::StringRef name) {
-  Dl_info info{};
-  dladdr(dlsym(RTLD_DEFAULT, "_ZN4mlir17registerAllPassesEv"), &info);
+  std::string version = formatText("{0}.{1}", LLVM_VERSION_MAJOR, LLVM_VERSION_MINOR);
+  link_map *loaded = nullptr;
+  if (void *mlir = dlopen(("libMLIR.so." + version).c_str(), RTLD_LAZY | RTLD_NOLOAD))
+    dlinfo(mlir, RTLD_DI_LINKMAP, static_cast<void *>(&loaded));
   llvm::SmallString<128> path;
-  if (!info.dli_fname || llvm::sys::fs::real_path(info.dli_fname, path))
+  if (!loaded || llvm::sys::fs::real_path(loaded->l_name, path))
     path.clear();
   llvm::sys::path::remove_filename(path);
-  llvm::sys::path::append(
-      path, formatText("lib{0}.so.{1}.{2}", name, LLVM_VERSION_MAJOR, LLVM_VERSION_MINOR));
+  llvm::sys::path::append(path, formatText("lib{0}.so.{1}", name, version));
   return path.str().str();
 }
 

@@ -214,8 +214,9 @@ llvm::Expected<Lowered> lowerToLlvm(ModuleOp module, llvm::LLVMContext &context,
 
   bool scalable = needsAArch64(module);
   for (auto lower : {lowerToLoops, lowerToLlvmDialect})
-    if (llvm::Error error = lower(module, scalable))
-      return error;
+    if (llvm::errorToBool(checkLowered(module)))
+      if (llvm::Error error = lower(module, scalable))
+        return error;
   if (llvm::Error error = checkLowered(module))
     return error;
   DiagnosticCollector collector(module.getContext());

@@ -21,7 +21,9 @@ constexpr const char *x86Triple = "x86_64-unknown-linux-gnu",
                      *armTriple = "aarch64-unknown-linux-gnu";
 
 const llvm::Target *findTarget(const std::string &triple) {
-  loadCodeGenerators();
+  bool own =
+      llvm::Triple(triple).getArch() == llvm::Triple(llvm::sys::getProcessTriple()).getArch();
+  own ? loadHostCodeGenerator() : loadCodeGenerators();
   std::string ignored;
   return llvm::TargetRegistry::lookupTarget(llvm::Triple(triple), ignored);
 }
@@ -64,6 +66,12 @@ struct ErrorHandler {
 ErrorHandler errorHandler;
 
 } // namespace
+
+void loadHostCodeGenerator() {
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  llvm::InitializeNativeTargetAsmParser();
+}
 
 void loadCodeGenerators() {
   [[maybe_unused]] static bool loaded = [] {

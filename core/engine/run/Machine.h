@@ -21,7 +21,9 @@ struct Machine {
   std::string features;
 };
 
-/// Loads LLVM's code generators. Doing so before a fork saves each copy the work.
+/// Loads LLVM's code generator for this host. Doing so before a fork saves each copy the work.
+void loadHostCodeGenerator();
+/// Loads those for every architecture, which takes some milliseconds.
 void loadCodeGenerators();
 
 /// This computer, with just the features that it reports.

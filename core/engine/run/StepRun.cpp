@@ -94,7 +94,7 @@ llvm::Error runInCopy(mlir::ModuleOp module, const Setup &setup, RunMode mode,
 
 StepRun::StepRun(mlir::ModuleOp module, const Setup &setup, RunMode mode, Prepare prepare)
     : printed{openPrintFile(), openPrintFile()} {
-  loadCodeGenerators();
+  loadHostCodeGenerator();
   auto work = [&](const IsolatedLink &link) {
     linkToWorker = &link;
     close(workerChannel);
