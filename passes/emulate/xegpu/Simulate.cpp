@@ -1,9 +1,7 @@
 // The pass that turns a GPU program into a host program. Kernels become functions of one pointer,
 // which the runtime calls for each workgroup, subgroup or lane.
-#include "passes/emulate/xegpu/Lowerings.h"
+#include "passes/emulate/xegpu/SharedMemory.h"
 
-#include "llvm/ADT/TypeSwitch.h"
-#include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -24,8 +22,6 @@ using namespace mlir;
 namespace tilescope::simulator {
 namespace {
 
-constexpr int64_t cacheLineBytes = 64;
-
 bool isXeOp(Operation *op) {
   return isa_and_nonnull<xegpu::XeGPUDialect, xevm::XeVMDialect>(op->getDialect());
 }
@@ -38,76 +34,6 @@ SmallVector<int64_t> argumentOffsets(Emitter &emit, TypeRange types) {
     offsets.push_back(offsets.back() + llvm::alignTo(emit.bytesOf(type), sizeof(int64_t)));
   return offsets;
 }
-
-/// Lays out the shared local memory of one function.
-class SharedMemory {
-public:
-  explicit SharedMemory(Emitter &emit) : emit(emit) {}
-
-  /// The memory of `type` that belongs to `owner`, which is a value or a global.
-  Value memref(const void *owner, MemRefType type) {
-    return view(address(owner, type.getNumElements() * emit.bytesOf(type.getElementType())), type);
-  }
-
-  Lowered lower(Operation *op) {
-    if (auto get = dyn_cast<memref::GetGlobalOp>(op); get && isShared(get.getType()))
-      return replace(op, memref(get.getNameAttr().getAsOpaquePointer(), get.getType()));
-    if (isa<memref::AllocOp, memref::AllocaOp>(op) && isShared(op->getResult(0).getType())) {
-      auto type = cast<MemRefType>(op->getResult(0).getType());
-      if (!type.hasStaticShape() || !type.getLayout().isIdentity())
-        return refuse(op, "shared local memory needs a static shape and the plain layout");
-      return replace(op, memref(nullptr, type));
-    }
-    if (isa<memref::DeallocOp>(op) && isShared(op->getOperand(0).getType()))
-      return replace(op);
-    if (auto dynamic = dyn_cast<gpu::DynamicSharedMemoryOp>(op))
-      return replace(op, view(at(sharedLimitBytes), dynamic.getType()));
-    if (auto get = dyn_cast<LLVM::AddressOfOp>(op); get && isSharedPointer(get)) {
-      auto global =
-          SymbolTable::lookupNearestSymbolFrom<LLVM::GlobalOp>(op, get.getGlobalNameAttr());
-      return replace(op, address(global, emit.bytesOf(global.getType())));
-    }
-    if (auto alloca = dyn_cast<LLVM::AllocaOp>(op); alloca && isSharedPointer(alloca)) {
-      auto count = getConstantIntValue(alloca.getArraySize());
-      if (!count)
-        return refuse(op, "shared local memory needs a static size");
-      return replace(op, address(nullptr, *count * emit.bytesOf(alloca.getElemType())));
-    }
-    return Lowered::No;
-  }
-
-  int64_t bytes = 0;
-
-private:
-  static bool isSharedPointer(Value pointer) {
-    return cast<LLVM::LLVMPointerType>(pointer.getType()).getAddressSpace() ==
-           unsigned(xevm::AddrSpace::SHARED);
-  }
-
-  Value at(int64_t offset) {
-    return emit.advance(emit.basePointer(emit.query(Query::SharedBase)), offset);
-  }
-
-  Value address(const void *owner, int64_t size) {
-    if (owner && offsets.contains(owner))
-      return at(offsets[owner]);
-    offsets[owner] = std::exchange(bytes, bytes + llvm::alignTo(size, cacheLineBytes));
-    return at(offsets[owner]);
-  }
-
-  Value view(Value address, MemRefType type) {
-    auto host = cast<MemRefType>(emit.hostType(type));
-    MemRefDescriptor fields = MemRefDescriptor::fromStaticShape(
-        emit, emit.getLoc(), emit.llvmTypes,
-        host.hasStaticShape() ? host : MemRefType::get({0}, host.getElementType()), address);
-    if (!host.hasStaticShape())
-      fields.setSize(emit, emit.getLoc(), 0, emit.query(Query::DynamicSharedBytes));
-    return UnrealizedConversionCastOp::create(emit, type, Value(fields)).getResult(0);
-  }
-
-  Emitter &emit;
-  DenseMap<const void *, int64_t> offsets;
-};
 
 /// At workgroup level, subgroups can be told apart only by `sg_id_range`. Some take each branch.
 LogicalResult runAllSubgroupRanges(FunctionOpInterface kernel) {
@@ -237,7 +163,7 @@ private:
     Block &entry = function.front();
     emit.at(&entry.front());
     for (BlockArgument memory : function.getWorkgroupAttributions())
-      memory.replaceAllUsesWith(shared.memref(nullptr, cast<MemRefType>(memory.getType())));
+      memory.replaceAllUsesWith(shared.memory(nullptr, cast<MemRefType>(memory.getType())));
     for (BlockArgument memory : function.getPrivateAttributions())
       memory.replaceAllUsesWith(
           memref::AllocaOp::create(emit, cast<MemRefType>(emit.hostType(memory.getType()))));

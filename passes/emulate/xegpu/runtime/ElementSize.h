@@ -9,13 +9,13 @@ namespace tilescope::simulator {
 template <class Action>
 void withElementSize(int64_t bytes, Action action) {
   if (bytes == 1)
-    action(uint8_t());
+    action(uint8_t{0});
   else if (bytes == 2)
-    action(uint16_t());
+    action(uint16_t{0});
   else if (bytes == 4)
-    action(uint32_t());
+    action(uint32_t{0});
   else
-    action(uint64_t());
+    action(uint64_t{0});
 }
 
 } // namespace tilescope::simulator
