@@ -1,6 +1,7 @@
 #include "passes/xegpu/Anchors.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/TypeSwitch.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -139,6 +140,13 @@ OpOperand *Slot::descriptor() const {
   return nullptr;
 }
 
+SmallVector<OpFoldResult> Slot::offsets() const {
+  return llvm::TypeSwitch<Operation *, SmallVector<OpFoldResult>>(op)
+      .Case<xegpu::LoadNdOp, xegpu::StoreNdOp, xegpu::PrefetchNdOp, xegpu::LoadMatrixOp,
+            xegpu::StoreMatrixOp>([](auto access) { return access.getMixedOffsets(); })
+      .Default([](Operation *) { return SmallVector<OpFoldResult>(); });
+}
+
 Tiling Slot::written() const {
   Tiling own = Tiling::of(op->getAttr(attributeName()));
   // Some transforms put a temporary attribute where the anchor's own belongs.
@@ -152,8 +160,16 @@ Tiling Slot::forDescriptor(const Tiling &tiling) const {
   return load && load.getTranspose() && tiling.rank() == 2 ? tiling.permuted({1, 0}) : tiling;
 }
 
-void Slot::write(RewriterBase &rewriter, const Tiling &tiling) const {
-  Attribute attribute = tiling.attribute(op->getContext());
+void Slot::erase() const {
+  if (!isa<xegpu::ConvertLayoutOp>(op))
+    op->setInherentAttr(StringAttr::get(op->getContext(), attributeName()), nullptr);
+}
+
+void Slot::write(RewriterBase &rewriter, const Tiling &tiling, Extents shape) const {
+  Attribute attribute =
+      isa<xegpu::DpasOp>(op)
+          ? tiling.attribute(op->getContext())
+          : tiling.attributeFor(shape.empty() ? this->shape() : shape, op->getContext());
   if (attribute && attribute != op->getAttr(attributeName()))
     rewriter.modifyOpInPlace(op, [&] { op->setAttr(attributeName(), attribute); });
 }
@@ -193,10 +209,14 @@ void clearTemporaries(RewriterBase &rewriter, Operation *root) {
   });
 }
 
-void writeDescriptor(RewriterBase &rewriter, Value descriptor, const Tiling &tiling) {
+void writeDescriptor(RewriterBase &rewriter, Value descriptor, const Tiling &tiling,
+                     Extents shape) {
   auto old = cast<xegpu::TensorDescType>(descriptor.getType());
-  auto type = xegpu::TensorDescType::get(old.getContext(), old.getShape(), old.getElementType(),
-                                         old.getEncoding(), tiling.attribute(old.getContext()));
+  if (shape.empty())
+    shape = old.getShape();
+  auto type =
+      xegpu::TensorDescType::get(old.getContext(), shape, old.getElementType(), old.getEncoding(),
+                                 tiling.attributeFor(shape, old.getContext()));
   if (type == old)
     return;
   Operation *owner = descriptor.getDefiningOp();

@@ -41,12 +41,17 @@ struct Slot {
   mlir::OpOperand *operand() const;
   mlir::Value result() const;
   mlir::OpOperand *descriptor() const;
+  /// Those of a block or matrix access; empty for other anchors.
+  llvm::SmallVector<mlir::OpFoldResult> offsets() const;
   /// What the attribute says, and for the kinds that it leaves out, what the descriptor's type
   /// says.
   Tiling written() const;
   /// The layout that the descriptor must have for this to be `tiling`.
   Tiling forDescriptor(const Tiling &tiling) const;
-  void write(mlir::RewriterBase &rewriter, const Tiling &tiling) const;
+  /// `shape` is the slot's, where that is about to change.
+  void write(mlir::RewriterBase &rewriter, const Tiling &tiling, Extents shape = {}) const;
+  /// For an op that is not yet inserted.
+  void erase() const;
 
   bool operator==(const Slot &) const = default;
 };
@@ -60,8 +65,9 @@ Tiling writtenLayout(mlir::Value value);
 void writeTemporary(mlir::RewriterBase &rewriter, mlir::OpResult result, const Tiling &tiling);
 /// Removes every `layout_operand_N` and `layout_result_N` below `root`.
 void clearTemporaries(mlir::RewriterBase &rewriter, mlir::Operation *root);
-/// Changes the layout in the type of one descriptor.
-void writeDescriptor(mlir::RewriterBase &rewriter, mlir::Value descriptor, const Tiling &tiling);
+/// Changes the layout in the type of one descriptor, and its shape if one is given.
+void writeDescriptor(mlir::RewriterBase &rewriter, mlir::Value descriptor, const Tiling &tiling,
+                     Extents shape = {});
 
 /// What a loop or a branch hands on: values that are one and the same, and the operands that feed
 /// them, among them a loop's init and its yield.

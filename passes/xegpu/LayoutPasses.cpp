@@ -60,7 +60,8 @@ struct PropagatePass : LayoutPass<PropagatePass> {
         mismatch.cause == Mismatch::Cause::Rule || mismatch.cause == Mismatch::Cause::Misfit;
     if (broken && !isa<xegpu::PrefetchNdOp, xegpu::PrefetchOp>(mismatch.op))
       fail(mismatch.op, mismatch.message);
-    else if (broken || (mismatch.weight == Mismatch::Weight::Conflict && !ifNeeded))
+    else if (broken || (!ifNeeded && (mismatch.weight == Mismatch::Weight::Conflict ||
+                                      mismatch.cause == Mismatch::Cause::NarrowInsert)))
       emitWarning(mismatch.op->getLoc(), mismatch.message);
   }
 };

@@ -124,6 +124,10 @@ private:
   }
 
   void addFailure(const Propagation::Failure &failure) {
+    if (failure.recovered)
+      return add(Cause::NarrowInsert, Weight::Note, failure.op,
+                 formatText("insert_strided_slice keeps its user's {0} layout: {1}", kindName(kind),
+                            failure.message));
     bool harmless = isPrefetch(failure.op) || (kind != Kind::Subgroup && !failure.misfit);
     add(failure.misfit ? Cause::Misfit : Cause::Rule, harmless ? Weight::Note : Weight::Conflict,
         failure.op,
@@ -144,12 +148,18 @@ private:
       return;
     Value value = slot.operand() ? slot.operand()->get() : slot.result();
     Decision want{claim->tiling.with(kind, *required), {Reason::Origin::SetUp, slot.op, {}, slot}};
-    Mismatch *mismatch = meet(kind == Kind::Lane ? Cause::Hardware : Cause::SplitK, slot.op,
+    Mismatch *mismatch = meet(kind == Kind::Subgroup ? Cause::SplitK : Cause::Hardware, slot.op,
                               value ? value : slot.descriptor()->get(), slot.shape(), *claim, want);
     if (!mismatch)
       return;
     mismatch->slot = slot;
     std::string claimed = claim->tiling.brief(kind), needed = required->brief(kind);
+    if (kind == Kind::Inst) {
+      mismatch->message =
+          formatText("{0} claims {1}, and the nearest that an instruction takes is {2}",
+                     slot.op->getName().stripDialect(), claimed, needed);
+      return;
+    }
     if (kind == Kind::Lane) {
       mismatch->message =
           formatText("{0} claims {1}, but the hardware uses {2} for tiles of {3}, whatever the "
@@ -317,9 +327,10 @@ int64_t Mismatch::bytesCrossing() const {
 }
 
 StringRef causeName(Cause cause) {
-  constexpr const char *names[] = {"use",     "descriptor",    "hardware",   "split-k",
-                                   "reshape", "orders",        "misfit",     "rule",
-                                   "missing", "undistributed", "conversion", "cross-reduction"};
+  constexpr const char *names[] = {
+      "use",           "descriptor", "hardware",       "split-k",       "reshape",
+      "orders",        "misfit",     "rule",           "narrow-insert", "missing",
+      "undistributed", "conversion", "cross-reduction"};
   return names[size_t(cause)];
 }
 
@@ -377,7 +388,7 @@ bool isCheapToRecompute(Value value) {
   parts.insert(value);
   for (size_t next = 0; next < parts.size(); ++next) {
     Operation *op = parts[next].getDefiningOp();
-    if (!op || parts.size() > mostOps || isa<vector::MultiDimReductionOp>(op) || !isPure(op) ||
+    if (!op || parts.size() > mostOps || hasSetUpRule(op) || !isPure(op) ||
         !(hasInferenceRule(op) ||
           isa<arith::ConstantOp, vector::StepOp, vector::ConstantMaskOp, vector::CreateMaskOp>(op)))
       return false;

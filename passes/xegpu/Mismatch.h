@@ -10,12 +10,13 @@ struct Mismatch {
   enum class Cause : uint8_t {
     Use,            ///< A value has one layout, and a use wants another.
     Descriptor,     ///< The same of a descriptor.
-    Hardware,       ///< An anchor claims lanes that its instruction does not have.
+    Hardware,       ///< An anchor claims lanes or tiles that its instruction does not have.
     SplitK,         ///< A `dpas` claims an A or B that lacks part of K.
     Reshape,        ///< A `shape_cast` would change owners.
     Orders,         ///< A transpose that is sound lacks its orders.
     Misfit,         ///< A layout does not divide its shape.
     Rule,           ///< A rule's precondition does not hold.
+    NarrowInsert,   ///< The same of an insertion, which then takes its user's layout.
     Missing,        ///< A value has no layout.
     Undistributed,  ///< Ops are left in `gpu.warp_execute_on_lane_0`.
     Conversion,     ///< A `convert_layout` that moves data.

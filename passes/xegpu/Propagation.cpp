@@ -110,8 +110,14 @@ private:
   void setUp(Operation *op, Offer &offer) {
     Decision &decision = offer.decision;
     Tiling own;
-    if (llvm::Error error = setUpResult(result.context, op, decision.tiling).moveInto(own))
-      return fail(op, std::move(error));
+    if (llvm::Error error = setUpResult(result.context, op, decision.tiling).moveInto(own)) {
+      // Lanes can shuffle into place what is too narrow to be inserted.
+      if (!isa<vector::InsertStridedSliceOp>(op))
+        return fail(op, std::move(error));
+      result.failures.push_back(
+          {.op = op, .message = llvm::toString(std::move(error)), .recovered = true});
+      own = decision.tiling;
+    }
     if (own.only(kind) != decision.tiling.only(kind))
       decision.reason = {Origin::SetUp, op, {}, {op}, false};
     decide(offer.value, {own, decision.reason});
@@ -302,24 +308,6 @@ private:
   DenseSet<Operation *> failed;
   std::multimap<std::tuple<int, bool, size_t>, Offer> queue;
 };
-
-/// Whether one instruction cannot take all of the op's subgroup-level shape.
-bool exceedsOneInstruction(const Hardware &hardware, Operation *op) {
-  Slot slot = Slot::mainOf(op);
-  if (slot.shape().empty() || isa<xegpu::ConvertLayoutOp>(op))
-    return false;
-  Tiling shaped = Tiling::tiles(Dims(slot.shape()));
-  for (Slot each : Slot::allOf(op)) {
-    llvm::Expected<Tiling> tile = setUpAnchor({hardware, Kind::Inst}, each, shaped);
-    if (!tile) {
-      llvm::consumeError(tile.takeError());
-      return true;
-    }
-    if (Extents(tile->instData) != each.shape())
-      return true;
-  }
-  return false;
-}
 
 /// `xegpu-wg-to-sg-distribute` takes a transpose only between layouts that mirror each other field
 /// by field, with both orders written.

@@ -48,6 +48,8 @@ struct Propagation {
     std::string message;
     mlir::Value value;
     bool misfit = false;
+    /// Whether the op took its user's layout instead, so that propagation went on.
+    bool recovered = false;
   };
 
   explicit Propagation(const RuleContext &context) : context(context) {}

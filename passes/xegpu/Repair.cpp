@@ -26,6 +26,15 @@ bool canState(const Propagation &propagation, Slot slot, const Tiling &tiling) {
   return !required || compare(kind, tiling, *required, slot.shape()).none();
 }
 
+/// The value's layout with the fields that are wanted. A tile too small for those lanes gives way.
+Tiling retargeted(const Mismatch &mismatch) {
+  Tiling tiling = mismatch.have.tiling.with(mismatch.kind, mismatch.want.tiling);
+  if (mismatch.kind == Kind::Lane && (tiling.fittedTo(mismatch.shape).laneData != tiling.laneData ||
+                                      tiling.misfit(Kind::Lane, mismatch.shape)))
+    tiling.instData.clear();
+  return tiling;
+}
+
 /// Changes the anchor behind `side` to agree with `other`, where their layout came down unchanged.
 std::optional<Repair> reanchor(const Mismatch &mismatch, const Propagation &propagation,
                                const Decision &side, const Decision &other) {
@@ -49,8 +58,9 @@ std::optional<Repair> reload(const Mismatch &mismatch, const Propagation &propag
   bool converts = isa_and_present<xegpu::ConvertLayoutOp>(op);
   bool loads = isa_and_present<xegpu::LoadNdOp>(op) && mismatch.kind == Kind::Lane &&
                Slot::mainOf(op).descriptor()->get().getDefiningOp<xegpu::CreateNdDescOp>();
-  Tiling tiling = mismatch.have.tiling.with(mismatch.kind, mismatch.want.tiling);
-  if (!(converts || loads) || !canState(propagation, Slot::mainOf(op), tiling))
+  Tiling tiling = retargeted(mismatch);
+  if (!(converts || loads) || (loads && tiling.instData != mismatch.have.tiling.instData) ||
+      !canState(propagation, Slot::mainOf(op), tiling))
     return std::nullopt;
   if (converts)
     return Repair{Way::Reload,
@@ -130,8 +140,7 @@ void restate(RewriterBase &rewriter, Slot slot, const Tiling &tiling) {
 Value makeStandIn(RewriterBase &rewriter, const Mismatch &mismatch, const Repair &repair) {
   Value value = mismatch.value;
   Tiling have = mismatch.have.tiling.completedBy(writtenLayout(value));
-  Tiling want = mismatch.kind == Kind::Subgroup ? mismatch.want.tiling
-                                                : have.with(mismatch.kind, mismatch.want.tiling);
+  Tiling want = mismatch.kind == Kind::Subgroup ? mismatch.want.tiling : retargeted(mismatch);
   if (repair.way == Way::CloneDescriptor)
     return cloneDescriptor(rewriter, value, mismatch.want.tiling);
   if (repair.way == Way::Recompute) {
@@ -146,7 +155,8 @@ Value makeStandIn(RewriterBase &rewriter, const Mismatch &mismatch, const Repair
   }
   MLIRContext *context = value.getContext();
   return xegpu::ConvertLayoutOp::create(rewriter, mismatch.op->getLoc(), value.getType(), value,
-                                        have.attribute(context), want.attribute(context));
+                                        have.attributeFor(mismatch.shape, context),
+                                        want.attributeFor(mismatch.shape, context));
 }
 
 /// Applies repairs, and lets the uses that want one value in one layout share its stand-in.
@@ -301,9 +311,12 @@ llvm::Expected<std::vector<Mismatch>> resolveMismatches(RewriterBase &rewriter,
                                                         FunctionOpInterface function, Kind kind) {
   // Claims are put right first, then values, then what the copies of values want in turn.
   constexpr int mostRounds = 12;
+  bool settled = false;
   for (int round = 0;; ++round) {
     eraseIdleConversions(rewriter, function, kind);
-    llvm::Expected<Plan> plan = cheapestPlan(function, kind);
+    // Once values have stand-ins, choosing anew would undo them.
+    llvm::Expected<Plan> plan =
+        settled ? makePlan(function, kind, {.keepWritten = true}) : cheapestPlan(function, kind);
     if (!plan)
       return plan.takeError();
     auto claim = [](const auto &entry) { return isClaim(entry.first); };
@@ -314,6 +327,7 @@ llvm::Expected<std::vector<Mismatch>> resolveMismatches(RewriterBase &rewriter,
       return std::move(plan->beyondRepair);
     if (round == mostRounds)
       return std::vector{plan->repairs.front().first};
+    settled |= !claims;
     Mender mender(rewriter);
     for (const auto &entry : plan->repairs)
       if (claim(entry) == claims)

@@ -15,6 +15,7 @@ struct RuleContext {
   int64_t subgroups = 0;
 };
 
+bool hasSetUpRule(mlir::Operation *op);
 /// The layout that `op`, which is no anchor, can give its result where a user wants `user`.
 llvm::Expected<Tiling> setUpResult(const RuleContext &context, mlir::Operation *op,
                                    const Tiling &user);
@@ -31,10 +32,12 @@ bool followsItsUser(Kind kind, mlir::Operation *anchor);
 /// The fields that an anchor picks for a slot which lacks them. `user` may be empty. For A and B of
 /// a `dpas` it is the layout of C.
 llvm::Expected<Tiling> setUpAnchor(const RuleContext &context, Slot slot, const Tiling &user);
-/// What a slot that claims `claim` really gets or needs: the hardware's lanes for a block access or
-/// `dpas`, and all of K for each subgroup. Absent where any layout will do.
+/// What a slot that claims `claim` really gets or needs: the hardware's tiles and lanes for a block
+/// access or `dpas`, and all of K for each subgroup. Absent where any layout will do.
 std::optional<Tiling> requiredOfAnchor(const RuleContext &context, Slot slot, const Tiling &claim,
                                        const Tiling &result);
+/// Whether one instruction cannot take all of an anchor's shape.
+bool exceedsOneInstruction(const Hardware &hardware, mlir::Operation *anchor);
 /// The layout of the offsets or the mask of a gather or scatter.
 Tiling inferAddresses(const Tiling &data, size_t rank);
 

@@ -50,7 +50,7 @@ llvm::Expected<Tiling> setUpReduction(const RuleContext &context, vector::MultiD
   Dims reduced(op.getReductionDims());
   llvm::sort(reduced);
   bool slicedAlike = user.sliced == reduced && user.parentRank() == shape.size();
-  Tiling source = user;
+  Tiling source = user.only(Kind::Subgroup);
   source.sliced.clear();
   if (context.kind != Kind::Subgroup) {
     Tiling own = alongLast(context, shape.size(), 1);
@@ -96,9 +96,12 @@ llvm::Expected<Tiling> setUpInsert(const RuleContext &context, vector::InsertStr
     return user;
   Extents source = shapeOf(op.getValueToStore());
   int64_t lanes = context.hardware.lanes(), packing = context.hardware.packing(op.getType());
+  if (context.kind == Kind::Inst && shapeOf(op).back() < lanes)
+    return user;
   // Blocking assembles operands from tiles that are packed, transposed or shared already.
   if (context.kind == Kind::Lane &&
-      (!user.sliced.empty() || context.hardware.formOf(user) != BlockForm::Plain) &&
+      (!user.sliced.empty() || context.hardware.formOf(user) != BlockForm::Plain ||
+       user.laneLayout.back() != lanes || shapeOf(op).back() < lanes) &&
       user.only(Kind::Lane).fittedTo(source) == user.only(Kind::Lane))
     return user;
   if (source.back() < lanes)
@@ -202,12 +205,16 @@ llvm::Expected<Tiling> setUpDpas(const RuleContext &context, Slot slot, const Ti
           context.hardware.dpasTile(element, block[0], block[1], shapeOf(dpas.getLhs())[1])
               .moveInto(tile))
     return error;
-  if (slot.index < 2 && result.has(Kind::Inst))
-    tile[0] = result.visible(result.instData)[0];
+  if (result.has(Kind::Inst) && result.rank() == 2)
+    tile[0] = std::gcd(tile[0], result.visible(result.instData)[0]);
   return Tiling::tiles({slot.index == 1 ? tile[2] : tile[0], slot.index == 0 ? tile[2] : tile[1]});
 }
 
 } // namespace
+
+bool hasSetUpRule(Operation *op) {
+  return isa<vector::MultiDimReductionOp, vector::BitCastOp, vector::InsertStridedSliceOp>(op);
+}
 
 llvm::Expected<Tiling> setUpResult(const RuleContext &context, Operation *op, const Tiling &user) {
   Tiling full = user.withRank(shapeOf(op->getResult(0)).size());
@@ -246,10 +253,30 @@ llvm::Expected<Tiling> setUpAnchor(const RuleContext &context, Slot slot, const 
   return context.hardware.spread(slot.shape(), context.subgroups);
 }
 
+bool exceedsOneInstruction(const Hardware &hardware, Operation *op) {
+  Slot slot = Slot::mainOf(op);
+  if (slot.shape().empty() || isa<xegpu::ConvertLayoutOp>(op))
+    return false;
+  Tiling shaped = Tiling::tiles(Dims(slot.shape()));
+  for (Slot each : Slot::allOf(op)) {
+    llvm::Expected<Tiling> tile = setUpAnchor({hardware, Kind::Inst}, each, shaped);
+    if (!tile) {
+      llvm::consumeError(tile.takeError());
+      return true;
+    }
+    if (Extents(tile->instData) != each.shape())
+      return true;
+  }
+  return false;
+}
+
 std::optional<Tiling> requiredOfAnchor(const RuleContext &context, Slot slot, const Tiling &claim,
                                        const Tiling &result) {
+  if (context.kind == Kind::Inst && (isa<xegpu::DpasOp>(slot.op) || blockAccessOf(slot.op)))
+    return llvm::expectedToOptional(
+        setUpAnchor(context, slot, isa<xegpu::DpasOp>(slot.op) ? result : claim));
   if (auto dpas = dyn_cast<xegpu::DpasOp>(slot.op)) {
-    if (slot.shape().size() != 2 || context.kind == Kind::Inst)
+    if (slot.shape().size() != 2)
       return std::nullopt;
     if (context.kind == Kind::Lane)
       return context.hardware.dpasLanes(Matrix(slot.index), dpas.getLhsType().getElementType());

@@ -120,6 +120,36 @@ xegpu::DistributeLayoutAttr Tiling::attribute(MLIRContext *context) const {
   return xegpu::SliceAttr::get(context, layout, DenseI64ArrayAttr::get(context, sliced));
 }
 
+xegpu::DistributeLayoutAttr Tiling::attributeFor(Extents shape, MLIRContext *context) const {
+  Tiling result = fittedTo(shape);
+  if (empty() || rank() != shape.size() || malformation(*this) ||
+      xegpu::XeGPUDialect::isEvenlyDistributable(shape, result.attribute(context)))
+    return attribute(context);
+  // The owners that repeat others move to a dimension of their own, which is sliced.
+  auto moveCopies = [&](Dims Tiling::*layout, Dims Tiling::*data, Extents room) {
+    for (auto [dim, extent] : llvm::zip(visibleDims(), room)) {
+      int64_t blocks = (result.*layout).empty() ? 0 : extent / (result.*data)[dim];
+      if (blocks == 0 || (result.*layout)[dim] <= blocks || (result.*layout)[dim] % blocks != 0)
+        continue;
+      int64_t added = result.parentRank();
+      Dims order = result.effectiveOrder(), dims = firstDims(added);
+      order.insert(llvm::find(order, dim) + 1, added);
+      dims.push_back(-1);
+      result = result.rearranged(dims);
+      result.order = order;
+      result.sliced.push_back(added);
+      (result.*layout)[added] = std::exchange((result.*layout)[dim], blocks) / blocks;
+    }
+  };
+  moveCopies(&Tiling::sgLayout, &Tiling::sgData, shape);
+  moveCopies(&Tiling::laneLayout, &Tiling::laneData, blockShape(shape));
+  // A tile too narrow for its lanes is the one that gives way.
+  if (has(Kind::Lane) &&
+      !xegpu::XeGPUDialect::isEvenlyDistributable(shape, result.attribute(context)))
+    result.instData.clear();
+  return result.attribute(context);
+}
+
 bool Tiling::has(Kind kind) const {
   return !(kind == Kind::Subgroup ? sgLayout : kind == Kind::Inst ? instData : laneLayout).empty();
 }

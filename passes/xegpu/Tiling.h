@@ -36,6 +36,10 @@ struct Tiling {
   /// Null where this is empty.
   mlir::xegpu::DistributeLayoutAttr attribute(mlir::MLIRContext *context) const;
 
+  /// The same for a place where MLIR verifies that it divides `shape`. That takes shared lanes, and
+  /// shared subgroups beside rounds, only when they are spelled as a slice.
+  mlir::xegpu::DistributeLayoutAttr attributeFor(Extents shape, mlir::MLIRContext *context) const;
+
   bool has(Kind kind) const;
   bool empty() const { return parentRank() == 0; }
   size_t parentRank() const;

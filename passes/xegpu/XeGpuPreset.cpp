@@ -35,10 +35,10 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
           "tile-xegpu-lower-matmul", "tile-xegpu-prepare{chip=" + options.chip + "}"});
   onDevice({"tile-xegpu-propagate{layout-kind=subgroup if-needed=true}", resolve,
             "tile-xegpu-lower-reductions", "tile-xegpu-lower-conversions{level=subgroup}",
-            "xegpu-wg-to-sg-distribute", "cse"});
+            "tile-xegpu-split{layout-kind=subgroup}", "xegpu-wg-to-sg-distribute", "cse"});
   // Lanes come before tiles, since they decide whether a load transposes or packs.
   onDevice({propagateLanes, resolve, "tile-xegpu-propagate{layout-kind=inst if-needed=true}",
-            resolve, convertLanes, "tile-xegpu-limit-blocking", "xegpu-blocking",
+            resolve, convertLanes, "tile-xegpu-split{layout-kind=inst}", "xegpu-blocking",
             "xegpu-optimize-block-loads", "canonicalize", "cse"});
   onDevice({propagateLanes, resolve, convertLanes, "tile-xegpu-distribute-lanes", "canonicalize",
             "cse", "loop-invariant-code-motion", "cse", "xegpu-vector-linearize",

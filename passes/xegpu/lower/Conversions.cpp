@@ -176,7 +176,7 @@ bool needsLoweringAtWorkgroup(xegpu::ConvertLayoutOp op) {
 
 bool crossesLanes(xegpu::ConvertLayoutOp op) {
   return isAt(op, Level::Subgroup) && Slot{op, 0}.written().has(Kind::Lane) &&
-         Slot{op, 1}.written().has(Kind::Lane) && differenceOf(op, Kind::Lane).owners.changed > 0;
+         Slot{op, 1}.written().has(Kind::Lane) && differenceOf(op, Kind::Lane).owners.sent > 0;
 }
 
 llvm::Error convertSplat(xegpu::ConvertLayoutOp op, PatternRewriter &rewriter) {
@@ -221,27 +221,6 @@ Dims pieceOf(xegpu::ConvertLayoutOp op) {
   return piece;
 }
 
-/// Blocking leaves such a conversion whole, and packed lanes cannot be cut out of its result.
-bool repacksManyTiles(xegpu::ConvertLayoutOp op) {
-  const Tiling from = Slot{op, 0}.written(), to = Slot{op, 1}.written();
-  return isAt(op, Level::Subgroup) && from.only(Kind::Lane) != to.only(Kind::Lane) &&
-         !crossesLanes(op) && Extents(pieceOf(op)) != shapeOf(op);
-}
-
-llvm::Error repackEachPiece(xegpu::ConvertLayoutOp op, PatternRewriter &rewriter) {
-  const Dims piece = pieceOf(op);
-  Value result;
-  for (SmallVector<int64_t> corner : StaticTileOffsetRange(shapeOf(op), piece)) {
-    Value part =
-        extractBox(rewriter, op.getLoc(), op.getSource(), Slot{op, 0}.written(), corner, piece);
-    part = xegpu::ConvertLayoutOp::create(rewriter, op.getLoc(), part.getType(), part,
-                                          op.getInputLayout(), op.getTargetLayout());
-    result = insertBox(rewriter, part, op.getType(), result, Slot{op, 1}.written(), corner);
-  }
-  rewriter.replaceOp(op, result);
-  return llvm::Error::success();
-}
-
 /// Each subgroup has rows of its own, just enough for whole tiles of both layouts, so there is no
 /// barrier. It passes the value through them piece by piece.
 llvm::Error convertAcrossLanes(xegpu::ConvertLayoutOp op, PatternRewriter &rewriter) {
@@ -272,31 +251,6 @@ llvm::Error convertAcrossLanes(xegpu::ConvertLayoutOp op, PatternRewriter &rewri
   return llvm::Error::success();
 }
 
-/// `xegpu-blocking` crashes on a matrix access with a slice, and misplaces one of lower rank.
-template <class Access>
-bool blockingCannotCut(Access op) {
-  const Slot slot = Slot::mainOf(op);
-  const Tiling tiling = slot.written();
-  return isAt(op, Level::Subgroup) && Extents(tiling.tileShape(slot.shape())) != slot.shape() &&
-         (!tiling.sliced.empty() || slot.shape().size() < op.getMixedOffsets().size());
-}
-
-llvm::Error cutStore(xegpu::StoreMatrixOp op, PatternRewriter &rewriter) {
-  const Extents shape = op.getDataShape();
-  TileMover{rewriter, op.getLoc(), op.getMemDesc(), op.getMixedOffsets()}.store(
-      op.getData(), Slot{op}.written(), Dims(shape.size()), shape);
-  rewriter.eraseOp(op);
-  return llvm::Error::success();
-}
-
-llvm::Error cutLoad(xegpu::LoadMatrixOp op, PatternRewriter &rewriter) {
-  const Extents shape = op.getDataShape();
-  rewriter.replaceOp(
-      op, TileMover{rewriter, op.getLoc(), op.getMemDesc(), op.getMixedOffsets()}.load(
-              cast<VectorType>(op.getType()), {}, Slot{op}.written(), Dims(shape.size()), shape));
-  return llvm::Error::success();
-}
-
 struct LowerConversions : TilePass<LowerConversions> {
   static constexpr StringLiteral argument = "tile-xegpu-lower-conversions";
   static constexpr StringLiteral description =
@@ -322,11 +276,8 @@ struct LowerConversions : TilePass<LowerConversions> {
           .add<Convert>("ConvertAcrossSubgroups", refusals.watching(convertAcrossSubgroups),
                         needsLoweringAtWorkgroup);
     else
-      rewrites
-          .add<Convert>("ConvertAcrossLanes", refusals.watching(convertAcrossLanes), crossesLanes)
-          .add<Convert>("RepackEachPiece", repackEachPiece, repacksManyTiles)
-          .add<xegpu::StoreMatrixOp>("CutMatrixStore", cutStore, blockingCannotCut)
-          .add<xegpu::LoadMatrixOp>("CutMatrixLoad", cutLoad, blockingCannotCut);
+      // What is declined here is left to the shuffles of tile-xegpu-distribute-lanes.
+      rewrites.add<Convert>("ConvertAcrossLanes", convertAcrossLanes, crossesLanes);
     return refusals.after(rewrites.apply());
   }
 };
