@@ -22,6 +22,7 @@ constexpr Change changes[] = {
     {R"(xevm\.truncf)", "a newer", "MLIR 22 has no xevm.truncf"},
     {R"(linalg\.(un)?pack.*memref)", "a newer", "MLIR 22 packs and unpacks tensors only"},
     {R"(lower_unpack)", "a newer", "in MLIR 22, lower_unpack has 4 results"},
+    {R"(inner_tile_alignments)", "a newer", "MLIR 22 has no inner_tile_alignments"},
     {R"(tensor\.(un)?pack)", "an older",
      "tensor.pack and tensor.unpack are now linalg.pack and linalg.unpack"},
     {R"(amx\.tile_.*vector<)", "an older", "AMX ops now take !amx.tile types, not vectors"},
@@ -36,8 +37,10 @@ constexpr Change changes[] = {
 
 } // namespace
 
-std::string explainLoadFailure(const Diagnostic &error) {
+std::string explainLoadFailure(const Diagnostic &error, llvm::StringRef nextLine) {
   std::string subject = error.excerpt + " " + error.message;
+  if (error.position.column > error.excerpt.size())
+    subject += nextLine;
   for (const Change &change : changes)
     if (llvm::Regex(change.expression).match(subject))
       return formatText("this looks like IR from {0} MLIR: {1}", change.age, change.advice);

@@ -133,6 +133,19 @@ func.func @second() {
   CHECK(run({"tilescope", "steps", "-", "--split", "2", "--run-line", "2"}, source).status == 2);
 }
 
+TEST_CASE("steps: a RUN line finds a script beside its file") {
+  Scratch scratch;
+  REQUIRE(!llvm::sys::fs::create_directory(scratch.path("my tests")));
+  scratch.write("my tests/script.mlir", R"(module attributes {transform.with_named_sequence} {
+transform.named_sequence @__transform_main(%m: !transform.any_op {transform.readonly}) { transform.yield }
+})");
+  std::string file =
+      scratch.write("my tests/a.mlir",
+                    "// RUN: mlir-opt %s -transform-preload-library="
+                    "transform-library-paths=%p/script.mlir -transform-interpreter\nmodule {}");
+  CHECK(tilescopeJson({"steps", file})["steps"].at(2)["name"].text() == "transform-interpreter");
+}
+
 TEST_CASE("steps: a file from another MLIR or project is refused with the cause") {
   auto refusal = [](const std::string &op) {
     return run({"tilescope", "steps", "-"}, "func.func @f() {\n" + op + "\n}").err;

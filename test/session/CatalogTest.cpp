@@ -19,7 +19,9 @@ TEST_CASE("catalog: passes come with their descriptions, options and defaults") 
       "10");
   CHECK(std::ranges::find(canonicalize->options, "region-simplify", &PassOption::name)
             ->choices.size() == 3);
-  CHECK(std::ranges::find(passes, "host", &PassEntry::name)->isPipeline);
+  auto host = std::ranges::find(passes, "host", &PassEntry::name);
+  REQUIRE(host != passes.end());
+  CHECK(host->isPipeline);
 }
 
 TEST_CASE(

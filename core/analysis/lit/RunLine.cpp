@@ -154,6 +154,21 @@ void readOptCommand(const Words &words, RunLine &run) {
   });
 }
 
+/// Quotes each path that starts with `%p` or `%S`, since the folder's name may hold spaces.
+std::string withFolder(llvm::StringRef pipeline, llvm::StringRef folder) {
+  std::string result;
+  for (size_t at;
+       (at = pipeline.find('%')) != llvm::StringRef::npos && result.size() < commandLengthLimit;) {
+    llvm::StringRef path = pipeline.substr(at);
+    bool relative = path.starts_with("%p/") || path.starts_with("%S/");
+    path = path.take_front(relative ? path.find_first_of(" ,}") : 1);
+    result += pipeline.take_front(at);
+    result += relative ? formatText("\"{0}{1}\"", folder, path.drop_front(2)) : "%";
+    pipeline = pipeline.drop_front(at + path.size());
+  }
+  return result + pipeline.str();
+}
+
 void readCommands(llvm::StringRef line, std::vector<RunLine> &runs) {
   std::vector<Words> commands = splitCommands(line);
   auto readsTheFile = [](const Words &words) {
@@ -183,7 +198,7 @@ void readCommands(llvm::StringRef line, std::vector<RunLine> &runs) {
 
 } // namespace
 
-std::vector<RunLine> readRunLines(llvm::StringRef source) {
+std::vector<RunLine> readRunLines(llvm::StringRef source, llvm::StringRef folder) {
   std::vector<RunLine> runs;
   Definitions definitions;
   for (Directive &directive : readDirectives(source)) {
@@ -205,6 +220,8 @@ std::vector<RunLine> readRunLines(llvm::StringRef source) {
       run.pipeline = "none";
     else if (run.pipeline.starts_with("builtin.module(") || run.pipeline.starts_with("any("))
       run.pipeline = "builtin.module(" + run.pipeline + ")"; // That one is not the root.
+  for (RunLine &run : runs)
+    run.pipeline = withFolder(run.pipeline, folder.empty() ? "." : folder);
   return runs;
 }
 

@@ -23,7 +23,7 @@ struct RunLine {
 
 /// The RUN lines of `source`, with continued lines joined and `DEFINE` and `REDEFINE` substituted.
 /// Nothing is ever given to a shell. A line that only goes on with the output of the one before
-/// counts as part of it.
-std::vector<RunLine> readRunLines(llvm::StringRef source);
+/// counts as part of it. `%p` and `%S` in a pass's options stand for `folder`.
+std::vector<RunLine> readRunLines(llvm::StringRef source, llvm::StringRef folder = {});
 
 } // namespace tilescope

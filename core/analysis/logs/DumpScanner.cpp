@@ -11,7 +11,7 @@ namespace tilescope {
 constexpr size_t npos = llvm::StringRef::npos;
 constexpr size_t headerLengthLimit = 1 << 16;
 
-static std::string withoutColoursAndReturns(llvm::StringRef text) {
+std::string withoutColoursAndReturns(llvm::StringRef text) {
   std::string plain;
   plain.reserve(text.size());
   for (size_t at = 0; at < text.size(); ++at) {

@@ -7,6 +7,9 @@
 
 namespace tilescope {
 
+/// Terminal output as plain text.
+std::string withoutColoursAndReturns(llvm::StringRef text);
+
 /// The line that announces a dump, in any of the forms that MLIR and LLVM have printed.
 struct DumpHeader {
   bool before = false, failed = false, isLlvmIr = false;

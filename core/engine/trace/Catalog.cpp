@@ -7,6 +7,7 @@
 #include "core/model/requests/CatalogRequest.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
 #include "mlir/Pass/PassRegistry.h"
 
 #include <unistd.h>
@@ -27,6 +28,11 @@ std::vector<std::string> registeredPassNames() {
     if (name.consume_front("--") && lookUp(name))
       names.insert(name.str());
   }
+  // Pipelines are listed only as the flags of a command line.
+  static const mlir::PassPipelineCLParser flags("", "");
+  for (llvm::StringRef flag : llvm::make_first_range(llvm::cl::getRegisteredOptions()))
+    if (lookUp(flag))
+      names.insert(flag.str());
   return {names.begin(), names.end()};
 }
 

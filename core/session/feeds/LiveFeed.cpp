@@ -113,14 +113,14 @@ private:
       size_t stopped = std::holds_alternative<Cancelled>(*progress.outcome) ? printed : ended;
       if (stopped < trace.steps.size() || printed < ended)
         markStopped(stepAt(trace, stopped));
-      if (!planned)
-        refuse(input);
     }
     for (Step &step : trace.steps)
       if (step.status == StepStatus::Pending)
         step.status = StepStatus::Skipped;
     if (!input.ir && !isBytecode(trace.program.source.bytes))
       input.ir = std::make_shared<Snapshot>(trace.program.source.bytes);
+    if (!progress.succeeded() && !planned)
+      refuse(input);
     if (progress.succeeded() && trace.steps.back().status == StepStatus::Ok &&
         trace.choice.text == file.runLine)
       for (const Expectation &unmet : file.expectations)
@@ -147,7 +147,8 @@ private:
     if (input.status != StepStatus::Failed)
       return;
     Diagnostic &error = input.diagnostics.front();
-    if (std::string cause = explainLoadFailure(error); !cause.empty()) {
+    llvm::StringRef nextLine = input.ir ? input.ir->line(error.position.line + 1) : "";
+    if (std::string cause = explainLoadFailure(error, nextLine); !cause.empty()) {
       *refused += "\nnote: " + cause;
       error.notes.insert(error.notes.begin(), cause);
     }

@@ -2,15 +2,18 @@
 
 #include "core/analysis/Limits.h"
 #include "core/analysis/lit/RunLine.h"
+#include "core/analysis/logs/DumpScanner.h"
 #include "core/model/Error.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 
 namespace tilescope {
 
 static llvm::Expected<RunLine> chooseRunLine(SourceFile &file, llvm::StringRef text,
                                              const OpenOptions &options) {
-  std::vector<RunLine> lines = readRunLines(text);
+  std::vector<RunLine> lines =
+      readRunLines(text, llvm::sys::path::parent_path(file.program.source.name));
   for (const RunLine &line : lines)
     file.choice.runLines.push_back(line.problem.empty() ? line.pipeline : line.problem);
   uint32_t number = options.runLine.value_or(1);
@@ -65,6 +68,9 @@ static llvm::Expected<std::string> chooseChunk(SourceFile &file, llvm::StringRef
 llvm::Expected<SourceFile> readSourceFile(std::string name, llvm::StringRef bytes,
                                           const OpenOptions &options) {
   bytes.consume_front("\xEF\xBB\xBF");
+  std::string plain;
+  if (!isBytecode(bytes) && bytes.contains('\033'))
+    bytes = plain = withoutColoursAndReturns(bytes);
   if (llvm::Error error = checkSourceLimits(name, bytes))
     return error;
   SourceFile file{{{std::move(name)}, {}, options.target, options.dialects}};
