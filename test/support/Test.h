@@ -24,7 +24,7 @@
 /// Checks that a string holds `part`, and shows the string where it does not.
 #define CHECK_HOLDS(text, part)                                                                    \
   do {                                                                                             \
-    const std::string checkedText(text);                                                           \
+    const std::string &checkedText = std::string(text);                                            \
     INFO(checkedText);                                                                             \
     CHECK(llvm::StringRef(checkedText).contains(part));                                            \
   } while (false)
