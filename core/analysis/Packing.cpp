@@ -64,6 +64,7 @@ static std::vector<bool> outerDirections(const Packing &packing, const std::vect
   auto places = llvm::make_filter_range(llvm::seq<uint32_t>(across.size()), tiled);
   auto next = places.begin();
   std::vector<bool> directions;
+  directions.reserve(across.size());
   for (uint32_t dimension : packing.outerOrder)
     directions.push_back(across[tiled(dimension) ? *next++ : dimension]);
   return directions;

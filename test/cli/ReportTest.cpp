@@ -39,10 +39,8 @@ public:
                                    "--window-size=1400,1000",
                                    "--user-data-dir=" + profile.path(),
                                    "about:blank"};
-    std::vector<char *> arguments;
-    for (std::string &word : words)
-      arguments.push_back(word.data());
-    arguments.push_back(nullptr);
+    std::vector<char *> arguments(words.size() + 1);
+    llvm::transform(words, arguments.begin(), [](std::string &word) { return word.data(); });
     int error = posix_spawn(&process, arguments[0], &actions, nullptr, arguments.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
@@ -188,7 +186,8 @@ TEST_CASE("report: a browser steps through it, hovers a layout, and shows markup
   CHECK(browser.evaluate("document.title") == "<b>a&b.mlir · Tilescope");
   CHECK(browser.evaluate("[document.images.length, document.scripts.length]") == "0,1");
   CHECK(browser.requests == std::vector<std::string>{"file://" + page});
-  CHECK(browser.errors == std::vector<std::string>{});
+  CAPTURE(browser.errors);
+  CHECK(browser.errors.empty());
 }
 
 TEST_CASE("report: it holds the reasons that patterns gave, and the conflicts") {

@@ -2,6 +2,8 @@
 #include "viz/LayoutGrid.h"
 #include "viz/export/Export.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <stb/stb_image.h>
 
 using namespace tilescope;

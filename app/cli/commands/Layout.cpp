@@ -117,7 +117,8 @@ class LayoutCommand : public Command {
     shown.layout = shown.picture->layout(shown.view);
     if (!at)
       return shown;
-    if (!(shown.element = parseIndices(*at)))
+    shown.element = parseIndices(*at);
+    if (!shown.element)
       return makeError("--at takes indices such as 3,17, not '{0}'", *at);
     if (!shown.layout)
       return makeError("'{0}' has no elements to look up", figure.title);

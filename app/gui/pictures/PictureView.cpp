@@ -20,13 +20,6 @@ int lastDrawnFrame = 0;
 
 viz::Point toPoint(ImVec2 vector) { return {vector.x, vector.y}; }
 
-/// Continues the line where something `width` wide still fits on it.
-void flow(float width) {
-  ImGui::SameLine();
-  if (ImGui::GetContentRegionAvail().x < width)
-    ImGui::NewLine();
-}
-
 float fieldWidth(const viz::Control &control) {
   float widest = 0;
   for (const std::string &choice : control.choices)
@@ -114,7 +107,7 @@ void PictureView::drawPlayer(const viz::Control &control, int64_t &value) {
 
 void PictureView::drawControl(const viz::Control &control) {
   int64_t was = current->view()[control.name], value = was;
-  flow(textWidth(control.label, Font::Small) + px(5) + fieldWidth(control));
+  sameLineIfFits(textWidth(control.label, Font::Small) + px(5) + fieldWidth(control));
   ImGui::PushID(control.name.c_str());
   ImGui::Dummy({textWidth(control.label, Font::Small), ImGui::GetFrameHeight()});
   paintText(ImGui::GetItemRectMin() +
@@ -148,7 +141,7 @@ void PictureView::drawControl(const viz::Control &control) {
 void PictureView::drawControls(App &app) {
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, px(10, 5));
   if (std::exchange(besideHeader, false))
-    flow(buttonWidth("Export") + buttonWidth("Fit") + px(20));
+    sameLineIfFits(buttonWidth("Export") + buttonWidth("Fit") + px(20));
   if (dropDown("export", "Export", px(120))) {
     for (auto [title, format] : {std::pair("SVG…", "svg"), std::pair("PNG…", "png")})
       if (menuEntry(title, false))
