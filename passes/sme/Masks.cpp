@@ -38,12 +38,12 @@ SmallVector<Value> boxBounds(OpBuilder &builder, Location loc, Value mask, Vecto
   return bounds;
 }
 
-SmallVector<Value> accessedBounds(OpBuilder &builder, VectorTransferOpInterface transfer) {
+SmallVector<Value> accessedBounds(OpBuilder &builder, VectorTransferOpInterface transfer,
+                                  Value mask) {
   Location loc = transfer.getLoc();
   AffineMap map = transfer.getPermutationMap();
   SmallVector<Value> bounds =
-      boxBounds(builder, loc, transfer.getMask(),
-                vector::inferTransferOpMaskType(transfer.getVectorType(), map));
+      boxBounds(builder, loc, mask, vector::inferTransferOpMaskType(transfer.getVectorType(), map));
   Value *bound = bounds.begin();
   for (auto [dimension, start] : llvm::enumerate(transfer.getIndices())) {
     std::optional<unsigned> axis = map.getResultPosition(builder.getAffineDimExpr(dimension));

@@ -12,10 +12,11 @@ bool isBoxMask(mlir::Value mask);
 llvm::SmallVector<mlir::Value> boxBounds(mlir::OpBuilder &builder, mlir::Location loc,
                                          mlir::Value mask, mlir::VectorType type);
 
-/// The bounds of the box that `transfer` touches, in the order of the memory's dimensions, with
-/// its mask and its `in_bounds` both taken into account. Its map must not broadcast.
+/// The bounds of the box that `transfer` touches, in the order of the memory's dimensions, under
+/// the box mask `mask` and its own `in_bounds`.
 llvm::SmallVector<mlir::Value> accessedBounds(mlir::OpBuilder &builder,
-                                              mlir::VectorTransferOpInterface transfer);
+                                              mlir::VectorTransferOpInterface transfer,
+                                              mlir::Value mask);
 
 /// A box of the shape of `type`, which is empty where `condition`, if any, is false.
 mlir::Value createBox(mlir::OpBuilder &builder, mlir::Location loc, mlir::VectorType type,

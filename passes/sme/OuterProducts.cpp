@@ -88,7 +88,7 @@ FailureOr<Value> readOneVector(vector::TransferReadOp read, int64_t index,
     mask = vector::ShapeCastOp::create(rewriter, loc, type.clone(rewriter.getI1Type()),
                                        read.getMask());
   } else if (read.getMask() || read.hasOutOfBoundsDim()) {
-    SmallVector<Value> bounds = accessedBounds(rewriter, read);
+    SmallVector<Value> bounds = accessedBounds(rewriter, read, read.getMask());
     mask = createBox(rewriter, loc, type, bounds[along > fixed],
                      isBelow(rewriter, loc, offset, bounds[fixed > along]));
   }

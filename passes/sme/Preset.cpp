@@ -32,7 +32,8 @@ struct ApplyScript : TilePass<ApplyScript> {
 };
 
 PresetSteps smeSteps(const PresetOptions &) {
-  Steps kernels = {"tile-sme-transpose-operands", "tile-sme-tile", "tile-sme-vectorize"};
+  Steps kernels = {"tile-sme-transpose-operands", "tile-sme-tile", "tile-sme-vectorize",
+                   "tile-sme-outer-products"};
   Steps loops = {"convert-linalg-to-loops", "scf-forall-to-for"};
   Steps llvm = {"func.func(arm-sve-legalize-vector-storage)",
                 "tile-expand-ops{native-bf16}",
@@ -42,8 +43,13 @@ PresetSteps smeSteps(const PresetOptions &) {
                 "convert-vector-to-llvm{enable-arm-sve}",
                 "convert-to-llvm",
                 "reconcile-unrealized-casts"};
-  return joinSteps(
-      {{"tile-apply-script"}, inputSteps(), kernels, bufferSteps(), loops, tileSteps(), llvm});
+  return joinSteps({{"tile-sme-mask-bounds", "tile-apply-script", "tile-sme-mask-bounds"},
+                    inputSteps(),
+                    kernels,
+                    bufferSteps(),
+                    loops,
+                    tileSteps(),
+                    llvm});
 }
 
 PassRegistration<ApplyScript> applyScript;
@@ -53,8 +59,8 @@ PresetRegistration<> preset("sme", "Matmuls and scalable vector code on Arm's ma
 } // namespace
 
 Steps tileSteps() {
-  return {"tile-sme-outer-products",
-          "tile-sme-split-reads",
+  return {"tile-sme-split-reads",
+          "tile-sme-tile-ops",
           "tile-sme-fit-transfers",
           "arm-sme-vector-legalization",
           "canonicalize",

@@ -4,7 +4,7 @@
 
 namespace tilescope::sme {
 
-/// From scalable vectors on memrefs, or any later level, to SME's intrinsics in plain blocks.
+/// From outer products on memrefs, or any later level, to SME's intrinsics in plain blocks.
 Steps tileSteps();
 
 } // namespace tilescope::sme

@@ -20,6 +20,41 @@ bool movesTiles(VectorTransferOpInterface transfer) {
   return type.getRank() == 2 && type.allDimsScalable() && isa<MemRefType>(transfer.getShapedType());
 }
 
+bool mayLeaveBounds(VectorTransferOpInterface transfer) {
+  return transfer.getVectorType().isScalable() && transfer.hasOutOfBoundsDim();
+}
+
+llvm::Error maskBounds(VectorTransferOpInterface transfer, PatternRewriter &rewriter) {
+  auto around = dyn_cast<vector::MaskOp>(transfer->getParentOp());
+  if (around && around.hasPassthru())
+    return makeError("its vector.mask gives other values to inactive lanes than its padding");
+  if (isa<VectorType>(transfer.getShapedType().getElementType()))
+    return makeError("its memory holds vectors");
+  Location loc = transfer.getLoc();
+  rewriter.setInsertionPoint(around ? around : transfer.getOperation());
+  Value given = around ? around.getMask() : transfer.getMask();
+  Value box = isBoxMask(given) ? given : Value();
+  VectorType type = transfer.getVectorType();
+  Value mask =
+      createBox(rewriter, loc, vector::inferTransferOpMaskType(type, transfer.getPermutationMap()),
+                accessedBounds(rewriter, transfer, box));
+  if (given != box)
+    mask = arith::AndIOp::create(rewriter, loc, given, mask);
+  if (around)
+    rewriter.modifyOpInPlace(around, [&] { around.getMaskMutable().assign(mask); });
+  rewriter.modifyOpInPlace(transfer, [&] {
+    transfer->setAttr("in_bounds",
+                      rewriter.getBoolArrayAttr(SmallVector<bool>(type.getRank(), true)));
+    if (around)
+      return;
+    if (auto read = dyn_cast<vector::TransferReadOp>(transfer.getOperation()))
+      read.getMaskMutable().assign(mask);
+    else
+      cast<vector::TransferWriteOp>(transfer.getOperation()).getMaskMutable().assign(mask);
+  });
+  return llvm::Error::success();
+}
+
 /// The plane of `transfer`'s memref that it moves within.
 Value planeOf(VectorTransferOpInterface transfer, ArrayRef<unsigned> kept, OpBuilder &builder) {
   Location loc = transfer.getLoc();
@@ -54,7 +89,7 @@ llvm::Error fitTransfer(VectorTransferOpInterface transfer, PatternRewriter &rew
     mask = {};
   else if (mask || transfer.hasOutOfBoundsDim())
     mask = createBox(rewriter, loc, vector::inferTransferOpMaskType(type, map),
-                     accessedBounds(rewriter, transfer));
+                     accessedBounds(rewriter, transfer, mask));
   auto [first, second] = std::minmax({map.getDimPosition(0), map.getDimPosition(1)});
   Value memory =
       map.getNumDims() == 2 ? transfer.getBase() : planeOf(transfer, {first, second}, rewriter);
@@ -169,6 +204,19 @@ llvm::Error storeSlice(arm_sme::StoreTileSliceOp op, PatternRewriter &rewriter) 
   return llvm::Error::success();
 }
 
+struct MaskBounds : TilePass<MaskBounds> {
+  static constexpr llvm::StringLiteral argument = "tile-sme-mask-bounds";
+  static constexpr llvm::StringLiteral description =
+      "Turns the bounds check of each scalable transfer into a mask. MLIR's folder would drop the "
+      "check wherever the shortest vector fits, and a longer one would then overrun the buffer.";
+
+  llvm::Error apply() {
+    return Rewrites(getOperation())
+        .add<VectorTransferOpInterface>("MaskScalableBounds", maskBounds, mayLeaveBounds)
+        .apply();
+  }
+};
+
 struct FitTransfers : TilePass<FitTransfers> {
   static constexpr llvm::StringLiteral argument = "tile-sme-fit-transfers";
   static constexpr llvm::StringLiteral description =
@@ -203,6 +251,7 @@ struct FollowStrides : TilePass<FollowStrides> {
   }
 };
 
+PassRegistration<MaskBounds> maskBoundsRegistration;
 PassRegistration<FitTransfers> fitTransfers;
 PassRegistration<FollowStrides> followStrides;
 

@@ -62,7 +62,9 @@ private:
       for (Block &block : region)
         note(block.getArguments());
     // An accumulator that is needed afterwards has to be copied.
-    if (OpOperand *sum = accumulatorOf(op); sum && sum->get().hasOneUse())
+    auto comesEarlier = [&](Operation *user) { return positions[user] <= positions[op]; };
+    if (OpOperand *sum = accumulatorOf(op);
+        sum && llvm::all_of(sum->get().getUsers(), comesEarlier))
       tie(sum->get(), op->getResult(0));
     if (isa<arm_sme::LoadTileSliceOp, arm_sme::InsertTileSliceOp>(op))
       for (Value operand : op->getOperands())
@@ -125,6 +127,9 @@ private:
     for (Value operand : op->getOperands())
       if (isTile(operand.getType()))
         operands.push_back(printed.nameOf(operand));
+    bool touchesTile = !operands.empty() || llvm::any_of(op->getResultTypes(), isTile);
+    if (!touchesTile && !op->getPrevNode() && !op->getBlock()->isEntryBlock())
+      return op->getBlock()->getSinglePredecessor() ? "block" : "loop";
     std::string text = formatText("{0} {1}", instructionName(op), llvm::join(operands, ", "));
     bool makesTile = op->getNumResults() == 1 && isTile(op->getResult(0).getType());
     return makesTile ? printed.nameOf(op->getResult(0)) + " = " + text : text;

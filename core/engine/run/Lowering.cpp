@@ -114,7 +114,7 @@ llvm::Error lowerToLoops(ModuleOp module, bool scalable) {
        {{"vector.multi_reduction"}, {"func.func(lower-vector-multi-reduction)"}},
        {{"vector.mask"}, {"func.func(lower-vector-mask)"}},
        {{hasTiles ? "" : "arm_sme.streaming_vl"},
-        joinSteps({sme::tileSteps(), {"convert-scf-to-cf"}})},
+        joinSteps({{"tile-sme-outer-products"}, sme::tileSteps(), {"convert-scf-to-cf"}})},
        {{"vector.transfer", "vector.print"},
         {scalable ? "convert-vector-to-scf{full-unroll lower-scalable}" : "convert-vector-to-scf"}},
        {{scalable ? "" : "arm_sve."}, {"func.func(arm-sve-legalize-vector-storage)"}}});

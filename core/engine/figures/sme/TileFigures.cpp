@@ -57,11 +57,15 @@ void addZa(FigureSink &sink, int64_t bytes, std::optional<int64_t> id, Operation
         "This tile spills: it lives in memory, and borrows the first tile for each op.";
   else if (!id && sink.printed)
     figure.caption = "This tile has no place in ZA yet.";
-  if (instruction && instruction->kind != SmeInstruction::Kind::OuterProduct) {
+  std::string title =
+      figure.tile ? zaTileName(bytes, *figure.tile) : formatText("ZA, {0}-bit", 8 * bytes);
+  if (instruction && instruction->kind != SmeInstruction::Kind::Zero &&
+      instruction->kind != SmeInstruction::Kind::OuterProduct) {
     figure.vertical = instruction->vertical;
+    title += ": " + instruction->mnemonic;
     figure.caption += formatText(" It is accessed by {0}.", instruction->text());
   }
-  sink.add(figure, figure.tile ? zaTileName(bytes, *figure.tile) : "ZA array");
+  sink.add(figure, title);
 }
 
 void addType(Type type, std::optional<int64_t> id, Operation *maker, FigureSink &sink) {

@@ -76,7 +76,7 @@ std::string SmeInstruction::feature() const {
 
 std::string SmeInstruction::text() const {
   if (kind == Kind::Zero || kind == Kind::SelectPredicate)
-    return mnemonic;
+    return "the " + mnemonic + " instruction";
   if (kind == Kind::OuterProduct)
     return formatText("{0}{1} of {2}-bit elements",
                       ways() > 1 ? formatText("{0}-way ", ways()) : "", mnemonic, 8 * sourceBytes);
