@@ -86,7 +86,11 @@ llvm::Error bufferize(ModuleOp module) {
       formatText("one-shot-bufferize{{bufferize-function-boundaries allow-return-allocs-from-loops "
                  "function-boundary-type-conversion=identity-layout-map copy-before-write={0}}",
                  mayAlias);
-  if ((error = runPasses(module, {pass, "convert-bufferization-to-memref"})))
+  std::vector<std::string> passes{pass};
+  // A conversion folds, and MLIR's folder drops the bounds check of a scalable transfer.
+  if (!needsAArch64(module))
+    passes.emplace_back("convert-bufferization-to-memref");
+  if ((error = runPasses(module, passes)))
     return error;
   SmallVector<Operation *> made;
   module.walk([&](memref::AllocOp op) {
@@ -213,6 +217,9 @@ llvm::Expected<Lowered> lowerToLlvm(ModuleOp module, llvm::LLVMContext &context,
   }
 
   bool scalable = needsAArch64(module);
+  if (scalable)
+    if (llvm::Error error = runPasses(module, {"tile-sme-mask-bounds"}))
+      return error;
   for (auto lower : {lowerToLoops, lowerToLlvmDialect})
     if (llvm::errorToBool(checkLowered(module)))
       if (llvm::Error error = lower(module, scalable))

@@ -127,7 +127,8 @@ func.func @widen_in_a_loop(%from: memref<21x19xf16>, %to: memref<21x19xf32>) {
   %pad = arith.constant 0.0 : f16
   %x = vector.transfer_read %from[%c0, %c0], %pad : memref<21x19xf16>, vector<[8]x[8]xf16>
   %wide = arith.extf %x : vector<[8]x[8]xf16> to vector<[8]x[8]xf32>
-  %sum = scf.for %i = %c0 to %c3 step %c1 iter_args(%a = %wide) -> vector<[8]x[8]xf32> {
+  %ones = arith.constant dense<1.0> : vector<[8]x[8]xf32>
+  %sum = scf.for %i = %c0 to %c3 step %c1 iter_args(%a = %ones) -> vector<[8]x[8]xf32> {
     %twice = arith.addf %a, %wide : vector<[8]x[8]xf32>
     scf.yield %twice : vector<[8]x[8]xf32>
   }
