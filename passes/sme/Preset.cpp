@@ -69,7 +69,9 @@ Steps tileSteps() {
           "convert-arith-to-arm-sme",
           "convert-vector-to-arm-sme",
           "func.func(arm-sme-outer-product-fusion)",
+          "tile-sme-negate-products",
           "tile-sme-follow-strides",
+          "tile-sme-copy-tiles",
           "convert-arm-sme-to-scf",
           "convert-vector-to-scf{full-unroll}",
           "func.func(enable-arm-streaming{streaming-mode=streaming-locally za-mode=new-za "

@@ -3,10 +3,12 @@
 #include "passes/sme/Masks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ArmSME/IR/ArmSME.h"
 #include "mlir/Dialect/ArmSME/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Pass/PassRegistry.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 using namespace mlir;
 
@@ -106,6 +108,108 @@ llvm::Error transposeInMemory(vector::TransposeOp op, PatternRewriter &rewriter)
   return llvm::Error::success();
 }
 
+/// Whether the op works on this operand in place, so that its old contents are lost.
+bool isOverwritten(OpOperand &use) {
+  Operation *op = use.getOwner();
+  if (!arm_sme::isValidSMETileVectorType(use.get().getType()))
+    return false;
+  if (auto tileOp = dyn_cast<arm_sme::ArmSMETileOpInterface>(op))
+    return arm_sme::hasTileResult(tileOp);
+  return isa<scf::ForOp, scf::WhileOp, scf::YieldOp>(op);
+}
+
+/// Whether the operand's value is read again after this use, as far as structured code shows.
+bool isNeededLater(OpOperand &use) {
+  Operation *op = use.getOwner();
+  Block *home = use.get().getParentBlock();
+  for (Operation *at = op; at && at->getBlock() != home; at = at->getParentOp())
+    if (isa_and_nonnull<LoopLikeOpInterface>(at->getParentOp()))
+      return true;
+  return llvm::any_of(use.get().getUses(), [&](OpOperand &other) {
+    for (Operation *at = op; at && &other != &use; at = at->getParentOp())
+      if (Operation *user =
+              at->getBlock() ? at->getBlock()->findAncestorOpInBlock(*other.getOwner()) : nullptr)
+        return at == user ? at == op : at->isBeforeInBlock(user);
+    return false;
+  });
+}
+
+bool needsCopy(OpOperand &use) {
+  auto maker = use.get().getDefiningOp<arm_sme::ArmSMETileOpInterface>();
+  return isOverwritten(use) && !(maker && arm_sme::isTriviallyCloneableTileOp(maker)) &&
+         isNeededLater(use);
+}
+
+struct CopyOverwrittenTile : RewritePattern {
+  explicit CopyOverwrittenTile(MLIRContext *context)
+      : RewritePattern(MatchAnyOpTypeTag(), 1, context) {}
+
+  LogicalResult matchAndRewrite(Operation *op, PatternRewriter &rewriter) const override {
+    bool changed = false;
+    for (OpOperand &use : op->getOpOperands()) {
+      if (!needsCopy(use))
+        continue;
+      rewriter.setInsertionPoint(op);
+      Value empty = arm_sme::GetTileOp::create(rewriter, op->getLoc(), use.get().getType());
+      scf::ForOp copy = arm_sme::createLoopOverTileSlices(
+          rewriter, op->getLoc(), empty,
+          [&](OpBuilder &builder, Location loc, Value slice, Value tile) {
+            Value lanes = arm_sme::ExtractTileSliceOp::create(builder, loc, use.get(), slice);
+            return arm_sme::InsertTileSliceOp::create(builder, loc, lanes, tile, slice);
+          });
+      rewriter.modifyOpInPlace(op, [&] { use.set(copy.getResult(0)); });
+      changed = true;
+    }
+    return success(changed);
+  }
+};
+
+struct CopyTiles : TilePass<CopyTiles> {
+  static constexpr llvm::StringLiteral argument = "tile-sme-copy-tiles";
+  static constexpr llvm::StringLiteral description =
+      "Copies a tile, slice by slice, where an op would overwrite it while it is still needed. SME "
+      "cannot move a whole tile, and the stock allocator gives up when it would have to.";
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    insertTileDialects(registry);
+    registry.insert<arm_sme::ArmSMEDialect>();
+  }
+
+  llvm::Error apply() {
+    RewritePatternSet patterns(&getContext());
+    patterns.add<CopyOverwrittenTile>(&getContext());
+    walkAndApplyPatterns(getOperation(), std::move(patterns));
+    return llvm::Error::success();
+  }
+};
+
+llvm::Error negateProduct(arm_sme::OuterProductOp op, PatternRewriter &rewriter) {
+  if (!isa<FloatType>(op.getLhsType().getElementType()))
+    return makeError("a product of {0} has no instruction of its own", op.getLhsType());
+  Value negated = arith::NegFOp::create(rewriter, op.getLoc(), op.getLhs());
+  rewriter.modifyOpInPlace(op, [&] {
+    op.getLhsMutable().assign(negated);
+    op.setKind(arm_sme::CombiningKind::Add);
+  });
+  return llvm::Error::success();
+}
+
+struct NegateProducts : TilePass<NegateProducts> {
+  static constexpr llvm::StringLiteral argument = "tile-sme-negate-products";
+  static constexpr llvm::StringLiteral description =
+      "Turns an outer product that subtracts, and did not fuse, into one that adds the negated "
+      "lhs. "
+      "The stock conversion to intrinsics takes only the second.";
+
+  llvm::Error apply() {
+    return Rewrites(getOperation())
+        .add<arm_sme::OuterProductOp>(
+            "NegateProduct", negateProduct,
+            [](arm_sme::OuterProductOp op) { return op.getKind() == arm_sme::CombiningKind::Sub; })
+        .apply();
+  }
+};
+
 struct TileOps : TilePass<TileOps> {
   static constexpr llvm::StringLiteral argument = "tile-sme-tile-ops";
   static constexpr llvm::StringLiteral description =
@@ -122,7 +226,9 @@ struct TileOps : TilePass<TileOps> {
   }
 };
 
-PassRegistration<TileOps> registration;
+PassRegistration<TileOps> tileOps;
+PassRegistration<NegateProducts> negateProducts;
+PassRegistration<CopyTiles> copyTiles;
 
 } // namespace
 } // namespace tilescope::sme

@@ -1,7 +1,7 @@
 // A 256^3 f32 matmul under the `sme` preset, in the emulator and as machine code under QEMU.
-#include "core/analysis/Npy.h"
+#include "core/model/requests/RunRequest.h"
+#include "core/session/Session.h"
 #include "test/bench/Bench.h"
-#include "test/tools/Tools.h"
 
 namespace tilescope {
 namespace {
@@ -15,30 +15,38 @@ func.func @matmul(%a: !t, %b: !t, %c: !t) -> !t {
   return %r : !t
 })";
 
-/// The seconds of the call alone, or of the whole command. The result must be `expected`.
-llvm::Expected<double> secondsOn(const std::string &backend, const std::string &bits, bool whole,
-                                 const std::string &expected) {
-  test::Scratch scratch;
-  test::Result result = test::run({"tilescope", "run", "-", "-p", "sme", "--svl", bits, "--backend",
-                                   backend, "--output", scratch.path(), "--json"},
-                                  matmul);
-  llvm::json::Value answer = result.json();
-  if (result.status != 0 || test::readFile(scratch.path("result0.npy")) != expected)
-    return makeError("the {0} back end gave no result or a wrong one: {1}", backend, result.err);
-  return whole ? result.seconds : answer.getAsObject()->getNumber("CALLKEY").value_or(0);
+/// The seconds of the call alone, without compiling. The results must be those of the input.
+llvm::Expected<double> secondsOn(Run &run, const char *backend) {
+  auto last = static_cast<uint32_t>(run.trace().program.passes.size());
+  // A new seed each time keeps the session from answering out of its cache.
+  static uint64_t seed = 0;
+  llvm::Expected<RunRequest::Answer> answer = run.answerTo(RunRequest{
+      .step = {last}, .settings = {.seed = ++seed, .backend = backend}, .compare = true});
+  if (!answer)
+    return answer.takeError();
+  if (!answer->execution.finished() || !answer->reference->finished())
+    return makeError("{0}{1}", answer->execution.problem, answer->reference->problem);
+  if (answer->execution.outputs.front().tensor != answer->reference->outputs.front().tensor)
+    return makeError("the {0} back end gave a wrong result", backend);
+  return answer->execution.seconds;
 }
 
 llvm::Error measure() {
-  test::Scratch scratch;
-  test::run({"tilescope", "run", "-", "-p", "none", "--output", scratch.path()}, matmul);
-  std::string expected = test::readFile(scratch.path("result0.npy"));
-  for (std::string bits : {"128", "512", "2048"}) {
+  for (uint32_t bits : {128, 512, 2048}) {
+    Session session;
+    if (llvm::Error error = session.open({.path = "matmul.mlir",
+                                          .text = matmul,
+                                          .pipeline = "sme",
+                                          .target = {.svlBits = bits}}))
+      return error;
+    Run &run = *session.run();
+    run.waitUntil([&] { return run.feed().done(); });
     Row row{.job = formatText("emulate 256^3 f32 on SME, {0} bits", bits),
             .peer = "qemu-aarch64",
             .target = 2};
     if (llvm::Error error = interleave(
-            row, rounds, [&] { return secondsOn("emulated", bits, false, expected); },
-            [&] { return secondsOn("qemu", bits, false, expected); }))
+            row, rounds, [&] { return secondsOn(run, "emulated"); },
+            [&] { return secondsOn(run, "qemu"); }))
       return error;
     printRow(row);
   }

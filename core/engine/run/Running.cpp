@@ -30,9 +30,13 @@ llvm::Error describeEntry(const EntryRequest &request, Job &job) {
 
 void compareWithInput(const RunRequest &request, mlir::ModuleOp input, const Setup &setup,
                       RunRequest::Answer &answer) {
-  bool isInput = request.step == StepRef{};
+  // Under QEMU the input would go through the very passes that it is to judge.
+  Setup plain = setup;
+  if (plain.settings.backend == "qemu")
+    plain.settings.backend.clear();
+  bool isInput = request.step == StepRef{} && plain.settings.backend == setup.settings.backend;
   answer.reference = isInput ? answer.execution
-                             : StepRun(input, setup, comparingMode).finish("the run of the input");
+                             : StepRun(input, plain, comparingMode).finish("the run of the input");
   if (answer.reference->finished())
     answer.verdict =
         Judge(input, *answer.reference, setup, request.tolerance).verdictOn(answer.execution);

@@ -135,3 +135,20 @@ func.func @widen_in_a_loop(%from: memref<21x19xf16>, %to: memref<21x19xf32>) {
   vector.transfer_write %sum, %to[%c0, %c0] : vector<[8]x[8]xf32>, memref<21x19xf32>
   return
 }
+
+func.func @shared_accumulator(%x: memref<64xf32>, %to: memref<3x19x17xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %pad = arith.constant 0.0 : f32
+  %v = vector.load %x[%c0] : memref<64xf32>, vector<[4]xf32>
+  %start = vector.transfer_read %to[%c0, %c0, %c0], %pad : memref<3x19x17xf32>, vector<[4]x[4]xf32>
+  scf.for %i = %c0 to %c2 step %c1 {
+    %r = vector.outerproduct %v, %v, %start : vector<[4]xf32>, vector<[4]xf32>
+    vector.transfer_write %r, %to[%i, %c0, %c0] : vector<[4]x[4]xf32>, memref<3x19x17xf32>
+  }
+  %once = vector.outerproduct %v, %v, %start : vector<[4]xf32>, vector<[4]xf32>
+  vector.transfer_write %once, %to[%c2, %c0, %c0] : vector<[4]x[4]xf32>, memref<3x19x17xf32>
+  vector.transfer_write %start, %to[%c2, %c2, %c2] : vector<[4]x[4]xf32>, memref<3x19x17xf32>
+  return
+}

@@ -110,7 +110,7 @@ Tensor plainProduct(const Form &form, const std::vector<Tensor> &in) {
 }
 
 /// The tile after a run, or nothing where QEMU declines.
-std::optional<Tensor> tileAfter(const Form &form, const std::vector<Tensor> &inputs,
+std::optional<Tensor> tileAfter(const std::string &source, const std::vector<Tensor> &inputs,
                                 const char *pipeline, const char *backend) {
   Scratch scratch;
   std::vector<std::string> flags{"-p",        pipeline,
@@ -120,7 +120,7 @@ std::optional<Tensor> tileAfter(const Form &form, const std::vector<Tensor> &inp
   for (auto [index, input] : llvm::enumerate(inputs))
     flags.insert(flags.end(),
                  {"--input", scratch.write(formatText("{0}.npy", index), npyBytes(input))});
-  Result result = onSource("run", sourceOf(form), flags);
+  Result result = onSource("run", source, flags);
   if (qemuDeclined(result))
     return std::nullopt;
   INFO(result.err);
@@ -128,8 +128,16 @@ std::optional<Tensor> tileAfter(const Form &form, const std::vector<Tensor> &inp
   return loadNpy(scratch.path("out/arg4.npy"));
 }
 
-constexpr const char *toIntrinsics =
-    "convert-arm-sme-to-scf,convert-scf-to-cf,func.func(convert-arm-sme-to-llvm)";
+/// The stock conversion has no plain product that subtracts, so that is made from one that adds.
+std::string intrinsicsOf(const Form &form) {
+  bool plainSubtract = form.op == "outerproduct sub";
+  std::string text =
+      run({"mlir-opt", "--pass-pipeline=builtin.module(convert-arm-sme-to-scf,convert-scf-to-cf,"
+                       "func.func(convert-arm-sme-to-llvm))"},
+          sourceOf(plainSubtract ? Form{"outerproduct add", form.source, form.sum} : form))
+          .out;
+  return plainSubtract ? text.replace(text.find("intr.mopa"), 9, "intr.mops") : text;
+}
 
 /// What `source` prints, which must be the same in the emulator and, if it will, under QEMU.
 std::string printedByBoth(const std::string &source, const char *bits) {
@@ -152,8 +160,8 @@ TEST_CASE("sme emulator: every outer product equals a plain loop, as an op and a
   for (const Form &form : allForms()) {
     INFO(form.op << " " << typeName(form.source).str());
     std::vector<Tensor> inputs = inputsOf(form, false, random);
-    CHECK(tileAfter(form, inputs, "none", "emulated") == plainProduct(form, inputs));
-    CHECK(tileAfter(form, inputs, toIntrinsics, "emulated") == plainProduct(form, inputs));
+    CHECK(tileAfter(sourceOf(form), inputs, "none", "emulated") == plainProduct(form, inputs));
+    CHECK(tileAfter(intrinsicsOf(form), inputs, "none", "emulated") == plainProduct(form, inputs));
   }
 }
 
@@ -164,8 +172,8 @@ TEST_CASE("sme emulator: it agrees with QEMU to the bit, on fractions, denormals
   for (const Form &form : allForms()) {
     INFO(form.op << " " << typeName(form.source).str());
     std::vector<Tensor> inputs = inputsOf(form, true, random);
-    if (std::optional<Tensor> expected = tileAfter(form, inputs, "sme", "qemu")) {
-      CHECK(tileAfter(form, inputs, "none", "emulated") == expected);
+    if (std::optional<Tensor> expected = tileAfter(sourceOf(form), inputs, "sme", "qemu")) {
+      CHECK(tileAfter(sourceOf(form), inputs, "none", "emulated") == expected);
       ++compared;
     }
   }

@@ -95,8 +95,10 @@ llvm::Expected<Compiled> compile(const Invocation &invocation, bool forQemu) {
   bindLengthSetters(module, compiled.lengths);
   if (forQemu)
     clearColumnsBeforeLoads(module);
-  if (llvm::Error error = generator->optimize(module))
-    return error;
+  // The optimizer takes the length to be the same in every function, and moves code between them.
+  if (compiled.lengths.size() == 1)
+    if (llvm::Error error = generator->optimize(module))
+      return error;
   for (const llvm::Function &function : module)
     compiled.declared[function.getName()] = function.getReturnType()->isFloatingPointTy();
   if (llvm::Error error =
