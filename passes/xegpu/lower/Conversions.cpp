@@ -3,6 +3,7 @@
 #include "passes/cpu/TilePass.h"
 #include "passes/xegpu/Anchors.h"
 #include "passes/xegpu/lower/Refusals.h"
+#include "passes/xegpu/lower/SharedBuffers.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -19,10 +20,7 @@ using namespace mlir;
 namespace tilescope::xe {
 namespace {
 
-/// What a workgroup has on pvc and on bmg.
-constexpr int64_t sharedMemoryBytes = 128 << 10;
 constexpr int64_t mostSubgroups = 64;
-constexpr int sharedAddressSpace = 3;
 
 bool isAt(Operation *op, Level level) {
   auto function = op->getParentOfType<FunctionOpInterface>();
@@ -33,54 +31,23 @@ Difference differenceOf(xegpu::ConvertLayoutOp op, Kind kind) {
   return compare(kind, Slot{op, 0}.written(), Slot{op, 1}.written(), shapeOf(op));
 }
 
-int64_t sharedBytesUsedBy(FunctionOpInterface function) {
-  int64_t bytes = 0;
-  DenseSet<const void *> buffers;
-  function.walk([&](xegpu::CreateMemDescOp op) {
-    auto global = op.getSource().getDefiningOp<memref::GetGlobalOp>();
-    auto type = cast<MemRefType>(op.getSource().getType());
-    if (buffers
-            .insert(global ? global.getNameAttr().getAsOpaquePointer()
-                           : op.getSource().getAsOpaquePointer())
-            .second)
-      bytes += type.getNumElements() * elementBits(type) / 8;
-  });
-  return bytes;
-}
-
-/// A matrix in shared local memory for `op` to pass its data through. Conversions of one `purpose`
-/// and size take turns in one buffer.
+/// A matrix in shared local memory for `op` to pass its data through.
 llvm::Expected<Value> sharedMatrix(RewriterBase &rewriter, xegpu::ConvertLayoutOp op,
                                    StringRef purpose, Extents shape) {
-  auto module = op->getParentOfType<gpu::GPUModuleOp>();
-  auto function = op->getParentOfType<FunctionOpInterface>();
   Type element = op.getType().getElementType();
-  if (!module)
-    return makeError("only a gpu.module has shared local memory");
   if (shape.size() > 2)
     return makeError("it has {0} dimensions, and a matrix in shared local memory has 2",
                      shape.size());
   if (elementBits(element) < 8)
     return makeError("its elements have {0} bits, less than a byte", elementBits(element));
-  const int64_t bytes = llvm::product_of(shape) * elementBits(element) / 8;
-  const std::string name = formatText("{0}_{1}_{2}", function.getName(), purpose, bytes);
-  auto type = MemRefType::get({bytes}, rewriter.getI8Type(), AffineMap(),
-                              rewriter.getI64IntegerAttr(sharedAddressSpace));
-  if (!module.lookupSymbol(name)) {
-    if (int64_t used = sharedBytesUsedBy(function); used + bytes > sharedMemoryBytes)
-      return makeError("it needs {0} bytes of shared local memory, and {1} of {2} are free", bytes,
-                       sharedMemoryBytes - used, sharedMemoryBytes);
-    OpBuilder::InsertionGuard guard(rewriter);
-    rewriter.setInsertionPoint(function);
-    memref::GlobalOp::create(rewriter, op.getLoc(), name, rewriter.getStringAttr("private"), type,
-                             rewriter.getUnitAttr(), /*constant=*/false,
-                             rewriter.getI64IntegerAttr(64));
-  }
+  llvm::Expected<Value> memory = sharedBuffer(rewriter, op, purpose, rewriter.getI8Type(),
+                                              bytesOf(VectorType::get(shape, element)));
+  if (!memory)
+    return memory.takeError();
   OpBuilder::InsertionGuard guard(rewriter);
-  rewriter.setInsertionPointToStart(&function.front());
-  Value memory = memref::GetGlobalOp::create(rewriter, op.getLoc(), type, name);
+  rewriter.setInsertionPointAfterValue(*memory);
   auto matrix = xegpu::MemDescType::get(op.getContext(), endingIn(2, shape), element, {});
-  return xegpu::CreateMemDescOp::create(rewriter, op.getLoc(), matrix, memory).getResult();
+  return xegpu::CreateMemDescOp::create(rewriter, op.getLoc(), matrix, *memory).getResult();
 }
 
 Value laidOut(RewriterBase &rewriter, const Tiling &tiling, Operation *op) {
@@ -189,25 +156,112 @@ llvm::Error convertSplat(xegpu::ConvertLayoutOp op, PatternRewriter &rewriter) {
   return llvm::Error::success();
 }
 
-llvm::Error convertAcrossSubgroups(xegpu::ConvertLayoutOp op, PatternRewriter &rewriter) {
-  if (differenceOf(op, Kind::Subgroup).none()) {
-    rewriter.replaceOp(op, op.getSource());
-    return llvm::Error::success();
-  }
+/// Whether some subgroup may still be reading `buffer`, for another conversion or another trip of
+/// a loop.
+bool mayBeInUse(Operation *op, Value buffer) {
+  auto function = op->getParentOfType<FunctionOpInterface>();
+  auto own = buffer.getDefiningOp<memref::GetGlobalOp>();
+  return op->getBlock() != &function.front() ||
+         llvm::any_of(function.front().getOps<memref::GetGlobalOp>(),
+                      [&](auto other) { return other != own && other.getName() == own.getName(); });
+}
+
+llvm::Error convertThroughMatrix(xegpu::ConvertLayoutOp op, PatternRewriter &rewriter) {
+  if (bytesOf(op.getType()) > sharedMemoryBytes / 2)
+    return makeError("its {0} bytes would take more than half of shared local memory",
+                     bytesOf(op.getType()));
   llvm::Expected<Value> memory = sharedMatrix(rewriter, op, "subgroup_exchange", shapeOf(op));
   if (!memory)
     return memory.takeError();
   auto matrix = cast<TypedValue<xegpu::MemDescType>>(*memory);
-  // The buffer's last readers, of another conversion or another trip of a loop, must have finished.
-  bool isReused = !isa<FunctionOpInterface>(op->getParentOp()) || !op->getBlock()->isEntryBlock();
-  op->getParentOp()->walk([&](xegpu::LoadMatrixOp) { isReused = true; });
-  if (isReused)
+  if (mayBeInUse(op, matrix.getDefiningOp()->getOperand(0)))
     gpu::BarrierOp::create(rewriter, op.getLoc());
   xegpu::StoreMatrixOp::create(rewriter, op.getLoc(), op.getSource(), matrix, matrixStart(rewriter),
                                op.getInputLayout());
   gpu::BarrierOp::create(rewriter, op.getLoc());
   rewriter.replaceOpWithNewOp<xegpu::LoadMatrixOp>(op, op.getType(), matrix, matrixStart(rewriter),
                                                    op.getTargetLayout());
+  return llvm::Error::success();
+}
+
+/// Each element's place in row-major order, less `first`, and whether that is below `count`.
+std::pair<Value, Value> placesWithin(ImplicitLocOpBuilder &builder, Extents shape, int64_t first,
+                                     int64_t count) {
+  auto splat = [&](Extents extents, int64_t value) -> Value {
+    return arith::ConstantOp::create(
+        builder,
+        DenseIntElementsAttr::get(VectorType::get(extents, builder.getIndexType()), value));
+  };
+  Value places = splat(shape, -first);
+  for (auto [dim, extent, stride] : llvm::enumerate(shape, computeStrides(shape))) {
+    if (extent == 1)
+      continue;
+    Dims line(shape.size(), 1);
+    line[dim] = extent;
+    Value steps = arith::MulIOp::create(
+        builder, vector::StepOp::create(builder, VectorType::get(extent, builder.getIndexType())),
+        splat(extent, stride));
+    steps = builder.createOrFold<vector::ShapeCastOp>(VectorType::get(line, builder.getIndexType()),
+                                                      steps);
+    places = builder.createOrFold<arith::AddIOp>(
+        builder.createOrFold<vector::BroadcastOp>(places.getType(), steps), places);
+  }
+  if (count == llvm::product_of(shape))
+    return {places, arith::ConstantOp::create(
+                        builder, DenseIntElementsAttr::get(
+                                     VectorType::get(shape, builder.getI1Type()), true))};
+  return {places,
+          arith::CmpIOp::create(builder, arith::CmpIPredicate::ult, places, splat(shape, count))};
+}
+
+/// For what no matrix holds. A value that is too big goes through one stretch after another.
+llvm::Error convertByScatter(xegpu::ConvertLayoutOp op, PatternRewriter &rewriter) {
+  constexpr int64_t stretchBytes = sharedMemoryBytes / 2;
+  VectorType type = op.getType();
+  const bool isMask = type.getElementType().isInteger(1);
+  VectorType stored = isMask ? type.clone(rewriter.getI8Type()) : type;
+  if (elementBits(stored) < 8)
+    return makeError("its elements have {0} bits, less than a byte", elementBits(stored));
+  const int64_t count = std::min(type.getNumElements(), stretchBytes * 8 / elementBits(stored));
+  llvm::Expected<Value> buffer =
+      sharedBuffer(rewriter, op, "subgroup_exchange", stored.getElementType(), count);
+  if (!buffer)
+    return buffer.takeError();
+
+  ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
+  Value source =
+      isMask ? arith::ExtUIOp::create(builder, stored, op.getSource()) : Value(op.getSource());
+  Value result;
+  for (int64_t first = 0; first < type.getNumElements(); first += count) {
+    if (first > 0 || mayBeInUse(op, *buffer))
+      gpu::BarrierOp::create(builder);
+    // Each side computes the places for itself, in its own layout.
+    auto [to, stores] = placesWithin(builder, type.getShape(), first, count);
+    xegpu::StoreScatterOp::create(builder, source, *buffer, to, stores, nullptr, nullptr, nullptr,
+                                  nullptr, op.getInputLayout());
+    gpu::BarrierOp::create(builder);
+    auto [from, loads] = placesWithin(builder, type.getShape(), first, count);
+    Value part = xegpu::LoadGatherOp::create(builder, stored, *buffer, from, loads, nullptr,
+                                             nullptr, nullptr, nullptr, op.getTargetLayout());
+    result = result ? arith::SelectOp::create(builder, loads, part, result) : part;
+  }
+  rewriter.replaceOp(op, isMask ? arith::TruncIOp::create(builder, type, result) : result);
+  return llvm::Error::success();
+}
+
+/// Declines where only some subgroups would reach the barriers of `Convert`.
+template <llvm::Error (*Convert)(xegpu::ConvertLayoutOp, PatternRewriter &)>
+llvm::Error withBarriers(xegpu::ConvertLayoutOp op, PatternRewriter &rewriter) {
+  for (Operation *parent = op->getParentOp(); parent; parent = parent->getParentOp())
+    if (parent->hasAttr("sg_id_range"))
+      return makeError("it needs a barrier, and only the subgroups of an sg_id_range get here");
+  return Convert(op, rewriter);
+}
+
+llvm::Error keepOwners(xegpu::ConvertLayoutOp op, PatternRewriter &rewriter) {
+  if (!differenceOf(op, Kind::Subgroup).none())
+    return makeError("its subgroups get other blocks than they have");
+  rewriter.replaceOp(op, op.getSource());
   return llvm::Error::success();
 }
 
@@ -273,7 +327,10 @@ struct LowerConversions : TilePass<LowerConversions> {
     Rewrites rewrites(getOperation());
     if (level == Kind::Subgroup)
       rewrites.add<Convert>("ConvertSplat", convertSplat, needsLoweringAtWorkgroup)
-          .add<Convert>("ConvertAcrossSubgroups", refusals.watching(convertAcrossSubgroups),
+          .add<Convert>("KeepOwners", keepOwners, needsLoweringAtWorkgroup)
+          .add<Convert>("ConvertThroughMatrix", withBarriers<convertThroughMatrix>,
+                        needsLoweringAtWorkgroup)
+          .add<Convert>("ConvertByScatter", refusals.watching(withBarriers<convertByScatter>),
                         needsLoweringAtWorkgroup);
     else
       // What is declined here is left to the shuffles of tile-xegpu-distribute-lanes.

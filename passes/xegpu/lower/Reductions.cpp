@@ -1,85 +1,168 @@
-// MLIR 22 distributes a reduction only where each subgroup holds whole rows to reduce.
+// A reduction across subgroups becomes two: each subgroup reduces what it holds, the partial
+// results are shared by a conversion, and each subgroup reduces those. Only the partial results
+// move.
 #include "passes/cpu/TilePass.h"
 #include "passes/xegpu/Anchors.h"
 #include "passes/xegpu/lower/Refusals.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Dialect/XeGPU/Utils/XeGPUUtils.h"
 
 using namespace mlir;
 
 namespace tilescope::xe {
 namespace {
 
-/// The source's layout, which is the parent of the result's.
+/// A loop's argument has no layout written on it. The result's layout is then a slice of it.
 Tiling sourceLayout(vector::MultiDimReductionOp op) {
-  Tiling tiling = writtenLayout(op.getResult());
-  if (tiling.sliced.empty())
-    return writtenLayout(op.getSource()).fittedTo(shapeOf(op.getSource()));
-  tiling.sliced.clear();
-  return tiling.fittedTo(shapeOf(op.getSource()));
+  const Extents shape = shapeOf(op.getSource());
+  Tiling tiling = writtenLayout(op.getSource());
+  if (tiling.empty()) {
+    tiling = writtenLayout(op.getResult());
+    tiling.sliced.pop_back_n(std::min(tiling.sliced.size(), op.getReductionDims().size()));
+  }
+  if (tiling.rank() != shape.size())
+    tiling = Tiling::of(xegpu::getDistributeLayoutAttr(op.getSource()));
+  return tiling.only(Kind::Subgroup).fittedTo(shape);
+}
+
+/// How many subgroups hold different parts of a dimension.
+int64_t ownersAlong(const Tiling &tiling, Extents shape, int64_t dim) {
+  return std::min(tiling.visible(tiling.sgLayout)[dim], shape[dim] / tiling.blockShape(shape)[dim]);
 }
 
 bool spansSubgroups(vector::MultiDimReductionOp op) {
   const Tiling tiling = sourceLayout(op);
   const Extents shape = shapeOf(op.getSource());
-  return tiling.has(Kind::Subgroup) && tiling.parentRank() == shape.size() &&
-         llvm::any_of(op.getReductionDims(), [&](int64_t dim) {
-           return tiling.sgLayout[dim] != 1 || tiling.sgData[dim] != shape[dim];
-         });
+  return tiling.has(Kind::Subgroup) && tiling.rank() == shape.size() &&
+         llvm::any_of(op.getReductionDims(),
+                      [&](int64_t dim) { return ownersAlong(tiling, shape, dim) > 1; });
 }
 
-/// The layout in which all subgroups lie along the dimension that is kept. They get thinner
-/// blocks, as far as instruction tiles allow, so that they do not repeat each other's work.
-Tiling withWholeRows(const Tiling &tiling, Extents shape, int64_t reduced) {
-  constexpr int64_t defaultTile = 16;
-  const int64_t kept = 1 - reduced, subgroups = llvm::product_of(tiling.sgLayout);
-  const int64_t tile = tiling.has(Kind::Inst) ? tiling.instData[kept] : defaultTile;
-  Tiling result = tiling;
-  result.sgLayout[reduced] = 1;
-  result.sgData[reduced] = shape[reduced];
-  result.sgLayout[kept] = subgroups;
-  int64_t &block = result.sgData[kept];
-  for (int64_t size = block; size >= tile && block * subgroups > shape[kept]; --size)
-    if (size % tile == 0 && tiling.sgData[kept] % size == 0 && size * subgroups % shape[kept] == 0)
-      block = size;
-  return result;
+/// The value that leaves any other unchanged.
+TypedAttr neutralElement(vector::CombiningKind kind, Type type, OpBuilder &builder,
+                         Location location) {
+  using Kind = vector::CombiningKind;
+  const bool isFloat = isa<FloatType>(type);
+  std::string name = vector::stringifyCombiningKind(kind).str();
+  if (kind == Kind::ADD || kind == Kind::OR || kind == Kind::XOR)
+    return builder.getZeroAttr(type);
+  if (kind == Kind::MUL || kind == Kind::AND)
+    name += isFloat ? "f" : "i";
+  else if (!isFloat)
+    name.pop_back(); // `maxsi` is `maxs` among the atomic kinds.
+  return arith::getIdentityValueAttr(*arith::symbolizeAtomicRMWKind(name), type, builder, location);
 }
 
-llvm::Error regroup(vector::MultiDimReductionOp op, PatternRewriter &rewriter) {
-  const Extents shape = shapeOf(op.getSource()), dims = op.getReductionDims();
-  if (shape.size() != 2 || dims.size() != 1)
-    return makeError(
-        "it reduces {0} of {1} dimensions; across subgroups only 1 of 2 can be reduced",
-        dims.size(), shape.size());
-  const Tiling spread = sourceLayout(op), whole = withWholeRows(spread, shape, dims[0]);
-  if (std::optional<std::string> misfit = whole.misfit(Kind::Subgroup, shape))
-    return makeError("no layout gives each subgroup whole rows: {0}", *misfit);
+/// The source with each reduced dimension split into its rounds, its owners and an owner's block.
+struct Split {
+  Dims shape;
+  Tiling tiling;
+  /// The dimensions that lie within a subgroup, and are reduced first.
+  Dims local;
+  /// What is left then: the source's shape, with a reduced dimension as long as it has owners.
+  Dims partialShape;
+};
 
-  auto convert = [&](Value value, const Tiling &from, const Tiling &to) -> Value {
-    return xegpu::ConvertLayoutOp::create(rewriter, op.getLoc(), value.getType(), value,
-                                          from.attribute(op.getContext()),
-                                          to.attribute(op.getContext()));
+Split splitByOwner(const Tiling &tiling, Extents shape, Extents reduced) {
+  Split split;
+  Dims parentDims, data, groupEnds{0};
+  auto addDimension = [&](int64_t parentDim, int64_t extent, int64_t block) {
+    parentDims.push_back(parentDim);
+    data.push_back(block);
+    if (parentDim < 0)
+      split.local.push_back(split.shape.size());
+    else
+      split.partialShape.push_back(extent);
+    split.shape.push_back(extent);
   };
-  Value source = convert(op.getSource(), spread, whole);
-  Value start = convert(op.getAcc(), spread.slice(dims), whole.slice(dims));
-  auto local =
-      vector::MultiDimReductionOp::create(rewriter, op.getLoc(), op.getKind(), source, start, dims);
-  writeTemporary(rewriter, local->getResult(0), whole.slice(dims));
-  rewriter.replaceOp(op, convert(local, whole.slice(dims), spread.slice(dims)));
+  for (int64_t parentDim = 0, dim = 0; parentDim < int64_t(tiling.parentRank()); ++parentDim) {
+    const int64_t block = tiling.sgData[parentDim];
+    if (llvm::is_contained(tiling.sliced, parentDim)) {
+      parentDims.push_back(parentDim);
+      data.push_back(block);
+    } else if (llvm::is_contained(reduced, dim)) {
+      const int64_t owners = ownersAlong(tiling, shape, dim), rounds = shape[dim] / owners / block;
+      if (rounds > 1)
+        addDimension(-1, rounds, 1);
+      addDimension(parentDim, owners, 1);
+      if (block > 1)
+        addDimension(-1, block, block);
+    } else {
+      addDimension(parentDim, shape[dim], block);
+    }
+    dim += !llvm::is_contained(tiling.sliced, parentDim);
+    groupEnds.push_back(data.size());
+  }
+  split.tiling = tiling.rearranged(parentDims);
+  split.tiling.sgData = data;
+  // The parts of a dimension stay together in the order, so that they can be joined again.
+  split.tiling.order.clear();
+  for (int64_t parentDim : tiling.effectiveOrder())
+    llvm::append_range(split.tiling.order,
+                       llvm::reverse(llvm::seq(groupEnds[parentDim], groupEnds[parentDim + 1])));
+  return split;
+}
+
+llvm::Error reduceInTwoStages(vector::MultiDimReductionOp op, PatternRewriter &rewriter) {
+  const Location location = op.getLoc();
+  const Extents shape = shapeOf(op.getSource()), reduced = op.getReductionDims();
+  const Tiling spread = sourceLayout(op);
+  Type element = op.getSourceVectorType().getElementType();
+  if (std::optional<std::string> misfit = spread.misfit(Kind::Subgroup, shape))
+    return makeError("{0}", *misfit);
+  if (element.isIndex() || shape.size() > 6)
+    return makeError("xegpu.convert_layout takes no indices, and at most 6 dimensions");
+  auto laidOut = [&](const Tiling &tiling, Operation *made) {
+    if (isVector(made->getResult(0)))
+      writeTemporary(rewriter, made->getResult(0), tiling);
+    return made->getResult(0);
+  };
+
+  const Split split = splitByOwner(spread, shape, reduced);
+  auto partialType = VectorType::get(split.partialShape, element);
+  const Tiling partialLayout = split.tiling.slice(split.local);
+  Value partial = op.getSource();
+  if (!split.local.empty()) {
+    Value cast = laidOut(
+        split.tiling, vector::ShapeCastOp::create(rewriter, location,
+                                                  VectorType::get(split.shape, element), partial));
+    Value neutral =
+        laidOut(partialLayout,
+                arith::ConstantOp::create(
+                    rewriter, location,
+                    SplatElementsAttr::get(
+                        partialType, neutralElement(op.getKind(), element, rewriter, location))));
+    partial =
+        laidOut(partialLayout, vector::MultiDimReductionOp::create(rewriter, location, op.getKind(),
+                                                                   cast, neutral, split.local));
+  }
+
+  Tiling shared = spread;
+  for (int64_t dim : reduced)
+    shared.sgData[shared.visibleDims()[dim]] = split.partialShape[dim];
+  partial = xegpu::ConvertLayoutOp::create(
+      rewriter, location, partialType, partial,
+      partialLayout.attributeFor(split.partialShape, op.getContext()),
+      shared.attributeFor(split.partialShape, op.getContext()));
+  rewriter.replaceOp(op, laidOut(shared.slice(reduced), vector::MultiDimReductionOp::create(
+                                                            rewriter, location, op.getKind(),
+                                                            partial, op.getAcc(), reduced)));
   return llvm::Error::success();
 }
 
 struct LowerReductions : TilePass<LowerReductions> {
   static constexpr StringLiteral argument = "tile-xegpu-lower-reductions";
   static constexpr StringLiteral description =
-      "Converts the source of a reduction across subgroups to a layout in which each subgroup has "
-      "whole rows, and converts the result back. MLIR 22 reduces only within a subgroup.";
+      "Splits a reduction across subgroups into one within each subgroup and one over their "
+      "partial results, with a conversion between. MLIR 22 reduces only within a subgroup.";
 
   llvm::Error apply() {
     Refusals refusals;
     Rewrites rewrites(getOperation());
-    rewrites.add<vector::MultiDimReductionOp>("ReduceAcrossSubgroups", refusals.watching(regroup),
-                                              spansSubgroups);
+    rewrites.add<vector::MultiDimReductionOp>("ReduceAcrossSubgroups",
+                                              refusals.watching(reduceInTwoStages), spansSubgroups);
     return refusals.after(rewrites.apply());
   }
 };
