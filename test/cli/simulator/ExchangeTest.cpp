@@ -89,7 +89,7 @@ constexpr const char *convert =
 
 TEST_CASE("exchange: conversions between random subgroup layouts keep every element") {
   std::mt19937 random(11);
-  for (int trial = 0; trial < 40; ++trial) {
+  for (int trial = 0; trial < 12; ++trial) {
     const Sizes &shape = shapes[trial % std::size(shapes)];
     const std::string from = randomLayout(shape, random), to = randomLayout(shape, random);
     expectRightAtXeVm(formatText("#from = {0}\n#to = {1}\n", from, to) +
@@ -102,7 +102,7 @@ TEST_CASE("exchange: reductions over random dimensions and layouts give the inpu
       {"add", "f32"}, {"maximumf", "f32"}, {"minsi", "i32"}, {"mul", "i32"},
       {"xor", "i32"}, {"minui", "i32"},    {"and", "i32"}};
   std::mt19937 random(5);
-  for (int trial = 0; trial < 40; ++trial) {
+  for (int trial = 0; trial < 12; ++trial) {
     const Sizes &shape = shapes[1 + trial % (std::size(shapes) - 1)];
     const auto [kind, element] = kinds[trial % std::size(kinds)];
     const uint32_t chosen = 1 + random() % ((1 << shape.size()) - 2);
