@@ -70,7 +70,7 @@ TEST_CASE("layout: the worked example holds") {
 }
 
 TEST_CASE("layout: owners are exactly the positions that hold an element") {
-  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(1);
   for (int round = 0; round < 150; ++round) {
     Indices shape{int64_t(1 + random() % 6), int64_t(1 + random() % 7)};
     Layout layout = randomLayout(shape, random);
@@ -89,7 +89,7 @@ TEST_CASE("layout: owners are exactly the positions that hold an element") {
 }
 
 TEST_CASE("layout: comparing owners agrees with comparing every element") {
-  std::mt19937 random(2); // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(2);
   for (int round = 0; round < 150; ++round) {
     Indices shape{int64_t(1 + random() % 7), int64_t(1 + random() % 14)};
     Layout from = randomLayout(shape, random), to = randomLayout(shape, random);

@@ -50,7 +50,7 @@ std::multiset<std::string> edgesOf(llvm::StringRef ir, const std::vector<std::st
 }
 
 Graph randomGraph(uint32_t nodes, uint32_t edges) {
-  std::mt19937 random(3); // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(3);
   Graph graph{.groups = {{"outer", 1}, {"inner", 2, 0}}};
   for (uint32_t i = 0; i < nodes; ++i)
     graph.nodes.push_back({.title = formatText("node {0}", i), .group = int32_t(i % 3) - 1});

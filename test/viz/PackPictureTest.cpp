@@ -84,7 +84,7 @@ struct RandomPacking {
 } // namespace
 
 TEST_CASE("pack picture: iota run through real linalg.pack ops lies where the picture puts it") {
-  std::mt19937 random(5); // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(5);
   Scratch scratch;
   for (int round = 0; round < 16; ++round) {
     RandomPacking packing(random);

@@ -91,6 +91,7 @@ void drawPatterns(App &app, Run &run) {
   bool hasIr = step <= last && selection.step.children.empty();
   WhyRequest request{step > last && trace.steps[step].status != StepStatus::Failed ? last : step, 0,
                      hasIr ? selection.line : 0};
+  request.through = last;
   if (step == 0) {
     request.step = last;
     request.inputOps = true;

@@ -92,7 +92,8 @@ llvm::Error explain(const WhyRequest &request, Job &job) {
   llvm::Expected<Replay &> replay = job.replay();
   if (!replay)
     return replay.takeError();
-  llvm::Expected<const History &> found = historyThrough(*replay, request.step);
+  llvm::Expected<const History &> found =
+      historyThrough(*replay, std::max(request.step, request.through));
   if (!found)
     return found.takeError();
   const History &history = *found;

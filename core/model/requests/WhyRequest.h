@@ -47,6 +47,8 @@ struct WhyRequest {
   uint32_t printedLine = 0;
   /// Asks about the ops of the input instead, whether or not they stayed.
   bool inputOps = false;
+  /// How far to replay, where later steps will be asked about too.
+  uint32_t through = 0;
 };
 
 /// Replays a pass that failed, crashed or hung, and finds what was at fault.
