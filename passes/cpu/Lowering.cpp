@@ -13,14 +13,13 @@ Steps joinSteps(std::initializer_list<Steps> parts) {
 
 Steps inputSteps() { return {"tile-legalize"}; }
 
-Steps bufferSteps() {
-  return {"tile-lower-packs",
-          "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops "
-          "function-boundary-type-conversion=identity-layout-map}",
-          "canonicalize",
-          "cse",
-          "canonicalize",
-          "tile-free-buffers"};
+Steps bufferSteps(const Steps &onTensors) {
+  return joinSteps(
+      {{"tile-lower-packs"},
+       onTensors,
+       {"one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops "
+        "function-boundary-type-conversion=identity-layout-map}",
+        "canonicalize", "cse", "canonicalize", "tile-free-buffers"}});
 }
 
 Steps loopSteps(unsigned threads) {

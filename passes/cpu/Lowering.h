@@ -23,7 +23,8 @@ Steps inputSteps();
 /// Lowers `linalg.pack` and `linalg.unpack`, bufferizes, and frees temporary buffers. A tensor in a
 /// signature becomes a memref with the identity layout, and no argument or result is added or
 /// dropped. The caller owns a returned buffer unless it is an argument or a global.
-Steps bufferSteps();
+/// `onTensors` are the last steps before bufferization.
+Steps bufferSteps(const Steps &onTensors = {});
 
 /// Turns linalg and n-D vector transfers into loops. With several threads, parallel loops become
 /// OpenMP, and the program then needs libomp.

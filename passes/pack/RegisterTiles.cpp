@@ -1,5 +1,6 @@
 #include "passes/cpu/TilePass.h"
 #include "passes/pack/KernelShape.h"
+#include "passes/pack/PlainOperands.h"
 #include "passes/pack/TileFusion.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -175,8 +176,15 @@ bool prefersPlainRhs(const Matmul &matmul, const CpuTarget &cpu, int64_t rows) {
   if (ShapedType::isStatic(allRows) && allRows <= rows)
     return true;
   int64_t bytes = matmul.elementType(matmul.rhs).getIntOrFloatBitWidth() / 8;
-  return bytes >= 4 && ShapedType::isStatic(depth) && ShapedType::isStatic(columns) &&
-         depth * columns * bytes <= cpu.l1Bytes / 2;
+  if (bytes < 4 || ShapedType::isDynamic(depth) || ShapedType::isDynamic(columns))
+    return false;
+  if (depth * columns * bytes <= cpu.l1Bytes / 2)
+    return true;
+  constexpr int64_t mostRereads = 64;
+  // Rows that lie a multiple of 512 bytes apart fall into too few sets of the caches.
+  std::optional<PackedTile> packed = PackedTile::of(matmul.rhs->get());
+  return packed && ShapedType::isStatic(allRows) && allRows <= mostRereads * rows &&
+         packed->pack.getSourceType().getShape().back() * bytes % 512 != 0;
 }
 
 struct RegisterTiles : TargetPass<RegisterTiles> {

@@ -2,8 +2,8 @@
 #include "passes/pack/AlongRows.h"
 #include "passes/pack/Elementwise.h"
 #include "passes/pack/KernelShape.h"
-#include "passes/pack/PackView.h"
 #include "passes/pack/Piece.h"
+#include "passes/pack/PlainOperands.h"
 
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -16,42 +16,6 @@ namespace {
 
 constexpr int64_t mostAccumulators = 256;
 
-/// The pack behind a tile of rhs, for a kernel that reads the plain matrix instead.
-struct PlainRhs {
-  PackView view;
-  /// From the tile outwards.
-  SmallVector<tensor::ExtractSliceOp> slices;
-
-  static std::optional<PlainRhs> of(const Matmul &matmul) {
-    SmallVector<tensor::ExtractSliceOp> slices;
-    Value tensor = matmul.rhs->get();
-    while (auto slice = tensor.getDefiningOp<tensor::ExtractSliceOp>()) {
-      slices.push_back(slice);
-      tensor = slice.getSource();
-    }
-    auto pack = tensor.getDefiningOp<linalg::PackOp>();
-    std::optional<PackView> view = pack ? PackView::of(pack) : std::nullopt;
-    bool sameOrder = matmul.inVnniLayout() || matmul.loopsOf(matmul.rhs).back() == matmul.n.back();
-    if (!view || !view->keepsRows() || !sameOrder ||
-        view->group() != (matmul.inVnniLayout() ? matmul.extent(matmul.k.back()) : 1) ||
-        view->axes[view->columnAxis()].size != matmul.extent(matmul.n.back()))
-      return std::nullopt;
-    return PlainRhs{*view, slices};
-  }
-
-  Value read(const IndexBuilder &index, Indices at, int64_t columns) const {
-    for (tensor::ExtractSliceOp slice : slices) {
-      Indices outer = slice.getMixedOffsets();
-      const OpFoldResult *inner = at.begin();
-      for (auto [dim, offset] : llvm::enumerate(outer))
-        if (!slice.getDroppedDims()[dim])
-          offset = index.add(offset, *inner++);
-      at = outer;
-    }
-    return view.readPacked(index, at, columns);
-  }
-};
-
 /// Builds the loops over K, which carry one accumulator for each piece.
 struct Kernel {
   IndexBuilder index;
@@ -61,7 +25,10 @@ struct Kernel {
   ArrayRef<unsigned> walked;
   std::optional<unsigned> group;
   int64_t depthStep;
-  std::optional<PlainRhs> plainRhs;
+  std::optional<PlainRhs> plainRhs = {};
+  std::optional<PlainLhs> plainLhs = {};
+  /// Whether the current loop is the one over the group that `plainLhs` has to pad.
+  bool inTail = false;
 
   /// The operands that the current iteration has read, by their row or column.
   std::map<int64_t, Value> rows = {}, columns = {}, plainRuns = {};
@@ -122,6 +89,10 @@ struct Kernel {
     auto type = VectorType::get(shape, matmul.elementType(operand));
     if (!isLhs && plainRhs)
       vector = readPlain(piece, depth, type);
+    else if (isLhs && plainLhs)
+      vector = vector::ShapeCastOp::create(
+          index.builder, index.loc, type,
+          plainLhs->read(index, indicesOf(operand, depth, piece.row, 0), !inTail));
     else
       vector = vector::TransferReadOp::create(
           index.builder, index.loc, type, operand->get(),
@@ -161,10 +132,20 @@ struct Kernel {
       return IndexBuilder::Level{matmul.extent(index.builder, loop)};
     });
     levels.back().step = depthStep;
-    return index.nest(levels, inits, [&](const Indices &depth, ValueRange sums) {
+    auto step = [&](const Indices &depth, ValueRange sums) {
+      rows = columns = plainRuns = {};
       return llvm::map_to_vector(llvm::seq(pieces.size()), [&](size_t piece) {
         return contract(pieces[piece], depth, sums[piece]);
       });
+    };
+    if (!plainLhs)
+      return index.nest(levels, inits, step);
+    OpFoldResult end = levels[0].end;
+    levels[0].end = index.clamp(plainLhs->wholeGroups(index), index.constant(0), end);
+    SmallVector<Value> sums = index.nest(levels, inits, step);
+    inTail = true;
+    return index.loop(levels[0].end, end, 1, sums, [&](OpFoldResult depth, ValueRange carried) {
+      return step({depth}, carried);
     });
   }
 };
@@ -267,7 +248,7 @@ struct Vectorize : TargetPass<Vectorize> {
   }
 
   Kernel planKernel(const IndexBuilder &index, const Matmul &matmul, ArrayRef<Piece> pieces) const {
-    Kernel kernel{index, matmul, pieces, matmul.k, std::nullopt, 1, std::nullopt};
+    Kernel kernel{index, matmul, pieces, matmul.k, std::nullopt, 1};
     if (matmul.endsInVnniGroup())
       kernel.group = kernel.walked.consume_back();
     if (int64_t depth = matmul.extent(kernel.walked.back());
@@ -277,6 +258,8 @@ struct Vectorize : TargetPass<Vectorize> {
         matmul.endsInVnniGroup() == matmul.inVnniLayout() &&
         pieces.front().columns() == pieces.back().columns())
       kernel.plainRhs = PlainRhs::of(matmul);
+    if (vectorSizes.empty())
+      kernel.plainLhs = PlainLhs::of(matmul);
     return kernel;
   }
 

@@ -53,7 +53,7 @@ PresetSteps cpuSteps(const CpuOptions &options) {
   kernel.push_back(forTarget("tile-vectorize"));
   return joinSteps({inputSteps(),
                     kernel,
-                    bufferSteps(),
+                    bufferSteps({"linalg-fuse-elementwise-ops"}),
                     {forTarget("tile-contract-to-dot")},
                     loopSteps(options.threads),
                     llvmSteps(*cpu)});
