@@ -48,7 +48,10 @@ public:
     if (!callee || !callee.getBody().hasOneBlock() || !active.insert(callee).second)
       return false;
     Operation *exit = callee.front().getTerminator();
-    auto returned = dyn_cast<OpResult>(exit->getOperand(buffer.getResultNumber()));
+    Value viewed = exit->getOperand(buffer.getResultNumber());
+    while (auto view = viewed.getDefiningOp<ViewLikeOpInterface>())
+      viewed = view.getViewSource();
+    auto returned = dyn_cast<OpResult>(viewed);
     llvm::SetVector<Operation *> users;
     handedOver.insert(&exit->getOpOperand(buffer.getResultNumber()));
     bool fresh = returned && isFresh(returned) && collectUsers(returned, users);

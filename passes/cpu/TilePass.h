@@ -17,6 +17,7 @@ void insertTileDialects(mlir::DialectRegistry &registry);
 /// `llvm::Error apply()`, whose error fails the pass.
 template <class Derived>
 struct TilePass : mlir::OperationPass<> {
+  // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): `TargetPass` stands in between.
   TilePass() : OperationPass(id()) {}
   llvm::StringRef getName() const override { return Derived::argument; }
   llvm::StringRef getArgument() const override { return Derived::argument; }
@@ -49,6 +50,10 @@ struct TargetPass : TilePass<Derived> {
     llvm::Expected<CpuTarget> cpu = CpuTarget::named(target);
     return cpu ? static_cast<Derived *>(this)->applyFor(*cpu) : cpu.takeError();
   }
+
+private:
+  TargetPass() = default;
+  friend Derived;
 };
 
 /// Patterns that are tried on the ops which exist when `apply` starts, and on no op that they make.

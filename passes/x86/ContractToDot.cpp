@@ -2,6 +2,7 @@
 
 #include "passes/cpu/TilePass.h"
 #include "passes/pack/Contraction.h"
+#include "passes/x86/ByteDot.h"
 #include "passes/x86/flat/FlatContraction.h"
 #include "passes/x86/flat/FlatPairs.h"
 
@@ -20,22 +21,17 @@ namespace {
 
 constexpr int64_t mostProducts = 1 << 15;
 
-/// An input as it was before any extension.
-struct Input {
-  TypedValue<VectorType> vector;
-  bool isUnsigned = false;
+/// An input as it was before any extension, with its indexing map.
+struct Input : NarrowOperand {
   AffineMap map;
 
-  Input(const NarrowOperand &narrow, AffineMap map)
-      : vector(narrow.value), isUnsigned(narrow.isUnsigned()), map(map) {}
-  Type element() const { return vector.getType().getElementType(); }
   unsigned lastLoop() const { return map.getDimPosition(map.getNumResults() - 1); }
 };
 
 std::array<Input, 2> inputsOf(vector::ContractionOp op) {
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  return {Input(NarrowOperand::of(op.getLhs()), maps[0]),
-          Input(NarrowOperand::of(op.getRhs()), maps[1])};
+  return {Input{NarrowOperand::of(op.getLhs()), maps[0]},
+          Input{NarrowOperand::of(op.getRhs()), maps[1]}};
 }
 
 /// The accumulator's innermost dimension of more than one element, which the lanes run along.
@@ -135,10 +131,10 @@ private:
   Value gather(const Input &input, ArrayRef<int64_t> position) {
     SmallVector<int64_t> first = input.map.compose(position);
     Value &cached =
-        gathered[{input.vector.getAsOpaquePointer(), input.map.getAsOpaquePointer(), first}];
+        gathered[{input.value.getAsOpaquePointer(), input.map.getAsOpaquePointer(), first}];
     if (cached)
       return cached;
-    ArrayRef<int64_t> shape = input.vector.getType().getShape();
+    ArrayRef<int64_t> shape = input.value.getType().getShape();
     std::optional<unsigned> along =
         input.map.getResultPosition(rewriter.getAffineDimExpr(laneLoop));
     int64_t width = group ? bounds[*group] : 1, count = along ? lanes : 1;
@@ -146,7 +142,7 @@ private:
     size_t fixed = along.value_or(shape.size() - 1);
     while (fixed > 0 && shape[fixed - 1] == 1)
       --fixed;
-    Value part = input.vector;
+    Value part = input.value;
     if (fixed > 0)
       part = vector::ExtractOp::create(rewriter, loc, part, ArrayRef(first).take_front(fixed));
     part = rewriter.createOrFold<vector::ShapeCastOp>(
@@ -185,75 +181,6 @@ private:
   std::map<std::tuple<const void *, const void *, SmallVector<int64_t>>, Value> gathered;
 };
 
-/// Adds the products of four bytes to each lane, with the best instructions that the CPU has.
-struct ByteDot {
-  OpBuilder &builder;
-  Location loc;
-  const CpuTarget &cpu;
-  bool lhsUnsigned, rhsUnsigned;
-
-  Value splat(Type type, int64_t value) const {
-    auto vector = cast<VectorType>(type);
-    return arith::ConstantOp::create(
-        builder, loc,
-        DenseElementsAttr::get(vector, builder.getIntegerAttr(vector.getElementType(), value)));
-  }
-
-  Value intrinsic(StringRef name, Value sum, Value first, Value second) const {
-    int64_t bits = cast<VectorType>(sum.getType()).getNumElements() * 32;
-    return LLVM::CallIntrinsicOp::create(builder, loc, sum.getType(),
-                                         builder.getStringAttr(name + "." + Twine(bits)),
-                                         ValueRange{sum, first, second})
-        .getResult(0);
-  }
-
-  Value mixed(Value sum, Value lhs, Value rhs) const {
-    if (!lhsUnsigned)
-      std::swap(lhs, rhs);
-    return intrinsic("llvm.x86.avx512.vpdpbusd", sum, lhs, rhs);
-  }
-
-  /// The even or odd bytes as 16-bit values, then as the 32-bit factors that vpmaddwd multiplies.
-  Value half(Value bytes, bool odd, bool isUnsigned) const {
-    auto type = VectorType::get({cast<VectorType>(bytes.getType()).getNumElements() / 2},
-                                builder.getI16Type());
-    Value words = vector::BitCastOp::create(builder, loc, type, bytes), eight = splat(type, 8);
-    if (!odd)
-      words = arith::ShLIOp::create(builder, loc, words, eight);
-    words = isUnsigned ? Value(arith::ShRUIOp::create(builder, loc, words, eight))
-                       : arith::ShRSIOp::create(builder, loc, words, eight);
-    return extendTo(builder, loc, words, builder.getI32Type(), false);
-  }
-
-  Value byWords(Value sum, Value lhs, Value rhs) const {
-    for (bool odd : {false, true}) {
-      Value left = half(lhs, odd, lhsUnsigned), right = half(rhs, odd, rhsUnsigned);
-      Value products = arith::MulIOp::create(builder, loc, left, right);
-      auto pairs = vector::DeinterleaveOp::create(builder, loc, products);
-      Value added = arith::AddIOp::create(builder, loc, pairs.getRes1(), pairs.getRes2());
-      sum = arith::AddIOp::create(builder, loc, sum, added);
-    }
-    return sum;
-  }
-
-  Value operator()(Value sum, Value lhs, Value rhs) const {
-    if (!cpu.hasMixedInt8Dot())
-      return byWords(sum, lhs, rhs);
-    if (lhsUnsigned != rhsUnsigned)
-      return mixed(sum, lhs, rhs);
-    if (!lhsUnsigned && cpu.hasSameSignInt8Dot()) {
-      if (cast<VectorType>(sum.getType()).getNumElements() == 16)
-        return intrinsic("llvm.x86.avx10.vpdpbssd", sum, lhs, rhs);
-      return x86vector::DotInt8Op::create(builder, loc, sum.getType(), sum, lhs, rhs);
-    }
-    // Flipping the top bit gives rhs the other signedness and shifts it by 128, which is undone.
-    Value topBit = splat(rhs.getType(), -128);
-    Value shifted = mixed(sum, lhs, arith::XOrIOp::create(builder, loc, rhs, topBit));
-    return arith::SubIOp::create(builder, loc, shifted,
-                                 mixed(splat(sum.getType(), 0), lhs, topBit));
-  }
-};
-
 llvm::Error firstUnmet(const Checklist &list) {
   const Requirement *unmet = list.firstUnmet();
   return unmet ? makeError("{0}", unmet->sentence()) : llvm::Error::success();
@@ -271,7 +198,7 @@ llvm::Error lowerToDot(vector::ContractionOp op, PatternRewriter &rewriter, cons
       return x86vector::DotBF16Op::create(rewriter, op.getLoc(), sum.getType(), sum, left, right);
     });
   else
-    unroller.replace(ByteDot{rewriter, op.getLoc(), cpu, lhs.isUnsigned, rhs.isUnsigned});
+    unroller.replace(ByteDot{rewriter, op.getLoc(), cpu, lhs.isUnsigned(), rhs.isUnsigned()});
   return llvm::Error::success();
 }
 
@@ -292,8 +219,8 @@ llvm::Error lowerToFma(vector::ContractionOp op, PatternRewriter &rewriter, cons
   Location loc = op.getLoc();
   Unroller(rewriter, op, columns % lanes ? columns : lanes, std::nullopt)
       .replace([&](Value sum, Value lhs, Value rhs) -> Value {
-        lhs = extendTo(rewriter, loc, lhs, element, inputs[0].isUnsigned);
-        rhs = extendTo(rewriter, loc, rhs, element, inputs[1].isUnsigned);
+        lhs = extendTo(rewriter, loc, lhs, element, inputs[0].isUnsigned());
+        rhs = extendTo(rewriter, loc, rhs, element, inputs[1].isUnsigned());
         if (isa<FloatType>(element))
           return vector::FMAOp::create(rewriter, loc, lhs, rhs, sum);
         return arith::AddIOp::create(rewriter, loc, sum,
@@ -420,12 +347,12 @@ Checklist dotChecklist(vector::ContractionOp op, const CpuTarget &cpu) {
                "choose another target");
   int64_t factor = vnniFactor(element);
   for (auto [name, input] : {std::pair("lhs", lhs), std::pair("rhs", rhs)}) {
-    bool grouped = input.vector.getType().getShape().back() == factor &&
+    bool grouped = input.value.getType().getShape().back() == factor &&
                    input.lastLoop() == lhs.lastLoop() &&
                    op.getIteratorTypesArray()[input.lastLoop()] == vector::IteratorType::reduction;
     list.require(
         grouped,
-        formatText("{0} is {1}, ending in d{2}", name, input.vector.getType(), input.lastLoop()),
+        formatText("{0} is {1}, ending in d{2}", name, input.value.getType(), input.lastLoop()),
         formatText("both inputs must end in one reduction of {0}", factor),
         "pack K with tile-vnni-pack");
   }

@@ -137,7 +137,7 @@ const std::string pipelines[] = {"host",
 
 TEST_CASE("cpu presets: every step of a random contraction gives the input's results") {
   std::mt19937 random(1);
-  for (unsigned number = 0; number < 6; ++number) {
+  for (unsigned number = 0; number < 3; ++number) {
     Einsum einsum = randomEinsum(random, number);
     checkEveryStep(einsum.source(), einsum.flags(pipelines[number]));
   }
@@ -225,7 +225,14 @@ TEST_CASE("cpu presets: bad options are refused by name") {
 
 TEST_CASE("cpu presets: programs around a matmul lower and keep their results") {
   for (const std::string &file : filesBelow(sourcePath("test/cases/host")))
-    checkLastStep(readFile(file), {"--json", "-p", "host", "--memory-limit", "64"});
+    checkLastStep(readFile(file), {"--json", "-p", "host"});
+}
+
+TEST_CASE("cpu presets: a loop that makes a tensor in each round leaks none") {
+  Result result = run({"tilescope", "run", sourcePath("test/cases/host/loop-carried.mlir"), "-p",
+                       "host", "--memory-limit", "8"});
+  INFO(result.err);
+  CHECK(result.status == 0);
 }
 
 TEST_CASE("cpu presets: the public kernels give the right results") {

@@ -1,4 +1,4 @@
-// Each round makes a new tensor and hands it to the next. Leaked, they would come to 160 MB.
+// Each round makes a new tensor and hands it to the next. Leaked, they would come to 32 MB.
 !t = tensor<200x200xi32>
 func.func private @transposed(%t: !t) -> !t {
   %empty = tensor.empty() : !t
@@ -8,7 +8,7 @@ func.func private @transposed(%t: !t) -> !t {
 func.func @f(%start: !t, %step: !t) -> !t {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %rounds = arith.constant 1001 : index
+  %rounds = arith.constant 201 : index
   %r = scf.for %i = %c0 to %rounds step %c1 iter_args(%t = %start) -> !t {
     %turned = func.call @transposed(%t) : (!t) -> !t
     %next = arith.addi %turned, %step : !t

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "passes/x86/Target.h"
+
+#include "mlir/IR/Builders.h"
+
+namespace tilescope {
+
+/// Adds the products of four bytes to each 32-bit lane, with the best instructions that the CPU
+/// has.
+struct ByteDot {
+  mlir::OpBuilder &builder;
+  mlir::Location loc;
+  const CpuTarget &cpu;
+  bool lhsUnsigned, rhsUnsigned;
+
+  mlir::Value operator()(mlir::Value sum, mlir::Value lhs, mlir::Value rhs) const;
+
+private:
+  mlir::Value splat(mlir::Type type, int64_t value) const;
+  mlir::Value intrinsic(llvm::StringRef name, mlir::Value sum, mlir::Value first,
+                        mlir::Value second) const;
+  mlir::Value mixed(mlir::Value sum, mlir::Value lhs, mlir::Value rhs) const;
+  mlir::Value half(mlir::Value bytes, bool odd, bool isUnsigned) const;
+  mlir::Value byWords(mlir::Value sum, mlir::Value lhs, mlir::Value rhs) const;
+};
+
+} // namespace tilescope
