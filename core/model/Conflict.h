@@ -20,7 +20,7 @@ struct ConflictRepair {
   std::string title, cost;
   /// What it moves each time that it runs.
   int64_t bytes = 0;
-  /// Whether it adds a conversion, which MLIR's own passes cannot lower.
+  /// Whether it adds a conversion or leads to one, which MLIR's own passes cannot lower.
   bool converts = false;
   /// The pass that applies it, after the step that has the conflict.
   std::string pass;

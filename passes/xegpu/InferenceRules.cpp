@@ -12,13 +12,19 @@ namespace tilescope::xe {
 namespace {
 
 llvm::Expected<Tiling> inferReductionSource(const Tiling &result, Extents reduced, size_t rank) {
-  // What else the result is sliced over stays sliced. That is its leading dimensions.
+  // The source may be a slice itself. Its own sliced dimensions are any that leave the reduced ones
+  // in their places.
   Tiling source = result;
-  if (result.sliced.size() >= reduced.size()) {
-    source.sliced.truncate(result.sliced.size() - reduced.size());
-    if (source.rank() == rank && source.slice(reduced) == result)
-      return source;
-  }
+  Dims unexplained(reduced);
+  llvm::sort(unexplained, std::greater());
+  source.sliced.clear();
+  for (int64_t dim : result.sliced)
+    if (!unexplained.empty() && unexplained.back() == dim - std::ssize(source.sliced))
+      unexplained.pop_back();
+    else
+      source.sliced.push_back(dim);
+  if (unexplained.empty() && source.rank() == rank)
+    return source;
   return makeError(
       "the result's layout must be a slice over the reduced dimensions {0}, and is {1}",
       indicesText(reduced),
@@ -150,7 +156,10 @@ llvm::Expected<Tiling> inferOperand(Kind kind, OpOperand &operand, const Tiling 
   Operation *op = operand.getOwner();
   Extents source = shapeOf(operand.get()), shape = shapeOf(op->getResult(0));
   // The blocks of an array load keep a layout of their own rank.
-  if (isa<vector::ExtractOp>(op) || OpTrait::hasElementwiseMappableTraits(op))
+  auto load = operand.get().getDefiningOp<xegpu::LoadNdOp>();
+  bool ofArray =
+      isa<vector::ExtractOp>(op) && load && load.getTensorDescType().getArrayLength() > 1;
+  if (ofArray || OpTrait::hasElementwiseMappableTraits(op))
     return given;
   Tiling result = given.withRank(shape.size());
   if (isa<vector::BroadcastOp>(op))

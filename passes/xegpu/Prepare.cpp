@@ -123,6 +123,11 @@ struct PreparePass : PassWrapper<PreparePass, OperationPass<ModuleOp>> {
           makeScattered(rewriter, op);
       });
     }
+    kernel.walk([](xegpu::CreateNdDescOp op) {
+      if (!op.getMixedOffsets().empty())
+        emitWarning(op.getLoc(), "MLIR 22 lowers to XeVM only descriptors without offsets; put "
+                                 "them on the loads and stores");
+    });
     if (!kernel.isKernel())
       return llvm::Error::success();
 

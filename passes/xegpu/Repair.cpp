@@ -210,6 +210,18 @@ bool isClaim(const Mismatch &mismatch) {
   return mismatch.cause == Cause::Hardware || mismatch.cause == Cause::SplitK;
 }
 
+DenseSet<Operation *> anchorsInAgreement(const Propagation &propagation) {
+  DenseSet<Operation *> anchors;
+  for (const auto &[use, want] : propagation.demands) {
+    const Decision *have = isVector(use->get()) ? propagation.find(use->get()) : nullptr;
+    if (have && have->reason.stated && want.reason.stated &&
+        have->reason.anchor.op != want.reason.anchor.op && !isCheapToRecompute(use->get()) &&
+        compare(propagation.context.kind, have->tiling, want.tiling, shapeOf(use->get())).none())
+      anchors.insert_range(std::array{have->reason.anchor.op, want.reason.anchor.op});
+  }
+  return anchors;
+}
+
 /// The layouts of a function, and what it takes to make them agree.
 struct Plan {
   Propagation propagation;
@@ -287,10 +299,17 @@ std::vector<Repair> RepairFinder::repairsFor(const Mismatch &mismatch) {
   if (!function || mismatch.shape.empty())
     return {};
   std::pair key(function.getOperation(), mismatch.kind);
-  if (!propagations.contains(key))
-    propagations.emplace(key,
-                         llvm::cantFail(propagate(function, key.second, {.keepWritten = true})));
-  return xe::repairsFor(mismatch, propagations.at(key));
+  if (!functions.contains(key))
+    functions.emplace(key,
+                      Known{llvm::cantFail(propagate(function, key.second, {.keepWritten = true})),
+                            anchorsInAgreement(llvm::cantFail(propagate(function, key.second)))});
+  const Known &known = functions.at(key);
+  std::vector<Repair> repairs = xe::repairsFor(mismatch, known.asWritten);
+  std::erase_if(repairs, [&](const Repair &repair) {
+    return repair.way == Way::Reanchor && !isClaim(mismatch) &&
+           known.reliedOn.contains(repair.slot.op);
+  });
+  return repairs;
 }
 
 llvm::Error applyRepair(RewriterBase &rewriter, const Mismatch &mismatch, const Repair &repair) {

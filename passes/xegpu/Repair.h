@@ -36,13 +36,19 @@ llvm::Error applyRepair(mlir::RewriterBase &rewriter, const Mismatch &mismatch,
 llvm::Expected<std::vector<Mismatch>>
 resolveMismatches(mlir::RewriterBase &rewriter, mlir::FunctionOpInterface function, Kind kind);
 
-/// Gives the repairs of what `findMismatches(root)` found, while the IR stays as it is.
+/// Gives the repairs worth offering for what `findMismatches(root)` found, while the IR stays as it
+/// is.
 class RepairFinder {
 public:
   std::vector<Repair> repairsFor(const Mismatch &mismatch);
 
 private:
-  std::map<std::pair<mlir::Operation *, Kind>, Propagation> propagations;
+  struct Known {
+    Propagation asWritten;
+    /// The anchors that some other anchor agrees with. Changing one only moves the conflict.
+    llvm::DenseSet<mlir::Operation *> reliedOn;
+  };
+  std::map<std::pair<mlir::Operation *, Kind>, Known> functions;
 };
 
 } // namespace tilescope::xe

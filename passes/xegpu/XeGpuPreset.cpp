@@ -46,7 +46,9 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
   if (options.until == Stop::XeVm)
     return steps;
 
-  onDevice({"convert-gpu-to-llvm-spv{use-64bit-index=true}", "reconcile-unrealized-casts"});
+  // The SPIR-V back end has no bf16 arithmetic.
+  onDevice({"arith-expand{include-bf16=true}", "convert-gpu-to-llvm-spv{use-64bit-index=true}",
+            "reconcile-unrealized-casts"});
   onHost({"convert-linalg-to-loops", "convert-vector-to-scf", "func.func(gpu-async-region)",
           "expand-strided-metadata", "lower-affine", "convert-scf-to-cf", "gpu-to-llvm",
           "convert-vector-to-llvm", "convert-to-llvm", "reconcile-unrealized-casts"});

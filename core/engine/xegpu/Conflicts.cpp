@@ -74,10 +74,11 @@ std::vector<Conflict> describeConflicts(llvm::ArrayRef<Mismatch> mismatches,
                       mismatch.bytesCrossing(),
                       sidesOf(mismatch, printed)};
     for (auto [index, repair] : llvm::enumerate(finder.repairsFor(mismatch)))
-      conflict.repairs.push_back({repair.title, repair.cost, repair.bytes,
-                                  repair.way == xe::Repair::Way::Convert,
-                                  formatText("tile-xegpu-repair{{conflict={0} repair={1}}",
-                                             conflicts.size() + 1, index + 1)});
+      conflict.repairs.push_back(
+          {repair.title, repair.cost, repair.bytes,
+           repair.way == xe::Repair::Way::Convert || mismatch.slot.op != nullptr,
+           formatText("tile-xegpu-repair{{conflict={0} repair={1}}", conflicts.size() + 1,
+                      index + 1)});
     conflicts.push_back(std::move(conflict));
   }
   return conflicts;

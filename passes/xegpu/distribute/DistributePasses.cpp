@@ -45,7 +45,12 @@ bool stockCanCut(FunctionOpInterface function, Kind kind) {
         matchPattern(op, m_Constant(&splat)) ||
         (isa<vector::TransposeOp>(op) && op->getOperand(0).getDefiningOp<xegpu::LoadNdOp>() &&
          op->getOperand(0).hasOneUse());
-    return known && !isa<arith::SelectOp>(op) &&
+    // What a loop carries takes its layout from the op that makes it, and a loop has none to give.
+    bool carriesLoop =
+        isa<scf::ForOp, scf::YieldOp>(op) && llvm::any_of(op->getOperands(), [](Value value) {
+          return isVector(value) && !carriedWith(value).values.empty();
+        });
+    return known && !carriesLoop && !isa<arith::SelectOp>(op) &&
            llvm::all_of(op->getResults(), [&](Value value) { return stockCanCut(value, kind); });
   };
   return !function->walk([&](Operation *op) { return WalkResult(success(canCut(op))); })
