@@ -87,7 +87,8 @@ TEST_CASE("diff: an operand that now means another value is a change") {
   // The text of the last line is the same.
   CHECK(changes("%0 = a.x\n%1 = a.y\na.use %0\n", "%0 = a.z\n%1 = a.x\n%2 = a.y\na.use %0\n") ==
         "+%0 = a.z []\n-a.use %0 [%0]\n+a.use %0 [%0]\n");
-  CHECK_HOLDS(changes("%0 = a.x\na.use %0#0\n", "%0 = a.x\na.use %0#1\n"), "+a.use %0#1 [%0#1]");
+  CHECK_HOLDS(changes("%0 = a.x\na.use %0#0 : f32\n", "%0 = a.x\na.use %0#1 : f32\n"),
+              "+a.use %0#1 : f32 [%0#1]");
   CHECK_HOLDS(changes("#map = one\na.use #map\n", "#map = two\na.use #map\n"), "+a.use #map");
   CHECK_HOLDS(changes("cf.cond_br ^bb1, ^bb2\n^bb1:\na.x\n^bb2:\na.y\n",
                       "cf.cond_br ^bb2, ^bb1\n^bb1:\na.x\n^bb2:\na.y\n"),

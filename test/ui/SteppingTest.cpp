@@ -1,5 +1,8 @@
 #include "test/ui/Ui.h"
 
+#include "llvm/ADT/StringExtras.h"
+
+#include <set>
 #include <sys/stat.h>
 #include <thread>
 
@@ -201,6 +204,28 @@ TEST_CASE("window: files open by dialog and from the recent list, and settings l
   CHECK(ui.text("theme") == "light");
   ui.key("ctrl+shift+o Return");
   CHECK_HOLDS(ui.text("ir line 2"), "@first");
+}
+
+TEST_CASE("window: the keyboard alone reaches a tab's buttons, and no two commands share a key") {
+  SKIP_UNLESS(Ui::available(), needsDisplay);
+  Scratch scratch;
+  Ui ui({scratch.write("a.mlir", arithmetic), "-p", "cse", "--size", "800x500", "--scale", "2"});
+  ui.key("F6 Down Down Right");
+  CHECK(ui.text("selected line") == "2");
+  CHECK(ui.text("selected step") == "0");
+  ui.key("F6 Down Down Return");
+  CHECK(ui.text("pane") == "playground");
+
+  ui.key("F1");
+  std::string shown = ui.everything();
+  std::set<llvm::StringRef> chords;
+  for (llvm::StringRef line : llvm::split(shown, '\n'))
+    if (line.starts_with("shortcut "))
+      for (llvm::StringRef chord : llvm::split(line.split(": ").second, ' ')) {
+        INFO(line.str());
+        CHECK(chords.insert(chord).second);
+      }
+  CHECK(chords.size() > 50);
 }
 
 TEST_CASE("window: without a display it says so") {

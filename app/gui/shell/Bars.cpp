@@ -143,10 +143,12 @@ void drawTopBar(App &app) {
   if (Run *run = app.run()) {
     float top = std::round(px(7)), share = ImGui::GetContentRegionAvail().x * 0.28F;
     ImGui::SetCursorPos({ImGui::GetCursorPosX() + px(24), top});
+    ImGui::PushStyleColor(ImGuiCol_Button, theme().dark ? theme().raised : theme().panel);
     drawRunSwitcher(app, *run, share);
     ImGui::SetCursorPos({ImGui::GetCursorPosX() + px(4), top});
     drawPipelineMenu(app, *run, share);
     drawToolbar(app, top);
+    ImGui::PopStyleColor();
   }
   if (float width = buttonWidth("Commands   Ctrl+P"); ImGui::GetContentRegionAvail().x > width) {
     ImGui::SetCursorPos({ImGui::GetWindowWidth() - width - px(6), px(7)});

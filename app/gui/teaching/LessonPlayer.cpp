@@ -118,7 +118,7 @@ void drawPage(App &app, Player &player) {
   ImGui::SameLine();
   if (button(next, Look::Primary))
     turnBy(app, 1);
-  tooltip("Alt+Right");
+  tooltip("Ctrl+Right");
   ImGui::PushTextWrapPos(std::min(ImGui::GetWindowWidth() - px(14), px(1100)));
   label(llvm::StringRef(page.text).rtrim());
   ImGui::PopTextWrapPos();
@@ -151,14 +151,14 @@ Commands commands{{.id = "lesson.start",
                   {.id = "lesson.next",
                    .menu = "Help",
                    .title = "Next page of the lesson",
-                   .shortcuts = "Alt+Right",
+                   .shortcuts = "Ctrl+Right",
                    .run = [](App &app) { turnBy(app, 1); },
                    .enabled = isPlaying,
                    .order = 201},
                   {.id = "lesson.back",
                    .menu = "Help",
                    .title = "Previous page of the lesson",
-                   .shortcuts = "Alt+Left",
+                   .shortcuts = "Ctrl+Left",
                    .run = [](App &app) { turnBy(app, -1); },
                    .enabled = isPlaying,
                    .order = 202}};

@@ -56,7 +56,8 @@ private:
   float right;
 };
 
-void paintFigures(RowPainter &row, const Trace &trace, uint32_t index) {
+/// The time gives way to the name where marks take room too.
+void paintFigures(RowPainter &row, const Trace &trace, uint32_t index, size_t marks) {
   const Step &step = trace.steps[index];
   if (step.status == StepStatus::Pending) {
     if (index == 0 || trace.steps[index - 1].status != StepStatus::Pending)
@@ -66,7 +67,7 @@ void paintFigures(RowPainter &row, const Trace &trace, uint32_t index) {
   } else if (step.status != StepStatus::Ok) {
     row.trailBadge(statusName(step.status), step.broke() ? Tone::Bad : Tone::Warning);
   } else {
-    if (row.room() > px(220) && step.seconds > 0)
+    if (row.room() > px(200 + 60.F * marks) && step.seconds > 0)
       row.trail(durationText(step.seconds), theme().faint, px(44));
     auto delta = static_cast<int64_t>(step.ops - (index ? trace.steps[index - 1].ops : 0));
     if (index == 0 && step.ir)
@@ -86,7 +87,11 @@ std::string paintStep(App &app, Run &run, RowPainter &row, uint32_t index) {
   const Trace &trace = run.trace();
   const Step &step = trace.steps[index];
   row.lead(std::to_string(index), theme().faint, Font::Small, px(20));
-  paintFigures(row, trace, index);
+  std::vector<TimelineMark> marks;
+  for (const TimelineMarkSource &source : Registered<TimelineMarkSource>::all())
+    if (std::optional<TimelineMark> mark = source.markOf(app, run, index))
+      marks.push_back(std::move(*mark));
+  paintFigures(row, trace, index, marks.size());
   std::string tip = index && index <= trace.program.passes.size()
                         ? trace.program.passes[index - 1].text()
                         : step.name;
@@ -100,11 +105,10 @@ std::string paintStep(App &app, Run &run, RowPainter &row, uint32_t index) {
   for (const Diagnostic &diagnostic : llvm::ArrayRef(step.diagnostics).take_front(3))
     tip += formatText("\n{0}: {1}", severityName(diagnostic.severity),
                       llvm::StringRef(diagnostic.message).take_front(300));
-  for (const TimelineMarkSource &source : Registered<TimelineMarkSource>::all())
-    if (std::optional<TimelineMark> mark = source.markOf(app, run, index)) {
-      row.trailBadge(mark->label, mark->tone);
-      tip += mark->tooltip.empty() ? "" : "\n" + mark->tooltip;
-    }
+  for (const TimelineMark &mark : marks) {
+    row.trailBadge(mark.label, mark.tone);
+    tip += mark.tooltip.empty() ? "" : "\n" + mark.tooltip;
+  }
   if (app.selection().against == StepRef{index})
     row.trailBadge("base", Tone::Accent);
   bool dim = index > 0 && !step.changed && !step.broke();

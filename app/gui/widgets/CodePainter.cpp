@@ -133,9 +133,9 @@ void CodePainter::paintCell(const Cell &cell) {
     tint(cell.changeColor(), 0.09F, false);
   auto mark = cell.isAfter() ? view.marks.find(cell.line) : view.marks.end();
   if (mark != view.marks.end())
-    tint(theme().color(mark->second.tone), 0.14F, true);
+    tint(theme().color(mark->second.tone), 0.08F, true);
   if (cell.isAfter() && cell.line >= firstSelected && cell.line <= lastSelected)
-    tint(theme().accent, 0.14F, mark == view.marks.end());
+    tint(mark == view.marks.end() ? theme().accent : theme().color(mark->second.tone), 0.14F, true);
   if (holds(cell.min, cell.max, mouse))
     std::tie(pointed.side, pointed.line) = std::pair(cell.side, cell.line);
   paintGutter(cell);
