@@ -21,6 +21,7 @@ struct IrView {
   uint64_t run = 0, selects = 0;
   /// When the selected step's text was last on hand.
   double lastReady = -1;
+  const Document *lastDocument = nullptr;
   const char *hovered = nullptr;
   double hoveredSince = 0;
 };
@@ -205,7 +206,9 @@ void drawIr(App &app, Run &run) {
       view.code.draw("ir", ready ? now.ir : nullptr, against ? before.ir : nullptr);
   if (events.selected)
     takeSelection(app, view.code);
-  if (events.current)
+  // The frame that shows a step has the cores to itself.
+  if (events.current &&
+      std::exchange(view.lastDocument, view.code.document()) == view.code.document())
     prepareNeighbours(run.trace(), selection);
   explainHovered(view, events);
   if (events.contextMenu)

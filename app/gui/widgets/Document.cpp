@@ -5,6 +5,7 @@
 
 #include <condition_variable>
 #include <list>
+#include <sys/resource.h>
 
 namespace tilescope::gui {
 
@@ -74,6 +75,8 @@ private:
   }
 
   void work() {
+    // On Linux this is for the calling thread alone, which then gives way to drawing.
+    setpriority(PRIO_PROCESS, 0, 5);
     std::unique_lock lock(mutex);
     while (!stopping) {
       std::shared_ptr<Entry> job = nextJob();
