@@ -2,7 +2,7 @@ tilescope_part(cli plain cli)
 target_link_libraries(cli PRIVATE CLI11::CLI11)
 
 tilescope_part(gui plain gui)
-target_link_libraries(gui PUBLIC PkgConfig::ImGui PkgConfig::Stb glfw OpenGL::GL ${CMAKE_DL_LIBS})
+target_link_libraries(gui PUBLIC ImGui PkgConfig::Stb glfw OpenGL::GL ${CMAKE_DL_LIBS})
 
 tilescope_program(tilescope PARTS cli gui viz session analysis model)
 

@@ -11,5 +11,12 @@ find_package(glfw3 REQUIRED)
 set(OpenGL_GL_PREFERENCE GLVND)
 find_package(OpenGL REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(ImGui REQUIRED IMPORTED_TARGET imgui)
+
 pkg_check_modules(Stb REQUIRED IMPORTED_TARGET stb)
+
+# Debian describes Dear ImGui to pkg-config and conda-forge to CMake, so look for its files.
+find_path(IMGUI_INCLUDE_DIR imgui.h PATH_SUFFIXES imgui REQUIRED)
+find_library(IMGUI_LIBRARY imgui REQUIRED)
+add_library(ImGui UNKNOWN IMPORTED)
+set_target_properties(ImGui PROPERTIES IMPORTED_LOCATION ${IMGUI_LIBRARY}
+                                       INTERFACE_INCLUDE_DIRECTORIES ${IMGUI_INCLUDE_DIR})

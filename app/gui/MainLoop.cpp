@@ -25,16 +25,14 @@ constexpr double never = 1e300;
 double nextRedraw = never;
 bool unsettled = false;
 
-llvm::Error writePng(const std::string &path, const std::vector<uint8_t> &pixels, ImVec2 size) {
-  return llvm::writeToOutput(path, [&](llvm::raw_ostream &out) {
-    auto append = [](void *stream, void *bytes, int count) {
-      static_cast<llvm::raw_ostream *>(stream)->write(static_cast<char *>(bytes), count);
-    };
-    int stride = static_cast<int>(size.x) * 3;
-    stbi_write_png_to_func(append, &out, size.x, size.y, 3, &pixels[pixels.size() - stride],
-                           -stride);
-    return llvm::Error::success();
-  });
+std::string toPng(const std::vector<uint8_t> &pixels, ImVec2 size) {
+  std::string png;
+  auto append = [](void *to, void *bytes, int count) {
+    static_cast<std::string *>(to)->append(static_cast<char *>(bytes), count);
+  };
+  int stride = static_cast<int>(size.x) * 3;
+  stbi_write_png_to_func(append, &png, size.x, size.y, 3, &pixels[pixels.size() - stride], -stride);
+  return png;
 }
 
 class MainLoop {
@@ -56,16 +54,32 @@ public:
         app.execute(commandsLeft.front());
         commandsLeft.pop_front();
         framesOwed = 1;
-      } else if (report.settled && !options.screenshot.empty()) {
+      } else if (report.settled && options.screenshot) {
         std::vector<uint8_t> pixels;
         drawFrame(&pixels);
-        return writePng(options.screenshot, pixels, ImGui::GetIO().DisplaySize);
+        return options.screenshot(toPng(pixels, ImGui::GetIO().DisplaySize));
       }
     }
+    keepSettings();
     return llvm::Error::success();
   }
 
 private:
+  /// Saves them as they change, since a window is often ended by Ctrl+C in its terminal.
+  void keepSettings() {
+    auto &settings = app.state<Settings>();
+    settings.width = display.size().x / display.scale();
+    settings.height = display.size().y / display.scale();
+    settings.pane = app.pane;
+    if (options.screenshot || display.input.held() || std::exchange(saved, settings) == settings)
+      return;
+    if (llvm::Error error = saveSettings(settings)) {
+      std::string reason = llvm::toString(std::move(error));
+      if (!std::exchange(warned, true))
+        llvm::errs() << "note: the settings are not kept: " << reason << "\n";
+    }
+  }
+
   /// ImGui sizes some things from the frame before, so a change takes a few to come to rest.
   void oweFrames() { framesOwed = 3; }
 
@@ -73,6 +87,7 @@ private:
     constexpr double watchInterval = 0.25;
     if (now() >= nextWatch) {
       watchFile(app);
+      keepSettings();
       nextWatch = now() + watchInterval;
     }
     if (std::exchange(display.closeRequested, false))
@@ -145,10 +160,11 @@ private:
   const WindowOptions &options;
   std::deque<std::string> commandsLeft;
   FrameReport report;
+  Settings saved;
   int framesOwed = 1;
   double nextWatch = 0;
   std::optional<double> shortcutTime;
-  bool started = false;
+  bool started = false, warned = false;
 };
 
 llvm::Error checkNames(const WindowOptions &options) {
@@ -178,7 +194,7 @@ llvm::Error runWindow(const WindowOptions &options) {
   Session session(wakeWindow);
   App app(session);
   Settings &settings = app.state<Settings>();
-  if (options.screenshot.empty())
+  if (!options.screenshot)
     settings = loadSettings();
   if (!options.theme.empty())
     settings.dark = options.theme == "dark";
@@ -200,14 +216,7 @@ llvm::Error runWindow(const WindowOptions &options) {
   if (llvm::Error error =
           Display::open(ImVec2(settings.width, settings.height), options.scale).moveInto(display))
     return error;
-  if (llvm::Error error = MainLoop(app, *display, options).run())
-    return error;
-  if (!options.screenshot.empty())
-    return llvm::Error::success();
-  settings.width = display->size().x / display->scale();
-  settings.height = display->size().y / display->scale();
-  settings.pane = app.pane;
-  return saveSettings(settings);
+  return MainLoop(app, *display, options).run();
 }
 
 } // namespace tilescope::gui

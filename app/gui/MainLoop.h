@@ -4,6 +4,8 @@
 
 #include "llvm/Support/Error.h"
 
+#include <functional>
+
 namespace tilescope::gui {
 
 struct WindowOptions {
@@ -17,9 +19,9 @@ struct WindowOptions {
   std::string theme;
   uint32_t width = 0, height = 0;
   double scale = 0;
-  /// Where to write a PNG once all work is done, and then quit. Settings are neither read nor
-  /// saved.
-  std::string screenshot;
+  /// If present, it gets the window as a PNG once all work is done, and the window closes. Settings
+  /// are then neither read nor saved.
+  std::function<llvm::Error(llvm::StringRef png)> screenshot;
   /// Ids of commands to run, each once the one before has had its effect.
   std::vector<std::string> commands;
 };

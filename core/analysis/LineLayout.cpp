@@ -34,6 +34,8 @@ LineLayout layOutLine(llvm::StringRef line, Language language, int columns, int 
     } else if (maxRows > 1) {
       llvm::StringRef rest = shown.drop_front(token.text.begin() - shown.begin());
       int word = columnsOf(afterSpace ? rest.take_front(columns).split(' ').first : token.text);
+      if (indent + word > columns)
+        word = columnsOf(token.text);
       if (column + word > columns && indent + word <= columns && !newRow())
         return layout;
     }

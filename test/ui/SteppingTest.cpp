@@ -122,6 +122,7 @@ TEST_CASE("window: the pipeline editor adds, reorders, switches off and sets opt
   ui.click("option max-iterations");
   ui.type("3");
   ui.click("switch 2");
+  ui.key("Escape ctrl+shift+e");
   CHECK(ui.text("pipeline text") == "canonicalize{max-iterations=3}");
   ui.click("Apply");
   CHECK_HOLDS(ui.text("step 1"), "canonicalize");
@@ -170,7 +171,7 @@ TEST_CASE("window: a crash names its pass and keeps the earlier steps, and a han
   // The pass waits for ever to write to a pipe that nobody reads.
   REQUIRE(mkfifo(scratch.path("pipe").c_str(), 0600) == 0);
   Ui ui({scratch.write("a.mlir", arithmetic), "-p",
-         "cse,snapshot-op-locations{filename=" + scratch.path("pipe") + "}"});
+         "cse,snapshot-op-locations{filename=" + scratch.path("pipe") + "}", "--trust"});
   ui.waitFor("step 2", "running");
   ui.key("Down");
   ui.waitFor("change", "+1 −2");
@@ -206,15 +207,16 @@ TEST_CASE("window: files open by dialog and from the recent list, and settings l
   CHECK_HOLDS(ui.text("ir line 2"), "@first");
 }
 
-TEST_CASE("window: the keyboard alone reaches a tab's buttons, and no two commands share a key") {
+TEST_CASE(
+    "window: the keyboard alone reaches the IR and the tabs, and no two commands share a key") {
   SKIP_UNLESS(Ui::available(), needsDisplay);
   Scratch scratch;
   Ui ui({scratch.write("a.mlir", arithmetic), "-p", "cse", "--size", "800x500", "--scale", "2"});
   ui.key("F6 Down Down Right");
   CHECK(ui.text("selected line") == "2");
   CHECK(ui.text("selected step") == "0");
-  ui.key("F6 Down Down Return");
-  CHECK(ui.text("pane") == "playground");
+  ui.key("F6 Down Right Return");
+  CHECK(ui.text("pane") == "graph");
 
   ui.key("F1");
   std::string shown = ui.everything();

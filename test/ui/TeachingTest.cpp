@@ -1,8 +1,6 @@
 #include "core/model/Error.h"
 #include "test/ui/Ui.h"
 
-#include "llvm/Support/Path.h"
-
 namespace tilescope::test {
 
 TEST_CASE("lessons: each plays to its end on the real panes") {
@@ -51,14 +49,16 @@ TEST_CASE("lessons: a teacher's file says what is wrong with it, and runs nothin
   CHECK_HOLDS(ui.text("lesson problem"), "no line of step 0 holds 'no.such_op'");
 }
 
-TEST_CASE("gallery: every sample has a picture, and one goes from a click to a checked run") {
+TEST_CASE("gallery: it lists every sample, and one goes from a click to a checked run") {
   SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
   Ui ui({});
-  for (const std::string &sample : filesBelow(sourcePath("samples")))
-    if (llvm::sys::path::parent_path(sample).ends_with("samples")) {
-      INFO(sample);
-      CHECK(ui.text("sample " + llvm::sys::path::stem(sample).str()) == "picture");
-    }
+  CHECK(ui.text("sample xegpu_gemm") == "picture");
+  for (const std::string &sample : filesBelow(sourcePath("samples"))) {
+    llvm::StringRef name = llvm::StringRef(sample).rsplit("samples/").second.rsplit('.').first;
+    INFO(sample);
+    CHECK(ui.has("sample " + name.str()));
+    CHECK(readFile(sample).starts_with("// "));
+  }
   ui.click("sample matmul_bf16");
   CHECK(ui.text("file") == "matmul_bf16.mlir");
   ui.click("step 0");

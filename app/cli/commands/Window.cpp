@@ -1,5 +1,6 @@
 #include "app/cli/Command.h"
 #include "app/cli/InputFlags.h"
+#include "app/cli/OutputFile.h"
 #include "app/gui/MainLoop.h"
 
 namespace tilescope {
@@ -19,7 +20,7 @@ class WindowCommand : public Command {
     flags.option("--size", size, "The window's size before scaling, such as 1280x720");
     flags.option("--scale", window.scale, "Pixels for each unit of size; by default the screen's");
     flags.option("--do", window.commands, "Run a command of the window, such as run.check");
-    flags.option("--screenshot", window.screenshot,
+    flags.option("--screenshot", screenshot,
                  "Write the window to this PNG once all work is done, and quit");
   }
 
@@ -36,6 +37,10 @@ class WindowCommand : public Command {
       return makeError("--scale is from 0.5 to 4, not {0}", window.scale);
     window.input = input.options;
     window.seed = input.seed;
+    if (!screenshot.empty())
+      window.screenshot = [&](llvm::StringRef png) {
+        return writeOutput(screenshot, png, input.options.path);
+      };
     if (llvm::Error error = gui::runWindow(window))
       return error;
     return ExitStatus::Clean;
@@ -43,7 +48,7 @@ class WindowCommand : public Command {
 
   InputFlags input;
   gui::WindowOptions window;
-  std::string size;
+  std::string size, screenshot;
 };
 
 CommandRegistration<WindowCommand> registration("window", "Open the window");

@@ -21,6 +21,8 @@ struct Settings {
   std::string pane = "layout";
   /// Absolute paths, the latest first.
   std::vector<std::string> recent;
+
+  bool operator==(const Settings &) const = default;
 };
 
 /// From `tilescope/settings.json` in the user's configuration folder. What is missing there, or out

@@ -114,7 +114,7 @@ void drawRun(App &app, Run &run, ImVec2 min, ImVec2 max) {
       settings.problemsHeight = std::max(0.F, max.y - bottom - moved) / px(1);
   }
   float left = std::round(
-      min.x + std::clamp<float>(px(settings.timelineWidth), room.x * 0.08F, room.x * 0.35F));
+      min.x + std::clamp<float>(px(settings.timelineWidth), room.x * 0.08F, room.x * 0.28F));
   float right = std::round(max.x - (max.x - left) * std::clamp(settings.paneShare, 0.15, 0.85));
   drawPart(app, Part::Timeline, min, {left, bottom}, [&] { drawTimeline(app, run); });
   drawPart(app, Part::Code, {left + gap(), min.y}, {right, bottom}, [&] { drawIr(app, run); });

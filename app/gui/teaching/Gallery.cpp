@@ -2,11 +2,13 @@
 
 #include "app/gui/App.h"
 #include "app/gui/teaching/Lesson.h"
+#include "core/analysis/Lexer.h"
+#include "core/model/Installation.h"
 #include "core/model/requests/FigureRequest.h"
 #include "viz/Picture.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
 
 namespace tilescope::gui {
 
@@ -18,13 +20,17 @@ static std::string firstComment(const std::string &path) {
 
 Gallery::Gallery() {
   for (const std::string &path : bundledFiles(".mlir")) {
-    llvm::StringRef name = llvm::sys::path::stem(path);
+    llvm::StringRef name = llvm::StringRef(path).drop_front(dataPath("samples/").size());
+    name.consume_back(".mlir");
     std::string summary = firstComment(path);
     auto says = [&](llvm::StringRef word) {
       return llvm::StringRef(name.str() + summary).contains(word);
     };
-    const char *brokenWords[] = {"broken", "conflict", "declined", "wrong"};
-    samples.push_back({path, name.str(), summary, llvm::any_of(brokenWords, says)});
+    const char *brokenWords[] = {"broken", "conflict", "declined", "miscompile", "wrong"};
+    Shelf shelf = name.contains('/')                ? Shelf::More
+                  : llvm::any_of(brokenWords, says) ? Shelf::Broken
+                                                    : Shelf::Targets;
+    samples.push_back({path, name.str(), summary, shelf});
   }
   // The plain matmuls are where to start.
   std::ranges::stable_partition(
@@ -59,6 +65,25 @@ static std::optional<Gallery::Thumbnail> thumbnailOf(const Figure &figure) {
   return {{std::move(shapes), {least.x, least.y, most.x - least.x, most.y - least.y}}};
 }
 
+/// The first lines of `text`, with a bar for each token.
+static Gallery::Thumbnail outlineOf(llvm::StringRef text) {
+  constexpr double columns = 100, rows = 16, rowHeight = 3;
+  viz::Scene bars;
+  double y = 0;
+  for (llvm::StringRef line : llvm::split(text, '\n')) {
+    if (y >= rows * rowHeight || line.trim().empty() || line.trim().starts_with("//"))
+      continue;
+    for (const Token &token : lexLine(line.take_front(columns)))
+      if (token.kind != TokenKind::Punctuation)
+        bars.fill({double(token.text.begin() - line.begin()), y, double(token.text.size()),
+                   rowHeight / 2},
+                  viz::Color::series(static_cast<int>(token.kind) - static_cast<int>(TokenKind::Op))
+                      .faded(0.8));
+    y += rowHeight;
+  }
+  return {std::move(bars), {0, 0, columns, std::max(y, rowHeight)}};
+}
+
 bool Gallery::findPicture(Run &run, Sample &sample) {
   // A run keeps only so many replies.
   constexpr size_t stepsLookedAt = 14;
@@ -83,7 +108,7 @@ bool Gallery::findPicture(Run &run, Sample &sample) {
     if ((sample.picture = thumbnailOf(*figure))) {
       ++used[figure->kind];
       // A sample to debug opens at its input, and keeps its secret.
-      if (!sample.broken)
+      if (sample.shelf != Shelf::Broken)
         std::tie(sample.step, sample.printedLine) = std::pair(step, figure->printedLine);
       break;
     }
@@ -91,17 +116,22 @@ bool Gallery::findPicture(Run &run, Sample &sample) {
 }
 
 void Gallery::advance() {
-  auto next = std::ranges::find(samples, false, &Sample::done);
+  auto next =
+      llvm::find_if(samples, [](const Sample &sample) { return sample.wanted && !sample.picture; });
   if (next == samples.end())
     return session.reset();
   markUnsettled();
   if (!session)
     session.emplace();
-  if (!session->run() || session->run()->options().path != next->path)
-    next->done = llvm::errorToBool(
-        session->open({.path = next->path, .timeoutSeconds = 10, .interactive = true}));
+  if ((!session->run() || session->run()->options().path != next->path) &&
+      llvm::errorToBool(
+          session->open({.path = next->path, .timeoutSeconds = 10, .interactive = true}))) {
+    next->picture = outlineOf("");
+    return;
+  }
   session->poll();
-  next->done = next->done || findPicture(*session->run(), *next);
+  if (findPicture(*session->run(), *next) && !next->picture)
+    next->picture = outlineOf(session->run()->trace().program.source.bytes);
 }
 
 } // namespace tilescope::gui

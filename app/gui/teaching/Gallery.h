@@ -9,6 +9,8 @@ namespace tilescope::gui {
 /// made one after another by workers, so a new sample needs nothing but its file.
 class Gallery {
 public:
+  /// Samples in folders of their own are `More`.
+  enum class Shelf : uint8_t { Targets, Broken, More };
   struct Thumbnail {
     viz::Scene scene;
     /// The part of it that is drawn on.
@@ -16,13 +18,13 @@ public:
   };
   struct Sample {
     std::string path, title, summary;
-    /// Whether it is meant to be debugged.
-    bool broken = false;
-    /// Absent until it has been made, and where the sample has no figure.
+    Shelf shelf = Shelf::Targets;
+    /// Absent until it has been made. A sample without figures gets the outline of its text.
     std::optional<Thumbnail> picture;
     /// Where it opens.
     uint32_t step = 0, printedLine = 0;
-    bool done = false;
+    /// Set it once the sample is in sight.
+    bool wanted = false;
   };
 
   Gallery();

@@ -78,7 +78,7 @@ llvm::Expected<Lesson> readLesson(const std::string &path) {
 std::vector<std::string> bundledFiles(llvm::StringRef suffix) {
   std::vector<std::string> paths;
   std::error_code error;
-  for (llvm::sys::fs::directory_iterator entry(dataPath("samples"), error), end;
+  for (llvm::sys::fs::recursive_directory_iterator entry(dataPath("samples"), error), end;
        entry != end && !error; entry.increment(error))
     if (entry->path().ends_with(suffix))
       paths.push_back(entry->path());

@@ -57,11 +57,8 @@ private:
 };
 
 void paintThumbnail(const Gallery::Sample &sample, ImVec2 min, ImVec2 max) {
-  if (!sample.picture) {
-    if (!sample.done)
-      paintSpinner((min + max) * 0.5F);
-    return;
-  }
+  if (!sample.picture)
+    return paintSpinner((min + max) * 0.5F);
   const viz::Rect &extent = sample.picture->bounds;
   double scale = std::min((max.x - min.x) / extent.width, (max.y - min.y) / extent.height);
   paintScene(sample.picture->scene,
@@ -85,10 +82,10 @@ void section(llvm::StringRef title, llvm::StringRef aside) {
   paintText(ImGui::GetItemRectMax() + px(12, -16), aside, theme().faint, Font::Small);
 }
 
-void drawSamples(App &app, float room, bool broken) {
+void drawSamples(App &app, float room, Gallery::Shelf shelf) {
   CardGrid grid(room, px(250));
-  for (const Gallery::Sample &sample : app.state<Gallery>().samples) {
-    if (sample.broken != broken)
+  for (Gallery::Sample &sample : app.state<Gallery>().samples) {
+    if (sample.shelf != shelf)
       continue;
     std::string name = "sample " + sample.title;
     if (grid.card(name, px(212)))
@@ -96,6 +93,7 @@ void drawSamples(App &app, float room, bool broken) {
     probe(name, sample.picture ? "picture" : "");
     if (!ImGui::IsItemVisible())
       continue;
+    sample.wanted = true;
     ImVec2 min = ImGui::GetItemRectMin();
     paintThumbnail(sample, min + px(12, 12), min + ImVec2(grid.width - px(12), px(128)));
     grid.write(px(138), sample.title, sample.summary);
@@ -130,7 +128,8 @@ void drawIntroduction(App &app) {
 void pickSample(App &app) {
   std::vector<Picker::Item> items;
   for (const Gallery::Sample &sample : app.state<Gallery>().samples)
-    items.push_back({sample.title, sample.summary, sample.broken ? "to debug" : ""});
+    items.push_back(
+        {sample.title, sample.summary, sample.shelf == Gallery::Shelf::Broken ? "to debug" : ""});
   quickPick(app, "Samples", std::move(items),
             [&app](size_t at) { openSample(app, app.state<Gallery>().samples[at]); });
 }
@@ -157,7 +156,7 @@ Commands commands{{.id = "file.sample",
 } // namespace
 
 void drawStartPage(App &app) {
-  app.state<Gallery>().advance();
+
   float room = std::min(ImGui::GetContentRegionAvail().x - px(24), px(1360));
   float margin = std::floor((ImGui::GetContentRegionAvail().x - room) / 2);
   ImGui::Indent(margin);
@@ -171,11 +170,14 @@ void drawStartPage(App &app) {
     grid.write(px(11), lesson.title, lesson.summary);
   }
   section("Samples", "for each target");
-  drawSamples(app, room, false);
+  drawSamples(app, room, Gallery::Shelf::Targets);
   section("Something is wrong with these", "find out what");
-  drawSamples(app, room, true);
+  drawSamples(app, room, Gallery::Shelf::Broken);
+  section("More samples", "one feature each");
+  drawSamples(app, room, Gallery::Shelf::More);
   ImGui::PopStyleVar();
   ImGui::Unindent(margin);
+  app.state<Gallery>().advance();
 }
 
 } // namespace tilescope::gui

@@ -13,17 +13,22 @@
 namespace tilescope::gui {
 namespace {
 
+struct Explanation {
+  std::string meaning, definition;
+};
+
 struct IrView {
   CodeView code;
   /// For a step that left no IR: what its pass was given.
   CodeView given;
   Selection shown;
   uint64_t run = 0, selects = 0;
-  /// When the selected step's text was last on hand.
-  double lastReady = -1;
+  /// When the wait for the selected step's text began.
+  std::optional<double> waitingSince;
   const Document *lastDocument = nullptr;
   const char *hovered = nullptr;
   double hoveredSince = 0;
+  std::optional<Explanation> explanation;
 };
 
 void drawToolbar(App &app, const Document *document, bool compares) {
@@ -90,35 +95,41 @@ void showSelection(App &app, Run &run, IrView &view) {
       view.code.marks.try_emplace(problem.printedLine, toneOf(problem.severity), problem.message);
 }
 
+Explanation explain(const Snapshot &text, const CodeView::Events &events) {
+  const Token &token = *events.hovered;
+  Mentions mentions;
+  if (events.hoveredLine && llvm::StringRef("%#!").contains(token.text.front()))
+    mentions = mentionsOf(text, events.hoveredLine, token.text);
+  if (!mentions.definition)
+    return {explainToken(events.hoveredText, token)};
+  return {formatText("Defined on line {0}, used on {1} {2}.", mentions.definition,
+                     mentions.uses.size(), mentions.uses.size() == 1 ? "line" : "lines"),
+          mentions.definition == events.hoveredLine
+              ? ""
+              : text.line(mentions.definition).trim().take_front(400).str()};
+}
+
 void explainHovered(IrView &view, const CodeView::Events &events) {
   constexpr double delay = 0.35;
   const char *hovered = events.hovered ? events.hovered->text.data() : nullptr;
-  if (std::exchange(view.hovered, hovered) != hovered || ImGui::IsAnyMouseDown())
+  if (std::exchange(view.hovered, hovered) != hovered || ImGui::IsAnyMouseDown()) {
     view.hoveredSince = ImGui::GetTime();
+    view.explanation.reset();
+  }
   if (!hovered)
     return;
   if (ImGui::GetTime() < view.hoveredSince + delay)
     return markUnsettled();
-  const Token &token = *events.hovered;
-  const Snapshot &text = *view.code.document()->after;
-  std::string meaning = explainToken(events.hoveredText, token), definition;
-  Mentions mentions;
-  if (events.hoveredLine && llvm::StringRef("%#!").contains(token.text.front()))
-    mentions = mentionsOf(text, events.hoveredLine, token.text);
-  if (mentions.definition) {
-    meaning = formatText("Defined on line {0}, used on {1} {2}.", mentions.definition,
-                         mentions.uses.size(), mentions.uses.size() == 1 ? "line" : "lines");
-    if (mentions.definition != events.hoveredLine)
-      definition = text.line(mentions.definition).trim().take_front(400);
-  }
-  if (meaning.empty())
+  if (!view.explanation)
+    view.explanation = explain(*view.code.document()->after, events);
+  if (view.explanation->meaning.empty())
     return;
   beginTooltip();
-  label(token.text.take_front(80), theme().op, Font::Code);
-  label(meaning);
-  probe("tooltip", meaning);
-  if (!definition.empty())
-    label(definition, theme().muted, Font::Code);
+  label(events.hovered->text.take_front(80), theme().op, Font::Code);
+  label(view.explanation->meaning);
+  probe("tooltip", view.explanation->meaning);
+  if (!view.explanation->definition.empty())
+    label(view.explanation->definition, theme().muted, Font::Code);
   endTooltip();
 }
 
@@ -183,10 +194,10 @@ void drawIr(App &app, Run &run) {
   Run::Printed before = against && now.ir ? run.irAt(*against) : now;
   bool ready = now.ir && before.progress.done();
   // A short wait, as for a reload, keeps the last text on screen.
-  if (ready)
-    view.lastReady = ImGui::GetTime();
-  bool lingers =
-      !before.progress.done() && view.code.document() && ImGui::GetTime() < view.lastReady + 0.5;
+  view.waitingSince =
+      ready ? std::nullopt : std::optional(view.waitingSince.value_or(ImGui::GetTime()));
+  bool lingers = !before.progress.done() && view.code.document() &&
+                 ImGui::GetTime() < *view.waitingSince + 0.5;
 
   drawStepHeader(app, run);
   if (!ready && !lingers)

@@ -48,7 +48,7 @@ public:
   void start(App &app);
   void draw(App &app);
   /// Whether there are changes that were not applied.
-  bool hasDraft() const { return open && (steps != original || !problem.empty()); }
+  bool hasDraft() const { return open && steps != original; }
 
   bool open = false;
 
@@ -65,22 +65,21 @@ private:
   bool revealCurrent = false;
   Picker passes;
   std::string text, problem;
-  /// The pipeline for which `steps` was last edited.
-  std::pair<std::string, std::string> editedFor;
+  /// The file for which `steps` was last edited.
+  std::string editedFor;
 };
 
 void PipelineEditor::start(App &app) {
   const Run &run = *app.run();
-  // Steps that were switched off stay listed for as long as the run is the one that they led to.
-  if (editedFor != std::pair(run.options().path, run.options().pipeline.value_or(""))) {
+  // Steps that are switched off, and a draft that Escape closed, stay for as long as the run is
+  // the one that they belong to.
+  if (editedFor != run.options().path || enabledPasses(original) != run.trace().program.passes) {
     steps.clear();
     for (const PassSpec &pass : run.trace().program.passes)
       steps.push_back({pass});
-  } else {
-    steps = original;
+    original = steps;
   }
-  original = steps;
-  editedFor = {run.options().path, run.options().pipeline.value_or("")};
+  editedFor = run.options().path;
   text = run.feed().refusal() ? run.options().pipeline.value_or("") : textOf(steps);
   problem = run.feed().refusal().value_or("");
   current = std::max(app.selection().step.index, 1U) - 1;
@@ -231,7 +230,10 @@ void PipelineEditor::drawFooter(App &app) {
   label(llvm::StringRef(problem).split('\n').first.take_front(90), theme().bad, Font::Small);
   alignRight(buttonWidth("Cancel") + buttonWidth("Open as a new run") + buttonWidth("Apply") +
              px(16));
-  open &= !button("Cancel");
+  if (button("Cancel")) {
+    steps = original;
+    open = false;
+  }
   ImGui::SameLine();
   bool beside = button("Open as a new run", Look::Normal, problem.empty());
   tooltip("Keeps the present run, to compare with");
@@ -242,7 +244,7 @@ void PipelineEditor::drawFooter(App &app) {
     return;
   std::string pipeline = enabledPasses(steps).empty() ? "none" : textOf(steps);
   beside ? app.openBeside(app.withPipeline(pipeline)) : app.open(app.withPipeline(pipeline));
-  editedFor.second = pipeline;
+
   original = steps;
   open = false;
 }
