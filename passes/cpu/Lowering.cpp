@@ -14,12 +14,12 @@ Steps joinSteps(std::initializer_list<Steps> parts) {
 Steps inputSteps() { return {"tile-legalize"}; }
 
 Steps bufferSteps(const Steps &onTensors) {
-  return joinSteps(
-      {{"tile-lower-packs"},
-       onTensors,
-       {"one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops "
-        "function-boundary-type-conversion=identity-layout-map}",
-        "canonicalize", "cse", "canonicalize", "tile-free-buffers"}});
+  const char *bufferize = "one-shot-bufferize{bufferize-function-boundaries "
+                          "allow-return-allocs-from-loops "
+                          "function-boundary-type-conversion=identity-layout-map}";
+  return joinSteps({{"tile-lower-packs"},
+                    onTensors,
+                    {bufferize, "canonicalize", "cse", "canonicalize", "tile-free-buffers"}});
 }
 
 Steps loopSteps(unsigned threads) {
@@ -33,13 +33,14 @@ Steps loopSteps(unsigned threads) {
 }
 
 Steps llvmSteps(const CpuTarget &cpu) {
+  const char *convertVectors =
+      "convert-vector-to-llvm{enable-x86vector enable-amx vector-contract-lowering=outerproduct}";
   return {formatText("tile-expand-ops{{native-bf16={0}}", cpu.hasBf16Dot()),
           "expand-strided-metadata",
           "lower-affine",
           "canonicalize",
           "cse",
-          "convert-vector-to-llvm{enable-x86vector enable-amx "
-          "vector-contract-lowering=outerproduct}",
+          convertVectors,
           "tile-guide-llvm",
           "convert-scf-to-cf",
           "convert-to-llvm",
