@@ -217,3 +217,47 @@ TEST_CASE("simulator: matrix and 1-D block accesses of lanes agree with MLIR's l
     xegpu.store %one, %picked[%lane], %true : f32, memref<16xf32>, index, i1)"),
       stockToBuiltins);
 }
+
+TEST_CASE("simulator: a kernel's attributions are shared and private as they say") {
+  Simulated(R"(!shared = memref<32xindex, #gpu.address_space<workgroup>>
+    !own = memref<1xindex, #gpu.address_space<private>>
+    gpu.module @m {
+      gpu.func @k(%out: memref<32xindex>) workgroup(%all: !shared) private(%mine: !own) kernel
+          attributes {known_block_size = array<i32: 32, 1, 1>} {
+        %c0 = arith.constant 0 : index
+        %c31 = arith.constant 31 : index
+        %id = gpu.thread_id x
+        %opposite = arith.subi %c31, %id : index
+        memref.store %opposite, %mine[%c0] : !own
+        memref.store %id, %all[%id] : !shared
+        gpu.barrier
+        %place = memref.load %mine[%c0] : !own
+        %theirs = memref.load %all[%place] : !shared
+        memref.store %theirs, %out[%id] : memref<32xindex>
+        gpu.return
+      }
+    })")
+      .expect(0, [](int64_t i) { return 31 - i; });
+}
+
+TEST_CASE("simulator: at workgroup level each range of subgroups does its part") {
+  const char *body = R"(%id = gpu.subgroup_id : index
+    %c2 = arith.constant 2 : index
+    %early = arith.cmpi slt, %id, %c2 : index
+    %t = xegpu.create_nd_tdesc %out : memref<32x16xf32> -> !t
+    %one = arith.constant dense<1.0> : vector<16x16xf32>
+    %two = arith.constant dense<2.0> : vector<16x16xf32>
+    scf.if %early {{
+      xegpu.store_nd %one, %t[0, 0] : vector<16x16xf32>, !t
+    } else {{
+      xegpu.store_nd %two, %t[16, 0] : vector<16x16xf32>, !t
+    } {0})";
+  auto with = [&](const char *range) {
+    return Simulated("!t = !xegpu.tensor_desc<16x16xf32, #xegpu.layout<sg_layout = [2, 1], sg_data "
+                     "= [8, 16]>>\n" +
+                         kernelSource("%out: memref<32x16xf32>", formatText(body, range)),
+                     {"--block", "64"});
+  };
+  with("{sg_id_range = #xegpu.range<[0, 2]>}").expect(0, [](int64_t i) { return 1 + i / 256; });
+  CHECK_HOLDS(with("").result.err, "cannot simulate gpu.subgroup_id");
+}

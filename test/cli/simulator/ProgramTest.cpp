@@ -127,3 +127,15 @@ TEST_CASE("big: the 4096^3 GEMMs and flash attention pass their CHECK lines", "[
   SKIP_UNLESS(publicCorpus(), "TILESCOPE_PUBLIC_CORPUS is not set");
   checkPublicPrograms(true);
 }
+
+TEST_CASE("simulator: the code of a step with kernels is their SPIR-V") {
+  for (const char *step : {"0", "convert-xegpu-to-xevm", "gpu-to-llvm"}) {
+    auto emitted = [&](const char *form) {
+      const Result result =
+          run({"tilescope", "show", hostProgram, "-p", "xegpu", "--step", step, "--emit", form});
+      return result.out + result.err;
+    };
+    CHECK_HOLDS(emitted("asm"), "OpEntryPoint Kernel");
+    CHECK_HOLDS(emitted("llvm"), "spir_kernel void @scale");
+  }
+}
