@@ -92,7 +92,8 @@ llvm::Error checkProduct(const RunRequest::Answer &answer) {
 }
 
 /// The seconds that the IR after the pass `through` takes.
-llvm::Expected<double> secondsAfter(std::string source, std::string preset, std::string through) {
+llvm::Expected<double> secondsAfter(std::string source, std::string preset,
+                                    const std::string &through) {
   Session session;
   if (llvm::Error error = session.open({.path = "gemm.mlir",
                                         .text = std::move(source),

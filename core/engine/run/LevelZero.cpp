@@ -39,9 +39,9 @@ bool findsDevice(MLIRContext &context, const std::string &library) {
     const int nowhere = open("/dev/null", O_WRONLY);
     dup2(nowhere, STDOUT_FILENO);
     dup2(nowhere, STDERR_FILENO);
-    llvm::SmallString<128> path(library);
-    if (llvm::sys::fs::exists(path))
-      (void)llvm::sys::fs::make_absolute(path);
+    llvm::SmallString<128> path;
+    if (llvm::sys::fs::real_path(library, path))
+      path = library;
     if (void *handle = dlopen(path.c_str(), RTLD_LAZY); handle && dlsym(handle, "mgpuLaunchKernel"))
       if (void *open = dlsym(handle, "mgpuStreamCreate");
           open && reinterpret_cast<void *(*)()>(open)())
