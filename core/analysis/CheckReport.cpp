@@ -59,10 +59,13 @@ bool CheckReport::hasHazards() const {
 
 std::vector<std::string> CheckReport::conclusion(const Trace &trace) const {
   size_t same = llvm::count_if(steps, isSame);
+  if (!firstWrong && (steps.empty() || !isSame(steps.front())))
+    return {
+        "Undecided: the input could not be checked, and nothing is wrong in the steps that ran."};
   if (!firstWrong && !decided())
-    return {formatText(
-        "Undecided: nothing is wrong in the steps that ran, but the {0} could not be checked.",
-        !steps.empty() && isSame(steps.front()) ? "last step" : "input")};
+    return {formatText("Undecided: the last step could not be checked. {0} of {1} steps give the "
+                       "input's results, and none is wrong.",
+                       same, steps.size())};
   if (!firstWrong && steps.size() == 1)
     return {"The input runs. The pipeline has no steps to compare with it."};
   if (!firstWrong && same == steps.size())

@@ -2,6 +2,7 @@
 
 #include "core/model/Error.h"
 
+#include "llvm-c/Transforms/PassBuilder.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -12,7 +13,6 @@
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
-#include "mlir/ExecutionEngine/OptUtils.h"
 
 namespace tilescope {
 namespace {
@@ -159,7 +159,15 @@ llvm::Error CodeGenerator::adopt(llvm::Module &module) const {
 }
 
 llvm::Error CodeGenerator::optimize(llvm::Module &module) const {
-  return mlir::makeOptimizingTransformer(effort, /*sizeLevel=*/0, machine.get())(&module);
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMPassBuilderOptionsSetLoopVectorization(options, effort > 1);
+  // On the unrolled code of a middle step, this alone takes longer than the run that it speeds up.
+  LLVMPassBuilderOptionsSetSLPVectorization(options, effort > 2);
+  LLVMErrorRef error =
+      LLVMRunPasses(llvm::wrap(&module), formatText("default<O{0}>", effort).c_str(),
+                    reinterpret_cast<LLVMTargetMachineRef>(machine.get()), options);
+  LLVMDisposePassBuilderOptions(options);
+  return llvm::unwrap(error);
 }
 
 llvm::Expected<std::string> CodeGenerator::emit(llvm::Module &module,

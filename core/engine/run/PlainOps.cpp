@@ -206,6 +206,8 @@ func::FuncOp makeReducer(const Reduction &reduction, TypeRange buffers) {
       func::FuncOp::create(builder, "tilescope_reduce", builder.getFunctionType(buffers, {}));
   function.setPrivate();
   function.setNoInline(true);
+  for (unsigned index = 0; index < buffers.size(); ++index)
+    function.setArgAttr(index, "llvm.noalias", builder.getUnitAttr());
   builder.setInsertionPointToStart(function.addEntryBlock());
   ValueRange arguments = function.getArguments();
   linalg::GenericOp::create(builder, arguments.drop_back(), arguments.take_back(), reduction.maps,
@@ -216,6 +218,14 @@ func::FuncOp makeReducer(const Reduction &reduction, TypeRange buffers) {
                             });
   func::ReturnOp::create(builder);
   return function;
+}
+
+/// Whether each step of `loop` takes an operand to another cache line.
+bool jumpsAlong(linalg::LinalgOp op, OpOperand *operand, AffineDimExpr loop) {
+  constexpr int64_t nearby = 8;
+  std::optional<unsigned> axis = op.getMatchingIndexingMap(operand).getResultPosition(loop);
+  ArrayRef<int64_t> inner = axis ? op.getShape(operand).drop_front(*axis + 1) : ArrayRef<int64_t>();
+  return ShapedType::isDynamicShape(inner) || llvm::product_of(inner) > nearby;
 }
 
 } // namespace
@@ -279,6 +289,9 @@ void orderLoopsForSpeed(ModuleOp module) {
     auto row = output.empty() ? AffineDimExpr(nullptr) : dyn_cast<AffineDimExpr>(output.back());
     if (!row || row.getPosition() + 1 == op.getNumLoops() ||
         op.getIteratorTypesArray()[row.getPosition()] != utils::IteratorType::parallel)
+      continue;
+    if (llvm::any_of(op.getDpsInputOperands(),
+                     [&](OpOperand *input) { return jumpsAlong(op, input, row); }))
       continue;
     IRRewriter rewriter(op);
     auto order = llvm::to_vector(llvm::seq(op.getNumLoops()));
