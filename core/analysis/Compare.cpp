@@ -167,6 +167,13 @@ std::string whatIsWrong(const Comparison &comparison) {
                     first.expected, first.actual, comparison.wrong, comparison.total);
 }
 
+bool isAllNan(const NamedTensor &output) {
+  int64_t offset = 0, size = output.tensor.size();
+  while (offset < size && std::isnan(output.tensor.at(offset)))
+    ++offset;
+  return size > 0 && offset == size;
+}
+
 void conclude(Verdict &verdict, const Reference &reference) {
   int64_t total = 0, moreAccurate = 0, undefined = 0;
   for (const Comparison &comparison : verdict.comparisons) {
@@ -197,6 +204,8 @@ void conclude(Verdict &verdict, const Reference &reference) {
         "or change from run to run";
   } else if (undefined) {
     verdict.reason = formatText("{0} of {1} values are undefined in the input", undefined, total);
+  } else if (llvm::any_of(reference.plain.outputs, isAllNan)) {
+    verdict.reason = "an output is NaN throughout, so these inputs test little";
   } else if (moreAccurate) {
     verdict.reason = formatText("{0} values are more accurate than the input's", moreAccurate);
   }

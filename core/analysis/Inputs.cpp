@@ -252,6 +252,9 @@ makeExperiment(Signature signature, const RunSettings &settings,
     return error;
 
   experiment.workload = workloadFor(experiment.inputs);
+  if (!experiment.workload.misfit.empty())
+    return makeError("the dynamic sizes do not fit: {0}. Give each argument a shape as its input",
+                     experiment.workload.misfit);
   for (auto [index, input, spec] : llvm::enumerate(experiment.inputs, specs)) {
     input = spec.fill == Fill::File ? std::move(spec.data) : Tensor::zeros(input.type, input.shape);
     if (spec.fill == Fill::Random)

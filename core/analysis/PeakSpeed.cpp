@@ -9,7 +9,7 @@
 namespace tilescope {
 namespace {
 
-constexpr int64_t rounds = 200000;
+constexpr int64_t rounds = 20000;
 /// Independent sums, enough to hide the instruction's latency on two ports.
 constexpr int sums = 14;
 
@@ -54,7 +54,7 @@ std::vector<Loop> loopsFor([[maybe_unused]] ElementType type) {
 }
 
 double measure(const Loop &loop) {
-  constexpr int tries = 50;
+  constexpr int tries = 600;
   std::chrono::duration<double> best = std::chrono::hours(1);
   for (int attempt = 0; attempt < tries; ++attempt) {
     auto start = std::chrono::steady_clock::now();

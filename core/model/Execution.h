@@ -52,6 +52,8 @@ struct Workload {
   bool makesFractions = false;
   /// Whether it takes roots or logarithms, and whether it divides by or indexes with integers.
   bool needsPositiveFloats = false, needsPositiveIntegers = false;
+  /// How the arguments' sizes make an op reach outside one of them, or empty.
+  std::string misfit;
 };
 
 /// The user's choices for a run.

@@ -95,6 +95,30 @@ TEST_CASE("run: dynamic sizes come from the user and from each other") {
               "dimension 0 of %arg1 is 5, but must equal dimension 1 of %arg0, which is 4");
 }
 
+TEST_CASE("run: refuses sizes at which a window leaves its image") {
+  const char *source =
+      R"(func.func @f(%image: memref<?xf32>, %window: memref<3xf32>, %out: memref<?xf32>) {
+  linalg.conv_1d ins(%image, %window : memref<?xf32>, memref<3xf32>) outs(%out : memref<?xf32>)
+  return
+})";
+  auto withImage = [&](const char *image) {
+    return onSource("run", source,
+                    {"-p", "none", "--json", "--input", image, "--input", "1", "--input", "2:0"});
+  };
+  CHECK(jsonAt(withImage("4:iota"), "outputs/2/values") == "[3,6]");
+  CHECK_HOLDS(withImage("3:iota").err, "needs 4 in dimension 0 of %arg0");
+}
+
+TEST_CASE("run: computes with 8-bit floats") {
+  Result result = onSource("run", R"(func.func @f(%x: tensor<3xf8E4M3FN>) -> tensor<3xf32> {
+  %twice = arith.addf %x, %x : tensor<3xf8E4M3FN>
+  %r = arith.extf %twice : tensor<3xf8E4M3FN> to tensor<3xf32>
+  return %r : tensor<3xf32>
+})",
+                           {"-p", "none", "--json", "--input", "iota"});
+  CHECK(jsonAt(result, "outputs/0/values") == "[0,2,4]");
+}
+
 TEST_CASE("run: refuses bad usage with the cause") {
   std::string source = matmulSource("2", "2", "?", "i8", "i32");
   for (auto [flag, value, cause] : {std::tuple("--entry", "other", "try @matmul"),

@@ -69,7 +69,7 @@ class InspectCommand : public Command {
       printTensor(value);
     }
     if (!picture.output.empty())
-      if (llvm::Error error = draw(*viz::valuePicture(value, viz::layoutsOf(answer->figures))))
+      if (llvm::Error error = draw(*viz::tensorPicture(value, viz::layoutsOf(answer->figures))))
         return error;
     return answer->problem.empty() ? llvm::Error::success() : unfinished();
   }

@@ -56,7 +56,7 @@ class SweepCommand : public Command {
     llvm::Expected<Run &> run = input.open("0");
     if (!run)
       return run.takeError();
-    SweepRequest request;
+    SweepRequest request{.tolerance = running.tolerance};
     if (llvm::Error error = running.settingsFor(input, *run).moveInto(request.settings))
       return error;
     if (llvm::Error error =

@@ -39,7 +39,7 @@ void drawVisitChooser(ValueView &view, InspectRequest &request) {
     ++request.visit;
   ImGui::SameLine();
   ImGui::SetNextItemWidth(-1);
-  ImGui::SliderScalar("##visit", ImGuiDataType_U64, &view.draggedTo, &first, &last, "visit %llu",
+  ImGui::SliderScalar("##visit", ImGuiDataType_U64, &view.draggedTo, &first, &last, "",
                       ImGuiSliderFlags_AlwaysClamp);
   probe("visit", std::to_string(request.visit));
   if (ImGui::IsItemDeactivatedAfterEdit())
@@ -94,7 +94,7 @@ void drawValue(App &app) {
     saveFile(app, "Save " + request->value, stem + ".npy", npyBytes(*answer->contents));
   if (view.turnsTo(app, *request))
     view.show(
-        viz::valuePicture({request->value, *answer->contents}, viz::layoutsOf(answer->figures)),
+        viz::tensorPicture({request->value, *answer->contents}, viz::layoutsOf(answer->figures)),
         stem);
   view.draw(app, "value");
 }
@@ -131,7 +131,7 @@ void drawSweep(App &app) {
           theme().muted);
   } else if (chosen) {
     if (button(chosen == fastest(reply.answers) ? "Apply the best" : "Apply this one",
-               Look::Primary))
+               Look::Primary, chosen != &reply.answers.front()))
       app.open(app.withPipeline(chosen->candidate.pipeline));
     ImGui::SameLine();
     label(chosen->candidate.pipeline, theme().muted, Font::Code);

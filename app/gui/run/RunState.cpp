@@ -74,7 +74,7 @@ void startInspection(App &app) {
 
 void startSweep(App &app) {
   RunState &state = bringUp(app, ResultsView::Sweep);
-  SweepRequest request{state.settings(app)};
+  SweepRequest request{state.settings(app), state.choices(app).tolerance};
   if (llvm::Error error =
           sweepCandidates(app.run()->trace().choice.text).moveInto(request.candidates))
     return app.report(std::move(error));

@@ -47,6 +47,10 @@ bool needsOptimizing(const llvm::Type *type) {
 
 /// Optimizing takes longer than running a short program without.
 unsigned chooseEffort(const Invocation &invocation, const llvm::Module &module) {
+  // A whole model in one function takes a minute at full effort, and seconds to run without.
+  constexpr unsigned hugeModule = 50000;
+  if (!invocation.mode.bench && module.getInstructionCount() > hugeModule)
+    return 1;
   if (!invocation.mode.quick)
     return 3;
   double work = invocation.experiment.workload.operations;

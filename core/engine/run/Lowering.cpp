@@ -50,11 +50,12 @@ llvm::Error firstError(const DiagnosticCollector &collector, StringRef otherwise
 struct Stage {
   std::vector<StringRef> prefixes;
   std::vector<std::string> passes;
+  bool wanted = true;
 };
 
 llvm::Error runStages(ModuleOp module, ArrayRef<Stage> stages) {
   for (const Stage &stage : stages)
-    if (stage.prefixes.empty() || holdsOps(module, stage.prefixes))
+    if (stage.wanted && (stage.prefixes.empty() || holdsOps(module, stage.prefixes)))
       if (llvm::Error error = runPasses(module, stage.passes))
         return error;
   return llvm::Error::success();
@@ -121,7 +122,7 @@ llvm::Error lowerToLoops(ModuleOp module, bool scalable) {
         joinSteps({{"tile-sme-outer-products"}, sme::tileSteps(), {"convert-scf-to-cf"}})},
        {{"vector.transfer", "vector.print"},
         {scalable ? "convert-vector-to-scf{full-unroll lower-scalable}" : "convert-vector-to-scf"}},
-       {{scalable ? "" : "arm_sve."}, {"func.func(arm-sve-legalize-vector-storage)"}}});
+       {{}, {"func.func(arm-sve-legalize-vector-storage)"}, scalable}});
   hoistStackBuffers(module);
   return error;
 }
@@ -131,9 +132,15 @@ llvm::Error lowerToLlvmDialect(ModuleOp module, bool scalable) {
                                    "enable-arm-sve={2} enable-arm-neon={3}}",
                                    holdsOps(module, {"amx."}), holdsOps(module, {"x86vector."}),
                                    scalable, holdsOps(module, {"arm_neon."}));
+  // LLVM has no floats of fewer than 16 bits, so MLIR's runtime computes with those.
+  bool tinyFloats = holdsType(module, [](Type type) {
+    auto element = dyn_cast<FloatType>(getElementTypeOrSelf(type));
+    return element && element.getWidth() < 16;
+  });
   return runStages(
       module,
-      {{{"async."},
+      {{{}, {"convert-arith-to-apfloat"}, tinyFloats},
+       {{"async."},
         {"async-func-to-async-runtime", "async-to-async-runtime", "async-runtime-ref-counting",
          "convert-async-to-llvm"}},
        {{"complex."}, {"convert-complex-to-standard"}},

@@ -123,7 +123,7 @@ llvm::Error sweep(const SweepRequest &request, Job &job) {
   if (!reference.finished())
     return makeFinding("the input does not run, so there are no results to hold to: {0}",
                        reference.problem);
-  Judge judge(input, std::move(reference), *setup, {});
+  Judge judge(input, std::move(reference), *setup, request.tolerance);
   double peak = peakFor(*setup);
   for (const SweepRequest::Candidate &candidate : request.candidates) {
     Execution execution = runCandidate(input, candidate, *setup);

@@ -154,6 +154,7 @@ private:
         if (auto dimension = dyn_cast<AffineDimExpr>(loop); dimension && extent >= 0)
           extents[dimension.getPosition()] = extent;
     }
+    checkReach(op, extents);
     double iterations = 1, summed = 1;
     for (auto [extent, kind] : llvm::zip(extents, op.getIteratorTypesArray())) {
       iterations *= extent;
@@ -164,6 +165,22 @@ private:
     if (op.getNumReductionLoops() > 0 && op.getNumDpsInputs() == 2)
       noteProduct(op->getOperand(0).getType(), iterations);
     return iterations;
+  }
+
+  /// The verifier does this for static shapes: a window, for one, must fit in its image.
+  void checkReach(linalg::LinalgOp op, ArrayRef<double> extents) {
+    if (op->getParentOp() != entry || !llvm::all_of(extents, [](double each) { return each > 0; }))
+      return;
+    auto last = llvm::map_to_vector(extents, [](double extent) { return int64_t(extent) - 1; });
+    for (OpOperand &operand : op->getOpOperands())
+      if (std::optional<uint32_t> argument = argumentBehind(operand.get()))
+        for (auto [axis, reach] :
+             llvm::enumerate(op.getMatchingIndexingMap(&operand).compose(last)))
+          if (ArrayRef<int64_t> shape = arguments[*argument].shape;
+              axis < shape.size() && reach >= shape[axis])
+            workload.misfit = formatText("{0} needs {1} in dimension {2} of %arg{3}, which is {4}",
+                                         op->getName().getStringRef(), reach + 1, axis, *argument,
+                                         extentsText(shape));
   }
 
   void noteSumOf(double terms) {

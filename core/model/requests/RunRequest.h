@@ -22,9 +22,9 @@ struct EntryRequest {
 struct RunRequest {
   static constexpr const char *name = "run";
   struct Answer {
- /// The step that ran: an earlier one where the one asked for needs a device that is missing.
- StepRef step;
- Experiment experiment;
+    /// The step that ran: an earlier one where the one asked for needs a device that is missing.
+    StepRef step;
+    Experiment experiment;
     Execution execution;
     /// With `compare`: the input's run, and the step's verdict against it.
     std::optional<Execution> reference;
@@ -123,6 +123,7 @@ struct SweepRequest {
   };
 
   RunSettings settings;
+  ToleranceChoice tolerance;
   std::vector<Candidate> candidates;
 };
 
