@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdio>
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -43,6 +44,10 @@ int main() {
   // Crashes are ordinary outcomes here, so they leave no core files.
   rlimit noCore{};
   setrlimit(RLIMIT_CORE, &noCore);
+  // IR is built and dropped in bulk, so the heap grows in large steps and keeps what it has.
+  mallopt(M_TOP_PAD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
   std::thread(dieWithTheApp).detach();
 
   Engine engine;

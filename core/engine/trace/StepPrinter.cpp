@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstring>
 #include <unistd.h>
 
 namespace tilescope {
@@ -64,10 +65,37 @@ static bool isLarge(mlir::ModuleOp module) {
       .wasInterrupted();
 }
 
+/// Prints the second half of the functions on another core, from a module of their own. Empty where
+/// either half has aliases or resources, which a printer numbers across the whole module.
+static std::optional<std::string> printInHalves(mlir::ModuleOp module,
+                                                const mlir::OpPrintingFlags &flags) {
+  auto &ops = module.getBody()->getOperations();
+  // Other dialects nearly always have aliases.
+  if (!llvm::all_of(ops, [](mlir::Operation &op) {
+        return op.getName().getDialectNamespace() == "llvm" && op.getNumResults() == 0;
+      }))
+    return std::nullopt;
+  mlir::OwningOpRef<mlir::ModuleOp> rest = mlir::ModuleOp::create(module.getLoc());
+  auto &moved = rest->getBody()->getOperations();
+  moved.splice(moved.end(), ops, std::next(ops.begin(), ops.size() / 2), ops.end());
+  std::future<std::string> printing =
+      std::async(std::launch::async, [&] { return printIr(*rest, flags); });
+  std::string first = printIr(module, flags), second = printing.get();
+  ops.splice(ops.end(), moved);
+
+  auto isPlain = [](llvm::StringRef text) {
+    return text.starts_with("module") && text.ends_with("\n}\n\n") && !text.contains("distinct[");
+  };
+  if (!isPlain(first) || !isPlain(second))
+    return std::nullopt;
+  first.resize(first.size() - std::strlen("}\n\n"));
+  return first.append(second, second.find('\n') + 1);
+}
+
 void StepPrinter::print(uint32_t step, mlir::ModuleOp module, bool isValid, bool isLast) {
   if (underway.size() == printsAtOnce)
     finishOldest();
-  bool inBackground = isValid && !isLast && isLarge(module);
+  bool large = isValid && isLarge(module), inBackground = large && !isLast;
   auto copy = std::make_shared<mlir::OwningOpRef<mlir::ModuleOp>>();
   // The input stays as it is, and needs no copy.
   if (step > 0 && isValid && !isLast && (inBackground || keepCopies))
@@ -77,7 +105,11 @@ void StepPrinter::print(uint32_t step, mlir::ModuleOp module, bool isValid, bool
       underway.empty() ? std::shared_future<void>() : underway.back().sent;
   auto work = [=, this]() mutable {
     isPrinter = inBackground;
-    std::string text = printIr(module, mlir::OpPrintingFlags().assumeVerified(isValid));
+    mlir::OpPrintingFlags flags;
+    flags.assumeVerified(isValid);
+    std::optional<std::string> halves =
+        large && isLast ? printInHalves(module, flags) : std::nullopt;
+    std::string text = halves ? std::move(*halves) : printIr(module, flags);
     std::string event = encode(TraceRequest::Answer(StepPrinted{countOps(text), std::move(text)}));
     if (previous.valid())
       std::exchange(previous, {}).wait();
