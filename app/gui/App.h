@@ -72,7 +72,7 @@ private:
 /// Draws another frame within `seconds`. Without it the window sleeps until there is input or a
 /// worker has news.
 void redrawIn(double seconds);
-/// Wakes the window from any thread.
+/// Has the window draw a frame. Any thread may call it.
 void wakeWindow();
 /// Says that this frame waits for work of its own, so `--screenshot` and tests should wait too.
 /// Requests to a `Run` are waited for without it.

@@ -85,6 +85,9 @@ private:
 
   void takeNews() {
     constexpr double watchInterval = 0.25;
+    // A picture does not depend on where the mouse happens to be.
+    if (options.screenshot)
+      display.input = {};
     if (now() >= nextWatch) {
       watchFile(app);
       keepSettings();
@@ -183,7 +186,7 @@ void redrawIn(double seconds) { nextRedraw = std::min(nextRedraw, now() + second
 
 void markUnsettled() {
   unsettled = true;
-  redrawIn(0.02);
+  redrawIn(0.1);
 }
 
 llvm::Error runWindow(const WindowOptions &options) {

@@ -49,7 +49,7 @@ Ui::Ui(const std::vector<std::string> &arguments, const std::string &configFolde
     : state(std::make_unique<State>(arguments, configFolder)) {
   state->await("the first frame", [&] { return state->window.number("frames") > 0; });
   // A test of a hang starts on a window that never settles.
-  auto patience = std::chrono::steady_clock::now() + std::chrono::seconds(8);
+  auto patience = std::chrono::steady_clock::now() + std::chrono::seconds(4);
   state->await("the input", [&] {
     return state->window.flag("settled") || std::chrono::steady_clock::now() > patience;
   });

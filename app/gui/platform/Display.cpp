@@ -10,10 +10,11 @@
 namespace tilescope::gui {
 
 static std::mutex wakeMutex;
-static bool wakeable = false;
+static bool wakeable = false, woken = false;
 
 void wakeWindow() {
   std::scoped_lock lock(wakeMutex);
+  woken = true;
   if (wakeable)
     glfwPostEmptyEvent();
 }
@@ -120,6 +121,8 @@ void Display::waitForEvents(double seconds) {
     glfwWaitEventsTimeout(seconds);
   else
     glfwPollEvents();
+  std::scoped_lock lock(wakeMutex);
+  damaged |= std::exchange(woken, false);
 }
 
 ImVec2 Display::size() const {

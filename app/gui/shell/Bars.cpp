@@ -172,7 +172,7 @@ void drawStatusBar(App &app) {
     paintSpinner(at + px(6, 7));
     at.x += px(20);
     status = *activity;
-  } else if (run && !run->trace().choice.reason.empty()) {
+  } else if (run && !run->options().pipeline && !run->trace().choice.reason.empty()) {
     status = "Pipeline chosen " + run->trace().choice.reason;
   }
   ImGui::SetCursorScreenPos(at);

@@ -62,7 +62,10 @@ static std::optional<Gallery::Thumbnail> thumbnailOf(const Figure &figure) {
     }
   if (coloured == 0)
     return std::nullopt;
-  return {{std::move(shapes), {least.x, least.y, most.x - least.x, most.y - least.y}}};
+  viz::Rect bounds{least.x, least.y, most.x - least.x, most.y - least.y};
+  // A card is about twice as wide as it is high.
+  double height = std::max(bounds.height, bounds.width / 2);
+  return {{std::move(shapes), bounds, coloured / (2 * height * height)}};
 }
 
 /// The first lines of `text`, with a bar for each token.
@@ -101,17 +104,25 @@ bool Gallery::findPicture(Run &run, Sample &sample) {
       for (const Figure &figure : *figures.answer())
         candidates.emplace_back(step, &figure);
   }
-  std::ranges::stable_sort(candidates, {}, [&](const auto &candidate) {
-    return 2 * used[candidate.second->kind] - 3 * static_cast<int>(candidate.second->interest);
-  });
-  for (auto [step, figure] : candidates)
-    if ((sample.picture = thumbnailOf(*figure))) {
-      ++used[figure->kind];
-      // A sample to debug opens at its input, and keeps its secret.
-      if (sample.shelf != Shelf::Broken)
-        std::tie(sample.step, sample.printedLine) = std::pair(step, figure->printedLine);
-      break;
-    }
+  std::ranges::stable_sort(candidates, std::greater(),
+                           [](const auto &each) { return each.second->interest; });
+  std::map<std::string, int> tried;
+  const Figure *best = nullptr;
+  double bestScore = 0;
+  for (auto [step, figure] : candidates) {
+    std::optional<Thumbnail> picture =
+        ++tried[figure->kind] <= 6 ? thumbnailOf(*figure) : std::nullopt;
+    double score = picture ? picture->coloured * (1 + static_cast<int>(figure->interest)) /
+                                 (1 + used[figure->kind])
+                           : 0;
+    if (score <= bestScore)
+      continue;
+    std::tie(best, bestScore, sample.picture) = std::tuple(figure, score, std::move(picture));
+    // A sample to debug opens at its input, and keeps its secret.
+    sample.step = sample.shelf == Shelf::Broken ? 0 : step;
+  }
+  if (best)
+    ++used[best->kind];
   return true;
 }
 
@@ -122,7 +133,7 @@ void Gallery::advance() {
     return session.reset();
   markUnsettled();
   if (!session)
-    session.emplace();
+    session.emplace(wakeWindow);
   if ((!session->run() || session->run()->options().path != next->path) &&
       llvm::errorToBool(
           session->open({.path = next->path, .timeoutSeconds = 10, .interactive = true}))) {

@@ -15,6 +15,8 @@ public:
     viz::Scene scene;
     /// The part of it that is drawn on.
     viz::Rect bounds;
+    /// The share of a card that it fills with colour.
+    double coloured = 0;
   };
   struct Sample {
     std::string path, title, summary;
@@ -22,7 +24,7 @@ public:
     /// Absent until it has been made. A sample without figures gets the outline of its text.
     std::optional<Thumbnail> picture;
     /// Where it opens.
-    uint32_t step = 0, printedLine = 0;
+    uint32_t step = 0;
     /// Set it once the sample is in sight.
     bool wanted = false;
   };

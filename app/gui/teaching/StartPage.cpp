@@ -68,10 +68,9 @@ void paintThumbnail(const Gallery::Sample &sample, ImVec2 min, ImVec2 max) {
 }
 
 void openSample(App &app, const Gallery::Sample &sample) {
-  app.unlessUnsaved([&app, path = sample.path, step = sample.step, line = sample.printedLine] {
+  app.unlessUnsaved([&app, path = sample.path, step = sample.step] {
     app.report(openNow(app, defaultOptions(app, path), false));
-    if (step || line)
-      app.select({step}, line);
+    app.stepTo({step});
     app.pane = "layout";
   });
 }
@@ -165,7 +164,7 @@ void drawStartPage(App &app) {
   section("Lessons", "a few minutes each, in the real panes");
   CardGrid grid(room, room >= px(1150) ? room / 6 - px(12) : room / 3 - px(12));
   for (const auto &[path, lesson] : app.state<Lessons>().all) {
-    if (grid.card(lesson.title, px(84)))
+    if (grid.card(lesson.title, px(76)))
       openPath(app, path);
     grid.write(px(11), lesson.title, lesson.summary);
   }
