@@ -21,6 +21,7 @@ struct Rewired {
   uint32_t before = 0, after = 0;
   /// Bit n is set where the nth name differs; the last bit stands for all further ones.
   uint64_t names = 0;
+  static constexpr size_t lastBit = 63;
 };
 
 enum class DiffSide : uint8_t { Before, After };

@@ -2,6 +2,7 @@
 
 #include "core/analysis/Alignment.h"
 #include "core/analysis/DiffRows.h"
+#include "core/analysis/Lexer.h"
 #include "core/model/Error.h"
 #include "test/support/Test.h"
 
@@ -95,6 +96,27 @@ TEST_CASE("diff: an operand that now means another value is a change") {
               "+cf.cond_br ^bb2, ^bb1 [^bb2 ^bb1]");
 }
 
+TEST_CASE("diff: one rewrite in a run of like ops is one line") {
+  auto chain = [](int length, int rewritten, int inserted) {
+    std::string text = "%0 = a.start\n";
+    for (int at = 1, name = 1; at <= length; ++at, ++name) {
+      if (at == inserted)
+        text += formatText("%{0} = a.fresh\n", name++);
+      text += formatText("%{0} = {1}.mul %{2}\n", name, at <= rewritten ? "b" : "a",
+                         name - 1 - (at == inserted));
+    }
+    return Snapshot(text + formatText("a.end %{0}\n", length + (inserted > 0)));
+  };
+  for (int length : {6, 300})
+    for (int at = 1; at <= length; at += 1 + at / 5) {
+      INFO(at << " of " << length);
+      LineDiff diff = diffLines(chain(length, at - 1, 0), chain(length, at, 0));
+      CHECK(diff.hunks == std::vector<Hunk>{{uint32_t(at + 1), 1, uint32_t(at + 1), 1}});
+      diff = diffLines(chain(length, at - 1, 0), chain(length, at, at));
+      CHECK(std::pair(diff.removed, diff.added) == std::pair<uint64_t, uint64_t>(1, 2));
+    }
+}
+
 TEST_CASE("diff: the changed tokens of a line are marked, and strings are not names") {
   CHECK(changes("%0 = a.cast %x : tensor<4xf32>\n", "%7 = a.cast %x : memref<4xf32>\n") ==
         "-%0 = a.cast %x : tensor<4xf32> [tensor]\n+%7 = a.cast %x : memref<4xf32> [memref]\n");
@@ -124,7 +146,7 @@ TEST_CASE("diff: in every mode the rows hold each line once, in order") {
   auto text = [&] {
     std::string lines;
     for (unsigned count = random() % 30; count > 0; --count)
-      lines += formatText("a.op{0}\n", random() % 6);
+      lines += formatText("%{0} = a.op{1} %{2}\n", random() % 8, random() % 4, random() % 8);
     return lines;
   };
   for (int round = 0; round < 200; ++round) {
@@ -138,7 +160,8 @@ TEST_CASE("diff: in every mode the rows hold each line once, in order") {
         DiffRows::Row row = rows.at(index);
         right &= !row.before || mode == DiffMode::After || row.before == ++seenBefore;
         right &= !row.after || (row.after == ++seenAfter && rows.rowOf(row.after) == index);
-        right &= row.changed || before.line(row.before) == after.line(row.after);
+        right &=
+            row.changed || opNameOn(before.line(row.before)) == opNameOn(after.line(row.after));
         right &= row.changed || DiffedTexts{before, after, diff}.counterpart(
                                     DiffSide::Before, row.before) == row.after;
       }

@@ -179,6 +179,26 @@ TEST_CASE("window: a crash names its pass and keeps the earlier steps, and a han
   CHECK_HOLDS(ui.text("step 2"), "cancelled");
 }
 
+TEST_CASE("window: a log in another project's dialects steps, diffs and finds definitions") {
+  SKIP_UNLESS(Ui::available(), needsDisplay);
+  auto dump = [](const std::string &pass, const std::string &body) {
+    return "// -----// IR Dump After P (" + pass + ") //----- //\nmodule {\n  own.func @k() {\n" +
+           body + "  }\n}\n";
+  };
+  Scratch scratch;
+  Ui ui({scratch.write("dump.log",
+                       dump("one", "    %0 = own.make\n    own.use %0\n") +
+                           dump("two", "    %0 = own.more\n    %1 = own.make\n    own.use %1\n")),
+         "--step", "one"});
+  ui.click("ir line 4", 0.05);
+  ui.key("F10");
+  CHECK(ui.text("change") == "+1 −0");
+  CHECK(ui.text("selected line") == "5");
+  ui.key("F12");
+  CHECK_HOLDS(selectedText(ui), "%1 = own.make");
+  CHECK(ui.has("This IR does not load"));
+}
+
 TEST_CASE("window: files open by dialog and from the recent list, and settings last") {
   SKIP_UNLESS(Ui::available(), needsDisplay);
   Scratch scratch;

@@ -13,8 +13,8 @@ namespace tilescope::gui {
 struct Settings {
   double width = 1520, height = 900;
   double timelineWidth = 290, problemsHeight = 132;
-  /// The right-hand pane's share of what the timeline leaves.
-  double paneShare = 0.48;
+  /// The tabs' share of what the timeline leaves, and that share beside a diff in two columns.
+  double paneShare = 0.48, paneShareWhenSplit = 0.3;
   double zoom = 1;
   bool dark = true, wrap = true;
   DiffMode diffMode = DiffMode::Inline;

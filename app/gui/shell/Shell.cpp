@@ -115,14 +115,16 @@ void drawRun(App &app, Run &run, ImVec2 min, ImVec2 max) {
   }
   float left = std::round(
       min.x + std::clamp<float>(px(settings.timelineWidth), room.x * 0.08F, room.x * 0.28F));
-  float right = std::round(max.x - (max.x - left) * std::clamp(settings.paneShare, 0.15, 0.85));
+  double &share =
+      settings.diffMode == DiffMode::SideBySide ? settings.paneShareWhenSplit : settings.paneShare;
+  float right = std::round(max.x - (max.x - left) * std::clamp(share, 0.15, 0.85));
   drawPart(app, Part::Timeline, min, {left, bottom}, [&] { drawTimeline(app, run); });
   drawPart(app, Part::Code, {left + gap(), min.y}, {right, bottom}, [&] { drawIr(app, run); });
   drawPart(app, Part::Pane, {right + gap(), min.y}, {max.x, bottom}, [&] { drawPanes(app); });
   if (float moved = splitter("timeline splitter", {left, min.y}, {left + gap(), bottom}))
     settings.timelineWidth = std::max(0.F, left + moved - min.x) / px(1);
   if (float moved = splitter("pane splitter", {right, min.y}, {right + gap(), bottom}))
-    settings.paneShare = std::clamp((max.x - right - moved) / (max.x - left), 0.F, 1.F);
+    share = std::clamp((max.x - right - moved) / (max.x - left), 0.F, 1.F);
 }
 
 void probeSelection(App &app) {

@@ -59,6 +59,15 @@ ProgressChoice progressView(const Progress &progress) {
                ? ProgressChoice::TryAgain
                : ProgressChoice::None;
   std::string problem = progress.succeeded() ? "The worker gave no answer." : progress.problem();
+  if (llvm::StringRef(problem).starts_with("cannot load ")) {
+    // Trying again would not help, and for another project's dialects it is no fault.
+    llvm::StringRef cause = llvm::StringRef(problem).split("error: ").second.split('\n').first;
+    emptyState("This IR does not load", "The steps, the diff and search work on its text, but this "
+                                        "needs IR that MLIR 22 can read.");
+    centredText(cause.take_front(300), theme().faint, Font::Small);
+    probe("failure", problem);
+    return ProgressChoice::None;
+  }
   callout(llvm::StringRef(problem).take_front(8000), Tone::Bad,
           llvm::StringRef(problem).contains('\n') ? Font::Code : Font::Text);
   probe("failure", problem);

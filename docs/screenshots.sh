@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Makes the pictures in docs/images anew. Run ./dev build first; it needs xvfb-run.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+shoot() {
+  local name=$1
+  shift
+  xvfb-run -a -s '-screen 0 1600x1000x24' build/bin/tilescope "$@" --screenshot "docs/images/$name.png"
+}
+
+shoot window samples/matmul_bf16.mlir -p vnni --step tile-block-pack --printed-line 11 --size 1440x820
+shoot start --size 1280x720
+shoot conflict samples/xegpu_conflict.mlir --do run.check --do go.nextProblem --view layout \
+  --theme light --size 1280x720
