@@ -30,6 +30,9 @@ std::string toPng(const std::vector<uint8_t> &pixels, ImVec2 size) {
   auto append = [](void *to, void *bytes, int count) {
     static_cast<std::string *>(to)->append(static_cast<char *>(bytes), count);
   };
+  // Flat colours and text compress best unfiltered.
+  stbi_write_force_png_filter = 0;
+  stbi_write_png_compression_level = 32;
   int stride = static_cast<int>(size.x) * 3;
   stbi_write_png_to_func(append, &png, size.x, size.y, 3, &pixels[pixels.size() - stride], -stride);
   return png;
