@@ -37,6 +37,10 @@ llvm::Error checkSourceLimits(llvm::StringRef name, llvm::StringRef text) {
   if (isBytecode(text))
     return llvm::Error::success();
 
+  if (text.take_front(4096).contains('\0'))
+    return makeError(
+        "{0} is neither UTF-8 text nor MLIR bytecode: it holds binary data, or is UTF-16", name);
+
   uint64_t line = 1;
   // Angle brackets are not always paired, so their count starts anew on each line.
   int depth = 0, angles = 0;

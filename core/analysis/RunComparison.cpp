@@ -8,8 +8,9 @@ namespace tilescope {
 /// passes.
 static uint32_t stepsBefore(const Trace &whole, const Trace &part) {
   llvm::ArrayRef<PassSpec> all = whole.program.passes, last = part.program.passes;
-  bool continues =
-      whole.program.source.bytes != part.program.source.bytes && all.take_back(last.size()) == last;
+  bool continues = part.steps.front().status == StepStatus::Ok &&
+                   whole.program.source.bytes != part.program.source.bytes &&
+                   all.take_back(last.size()) == last;
   return continues ? all.size() - last.size() : 0;
 }
 

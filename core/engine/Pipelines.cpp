@@ -6,6 +6,7 @@
 #include "passes/Preset.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassRegistry.h"
 
@@ -79,12 +80,30 @@ static void addTargetOptions(PassSpec &preset, const Target &target) {
     add("threads", std::to_string(target.threads));
 }
 
+/// Whether a pass for any op with some interface takes functions, and not modules.
+static bool needsFunctions(const mlir::Pass &pass) {
+  struct Access : mlir::Pass {
+    using Pass::canScheduleOn;
+  };
+  using Test = bool (mlir::Pass::*)(mlir::RegisteredOperationName) const;
+  static mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+  context.loadDialect<mlir::func::FuncDialect>();
+  auto takes = [&](llvm::StringRef op) {
+    return (pass.*static_cast<Test>(&Access::canScheduleOn))(
+        *mlir::RegisteredOperationName::lookup(op, &context));
+  };
+  return !takes(mlir::ModuleOp::getOperationName()) &&
+         takes(mlir::func::FuncOp::getOperationName());
+}
+
 /// Checks a single pass, and puts it under the op that it needs.
 static llvm::Expected<std::vector<PassSpec>> withNesting(PassSpec pass) {
   mlir::OpPassManager anyOp;
   if (llvm::Error error = addPasses(anyOp, PassSpec{{}, pass.name, pass.options}.text()))
     return error;
   std::optional<llvm::StringRef> needed = anyOp.begin()->getOpName();
+  if (!needed && pass.anchors.empty() && needsFunctions(*anyOp.begin()))
+    needed = mlir::func::FuncOp::getOperationName();
   llvm::StringRef innermost = pass.anchors.empty() ? mlir::ModuleOp::getOperationName()
                                                    : llvm::StringRef(pass.anchors.back());
   if (needed && innermost != *needed && innermost != mlir::OpPassManager::getAnyOpAnchorName())

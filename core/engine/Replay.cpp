@@ -38,6 +38,8 @@ llvm::Expected<std::unique_ptr<Replay>> Replay::load(mlir::DialectRegistry &regi
 }
 
 bool Replay::holdsInputOf(const Program &program) const {
+  if (!scriptsLoaded.empty() && program.opening != current.opening)
+    return false;
   return program.replayable && current.replayable && program.source == current.source &&
          program.dialects == current.dialects;
 }
@@ -76,6 +78,7 @@ bool Replay::adopt(const Program &next) {
   current.passes = next.passes;
   current.target = next.target;
   current.trust = next.trust;
+  current.opening = next.opening;
   return true;
 }
 
@@ -86,6 +89,8 @@ std::string Replay::stepTitle(uint32_t step) const {
 llvm::Error Replay::runPass(uint32_t step, mlir::ModuleOp module,
                             const DiagnosticCollector::Sink &sink,
                             llvm::function_ref<void(mlir::PassManager &)> configure) {
+  if (scriptsLoaded.contains(step))
+    return llvm::Error::success();
   announce(stepTitle(step));
   std::unique_ptr<mlir::PassManager> manager = makePassManager(&context());
   if (llvm::Error error = addPasses(*manager, current.passes[step - 1].text()))
@@ -95,8 +100,11 @@ llvm::Error Replay::runPass(uint32_t step, mlir::ModuleOp module,
   ranAnyPass = true;
   DiagnosticCollector collector(&context(), &current.source, sink);
   PassGuard guard(context(), current.trust, current.passes[step - 1]);
-  if (mlir::succeeded(manager->run(module)) && !guard.refused())
+  if (mlir::succeeded(manager->run(module)) && !guard.refused()) {
+    if (current.passes[step - 1].loadsScripts())
+      scriptsLoaded.insert(step);
     return llvm::Error::success();
+  }
   std::string errors = collector.errors();
   if (errors.empty())
     return makeFinding("{0} failed without a message", stepTitle(step));

@@ -62,6 +62,8 @@ private:
   /// The dialects that the passes have had loaded. They decide which patterns `canonicalize` has.
   std::set<std::string> passDialects, inputDialects;
   bool ranAnyPass = false;
+  /// The steps that have put scripts into the context, which takes each only once.
+  std::set<uint32_t> scriptsLoaded;
   mlir::OwningOpRef<mlir::ModuleOp> input;
   /// Most recently used first.
   std::list<Checkpoint> checkpoints;

@@ -17,6 +17,8 @@ struct PassSpec {
 
   /// The pass as `--pass-pipeline` spells it, without the root module.
   std::string text() const;
+  /// Whether it loads transform scripts from disk, for later passes to use.
+  bool loadsScripts() const { return name == "transform-preload-library"; }
   bool operator==(const PassSpec &) const = default;
 };
 

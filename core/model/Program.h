@@ -54,6 +54,8 @@ struct Program {
   /// text instead of running `passes`.
   bool replayable = true;
   Trust trust = Trust::Nobody;
+  /// Differs from one opening to the next, between which other files may have changed.
+  uint64_t opening = 0;
 };
 
 } // namespace tilescope

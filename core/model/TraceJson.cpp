@@ -96,16 +96,18 @@ Object programFields(const Trace &trace) {
                             {"options", jsonText(pass.options)}});
   bool usesPlugins =
       !program.dialects.dialectPlugins.empty() || !program.dialects.passPlugins.empty();
-  return Object{{"source", jsonText(program.source.name)},
-                {"passes", std::move(passes)},
-                {"cpu", jsonText(program.target.cpu)},
-                {"svl", program.target.svlBits},
-                {"threads", program.target.threads},
-                {"allow_unregistered", program.dialects.allowUnregistered},
-                {"replayable", program.replayable && !usesPlugins},
-                {"pipeline", jsonText(trace.choice.text)},
-                {"chosen", jsonText(trace.choice.reason)},
-                {"entry", jsonText(trace.choice.entry)}};
+  return Object{
+      {"source", jsonText(program.source.name)},
+      {"passes", std::move(passes)},
+      {"cpu", jsonText(program.target.cpu)},
+      {"svl", program.target.svlBits},
+      {"threads", program.target.threads},
+      {"allow_unregistered", program.dialects.allowUnregistered},
+      {"replayable", program.replayable && !usesPlugins &&
+                         llvm::none_of(program.passes, std::mem_fn(&PassSpec::loadsScripts))},
+      {"pipeline", jsonText(trace.choice.text)},
+      {"chosen", jsonText(trace.choice.reason)},
+      {"entry", jsonText(trace.choice.entry)}};
 }
 
 void readProgramFields(const Object &fields, Trace &trace) {

@@ -115,6 +115,9 @@ ReadResult readPipe(const OpenOptions &options, const Reading &reading) {
 llvm::Expected<std::unique_ptr<TraceFeed>> openInput(Workers &workers, const OpenOptions &options,
                                                      const Trace *earlier) {
   std::string name = nameOf(options);
+  // A worker keeps a plugin for good, and the user may have rebuilt it.
+  if (!options.dialects.dialectPlugins.empty() || !options.dialects.passPlugins.empty())
+    workers.dropIdle();
   auto inBackground = [&](auto read) {
     return makeReaderFeed(workers, options, "reading " + name,
                           [=](const Reading &reading) { return read(options, reading); });

@@ -130,6 +130,8 @@ Run::Printed Run::irAt(const StepRef &step) {
       return {nullptr, {source->activity()}};
     std::string why = traced ? formatText("its status is '{0}'", statusName(traced->status))
                              : "there is no such step";
+    if (traced && !steps.program.replayable && !traced->broke())
+      why = "the input does not hold it";
     return settled(nullptr, Failed{formatText("step {0} has no IR: {1}", step.index, why), true});
   }
 

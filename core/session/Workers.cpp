@@ -15,6 +15,11 @@ constexpr size_t idleWorkerLimit = 3;
 Workers::Workers(std::function<void()> wake) : wake(std::move(wake)) {}
 Workers::~Workers() = default;
 
+void Workers::dropIdle() {
+  std::lock_guard lock(mutex);
+  idle.clear();
+}
+
 void Workers::notify() {
   {
     std::lock_guard lock(mutex);

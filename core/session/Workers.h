@@ -20,6 +20,8 @@ public:
   explicit Workers(std::function<void()> wake = {});
   ~Workers();
 
+  /// Ends the workers that are not busy.
+  void dropIdle();
   /// Tells the owning thread that there is news. Any thread may call it.
   void notify();
   /// Blocks until `notify` has been called since the last wait.

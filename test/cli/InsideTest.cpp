@@ -98,11 +98,15 @@ func.func @f(%n: i32) -> i32 attributes {transform.target_tag = "here"} {
   %r = arith.muli %n, %one : i32
   return %r : i32
 })";
-  Json children =
-      tilescopeJson({"inside", "-", "-p",
-                     "transform-preload-library{transform-library-paths=" + script +
-                         "},transform-interpreter{entry-point=start debug-payload-root-tag=here}"},
-                    0, source)["children"];
+  std::string file = scratch.write("payload.mlir", source);
+  std::string pipeline = "transform-preload-library{transform-library-paths=" + script +
+                         "},transform-interpreter{entry-point=start debug-payload-root-tag=here}";
+  CHECK(show(file, pipeline, "2.2") == show(file, pipeline, "2"));
+  CHECK(tilescopeJson({"why", file, "-p", pipeline})["fault"].isNull());
+  run({"tilescope", "reproduce", file, "-p", pipeline, "-o", scratch.path("again.mlir")});
+  CHECK(run({"mlir-opt", scratch.path("again.mlir"), "--run-reproducer"}).out ==
+        show(file, pipeline, "2"));
+  Json children = tilescopeJson({"inside", file, "-p", pipeline})["children"];
   REQUIRE(children.size() == 3);
   CHECK(children.at(0)["line"].number() == 3);
   CHECK(children.at(0)["handles"].at(1).dump() ==
@@ -126,7 +130,7 @@ TEST_CASE("inside: lineage holds through CSE, bufferization and unrolling") {
 
   std::string pipeline =
       "one-shot-bufferize{bufferize-function-boundaries},convert-linalg-to-affine-loops,"
-      "func.func(affine-loop-unroll{unroll-factor=-1}),lower-affine,convert-scf-to-cf,convert-to-"
+      "affine-loop-unroll{unroll-factor=-1},lower-affine,convert-scf-to-cf,convert-to-"
       "llvm";
   Json forward = tilescopeJson({"lineage", file, "-p", pipeline, "--line", "6"});
   CHECK(namesAt(forward, 1) == "linalg.matmul ");
@@ -137,6 +141,26 @@ TEST_CASE("inside: lineage holds through CSE, bufferization and unrolling") {
                              product["printed_line"].dump()});
   CHECK(namesAt(back, 0) == "linalg.matmul ");
   CHECK(back["steps"].at(0)["ops"].at(0)["line"].number() == 6);
+}
+
+TEST_CASE("inside: an op that is merged into its user does not become its own operand") {
+  std::string source = R"(func.func @f(%a: i32) -> i32 {
+  %one = arith.constant 1 : i32
+  %y = arith.muli %a, %a : i32
+  %p = arith.addi %y, %one : i32
+  %q = arith.addi %p, %one : i32
+  return %q : i32
+})";
+  CHECK(
+      !llvm::StringRef(
+           namesAt(tilescopeJson({"lineage", "-", "-p", "canonicalize", "--line", "4"}, 0, source),
+                   1))
+           .contains("muli"));
+  CHECK_HOLDS(
+      tilescopeJson({"why", "-", "-p", "canonicalize{max-iterations=1 test-convergence=true}"}, 1,
+                    source)["fault"]
+          .dump(),
+      "stops at its limit");
 }
 
 TEST_CASE("inside: the bf16 matmul leads to its dot instructions and back") {

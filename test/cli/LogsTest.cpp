@@ -57,6 +57,10 @@ TEST_CASE("logs: each step of a log equals the live run's, under each printing f
       {Words{"--mlir-print-ir-before-all"}, 8},
       {Words{"--mlir-print-ir-before-all", "--mlir-print-ir-after-all"}, 9},
       {Words{"--mlir-print-ir-after=one-shot-bufferize"}, 1},
+      {Words{"--mlir-print-ir-before-all", "--mlir-print-ir-after=cse"}, 8},
+      {Words{"--mlir-print-ir-before-all", "--mlir-print-ir-after-all",
+             "--mlir-print-ir-after-change"},
+       9},
   }));
   INFO(llvm::join(flags, " "));
   Scratch scratch;
@@ -77,6 +81,31 @@ TEST_CASE("logs: colours, CRLF and a pipe change nothing") {
   Words command{"tilescope", "show", "-", "--step", "cse"};
   CHECK(run(command, coloured).out == show({source, "-p", pipeline}, 4));
   CHECK(run(command, log).out == show({source, "-p", pipeline}, 4));
+}
+
+TEST_CASE("logs: the tool's own result stays out of the last dump") {
+  Result tool = stock({"--mlir-print-ir-after-all", "--mlir-print-debuginfo"});
+  CHECK(run({"tilescope", "show", "-"}, tool.err + tool.out).out == tool.out);
+}
+
+TEST_CASE("logs: functions dumped before any module go back into their nested modules") {
+  Scratch scratch;
+  std::string file = scratch.write("a.mlir", R"(module attributes {some.flag} {
+  module @a { func.func @f() { return } }
+  module @b { func.func @g() { return } }
+})"),
+              passes = "builtin.module(builtin.module(func.func(cse)),sccp)";
+  std::string log = stock({"--mlir-print-ir-after-all"}, file, passes).err;
+  CHECK(run({"tilescope", "show", "-", "--step", "1"}, log).out == show({file, "-p", passes}, 1));
+  CHECK(!tilescopeJson({"steps", "-"}, 0, log)["steps"].at(2)["changed"].isTrue());
+}
+
+TEST_CASE("logs: the user's tool failing in its first pass gives that step 1") {
+  Json steps = tilescopeJson(
+      {"steps", sourcePath("test/cases/inside/masked.mlir"), "--opt", findProgram("mlir-opt")},
+      1)["steps"];
+  REQUIRE(steps.size() == 2);
+  CHECK(steps.at(1)["status"].text() == "failed");
 }
 
 TEST_CASE("logs: IREE's phases are steps in the order of their numbers") {

@@ -45,7 +45,7 @@ TEST_CASE("inspect: an edit goes on as a new run, and is not lost unasked") {
   ui.key("ctrl+e");
   CHECK_HOLDS(ui.text("editor"), "@added");
   ui.click("Continue from here");
-  CHECK(ui.text("runs compared") == "different results, first at row 1");
+  CHECK(ui.text("runs compared") == "different final IR, first at row 1");
   ui.key("ctrl+q");
   CHECK(ui.text("dialog") == "Unsaved work");
   CHECK(readFile(file) == source);

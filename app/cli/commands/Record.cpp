@@ -56,6 +56,12 @@ class ReproduceCommand : public Command {
       return opened.takeError();
     const Trace &trace = opened->run.trace();
     uint32_t step = opened->step.index;
+    if (trace.program.source.bytes.empty()) {
+      if (output.empty())
+        return makeError(
+            "a log does not say which file it came from; -o saves a reproducer from its dumps");
+      printNote("most logs leave out a pass's options, so check the reproducer's pipeline");
+    }
     std::string command = optCommand(trace, step);
     if (!output.empty()) {
       llvm::Expected<ReproducerRequest::Answer> reproducer =

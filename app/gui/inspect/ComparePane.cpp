@@ -84,8 +84,8 @@ void drawComparison(App &app) {
     state.reveal = true;
   }
   bool differ = state.firstDifference < state.pairs.size();
-  std::string verdict = !differ                      ? "the same at every step"
-                        : state.pairs.back().differs ? "different results"
+  std::string verdict = !differ                      ? "the same IR at every step"
+                        : state.pairs.back().differs ? "different final IR"
                                                      : "they differ on the way, and end the same";
   ImGui::SameLine();
   badge(verdict, differ ? Tone::Warning : Tone::Good);

@@ -72,8 +72,9 @@ void drawLineage(App &app, Run &run) {
   const Trace &trace = run.trace();
   uint32_t step = selection.step.index;
   if (!selection.line || !selection.step.children.empty() || step > trace.lastGoodStep()) {
-    emptyState("Select an op",
-               "Click a line of a pass's IR to see what that op came from and what it became.");
+    emptyState(selection.step.children.empty() ? "Select an op" : "Lineage goes from pass to pass",
+               "Select a whole pass, and click a line of its IR to see what that op came from and "
+               "what it became.");
     return;
   }
   const auto *steps =

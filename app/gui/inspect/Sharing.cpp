@@ -110,6 +110,8 @@ Commands commands{
      .menu = "Pipeline",
      .title = "Copy the mlir-opt command",
      .run = copyCommand,
+     .enabled =
+         [](App &app) { return app.run() && !app.run()->trace().program.source.bytes.empty(); },
      .order = 112},
     {.id = "pipeline.runLine",
      .menu = "Pipeline",

@@ -15,10 +15,11 @@ void addDiagnostics(uint32_t index, const Step &step, std::vector<Problem> &rows
     const SourcePosition &at = diagnostic.position;
     // An input that does not load is shown as it was written.
     bool inShownText = index == 0 && step.broke();
-    rows.push_back({.severity = diagnostic.severity,
+    rows.push_back({.severity = diagnostic.expected ? Severity::Note : diagnostic.severity,
                     .step = {index},
                     .printedLine = inShownText ? at.line : 0,
                     .message = (at.line ? formatText("{0}:{1}  ", at.line, at.column) : "") +
+                               (diagnostic.expected ? "as the test expects: " : "") +
                                diagnostic.message.substr(0, 1000),
                     .detail = at.line || !diagnostic.notes.empty() ? render(diagnostic) : "",
                     .line = at.line});

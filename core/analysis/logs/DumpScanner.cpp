@@ -137,13 +137,14 @@ Dump readDumpBody(llvm::StringRef text) {
   dump.op = {opStart, static_cast<size_t>(rest.data() - opStart)};
 
   dump.body = consumed();
-  for (bool inResources = false;
-       !rest.empty() && (peek().empty() || inResources || isAlias(line) || line == "{-#");) {
-    inResources = (inResources || line == "{-#") && line != "#-}";
+  // Locations follow the op at once. Aliases after an empty line start the tool's own result.
+  for (; !rest.empty() && isAlias(peek()); dump.body = consumed())
     advance();
-    if (!line.empty())
-      dump.body = consumed();
+  if (llvm::StringRef next = rest.ltrim('\n'); next.starts_with("{-#\n")) {
+    rest = next.split("\n#-}").second.substr(1);
+    dump.body = consumed();
   }
+  rest = rest.ltrim('\n');
   dump.body = dump.body.ltrim('\n');
   dump.chatter = rest;
   return dump;

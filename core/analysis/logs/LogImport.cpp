@@ -20,18 +20,30 @@ public:
 
   /// Takes in one pass's dumps, and gives `step` the IR that results.
   void apply(const PassDumps &pass, Step &step) {
-    const Dump &first = *pass.dumps.front().second;
-    if (first.op.empty())
+    const Dump &dump = *pass.dumps.front().second;
+    if (dump.op.empty())
       return;
-    step.changed = pass.nested ? replaceUnits(pass) : replaceModule(first);
-    if (step.changed || !snapshot || !pass.nested) {
+    step.changed = pass.nested ? replaceUnits(pass) : replaceModule(dump);
+    bool first = !snapshot;
+    if (step.changed || first || (stitched && !pass.nested)) {
       snapshot = std::make_shared<Snapshot>(
           [log = log, base = base, edits = edits] { return textOf(*log, base, edits.get()); });
       stitched = edits != nullptr;
     }
+    // The frame around the functions has ops of its own.
+    if (first && !base)
+      ops = countOps(textOf(*log, base, edits.get()));
     step.ir = snapshot;
     step.stitched = stitched;
     step.ops = ops;
+  }
+
+  bool differsFrom(const Dump &dump) const {
+    if (!edits || dump.ops != ops)
+      return !base || dump.ops != ops || dump.body != base->body;
+    std::string text = textOf(*log, base, edits.get());
+    Dump stitchedDump = readDumpBody(text);
+    return !Piece{dump.op, &dump}.sameAs({stitchedDump.op, &stitchedDump});
   }
 
 private:
@@ -54,20 +66,15 @@ private:
     Replacements pieces(latest.begin(), latest.end());
     auto later =
         llvm::find_if(log.dumps, [](const Dump &dump) { return unitOf(dump.op).isModule(); });
-    if (!base && later != log.dumps.end())
-      completeFrom(*later, pieces);
+    if (!base && later != log.dumps.end()) {
+      base = &*later;
+      dropUnrelated(*base, pieces);
+    }
     return stitch(base, pieces) + "\n";
   }
 
   bool replaceModule(const Dump &dump) {
-    bool changed = !base || dump.ops != ops;
-    if (!changed && !edits) {
-      changed = dump.body != base->body;
-    } else if (!changed) {
-      std::string before = textOf(*log, base, edits.get());
-      Dump stitchedDump = readDumpBody(before);
-      changed = !Piece{dump.op, &dump}.sameAs({stitchedDump.op, &stitchedDump});
-    }
+    bool changed = differsFrom(dump);
     base = &dump;
     ops = dump.ops;
     edits = nullptr;
@@ -126,12 +133,7 @@ public:
     if (llvm::Error error = checkStepCount(std::max(befores.size(), afters.size())))
       return error;
     trace.steps.push_back({"input", StepStatus::Skipped});
-    bool hasResults =
-        llvm::any_of(afters, [](const PassDumps &pass) { return !pass.header().failed; });
-    if (hasResults || befores.empty())
-      readAfterDumps();
-    else
-      readBeforeDumps();
+    readDumps();
     attachAllChatter();
     skipUnfinishedSteps();
     if (!trace.steps.front().ir)
@@ -141,78 +143,104 @@ public:
   }
 
 private:
-  Step &addStep(const PassDumps &pass) {
+  /// For each group of `Before` dumps, the group of `After` dumps that ends the same pass.
+  llvm::DenseMap<const PassDumps *, const PassDumps *> pairUp() const {
+    llvm::DenseMap<const Dump *, std::pair<const PassDumps *, Unit>> groupOf;
+    for (const PassDumps &pass : llvm::concat<const PassDumps>(befores, afters))
+      for (const auto &[unit, dump] : pass.dumps)
+        groupOf[dump] = {&pass, pass.nested ? unit : Unit()};
+    llvm::DenseMap<const PassDumps *, const PassDumps *> endOf;
+    llvm::StringMap<const PassDumps *> begun;
+    for (const Dump &dump : log->dumps) {
+      auto [pass, unit] = groupOf.lookup(&dump);
+      const PassDumps *start =
+          std::exchange(begun[unit.key()], dump.header.before ? pass : nullptr);
+      if (start && !dump.header.before && start->header().pass == dump.header.pass)
+        endOf.try_emplace(start, pass);
+    }
+    return endOf;
+  }
+
+  /// A pass's result is its `After` dump, or else what the next pass starts from.
+  void readDumps() {
+    ModuleState state(log);
+    auto endOf = pairUp();
+    llvm::DenseSet<const PassDumps *> paired(llvm::from_range, llvm::make_second_range(endOf));
+    auto after = afters.begin();
+    auto takeLoneAfters = [&](const Dump *until) {
+      for (; after != afters.end() &&
+             (paired.contains(&*after) || after->dumps.front().second < until);
+           ++after)
+        if (!paired.contains(&*after)) {
+          addStep(*after);
+          endStep(state, *after);
+        }
+    };
+    for (const PassDumps &pass : befores) {
+      takeLoneAfters(pass.dumps.front().second);
+      Step unlisted, &previous = trace.steps.back().status == StepStatus::Skipped
+                                     ? trace.steps.back()
+                                     : unlisted;
+      state.apply(pass, previous);
+      if (previous.ir)
+        previous.status = StepStatus::Ok;
+      if (pass.header().pass.empty())
+        continue;
+      addStep(pass);
+      if (const PassDumps *end = endOf.lookup(&pass))
+        endStep(state, *end);
+    }
+    takeLoneAfters(log->dumps.data() + log->dumps.size());
+    trace.steps.front().changed = false;
+    if (trace.steps.size() > 1 && trace.steps.back().status == StepStatus::Skipped)
+      takeToolsResult(state);
+  }
+
+  void addStep(const PassDumps &pass) {
     const DumpHeader &header = pass.header();
     PassSpec spec{{}, header.pass.str(), header.options.str()};
     if (pass.nested)
       spec.anchors.push_back(pass.dumps.front().first.op.str());
     trace.program.passes.push_back(spec);
-    Step &step = trace.steps.emplace_back(Step{spec.name, StepStatus::Ok});
+    trace.steps.push_back({spec.name, StepStatus::Skipped});
+    claim(pass);
+  }
+
+  void claim(const PassDumps &pass) {
     for (const auto &[unit, dump] : pass.dumps) {
       stepOf[dump] = trace.steps.size() - 1;
-      if (dump->header.failed)
-        step.status = StepStatus::Failed;
       if (!dump->whole && complete)
-        step.diagnostics.push_back(
+        trace.steps.back().diagnostics.push_back(
             {Severity::Warning, "the log breaks off in the middle of this dump"});
     }
-    return step;
   }
 
-  void readAfterDumps() {
-    ModuleState state(log);
-    if (!befores.empty() && log->dumps.front().header.before) {
-      trace.steps.front().status = StepStatus::Ok;
-      state.apply(befores.front(), trace.steps.front());
-      trace.steps.front().changed = false;
-    }
-    for (const PassDumps &pass : afters) {
-      Step &step = addStep(pass);
-      state.apply(pass, step);
-      if (!step.ir)
-        step.diagnostics.push_back({Severity::Note, "the log has this dump's header and no IR"});
-    }
-    // A pass that starts and never ends has crashed, or is still running.
-    const Dump &last = log->dumps.back();
-    if (last.header.before) {
-      bool nested = !unitOf(last.op).isModule();
-      auto begun = llvm::find_if(
-          befores, [&](const PassDumps &pass) { return pass.dumps.back().second == &last; });
-      // The functions before this one have been through the pass already.
-      size_t fromEnd = befores.end() - begun;
-      if (nested && begun != befores.end() && begun->dumps.size() > 1 && fromEnd <= afters.size())
-        stepOf[&last] = trace.steps.size() - fromEnd;
-      else
-        addStep({nested, {{unitOf(last.op), &last}}}).status =
-            complete ? StepStatus::Skipped : StepStatus::Pending;
-    }
+  void endStep(ModuleState &state, const PassDumps &pass) {
+    if (!stepOf.contains(pass.dumps.front().second))
+      claim(pass);
+    Step &step = trace.steps.back();
+    bool failed =
+        llvm::any_of(pass.dumps, [](const auto &each) { return each.second->header.failed; });
+    step.status = failed ? StepStatus::Failed : StepStatus::Ok;
+    state.apply(pass, step);
+    if (!step.ir)
+      step.diagnostics.push_back({Severity::Note, "the log has this dump's header and no IR"});
   }
 
-  /// A pass's result is what the next one starts from.
-  void readBeforeDumps() {
-    ModuleState state(log);
-    for (const PassDumps &pass : befores) {
-      Step &previous = trace.steps.back();
-      previous.status = StepStatus::Ok;
-      state.apply(pass, previous);
-      addStep(pass).status = complete ? StepStatus::Skipped : StepStatus::Pending;
-    }
-    trace.steps.front().changed = false;
-
+  /// What the tool writes at its end is the last pass's result.
+  void takeToolsResult(ModuleState &state) {
     Step &last = trace.steps.back();
-    if (!afters.empty()) {
-      last.status = StepStatus::Failed;
-      state.apply(afters.back(), last);
-    } else if (Dump result = readDumpBody(log->dumps.back().chatter);
-               !result.op.empty() && result.whole) {
-      last.status = StepStatus::Ok;
-      last.ir = std::make_shared<Snapshot>(result.body.str() + "\n");
-      last.ops = result.ops;
-      const Step &previous = trace.steps[trace.steps.size() - 2];
-      last.changed = !previous.ir || previous.ir->text() != last.ir->text();
-    } else if (complete) {
+    Dump result = readDumpBody(log->dumps.back().chatter);
+    if (!complete) {
+      last.status = StepStatus::Pending;
+    } else if (result.op.empty() || !result.whole) {
       last.diagnostics.push_back(
           {Severity::Note, "the log shows this pass's input and not its result"});
+    } else {
+      last.status = StepStatus::Ok;
+      last.changed = state.differsFrom(result);
+      last.ir = std::make_shared<Snapshot>(result.body.str() + "\n");
+      last.ops = result.ops;
     }
   }
 

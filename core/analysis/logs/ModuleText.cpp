@@ -124,21 +124,25 @@ bool Piece::sameAs(const Piece &other) const {
   return mine == theirs;
 }
 
-void completeFrom(const Dump &later, Replacements &pieces) {
-  llvm::StringSet<> defined, used;
+void dropUnrelated(const Dump &later, Replacements &pieces) {
+  llvm::StringSet<> related;
   for (const auto &[key, piece] : pieces) {
-    defined.insert(unitOf(piece.text).symbol);
+    related.insert(unitOf(piece.text).symbol);
     for (llvm::StringRef rest : llvm::drop_begin(llvm::split(piece.text, '@')))
-      used.insert(rest.take_while(isNameChar));
+      related.insert(rest.take_while(isNameChar));
   }
+  llvm::StringSet<> dumped(llvm::from_range, llvm::make_first_range(pieces));
+  llvm::StringSet<> dumpedSymbols;
+  for (const auto &[key, piece] : pieces)
+    dumpedSymbols.insert(unitOf(piece.text).symbol);
   llvm::StringMap<llvm::StringRef> places = nestedUnits(later.op);
-  for (const auto &place : places)
-    if (llvm::StringRef symbol = unitOf(place.second).symbol;
-        indentOf(place.second) == 2 && used.contains(symbol) && !defined.contains(symbol))
-      pieces.emplace_back(place.first(), Piece{place.second, &later});
-  std::ranges::stable_sort(pieces, {}, [&](const auto &entry) {
-    return places.contains(entry.first) ? places[entry.first].data() : later.op.end();
-  });
+  for (const auto &place : places) {
+    Unit unit = unitOf(place.second);
+    // A function that has since become another kind of op is dumped under its old kind.
+    bool superseded = dumpedSymbols.contains(unit.symbol) && !dumped.contains(place.first());
+    if (!unit.op.ends_with("module") && (superseded || !related.contains(unit.symbol)))
+      pieces.emplace_back(place.first(), Piece());
+  }
 }
 
 std::string stitch(const Dump *base, const Replacements &replacements) {
@@ -158,7 +162,8 @@ std::string stitch(const Dump *base, const Replacements &replacements) {
     if (place.begin() < copied)
       continue;
     text.append(copied, place.begin());
-    appendIndented(text, *piece, place.empty() ? 2 : indentOf(place));
+    if (piece->dump)
+      appendIndented(text, *piece, place.empty() ? 2 : indentOf(place));
     copied = place.end();
   }
   return text.append(copied, frame.end());

@@ -35,9 +35,10 @@ llvm::StringMap<llvm::StringRef> nestedUnits(llvm::StringRef op);
 /// Pieces by `Unit::key`.
 using Replacements = std::vector<std::pair<std::string, Piece>>;
 
-/// For functions that were dumped before any whole module: puts them in the order that a `later`
-/// module has, and adds from it the symbols that they use and no dump holds.
-void completeFrom(const Dump &later, Replacements &pieces);
+/// Makes a `later` module fit to frame functions that were dumped before any whole one: adds an
+/// empty piece for each of its symbols that is not among them, holds none of them, and is used by
+/// none.
+void dropUnrelated(const Dump &later, Replacements &pieces);
 
 /// `base` with each of `replacements` in place of the op with its key, or added at the end. Without
 /// a base they stand in a module of their own.

@@ -34,7 +34,7 @@ void ChildCounter::patternEnded(const PatternTry &attempt, bool fired) {
 
 void ChildCounter::greedyStarts() { ++greedyDepth; }
 
-void ChildCounter::greedyEnded(bool) {
+void ChildCounter::greedyEnded(Convergence) {
   --greedyDepth;
   endFold();
 }

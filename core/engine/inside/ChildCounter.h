@@ -11,7 +11,7 @@ public:
   void patternStarts(const PatternTry &attempt) override;
   void patternEnded(const PatternTry &attempt, bool fired) override;
   void greedyStarts() override;
-  void greedyEnded(bool converged) override;
+  void greedyEnded(Convergence) override;
   void foldStarts(mlir::Operation *op) override;
   void foldEnded(mlir::Operation *op, bool folded) override;
   void transformStarts(mlir::Operation *op, const mlir::transform::TransformState &) override;

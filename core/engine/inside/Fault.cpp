@@ -115,16 +115,20 @@ public:
     ChildCounter::greedyStarts();
   }
 
-  void greedyEnded(bool converged) override {
-    ChildCounter::greedyEnded(converged);
-    if (!converged && !withinChild() && !firings.empty())
-      restless = keepsFiring();
+  void greedyEnded(Convergence convergence) override {
+    ChildCounter::greedyEnded(convergence);
+    if (convergence == Convergence::Reached || withinChild() || firings.empty())
+      return;
+    restless =
+        keepsFiring(convergence == Convergence::Limited ? "stops at its limit before it converges"
+                                                        : "does not converge");
+    restlessByDesign = convergence == Convergence::Limited;
   }
 
   /// The verdict once the pass has returned.
   Answer conclude(const std::string &failure) {
     if (failure.empty())
-      return restless;
+      return restlessByDesign ? Answer() : restless;
     if (std::string problem = verificationError(module); !problem.empty())
       return blameInvalidIr(problem);
     if (llvm::StringRef(failure).contains("failed to legalize") && !illegal.op.name.empty()) {
@@ -136,7 +140,7 @@ public:
           illegal.op.text());
       return illegal;
     }
-    if (failedTransform && restless.explanation.empty())
+    if (failedTransform && (restless.explanation.empty() || restlessByDesign))
       return blame(*failedTransform, formatText("{0} failed.", failedTransform->op.text()));
     return restless;
   }
@@ -172,7 +176,7 @@ private:
     std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
     if (request.patienceSeconds > 0 && spent.count() > request.patienceSeconds / 2 &&
         !firings.empty()) {
-      link.send(encode(keepsFiring(/*stillRunning=*/true)));
+      link.send(encode(keepsFiring("has not converged")));
       link.finish();
     }
   }
@@ -222,13 +226,12 @@ private:
                                       who, StepRef{request.step, culprit->path}.text(), problem));
   }
 
-  Answer keepsFiring(bool stillRunning = false) const {
+  Answer keepsFiring(llvm::StringRef verdict) const {
     const Firings &most = std::ranges::max_element(firings, {}, [](const auto &each) {
                             return each.second.count;
                           })->second;
     return blame(most.last,
-                 formatText("The pass {0}: {1} keeps firing on {2}, {3} times so far.{4}",
-                            stillRunning ? "has not converged" : "does not converge",
+                 formatText("The pass {0}: {1} keeps firing on {2}, {3} times so far.{4}", verdict,
                             most.last.name, most.last.op.text(), most.count,
                             most.litter.empty() ? "" : " Each time it " + most.litter + "."));
   }
@@ -249,6 +252,7 @@ private:
 
   llvm::DenseMap<mlir::Operation *, std::vector<Attempt>> declined;
   Answer illegal, restless;
+  bool restlessByDesign = false;
   std::map<std::string, Firings> firings;
   std::optional<Child> failedTransform;
   /// What the running pattern may change, and the op before the one that it is tried on.

@@ -31,6 +31,10 @@ public:
          kept ? "" : formatText("it matched, but then '{0}' could not be legalized", stuckOp),
          kept);
   }
+  void foldEnded(mlir::Operation *op, bool folded) override {
+    if (OpId id = folded ? idOf(op) : noOp; id != noOp)
+      step.tries.push_back({id, intern("fold"), intern(""), 1, true, false});
+  }
   void conversionGaveUp(mlir::Operation *op) override { stuckOp = op->getName().getStringRef(); }
 
   void opCreated(const PatternTry &attempt, mlir::Operation *op) override {
@@ -58,7 +62,7 @@ public:
       step.present.push_back({identify(op), printed.lineOf(op)});
     if (firstNew != OpId{0}) {
       linkNewOps(ops, firstNew);
-      linkReplacedOps(ops);
+      linkReplacedOps(ops, firstNew);
     }
 
     previous.clear();
@@ -181,7 +185,7 @@ private:
   }
 
   /// An op that is gone became whatever its users use now. That covers CSE and folding.
-  void linkReplacedOps(llvm::ArrayRef<mlir::Operation *> ops) {
+  void linkReplacedOps(llvm::ArrayRef<mlir::Operation *> ops, OpId firstNew) {
     llvm::DenseMap<OpId, mlir::Operation *> present;
     for (mlir::Operation *op : ops)
       present[idOf(op)] = op;
@@ -198,8 +202,9 @@ private:
         continue;
       if (idOf(now) != user.id && !hasHeir.contains(user.id) && !(guess && user.isConstant))
         step.links.push_back({user.id, idOf(now), guess});
-      bool alike =
-          !guess && now->getName() == user.name && now->getNumOperands() == user.definers.size();
+      // A new op of the same name may have its operands from anywhere.
+      bool alike = !guess && idOf(now) < firstNew && now->getName() == user.name &&
+                   now->getNumOperands() == user.definers.size();
       for (auto [position, definer] : llvm::enumerate(user.definers)) {
         if (definer == noOp || present.contains(definer))
           continue;
@@ -256,8 +261,10 @@ llvm::Expected<const History &> historyThrough(Replay &replay, uint32_t step) {
   const Program &program = replay.program();
   step = std::min<uint32_t>(step, program.passes.size());
   auto passes = llvm::ArrayRef(program.passes).take_front(step);
-  if (!history.steps.empty() && recorded.source == program.source &&
-      recorded.dialects == program.dialects &&
+  bool sameScripts = recorded.opening == program.opening ||
+                     llvm::none_of(passes, std::mem_fn(&PassSpec::loadsScripts));
+  if (!history.steps.empty() && sameScripts && recorded.trust == program.trust &&
+      recorded.source == program.source && recorded.dialects == program.dialects &&
       llvm::ArrayRef(recorded.passes).take_front(step) == passes)
     return history;
 

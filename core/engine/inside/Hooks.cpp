@@ -128,11 +128,12 @@ TILESCOPE_HOOK("_ZN4mlir21applyPatternsGreedilyERNS_6RegionERKNS_23FrozenRewrite
   if (current)
     current->greedyStarts();
   LogicalResult result = applyGreedilyReal()(region, patterns, config, changed);
-  // A driver that was told to stop early has not failed to converge.
   bool limited =
       config.getMaxIterations() == 1 || config.getMaxNumRewrites() != GreedyRewriteConfig::kNoLimit;
   if (current)
-    current->greedyEnded(succeeded(result) || limited);
+    current->greedyEnded(succeeded(result) ? Convergence::Reached
+                         : limited         ? Convergence::Limited
+                                           : Convergence::Missed);
   return result;
 }
 

@@ -27,6 +27,13 @@ struct PatternTry {
   OpMention mention() const;
 };
 
+enum class Convergence : uint8_t {
+  Reached,
+  /// The driver was told to stop after one round or a few rewrites, which is often no fault.
+  Limited,
+  Missed
+};
+
 /// Sees what any pass does, stock or not, without changing it. See Hooks.cpp for how.
 class Observer {
 public:
@@ -50,7 +57,7 @@ public:
   virtual void opDestroyed(mlir::Operation *) {}
 
   virtual void greedyStarts() {}
-  virtual void greedyEnded(bool converged) {}
+  virtual void greedyEnded(Convergence) {}
   virtual void foldStarts(mlir::Operation *) {}
   /// The caller of a fold replaces the op after this.
   virtual void foldEnded(mlir::Operation *, bool folded) {}

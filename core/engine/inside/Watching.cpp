@@ -7,8 +7,8 @@ namespace tilescope {
 
 llvm::Error checkWatchable(Replay &replay) {
   if (!replay.program().replayable)
-    return makeError(
-        "these steps were made by another program, so their passes cannot be replayed");
+    return makeError("the passes of a log cannot be replayed, nor those of a trace that needs "
+                     "another build, a plugin or a script. Open the .mlir file itself");
   return checkObservable(replay.context());
 }
 

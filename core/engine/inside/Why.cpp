@@ -100,6 +100,9 @@ llvm::Error explain(const WhyRequest &request, Job &job) {
   auto lastTried = std::min<uint32_t>(request.step, history.steps.size() - 1);
   uint32_t step = request.inputOps ? 0 : lastTried - history.steps[lastTried].present.empty();
 
+  if (request.printedLine && !request.inputOps && step != request.step)
+    return makeFinding("step {0} has no valid IR", request.step);
+
   Attempts attempts(history, job.program, lastTried);
   std::vector<std::pair<int, TriedOp>> ranked;
   auto rank = [&](llvm::ArrayRef<History::Presence> ops, bool evenIfUntried) {

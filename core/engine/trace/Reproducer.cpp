@@ -35,10 +35,12 @@ static llvm::Error makeReproducer(const ReproducerRequest &request, Job &job) {
   // A file has one metadata block, which may already hold the IR's large constants.
   std::string pipeline;
   llvm::raw_string_ostream stream(pipeline);
-  llvm::printEscapedString(
-      pipelineText(llvm::ArrayRef(job.program.passes)
-                       .slice(answer.firstStep - 1, request.step - answer.firstStep + 1)),
-      stream);
+  std::vector<PassSpec> passes;
+  for (auto [index, pass] :
+       llvm::enumerate(llvm::ArrayRef(job.program.passes).take_front(request.step)))
+    if (index + 1 >= answer.firstStep || pass.loadsScripts())
+      passes.push_back(pass);
+  llvm::printEscapedString(pipelineText(passes), stream);
   std::string resource =
       "  external_resources: {\n    mlir_reproducer: {\n      pipeline: \"" + pipeline +
       "\",\n      disable_threading: false,\n      verify_each: true\n    }\n  }\n#-}\n";

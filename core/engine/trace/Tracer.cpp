@@ -70,6 +70,7 @@ private:
     lastStep = through->index;
 
     program.passes = plan->passes;
+    reusing &= llvm::none_of(program.passes, std::mem_fn(&PassSpec::loadsScripts));
     if (reusing && replay->adopt(program))
       plan->reusedSteps =
           1 + (std::ranges::mismatch(*request.earlier, plan->passes).in2 - plan->passes.begin());

@@ -16,7 +16,6 @@
 #include <csignal>
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,6 +23,16 @@ namespace tilescope {
 namespace {
 
 using Arguments = std::vector<std::string>;
+
+/// The tool may be a script with children of its own, and none may outlive the app.
+[[noreturn]] void endGroupWhenClosed(int lifeline) {
+  dup2(lifeline, STDIN_FILENO);
+  closefrom(STDOUT_FILENO);
+  char byte = 0;
+  llvm::sys::RetryAfterSignal(-1, ::read, STDIN_FILENO, &byte, 1);
+  kill(0, SIGKILL);
+  _exit(0);
+}
 
 class Tool {
 public:
@@ -75,11 +84,14 @@ private:
     int source = memfd_create("source", MFD_CLOEXEC);
     llvm::raw_fd_ostream(source, /*shouldClose=*/false) << file.program.source.bytes;
     lseek(source, 0, SEEK_SET);
-    std::array<int, 2> output{-1, -1};
-    pid_t pid = pipe2(output.data(), O_CLOEXEC) == 0 ? fork() : -1;
+    std::array<int, 2> output{-1, -1}, lifeline{-1, -1};
+    pid_t pid = pipe2(output.data(), O_CLOEXEC) == 0 && pipe2(lifeline.data(), O_CLOEXEC) == 0
+                    ? fork()
+                    : -1;
     if (pid == 0) {
-      prctl(PR_SET_PDEATHSIG, SIGKILL);
       setpgid(0, 0);
+      if (fork() == 0)
+        endGroupWhenClosed(lifeline[0]);
       dup2(source, STDIN_FILENO);
       dup2(output[1], STDOUT_FILENO);
       dup2(output[1], STDERR_FILENO);
@@ -88,7 +100,10 @@ private:
     }
     close(source);
     close(output[1]);
-    llvm::scope_exit closePipe([&] { close(output[0]); });
+    llvm::scope_exit closePipes([&] {
+      for (int end : {output[0], lifeline[0], lifeline[1]})
+        close(end);
+    });
     if (pid < 0)
       return Failed{"cannot start " + path};
 
@@ -127,17 +142,19 @@ private:
     if (passes->empty())
       return makeError("--opt needs a pipeline with at least one pass");
 
-    if (file.program.trust == Trust::Nobody) {
-      // On a RUN line, any flag of the tool looks like a pass.
-      llvm::StringSet<> known = knownPasses();
-      for (const PassSpec &pass : *passes) {
-        if (!known.contains(pass.name))
-          return makeError("the RUN line's '{0}' is not a pass of {1}; give the pipeline with -p, "
-                           "or pass --trust",
-                           pass.name, path);
-        if (std::string effect = sideEffectOf(pass); !effect.empty())
-          return makeError("{0}", refusalOf(pass, effect));
-      }
+    // On a RUN line, any flag of the tool looks like a pass.
+    llvm::StringSet<> known =
+        file.program.trust == Trust::File ? llvm::StringSet<>() : knownPasses();
+    for (const PassSpec &pass : *passes) {
+      bool unlisted =
+          !known.contains(pass.name) && (file.program.trust == Trust::Nobody || !known.empty());
+      if (unlisted)
+        return makeError("{0} does not list '{1}' as a pass{2}", path, pass.name,
+                         options.pipeline ? ". Our presets and passes run without --opt"
+                                          : "; give the pipeline with -p, or pass --trust");
+      if (std::string effect = sideEffectOf(pass);
+          !effect.empty() && file.program.trust == Trust::Nobody)
+        return makeError("{0}", refusalOf(pass, effect));
     }
     // Only passes given as flags are nested under the ops that they need.
     if (llvm::any_of(*passes, [](const PassSpec &pass) { return !pass.anchors.empty(); }))
@@ -151,7 +168,8 @@ private:
   llvm::Expected<Trace> toTrace(const std::shared_ptr<const DumpLog> &log, bool complete) const {
     auto withInput = std::make_shared<DumpLog>();
     withInput->append(llvm::MemoryBuffer::getMemBufferCopy(loadedText), "input");
-    withInput->dumps.front().header.before = true;
+    // A dump before no pass gives step 0 alone.
+    withInput->dumps.front().header = {.before = true};
     llvm::append_range(withInput->dumps, log->dumps);
     llvm::append_range(withInput->buffers, log->buffers);
     llvm::Expected<Trace> trace = importLog(withInput, file.program.source.name, complete);

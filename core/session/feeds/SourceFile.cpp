@@ -8,6 +8,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
+#include <atomic>
+
 namespace tilescope {
 
 static llvm::Expected<RunLine> chooseRunLine(SourceFile &file, llvm::StringRef text,
@@ -75,6 +77,8 @@ llvm::Expected<SourceFile> readSourceFile(std::string name, llvm::StringRef byte
     return error;
   SourceFile file{{{std::move(name)}, {}, options.target, options.dialects}};
   Program &program = file.program;
+  static std::atomic<uint64_t> openings = 0;
+  program.opening = ++openings;
   // In the window, the pipeline that the user edits may have come from the file.
   program.trust = options.trustFile                          ? Trust::File
                   : options.pipeline && !options.interactive ? Trust::Pipeline
