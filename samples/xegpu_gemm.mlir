@@ -1,5 +1,6 @@
-// A workgroup GEMM for Intel Xe with sound layouts, from eight subgroups down to lanes and SPIR-V.
+// A workgroup GEMM for Intel Xe with sound layouts, from eight subgroups down to lanes and XeVM.
 // Each subgroup holds all of K for its rows of A and its columns of B, so those are shared.
+// RUN: tilescope-opt %s --pass-pipeline='builtin.module(xegpu{until=xevm})'
 #a = #xegpu.layout<sg_layout = [2, 4], sg_data = [32, 32], inst_data = [8, 16]>
 #b = #xegpu.layout<sg_layout = [2, 4], sg_data = [32, 32], inst_data = [16, 16]>
 #c = #xegpu.layout<sg_layout = [2, 4], sg_data = [32, 32], inst_data = [8, 16]>

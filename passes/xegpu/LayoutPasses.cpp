@@ -68,12 +68,17 @@ struct PropagatePass : LayoutPass<PropagatePass> {
 
 struct ResolveConflictsPass : LayoutPass<ResolveConflictsPass> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ResolveConflictsPass)
+  ResolveConflictsPass() = default;
+  ResolveConflictsPass(const ResolveConflictsPass &other) : LayoutPass(other) {}
   StringRef getArgument() const override { return "tile-xegpu-resolve-conflicts"; }
   StringRef getDescription() const override {
     return "Makes each value reach its users in the layout that they want, by a conversion, a copy "
            "of a cheap producer or a second descriptor. Without it MLIR 22 lowers a conflict to "
            "wrong numbers.";
   }
+
+  Option<bool> subgroupsOnly{*this, "subgroups-only",
+                             llvm::cl::desc("Leave functions below workgroup level")};
 
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
@@ -90,8 +95,8 @@ struct ResolveConflictsPass : LayoutPass<ResolveConflictsPass> {
   }
 
   /// What differs within a subgroup is repaired once the function is at that level.
-  static SmallVector<Kind> kindsToResolve(FunctionOpInterface function) {
-    if (std::optional<Level> level = levelOf(function); level != Level::Subgroup)
+  SmallVector<Kind> kindsToResolve(FunctionOpInterface function) const {
+    if (std::optional<Level> level = levelOf(function); level != Level::Subgroup || subgroupsOnly)
       return level == Level::Workgroup ? SmallVector{Kind::Subgroup} : SmallVector<Kind>();
     auto untiled = [](xegpu::AnchorLayoutInterface op) {
       Slot slot = Slot::mainOf(op);

@@ -1,7 +1,6 @@
 #include "passes/xegpu/Propagation.h"
 
 #include "core/model/Error.h"
-#include "passes/xegpu/Ownership.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -181,7 +180,7 @@ private:
         Tiling tiling = writtenLayout(value);
         bool usable = options.keepWritten ? fits(op, value, tiling, shapeOf(value))
                                           : !tiling.misfit(kind, shapeOf(value));
-        if (tiling.has(kind) && usable)
+        if (tiling.has(kind) && usable && tiling.rank() == shapeOf(value).size())
           decide(value, {tiling, {Origin::Written, op, {}, {op}, true}});
       }
   }
@@ -212,6 +211,10 @@ private:
                   obliged ? user->reason : Reason{Origin::SetUp, slot.op, {}, slot, false}};
     }
     decision.tiling = decision.tiling.fittedTo(slot.shape());
+    if (decision.tiling.rank() < slot.shape().size())
+      return fail(slot.op,
+                  makeError("its {0} has {1} dimensions, and {2} has {3}", slot.attributeName(),
+                            decision.tiling.rank(), shapeText(slot.shape()), slot.shape().size()));
     if (!fits(slot.op, slot.result(), decision.tiling, slot.shape()))
       return;
     result.anchors[slot.op][slot.index] = decision;
@@ -309,24 +312,6 @@ private:
   std::multimap<std::tuple<int, bool, size_t>, Offer> queue;
 };
 
-/// `xegpu-wg-to-sg-distribute` takes a transpose only between layouts that mirror each other field
-/// by field, with both orders written.
-void spellOutOrders(RewriterBase &rewriter, vector::TransposeOp op) {
-  auto source = dyn_cast<OpResult>(op.getVector());
-  Tiling layout = writtenLayout(op.getVector());
-  if (!source || !layout.has(Kind::Subgroup) || layout.rank() != op.getPermutation().size())
-    return;
-  layout.order = layout.effectiveOrder();
-  Tiling mirrored = layout.permuted(op.getPermutation());
-  if (!compare(Kind::Subgroup, mirrored, writtenLayout(op), shapeOf(op)).none())
-    return;
-  if (isa<xegpu::AnchorLayoutInterface>(source.getOwner()))
-    Slot::mainOf(source.getOwner()).write(rewriter, layout);
-  else
-    writeTemporary(rewriter, source, layout);
-  writeTemporary(rewriter, op->getOpResult(0), mirrored);
-}
-
 } // namespace
 
 const Decision *Propagation::find(Value value) const {
@@ -350,35 +335,6 @@ llvm::Expected<Propagation> propagate(FunctionOpInterface function, Kind kind,
   if (context.subgroups == 0)
     context.subgroups = subgroupsInLaunch(function, hardware->lanes());
   return Propagator(function, context, options).run();
-}
-
-void writeLayouts(RewriterBase &rewriter, FunctionOpInterface function,
-                  const Propagation &propagation) {
-  Kind kind = propagation.context.kind;
-  // A value keeps the fields of other kinds that it has, which may be all that states them.
-  std::vector<std::pair<OpResult, Tiling>> temporaries;
-  function->walk([&](Operation *op) {
-    for (OpResult value : op->getResults())
-      if (const Decision *decision = propagation.find(value);
-          decision && isVector(value) && !propagation.anchors.contains(op)) {
-        Tiling written = writtenLayout(value).fittedTo(shapeOf(value));
-        bool keep = llvm::any_of(ArrayRef{Kind::Subgroup, Kind::Inst, Kind::Lane},
-                                 [&](Kind other) { return other != kind && written.has(other); });
-        temporaries.emplace_back(value,
-                                 keep ? written.with(kind, decision->tiling) : decision->tiling);
-      }
-  });
-  clearTemporaries(rewriter, function);
-  for (auto &[value, tiling] : temporaries)
-    writeTemporary(rewriter, value, tiling);
-  for (const auto &[op, slots] : propagation.anchors)
-    for (Slot slot : Slot::allOf(op))
-      slot.write(rewriter, slots[slot.index].tiling);
-  for (const auto &[value, decision] : propagation.values)
-    if (!isVector(value))
-      writeDescriptor(rewriter, value, decision.tiling);
-  if (kind == Kind::Subgroup)
-    function->walk([&](vector::TransposeOp op) { spellOutOrders(rewriter, op); });
 }
 
 bool needsLayouts(FunctionOpInterface function, Kind kind) {

@@ -295,7 +295,7 @@ Tiling Tiling::fittedTo(Extents shape) const {
 }
 
 Dims Tiling::blockShape(Extents shape) const {
-  if (!has(Kind::Subgroup) || rank() > shape.size())
+  if (!has(Kind::Subgroup) || rank() > shape.size() || malformation(*this))
     return Dims(shape);
   Dims block(shape.drop_back(rank()));
   block.append(visible(fittedTo(shape).sgData));
@@ -303,7 +303,7 @@ Dims Tiling::blockShape(Extents shape) const {
 }
 
 Dims Tiling::tileShape(Extents shape) const {
-  if (!has(Kind::Inst) || rank() > shape.size())
+  if (!has(Kind::Inst) || rank() > shape.size() || malformation(*this))
     return blockShape(shape);
   return endingIn(shape.size(), visible(fittedTo(shape).instData));
 }

@@ -33,8 +33,9 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
   onHost({"one-shot-bufferize{bufferize-function-boundaries=true "
           "function-boundary-type-conversion=identity-layout-map}",
           "tile-xegpu-lower-matmul", "tile-xegpu-prepare{chip=" + options.chip + "}"});
-  onDevice({"tile-xegpu-propagate{layout-kind=subgroup if-needed=true}", resolve,
-            "tile-xegpu-lower-reductions", "tile-xegpu-lower-conversions{level=subgroup}",
+  onDevice({"tile-xegpu-propagate{layout-kind=subgroup if-needed=true}",
+            "tile-xegpu-resolve-conflicts{subgroups-only=true}", "tile-xegpu-lower-reductions",
+            "tile-xegpu-lower-conversions{level=subgroup}",
             "tile-xegpu-split{layout-kind=subgroup}", "xegpu-wg-to-sg-distribute", "cse"});
   // Lanes come before tiles, since they decide whether a load transposes or packs.
   onDevice({propagateLanes, resolve, "tile-xegpu-propagate{layout-kind=inst if-needed=true}",

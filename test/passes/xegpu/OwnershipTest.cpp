@@ -129,6 +129,7 @@ TEST_CASE("xegpu: a layout that cannot cut its shape is refused with the numbers
   };
   CHECK_HOLDS(problem(Tiling::subgroups({2, 2}, {32, 32}), {64, 96}),
               "96, which is no multiple of 2 x 32");
+  CHECK(Tiling::tiles({2, 0}).tileShape({8, 16}) == Dims{8, 16});
   CHECK_HOLDS(problem(Tiling::tiles({8, 16}), {12, 16}), "12, which is no multiple of 8");
   CHECK_HOLDS(problem(Tiling::subgroups({0, 2}, {8, 8}), {16, 16}), "not all positive");
   CHECK_HOLDS(problem({.sgLayout = {2, 2}, .order = {1, 1}}, {16, 16}), "the order [1, 1]");
