@@ -109,6 +109,22 @@ TEST_CASE("run: refuses sizes at which a window leaves its image") {
   CHECK_HOLDS(withImage("3:iota").err, "needs 4 in dimension 0 of %arg0");
 }
 
+TEST_CASE("run: a function of many layers gives the same sums") {
+  std::string source = "func.func @f(%x: memref<3xi32>, %sum: memref<3xi32>, %by: i32) {\n";
+  for (int layer = 0; layer < 20; ++layer)
+    source +=
+        R"(linalg.map ins(%sum, %x : memref<3xi32>, memref<3xi32>) outs(%sum : memref<3xi32>) (%s: i32, %e: i32, %o: i32) {
+  %p = arith.muli %e, %by : i32
+  %t = arith.addi %s, %p : i32
+  linalg.yield %t : i32
+}
+)";
+  Result result =
+      onSource("run", source + "return\n}",
+               {"-p", "none", "--json", "--input", "iota", "--input", "1", "--input", "3"});
+  CHECK(jsonAt(result, "outputs/1/values") == "[1,61,121]");
+}
+
 TEST_CASE("run: computes with 8-bit floats") {
   Result result = onSource("run", R"(func.func @f(%x: tensor<3xf8E4M3FN>) -> tensor<3xf32> {
   %twice = arith.addf %x, %x : tensor<3xf8E4M3FN>

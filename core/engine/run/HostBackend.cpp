@@ -47,7 +47,7 @@ bool needsOptimizing(const llvm::Type *type) {
 
 /// Optimizing takes longer than running a short program without.
 unsigned chooseEffort(const Invocation &invocation, const llvm::Module &module) {
-  // A whole model in one function takes a minute at full effort, and seconds to run without.
+  // A whole model takes far longer to optimize in full than to run.
   constexpr unsigned hugeModule = 50000;
   if (!invocation.mode.bench && module.getInstructionCount() > hugeModule)
     return 1;

@@ -105,6 +105,7 @@ llvm::Error bufferize(ModuleOp module) {
 llvm::Error lowerToLoops(ModuleOp module, bool scalable) {
   expandVectorOps(module);
   orderLoopsForSpeed(module);
+  outlineLayers(module);
   bool hasTiles = holdsType(module, [](Type type) {
     auto vector = dyn_cast<VectorType>(type);
     return vector && vector.getNumScalableDims() > 1;

@@ -13,7 +13,9 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 
@@ -199,16 +201,23 @@ Value combine(ImplicitLocOpBuilder &builder, const Reduction &reduction, ValueRa
   return arith::SelectOp::create(builder, active, next, sum);
 }
 
-/// A function that reduces buffers in place.
-func::FuncOp makeReducer(const Reduction &reduction, TypeRange buffers) {
-  ImplicitLocOpBuilder builder(reduction.op->getLoc(), reduction.op->getContext());
-  auto function =
-      func::FuncOp::create(builder, "tilescope_reduce", builder.getFunctionType(buffers, {}));
+/// A function that is never inlined, and so far only returns.
+func::FuncOp makeHelper(StringRef name, Location location, TypeRange arguments) {
+  ImplicitLocOpBuilder builder(location, location.getContext());
+  auto function = func::FuncOp::create(builder, name, builder.getFunctionType(arguments, {}));
   function.setPrivate();
   function.setNoInline(true);
+  builder.setInsertionPointToStart(function.addEntryBlock());
+  func::ReturnOp::create(builder);
+  return function;
+}
+
+/// A function that reduces buffers in place.
+func::FuncOp makeReducer(const Reduction &reduction, TypeRange buffers) {
+  func::FuncOp function = makeHelper("tilescope_reduce", reduction.op->getLoc(), buffers);
+  auto builder = ImplicitLocOpBuilder::atBlockBegin(function.getLoc(), &function.front());
   for (unsigned index = 0; index < buffers.size(); ++index)
     function.setArgAttr(index, "llvm.noalias", builder.getUnitAttr());
-  builder.setInsertionPointToStart(function.addEntryBlock());
   ValueRange arguments = function.getArguments();
   linalg::GenericOp::create(builder, arguments.drop_back(), arguments.take_back(), reduction.maps,
                             reduction.iterators,
@@ -216,7 +225,6 @@ func::FuncOp makeReducer(const Reduction &reduction, TypeRange buffers) {
                               ImplicitLocOpBuilder body(location, inner);
                               linalg::YieldOp::create(body, combine(body, reduction, elements));
                             });
-  func::ReturnOp::create(builder);
   return function;
 }
 
@@ -301,6 +309,27 @@ void orderLoopsForSpeed(ModuleOp module) {
                                                : linalg::generalizeNamedOp(rewriter, op);
     if (succeeded(generic))
       (void)linalg::interchangeGenericOp(rewriter, *generic, order);
+  }
+}
+
+void outlineLayers(ModuleOp module) {
+  constexpr size_t fewLayers = 16;
+  SymbolTable symbols(module);
+  for (auto parent : llvm::to_vector(module.getOps<func::FuncOp>())) {
+    auto layers = llvm::to_vector(parent.getOps<linalg::LinalgOp>());
+    if (layers.size() <= fewLayers)
+      continue;
+    for (Operation *layer : layers) {
+      SetVector<Value> used(layer->operand_begin(), layer->operand_end());
+      getUsedValuesDefinedAbove(layer->getRegions(), used);
+      ValueRange arguments = used.getArrayRef();
+      func::FuncOp function = makeHelper("tilescope_layer", layer->getLoc(), arguments.getTypes());
+      symbols.insert(function);
+      IRMapping inside;
+      inside.map(arguments, function.getArguments());
+      OpBuilder::atBlockBegin(&function.front()).clone(*layer, inside);
+      IRRewriter(layer).replaceOpWithNewOp<func::CallOp>(layer, function, arguments);
+    }
   }
 }
 

@@ -18,6 +18,10 @@ void expandVectorOps(mlir::ModuleOp module);
 /// Every element is still summed in the same order.
 void orderLoopsForSpeed(mlir::ModuleOp module);
 
+/// Gives each structured op of a long function a function of its own. LLVM's time grows with the
+/// square of the loops in one function.
+void outlineLayers(mlir::ModuleOp module);
+
 /// Frees each of `allocations` at the end of its block where it is in a loop and does not escape.
 void freeInLoops(mlir::ModuleOp module, llvm::ArrayRef<mlir::Operation *> allocations);
 
