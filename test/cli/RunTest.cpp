@@ -266,6 +266,8 @@ TEST_CASE("show: emits code for any target on any host") {
   CHECK_HOLDS(emit(bf16, {"-p", "amx", "--emit", "asm"}), "tdpbf16ps");
   CHECK_HOLDS(emit(f32, {"-p", "sme", "--emit", "asm"}), "fmopa");
   CHECK_HOLDS(emit(f32, {"-p", "none", "--target", "neoverse-n1", "--emit", "llvm"}), "aarch64");
+  CHECK_HOLDS(emit(matmulSource("32", "32", "32", "f16"), {"-p", "xegpu", "--emit", "asm"}),
+              "OpCapability");
   std::string refused =
       emit(bf16, {"-p", "host{target=znver4}", "--target", "haswell", "--emit", "asm"});
   CHECK_HOLDS(refused, "haswell");

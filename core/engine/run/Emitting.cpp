@@ -66,6 +66,11 @@ llvm::Expected<EmitRequest::Answer> emitFor(const Machine &machine, mlir::Module
 
 llvm::Error emit(const EmitRequest &request, Job &job) {
   llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = job.moduleAt(request.step);
+  // A GPU binary cannot be read back, so its code is made anew from the step that still has
+  // kernels.
+  for (uint32_t step = request.step.index;
+       module && step > 0 && holdsOps(**module, {"gpu.binary"});)
+    module = job.moduleAt({--step});
   if (!module)
     return module.takeError();
   llvm::Expected<std::vector<Machine>> machines = machinesFor(**module, job.program.target);
