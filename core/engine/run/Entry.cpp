@@ -14,6 +14,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/XeGPU/IR/XeGPU.h"
 #include "mlir/Support/DebugStringHelper.h"
 
 using namespace mlir;
@@ -144,9 +145,18 @@ void addLauncher(ModuleOp host, Operation *device, const Signature &signature) {
     types.push_back(parseType(argument.typeText, context));
   auto builder = ImplicitLocOpBuilder::atBlockEnd(device->getLoc(), host.getBody());
   host->setAttr(gpu::GPUDialect::getContainerModuleAttrName(), builder.getUnitAttr());
+  // A matrix in shared local memory is given as a memref, which the simulator copies there.
+  auto given = llvm::map_to_vector(types, [](Type type) -> Type {
+    auto matrix = dyn_cast<xegpu::MemDescType>(type);
+    return matrix ? MemRefType::get(matrix.getShape(), matrix.getElementType()) : type;
+  });
   auto launcher =
-      func::FuncOp::create(builder, calledName(signature), builder.getFunctionType(types, {}));
+      func::FuncOp::create(builder, calledName(signature), builder.getFunctionType(given, {}));
   builder.setInsertionPointToStart(launcher.addEntryBlock());
+  SmallVector<Value> operands(launcher.getArguments());
+  for (auto [operand, type] : llvm::zip(operands, types))
+    if (operand.getType() != type)
+      operand = UnrealizedConversionCastOp::create(builder, type, operand).getResult(0);
   auto constants = [&](const std::array<int64_t, 3> &extents) {
     auto constant = [&](int axis) {
       return arith::ConstantIndexOp::create(builder, extents[axis]);
@@ -157,8 +167,7 @@ void addLauncher(ModuleOp host, Operation *device, const Signature &signature) {
                   block = constants(signature.launch->block);
   auto kernel = SymbolRefAttr::get(SymbolTable::getSymbolName(device),
                                    FlatSymbolRefAttr::get(context, signature.entry));
-  gpu::LaunchFuncOp::create(builder, kernel, grid, block, Value(), launcher.getArguments(),
-                            Value());
+  gpu::LaunchFuncOp::create(builder, kernel, grid, block, Value(), operands, Value());
   func::ReturnOp::create(builder);
 }
 

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/LLVMIR/XeVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/Dialect/XeGPU/IR/XeGPU.h"
 
 namespace tilescope::simulator {
 
@@ -21,7 +22,29 @@ public:
     return view(address(owner, type.getNumElements() * emit.bytesOf(type.getElementType())), type);
   }
 
+  /// What `launch` passes for `operand`. A host memref that stands for a matrix is copied into
+  /// shared local memory before the launch, and back after it.
+  mlir::Value lend(mlir::Value operand, mlir::Operation *launch) {
+    auto cast = operand.getDefiningOp<mlir::UnrealizedConversionCastOp>();
+    if (!cast || !llvm::isa<mlir::xegpu::MemDescType>(operand.getType()))
+      return operand;
+    auto type = llvm::cast<mlir::ShapedType>(operand.getType());
+    const int64_t size = type.getNumElements() * emit.bytesOf(type.getElementType());
+    mlir::Value host = emit.basePointer(cast.getOperand(0));
+    mlir::Value device = emit.advance(address(nullptr, size), 2 * sharedLimitBytes);
+    emit.copy(device, host, size);
+    mlir::OpBuilder::InsertionGuard guard(emit);
+    emit.setInsertionPointAfter(launch);
+    emit.copy(host, device, size);
+    return device;
+  }
+
   Lowered lower(mlir::Operation *op) {
+    // This is how XeVM takes the address of a matrix that is an argument.
+    if (llvm::isa<mlir::UnrealizedConversionCastOp>(op) && op->getNumOperands() == 1 &&
+        llvm::isa<mlir::xegpu::MemDescType>(op->getOperand(0).getType()) &&
+        op->getResult(0).getType().isInteger(32))
+      return replace(op, emit.load(emit.addressOf(op->getOperand(0)), emit.getI32Type()));
     if (auto get = llvm::dyn_cast<mlir::memref::GetGlobalOp>(op); get && isShared(get.getType()))
       return replace(op, memory(get.getNameAttr().getAsOpaquePointer(), get.getType()));
     if (llvm::isa<mlir::memref::AllocOp, mlir::memref::AllocaOp>(op) &&

@@ -269,8 +269,11 @@ private:
       return refuse(launch, "it passes " + Twine(offsets.back()) + " bytes of arguments to a " +
                                 "kernel that takes " + Twine(kernel.argumentBytes));
     Value packed = emit.buffer(offsets.back());
+    SharedMemory matrices(emit);
     for (auto [operand, offset] : llvm::zip(launch.getKernelOperands(), offsets))
-      emit.store(operand, emit.advance(packed, offset));
+      emit.store(matrices.lend(operand, launch), emit.advance(packed, offset));
+    if (matrices.bytes > sharedLimitBytes)
+      return refuse(launch, "its matrices take more than 8 MB of shared local memory");
     Value body =
         func::ConstantOp::create(emit, kernel.body.getFunctionType(), kernel.body.getName());
     Value shared = launch.getDynamicSharedMemorySize();

@@ -261,3 +261,14 @@ TEST_CASE("simulator: at workgroup level each range of subgroups does its part")
   with("{sg_id_range = #xegpu.range<[0, 2]>}").expect(0, [](int64_t i) { return 1 + i / 256; });
   CHECK_HOLDS(with("").result.err, "cannot simulate gpu.subgroup_id");
 }
+
+TEST_CASE("simulator: a bare kernel may take a matrix in shared local memory") {
+  const std::string source =
+      "!m = !xegpu.mem_desc<2x16xf32>\n" + kernelSource("%m: !m", R"(%lane = gpu.lane_id
+    %v = xegpu.load_matrix %m[1, %lane] : !m, index -> f32
+    xegpu.store_matrix %v, %m[0, %lane] : f32, !m, index)");
+  for (const char *pipeline : {"none", "gpu.module(convert-xegpu-to-xevm)"})
+    Simulated(source, {"-p", pipeline, "--input", "iota"}).expect(0, [](int64_t i) {
+      return 16 + i % 16;
+    });
+}

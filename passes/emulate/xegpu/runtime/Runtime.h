@@ -11,7 +11,8 @@ namespace tilescope::simulator {
 constexpr int64_t subgroupSize = 16;
 constexpr int64_t maxBlockRank = 4;
 constexpr int64_t maxCopyRank = 8;
-/// The most shared local memory of either kind. The dynamic kind starts at this offset.
+/// Shared local memory has three parts of this size: static, dynamic, and a bare kernel's
+/// arguments.
 constexpr int64_t sharedLimitBytes = 8 << 20;
 
 /// Sites hold 64-bit fields only, so that their bytes are all defined.

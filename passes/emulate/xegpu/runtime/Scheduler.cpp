@@ -99,7 +99,7 @@ char *sharedBase() {
   // XeVM keeps addresses of shared local memory in 32 bits.
   constexpr uintptr_t lowAddress = 1 << 30;
   if (!shared.start)
-    shared.reserve(2 * sharedLimitBytes, 0, lowAddress);
+    shared.reserve(3 * sharedLimitBytes, 0, lowAddress);
   if (reinterpret_cast<uintptr_t>(shared.start + shared.bytes) > INT32_MAX)
     stopRun("the simulator found no room below 2 GB for shared local memory");
   return shared.start;
