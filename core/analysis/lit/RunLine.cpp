@@ -45,27 +45,28 @@ std::vector<Directive> readDirectives(llvm::StringRef source) {
 
 using Definitions = std::map<std::string, std::string, std::less<>>;
 
-/// Empty where the substitutions refer to themselves or grow without bound.
-std::optional<std::string> substitute(std::string text, const Definitions &definitions) {
-  for (int round = 0; round < 20; ++round) {
-    std::string next;
-    llvm::StringRef rest = text;
-    for (size_t at = rest.find("%{"); at != llvm::StringRef::npos; at = rest.find("%{")) {
-      llvm::StringRef name = rest.substr(at, 200);
-      name = name.take_front(name.find('}') + 1);
-      auto found = definitions.find(name);
-      bool known = found != definitions.end();
-      next += rest.take_front(known ? at : at + 2);
-      rest = rest.drop_front(at + (known ? name.size() : 2));
-      if (known && (next += found->second).size() > commandLengthLimit)
-        return std::nullopt;
-    }
-    next += rest;
-    if (next == text)
-      return text;
-    text = std::move(next);
+/// Appends `text` with its substitutions made. False where they refer to themselves, or use up the
+/// file's `budget` of bytes.
+bool substitute(llvm::StringRef text, const Definitions &definitions, std::string &out,
+                size_t &budget, int depth = 0) {
+  constexpr int depthLimit = 20;
+  constexpr size_t nameLimit = 100;
+  for (size_t at; (at = text.find("%{")) != llvm::StringRef::npos;) {
+    llvm::StringRef name = text.substr(at, nameLimit);
+    auto found = definitions.find(name.take_front(name.find('}') + 1));
+    bool known = found != definitions.end() && !found->first.empty();
+    out += text.take_front(known ? at : at + 2);
+    text = text.drop_front(at + (known ? found->first.size() : 2));
+    if (!known)
+      continue;
+    if (depth == depthLimit || found->second.size() >= budget)
+      return false;
+    budget -= found->second.size() + 1;
+    if (!substitute(found->second, definitions, out, budget, depth + 1))
+      return false;
   }
-  return std::nullopt;
+  out += text;
+  return true;
 }
 
 /// The commands of a shell line, without wrappers such as `not` and without redirections.
@@ -201,13 +202,13 @@ void readCommands(llvm::StringRef line, std::vector<RunLine> &runs) {
 std::vector<RunLine> readRunLines(llvm::StringRef source, llvm::StringRef folder) {
   std::vector<RunLine> runs;
   Definitions definitions;
+  size_t budget = commandLengthLimit;
   for (Directive &directive : readDirectives(source)) {
     if (!directive.isRun) {
       auto [name, value] = llvm::StringRef(directive.text).split('=');
       definitions[name.trim().str()] = value.trim();
-    } else if (std::optional<std::string> line =
-                   substitute(std::move(directive.text), definitions)) {
-      readCommands(*line, runs);
+    } else if (std::string line; substitute(directive.text, definitions, line, budget)) {
+      readCommands(line, runs);
     } else {
       runs.push_back({.problem = "its substitutions never end"});
       break;
