@@ -125,10 +125,17 @@ llvm::Error compareResults(const Kernel &kernel, const test::Scratch &folder) {
   return llvm::Error::success();
 }
 
+/// Left to the scheduler, two spinning threads can share a core, and a call then takes
+/// milliseconds.
+std::vector<std::string> withThreads(unsigned threads, llvm::StringRef program) {
+  return {"env", formatText("OMP_NUM_THREADS={0}", threads),
+          formatText("OMP_PROC_BIND={0}", threads > 1), test::findProgram(program)};
+}
+
 std::vector<std::string> peerCommand(const Kernel &kernel, unsigned threads,
                                      llvm::StringRef folder) {
-  std::vector<std::string> command = {"env", formatText("OMP_NUM_THREADS={0}", threads),
-                                      test::findProgram(peerProgram), folder.str(), kernel.type};
+  std::vector<std::string> command = withThreads(threads, peerProgram);
+  command.insert(command.end(), {folder.str(), kernel.type});
   auto [m, n, k, batch, transposedB] = kernel.shape;
   for (int64_t number : {batch, m, n, k, int64_t(kernel.model.empty() ? 1 : 3)})
     command.push_back(std::to_string(number));
@@ -151,9 +158,9 @@ llvm::Expected<Row> measure(const Kernel &kernel, unsigned threads, double targe
           .peer = test::run({peerProgram}).out,
           .target = target};
   auto ours = [&]() -> llvm::Expected<double> {
-    std::vector<std::string> command = {"tilescope", "run",       file,
-                                        "-p",        "host",      "--bench",
-                                        "--json",    "--threads", std::to_string(threads)};
+    std::vector<std::string> command = withThreads(threads, "tilescope");
+    command.insert(command.end(), {"run", file, "-p", "host", "--bench", "--json", "--threads",
+                                   std::to_string(threads)});
     bool first = row.theirs.values.empty();
     if (first)
       command.insert(command.end(), {"--save-inputs", folder.path(), "--output", folder.path()});
