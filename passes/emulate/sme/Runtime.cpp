@@ -76,6 +76,23 @@ template <class Element, int ways, class Lane, class Update>
   }
 }
 
+/// The same, several times faster where every lane is active. `update` must not branch or call.
+template <class Element, int ways, class Lane, class Update>
+[[gnu::always_inline]] inline void accumulateInVectors(const Product product, const Lane *lhs,
+                                                       const Lane *rhs, Update update) {
+  if (std::memchr(product.lhsActive, 0, ways * product.size) ||
+      std::memchr(product.rhsActive, 0, ways * product.size))
+    return accumulate<Element, ways>(product, lhs, rhs, update);
+  for (int64_t row = 0; row < product.size; ++row) {
+    auto *elements = reinterpret_cast<Element *>(product.tile + row * product.rowBytes);
+#ifdef __clang__
+#pragma clang loop vectorize(assume_safety) interleave_count(1)
+#endif
+    for (int64_t column = 0; column < product.size; ++column)
+      elements[column] = update(elements[column], lhs + ways * row, rhs + ways * column);
+  }
+}
+
 template <class T>
 T withDefaultNan(T value) {
   return std::isnan(value) ? std::numeric_limits<T>::quiet_NaN() : value;
@@ -88,7 +105,7 @@ template <class T>
                           [&](int64_t lane) { return laneAt<T>(lhs, lane); });
   auto b = activeLanes<T>(product.size, product.rhsActive, false,
                           [&](int64_t lane) { return laneAt<T>(rhs, lane); });
-  accumulate<T, 1>(product, a.data(), b.data(), [](T sum, const T *x, const T *y) {
+  accumulateInVectors<T, 1>(product, a.data(), b.data(), [](T sum, const T *x, const T *y) {
     return withDefaultNan(std::fma(*x, *y, sum));
   });
 }
@@ -155,13 +172,17 @@ void productTwoWayFloat(const Product &product, LaneType type, const void *lhs, 
   };
   Lanes<float> a = widened(lhs, product.lhsActive, product.subtract);
   Lanes<float> b = widened(rhs, product.rhsActive, false);
-  accumulate<float, 2>(product, a.data(), b.data(), [&](float sum, const float *x, const float *y) {
-    if (type == LaneType::BF16)
-      return withDefaultNan(addRoundingToOdd(
-          sum, addRoundingToOdd(multiplyBf16(x[0], y[0]), multiplyBf16(x[1], y[1]))));
-    // A product of two halves is exact as a float, so the pair is rounded only once.
-    return withDefaultNan(sum + (x[0] * y[0] + x[1] * y[1]));
-  });
+  if (type == LaneType::BF16)
+    return accumulate<float, 2>(
+        product, a.data(), b.data(), [](float sum, const float *x, const float *y) {
+          return withDefaultNan(addRoundingToOdd(
+              sum, addRoundingToOdd(multiplyBf16(x[0], y[0]), multiplyBf16(x[1], y[1]))));
+        });
+  // A product of two halves is exact as a float, so the pair is rounded only once.
+  accumulateInVectors<float, 2>(product, a.data(), b.data(),
+                                [](float sum, const float *x, const float *y) {
+                                  return withDefaultNan(sum + (x[0] * y[0] + x[1] * y[1]));
+                                });
 }
 
 int64_t integerAt(LaneType type, const void *vector, int64_t lane) {
@@ -185,12 +206,11 @@ void productInteger(const Product &product, LaneType lhsType, LaneType rhsType, 
                                 [&](int64_t lane) { return integerAt(lhsType, lhs, lane); });
   auto b = activeLanes<Element>(ways * product.size, product.rhsActive, false,
                                 [&](int64_t lane) { return integerAt(rhsType, rhs, lane); });
-  accumulate<Element, ways>(product, a.data(), b.data(),
-                            [](Element sum, const Element *x, const Element *y) {
-                              for (int k = 0; k < ways; ++k)
-                                sum += x[k] * y[k];
-                              return sum;
-                            });
+  accumulateInVectors<Element, ways>(product, a.data(), b.data(),
+                                     [](Element sum, const Element *x, const Element *y) {
+                                       sum += x[0] * y[0] + x[1] * y[1];
+                                       return ways == 2 ? sum : sum + x[2] * y[2] + x[3] * y[3];
+                                     });
 }
 
 } // namespace

@@ -109,7 +109,8 @@ void addTranspose(Operation *op, FigureSink &sink) {
   } else {
     return;
   }
-  sink.add(figure, "Transpose " + figure.loaded, Interest::Central);
+  sink.add(figure, "Transpose " + figure.loaded,
+           figure.stored.empty() ? Interest::Normal : Interest::Central);
 }
 
 /// Gives live ranges their columns: one for each of the smallest tiles that the function uses.
@@ -202,6 +203,9 @@ private:
     for (int64_t tile = 0; tile < registers; ++tile)
       figure.registers.push_back(zaTileName(registers, tile));
     figure.legend = {"in ZA", "spilled"};
+    for (LiveRangeFigure::Row &row : figure.rows)
+      if (size_t dialect = row.text.find("arm_sme."); dialect != std::string::npos)
+        row.text.erase(dialect, StringRef("arm_sme.").size());
     std::string example;
     for (Range &range : figure.ranges) {
       if (range.category == 0)
@@ -277,7 +281,7 @@ void readFunction(FunctionOpInterface function, FigureSink &sink) {
     sink.add(chart.figure, "Tile allocation",
              chart.spilled     ? Interest::Problem
              : chart.allocated ? Interest::Central
-                               : Interest::Normal);
+                               : Interest::Detail);
   }
   addMode(function, usesZa, sink);
 }
@@ -293,7 +297,10 @@ void readOp(Operation *op, FigureSink &sink) {
 }
 
 void readValue(Value value, FigureSink &sink) {
-  if (tilesIn(value.getType()))
+  // A block argument that is only passed on has no op to tell its place by.
+  bool passedOn =
+      isa<BlockArgument>(value) && llvm::all_of(value.getUsers(), llvm::IsaPred<BranchOpInterface>);
+  if (tilesIn(value.getType()) && !passedOn)
     addType(value.getType(), tileIdOf(value), value.getDefiningOp(), sink);
 }
 
