@@ -162,29 +162,22 @@ private:
 
   void place(size_t index) {
     Range &range = figure.ranges[index];
-    Type type = values[index].front().getType();
-    int64_t bytes = elementBytes(type);
-    SmallVector<std::string> places;
-    for (int64_t count = tilesIn(type); count > 0; --count) {
-      std::optional<int64_t> tile =
-          allocated ? tileIdOf(values[index]) : firstFreeTile(range, bytes);
-      std::vector<uint32_t> columns{uint32_t(registers)};
-      if (tile && !spills(tile)) {
-        columns = columnsOf(*tile, bytes);
-        places.push_back(zaTileName(bytes, *tile));
-      } else {
-        while (!isFree(columns[0], range))
-          ++columns[0];
-        range.category = 1;
-        ++spilled;
-      }
-      for (uint32_t column : columns)
-        busyUntil[column] = range.lastRow;
-      llvm::append_range(range.columns, columns);
-    }
-    homes.push_back(llvm::join(places, " "));
-    if (!places.empty())
+    int64_t bytes = elementBytes(values[index].front().getType());
+    std::optional<int64_t> tile = allocated ? tileIdOf(values[index]) : firstFreeTile(range, bytes);
+    homes.emplace_back();
+    if (tile && !spills(tile)) {
+      range.columns = columnsOf(*tile, bytes);
+      homes.back() = zaTileName(bytes, *tile);
       range.description += "\nin " + homes.back();
+    } else {
+      range.columns = {uint32_t(registers)};
+      while (!isFree(range.columns[0], range))
+        ++range.columns[0];
+      range.category = 1;
+      ++spilled;
+    }
+    for (uint32_t column : range.columns)
+      busyUntil[column] = range.lastRow;
   }
 
   /// Names the ranges that are in ZA while `range` is not.
@@ -226,7 +219,7 @@ private:
   std::vector<SmallVector<Value>> values;
   int64_t registers = 1;
   std::map<uint32_t, uint32_t> busyUntil;
-  /// For each range, its tiles in ZA.
+  /// For each range, its tile in ZA, or empty.
   std::vector<std::string> homes;
 };
 
@@ -267,21 +260,26 @@ void addMode(FunctionOpInterface function, bool usesZa, FigureSink &sink) {
     sink.add(figure, "Modes of " + figure.function, Interest::Detail);
 }
 
+/// Whether `op` shows that its function's values do not stand one to one for tiles in ZA: before
+/// they are split and unmasked, and after the conversion to intrinsics, which leaves dead ones.
+bool obscuresTiles(Operation *op) {
+  int64_t most = isa<vector::MaskOp>(op) ? 0 : 1;
+  return op->getName().getStringRef().starts_with("arm_sme.intr.") ||
+         llvm::any_of(op->getResultTypes(), [&](Type type) { return tilesIn(type) > most; });
+}
+
 void readFunction(FunctionOpInterface function, FigureSink &sink) {
-  bool hasTiles = false, usesZa = false, lowered = false;
+  bool hasTiles = false, usesZa = false, obscured = false;
   function.walk([&](Operation *op) {
     hasTiles |= llvm::any_of(op->getResultTypes(), tilesIn);
-    lowered |= op->getName().getStringRef().starts_with("arm_sme.intr.");
     usesZa |= op->getName().getDialectNamespace() == "arm_sme" && aarch64::instructionOf(op);
+    obscured |= obscuresTiles(op);
   });
-  // The conversion to intrinsics leaves tile values behind that no longer mean anything.
-  if (hasTiles && !lowered) {
-    AllocationChart chart(findLiveRanges(function, *sink.printed, tilesIn));
-
-    sink.add(chart.figure, "Tile allocation",
-             chart.spilled     ? Interest::Problem
-             : chart.allocated ? Interest::Central
-                               : Interest::Detail);
+  if (hasTiles && !obscured) {
+    AllocationChart chart(
+        findLiveRanges(function, *sink.printed, [](Type type) { return tilesIn(type) == 1; }));
+    Interest interest = chart.allocated ? Interest::Central : Interest::Detail;
+    sink.add(chart.figure, "Tile allocation", chart.spilled ? Interest::Problem : interest);
   }
   addMode(function, usesZa, sink);
 }
