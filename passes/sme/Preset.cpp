@@ -59,6 +59,8 @@ PresetRegistration<> preset("sme", "Matmuls and scalable vector code on Arm's ma
 } // namespace
 
 Steps tileSteps() {
+  std::string streaming = "func.func(enable-arm-streaming{streaming-mode=streaming-locally "
+                          "za-mode=new-za if-required-by-ops})";
   return {"tile-sme-split-reads",
           "tile-sme-tile-ops",
           "tile-sme-fit-transfers",
@@ -74,8 +76,7 @@ Steps tileSteps() {
           "tile-sme-copy-tiles",
           "convert-arm-sme-to-scf",
           "convert-vector-to-scf{full-unroll}",
-          "func.func(enable-arm-streaming{streaming-mode=streaming-locally za-mode=new-za "
-          "if-required-by-ops})",
+          streaming,
           "convert-scf-to-cf",
           "tile-sme-allocate-tiles",
           "func.func(convert-arm-sme-to-llvm)",

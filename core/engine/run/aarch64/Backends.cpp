@@ -5,6 +5,7 @@
 #include "core/engine/run/aarch64/KnownAnswers.h"
 #include "core/model/Error.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Program.h"
