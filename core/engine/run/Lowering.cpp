@@ -91,8 +91,8 @@ llvm::Error bufferize(ModuleOp module) {
   // A conversion folds, and MLIR's folder drops the bounds check of a scalable transfer.
   if (!needsAArch64(module))
     passes.emplace_back("convert-bufferization-to-memref");
-  if ((error = runPasses(module, passes)))
-    return error;
+  if (llvm::Error failure = runPasses(module, passes))
+    return failure;
   SmallVector<Operation *> made;
   module.walk([&](memref::AllocOp op) {
     if (!programsOwn.contains(op))
