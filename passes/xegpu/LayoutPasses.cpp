@@ -18,6 +18,11 @@ struct LayoutPass : PassWrapper<Derived, OperationPass<>> {
     emitError(op->getLoc(), message);
     this->signalPassFailure();
   }
+
+private:
+  friend Derived;
+  LayoutPass() = default;
+  LayoutPass(const LayoutPass &) = default;
 };
 
 auto kindValues() {

@@ -42,8 +42,9 @@ std::optional<std::string> malformation(const Tiling &tiling) {
   for (const Dims &layout : {tiling.sgLayout, tiling.laneLayout}) {
     int64_t owners = 1;
     for (int64_t size : layout)
-      if ((owners *= size) > mostOwners)
-        return formatText("{0} has more than {1} owners", indicesText(layout), mostOwners);
+      owners = std::min(owners * size, mostOwners + 1);
+    if (owners > mostOwners)
+      return formatText("{0} has more than {1} owners", indicesText(layout), mostOwners);
   }
   Dims order = tiling.effectiveOrder();
   llvm::sort(order);

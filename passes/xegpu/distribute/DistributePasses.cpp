@@ -92,6 +92,10 @@ struct DistributePass : TilePass<Derived> {
         this->signalPassFailure();
     return llvm::Error::success();
   }
+
+private:
+  friend Derived;
+  DistributePass() = default;
 };
 
 struct SplitPass : DistributePass<SplitPass> {

@@ -6,6 +6,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
@@ -385,6 +386,14 @@ bool countsItsRuns(Operation *op) {
          hasEffect<MemoryEffects::Read>(op) && op->getNumResults() > 0;
 }
 
+void confineToFirstLane(RewriterBase &rewriter, Operation *op) {
+  rewriter.setInsertionPoint(op);
+  Value lane = gpu::LaneIdOp::create(rewriter, op->getLoc(), IntegerAttr());
+  Value first = arith::CmpIOp::create(rewriter, op->getLoc(), arith::CmpIPredicate::eq, lane,
+                                      arith::ConstantIndexOp::create(rewriter, op->getLoc(), 0));
+  rewriter.moveOpBefore(op, scf::IfOp::create(rewriter, op->getLoc(), first).thenYield());
+}
+
 } // namespace
 
 LogicalResult distributeToLanes(RewriterBase &rewriter, FunctionOpInterface function,
@@ -397,6 +406,7 @@ LogicalResult distributeToLanes(RewriterBase &rewriter, FunctionOpInterface func
   });
   if (checked.wasInterrupted() || failed(LaneDistributor(rewriter, function, lanes).run(function)))
     return failure();
+  function->walk([&](gpu::PrintfOp op) { confineToFirstLane(rewriter, op); });
   auto dropLayouts = [&](ValueRange all) {
     for (Value value : all)
       if (isa<xegpu::TensorDescType>(value.getType()))

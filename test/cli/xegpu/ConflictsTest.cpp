@@ -43,7 +43,7 @@ TEST_CASE("xegpu: conflicts are found by ownership, and say how much moves") {
 }
 
 TEST_CASE("xegpu: what moves nothing by accident is a note, and what agrees is nothing") {
-  for (auto [name, words] : std::map<std::string, const char *>{
+  for (const auto &[name, words] : std::map<std::string, const char *>{
            {"two-stores-inst-data", "instruction tiles only"},
            {"dpas-b-and-store", "only the packing differs"},
            {"reduce-across-subgroups", "spans 2 subgroups"},
@@ -97,10 +97,10 @@ TEST_CASE("xegpu: every repair on offer makes the numbers right") {
 }
 
 TEST_CASE("xegpu: a look-up gives all the owners of an element") {
-  Result result = run({"tilescope", "layout", "--attr",
-                       "#xegpu.layout<sg_layout = [2, 2], sg_data = [16, 32], inst_data = [8, 16], "
-                       "lane_layout = [1, 16], lane_data = [2, 1], order = [0, 1]>",
-                       "--shape", "32x32", "--at", "27,18", "--json"});
+  const char *layout = "#xegpu.layout<sg_layout = [2, 2], sg_data = [16, 32], inst_data = [8, 16], "
+                       "lane_layout = [1, 16], lane_data = [2, 1], order = [0, 1]>";
+  Result result =
+      run({"tilescope", "layout", "--attr", layout, "--shape", "32x32", "--at", "27,18", "--json"});
   CHECK(jsonAt(result, "owners") == R"([{"lane":2,"round":0,"subgroup":1,"tile":3,"value":3},)"
                                     R"({"lane":2,"round":0,"subgroup":3,"tile":3,"value":3}])");
   CHECK_HOLDS(jsonAt(result, "text"), "shared by 2");

@@ -11,6 +11,7 @@ gpu.module @m {
     %one = vector.extract %v[3, 21] : f32 from vector<16x32xf32>
     %row = vector.extract %v[7] : vector<32xf32> from vector<16x32xf32>
     %total = vector.reduction <add>, %row, %one : vector<32xf32> into f32
+    gpu.printf "%f\n", %total : f32
     %totals = vector.broadcast %total : f32 to vector<16x16xf32>
     %sum = arith.addf %both, %totals : vector<16x16xf32>
     %w = vector.insert_strided_slice %sum, %v {offsets = [0, 9], strides = [1, 1]} : vector<16x16xf32> into vector<16x32xf32>
