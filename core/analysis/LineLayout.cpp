@@ -20,8 +20,10 @@ LineLayout layOutLine(llvm::StringRef line, Language language, int columns, int 
   const char *done = shown.begin();
   auto newRow = [&] {
     column = indent;
-    layout.cut |= layout.rows == maxRows;
-    return layout.rows < maxRows && ++layout.rows;
+    bool hasRoom = layout.rows < maxRows;
+    layout.rows += hasRoom;
+    layout.cut |= !hasRoom;
+    return hasRoom;
   };
   for (const Token &token : lexLine(shown, language)) {
     bool afterSpace = done < token.text.begin();

@@ -202,7 +202,8 @@ TEST_CASE("window: a log in another project's dialects steps, diffs and finds de
 TEST_CASE("window: files open by dialog and from the recent list, and settings last") {
   SKIP_UNLESS(Ui::available(), needsDisplay);
   Scratch scratch;
-  std::string file = scratch.write("é 100%s ##.mlir", arithmetic), config = scratch.path("config");
+  scratch.write("é 100%s ##.mlir", arithmetic);
+  std::string config = scratch.path("config");
   {
     Ui ui({"--size", "1280x720"}, config);
     ui.key("ctrl+o");

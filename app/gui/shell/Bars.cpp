@@ -7,8 +7,11 @@
 #include "app/gui/widgets/QuickPick.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Path.h"
 #include "llvm/TargetParser/Host.h"
+
+#include <cmath>
 
 namespace tilescope::gui {
 namespace {

@@ -11,6 +11,8 @@
 
 #include "llvm/Support/Path.h"
 
+#include <cmath>
+
 namespace tilescope::gui {
 namespace {
 

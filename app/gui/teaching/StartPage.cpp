@@ -8,6 +8,8 @@
 
 #include "llvm/Support/Path.h"
 
+#include <cmath>
+
 namespace tilescope::gui {
 namespace {
 

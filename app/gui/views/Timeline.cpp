@@ -2,6 +2,8 @@
 #include "app/gui/views/Views.h"
 #include "app/gui/widgets/Picker.h"
 
+#include <cmath>
+
 namespace tilescope::gui {
 namespace {
 

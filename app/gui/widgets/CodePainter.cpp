@@ -4,6 +4,8 @@
 #include "app/gui/widgets/Widgets.h"
 #include "core/model/Error.h"
 
+#include <cmath>
+
 namespace tilescope::gui {
 
 /// A line of one of the texts, and where it goes.
@@ -114,7 +116,7 @@ void CodePainter::paintCode(const Cell &cell) {
     end = {at.x + size.x, at.y};
     widest = std::max(widest, piece.column + piece.width);
   }
-  if (layout.cut || (cell.isAfter() && rows.folded(cell.line)))
+  if ((layout.cut && rows.wrap) || (cell.isAfter() && rows.folded(cell.line)))
     paintBadge({std::min(end.x + px(30), cell.max.x), end.y + rows.lineHeight / 2}, "…",
                Tone::Accent);
   list.PopClipRect();

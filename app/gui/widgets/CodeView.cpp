@@ -4,6 +4,8 @@
 
 #include "llvm/ADT/StringExtras.h"
 
+#include <cmath>
+
 namespace tilescope::gui {
 
 static CodeView *activeView = nullptr;
@@ -114,7 +116,7 @@ static void dragScrollBar(CodeRows &rows, ImVec2 min, ImVec2 max, int64_t rowsIn
   double row = (ImGui::GetMousePos().y - min.y) / double(max.y - min.y) * rows.rows().size();
   if (ImGui::IsItemActivated())
     grip = row >= rows.top && row < rows.top + rowsInSight ? row - rows.top : rowsInSight / 2.0;
-  rows.place(static_cast<int64_t>(row - grip), 0);
+  rows.place(static_cast<int64_t>(row - grip), 0.F);
 }
 
 void CodeView::drawRows(const char *id, Events &events) {

@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 
+#include <cmath>
 #include <imgui_stdlib.h>
 
 namespace tilescope::gui {
