@@ -37,7 +37,7 @@ Life summarize(const LineageRequest::Answer &steps) {
 }
 
 void drawStage(App &app, const Trace &trace, const Life::Stage &stage, bool current) {
-  constexpr size_t listed = 8;
+  constexpr size_t listed = 4;
   ImGui::PushID(&stage);
   label(std::to_string(stage.step), current ? theme().accent : theme().faint, Font::Strong);
   ImGui::SameLine(px(44));
@@ -54,8 +54,7 @@ void drawStage(App &app, const Trace &trace, const Life::Stage &stage, bool curr
   if (stage.groups.empty())
     label("removed", theme().faint);
   else if (stage.groups.size() > listed)
-    label(formatText("and {0} other kinds", stage.groups.size() - listed), theme().faint,
-          Font::Small);
+    label(formatText("and {0} more", stage.groups.size() - listed), theme().faint, Font::Small);
   ImGui::EndGroup();
   ImGui::Spacing();
   ImGui::PopID();

@@ -28,15 +28,15 @@ Kin follow(const History &history, const Kin &kin, uint32_t step, Direction dire
   return next;
 }
 
-/// 2 for a contraction at any level, 1 for what may hold one or be part of one.
+/// 4 for a contraction at any level, 3 for what may hold one, 2 for a part of one.
 int multiplyLikeness(llvm::StringRef name) {
   auto holdsAny = [&](std::initializer_list<llvm::StringRef> words) {
     return llvm::any_of(words, [&](llvm::StringRef word) { return name.contains(word); });
   };
   if (holdsAny({"matmul", "contract", ".dot", "fma", "fmuladd", "outerproduct", "tile_mul", "mop",
                 "dpas", "xevm.mma", "call_intrinsic"}))
-    return 2;
-  return holdsAny({"linalg.generic", "multi_reduction", "mulf", "fmul"});
+    return 4;
+  return name == "linalg.generic" ? 3 : 2 * holdsAny({"multi_reduction", "mulf", "fmul"});
 }
 
 /// How well `candidate` stands for `subject`, for a selection to follow.
@@ -47,7 +47,7 @@ int likeness(const History &history, OpId subject, OpId candidate, bool guess) {
   score += candidate == subject ? 1000 : 0;
   score += was.name == is.name ? 30 : 0;
   score += wasName.rsplit('.').second == name.rsplit('.').second ? 10 : 0;
-  score += multiplyLikeness(wasName) ? 20 * multiplyLikeness(name) : 0;
+  score += multiplyLikeness(wasName) ? 10 * multiplyLikeness(name) : 0;
   score += was.sourceLine == is.sourceLine ? 5 : 0;
   if (is.isConstant != was.isConstant || name.contains("cast") || name.ends_with("yield"))
     score -= 8;

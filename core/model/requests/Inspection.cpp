@@ -42,6 +42,13 @@ std::vector<RelativeGroup> groupByName(const std::vector<Relative> &relatives) {
     if (group.first.guess && !relative.guess)
       group.first = relative;
   }
+  auto isPlumbing = [](const RelativeGroup &group) {
+    return llvm::any_of(
+        std::array{"constant", "yield", "empty", "poison", "cast", "affine.", "value"},
+        [&](const char *word) { return llvm::StringRef(group.first.op.name).contains(word); });
+  };
+  if (!groups.empty())
+    std::stable_partition(groups.begin() + 1, groups.end(), std::not_fn(isPlumbing));
   return groups;
 }
 

@@ -22,6 +22,7 @@ struct RelativeGroup {
   std::string text() const;
 };
 
+/// The first relative's group comes first, and constants, casts and the like last.
 std::vector<RelativeGroup> groupByName(const std::vector<Relative> &relatives);
 
 /// The life of the op on a line of a step's printed IR. The first answer for a run takes a replay
