@@ -42,6 +42,8 @@ convert-vector-to-llvm: Turns vector ops, and those of the target dialects that 
   LLVM instructions and intrinsics. A vector of several dimensions becomes an array of flat ones.
 convert-to-llvm: Turns the remaining arith, memref, func and cf ops into the LLVM dialect. Each op
   then stands for one piece of LLVM IR.
+arith-expand: Rewrites arithmetic that LLVM has no instruction for, such as a division that rounds
+  up, as simpler ops. The lowering to LLVM can then take all of it.
 convert-arith-to-llvm: Turns arithmetic into the LLVM dialect. Most ops map to one instruction.
 convert-func-to-llvm: Turns functions and calls into the LLVM dialect. A memref argument is spread
   into its pointers, offset, sizes and strides.
