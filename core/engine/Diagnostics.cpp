@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/Operation.h"
 #include "mlir/IR/Verifier.h"
 
 namespace tilescope {

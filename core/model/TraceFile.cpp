@@ -111,7 +111,7 @@ public:
       if (kind == "program")
         readProgram(*record);
       else if (kind == "step")
-        readStep(std::move(*record));
+        readStep(*record);
     }
     if (!hasProgram && found.empty())
       return makeError("{0} is a damaged trace: none of its steps is whole",
@@ -133,7 +133,7 @@ private:
     hasProgram = true;
   }
 
-  void readStep(Record record) {
+  void readStep(const Record &record) {
     int64_t index = record.fields.getInteger("index").value_or(-1);
     if (index < 0 || index > 1'000'000)
       return;

@@ -118,7 +118,7 @@ llvm::Expected<std::unique_ptr<TraceFeed>> openInput(Workers &workers, const Ope
   // A worker keeps a plugin for good, and the user may have rebuilt it.
   if (!options.dialects.dialectPlugins.empty() || !options.dialects.passPlugins.empty())
     workers.dropIdle();
-  auto inBackground = [&](auto read) {
+  auto inBackground = [&](const auto &read) {
     return makeReaderFeed(workers, options, "reading " + name,
                           [=](const Reading &reading) { return read(options, reading); });
   };

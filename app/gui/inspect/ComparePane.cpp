@@ -5,6 +5,8 @@
 #include "app/gui/widgets/Picker.h"
 #include "core/analysis/RunComparison.h"
 
+#include <cmath>
+
 namespace tilescope::gui {
 namespace {
 

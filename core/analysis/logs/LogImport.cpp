@@ -6,6 +6,7 @@
 #include "core/analysis/logs/PassOrder.h"
 #include "core/model/Error.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
 
 #include <map>

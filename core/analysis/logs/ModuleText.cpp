@@ -53,7 +53,8 @@ llvm::StringMap<llvm::StringRef> nestedUnits(llvm::StringRef op) {
       continue;
     }
     if (!opens) {
-      units.try_emplace(open.back().unit.key(), open.back().start, rest.data() - open.back().start);
+      units.try_emplace(open.back().unit.key(), open.back().start,
+                        rest.begin() - open.back().start);
       open.pop_back();
     }
   }
@@ -66,7 +67,7 @@ namespace {
 class AliasExpander {
 public:
   explicit AliasExpander(const Dump &dump) {
-    llvm::StringRef above(dump.body.data(), dump.op.data() - dump.body.data());
+    llvm::StringRef above = dump.body.take_front(dump.op.begin() - dump.body.begin());
     llvm::StringRef below = dump.body.substr(above.size() + dump.op.size());
     for (llvm::StringRef part : {above, below})
       for (llvm::StringRef line : llvm::split(part, '\n'))

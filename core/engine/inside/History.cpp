@@ -130,9 +130,11 @@ private:
   }
 
   void flush(Subject &subject) {
-    for (History::Try tried : std::exchange(subject.tries, {}))
-      if ((tried.op = subject.id) != noOp)
+    for (History::Try tried : std::exchange(subject.tries, {})) {
+      tried.op = subject.id;
+      if (tried.op != noOp)
         step.tries.push_back(tried);
+    }
   }
 
   OpId identify(mlir::Operation *op) {

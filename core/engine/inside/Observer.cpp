@@ -2,6 +2,7 @@
 
 #include "core/model/Error.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 #include "mlir/IR/BuiltinOps.h"
 

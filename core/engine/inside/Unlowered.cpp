@@ -10,6 +10,7 @@
 #include "core/model/requests/LineageRequest.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Pass/PassRegistry.h"
 #include "mlir/Target/LLVMIR/LLVMTranslationInterface.h"
 
 namespace tilescope {
