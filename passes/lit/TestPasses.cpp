@@ -56,14 +56,14 @@ struct SmeOptions : mlir::PassPipelineOptions<SmeOptions> {
 };
 
 void lowerToArmSme(mlir::OpPassManager &manager, const SmeOptions &options) {
+  const char *streaming = "func.func(enable-arm-streaming{streaming-mode=streaming-locally "
+                          "za-mode=new-za if-required-by-ops})";
   addSteps(manager, {"arm-sme-vector-legalization", "canonicalize", "cse",
                      "convert-arith-to-arm-sme", "convert-vector-to-arm-sme"});
   if (options.fuse)
     addSteps(manager, {"func.func(arm-sme-outer-product-fusion)"});
   addSteps(manager,
-           {"convert-arm-sme-to-scf", "convert-vector-to-scf{full-unroll}",
-            "func.func(enable-arm-streaming{streaming-mode=streaming-locally za-mode=new-za "
-            "if-required-by-ops})",
+           {"convert-arm-sme-to-scf", "convert-vector-to-scf{full-unroll}", streaming,
             "convert-scf-to-cf",
             options.dumpRanges ? "func.func(convert-arm-sme-to-llvm{dump-tile-live-ranges})"
                                : "func.func(convert-arm-sme-to-llvm)",

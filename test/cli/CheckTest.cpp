@@ -151,13 +151,14 @@ TEST_CASE("check: sweeps the vector lengths") {
 }
 
 TEST_CASE("check: no false alarm on stock loop and vector passes with inexact data") {
+  const char *pipeline =
+      "linalg-block-pack-matmul{block-factors=4,8,16},tile-widen-accumulators,tile-"
+      "lower-packs,one-shot-bufferize{bufferize-function-boundaries},convert-linalg-to-"
+      "affine-loops,func.func(affine-loop-tile{tile-size=3})";
   for (const char *type : {"f32", "bf16", "f16"})
     checkAllSame(
         onSource("check", matmulSource("13", "18", "150", type, type),
-                 {"--input", "noise", "--input", "noise", "--input", "noise", "-p",
-                  "linalg-block-pack-matmul{block-factors=4,8,16},tile-widen-accumulators,tile-"
-                  "lower-packs,one-shot-bufferize{bufferize-function-boundaries},convert-linalg-to-"
-                  "affine-loops,func.func(affine-loop-tile{tile-size=3})"}));
+                 {"--input", "noise", "--input", "noise", "--input", "noise", "-p", pipeline}));
 }
 
 TEST_CASE("check: no false alarm on the public kernels") {

@@ -165,6 +165,18 @@ TEST_CASE("run: saved inputs give the same results again, and a seed other ones"
             .out == first.out);
 }
 
+TEST_CASE("run: an output never replaces an input file") {
+  Scratch scratch;
+  std::string data = npyBytes(Tensor::zeros(ElementType::F32, {3})),
+              file = scratch.write("arg0.npy", data);
+  Result result = onSource("run",
+                           "func.func @f(%m: memref<3xf32>) { linalg.exp ins(%m : memref<3xf32>) "
+                           "outs(%m : memref<3xf32>) return }",
+                           {"-p", "none", "--input", file, "--output", scratch.path()});
+  CHECK_HOLDS(result.err, "would replace the input");
+  CHECK(readFile(file) == data);
+}
+
 TEST_CASE("run: prints what the program prints, with the runner utilities at hand") {
   std::string source = mainWith(R"(%t = arith.constant dense<[1.5, 2.5]> : tensor<2xf32>
   %u = tensor.cast %t : tensor<2xf32> to tensor<*xf32>

@@ -47,6 +47,7 @@ public:
                         comparison.first ? comparison.first->indices[axis] : 0, 0,
                         actual.shape[axis] - 1});
     std::vector<std::string> titles;
+    titles.reserve(layouts.size() + 1);
     for (const PlacedLayout &each : layouts)
       titles.push_back(each.title);
     titles.emplace_back("none");
@@ -431,10 +432,10 @@ private:
 
 } // namespace
 
-std::vector<PlacedLayout> rankLayouts(std::vector<NamedLayout> layouts, const Tensor &tensor,
+std::vector<PlacedLayout> rankLayouts(llvm::ArrayRef<NamedLayout> layouts, const Tensor &tensor,
                                       const Comparison &comparison) {
   std::vector<PlacedLayout> ranked;
-  for (NamedLayout &each : layouts)
+  for (const NamedLayout &each : layouts)
     if (layoutFits(each.layout, tensor.shape))
       ranked.push_back({each, placeErrors(each.layout, tensor, comparison)});
   std::ranges::stable_sort(ranked, {}, [](const PlacedLayout &each) { return each.places.share; });

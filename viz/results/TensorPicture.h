@@ -15,7 +15,7 @@ struct PlacedLayout : NamedLayout {
 };
 
 /// Those that fit the tensor, the one that explains its errors best first.
-std::vector<PlacedLayout> rankLayouts(std::vector<NamedLayout> layouts, const Tensor &tensor,
+std::vector<PlacedLayout> rankLayouts(llvm::ArrayRef<NamedLayout> layouts, const Tensor &tensor,
                                       const Comparison &comparison);
 
 /// A heat map above a table of numbers. With `expected`, that and the errors stand beside it, under

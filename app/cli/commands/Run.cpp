@@ -7,6 +7,8 @@
 #include "core/analysis/RunSummary.h"
 #include "viz/results/ResultsPicture.h"
 
+#include "llvm/Support/FileSystem.h"
+
 namespace tilescope {
 namespace {
 
@@ -23,17 +25,34 @@ class RunCommand : public Command {
     flags.flag("--compare", request.compare, "Also run the input, and compare the results");
   }
 
+  /// An argument's file has one name before the call and after it, so it could replace its source.
+  llvm::Error checkNothingIsLost(const Execution &execution) const {
+    for (const NamedTensor &output : execution.outputs) {
+      std::string name = "/" + fileStem(output.name) + ".npy";
+      std::vector<std::string> sources = request.settings.inputs;
+      if (!inputFolder.empty())
+        sources.push_back(inputFolder + name);
+      for (const std::string &source : sources)
+        if (llvm::sys::fs::equivalent(source, outputFolder + name))
+          return makeError("--output would replace the input {0}; give it another folder", source);
+    }
+    return llvm::Error::success();
+  }
+
   llvm::Error save(const RunRequest::Answer &answer) {
     if (!inputFolder.empty())
       for (auto [argument, tensor] :
            llvm::zip(answer.experiment.signature.arguments, answer.experiment.inputs))
         if (llvm::Error error = saveNpy(inputFolder, argument.name, tensor).takeError())
           return error;
-    if (!outputFolder.empty())
-      for (const NamedTensor &output : answer.execution.outputs)
-        if (llvm::Error error = saveNpy(outputFolder, output.name, output.tensor)
-                                    .moveInto(savedFiles.emplace_back()))
-          return error;
+    if (outputFolder.empty())
+      return llvm::Error::success();
+    if (llvm::Error error = checkNothingIsLost(answer.execution))
+      return error;
+    for (const NamedTensor &output : answer.execution.outputs)
+      if (llvm::Error error =
+              saveNpy(outputFolder, output.name, output.tensor).moveInto(savedFiles.emplace_back()))
+        return error;
     return llvm::Error::success();
   }
 

@@ -127,7 +127,8 @@ llvm::Expected<Tensor> takeResult(const Parameter &result, const uint8_t *&retur
   if (result.unranked) {
     std::vector<int64_t> words = takeWords(returned, 2);
     rank = words[0];
-    if (rank > 64 || !(elsewhere = memory(words[1], 8 * (3 + 2 * rank))))
+    elsewhere = rank > 64 ? nullptr : memory(words[1], 8 * (3 + 2 * rank));
+    if (!elsewhere)
       return makeError("its descriptor is not valid");
   }
   std::vector<int64_t> words = takeWords(elsewhere ? elsewhere : returned, 3 + 2 * rank);
@@ -174,7 +175,8 @@ llvm::Expected<Tensor> readMemRef(ElementType type, llvm::ArrayRef<int64_t> desc
   bool readable = true;
   forEachRun(shape, strides, [&](int64_t dense, int64_t strided, int64_t count) {
     const uint8_t *from = memory(descriptor[0] + (descriptor[1] + strided) * width, count * width);
-    if ((readable &= from != nullptr))
+    readable &= from != nullptr;
+    if (readable)
       std::memcpy(&tensor.bytes[dense * width], from, count * width);
   });
   if (!readable)

@@ -5,6 +5,8 @@
 #include "core/engine/run/Entry.h"
 #include "core/engine/run/Machine.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <fcntl.h>
 #include <mutex>
 #include <poll.h>
