@@ -68,7 +68,8 @@ Task::~Task() {
 void Task::cancel() { eventfd_write(cancelEvent, 1); }
 
 Outcome Task::serve(const Order &order) {
-  llvm::Expected<std::unique_ptr<WorkerProcess>> taken = workers.take();
+  llvm::Expected<std::unique_ptr<WorkerProcess>> taken =
+      order.freshWorker ? WorkerProcess::spawn() : workers.take();
   if (!taken)
     return toOutcome(taken.takeError());
   WorkerProcess &worker = **taken;

@@ -49,6 +49,8 @@ public:
     std::vector<std::shared_ptr<const Snapshot>> snapshots;
     std::string name, request;
     double timeoutSeconds = 0;
+    /// Whether it needs a process in which no pass has run yet.
+    bool freshWorker = false;
   };
 
   Task(Workers &workers, Order order);

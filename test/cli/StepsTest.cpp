@@ -222,3 +222,14 @@ TEST_CASE("steps: only the engine, the passes and their tests include MLIR") {
           CHECK(!llvm::StringRef(text).contains(forbidden));
       }
 }
+
+TEST_CASE("steps: every public file opens, or is refused with a cause") {
+  SKIP_UNLESS(publicCorpus(), "TILESCOPE_PUBLIC_CORPUS is unset");
+  for (const std::string &file : filesBelow(*publicCorpus())) {
+    Result result = run({"tilescope", "steps", file, "-p", "canonicalize"});
+    INFO(file << "\n" << result.err);
+    CHECK((result.status == 0 ||
+           (result.status == 2 && llvm::StringRef(result.err).contains("MLIR 22")) ||
+           llvm::StringRef(result.err).contains("an older MLIR")));
+  }
+}

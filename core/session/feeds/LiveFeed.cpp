@@ -15,6 +15,9 @@ std::vector<Step> reusableSteps(const Trace *earlier, const Program &program) {
   if (!earlier || !earlier->program.replayable || earlier->program.source != program.source ||
       earlier->program.dialects != program.dialects)
     return {};
+  // MLIR names the strings that a program prints by a counter that lasts as long as its process.
+  if (llvm::StringRef(program.source.bytes).contains("print str"))
+    return {};
   return llvm::ArrayRef(earlier->steps).take_while([](const Step &step) {
     return step.status == StepStatus::Ok && step.ir;
   });
@@ -32,7 +35,8 @@ public:
                                       {},
                                       TraceRequest::name,
                                       encode(request),
-                                      options.timeoutSeconds});
+                                      options.timeoutSeconds,
+                                      /*freshWorker=*/reusable.empty()});
   }
 
   bool update(Trace &trace) override {
