@@ -3,17 +3,41 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 #include <stb_truetype.h>
 
 namespace tilescope::viz {
 
+/// Where the XDG specification has fonts, the user's first, and where conda puts them.
+static std::vector<std::string> fontFolders() {
+  auto setting = [](const char *name, const std::string &otherwise) {
+    const char *value = std::getenv(name);
+    return value && *value ? value : otherwise;
+  };
+  std::string roots = setting("XDG_DATA_HOME", setting("HOME", "") + "/.local/share") + ":" +
+                      setting("XDG_DATA_DIRS", "") + ":" + setting("CONDA_PREFIX", "") +
+                      ":/usr/local/share:/usr/share";
+  std::vector<std::string> folders;
+  for (llvm::StringRef root : llvm::split(roots, ':'))
+    if (root.starts_with("/"))
+      folders.push_back(root.str() + "/fonts");
+  return folders;
+}
+
 std::string fontPath(Face face) {
-  constexpr const char *files[] = {"opentype/inter/Inter-Regular.otf",
-                                   "opentype/inter/Inter-SemiBold.otf",
-                                   "truetype/jetbrains-mono/JetBrainsMono-Regular.ttf"};
-  std::string path = std::string("/usr/share/fonts/") + files[static_cast<int>(face)];
-  return llvm::sys::fs::exists(path) ? path : "";
+  constexpr const char *stems[] = {"Inter-Regular", "Inter-SemiBold", "JetBrainsMono-Regular"};
+  std::string stem = stems[static_cast<int>(face)];
+  for (const std::string &folder : fontFolders()) {
+    // An entry that cannot be read is passed over.
+    std::error_code ignored;
+    for (llvm::sys::fs::recursive_directory_iterator entry(folder, ignored), end; entry != end;
+         entry.increment(ignored))
+      if (llvm::StringRef name = llvm::sys::path::filename(entry->path());
+          (name == stem + ".otf" || name == stem + ".ttf") && llvm::sys::fs::exists(entry->path()))
+        return entry->path();
+  }
+  return "";
 }
 
 std::u32string characters(llvm::StringRef text) {

@@ -170,10 +170,28 @@ private:
     for (auto &[rect, text] : labels) {
       if (rect.height < style.size || rect.width < textWidth(text, style))
         continue;
-      style.color = fillAt(rows.indexAt(rect.center().y), columns.indexAt(rect.center().x)).ink();
-      scene.text(rect.center(), std::move(text), style);
+      paintLabel(rect, std::move(text), style);
     }
     return true;
+  }
+
+  /// No one ink suits both data and padding, so a label that lies on both gets a plate.
+  void paintLabel(const Rect &block, std::string text, TextStyle style) {
+    Size size{textWidth(text, style), style.size};
+    Rect ink{block.center().x - size.width / 2, block.center().y - size.height / 2, size.width,
+             size.height};
+    auto under = [&](double x, double y) { return fillAt(rows.indexAt(y), columns.indexAt(x)); };
+    Color first = under(ink.x, ink.y), last = under(ink.right() - 0.5, ink.bottom() - 0.5);
+    if ((first.role == Color::Padding) != (last.role == Color::Padding)) {
+      scene.fill(ink, Color(Color::Background).faded(0.8), 2);
+      style.color = Color::Text;
+    } else {
+      // Of striped rows the first decides, so that neighbouring blocks get the same ink.
+      Color middle = under(block.center().x, block.center().y);
+      Color top = under(block.center().x, block.y + std::min(rows.cell / 2, 0.5));
+      style.color = (top.role == middle.role && top.level == middle.level ? top : middle).ink();
+    }
+    scene.text(block.center(), std::move(text), style);
   }
 
   /// Ticks fall on the edges of blocks where those are close enough.

@@ -20,8 +20,10 @@ void Viewer::fitCamera() {
   Scene measured(roomIn(size), {-1e9, -1e9, 0, 0});
   shown->draw(measured, state);
   Size extent = measured.extent(), space{size.width - 2 * margin, size.height - 2 * margin};
-  zoom = std::clamp(std::min(space.width / extent.width, space.height / extent.height), smallestFit,
-                    1.0);
+  double across = space.width / extent.width, down = space.height / extent.height;
+  // A list that has to be scrolled anyway gains nothing from smaller text.
+  bool scrolls = down < smallestFit && !measured.centerOfInterest;
+  zoom = std::clamp(scrolls ? across : std::min(across, down), smallestFit, 1.0);
   auto place = [&](double length, double available, double interest) {
     return margin + std::clamp(available / 2 - interest * zoom,
                                std::min(available - length * zoom, 0.0), 0.0);

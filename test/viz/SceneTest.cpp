@@ -1,8 +1,11 @@
 #include "test/support/Test.h"
+#include "viz/Font.h"
 #include "viz/LayoutGrid.h"
+#include "viz/Viewer.h"
 #include "viz/export/Export.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 
 #include <stb/stb_image.h>
 
@@ -54,6 +57,46 @@ TEST_CASE(
     CHECK(asked <= 100 * 100);
     CHECK(scene.hitAt(painted.rectOf(side - 2, 5).center()) == Hit{3, {side - 2, 5}});
   }
+}
+
+TEST_CASE("scene: a label that lies on both data and padding gets a plate") {
+  auto shapesWith = [](int64_t dataColumns) {
+    Grid grid{.room = {0, 0, 200, 200}, .rows = 32, .columns = 32};
+    grid.fill = [=](int64_t, int64_t column, int64_t) {
+      return column < dataColumns ? Color::series(0) : Color(Color::Padding);
+    };
+    grid.blocks.push_back({32, 32, [](int64_t, int64_t) { return std::string("(0,0)"); }});
+    Scene scene;
+    paintGrid(scene, {}, grid);
+    return scene.shapes().size();
+  };
+  CHECK(shapesWith(16) == shapesWith(4) + 1);
+}
+
+TEST_CASE("scene: a picture shrinks to fit, but not where it has to be scrolled anyway") {
+  struct Column : Picture {
+    explicit Column(double height) : height(height) {}
+    void draw(Scene &scene, const View &) override {
+      scene.fill({0, 0, 100, height}, Color::Accent);
+    }
+    double height;
+  };
+  auto zoomFor = [](double height) {
+    return Viewer(std::make_unique<Column>(height)).frame({500, 500}).zoom;
+  };
+  CHECK(zoomFor(540) < 1);
+  CHECK(zoomFor(2000) == 1);
+}
+
+TEST_CASE("scene: fonts are found in any folder that the desktop names") {
+  Scratch scratch;
+  REQUIRE(!llvm::sys::fs::create_directories(scratch.path("fonts/TTF")));
+  std::string own = scratch.write("fonts/TTF/Inter-Regular.ttf", "");
+  const char *set = std::getenv("XDG_DATA_HOME");
+  std::string before = set ? set : "";
+  setenv("XDG_DATA_HOME", scratch.path().c_str(), 1);
+  CHECK(llvm::sys::fs::equivalent(fontPath(Face::Sans), own));
+  setenv("XDG_DATA_HOME", before.c_str(), 1);
 }
 
 TEST_CASE("scene: an owner grid names every owner of a shared block") {

@@ -57,7 +57,7 @@ private:
       scene.fill(lane, exists ? Color(Color::Panel) : Color(Color::Danger).faded(0.2), 3);
       std::string name = exists ? figure.registers[column] : "spill";
       TextStyle style{exists ? Color::Muted : Color::Danger, 11, Face::Sans, Align::Center};
-      style.size *= std::min(1.0, lane.width / textWidth(name, style));
+      style.size *= std::min(1.0, (lane.width - 3) / textWidth(name, style));
       scene.text({lane.center().x, origin.y - 11}, name, style);
     }
   }
