@@ -46,7 +46,17 @@ llvm::Expected<int64_t> waysOf(Type lhs, Type rhs, Type result, const MultiplyAd
   return makeError("SME has no outer product of {0} into {1}", lhs, result);
 }
 
+/// MLIR's tiling crashes on a loop of no steps.
+llvm::Error checkNotEmpty(linalg::LinalgOp op) {
+  for (OpOperand &operand : op->getOpOperands())
+    if (llvm::is_contained(op.getShape(&operand), 0))
+      return makeError("{0} has no elements to fill a tile with", operand.get().getType());
+  return llvm::Error::success();
+}
+
 llvm::Expected<SmeMatmul> matchMatmul(linalg::LinalgOp op) {
+  if (llvm::Error reason = checkNotEmpty(op))
+    return reason;
   FailureOr<linalg::ContractionDimensions> loops = linalg::inferContractionDims(op);
   if (failed(loops) || !op.hasOnlyProjectedPermutations() || op.hasIndexSemantics() ||
       loops->batch.size() + loops->m.size() + loops->n.size() + loops->k.size() != op.getNumLoops())
@@ -81,6 +91,8 @@ llvm::Expected<SmeMatmul> matchMatmul(linalg::LinalgOp op) {
 
 /// The loops along which a transpose writes and reads, which become a tile's columns and rows.
 llvm::Expected<std::pair<unsigned, unsigned>> matchTranspose(linalg::TransposeOp op) {
+  if (llvm::Error reason = checkNotEmpty(op))
+    return reason;
   Type element = getElementTypeOrSelf(op.getInput());
   if (!arm_sme::isValidSMETileElementType(element))
     return makeError("no SME tile has elements of {0}", element);
@@ -126,7 +138,10 @@ llvm::Error transposeOperands(linalg::LinalgOp op, PatternRewriter &rewriter) {
   }
   if (llvm::equal(operands, op->getOperands()))
     return makeError("both inputs already have the vectors of an outer product in one piece");
-  if (!isa<linalg::MatmulOp, linalg::BatchMatmulOp, linalg::ContractOp, linalg::GenericOp>(op))
+  // A batch_matmul cannot transpose an input that it broadcasts.
+  bool takesMaps = isa<linalg::MatmulOp, linalg::ContractOp, linalg::GenericOp>(op) ||
+                   (isa<linalg::BatchMatmulOp>(op) && !contraction.batch.empty());
+  if (!takesMaps)
     op = *linalg::generalizeNamedOp(rewriter, op);
   rewriter.modifyOpInPlace(op, [&] {
     op->setOperands(operands);

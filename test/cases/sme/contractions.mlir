@@ -54,3 +54,10 @@ func.func @two_layers(%a: tensor<8x8xf32>, %b: tensor<8x8xf32>) -> tensor<8x8xf3
   %z = linalg.matmul ins(%y, %y : tensor<8x8xf32>, tensor<8x8xf32>) outs(%y : tensor<8x8xf32>) -> tensor<8x8xf32>
   return %z : tensor<8x8xf32>
 }
+
+func.func @shared_lhs(%a: tensor<9x5xbf16>, %b: tensor<3x5x7xbf16>, %c: tensor<3x9x7xf32>) -> tensor<3x9x7xf32> {
+  %r = linalg.batch_matmul
+      indexing_maps = [affine_map<(b, m, n, k) -> (m, k)>, affine_map<(b, m, n, k) -> (b, k, n)>, affine_map<(b, m, n, k) -> (b, m, n)>]
+      ins(%a, %b : tensor<9x5xbf16>, tensor<3x5x7xbf16>) outs(%c : tensor<3x9x7xf32>) -> tensor<3x9x7xf32>
+  return %r : tensor<3x9x7xf32>
+}

@@ -84,6 +84,14 @@ TEST_CASE("sme: one dynamic matmul serves any size") {
   }
 }
 
+TEST_CASE("sme: a matmul of no elements is left to plain loops") {
+  for (const std::string &source : {matmulSource("5", "6", "0"), matmulSource("0", "6", "5")}) {
+    Result result = onSource("run", source, {"-p", "sme"});
+    INFO(result.err);
+    CHECK(result.status == 0);
+  }
+}
+
 TEST_CASE("sme: other contractions are right") {
   checkEachFunction("test/cases/sme/contractions.mlir", "128");
 }
