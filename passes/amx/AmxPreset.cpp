@@ -48,7 +48,8 @@ PresetSteps amxSteps(const AmxOptions &options) {
   if (!kernel)
     return kernel.takeError();
   Steps tiles = {"tile-amx-fit", "tile-amx-unsigned", "convert-vector-to-amx",
-                 "tile-amx-keep-tiles"};
+                 "tile-amx-keep-tiles",
+                 formatText("tile-contract-to-dot{{target={0}}", options.target.getValue())};
   return joinSteps(
       {inputSteps(), *kernel, bufferSteps(), tiles, loopSteps(options.threads), llvmSteps(*cpu)});
 }

@@ -137,7 +137,10 @@ struct BlockPack : TilePass<BlockPack> {
     if (contraction->m.empty() || contraction->n.empty())
       return makeError("it has {0} M and {1} N loops; a matmul has both", contraction->m.size(),
                        contraction->n.size());
-    if (contraction->k.size() != 1)
+    // A batch that is summed has two K loops too, but neither blocks nor VNNI groups.
+    bool plain =
+        contraction->m.size() == 1 && contraction->n.size() == 1 && !contraction->endsInVnniGroup();
+    if (contraction->k.size() != 1 && !plain)
       return makeError("it has {0} K loops, so it is packed already; a plain matmul has 1",
                        contraction->k.size());
     unsigned m = contraction->m.back(), n = contraction->n.back(), k = contraction->k.back();

@@ -116,18 +116,23 @@ struct WidenAccumulators : TilePass<WidenAccumulators> {
   }
 
   static llvm::Error widen(linalg::LinalgOp op, PatternRewriter &rewriter) {
-    llvm::Expected<Matmul> matmul = Matmul::of(op);
-    if (!matmul)
-      return matmul.takeError();
-    Type narrow = matmul->elementType(matmul->init);
+    // Not `Matmul::of`: a result of one element fills no vector, but its blocks will.
+    llvm::Expected<Contraction> contraction = Contraction::of(op);
+    if (!contraction)
+      return contraction.takeError();
+    llvm::Expected<MultiplyAdd> body = MultiplyAdd::of(*contraction);
+    if (!body)
+      return body.takeError();
+    Matmul matmul{*contraction, *body};
+    Type narrow = matmul.elementType(matmul.init);
     if (narrow.getIntOrFloatBitWidth() >= 32)
       return makeError("it accumulates in {0} already", narrow);
     Type wide = narrow.isInteger() ? Type(rewriter.getI32Type()) : rewriter.getF32Type();
     Location loc = op.getLoc();
-    Value init = mapElements(rewriter, loc, matmul->init->get(), wide, [&](ValueRange values) {
+    Value init = mapElements(rewriter, loc, matmul.init->get(), wide, [&](ValueRange values) {
       return extendTo(rewriter, loc, values[0], wide, false);
     });
-    Value sum = matmul->recreate(rewriter, matmul->lhs->get(), matmul->rhs->get(), init);
+    Value sum = matmul.recreate(rewriter, matmul.lhs->get(), matmul.rhs->get(), init);
     Value rounded = mapElements(rewriter, loc, sum, narrow, [&](ValueRange values) -> Value {
       if (narrow.isInteger())
         return arith::TruncIOp::create(rewriter, loc, narrow, values[0]);
