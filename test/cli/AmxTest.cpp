@@ -1,10 +1,6 @@
 // The amx preset and flat pairs, from the command line.
 
-#include "core/analysis/Npy.h"
-#include "core/model/Error.h"
-#include "test/support/Test.h"
-
-#include "llvm/ADT/StringExtras.h"
+#include "test/cli/Running.h"
 
 #include <random>
 
@@ -208,6 +204,66 @@ TEST_CASE(
   CHECK(loop.count("tdpbf16ps") == llvm::StringRef(assembly).count("tdpbf16ps"));
   CHECK(loop.count("tilestored") == 0);
   CHECK(loop.count("tileloadd") <= loop.count("tdpbf16ps"));
+}
+
+TEST_CASE("amx: a summed batch, and a narrow result of one element, become tile multiplies") {
+  std::string summed = R"(
+    !a = tensor<3x5x17xbf16>
+    !b = tensor<3x17x9xbf16>
+    !c = tensor<5x9xf32>
+    func.func @f(%a: !a, %b: !b, %c: !c) -> !c {
+      %r = linalg.batch_reduce_matmul ins(%a, %b : !a, !b) outs(%c : !c) -> !c
+      return %r : !c
+    })";
+  for (const std::string &source : {summed, matmulSource("1", "1", "7", "bf16", "bf16")}) {
+    REQUIRE(llvm::StringRef(show(source, {"-p", "amx"})).contains("tdpbf16ps"));
+    CHECK_HOLDS(onSource("run", source, {"-p", "amx", "--compare"}).err, "are the input's");
+  }
+}
+
+TEST_CASE("amx: what no tile multiplies becomes FMA") {
+  std::string source = matmulSource("20", "18", "5");
+  CHECK_HOLDS(show(source, {"-p", "amx", "--step", "tile-contract-to-dot"}), "vector.fma");
+  CHECK_HOLDS(onSource("run", source, {"-p", "amx", "--compare"}).err, "are the input's");
+}
+
+TEST_CASE("amx: loads of an odd number of bf16 compile, and keep their values") {
+  std::string source = R"(
+    !v = vector<33xbf16>
+    func.func @f(%m: memref<2x33xbf16>, %rounds: index) -> (bf16, bf16) {
+      %0 = arith.constant 0 : index
+      %1 = arith.constant 1 : index
+      %a = vector.load %m[%0, %0] : memref<2x33xbf16>, !v
+      %b = vector.load %m[%1, %0] : memref<2x33xbf16>, !v
+      %r:2 = scf.for %i = %0 to %rounds step %1 iter_args(%x = %a, %y = %b) -> (!v, !v) {
+        vector.store %x, %m[%0, %0] : memref<2x33xbf16>, !v
+        scf.yield %y, %x : !v, !v
+      }
+      %p = vector.extract %r#0[32] : bf16 from !v
+      %q = vector.extract %r#1[32] : bf16 from !v
+      return %p, %q : bf16, bf16
+    })";
+  CHECK_HOLDS(show(source, {"-p", "none", "--emit", "asm", "--target", "sapphirerapids"}), "ret");
+  Result swapped =
+      onSource("run", source, {"-p", "none", "--input", "iota", "--input", "3", "--json"});
+  CHECK(jsonAt(swapped, "outputs/0/values/0") == "65");
+  CHECK(jsonAt(swapped, "outputs/1/values/0") == "32");
+}
+
+TEST_CASE("amx: a masked contraction of whole tiles is right") {
+  Result result = onSource("run", R"(
+    !in = vector<16x16x2xbf16>
+    !sum = vector<16x16xf32>
+    !mask = vector<16x16x16x2xi1>
+    func.func @f(%a: !in, %b: !in, %c: !sum, %m: !mask) -> !sum {
+      %r = vector.mask %m { vector.contract {
+          indexing_maps = [affine_map<(m, n, k, v) -> (m, k, v)>, affine_map<(m, n, k, v) -> (k, n, v)>, affine_map<(m, n, k, v) -> (m, n)>],
+          iterator_types = ["parallel", "parallel", "reduction", "reduction"]}
+          %a, %b, %c : !in, !in into !sum } : !mask -> !sum
+      return %r : !sum
+    })",
+                           {"-p", "amx", "--compare"});
+  CHECK_HOLDS(result.err, "are the input's");
 }
 
 TEST_CASE("amx: unpacked contractions of any size become tile multiplies") {

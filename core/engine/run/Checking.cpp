@@ -96,7 +96,9 @@ private:
       entry.sameIrAs = earlier->second;
       return;
     }
-    entry.run = std::make_unique<StepRun>(*payload, setup, comparingMode);
+    entry.run = stepsByIr.size() == 1
+                    ? std::make_unique<StepRun>(*payload, setupForInput(setup), comparingMode)
+                    : std::make_unique<StepRun>(*payload, setup, comparingMode);
     if (!judge)
       entry.module = std::move(payload);
   }

@@ -63,6 +63,19 @@ unsigned chooseEffort(const Invocation &invocation, const llvm::Module &module) 
   return 0;
 }
 
+/// Scheduling and allocating registers take time that grows with the square of a block's length.
+/// Without them, LLVM cannot place AMX tiles.
+bool isWorthHurrying(const llvm::Module &module) {
+  constexpr size_t longBlock = 5000;
+  bool found = false;
+  for (const llvm::Function &function : module) {
+    if (function.getReturnType()->isX86_AMXTy())
+      return false;
+    found |= llvm::any_of(function, [](const auto &block) { return block.size() > longBlock; });
+  }
+  return found;
+}
+
 llvm::Expected<std::string> compile(const Invocation &invocation, llvm::Module &module,
                                     const Machine &machine, const CodeGenerator &generator,
                                     Execution &execution) {
@@ -70,12 +83,14 @@ llvm::Expected<std::string> compile(const Invocation &invocation, llvm::Module &
     execution.cached = false;
     if (llvm::Error error = generator.optimize(module))
       return error;
+    if (!invocation.mode.bench && isWorthHurrying(module))
+      generator.hurry();
     return generator.emit(module, llvm::CodeGenFileType::ObjectFile);
   };
   if (!invocation.mode.cache)
     return generate();
-  std::string key =
-      formatText("{0} {1} {2} ", machine.cpu, machine.features, chooseEffort(invocation, module));
+  std::string key = formatText("{0} {1} {2} {3} ", machine.cpu, machine.features,
+                               chooseEffort(invocation, module), invocation.mode.bench);
   llvm::raw_string_ostream stream(key);
   llvm::WriteBitcodeToFile(module, stream);
   execution.cached = true;

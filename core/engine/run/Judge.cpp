@@ -85,6 +85,12 @@ llvm::Expected<Setup> makeSetup(Replay &replay, const RunSettings &settings, con
   return setup;
 }
 
+Setup setupForInput(Setup setup) {
+  if (setup.settings.backend == "qemu")
+    setup.settings.backend.clear();
+  return setup;
+}
+
 Judge::Judge(mlir::ModuleOp module, Execution plain, const Setup &setup, ToleranceChoice tolerance)
     : module(module.clone()), setup(setup), tolerance(tolerance), reference{std::move(plain)} {
   if (holdsNan(reference.plain))
@@ -99,7 +105,7 @@ void Judge::takeSecondOpinions() {
   };
   Setup wideSetup{widened(setup.experiment), setup.settings, setup.target};
   wideSetup.settings.backend.clear();
-  StepRun repeated(*module, setup, {.quick = true});
+  StepRun repeated(*module, setupForInput(setup), {.quick = true});
   if (setup.experiment.workload.narrowestFloat) {
     StepRun wide(*module, wideSetup, comparingMode, [](mlir::ModuleOp copy, auto &) {
       eraseSchedules(copy);

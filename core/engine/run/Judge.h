@@ -14,6 +14,10 @@ llvm::Expected<uint32_t> firstLoadableStep(Replay &replay);
 llvm::Expected<Setup> makeSetup(Replay &replay, const RunSettings &settings, const Target &target,
                                 uint32_t through);
 
+/// How the input runs where steps run with `setup`. Under QEMU it would go through the very passes
+/// that it is to judge, so it stays on the host.
+Setup setupForInput(Setup setup);
+
 /// How steps run to be compared.
 constexpr RunMode comparingMode{.poison = true, .quick = true};
 

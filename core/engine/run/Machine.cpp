@@ -6,6 +6,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -64,6 +66,42 @@ struct ErrorHandler {
   }
 };
 ErrorHandler errorHandler;
+
+bool holdsOddBf16(llvm::Type *type) {
+  while (type->isArrayTy())
+    type = type->getArrayElementType();
+  auto *vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
+  return vector && vector->getElementType()->isBFloatTy() && vector->getNumElements() > 1 &&
+         vector->getNumElements() % 2 == 1;
+}
+
+llvm::Value *loadAsIntegers(llvm::IRBuilder<> &builder, llvm::Type *type, llvm::Value *address) {
+  // Unless the load is volatile, LLVM folds the cast back into it.
+  if (!type->isArrayTy())
+    return builder.CreateBitCast(
+        builder.CreateAlignedLoad(type->getWithNewType(builder.getInt16Ty()), address,
+                                  llvm::Align(1), /*isVolatile=*/true),
+        type);
+  llvm::Value *rows = llvm::PoisonValue::get(type);
+  for (unsigned row = 0; row < type->getArrayNumElements(); ++row)
+    rows =
+        builder.CreateInsertValue(rows,
+                                  loadAsIntegers(builder, type->getArrayElementType(),
+                                                 builder.CreateConstGEP2_32(type, address, 0, row)),
+                                  row);
+  return rows;
+}
+
+/// For a CPU with AVX-512 BF16, LLVM 22 can fail to compile the load of an odd number of bf16.
+void replaceOddBf16Loads(llvm::Function &function) {
+  for (llvm::Instruction &value : llvm::make_early_inc_range(llvm::instructions(function)))
+    if (auto *load = llvm::dyn_cast<llvm::LoadInst>(&value);
+        load && holdsOddBf16(load->getType())) {
+      llvm::IRBuilder<> builder(load);
+      load->replaceAllUsesWith(loadAsIntegers(builder, load->getType(), load->getPointerOperand()));
+      load->eraseFromParent();
+    }
+}
 
 } // namespace
 
@@ -170,8 +208,12 @@ llvm::Error CodeGenerator::optimize(llvm::Module &module) const {
   return llvm::unwrap(error);
 }
 
+void CodeGenerator::hurry() const { machine->setOptLevel(llvm::CodeGenOptLevel::None); }
+
 llvm::Expected<std::string> CodeGenerator::emit(llvm::Module &module,
                                                 llvm::CodeGenFileType type) const {
+  if (machine->getTargetTriple().isX86())
+    llvm::for_each(module, replaceOddBf16Loads);
   llvm::SmallString<0> code;
   llvm::raw_svector_ostream stream(code);
   {

@@ -44,6 +44,8 @@ public:
   /// Makes `module` one for this machine. The error names an intrinsic of another architecture.
   llvm::Error adopt(llvm::Module &module) const;
   llvm::Error optimize(llvm::Module &module) const;
+  /// Makes `emit` as quick as it can be, whatever the effort.
+  void hurry() const;
   /// An object file or assembly text.
   llvm::Expected<std::string> emit(llvm::Module &module, llvm::CodeGenFileType type) const;
 

@@ -30,10 +30,7 @@ llvm::Error describeEntry(const EntryRequest &request, Job &job) {
 
 void compareWithInput(const RunRequest &request, mlir::ModuleOp input, const Setup &setup,
                       RunRequest::Answer &answer) {
-  // Under QEMU the input would go through the very passes that it is to judge.
-  Setup plain = setup;
-  if (plain.settings.backend == "qemu")
-    plain.settings.backend.clear();
+  Setup plain = setupForInput(setup);
   bool isInput = request.step == StepRef{} && plain.settings.backend == setup.settings.backend;
   answer.reference = isInput ? answer.execution
                              : StepRun(input, plain, comparingMode).finish("the run of the input");

@@ -24,29 +24,49 @@ struct Form {
   llvm::StringRef signs() const { return llvm::StringRef(op).split("mop").first; }
 };
 
-std::vector<Form> allForms() {
+/// Forms of the same types. They need the same features, so one program tries them all.
+using Family = std::vector<Form>;
+
+std::vector<Family> allFamilies() {
   using enum ElementType;
-  std::vector<Form> forms;
-  for (std::string way : {"mopa", "mops"}) {
-    for (ElementType type : {F16, BF16, F32, F64})
-      forms.push_back({way == "mopa" ? "outerproduct add" : "outerproduct sub", type, type});
-    for (ElementType type : {F16, BF16})
-      forms.push_back({"f" + way + "_2way", type, F32});
-    for (std::string signs : {"s", "u"})
-      forms.push_back({signs + way + "_2way", I16, I32});
-    for (std::string signs : {"s", "u", "su", "us"})
-      forms.insert(forms.end(),
-                   {{signs + way + "_4way", I8, I32}, {signs + way + "_4way", I16, I64}});
-  }
-  return forms;
+  std::vector<Family> families;
+  auto add = [&](ElementType source, ElementType sum, const char *ways,
+                 const std::vector<std::string> &allSigns) {
+    Family &family = families.emplace_back();
+    for (const std::string &signs : allSigns)
+      for (const char *way : {"mopa_", "mops_"})
+        family.push_back({signs + way + ways, source, sum});
+  };
+  for (ElementType type : {F16, BF16, F32, F64})
+    families.push_back({{"outerproduct add", type, type}, {"outerproduct sub", type, type}});
+  add(F16, F32, "2way", {"f"});
+  add(BF16, F32, "2way", {"f"});
+  add(I16, I32, "2way", {"s", "u"});
+  add(I8, I32, "4way", {"s", "u", "su", "us"});
+  add(I16, I64, "4way", {"s", "u", "su", "us"});
+  return families;
 }
 
-std::string sourceOf(const Form &form) {
-  auto [name, kind] = llvm::StringRef(form.op).split(' ');
+/// Each form updates a tile of its own in %c, one below the other.
+std::string sourceOf(const Family &family) {
+  std::string products;
+  for (auto [index, form] : llvm::enumerate(family)) {
+    auto [name, kind] = llvm::StringRef(form.op).split(' ');
+    products += formatText(R"(
+  %row{0} = arith.constant {1} : index
+  %t{0} = arm_sme.tile_load %c[%row{0}, %0] : !sums, !tile
+  %r{0} = arm_sme.{2} %x, %y {3} acc(%t{0}) masks(%pm, %qm) : !v, !v {4}
+  arm_sme.tile_store %r{0}, %c[%row{0}, %0] : !sums, !tile)",
+                           index, index * form.size(), name,
+                           kind.empty() ? "" : formatText("kind<{0}>", kind),
+                           kind.empty() ? "into !tile" : "");
+  }
+  const Form &form = family.front();
   return formatText(R"(!v = vector<[{0}]x{1}>
 !bytes = vector<[{0}]xi8>
 !tile = vector<[{2}]x[{2}]x{3}>
-func.func @f(%a: memref<?x{1}>, %b: memref<?x{1}>, %p: memref<?xi8>, %q: memref<?xi8>, %c: memref<?x?x{3}>) {{
+!sums = memref<?x?x{3}>
+func.func @f(%a: memref<?x{1}>, %b: memref<?x{1}>, %p: memref<?xi8>, %q: memref<?xi8>, %c: !sums) {{
   %0 = arith.constant 0 : index
   %none = arith.constant dense<0> : !bytes
   %x = vector.load %a[%0] : memref<?x{1}>, !v
@@ -54,24 +74,21 @@ func.func @f(%a: memref<?x{1}>, %b: memref<?x{1}>, %p: memref<?xi8>, %q: memref<
   %pb = vector.load %p[%0] : memref<?xi8>, !bytes
   %qb = vector.load %q[%0] : memref<?xi8>, !bytes
   %pm = arith.cmpi ne, %pb, %none : !bytes
-  %qm = arith.cmpi ne, %qb, %none : !bytes
-  %t = arm_sme.tile_load %c[%0, %0] : memref<?x?x{3}>, !tile
-  %r = arm_sme.{4} %x, %y {5} acc(%t) masks(%pm, %qm) : !v, !v {6}
-  arm_sme.tile_store %r, %c[%0, %0] : memref<?x?x{3}>, !tile
+  %qm = arith.cmpi ne, %qb, %none : !bytes{4}
   return
 })",
                     16 / byteSize(form.source), typeName(form.source), 16 / byteSize(form.sum),
-                    typeName(form.sum), name, kind.empty() ? "" : formatText("kind<{0}>", kind),
-                    kind.empty() ? "into !tile" : "");
+                    typeName(form.sum), products);
 }
 
-/// Sources, predicates and the tile. Floats are small whole numbers unless `anyBits`.
-std::vector<Tensor> inputsOf(const Form &form, bool anyBits, std::mt19937 &random) {
+/// Sources, predicates and the tiles. Floats are small whole numbers unless `anyBits`.
+std::vector<Tensor> inputsOf(const Family &family, bool anyBits, std::mt19937 &random) {
+  const Form &form = family.front();
   int64_t lanes = form.ways() * form.size();
   std::vector<Tensor> inputs{
       Tensor::zeros(form.source, {lanes}), Tensor::zeros(form.source, {lanes}),
       Tensor::zeros(ElementType::I8, {lanes}), Tensor::zeros(ElementType::I8, {lanes}),
-      Tensor::zeros(form.sum, {form.size(), form.size()})};
+      Tensor::zeros(form.sum, {std::ssize(family) * form.size(), form.size()})};
   for (auto [index, tensor] : llvm::enumerate(inputs)) {
     std::ranges::generate(tensor.bytes, std::ref(random));
     for (int64_t at = 0; at < tensor.size(); ++at) {
@@ -86,19 +103,19 @@ std::vector<Tensor> inputsOf(const Form &form, bool anyBits, std::mt19937 &rando
   return inputs;
 }
 
-Tensor plainProduct(const Form &form, const std::vector<Tensor> &in) {
+Tensor plainProducts(const Family &family, const std::vector<Tensor> &in) {
   Tensor tile = in[4];
-  auto lane = [&](int side, int64_t at) {
-    bool isUnsigned = side == 0 ? form.signs().starts_with("u") : form.signs().ends_with("u");
-    return in[2 + side].at(at) == 0 ? 0
-           : isUnsigned ? int64_t(in[side].bitsAt(at) & ((1 << 8 * byteSize(form.source)) - 1))
-                        : int64_t(in[side].at(at));
-  };
-  for (int64_t at = 0; at < tile.size(); ++at) {
+  for (int64_t at = 0, size = family.front().size(); at < tile.size(); ++at) {
+    const Form &form = family[at / size / size];
+    auto lane = [&](int side, int64_t index) {
+      bool isUnsigned = side == 0 ? form.signs().starts_with("u") : form.signs().ends_with("u");
+      return in[2 + side].at(index) == 0 ? 0
+             : isUnsigned ? int64_t(in[side].bitsAt(index) & ((1 << 8 * byteSize(form.source)) - 1))
+                          : int64_t(in[side].at(index));
+    };
     int64_t sum = 0;
     for (int64_t k = 0; k < form.ways(); ++k)
-      sum +=
-          lane(0, at / form.size() * form.ways() + k) * lane(1, at % form.size() * form.ways() + k);
+      sum += lane(0, at / size % size * form.ways() + k) * lane(1, at % size * form.ways() + k);
     sum = form.subtracts() ? -sum : sum;
     uint64_t wrapped = tile.bitsAt(at) + sum;
     if (isFloat(form.sum))
@@ -129,14 +146,16 @@ std::optional<Tensor> tileAfter(const std::string &source, const std::vector<Ten
 }
 
 /// The stock conversion has no plain product that subtracts, so that is made from one that adds.
-std::string intrinsicsOf(const Form &form) {
-  bool plainSubtract = form.op == "outerproduct sub";
+std::string intrinsicsOf(Family family) {
+  bool plainSubtract = family.back().op == "outerproduct sub";
+  if (plainSubtract)
+    family.back().op = "outerproduct add";
   std::string text =
       run({"mlir-opt", "--pass-pipeline=builtin.module(convert-arm-sme-to-scf,convert-scf-to-cf,"
                        "func.func(convert-arm-sme-to-llvm))"},
-          sourceOf(plainSubtract ? Form{"outerproduct add", form.source, form.sum} : form))
+          sourceOf(family))
           .out;
-  return plainSubtract ? text.replace(text.find("intr.mopa"), 9, "intr.mops") : text;
+  return plainSubtract ? text.replace(text.rfind("intr.mopa"), 9, "intr.mops") : text;
 }
 
 /// What `source` prints, which must be the same in the emulator and, if it will, under QEMU.
@@ -157,11 +176,12 @@ std::string printedByBoth(const std::string &source, const char *bits) {
 
 TEST_CASE("sme emulator: every outer product equals a plain loop, as an op and as an intrinsic") {
   std::mt19937 random(1);
-  for (const Form &form : allForms()) {
-    INFO(form.op << " " << typeName(form.source).str());
-    std::vector<Tensor> inputs = inputsOf(form, false, random);
-    CHECK(tileAfter(sourceOf(form), inputs, "none", "emulated") == plainProduct(form, inputs));
-    CHECK(tileAfter(intrinsicsOf(form), inputs, "none", "emulated") == plainProduct(form, inputs));
+  for (const Family &family : allFamilies()) {
+    INFO(sourceOf(family));
+    std::vector<Tensor> inputs = inputsOf(family, false, random);
+    CHECK(tileAfter(sourceOf(family), inputs, "none", "emulated") == plainProducts(family, inputs));
+    CHECK(tileAfter(intrinsicsOf(family), inputs, "none", "emulated") ==
+          plainProducts(family, inputs));
   }
 }
 
@@ -169,15 +189,15 @@ TEST_CASE("sme emulator: it agrees with QEMU to the bit, on fractions, denormals
   SKIP_UNLESS(!findProgram("qemu-aarch64").empty(), "needs qemu-aarch64");
   std::mt19937 random(2);
   int compared = 0;
-  for (const Form &form : allForms()) {
-    INFO(form.op << " " << typeName(form.source).str());
-    std::vector<Tensor> inputs = inputsOf(form, true, random);
-    if (std::optional<Tensor> expected = tileAfter(sourceOf(form), inputs, "sme", "qemu")) {
-      CHECK(tileAfter(sourceOf(form), inputs, "none", "emulated") == expected);
+  for (const Family &family : allFamilies()) {
+    INFO(sourceOf(family));
+    std::vector<Tensor> inputs = inputsOf(family, true, random);
+    if (std::optional<Tensor> expected = tileAfter(sourceOf(family), inputs, "sme", "qemu")) {
+      CHECK(tileAfter(sourceOf(family), inputs, "none", "emulated") == expected);
       ++compared;
     }
   }
-  CHECK(compared >= 4);
+  CHECK(compared >= 2);
 }
 
 TEST_CASE("sme emulator: tiles of different sizes overlap, and a new ZA hides the caller's") {
@@ -268,6 +288,15 @@ func.func @main() {
 })",
                            {"-p", "none", "--svl", "128"});
   CHECK(result.out == "( 2, 2 )\n( 2, 2 )\n( 1, 1 )\n( 1, 1 )\n");
+}
+
+TEST_CASE("sme qemu: check holds the machine code to a run of the input on the host") {
+  SKIP_UNLESS(!findProgram("qemu-aarch64").empty(), "needs qemu-aarch64");
+  Result result = onSource("check", matmulSource("5", "6", "7"),
+                           {"-p", "tile-sme-transpose-operands", "--backend", "qemu", "--json"});
+  CHECK(jsonAt(result, "steps/0/backend") == "native");
+  CHECK(jsonAt(result, "steps/1/backend") == "qemu");
+  CHECK(jsonAt(result, "steps/1/verdict") == "same");
 }
 
 TEST_CASE("sme qemu: library calls, crashes and a missing or untrustworthy QEMU") {
