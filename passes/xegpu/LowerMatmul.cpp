@@ -3,41 +3,21 @@
 // will do. What they do need is rows of at least 64 bytes that start at multiples of 16.
 #include "passes/cpu/TilePass.h"
 #include "passes/xegpu/Hardware.h"
+#include "passes/xegpu/MatmulBuilder.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/ImplicitLocOpBuilder.h"
 
 using namespace mlir;
 
 namespace tilescope::xe {
 namespace {
 
-constexpr int64_t lanes = 16, blockSide = 32, stepOfK = 32, rowAlignment = 64;
+constexpr int64_t lanes = WorkgroupTile::lanes, rowAlignment = 64;
 
 MemRefType typeOf(Value buffer) { return cast<MemRefType>(buffer.getType()); }
-
-/// The part of C that a workgroup computes at once: a block for each subgroup.
-struct WorkgroupTile {
-  int64_t rows, columns;
-
-  static WorkgroupTile covering(MemRefType result) {
-    auto side = [&](unsigned dim) -> int64_t {
-      int64_t extent = result.isDynamicDim(dim) ? 4 * blockSide : result.getDimSize(dim);
-      return std::clamp<int64_t>(llvm::PowerOf2Ceil(extent), blockSide, 4 * blockSide);
-    };
-    return {side(0), side(1)};
-  }
-  static WorkgroupTile forSubgroups(int64_t count) {
-    auto rows = int64_t(std::sqrt(count));
-    while (count % rows != 0)
-      --rows;
-    return {rows * blockSide, count / rows * blockSide};
-  }
-  int32_t threads() const { return rows / blockSide * (columns / blockSide) * lanes; }
-};
 
 llvm::Error checkOperands(linalg::MatmulOp op) {
   if (!op.hasPureBufferSemantics())
@@ -47,9 +27,10 @@ llvm::Error checkOperands(linalg::MatmulOp op) {
   bool floats = (a.isF16() || a.isBF16()) && (c.isF32() || c == a);
   bool integers = a.isSignlessInteger(8) && c.isSignlessInteger(32) &&
                   op.getCast() == linalg::TypeFn::cast_signed;
-  if (a != b || !(floats || integers))
-    return makeError("it takes {0} x {1} to {2}, and dpas takes f16 or bf16 to f32 or to the same "
-                     "type, and signed i8 to i32",
+  bool words = (a.isF32() || a.isSignlessInteger(32)) && c == a;
+  if (a != b || !(floats || integers || words))
+    return makeError("it takes {0} x {1} to {2}; the kernels take f16 or bf16 to f32 or to the "
+                     "same type, signed i8 to i32, and f32 or i32 throughout",
                      a, b, c);
   for (AffineMap map : op.getIndexingMapsArray())
     if (map.getNumResults() != 2)
@@ -57,39 +38,10 @@ llvm::Error checkOperands(linalg::MatmulOp op) {
   return llvm::Error::success();
 }
 
-class Builder : public ImplicitLocOpBuilder {
+/// Adds the host's side: buffers and copies.
+class Builder : public MatmulBuilder {
 public:
-  Builder(Location loc, OpBuilder &at) : ImplicitLocOpBuilder(loc, at) {}
-
-  Value index(int64_t value) { return arith::ConstantIndexOp::create(*this, value); }
-  Value extent(Value buffer, int64_t dim) { return createOrFold<memref::DimOp>(buffer, dim); }
-
-  /// Adds A times B to the tile of C at `row` and `column`.
-  void multiply(ValueRange buffers, WorkgroupTile tile, Value row, Value column) {
-    Value a = describe(buffers[0], {tile.rows, stepOfK}),
-          b = describe(buffers[1], {stepOfK, tile.columns}),
-          c = describe(buffers[2], {tile.rows, tile.columns});
-    Value sum = load(c, row, column);
-    auto stored = cast<VectorType>(sum.getType());
-    bool widen = stored.getElementTypeBitWidth() < 32;
-    if (widen)
-      sum = arith::ExtFOp::create(*this, stored.clone(getF32Type()), sum);
-    Value first = index(0), depth = extent(buffers[0], 1), step = index(stepOfK);
-    auto loop = scf::ForOp::create(*this, first, depth, step, sum);
-    {
-      InsertionGuard guard(*this);
-      setInsertionPointToStart(loop.getBody());
-      Value k = loop.getInductionVar(), left = load(a, row, k), right = load(b, k, column);
-      Value next = xegpu::DpasOp::create(*this, TypeRange{sum.getType()},
-                                         ValueRange{left, right, loop.getRegionIterArg(0)});
-      scf::YieldOp::create(*this, next);
-    }
-    sum = loop.getResult(0);
-    if (widen)
-      sum = arith::TruncFOp::create(*this, stored, sum);
-    xegpu::StoreNdOp::create(*this, sum, c, ArrayRef<OpFoldResult>{row, column}, nullptr, nullptr,
-                             nullptr, nullptr);
-  }
+  using MatmulBuilder::MatmulBuilder;
 
   /// A buffer that the GPU can reach, with `host` in its corner and zeros around that.
   Value stage(Value host, bool transposed, bool padRows) {
@@ -118,6 +70,22 @@ public:
     return corner;
   }
 
+  /// `buffer` at one index of `dim`, without that dimension.
+  Value sliceAt(Value buffer, unsigned dim, Value at) {
+    MemRefType type = typeOf(buffer);
+    SmallVector<OpFoldResult> offsets(type.getRank(), getIndexAttr(0)),
+        ones(type.getRank(), getIndexAttr(1)),
+        sizes = memref::getMixedSizes(*this, getLoc(), buffer);
+    offsets[dim] = at;
+    sizes[dim] = getIndexAttr(1);
+    SmallVector<int64_t> shape(type.getShape()), strides = type.getStridesAndOffset().first;
+    shape.erase(shape.begin() + dim);
+    strides.erase(strides.begin() + dim);
+    auto layout = StridedLayoutAttr::get(getContext(), ShapedType::kDynamic, strides);
+    auto sliced = MemRefType::get(shape, type.getElementType(), layout, type.getMemorySpace());
+    return memref::SubViewOp::create(*this, sliced, buffer, offsets, sizes, ones);
+  }
+
   void copy(Value from, Value to, bool transposed) {
     if (transposed)
       linalg::TransposeOp::create(*this, from, to, ArrayRef<int64_t>{1, 0});
@@ -128,23 +96,6 @@ public:
   Value piecesOf(Value extent, int64_t piece) {
     Value rounded = createOrFold<arith::AddIOp>(extent, index(piece - 1));
     return createOrFold<arith::DivUIOp>(rounded, index(piece));
-  }
-
-private:
-  Value describe(Value buffer, ArrayRef<int64_t> shape) {
-    auto type = xegpu::TensorDescType::get(shape, typeOf(buffer).getElementType(), 1, true);
-    if (typeOf(buffer).hasStaticShape())
-      return xegpu::CreateNdDescOp::create(*this, type, cast<TypedValue<MemRefType>>(buffer));
-    Value rows = extent(buffer, 0), columns = extent(buffer, 1);
-    return xegpu::CreateNdDescOp::create(*this, type, buffer, ArrayRef<OpFoldResult>{rows, columns},
-                                         ArrayRef<OpFoldResult>{columns, getIndexAttr(1)});
-  }
-
-  Value load(Value descriptor, Value row, Value column) {
-    auto type = cast<xegpu::TensorDescType>(descriptor.getType());
-    return xegpu::LoadNdOp::create(*this, VectorType::get(type.getShape(), type.getElementType()),
-                                   descriptor, ArrayRef<OpFoldResult>{row, column}, nullptr,
-                                   nullptr, nullptr, nullptr, nullptr, nullptr);
   }
 };
 
@@ -265,7 +216,45 @@ llvm::Error lowerInKernel(linalg::MatmulOp op, PatternRewriter &rewriter) {
   return llvm::Error::success();
 }
 
-bool inKernel(linalg::MatmulOp op) { return op->getParentOfType<gpu::GPUFuncOp>() != nullptr; }
+bool isEmpty(linalg::MatmulOp op) { return llvm::is_contained(op.getStaticLoopRanges(), 0); }
+
+/// A loop over the first dimension of the iteration space, with a matmul on slices inside.
+template <class Op>
+llvm::Error unbatch(Op op, PatternRewriter &rewriter) {
+  if (!op.hasPureBufferSemantics())
+    return makeError("it is on tensors; bufferize first");
+  Builder builder(op.getLoc(), rewriter);
+  Value batched;
+  unsigned position = 0;
+  if (failed(cast<linalg::LinalgOp>(*op).mapIterationSpaceDimToOperandDim(0, batched, position)))
+    return makeError("no operand has the batch dimension");
+  Value first = builder.index(0), end = builder.extent(batched, position), step = builder.index(1);
+  auto loop = scf::ForOp::create(builder, first, end, step);
+  builder.setInsertionPointToStart(loop.getBody());
+
+  SmallVector<Value> slices;
+  SmallVector<AffineMap> maps;
+  llvm::SmallBitVector batch(4);
+  batch.set(0);
+  for (auto [operand, map] : llvm::zip(op->getOperands(), op.getIndexingMapsArray())) {
+    std::optional<unsigned> dim = map.getResultPosition(builder.getAffineDimExpr(0));
+    slices.push_back(dim ? builder.sliceAt(operand, *dim, loop.getInductionVar()) : operand);
+    maps.push_back(compressDims(dim ? map.dropResult(*dim) : map, batch));
+  }
+  auto matmul = linalg::MatmulOp::create(builder, ValueRange(slices).take_front(2), slices[2]);
+  rewriter.modifyOpInPlace(matmul, [&] {
+    matmul.setIndexingMapsAttr(builder.getAffineMapArrayAttr(maps));
+    matmul.setCast(op.getCast());
+    matmul.getRegion().takeBody(op.getRegion());
+  });
+  rewriter.eraseOp(op);
+  return llvm::Error::success();
+}
+
+template <class Op>
+bool inKernel(Op op) {
+  return op->template getParentOfType<gpu::GPUFuncOp>() != nullptr;
+}
 
 struct LowerMatmulPass : TilePass<LowerMatmulPass> {
   static constexpr const char *argument = "tile-xegpu-lower-matmul";
@@ -283,6 +272,25 @@ struct LowerMatmulPass : TilePass<LowerMatmulPass> {
     bool hasKernels = getOperation()
                           ->walk([](gpu::GPUModuleOp) { return WalkResult::interrupt(); })
                           .wasInterrupted();
+    Rewrites batches(getOperation());
+    using linalg::BatchMatmulOp, linalg::BatchReduceMatmulOp;
+    batches.add<BatchMatmulOp>("LoopOverBatch", unbatch<BatchMatmulOp>,
+                               hasKernels ? inKernel<BatchMatmulOp> : nullptr);
+    batches.add<BatchReduceMatmulOp>("LoopOverReducedBatch", unbatch<BatchReduceMatmulOp>,
+                                     hasKernels ? inKernel<BatchReduceMatmulOp> : nullptr);
+    if (llvm::Error error = batches.apply())
+      return error;
+    llvm::Error error = lowerMatmuls(hasKernels);
+    if (!hasKernels)
+      getOperation()->walk([](linalg::LinalgOp op) {
+        if (!isa<linalg::MatmulOp>(op) && linalg::isaContractionOpInterface(op))
+          emitWarning(op.getLoc()) << op->getName() << " stays on the host: only linalg.matmul, "
+                                   << "batch_matmul and batch_reduce_matmul become kernels";
+      });
+    return error;
+  }
+
+  llvm::Error lowerMatmuls(bool hasKernels) {
     bool refused = false;
     auto noting = [&](auto rewrite) {
       return [&refused, rewrite](linalg::MatmulOp op, PatternRewriter &rewriter) -> llvm::Error {
@@ -296,6 +304,11 @@ struct LowerMatmulPass : TilePass<LowerMatmulPass> {
       };
     };
     Rewrites rewrites(getOperation());
+    auto erase = [](linalg::MatmulOp op, PatternRewriter &rewriter) -> llvm::Error {
+      rewriter.replaceOp(op, ValueRange(op.getOutputs()).take_front(op->getNumResults()));
+      return llvm::Error::success();
+    };
+    rewrites.add<linalg::MatmulOp>("EraseEmptyMatmul", erase, isEmpty);
     rewrites.add<linalg::MatmulOp>("MatmulInKernelToXeGpu", noting(lowerInKernel), inKernel);
     if (!hasKernels)
       rewrites.add<linalg::MatmulOp>("OffloadMatmulToXeGpu", noting(offload));

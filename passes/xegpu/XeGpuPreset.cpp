@@ -47,13 +47,16 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
   if (options.until == Stop::XeVm)
     return steps;
 
-  // The SPIR-V back end has no bf16 arithmetic.
-  onDevice({"arith-expand{include-bf16=true}", "convert-gpu-to-llvm-spv{use-64bit-index=true}",
-            "reconcile-unrealized-casts"});
   onHost({"convert-linalg-to-loops", "convert-vector-to-scf", "func.func(gpu-async-region)",
-          "expand-strided-metadata", "lower-affine", "convert-scf-to-cf", "gpu-to-llvm",
+          "tile-xegpu-prepare-launch"});
+  // The SPIR-V back end has no bf16 arithmetic.
+  onDevice({"math-extend-to-supported-types{extra-types=f16 target-type=f32}",
+            "arith-emulate-unsupported-floats{source-types=bf16 target-type=f32}",
+            "arith-expand{include-bf16=true}", "convert-gpu-to-llvm-spv{use-64bit-index=true}",
+            "reconcile-unrealized-casts"});
+  onHost({"expand-strided-metadata", "lower-affine", "convert-scf-to-cf", "gpu-to-llvm",
           "convert-vector-to-llvm", "convert-to-llvm", "reconcile-unrealized-casts"});
-  onDevice({"canonicalize", "cse"});
+  onDevice({"tile-xegpu-fit-spirv", "canonicalize", "cse"});
   onHost({"gpu-module-to-binary"});
   return steps;
 }

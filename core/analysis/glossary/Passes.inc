@@ -44,6 +44,10 @@ convert-to-llvm: Turns the remaining arith, memref, func and cf ops into the LLV
   then stands for one piece of LLVM IR.
 arith-expand: Rewrites arithmetic that LLVM has no instruction for, such as a division that rounds
   up, as simpler ops. The lowering to LLVM can then take all of it.
+arith-emulate-unsupported-floats: Computes in a wider float type where the target has no arithmetic
+  for a narrow one. Each result is rounded back to the narrow type.
+math-extend-to-supported-types: Computes functions such as exp in a wider float type, and rounds the
+  result back. The target has them only for its own types.
 convert-arith-to-llvm: Turns arithmetic into the LLVM dialect. Most ops map to one instruction.
 convert-func-to-llvm: Turns functions and calls into the LLVM dialect. A memref argument is spread
   into its pointers, offset, sizes and strides.

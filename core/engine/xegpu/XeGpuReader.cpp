@@ -148,6 +148,21 @@ void readBlock(Operation *op, const BlockAccess &access, const xe::Hardware &har
                                          : ""));
 }
 
+/// At lane level each lane names its own places, so the figure has a row for each lane.
+void readScattered(Operation *op, const xe::Hardware &hardware, FigureSink &sink) {
+  auto function = op->getParentOfType<FunctionOpInterface>();
+  if (!function || xe::levelOf(function) != xe::Level::Lane)
+    return;
+  Value moved = op->getNumResults() ? op->getResult(0) : op->getOperand(0);
+  auto type = dyn_cast<VectorType>(moved.getType());
+  int64_t count = type ? type.getNumElements() : 1, lanes = hardware.lanes();
+  addLayout(sink, Tiling::lanes({lanes, 1}, {1, count}), {lanes, count}, op->getContext(),
+            formatText("Lanes of {0}", op->getName().stripDialect()),
+            formatText("Each lane moves {0}, at the place that its own operands name. A row is one "
+                       "lane's share; the rows may lie anywhere in memory.",
+                       count == 1 ? "one element" : formatText("{0} elements", count)));
+}
+
 /// A, B and C of one instruction that multiplies `rows` rows.
 llvm::Expected<std::vector<XeLayout>> instructionOperands(const xe::Hardware &hardware,
                                                           Type element, int64_t rows) {
@@ -212,6 +227,8 @@ void readOp(Operation *op, FigureSink &sink) {
     readDpas(op, dpas.getLhsType().getElementType(), *hardware, sink);
   else if (auto mma = dyn_cast<xevm::MMAOp>(op))
     readDpas(op, elementOf(mma), *hardware, sink);
+  else if (isa<xegpu::LoadGatherOp, xegpu::StoreScatterOp>(op))
+    readScattered(op, *hardware, sink);
   else if (std::optional<BlockAccess> access = laneLevelBlock(op, sink))
     readBlock(op, *access, *hardware, sink);
 }

@@ -111,7 +111,7 @@ TEST_CASE("level zero: without a device the step before the binary is simulated"
   SKIP_UNLESS(jsonAt(result, "machine") != "Intel GPU", "this machine has an Intel GPU");
   CHECK(jsonAt(result, "backend") == "emulated");
   CHECK_HOLDS(jsonAt(result, "stdout"), "( 0, 3, 6, 9 )");
-  CHECK_HOLDS(result.err, "is simulated instead");
+  CHECK_HOLDS(result.err, "so step " + jsonAt(result, "step") + " is simulated instead");
 
   std::vector<std::string> insisting = command;
   insisting.insert(insisting.end(), {"--backend", "level-zero"});

@@ -142,3 +142,17 @@ TEST_CASE("xegpu: published kernels have layouts to draw, and no conflicts") {
       CHECK(run({"tilescope", "layout", file, "-p", "none"}).status == 0);
   }
 }
+
+TEST_CASE("xegpu: a gather at lane level shows each lane's chunk") {
+  Result result = onSource("layout", R"(gpu.module @m {
+  gpu.func @k(%from: memref<64xf32>, %at: vector<1xindex>, %mask: vector<1xi1>) kernel {
+    %lane = gpu.lane_id
+    %v = xegpu.load %from[%at], %mask <{chunk_size = 4}>
+        : memref<64xf32>, vector<1xindex>, vector<1xi1> -> vector<4xf32>
+    gpu.return
+  }
+})",
+                           {"-p", "none", "--value", "%v", "--at", "5,3", "--json"});
+  CHECK(jsonAt(result, "owners/0/lane") == "5");
+  CHECK(jsonAt(result, "owners/0/value") == "3");
+}

@@ -14,6 +14,14 @@ void checkEveryStep(const std::string &source, std::vector<std::string> flags = 
   CHECK(result.status == 0);
 }
 
+/// The preset ends in SPIR-V, and the step before that gives the input's results.
+void checkFinalForm(const std::string &source) {
+  INFO(source);
+  CHECK_HOLDS(onSource("show", source, {"-p", "xegpu"}).out, R"("\03\02#\07)");
+  CHECK_HOLDS(onSource("run", source, {"-p", "xegpu", "--compare"}).err,
+              "the results are the input's");
+}
+
 /// A kernel of loads, elementwise ops, transposes, reductions, `dpas`, loops and branches, whose
 /// anchors have layouts that pay no heed to each other.
 class RandomKernel {
@@ -164,15 +172,50 @@ TEST_CASE("xegpu: a matmul of any size is right at every step, and ends in SPIR-
   checkEveryStep(matmulSource("37", "21", "50", "i8", "i32"));
   checkEveryStep(matmulSource("?", "?", "?", "f16"),
                  {"--input", "130x50", "--input", "50x9", "--input", "130x9"});
-  for (const char *sum : {"f32", "bf16"})
-    CHECK_HOLDS(onSource("show", matmulSource("33", "70", "20", "bf16", sum), {"-p", "xegpu"}).out,
-                R"("\03\02#\07)");
+  checkEveryStep(matmulSource("37", "21", "50"));
+  checkEveryStep(matmulSource("4", "4", "0", "f16"));
+  checkFinalForm(matmulSource("33", "70", "20", "bf16", "f32"));
+  checkFinalForm(matmulSource("33", "70", "20", "bf16", "bf16"));
+  checkFinalForm(matmulSource("?", "?", "?", "i32", "i32"));
+}
+
+TEST_CASE("xegpu: a batch of matmuls runs on the GPU, and a warning names what does not") {
+  auto source = [](const char *op, const char *a, const char *b, const char *c) {
+    return formatText(R"(func.func @f(%a: memref<{1}>, %b: memref<{2}>, %c: memref<{3}>) {{
+  linalg.{0} ins(%a, %b : memref<{1}>, memref<{2}>) outs(%c : memref<{3}>)
+  return
+})",
+                      op, a, b, c);
+  };
+  checkFinalForm(source("batch_matmul indexing_maps = [affine_map<(b, m, n, k) -> (b, k, m)>, "
+                        "affine_map<(b, m, n, k) -> (k, n)>, "
+                        "affine_map<(b, m, n, k) -> (b, m, n)>]",
+                        "3x50x37xf16", "50x21xf16", "3x37x21xf32"));
+  checkFinalForm(source("batch_reduce_matmul", "3x9x50xi8", "3x50x21xi8", "9x21xi32"));
+  CHECK_HOLDS(onSource("steps", source("matvec", "4x8xf16", "8xf16", "4xf16"), {"-p", "xegpu"}).out,
+              "linalg.matvec stays on the host");
+}
+
+TEST_CASE("xegpu: bf16 arithmetic and loads of 64 elements to a lane reach SPIR-V") {
+  for (const std::string &file : filesBelow(sourcePath("test/cases/xegpu/spirv")))
+    checkFinalForm(readFile(file));
 }
 
 TEST_CASE("xegpu: the preset stops with the reason at what it cannot lower") {
-  Result result = onSource("steps", matmulSource("8", "8", "8"), {"-p", "xegpu"});
+  Result result = onSource("steps", matmulSource("8", "8", "8", "f64", "f64"), {"-p", "xegpu"});
   CHECK(result.status == 1);
-  CHECK_HOLDS(result.out, "it takes f32 x f32 to f32, and dpas takes f16");
+  CHECK_HOLDS(result.out, "it takes f64 x f64 to f64; the kernels take f16");
+
+  result = onSource("steps", R"(gpu.module @m {
+  gpu.func @k(%d: !xegpu.mem_desc<8x16xf32>) kernel {
+    %v = arith.constant dense<1.0> : vector<8x16xf32>
+    xegpu.store_matrix %v, %d[0, 0] : vector<8x16xf32>, !xegpu.mem_desc<8x16xf32>
+    gpu.return
+  }
+})",
+                    {"-p", "xegpu"});
+  CHECK(result.status == 1);
+  CHECK_HOLDS(result.out, "argument 0 of @k is a descriptor, and SPIR-V has no type for one");
 
   result = onSource("steps", R"(#l = #xegpu.layout<sg_layout = [2, 2], sg_data = [16, 32]>
 gpu.module @m {
