@@ -2,6 +2,8 @@
 
 #include "viz/Grid.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <cmath>
 #include <utility>
 
@@ -165,6 +167,17 @@ void Viewer::zoomBy(double factor, Point point, bool whole) {
     follow(*area, at);
   else
     state.windows.clear();
+}
+
+bool Viewer::scroll(double pixels) {
+  double height = scene.extent().height;
+  if (height <= size.height || scene.centerOfInterest ||
+      llvm::any_of(scene.areas(), [](const HitArea &area) { return area.cells.has_value(); }))
+    return false;
+  offset.y =
+      std::clamp(offset.y + pixels, std::min(size.height - margin - height * zoom, margin), margin);
+  cameraMoved = stale = true;
+  return true;
 }
 
 void Viewer::drag(Point start, Point movement) {

@@ -29,6 +29,9 @@ public:
   /// Zooms the grid under `point`, together with the grids that show the same elements. Elsewhere,
   /// or with `whole`, it zooms the picture.
   void zoomBy(double factor, Point point, bool whole = false);
+  /// Moves a list, which is a picture that is too tall and neither grids nor a graph. Returns false
+  /// for any other.
+  bool scroll(double pixels);
   /// Pans the zoomed grid on which a drag began at `start`, or else the picture.
   void drag(Point start, Point movement);
   /// For the keyboard: zooms about the pinned cell, or else the middle.

@@ -1,3 +1,4 @@
+#include "core/model/figures/LiveRangeFigure.h"
 #include "test/support/Test.h"
 #include "viz/Font.h"
 #include "viz/LayoutGrid.h"
@@ -73,7 +74,7 @@ TEST_CASE("scene: a label that lies on both data and padding gets a plate") {
   CHECK(shapesWith(16) == shapesWith(4) + 1);
 }
 
-TEST_CASE("scene: a picture shrinks to fit, but not where it has to be scrolled anyway") {
+TEST_CASE("scene: a picture shrinks to fit, and a long list scrolls instead") {
   struct Column : Picture {
     explicit Column(double height) : height(height) {}
     void draw(Scene &scene, const View &) override {
@@ -86,6 +87,23 @@ TEST_CASE("scene: a picture shrinks to fit, but not where it has to be scrolled 
   };
   CHECK(zoomFor(540) < 1);
   CHECK(zoomFor(2000) == 1);
+
+  Viewer list(std::make_unique<Column>(2000)), card(std::make_unique<Column>(200));
+  list.frame({500, 500});
+  card.frame({500, 500});
+  CHECK(!card.scroll(-60));
+  REQUIRE(list.scroll(-1e6));
+  CHECK(list.toWindow({0, 2000}).y == 492);
+}
+
+TEST_CASE("scene: a chart of live ranges keeps its headings in sight") {
+  LiveRangeFigure chart;
+  chart.registers = {"tmm0"};
+  chart.rows.resize(200);
+  Viewer viewer(unwrap(makePicture({.kind = LiveRangeFigure::kind, .data = encode(chart)})));
+  viewer.frame({500, 500});
+  REQUIRE(viewer.scroll(-1000));
+  CHECK_HOLDS(viewer.frame({500, 500}).allText(), "tmm0");
 }
 
 TEST_CASE("scene: fonts are found in any folder that the desktop names") {

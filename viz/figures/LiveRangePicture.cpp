@@ -28,6 +28,7 @@ public:
       drawRow(scene, view, row);
     for (size_t index = 0; index < figure.ranges.size(); ++index)
       drawRange(scene, view, index);
+    drawHeadings(scene);
   }
 
   Hint explain(const Hit &hit, const View &) override {
@@ -55,10 +56,21 @@ private:
       Rect lane{origin.x + column * columnWidth + 1, origin.y, columnWidth - 2,
                 figure.rows.size() * rowHeight};
       scene.fill(lane, exists ? Color(Color::Panel) : Color(Color::Danger).faded(0.2), 3);
+    }
+  }
+
+  /// They stay in sight while the rows scroll.
+  void drawHeadings(Scene &scene) const {
+    constexpr double height = 20;
+    double top = std::clamp(scene.visible.y, origin.y - height,
+                            origin.y + figure.rows.size() * rowHeight - height);
+    scene.fill({0, top, origin.x + columns * columnWidth, height}, Color::Background);
+    for (size_t column = 0; column < columns; ++column) {
+      bool exists = column < figure.registers.size();
       std::string name = exists ? figure.registers[column] : "spill";
       TextStyle style{exists ? Color::Muted : Color::Danger, 11, Face::Sans, Align::Center};
-      style.size *= std::min(1.0, (lane.width - 3) / textWidth(name, style));
-      scene.text({lane.center().x, origin.y - 11}, name, style);
+      style.size *= std::min(1.0, (columnWidth - 5) / textWidth(name, style));
+      scene.text({origin.x + (column + 0.5) * columnWidth, top + height / 2}, name, style);
     }
   }
 

@@ -168,7 +168,9 @@ std::optional<PictureView::Click> PictureView::takePointer(viz::Point corner) {
     current->drag(pointer - toPoint(ImGui::GetMouseDragDelta()) * unit,
                   toPoint(io.MouseDelta) * unit);
   }
-  if (hovered && io.MouseWheel != 0)
+  constexpr double pixelsPerNotch = 60;
+  if (hovered && io.MouseWheel != 0 &&
+      (io.KeyCtrl || !current->scroll(io.MouseWheel * pixelsPerNotch)))
     current->zoomBy(std::pow(zoomPerNotch, io.MouseWheel), pointer, io.KeyCtrl);
   current->frame(size);
   current->hover(hovered && !(dragged && ImGui::IsItemActive()) ? std::optional(pointer)
