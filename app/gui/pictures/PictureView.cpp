@@ -26,7 +26,7 @@ float fieldWidth(const viz::Control &control) {
     widest = std::max(widest, textWidth(choice));
   switch (control.kind) {
   case viz::Control::Choice:
-    return widest + px(36);
+    return std::min(widest + px(36), px(240));
   case viz::Control::Toggle:
     return ImGui::GetFrameHeight();
   case viz::Control::Number:
