@@ -5,7 +5,6 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
 
@@ -24,52 +23,6 @@ bool isUniform(Value value) {
   SplatElementsAttr splat;
   auto broadcast = value.getDefiningOp<vector::BroadcastOp>();
   return matchPattern(value, m_Constant(&splat)) || (broadcast && !isVector(broadcast.getSource()));
-}
-
-/// What a difference amounts to.
-std::string consequence(const Mismatch &mismatch) {
-  const OwnerChange &owners = mismatch.difference.owners;
-  StringRef owner = kindName(mismatch.kind);
-  if (owners.sent > 0)
-    return formatText("{0} of {1} elements change {2}, and {3} must cross {2}s", owners.changed,
-                      owners.total, owner, bytesText(mismatch.bytesCrossing()));
-  if (owners.changed > 0)
-    return formatText("every {0} already holds what it needs, and more", owner);
-  if (mismatch.kind == Kind::Inst)
-    return "they differ in instruction tiles only";
-  return mismatch.kind == Kind::Lane ? "the lanes are the same, and only the packing differs"
-                                     : "the subgroups are the same, and only the blocks differ";
-}
-
-/// `the loop's init`, `A`, `operand 1`.
-std::string roleOf(OpOperand &use) {
-  Operation *op = use.getOwner();
-  if (isa<xegpu::TensorDescType>(use.get().getType()))
-    return "its descriptor";
-  if (isa<xegpu::DpasOp>(op))
-    return std::string(1, "ABC"[use.getOperandNumber()]);
-  if (isa<xegpu::AnchorLayoutInterface>(op) && Slot{op}.operand() == &use)
-    return "its value";
-  return op->getNumOperands() == 1 ? "its source"
-                                   : formatText("operand {0}", use.getOperandNumber());
-}
-
-std::string describeUse(const Mismatch &found) {
-  std::string has = formatText("{0} ({1})", found.have.tiling.brief(found.kind),
-                               describeAnchor(found.have.reason));
-  std::string wants = found.want.tiling.brief(found.kind);
-  if (found.want.reason.anchor.op != found.op)
-    wants += " (" + describeAnchor(found.want.reason) + ")";
-  Operation *op = found.op;
-  if (isa<LoopLikeOpInterface>(op))
-    return formatText("the loop's init has {0}, but its yield has {1}", has, wants);
-  if (isa<scf::YieldOp, scf::ConditionOp>(op))
-    return formatText(isa<LoopLikeOpInterface>(op->getParentOp())
-                          ? "the loop's yield has {0}, but its init and result have {1}"
-                          : "this branch yields {0}, but the result has {1}",
-                      has, wants);
-  return formatText("{0} wants {1} as {2}, but it has {3}", op->getName().stripDialect(),
-                    roleOf(*found.use), wants, has);
 }
 
 class Finder {
@@ -93,7 +46,9 @@ public:
       else if (auto cast = dyn_cast<vector::ShapeCastOp>(op))
         checkCast(cast);
       else if (auto reduction = dyn_cast<vector::MultiDimReductionOp>(op))
-        checkReduction(reduction);
+        checkReduction(op, reduction.getReductionDims());
+      else if (isa<vector::ReductionOp>(op))
+        checkReduction(op, {0});
       if (kind == Kind::Subgroup && failures.empty())
         checkMissing(op);
     });
@@ -256,13 +211,16 @@ private:
     found.push_back(std::move(mismatch));
   }
 
-  void checkReduction(vector::MultiDimReductionOp op) {
-    auto source = propagation.demands.find(&op.getSourceMutable());
-    if (kind != Kind::Subgroup || source == propagation.demands.end())
+  void checkReduction(Operation *op, Extents reduced) {
+    // A scalar has no layout, so its reduction takes the source as it comes.
+    auto demand = propagation.demands.find(&op->getOpOperand(0));
+    const Decision *source =
+        demand != propagation.demands.end() ? &demand->second : propagation.find(op->getOperand(0));
+    Extents shape = shapeOf(op->getOperand(0));
+    if (kind != Kind::Subgroup || !source || source->tiling.rank() != shape.size())
       return;
-    const Tiling &tiling = source->second.tiling;
-    Extents shape = shapeOf(op.getSource());
-    for (int64_t dim : op.getReductionDims())
+    const Tiling &tiling = source->tiling;
+    for (int64_t dim : reduced)
       if (int64_t owners = std::min(tiling.visible(tiling.sgLayout)[dim],
                                     shape[dim] / tiling.blockShape(shape)[dim]);
           owners > 1)
@@ -280,6 +238,8 @@ private:
             : op->getNumRegions() == 0 && op->getNumResults() > 0 && isVector(op->getResult(0)) &&
                   !writtenLayout(op->getResult(0)).has(kind))
       unstated.push_back(op);
+    if (isa<vector::ReductionOp, vector::MultiDimReductionOp>(op) && !isVector(op->getResult(0)))
+      return;
     for (OpOperand &use : op->getOpOperands())
       if (isVector(use.get()) && propagation.find(use.get()) && !propagation.demands.contains(&use))
         if (const Tiling &tiling = propagation.find(use.get())->tiling;
@@ -395,21 +355,6 @@ bool isCheapToRecompute(Value value) {
     parts.insert_range(llvm::make_filter_range(op->getOperands(), isVector));
   }
   return true;
-}
-
-std::string describeOp(Operation *op) {
-  std::string name = op->getName().stripDialect().str();
-  auto place = op->getLoc()->findInstanceOf<FileLineColRange>();
-  return place ? formatText("{0} at line {1}", name, place.getStartLine()) : name;
-}
-
-std::string describeAnchor(const Reason &reason) {
-  return (reason.stated ? "stated by " : "set up by ") + describeOp(reason.anchor.op);
-}
-
-std::string bytesText(int64_t bytes) {
-  return bytes % 1024 == 0 && bytes > 0 ? formatText("{0} KiB", bytes / 1024)
-                                        : formatText("{0} B", bytes);
 }
 
 } // namespace tilescope::xe

@@ -57,6 +57,12 @@ std::vector<Mismatch> findMismatches(mlir::Operation *root);
 /// Whether a few ops without side effects make the value from constants and scalars.
 bool isCheapToRecompute(mlir::Value value);
 
+/// What a difference amounts to.
+std::string consequence(const Mismatch &mismatch);
+/// `its descriptor`, `A`, `operand 1`.
+std::string roleOf(mlir::OpOperand &use);
+/// Which layout a use wants and which the value has, with their anchors.
+std::string describeUse(const Mismatch &found);
 /// `store_nd at line 12`, by the line in the user's file.
 std::string describeOp(mlir::Operation *op);
 /// `stated by load_nd at line 9`.

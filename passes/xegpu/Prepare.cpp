@@ -74,6 +74,39 @@ void makeScattered(RewriterBase &rewriter, Operation *access) {
   rewriter.replaceOp(access, scattered);
 }
 
+/// `convert-xegpu-to-xevm` crashes on a dynamic memref whose sizes the descriptor leaves out. Of
+/// more than two dimensions it takes the first two, where a block lies in the last two.
+void stateSurface(RewriterBase &rewriter, xegpu::CreateNdDescOp op) {
+  Value source = op.getSource();
+  auto memory = dyn_cast<MemRefType>(source.getType());
+  if ((memory && !memory.isStrided()) || !op.getMixedOffsets().empty())
+    return;
+  bool stated = op.getConstShapeAttr() != nullptr;
+  bool dynamic =
+      memory && !stated &&
+      !(memory.hasStaticShape() && ShapedType::isStaticShape(memory.getStridesAndOffset().first));
+  size_t rank = stated ? op.getMixedSizes().size() : memory.getRank();
+  bool deep = op.getType().getRank() == 2 && rank > 2;
+  if (!dynamic && !deep)
+    return;
+
+  rewriter.setInsertionPoint(op);
+  memref::ExtractStridedMetadataOp actual;
+  if (memory)
+    actual = memref::ExtractStridedMetadataOp::create(rewriter, op.getLoc(), source);
+  SmallVector<OpFoldResult> sizes = stated ? op.getMixedSizes() : actual.getConstifiedMixedSizes(),
+                            strides =
+                                stated ? op.getMixedStrides() : actual.getConstifiedMixedStrides();
+  if (deep) {
+    sizes.erase(sizes.begin(), sizes.end() - 2);
+    strides.erase(strides.begin(), strides.end() - 2);
+    if (memory)
+      source = memref::ReinterpretCastOp::create(rewriter, op.getLoc(), source,
+                                                 actual.getConstifiedMixedOffset(), sizes, strides);
+  }
+  rewriter.replaceOpWithNewOp<xegpu::CreateNdDescOp>(op, op.getType(), source, sizes, strides);
+}
+
 struct PreparePass : PassWrapper<PreparePass, OperationPass<ModuleOp>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PreparePass)
   PreparePass() = default;
@@ -81,7 +114,8 @@ struct PreparePass : PassWrapper<PreparePass, OperationPass<ModuleOp>> {
   StringRef getArgument() const override { return "tile-xegpu-prepare"; }
   StringRef getDescription() const override {
     return "Gives GPU modules a target and kernels their subgroup and block size, and respells 1D, "
-           "transposing and packing block accesses. Later passes need the former and go wrong on "
+           "dynamic, transposing and packing block accesses. Later passes need the former and go "
+           "wrong on "
            "the latter.";
   }
   void getDependentDialects(DialectRegistry &registry) const override {
@@ -123,10 +157,11 @@ struct PreparePass : PassWrapper<PreparePass, OperationPass<ModuleOp>> {
           makeScattered(rewriter, op);
       });
     }
-    kernel.walk([](xegpu::CreateNdDescOp op) {
+    kernel.walk([&](xegpu::CreateNdDescOp op) {
       if (!op.getMixedOffsets().empty())
         emitWarning(op.getLoc(), "MLIR 22 lowers to XeVM only descriptors without offsets; put "
                                  "them on the loads and stores");
+      stateSurface(rewriter, op);
     });
     if (!kernel.isKernel())
       return llvm::Error::success();

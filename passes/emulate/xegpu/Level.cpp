@@ -134,7 +134,8 @@ Level levelOf(FunctionOpInterface kernel) {
       lanesDiffer |= tellsLanesApart(op);
       subgroupIds |= readsSubgroupId(op);
       countsCallers |= op->getName().getStringRef().contains("atomic");
-      countsCallers |= isa<gpu::PrintfOp, xegpu::NbarrierArriveOp>(op);
+      countsCallers |=
+          isa<gpu::PrintfOp, xegpu::NbarrierArriveOp>(op) || builtinName(op) == "printf";
     });
   if (laneOps)
     return Level::Lane;

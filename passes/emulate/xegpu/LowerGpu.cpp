@@ -96,22 +96,7 @@ Lowered lower(Emitter &emit, gpu::SubgroupReduceOp op) {
 }
 
 Lowered lower(Emitter &emit, gpu::PrintfOp op) {
-  SmallVector<Value> arguments{emit.constant(op.getFormat().str() + '\0')};
-  for (Value argument : op.getArgs()) {
-    if (!isa<FloatType>(argument.getType()))
-      argument = emit.word(argument);
-    else if (!argument.getType().isF64())
-      argument = arith::ExtFOp::create(emit, emit.getF64Type(), argument);
-    arguments.push_back(argument);
-  }
-  const std::string name = (runtimePrefix + "printf").str();
-  if (!emit.symbols.lookup(name)) {
-    OpBuilder detached(emit.getContext());
-    emit.symbols.insert(LLVM::LLVMFuncOp::create(
-        detached, op.getLoc(), name,
-        LLVM::LLVMFunctionType::get(emit.getI32Type(), emit.pointerType(), /*isVarArg=*/true)));
-  }
-  LLVM::CallOp::create(emit, emit.symbols.lookup<LLVM::LLVMFuncOp>(name), arguments);
+  emitPrintf(emit, emit.constant(op.getFormat().str() + '\0'), op.getArgs());
   return replace(op);
 }
 
@@ -264,6 +249,26 @@ Lowered lowerGpuOp(Emitter &emit, Operation *op) {
         return watchStore(emit, op, store.getValue(), store.getAddr(), {});
       })
       .Default(Lowered::No);
+}
+
+Value emitPrintf(Emitter &emit, Value format, ValueRange values) {
+  SmallVector<Value> arguments{format};
+  for (Value argument : values) {
+    if (!isa<FloatType>(argument.getType()))
+      argument = emit.word(argument);
+    else if (!argument.getType().isF64())
+      argument = arith::ExtFOp::create(emit, emit.getF64Type(), argument);
+    arguments.push_back(argument);
+  }
+  const std::string name = (runtimePrefix + "printf").str();
+  if (!emit.symbols.lookup(name)) {
+    OpBuilder detached(emit.getContext());
+    emit.symbols.insert(LLVM::LLVMFuncOp::create(
+        detached, emit.getLoc(), name,
+        LLVM::LLVMFunctionType::get(emit.getI32Type(), emit.pointerType(), /*isVarArg=*/true)));
+  }
+  return LLVM::CallOp::create(emit, emit.symbols.lookup<LLVM::LLVMFuncOp>(name), arguments)
+      .getResult();
 }
 
 } // namespace tilescope::simulator

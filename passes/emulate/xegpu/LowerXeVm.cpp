@@ -171,6 +171,9 @@ Lowered lowerBuiltin(Emitter &emit, Operation *op, StringRef name) {
   if (name == "barrier" || name == "atomic_work_item_fence" || name == "prefetch" ||
       name.starts_with("intel_sub_group_2d_block_prefetch"))
     return replace(op);
+  if (name == "printf")
+    return replace(
+        op, emitPrintf(emit, emit.basePointer(op->getOperand(0)), op->getOperands().drop_front()));
   if (block2d.match(name, &parts))
     return lowerBlockBuiltin(emit, op, ArrayRef(parts).drop_front());
   if (mad.match(name, &parts))

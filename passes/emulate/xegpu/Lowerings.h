@@ -54,4 +54,7 @@ bool readsSubgroupId(mlir::Operation *op);
 /// How many subgroups the layouts in `kernel` spread over; 0 where there are none.
 int64_t subgroupsOfLayouts(mlir::Operation *kernel);
 
+/// Calls the host's `printf`, and gives what that returns.
+mlir::Value emitPrintf(Emitter &emit, mlir::Value format, mlir::ValueRange values);
+
 } // namespace tilescope::simulator

@@ -5,6 +5,7 @@
 #include "passes/xegpu/distribute/Splitter.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
@@ -32,7 +33,7 @@ bool stockCanCut(Value value, Kind kind) {
          tiling.sgLayout[1] * tiling.sgData[1] >= shape[1];
 }
 
-/// They take matrix products and elementwise ops on 2D blocks, in `scf.for` loops.
+/// They take matrix products and elementwise arith and math ops on 2D blocks, in `scf.for` loops.
 bool stockCanCut(FunctionOpInterface function, Kind kind) {
   auto canCut = [&](Operation *op) {
     SplatElementsAttr splat;
@@ -40,7 +41,9 @@ bool stockCanCut(FunctionOpInterface function, Kind kind) {
         !isa<xegpu::CreateNdDescOp>(op))
       return true;
     bool known =
-        blockAccessOf(op) || OpTrait::hasElementwiseMappableTraits(op) ||
+        blockAccessOf(op) ||
+        (OpTrait::hasElementwiseMappableTraits(op) &&
+         isa<arith::ArithDialect, math::MathDialect>(op->getDialect())) ||
         isa<xegpu::DpasOp, xegpu::CreateNdDescOp, scf::ForOp, scf::YieldOp>(op) ||
         matchPattern(op, m_Constant(&splat)) ||
         (isa<vector::TransposeOp>(op) && op->getOperand(0).getDefiningOp<xegpu::LoadNdOp>() &&

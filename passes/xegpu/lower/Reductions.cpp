@@ -35,8 +35,12 @@ int64_t ownersAlong(const Tiling &tiling, Extents shape, int64_t dim) {
 bool spansSubgroups(vector::MultiDimReductionOp op) {
   const Tiling tiling = sourceLayout(op);
   const Extents shape = shapeOf(op.getSource());
-  return tiling.has(Kind::Subgroup) && tiling.rank() == shape.size() &&
-         llvm::any_of(op.getReductionDims(),
+  if (!tiling.has(Kind::Subgroup) || tiling.rank() != shape.size())
+    return false;
+  // The rounds of a single owner take this way too where no result's layout says how to cut them.
+  if (!isVector(op.getResult()))
+    return Extents(tiling.blockShape(shape)) != shape;
+  return llvm::any_of(op.getReductionDims(),
                       [&](int64_t dim) { return ownersAlong(tiling, shape, dim) > 1; });
 }
 
@@ -53,6 +57,21 @@ TypedAttr neutralElement(vector::CombiningKind kind, Type type, OpBuilder &build
   else if (!isFloat)
     name.pop_back(); // `maxsi` is `maxs` among the atomic kinds.
   return arith::getIdentityValueAttr(*arith::symbolizeAtomicRMWKind(name), type, builder, location);
+}
+
+bool isAtWorkgroupLevel(vector::ReductionOp op) {
+  auto function = op->getParentOfType<FunctionOpInterface>();
+  return function && levelOf(function) == Level::Workgroup;
+}
+
+llvm::Error asMultiReduction(vector::ReductionOp op, PatternRewriter &rewriter) {
+  Value start = op.getAcc();
+  if (!start)
+    start = arith::ConstantOp::create(
+        rewriter, op.getLoc(), neutralElement(op.getKind(), op.getType(), rewriter, op.getLoc()));
+  rewriter.replaceOpWithNewOp<vector::MultiDimReductionOp>(op, op.getKind(), op.getVector(), start,
+                                                           Extents{0});
+  return llvm::Error::success();
 }
 
 /// The source with each reduced dimension split into its rounds, its owners and an owner's block.
@@ -159,6 +178,11 @@ struct LowerReductions : TilePass<LowerReductions> {
       "partial results, with a conversion between. MLIR 22 reduces only within a subgroup.";
 
   llvm::Error apply() {
+    if (llvm::Error error =
+            Rewrites(getOperation())
+                .add<vector::ReductionOp>("AsMultiReduction", asMultiReduction, isAtWorkgroupLevel)
+                .apply())
+      return error;
     Refusals refusals;
     Rewrites rewrites(getOperation());
     rewrites.add<vector::MultiDimReductionOp>("ReduceAcrossSubgroups",

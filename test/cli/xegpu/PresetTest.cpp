@@ -18,6 +18,9 @@ void checkEveryStep(const std::string &source, std::vector<std::string> flags = 
 void checkFinalForm(const std::string &source) {
   INFO(source);
   CHECK_HOLDS(onSource("show", source, {"-p", "xegpu"}).out, R"("\03\02#\07)");
+  CHECK(!llvm::StringRef(
+             onSource("show", source, {"-p", "xegpu", "--step", "tile-xegpu-fit-spirv"}).out)
+             .contains("vector<1xf32>"));
   CHECK_HOLDS(onSource("run", source, {"-p", "xegpu", "--compare"}).err,
               "the results are the input's");
 }
@@ -196,7 +199,7 @@ TEST_CASE("xegpu: a batch of matmuls runs on the GPU, and a warning names what d
               "linalg.matvec stays on the host");
 }
 
-TEST_CASE("xegpu: bf16 arithmetic and loads of 64 elements to a lane reach SPIR-V") {
+TEST_CASE("xegpu: kernels that MLIR and LLVM crash on or miscompile reach SPIR-V, and are right") {
   for (const std::string &file : filesBelow(sourcePath("test/cases/xegpu/spirv")))
     checkFinalForm(readFile(file));
 }
