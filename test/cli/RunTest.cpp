@@ -328,3 +328,16 @@ TEST_CASE("sweep: times each size and names the fastest") {
   CHECK_HOLDS(readFile(scratch.path("sweep.svg")), "tile 4x16");
   CHECK(onSource("sweep", matmulSource("2", "2", "2"), {"-p", "cse"}).status == 2);
 }
+
+TEST_CASE("run: the steps of a log run, are compared and are inspected") {
+  std::string log =
+      run({"mlir-opt", sourcePath("samples/wrong_padding.mlir"), "--cse",
+           "--linalg-block-pack-matmul=block-factors=16,16,16", "--mlir-print-ir-after-all",
+           "--mlir-print-ir-module-scope", "--mlir-disable-threading"})
+          .err;
+  CHECK(jsonAt(onSource("run", log, {"--step", "1", "--compare", "--json"}),
+               "comparison/verdict") == "same");
+  CHECK(jsonAt(onSource("run", log, {"--compare", "--json"}), "comparison/wrong") == "960");
+  CHECK(jsonAt(onSource("inspect", log, {"--step", "2", "--value", "%pack", "--json"}), "shape") ==
+        "[3,2,16,16]");
+}

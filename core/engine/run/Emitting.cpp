@@ -70,7 +70,7 @@ llvm::Error emit(const EmitRequest &request, Job &job) {
   // kernels.
   for (uint32_t step = request.step.index;
        module && step > 0 && holdsOps(**module, {"gpu.binary"});)
-    module = job.moduleAt({--step});
+    module = job.engine.replay->copyAt(--step);
   if (!module)
     return module.takeError();
   llvm::Expected<std::vector<Machine>> machines = machinesFor(**module, job.program.target);

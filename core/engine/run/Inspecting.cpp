@@ -7,6 +7,7 @@
 #include "core/engine/run/ValueFigures.h"
 
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/SetVector.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -211,19 +212,45 @@ llvm::Expected<Value> findValue(const InspectRequest &request, const PrintedModu
   return value;
 }
 
+/// The position of the first of `entries` that holds `value` or calls what does, or else 0.
+size_t firstEntryReaching(Value value, ModuleOp module, ArrayRef<std::string> entries) {
+  SetVector<Operation *> reaching;
+  auto add = [&](Region *region) {
+    if (auto function = region->getParentOfType<FunctionOpInterface>())
+      reaching.insert(function);
+  };
+  add(value.getParentRegion());
+  for (size_t next = 0; next < reaching.size(); ++next)
+    if (auto uses = SymbolTable::getSymbolUses(reaching[next], module))
+      for (const SymbolTable::SymbolUse &use : *uses)
+        add(use.getUser()->getParentRegion());
+  for (auto [index, entry] : llvm::enumerate(entries))
+    if (reaching.contains(findFunction(module, entry)))
+      return index;
+  return 0;
+}
+
 llvm::Error inspect(const InspectRequest &request, Job &job) {
   llvm::Expected<OwningOpRef<ModuleOp>> module = job.moduleAt(request.step);
   if (!module)
     return module.takeError();
-  llvm::Expected<Setup> setup = makeSetup(llvm::cantFail(job.replay()), request.settings,
-                                          job.program.target, request.step.index);
-  if (!setup)
-    return setup.takeError();
+  RunSettings settings = request.settings;
+  std::vector<std::string> entries =
+      settings.entry.empty() ? entryCandidates(**module) : std::vector{settings.entry};
   PrintedModule printed(**module);
   llvm::Expected<Value> value =
-      findValue(request, printed, job.program, setup->experiment.signature.entry);
+      findValue(request, printed, job.program, entries.empty() ? "" : entries.front());
   if (!value)
     return value.takeError();
+  // Data that the user gave is for the default entry.
+  if (size_t index = firstEntryReaching(*value, **module, entries);
+      index > 0 && settings.inputs.empty())
+    settings.entry = entries[index];
+  // Asking the job again would load a log anew, and take the module's context away.
+  llvm::Expected<Setup> setup =
+      makeSetup(*job.engine.replay, settings, job.program.target, request.step.index);
+  if (!setup)
+    return setup.takeError();
   Site site = siteOf(*value, printed, request.printedLine);
 
   void *shared =

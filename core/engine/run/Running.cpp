@@ -57,13 +57,15 @@ double peakFor(const Setup &setup) {
 llvm::Error run(const RunRequest &asked, Job &job) {
   RunRequest request = asked;
   llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = job.moduleAt(request.step);
-  while (module && request.step.index > 0 && lacksGpuFor(**module, request.settings)) {
-    request.step = StepRef{request.step.index - 1};
-    module = job.moduleAt(request.step);
-  }
   if (!module)
     return module.takeError();
-  Replay &replay = llvm::cantFail(job.replay());
+  // Asking the job again would load a log anew, and take the module's context away.
+  Replay &replay = *job.engine.replay;
+  while (request.step.index > 0 && lacksGpuFor(**module, request.settings)) {
+    request.step = StepRef{request.step.index - 1};
+    if (llvm::Error error = replay.copyAt(request.step.index).moveInto(*module))
+      return error;
+  }
   llvm::Expected<Setup> setup =
       makeSetup(replay, request.settings, job.program.target, request.step.index);
   if (!setup)
@@ -87,7 +89,7 @@ llvm::Error run(const RunRequest &asked, Job &job) {
   if (request.compare)
     compareWithInput(request, input, *setup, answer);
   if (answer.verdict && answer.verdict->wrong)
-    answer.figures = figuresOfOutputs(job, request.step.index, setup->experiment.signature);
+    answer.figures = figuresOfOutputs(replay, request.step.index, setup->experiment.signature);
   double peak = request.bench && answer.execution.native() ? peakFor(*setup) : 0;
   answer.experiment = std::move(setup->experiment);
   answer.peakGflops = answer.gflops() > 0 ? peak : 0;

@@ -67,11 +67,10 @@ std::vector<Figure> figuresOfValue(const Program &program, const PrintedModule &
   return std::move(sink.figures);
 }
 
-std::vector<std::vector<Figure>> figuresOfOutputs(Job &job, uint32_t step,
+std::vector<std::vector<Figure>> figuresOfOutputs(Replay &replay, uint32_t step,
                                                   const Signature &signature) {
   constexpr size_t sourceLimit = 4, figureLimit = 12;
   std::vector<std::vector<Figure>> found;
-  Replay &replay = llvm::cantFail(job.replay());
   for (uint32_t index = 0; index <= step; ++index) {
     std::optional<ModuleOp> module = llvm::expectedToOptional(replay.viewAt(index));
     FunctionOpInterface entry = module ? findFunction(*module, signature.entry) : nullptr;
@@ -82,7 +81,7 @@ std::vector<std::vector<Figure>> figuresOfOutputs(Job &job, uint32_t step,
     found.resize(sources.size());
     for (auto [figures, values] : llvm::zip(found, sources))
       for (Value value : ArrayRef(values).take_front(sourceLimit))
-        for (Figure &figure : figuresOfValue(job.program, printed, value)) {
+        for (Figure &figure : figuresOfValue(replay.program(), printed, value)) {
           auto same = [&](const Figure &other) { return other.data == figure.data; };
           if (figures.size() == figureLimit || llvm::any_of(figures, same))
             continue;

@@ -15,7 +15,7 @@ std::vector<Figure> figuresOfValue(const Program &program, const PrintedModule &
 /// For each output of a run: the figures of the values that it is written from, at `step` and at
 /// the steps before, the latest first. Lowering a layout erases it, so the step that gets one wrong
 /// seldom still shows it.
-std::vector<std::vector<Figure>> figuresOfOutputs(Job &job, uint32_t step,
+std::vector<std::vector<Figure>> figuresOfOutputs(Replay &replay, uint32_t step,
                                                   const Signature &signature);
 
 } // namespace tilescope
