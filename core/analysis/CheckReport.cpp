@@ -68,6 +68,10 @@ std::vector<std::string> CheckReport::conclusion(const Trace &trace) const {
                        same, steps.size())};
   if (!firstWrong && steps.size() == 1)
     return {"The input runs. The pipeline has no steps to compare with it."};
+  if (!firstWrong && same == steps.size() && trace.steps.front().status == StepStatus::Skipped)
+    return {formatText("Every step gives the first dump's results{0}. The log lacks the input, so "
+                       "the first pass is not checked.",
+                       hasHazards() ? ", but there are hazards" : "")};
   if (!firstWrong && same == steps.size())
     return {formatText("Every step gives the input's results{0}.",
                        hasHazards() ? ", but there are hazards" : "")};

@@ -20,6 +20,12 @@ TEST_CASE("inspect: the Why pane gives a reason, and the culprit of a crash") {
   CHECK_HOLDS(ui.text("why fault"), "crashes in ContractionToAMX");
 }
 
+TEST_CASE("inspect: the Why pane lists ops that read alike once") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Ui ui({sourcePath("samples/matmul_bf16.mlir"), "--step", "canonicalize", "--view", "why"});
+  CHECK_HOLDS(ui.text("others like scf.for (line 4)"), "like it");
+}
+
 TEST_CASE("inspect: break on a pattern, then follow an op back to its source") {
   SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
   Ui ui({caseFile("two-functions"), "-p", "linalg-generalize-named-ops,cse"});

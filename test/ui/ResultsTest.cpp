@@ -53,3 +53,58 @@ TEST_CASE("ui: a value is inspected at the chosen iteration") {
   CHECK_HOLDS(ui.text("visited"), "%arg0 = 71");
   CHECK_HOLDS(ui.text("value"), "71");
 }
+
+TEST_CASE("ui: after Check, Results shows the function that is wrong") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Scratch scratch;
+  Ui ui({scratch.write("two.mlir", "func.func @sound(%a: f32) -> f32 {\n  return %a : f32\n}\n" +
+                                       readFile(sourcePath("samples/wrong_padding.mlir")))});
+  ui.key("F5");
+  CHECK_HOLDS(ui.text("backend"), "@sound");
+  ui.click("Run the last step");
+  CHECK(ui.text("selected step") == "3");
+  ui.key("F7");
+  CHECK(ui.text("verdict") == "wrong");
+  CHECK_HOLDS(ui.text("backend"), "@exp_product");
+  CHECK(!ui.has("speed"));
+}
+
+TEST_CASE("ui: a value is inspected through the function that reaches it") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Scratch scratch;
+  std::string file = scratch.write("three.mlir", R"(func.func @first() {
+  return
+}
+func.func private @inner(%a: i32) {
+  %v = vector.broadcast %a : i32 to vector<4xi32>
+  return
+}
+func.func @second() {
+  %a = arith.constant 4711 : i32
+  call @inner(%a) : (i32) -> ()
+  return
+})");
+  Ui ui({file, "-p", "none", "--printed-line", "6", "--value", "%0"});
+  ui.command("Inspect value");
+  CHECK_HOLDS(ui.text("value"), "4711");
+}
+
+TEST_CASE("ui: Check does not vouch for the first pass of a log without its input") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Scratch scratch;
+  Ui ui({scratch.write("dump.log", run({"mlir-opt", sourcePath("samples/wrong_padding.mlir"),
+                                        "--linalg-block-pack-matmul=block-factors=16,16,16",
+                                        "--cse", "--mlir-print-ir-after-all"})
+                                       .err)});
+  ui.key("F7");
+  CHECK_HOLDS(ui.text("check"), "the first pass is not checked");
+  CHECK(ui.text("step 0") == "0 no dump input");
+  CHECK_HOLDS(ui.text("step 1"), "reference");
+}
+
+TEST_CASE("ui: Assembly opens at the inner kernel") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Ui ui({sourcePath("samples/matmul_int8.mlir"), "--target", "znver4", "--step", "convert-to-llvm",
+         "--view", "assembly"});
+  CHECK(llvm::StringRef(ui.everything()).count("  vpdpbusd ") >= 16);
+}

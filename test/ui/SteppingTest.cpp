@@ -188,8 +188,11 @@ TEST_CASE("window: a log in another project's dialects steps, diffs and finds de
   Scratch scratch;
   Ui ui({scratch.write("dump.log",
                        dump("one", "    %0 = own.make\n    own.use %0\n") +
-                           dump("two", "    %0 = own.more\n    %1 = own.make\n    own.use %1\n")),
-         "--step", "one"});
+                           dump("two", "    %0 = own.more\n    %1 = own.make\n    own.use %1\n"))});
+  CHECK(ui.text("selected step") == "1");
+  CHECK_HOLDS(ui.text("step 0"), "no dump");
+  CHECK_HOLDS(ui.text("step 1"), " ops one");
+  CHECK(!ui.has("change"));
   ui.click("ir line 4", 0.05);
   ui.key("F10");
   CHECK(ui.text("change") == "+1 −0");
@@ -197,6 +200,35 @@ TEST_CASE("window: a log in another project's dialects steps, diffs and finds de
   ui.key("F12");
   CHECK_HOLDS(selectedText(ui), "%1 = own.make");
   CHECK(ui.has("This IR does not load"));
+}
+
+TEST_CASE("window: an error that a lit test expects is not shown as a failure") {
+  SKIP_UNLESS(Ui::available(), needsDisplay);
+  Scratch scratch;
+  Ui ui({scratch.write("a.mlir", R"(// RUN: mlir-opt %s -verify-diagnostics
+func.func @f(%a: f32) -> i32 {
+  // expected-error @+1 {{doesn't match function result type}}
+  return %a : f32
+})")});
+  CHECK(ui.text("step 0") == "0 expected error input");
+}
+
+TEST_CASE("window: a diff opens past the aliases, and a rewrite's row names its op") {
+  SKIP_UNLESS(Ui::available(), needsDisplay);
+  std::string source;
+  for (int index = 0; index < 60; ++index)
+    source += "func.func private @unused" + std::to_string(index) + "()\n";
+  source += R"(func.func @f(%a: tensor<4x4xf32>) -> tensor<4x4xf32> {
+  %r = linalg.matmul ins(%a, %a : tensor<4x4xf32>, tensor<4x4xf32>) outs(%a : tensor<4x4xf32>) -> tensor<4x4xf32>
+  return %r : tensor<4x4xf32>
+})";
+  Scratch scratch;
+  Ui ui({scratch.write("a.mlir", source), "-p", "linalg-block-pack-matmul{block-factors=2,2,2}",
+         "--size", "1280x720"});
+  ui.key("Down");
+  CHECK_HOLDS(ui.everything(), "linalg.pack");
+  ui.key("Right");
+  CHECK(ui.text("step 1.1") == "1 linalg.matmul BlockPackMatmul");
 }
 
 TEST_CASE("window: files open by dialog and from the recent list, and settings last") {

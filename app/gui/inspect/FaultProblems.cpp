@@ -28,7 +28,8 @@ void addFault(Run &run, uint32_t step, std::vector<Problem> &rows) {
   const auto *fault =
       stopped.broke() ? run.ask(FaultRequest::about(run.trace(), step)).answer() : nullptr;
   if (fault && !fault->explanation.empty())
-    rows.push_back({.step = fault->child.value_or(StepRef{step}),
+    rows.push_back({.severity = stopped.failedAsExpected() ? Severity::Note : Severity::Error,
+                    .step = fault->child.value_or(StepRef{step}),
                     .message = fault->explanation,
                     .pane = "why"});
 }

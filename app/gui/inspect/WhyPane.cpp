@@ -39,16 +39,21 @@ void drawAttempts(App &app, const Trace &trace, llvm::ArrayRef<Attempt> attempts
     showSilent = true;
 }
 
-void drawFault(App &app, Run &run, uint32_t step) {
+/// Returns whether there is one to tell of.
+bool drawFault(App &app, Run &run, uint32_t step) {
   const auto *fault = run.ask(FaultRequest::about(run.trace(), step)).answer();
   if (!fault || fault->explanation.empty())
-    return;
-  callout(fault->explanation, run.trace().steps[step].broke() ? Tone::Bad : Tone::Warning);
+    return false;
+  const Step &stopped = run.trace().steps[step];
+  callout(fault->explanation, stopped.failedAsExpected() ? Tone::Neutral
+                              : stopped.broke()          ? Tone::Bad
+                                                         : Tone::Warning);
   probe("why fault", fault->explanation);
   if (fault->child && button("Go to step " + fault->child->text()))
     app.stepTo(*fault->child);
   drawAttempts(app, run.trace(), fault->attempts);
   ImGui::Spacing();
+  return true;
 }
 
 void drawOp(App &app, const Trace &trace, const TriedOp &op) {
@@ -60,13 +65,41 @@ void drawOp(App &app, const Trace &trace, const TriedOp &op) {
   drawAttempts(app, trace, op.attempts);
 }
 
+bool readAlike(const TriedOp &a, const TriedOp &b) {
+  auto shown = [](const TriedOp &op) {
+    const Attempt &best = op.attempts.front();
+    return std::tie(op.op.line, op.op.name, best.pattern, best.reason, best.fired, op.unmet);
+  };
+  return shown(a) == shown(b);
+}
+
+/// Tiling makes many ops of one source line, so those that would read alike are listed once.
 void drawOverview(App &app, llvm::ArrayRef<TriedOp> ops) {
   constexpr size_t listed = 40;
+  std::vector<std::pair<const TriedOp *, size_t>> groups;
+  size_t unlisted = 0;
+  for (const TriedOp &op : ops) {
+    auto group =
+        llvm::find_if(groups, [&](const auto &each) { return readAlike(*each.first, op); });
+    if (group != groups.end())
+      ++group->second;
+    else if (groups.size() < listed)
+      groups.emplace_back(&op, 1);
+    else
+      ++unlisted;
+  }
   heading("Ops that stayed");
-  for (const TriedOp &op : ops.take_front(listed)) {
+  for (auto [first, count] : groups) {
+    const TriedOp &op = *first;
     ImGui::PushID(&op);
     if (link(op.op.text(), Font::Code))
       app.select({op.step}, op.printedLine);
+    if (count > 1) {
+      std::string others = formatText("and {0} like it", count - 1);
+      sameLineIfFits(textWidth(others, Font::Small));
+      label(others, theme().faint, Font::Small);
+      probe("others like " + op.op.text(), others);
+    }
     ImGui::Indent(px(12));
     const Attempt &best = op.attempts.front();
     paragraph(best.pattern + ": " + best.outcome(),
@@ -76,8 +109,8 @@ void drawOverview(App &app, llvm::ArrayRef<TriedOp> ops) {
     ImGui::Unindent(px(12));
     ImGui::PopID();
   }
-  if (ops.size() > listed)
-    paragraph(formatText("and {0} more. Select any op to see its attempts.", ops.size() - listed),
+  if (unlisted)
+    paragraph(formatText("and {0} more. Select any op to see its attempts.", unlisted),
               theme().faint);
 }
 
@@ -85,8 +118,7 @@ void drawPatterns(App &app, Run &run) {
   const Trace &trace = run.trace();
   const Selection &selection = app.selection();
   uint32_t last = trace.lastGoodStep(), step = std::min(selection.step.index, last + 1);
-  if (step > 0)
-    drawFault(app, run, step);
+  bool hasFault = step > 0 && drawFault(app, run, step);
   // Nothing has been tried on the input yet, so there it shows what will be.
   bool hasIr = step <= last && selection.step.children.empty();
   WhyRequest request{step > last && trace.steps[step].status != StepStatus::Failed ? last : step, 0,
@@ -104,7 +136,7 @@ void drawPatterns(App &app, Run &run) {
     drawLowerings(app, run, step, selection.line);
   } else if (!ops->empty()) {
     drawOverview(app, *ops);
-  } else if (step <= last) {
+  } else if (step <= last || !hasFault) {
     emptyState("No pattern has declined",
                "Patterns that were tried on an op and did not fire show here, with their reasons.");
   }

@@ -4,6 +4,7 @@
 #include "app/gui/widgets/Widgets.h"
 #include "core/model/requests/RunRequest.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
 namespace tilescope::gui {
@@ -17,13 +18,39 @@ struct AssemblyState {
   CodeView::Text text;
 };
 
-/// The first multiply-add, which is what most readers have come for, or else the first line.
+/// Where the longest stretch of multiply-adds starts, or else the first line. That is the inner
+/// kernel, which most readers have come for; packing and edges have shorter ones.
 uint32_t lineOfInterest(const Snapshot &text) {
+  constexpr uint32_t widestGap = 4;
   llvm::Regex kernel("vdp|vpdp|tdp|fmadd|fmuladd|mopa|fmla|dpbf16|MultiplyAccumulate");
-  for (uint32_t line = 1; line <= text.lineCount(); ++line)
-    if (kernel.match(text.line(line)))
-      return line;
-  return 1;
+  uint32_t best = 1, most = 0, start = 0, count = 0, previous = 0;
+  for (uint32_t line = 1; line <= text.lineCount(); ++line) {
+    if (!kernel.match(text.line(line)))
+      continue;
+    if (std::exchange(previous, line) + widestGap < line || count == 0) {
+      start = line;
+      count = 0;
+    }
+    if (++count > most) {
+      best = start;
+      most = count;
+    }
+  }
+  return best;
+}
+
+/// LLVM's tabs would take a third of the pane, and leave the operands ragged.
+std::string narrowed(llvm::StringRef assembly) {
+  std::string text;
+  for (llvm::StringRef line : llvm::split(assembly, '\n')) {
+    auto [mnemonic, operands] = line.substr(1).split('\t');
+    text += !line.starts_with("\t") ? line.str()
+            : operands.empty()      ? "  " + mnemonic.str()
+                                    : formatText("  {0,-10} {1}", mnemonic, operands);
+    text += '\n';
+  }
+  text.pop_back();
+  return text;
 }
 
 void drawAssembly(App &app) {
@@ -36,7 +63,7 @@ void drawAssembly(App &app) {
   bool assembly = request.form == CodeForm::Assembly;
   std::string key = encode(std::pair(app.run()->id(), request));
   if (std::exchange(state.key, key) != key) {
-    state.text = std::make_shared<Snapshot>(answer->text);
+    state.text = std::make_shared<Snapshot>(assembly ? narrowed(answer->text) : answer->text);
     state.view.language = assembly ? Language::Assembly : Language::LlvmIr;
     state.view.selectedLine = lineOfInterest(*state.text);
     state.view.reveal(state.view.selectedLine);

@@ -71,11 +71,11 @@ void drawSummary(const RunRequest::Answer &answer, const StepRef &step) {
         formatText("@{0} ran {1}", answer.experiment.signature.entry, howItRan(execution));
     label(how, theme().muted);
     probe("backend", how);
-    if (execution.native()) {
+    if (execution.native() && !wrong) {
       paragraph(speedText(answer), 0, Font::Strong);
       probe("speed", speedText(answer));
     } else {
-      tooltip("Only a native run has a speed to show.");
+      tooltip("Only a native run that is not wrong has a speed to show.");
     }
     // The picture tells of wrong elements itself.
     bool pictured =
@@ -96,6 +96,17 @@ void drawSummary(const RunRequest::Answer &answer, const StepRef &step) {
           Font::Small);
   for (const std::string &note : answer.experiment.notes)
     paragraph(capitalized(note) + ".", theme().muted, Font::Small);
+}
+
+/// The input runs as plain loops, whose speed is easily taken for the pipeline's.
+void offerLastStep(App &app, const RunRequest::Answer &answer) {
+  uint32_t last = app.run()->trace().lastGoodStep();
+  if (app.selection().step != StepRef() || last == 0 || !answer.execution.finished())
+    return;
+  label("No pass has been applied yet.", theme().muted, Font::Small);
+  sameLineIfFits(textWidth("Run the last step", Font::Small));
+  if (link("Run the last step", Font::Small))
+    app.stepTo({last});
 }
 
 void adopt(OutputsView &view, const RunRequest::Answer &answer) {
@@ -140,7 +151,10 @@ void drawChosenOutput(App &app, OutputsView &view, const RunRequest::Answer &ans
     saveFile(app, "Save " + outputs[chosen].name, stem + ".npy", npyBytes(outputs[chosen].tensor));
   if (std::exchange(view.drawn, view.chosen) != view.chosen)
     view.picture.show(viz::outputPicture(answer, chosen), stem);
-  view.picture.draw(app, "results");
+  // In a low pane the picture reaches past the bottom, so that its table can be scrolled to.
+  constexpr float leastHeight = 410;
+  view.picture.draw(app, "results",
+                    std::min(0.F, ImGui::GetContentRegionAvail().y - px(leastHeight)));
 }
 
 void drawPane(App &app) {
@@ -186,6 +200,14 @@ void drawOutputs(App &app) {
   if (std::exchange(view.answerKey, key) != key)
     adopt(view, *answer);
   drawSummary(*answer, request.step);
+  if (const Verdict *wrong = state.wrongVerdict(app, request.step.index);
+      wrong && wrong->svlBits && answer->verdict->kind == VerdictKind::Same)
+    callout(
+        formatText("That is at one vector length. Check found this step wrong at {0} bits; open "
+                   "the file with --svl {0} to see the errors.",
+                   wrong->svlBits),
+        Tone::Warning);
+  offerLastStep(app, *answer);
   drawChosenOutput(app, view, *answer);
 }
 

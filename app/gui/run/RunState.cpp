@@ -30,9 +30,25 @@ RunSettings RunState::settings(App &app) {
   return result;
 }
 
+const Verdict *RunState::wrongVerdict(App &app, uint32_t step) {
+  const std::optional<CheckReport> &report = executing(app).report;
+  if (!report || step >= report->steps.size())
+    return nullptr;
+  const std::optional<Verdict> &verdict = report->steps[step];
+  return verdict && verdict->kind == VerdictKind::Wrong ? &*verdict : nullptr;
+}
+
 RunRequest RunState::runRequest(App &app) {
-  return {app.selection().step, settings(app), /*bench=*/true, /*compare=*/true,
-          choices(app).tolerance};
+  RunRequest request{app.selection().step, settings(app), /*bench=*/true, /*compare=*/true,
+                     choices(app).tolerance};
+  // A check tries several functions. The one to look at is the one that it found wrong.
+  const std::optional<CheckReport> &report = executing(app).report;
+  const Verdict *wrong = wrongVerdict(app, request.step.index);
+  if (!wrong && report && report->firstWrong)
+    wrong = wrongVerdict(app, *report->firstWrong);
+  if (wrong && request.settings.entry.empty())
+    request.settings.entry = wrong->entry;
+  return request;
 }
 
 std::string capitalized(std::string text) {
@@ -112,9 +128,13 @@ const CheckReport *checkReport(App &app) {
 
 namespace {
 
-std::optional<TimelineMark> verdictMark(App &app, Run &, uint32_t step) {
+std::optional<TimelineMark> verdictMark(App &app, Run &run, uint32_t step) {
   const CheckReport *report = checkReport(app);
   if (!report || step >= report->steps.size() || !report->steps[step])
+    return std::nullopt;
+  // Without the input, a log's first dump is what the others are held to.
+  bool lacksInput = run.trace().steps.front().status == StepStatus::Skipped;
+  if (lacksInput && step == 0)
     return std::nullopt;
   const Verdict &verdict = *report->steps[step];
   std::string reason = capitalized(explain(verdict));
@@ -124,6 +144,8 @@ std::optional<TimelineMark> verdictMark(App &app, Run &, uint32_t step) {
     return TimelineMark{"not run", Tone::Warning, reason};
   if (!verdict.hazards.empty())
     return TimelineMark{"hazard", Tone::Warning, capitalized(describe(verdict.hazards.front()))};
+  if (lacksInput && step == 1)
+    return TimelineMark{"reference", Tone::Neutral, "The later steps are compared with this one."};
   return TimelineMark{
       "same", Tone::Good,
       formatText("It gives the input's results ({0}). {1}", verdict.backend, reason)};

@@ -38,6 +38,8 @@ struct RunState {
   /// The choices, completed from the run's own options.
   RunSettings settings(App &app);
   RunRequest runRequest(App &app);
+  /// Null unless a check has found `step` wrong.
+  const Verdict *wrongVerdict(App &app, uint32_t step);
 
   ResultsView view = ResultsView::Outputs;
   /// Grows whenever earlier answers are dropped, so that views let go of what they drew from them.

@@ -109,8 +109,10 @@ void drawRun(App &app, Run &run, ImVec2 min, ImVec2 max) {
   ImVec2 room = max - min;
   float bottom = max.y;
   if (!app.state<Problems>().rows.empty()) {
-    bottom -= std::round(
-        std::clamp<float>(px(settings.problemsHeight), px(60), std::max(px(60), room.y * 0.6F)));
+    float most =
+        std::clamp<float>(px(settings.problemsHeight), px(60), std::max(px(60), room.y * 0.6F));
+    float height = std::min(most, problemsHeightNeeded(app).value_or(most) + gap());
+    bottom -= std::round(height);
     drawPart(app, Part::Problems, {min.x, bottom + gap()}, max, [&] { drawProblems(app); });
     if (float moved = splitter("problems splitter", {min.x, bottom}, {max.x, bottom + gap()}))
       settings.problemsHeight = std::max(0.F, max.y - bottom - moved) / px(1);

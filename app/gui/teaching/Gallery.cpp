@@ -37,6 +37,19 @@ Gallery::Gallery() {
       samples, [](const Sample &sample) { return sample.title.starts_with("matmul"); });
 }
 
+/// Whether `box` is a legend's swatch or a label's backing: a mere speck without the `next` shape,
+/// which is its text.
+static bool servesText(const viz::Box &box, const viz::Shape *next) {
+  constexpr double largest = 20;
+  const viz::Rect &rect = box.rect;
+  const auto *text = std::get_if<viz::Text>(next);
+  if (!text || box.radius == 0 || rect.height > largest || text->at.y < rect.y ||
+      text->at.y > rect.bottom())
+    return false;
+  return text->at.x > rect.right() ? text->at.x < rect.right() + largest && rect.width < largest
+                                   : text->at.x > rect.x && box.fill.role != viz::Color::Series;
+}
+
 /// A figure's shapes without its text, which nobody could read at this size. Absent where little
 /// else is left, as of a table.
 static std::optional<Gallery::Thumbnail> thumbnailOf(const Figure &figure) {
@@ -52,6 +65,8 @@ static std::optional<Gallery::Thumbnail> thumbnailOf(const Figure &figure) {
   double coloured = 0;
   for (const viz::Shape &shape : whole.shapes())
     if (const auto *box = std::get_if<viz::Box>(&shape)) {
+      if (servesText(*box, &shape == &whole.shapes().back() ? nullptr : &shape + 1))
+        continue;
       shapes.add(*box);
       cover(box->rect.corner());
       cover({box->rect.right(), box->rect.bottom()});

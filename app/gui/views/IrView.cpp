@@ -207,7 +207,7 @@ void drawIr(App &app, Run &run) {
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, px(12, 2));
   beginPadded("toolbar", {0, ImGui::GetFrameHeight() + px(4)}, ImGuiWindowFlags_NoScrollbar);
   ImGui::PopStyleVar();
-  drawToolbar(app, view.code.document(), against.has_value());
+  drawToolbar(app, view.code.document(), against && (before.ir || !ready));
   ImGui::EndChild();
 
   showSelection(app, run, view);

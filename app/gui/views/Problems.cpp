@@ -107,6 +107,13 @@ void drawRow(App &app, const Problem &row, size_t index, bool chosen) {
   paintText(at, row.message, theme().text, Font::Text, right - width - at.x - px(12));
 }
 
+/// Whether there is more to it than its row has room for.
+bool hasMore(const Problem &row) {
+  float rowRoom = ImGui::GetIO().DisplaySize.x * 0.75F - px(100);
+  return !row.detail.empty() || !row.actions.empty() || textWidth(row.message) > rowRoom ||
+         llvm::StringRef(row.message).contains('\n');
+}
+
 void drawDetail(App &app, const Problem &row) {
   for (const ProblemAction &action : row.actions) {
     if (&action != &row.actions.front())
@@ -149,12 +156,20 @@ void collectProblems(App &app, Run &run) {
                            [](const Problem &row) { return std::tie(row.severity, row.step); });
 }
 
+std::optional<float> problemsHeightNeeded(App &app) {
+  const std::vector<Problem> &rows = app.state<Problems>().rows;
+  constexpr size_t mostMeasured = 30;
+  if (rows.size() > mostMeasured || llvm::any_of(rows, hasMore))
+    return std::nullopt;
+  return px(38) + rows.size() * rowHeight();
+}
+
 void drawProblems(App &app) {
   const std::vector<Problem> &rows = app.state<Problems>().rows;
   size_t chosen = chosenIndex(app);
   // Until the user chooses, the first row's buttons are in reach.
   const Problem &detailed = rows[chosen < rows.size() ? chosen : 0];
-  bool hasDetail = chosen < rows.size() || !detailed.actions.empty();
+  bool hasDetail = chosen < rows.size() ? hasMore(detailed) : !detailed.actions.empty();
   ImGui::SetCursorPos(px(14, 8));
   label("Problems", 0, Font::Strong);
   ImGui::SameLine();

@@ -35,6 +35,15 @@ std::string describeChild(const Child &child) {
   return text;
 }
 
+std::string describeInput(const Trace &trace) {
+  if (!trace.program.replayable)
+    return "The IR before any pass. Down moves to the next step.";
+  return trace.steps.size() > 1 ? "The IR before any pass. Down moves to the next step, Ctrl+Down "
+                                  "to the next that changes it, and Right into a pass's rewrites."
+                                : "The file as MLIR prints it. Choose a pipeline in the top bar to "
+                                  "take it through passes.";
+}
+
 /// The first error of a step that broke, with its caret.
 std::string faultOf(const Step &step) {
   auto error = std::ranges::find(step.diagnostics, Severity::Error, &Diagnostic::severity);
@@ -63,8 +72,7 @@ void drawStepHeader(App &app, Run &run) {
   const Child *child = ref.children.empty() ? nullptr : stepTree(app).childAt(ref);
   std::string about = child           ? describeChild(*child)
                       : ref.index > 0 ? describePass(app, step.name)
-                                      : "The IR before any pass. Down moves to the next step, and "
-                                        "Right opens a pass into its rewrites.";
+                                      : describeInput(trace);
 
   // Room for two lines of description keeps the code from jumping as the user steps.
   float &height = app.state<Header>().height;
@@ -83,7 +91,8 @@ void drawStepHeader(App &app, Run &run) {
     tooltip(aside);
   }
   if (std::string fault = child ? "" : faultOf(step); !fault.empty()) {
-    callout(fault, Tone::Bad, llvm::StringRef(fault).contains('\n') ? Font::Code : Font::Text);
+    callout(fault, step.failedAsExpected() ? Tone::Neutral : Tone::Bad,
+            llvm::StringRef(fault).contains('\n') ? Font::Code : Font::Text);
     probe("fault", fault);
   } else {
     ImGui::SetCursorPosY(ImGui::GetCursorPosY() - px(2));

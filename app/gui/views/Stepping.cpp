@@ -81,24 +81,31 @@ void pickStep(App &app, const char *title, std::function<void(StepRef)> picked) 
 /// The last run that was seen, and what had been selected by its first frame.
 struct Arrival {
   uint64_t run = 0, selects = 0;
+  /// Where the user was put, which is not a move of theirs.
+  StepRef step;
   bool pending = false;
 };
 
-/// Takes a user who has not moved from the input to the step that broke.
-void goToFailure(App &app) {
+/// Takes a user who has not moved to the first step with IR, and in the end to the step that broke.
+void arrive(App &app) {
   Run *run = app.run();
   auto &arrival = app.state<Arrival>();
   if (run && run->id() > arrival.run)
-    arrival = {run->id(), app.selectCount(), true};
-  arrival.pending &= app.selection() == Selection() && app.selectCount() == arrival.selects;
-  if (!run || !run->feed().done() || !std::exchange(arrival.pending, false))
+    arrival = {run->id(), app.selectCount(), {}, true};
+  arrival.pending &=
+      app.selection() == Selection{arrival.step} && app.selectCount() == arrival.selects;
+  if (!run || !arrival.pending)
     return;
+  arrival.pending = !run->feed().done();
   const std::vector<Step> &steps = run->trace().steps;
-  if (auto broken = std::ranges::find_if(steps, &Step::broke); broken != steps.end())
-    app.stepTo({static_cast<uint32_t>(broken - steps.begin())});
+  auto wanted = arrival.pending ? steps.end() : std::ranges::find_if(steps, &Step::broke);
+  if (wanted == steps.end())
+    wanted = llvm::find_if(steps, [](const Step &step) { return step.ir != nullptr; });
+  if (wanted != steps.end())
+    app.stepTo(arrival.step = {static_cast<uint32_t>(wanted - steps.begin())});
 }
 
-Registered<Overlay> entering({finishEntering}), failure({goToFailure});
+Registered<Overlay> entering({finishEntering}), arriving({arrive});
 
 Commands commands{{.id = "go.next",
                    .menu = "Go",

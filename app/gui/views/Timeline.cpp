@@ -22,6 +22,8 @@ std::string durationText(double seconds) {
                             : formatText("{0:f1} ms", seconds * 1e3);
 }
 
+std::string opsText(uint64_t ops) { return formatText("{0} op{1}", ops, ops == 1 ? "" : "s"); }
+
 /// Paints one row from both ends towards the middle, and notes what it says.
 class RowPainter {
 public:
@@ -65,15 +67,17 @@ void paintFigures(RowPainter &row, const Trace &trace, uint32_t index, size_t ma
     if (index == 0 || trace.steps[index - 1].status != StepStatus::Pending)
       row.trailBadge("running", Tone::Accent);
   } else if (step.status == StepStatus::Skipped) {
-    row.trail("skipped", theme().faint, 0);
+    row.trail(trace.program.replayable ? "skipped" : "no dump", theme().faint, 0);
+  } else if (step.failedAsExpected()) {
+    row.trailBadge("expected error", Tone::Neutral);
   } else if (step.status != StepStatus::Ok) {
     row.trailBadge(statusName(step.status), step.broke() ? Tone::Bad : Tone::Warning);
   } else {
     if (row.room() > px(200 + 60.F * marks) && step.seconds > 0)
       row.trail(durationText(step.seconds), theme().faint, px(44));
     auto delta = static_cast<int64_t>(step.ops - (index ? trace.steps[index - 1].ops : 0));
-    if (index == 0 && step.ir)
-      row.trail(formatText("{0} ops", step.ops), theme().muted, 0);
+    if (index == 0 || !trace.steps[index - 1].ir)
+      row.trail(opsText(step.ops), theme().muted, 0);
     else if (step.changed)
       row.trail(formatText("{0}{1}",
                            delta < 0 ? "−"
@@ -98,8 +102,8 @@ std::string paintStep(App &app, Run &run, RowPainter &row, uint32_t index) {
                         ? trace.program.passes[index - 1].text()
                         : step.name;
   if (step.status == StepStatus::Ok)
-    tip += formatText("\n{0} ops{1}, {2}", step.ops, index && !step.changed ? ", unchanged" : "",
-                      durationText(step.seconds));
+    tip += formatText("\n{0}{1}, {2}", opsText(step.ops),
+                      index && !step.changed ? ", unchanged" : "", durationText(step.seconds));
   if (!step.diagnostics.empty() && !step.broke()) {
     Severity worst = std::ranges::min(step.diagnostics, {}, &Diagnostic::severity).severity;
     row.trailBadge(formatText("{0} !", step.diagnostics.size()), toneOf(worst));
@@ -114,7 +118,8 @@ std::string paintStep(App &app, Run &run, RowPainter &row, uint32_t index) {
   if (app.selection().against == StepRef{index})
     row.trailBadge("base", Tone::Accent);
   bool dim = index > 0 && !step.changed && !step.broke();
-  row.lead(step.name, step.broke() ? theme().bad : dim ? theme().faint : theme().text, Font::Text);
+  bool fault = step.broke() && !step.failedAsExpected();
+  row.lead(step.name, fault ? theme().bad : dim ? theme().faint : theme().text, Font::Text);
   return tip;
 }
 
@@ -125,10 +130,20 @@ std::string paintChild(RowPainter &row, const Child &child) {
     row.trailBadge(failed ? "failed" : "undone", Tone::Warning);
   llvm::StringRef name = child.name;
   name.consume_front("transform.");
-  row.lead(name, child.undone ? theme().faint : theme().text, Font::Small);
   std::string on =
       child.kind == ChildKind::Transform ? formatText("line {0}", child.op.line) : child.op.name;
-  row.lead(on, theme().faint, Font::Small);
+  // Where room is short, template arguments go first, then the op's dialect, then the name's end.
+  llvm::StringRef op = on;
+  auto crowded = [&] {
+    return textWidth(name, Font::Small) + textWidth(op, Font::Small) + px(8) > row.room();
+  };
+  if (crowded())
+    name = name.split('<').first;
+  if (crowded() && textWidth(op, Font::Small) > row.room() / 3)
+    op = op.substr(op.rfind('.') + 1);
+  if (textWidth(op, Font::Small) < row.room() * 0.6F)
+    row.trail(op, theme().faint, 0);
+  row.lead(name, child.undone ? theme().faint : theme().text, Font::Small);
   return child.name + "\n" + on;
 }
 

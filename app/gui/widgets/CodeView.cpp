@@ -42,8 +42,16 @@ void CodeView::State::scrollToGoal() {
     llvm::ArrayRef<int64_t> starts = rows.rows().hunkRows();
     if (starts.empty())
       return;
-    if (rows.placeOf(starts.front()).value_or(rows.viewHeight) > rows.viewHeight * 0.7F)
-      rows.place(starts.front(), 4 * rows.lineHeight);
+    // The aliases above the module change with the ops, and say little without them.
+    const int64_t *inOps = llvm::find_if(starts, [&](int64_t start) {
+      DiffRows::Row row = rows.rows().at(start);
+      llvm::StringRef line =
+          row.after ? text().line(row.after) : rows.document->texts().before.line(row.before);
+      return !line.starts_with("#") && !line.starts_with("!");
+    });
+    int64_t first = inOps == starts.end() ? starts.front() : *inOps;
+    if (rows.placeOf(first).value_or(rows.viewHeight) > rows.viewHeight * 0.7F)
+      rows.place(first, 4 * rows.lineHeight);
   } else if (now != Goal::None && goalLine > 0 && goalLine <= text().lineCount()) {
     rows.unfoldAround(goalLine);
     int64_t row = rows.rows().rowOf(goalLine);

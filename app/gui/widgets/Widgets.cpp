@@ -71,14 +71,30 @@ void badge(llvm::StringRef text, Tone tone) {
   paintBadge({ImGui::GetItemRectMax().x, middle}, text, tone);
 }
 
+/// ImGui also wraps after a full stop, and so would cut a number or an op's name in two.
+static std::string wrappedAtSpaces(llvm::StringRef text, Font font, float width) {
+  std::string wrapped = text.str();
+  size_t lineStart = 0;
+  for (size_t at = text.find_first_of(" \n"); at != text.npos;) {
+    size_t next = text.find_first_of(" \n", at + 1);
+    if (text[at] == '\n' || textWidth(text.slice(lineStart, next), font) > width) {
+      wrapped[at] = '\n';
+      lineStart = at + 1;
+    }
+    at = next;
+  }
+  return wrapped;
+}
+
 void callout(llvm::StringRef text, Tone tone, Font font) {
   ImVec2 at = ImGui::GetCursorScreenPos(), padding = px(12, 8);
   float width = ImGui::GetContentRegionAvail().x, inner = std::max(1.F, width - 2 * padding.x);
-  ImVec2 size(width, measure(text, font, inner).y + 2 * padding.y);
+  std::string shown = font == Font::Code ? text.str() : wrappedAtSpaces(text, font, inner - 1);
+  ImVec2 size(width, measure(shown, font, inner).y + 2 * padding.y);
   ImDrawList &list = *ImGui::GetWindowDrawList();
   list.AddRectFilled(at, at + size, faded(theme().color(tone), 0.1F), px(6));
   list.AddRect(at, at + size, faded(theme().color(tone), 0.35F), px(6));
-  paintWrapped(at + padding, text, theme().text, font, inner);
+  paintWrapped(at + padding, shown, theme().text, font, inner);
   ImGui::Dummy(size);
 }
 
