@@ -9,8 +9,9 @@ shoot() {
   xvfb-run -a -s '-screen 0 1600x1000x24' build/bin/tilescope "$@" --screenshot "docs/images/$name.png"
 }
 
-shoot window samples/matmul_bf16.mlir -p vnni --step tile-block-pack --printed-line 11 \
-  --do run.check --size 1440x760
+# Check brings up Results, and Layout is two tabs on.
+shoot window samples/matmul_bf16.mlir -p vnni --step tile-vnni-pack \
+  --do run.check --do view.nextPane --do view.nextPane --size 1440x760
 shoot start --size 1280x720
 shoot conflict samples/xegpu_conflict.mlir --do run.check --do go.nextProblem --view layout \
   --theme light --size 1280x720
