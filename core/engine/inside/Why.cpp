@@ -15,8 +15,11 @@ public:
   Attempts(const History &history, const Program &program, uint32_t lastStep)
       : history(history), program(program) {
     for (uint32_t step = 1; step <= lastStep; ++step) {
+      // Our own patterns are silent only about ops that they are not meant for.
+      bool ours = program.passes[step - 1].name.starts_with("tile-");
       for (const History::Try &tried : history.steps[step].tries)
-        tries[tried.op].emplace_back(step, &tried);
+        if (!ours || tried.specific || tried.fired || !history.texts[tried.reason].empty())
+          tries[tried.op].emplace_back(step, &tried);
       for (const History::Link &link : history.steps[step].links)
         if (!link.guess && link.from < link.to && history[link.from].name == history[link.to].name)
           copyOf.try_emplace(link.to, link.from, step);
