@@ -25,7 +25,8 @@ tilescope_program(tilescope-mlir-tests MLIR
 
 foreach(program IN ITEMS tilescope-tests tilescope-mlir-tests)
   add_dependencies(${program} tilescope tilescope-opt)
-  catch_discover_tests(${program} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 600)
+  catch_discover_tests(${program} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 600
+                       ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test/cache)
 endforeach()
 
 # Each .mlir file under passes is a lit test.

@@ -18,21 +18,22 @@ void sendToApp(FrameKind kind, llvm::StringRef bytes) {
 }
 
 llvm::Expected<Replay &> Job::replay() {
-  if (engine.replay && engine.replay->adopt(program))
-    return *engine.replay;
-  engine.replay.reset();
-  if (llvm::Error error = Replay::load(engine.registry, program).moveInto(engine.replay))
-    return error;
+  if (!loaded && !(engine.replay && engine.replay->adopt(program))) {
+    engine.replay.reset();
+    if (llvm::Error error = Replay::load(engine.registry, program).moveInto(engine.replay))
+      return error;
+  }
+  loaded = true;
   return *engine.replay;
 }
 
 llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> Job::moduleAt(const StepRef &step) {
-  llvm::Expected<Replay &> loaded = replay();
-  if (!loaded)
-    return loaded.takeError();
+  llvm::Expected<Replay &> steps = replay();
+  if (!steps)
+    return steps.takeError();
   if (!step.children.empty())
-    return moduleAtMoment(*loaded, step);
-  return loaded->copyAt(step.index);
+    return moduleAtMoment(*steps, step);
+  return steps->copyAt(step.index);
 }
 
 } // namespace tilescope

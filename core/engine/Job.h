@@ -50,6 +50,10 @@ public:
 
   Engine &engine;
   const Program &program;
+
+private:
+  /// Loading again would free the context under any module that the handler holds.
+  bool loaded = false;
 };
 
 struct RequestHandlerEntry {

@@ -29,7 +29,7 @@ Unit unitOf(llvm::StringRef text) {
 llvm::StringMap<llvm::StringRef> nestedUnits(llvm::StringRef op) {
   struct Open {
     size_t indent;
-    const char *start;
+    size_t start;
     Unit unit;
   };
   llvm::StringMap<llvm::StringRef> units;
@@ -47,14 +47,14 @@ llvm::StringMap<llvm::StringRef> nestedUnits(llvm::StringRef op) {
       Unit unit = unitOf(line);
       if (unit.symbol.empty() && !unit.isModule())
         continue;
-      open.push_back({indent, line.data(), unit});
+      open.push_back({indent, static_cast<size_t>(line.begin() - op.begin()), unit});
     } else if (open.empty() || indent != open.back().indent ||
                !line.substr(indent).starts_with("}")) {
       continue;
     }
     if (!opens) {
-      units.try_emplace(open.back().unit.key(), open.back().start,
-                        rest.begin() - open.back().start);
+      units.try_emplace(open.back().unit.key(),
+                        op.slice(open.back().start, op.size() - rest.size()));
       open.pop_back();
     }
   }
