@@ -1,4 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
+
+# Unless a compiler is named, take the one that comes with MLIR 22, and its linker.
+find_program(TILESCOPE_CLANG clang-22)
+if(TILESCOPE_CLANG AND NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+  set(CMAKE_C_COMPILER clang-22)
+  set(CMAKE_CXX_COMPILER clang++-22)
+  set(CMAKE_EXE_LINKER_FLAGS_INIT -fuse-ld=lld)
+endif()
+
 project(Tilescope VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "A debugger for MLIR tile lowering")
 
