@@ -94,13 +94,11 @@ void IsolatedProcess::receive() {
     result.outcome = decode<Outcome>(frame->bytes);
     return;
   }
-  int status = reap();
-  if (!WIFSIGNALED(status))
-    result.outcome = Crashed{0, WEXITSTATUS(status)};
-  else if (WTERMSIG(status) == SIGALRM && timeoutSeconds > 0)
+  Crashed ending = howProcessEnded(reap());
+  if (ending.signal == SIGALRM && timeoutSeconds > 0)
     result.outcome = TimedOut{timeoutSeconds};
   else
-    result.outcome = Crashed{WTERMSIG(status)};
+    result.outcome = ending;
 }
 
 IsolatedResult runIsolated(mlir::MLIRContext &context,

@@ -4,7 +4,6 @@
 #include "app/gui/views/Views.h"
 #include "app/gui/widgets/Widgets.h"
 
-#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
@@ -13,24 +12,18 @@
 namespace tilescope::gui {
 namespace {
 
-std::string mention(const OpMention &op) {
-  return op.line ? formatText("{0} (line {1})", op.name, op.line) : op.name;
-}
-
 std::string describeChild(const Child &child) {
   if (child.kind != ChildKind::Transform)
     return formatText("{0} {1}{2}{3}.{4}", child.kind == ChildKind::Fold ? "Folded" : "Matched",
-                      mention(child.op), child.created.empty() ? "" : " and made ",
+                      child.op.text(), child.created.empty() ? "" : " and made ",
                       llvm::join(child.created, ", "),
                       child.undone ? " The conversion took this rewrite back." : "");
   std::string text =
       formatText("Line {0} of the script{1}.", child.op.line, child.undone ? " failed" : "");
   for (const Handle &handle : child.handles) {
-    text += formatText("\n{0} {1}: {2}", handle.isResult ? "Result" : "Operand", handle.position,
-                       handle.count ? llvm::join(llvm::map_to_vector(handle.ops, mention), ", ")
-                                    : "no ops");
-    if (handle.count > handle.ops.size())
-      text += formatText(" and {0} more", handle.count - handle.ops.size());
+    std::string line = handle.text();
+    line.front() = llvm::toUpper(line.front());
+    text += "\n" + line;
   }
   return text;
 }

@@ -320,9 +320,7 @@ llvm::Error Guest::serve() {
   }
   int status = 0;
   waitpid(std::exchange(process, 0), &status, 0);
-  return makeError("{0}", describe(WIFSIGNALED(status) ? Crashed{WTERMSIG(status)}
-                                                       : Crashed{0, WEXITSTATUS(status)},
-                                   "it"));
+  return makeError("{0}", describe(howProcessEnded(status), "it"));
 }
 
 llvm::Expected<uint64_t> Guest::call(llvm::StringRef function, uint64_t argument) {
