@@ -67,7 +67,16 @@ std::string generatedSource(const Kernel &kernel) {
              "  return %relu : !c\n}\n");
 }
 
-std::string bytesOf(const Tensor &tensor) { return {tensor.bytes.begin(), tensor.bytes.end()}; }
+/// oneDNN multiplies bf16 only on a CPU that has AVX-512. Elsewhere its f32 is the peer.
+ElementType typeForPeer(ElementType type) {
+  static const bool hasBf16 = test::run({peerProgram, "has-bf16"}).status == 0;
+  return type == ElementType::BF16 && !hasBf16 ? ElementType::F32 : type;
+}
+
+std::string bytesForPeer(const Tensor &tensor) {
+  std::vector<uint8_t> bytes = tensor.convertedTo(typeForPeer(tensor.type)).bytes;
+  return {bytes.begin(), bytes.end()};
+}
 
 /// Writes the model's constants, which it lists from the last layer to the first, for the peer.
 void writeConstants(const Kernel &kernel, const test::Scratch &folder) {
@@ -84,25 +93,35 @@ void writeConstants(const Kernel &kernel, const test::Scratch &folder) {
     for (int64_t offset = 0; offset < tensor.size(); ++offset)
       tensor.set(offset, std::stod(parts[1].str()));
     folder.write(isBias ? formatText("bias{0}", --biases) : formatText("b{0}", --weights),
-                 bytesOf(tensor));
+                 bytesForPeer(tensor));
   }
 }
 
-/// Hands the inputs of our first run to the peer.
-llvm::Error shareInputs(const Kernel &kernel, const test::Scratch &folder) {
-  std::vector<std::string> names = {"a"};
-  if (kernel.model.empty())
-    names = {"a", "b0", "bias0"};
-  else
+/// Writes the inputs for both sides, and returns the flags that give them to `tilescope run`.
+std::vector<std::string> writeInputs(const Kernel &kernel, const test::Scratch &folder) {
+  auto [m, n, k, batch, transposedB] = kernel.shape;
+  ElementType type = *typeNamed(kernel.type);
+  // Without VNNI, oneDNN's sums of bytes saturate unless the bytes have only seven bits.
+  int largest = isFloat(type) ? 4 : 63;
+  std::mt19937 random;
+  std::vector<std::string> flags;
+  auto add = [&](const std::string &name, ElementType element, std::vector<int64_t> shape) {
+    if (batch > 1 && shape.size() == 2)
+      shape.insert(shape.begin(), batch);
+    Tensor tensor = Tensor::zeros(element, std::move(shape));
+    for (int64_t offset = 0; offset < tensor.size(); ++offset)
+      tensor.set(offset, std::uniform_int_distribution(-largest, largest)(random));
+    folder.write(name, bytesForPeer(tensor));
+    flags.insert(flags.end(), {"--input", folder.write(name + ".npy", npyBytes(tensor))});
+  };
+  add("a", type, {m, k});
+  if (!kernel.model.empty()) {
     writeConstants(kernel, folder);
-  for (auto [index, name] : llvm::enumerate(names)) {
-    llvm::Expected<Tensor> input =
-        parseNpy(test::readFile(folder.path(formatText("arg{0}.npy", index))));
-    if (!input)
-      return input.takeError();
-    folder.write(name, bytesOf(*input));
+    return flags;
   }
-  return llvm::Error::success();
+  add("b0", type, {transposedB ? n : k, transposedB ? k : n});
+  add("bias0", isFloat(type) ? ElementType::F32 : ElementType::I32, {n});
+  return flags;
 }
 
 llvm::Error compareResults(const Kernel &kernel, const test::Scratch &folder) {
@@ -110,7 +129,7 @@ llvm::Error compareResults(const Kernel &kernel, const test::Scratch &folder) {
   if (!ours)
     return ours.takeError();
   std::string bytes = test::readFile(folder.path("result"));
-  Tensor theirs{ours->type, ours->shape, {bytes.begin(), bytes.end()}};
+  Tensor theirs{typeForPeer(ours->type), ours->shape, {bytes.begin(), bytes.end()}};
   if (theirs.size() != ours->size())
     return makeError("{0}: the peer's result has another size", kernel.name());
   double largest = 0;
@@ -135,7 +154,8 @@ std::vector<std::string> withThreads(unsigned threads, llvm::StringRef program) 
 std::vector<std::string> peerCommand(const Kernel &kernel, unsigned threads,
                                      llvm::StringRef folder) {
   std::vector<std::string> command = withThreads(threads, peerProgram);
-  command.insert(command.end(), {folder.str(), kernel.type});
+  command.insert(command.end(),
+                 {folder.str(), typeName(typeForPeer(*typeNamed(kernel.type))).str()});
   auto [m, n, k, batch, transposedB] = kernel.shape;
   for (int64_t number : {batch, m, n, k, int64_t(kernel.model.empty() ? 1 : 3)})
     command.push_back(std::to_string(number));
@@ -157,19 +177,20 @@ llvm::Expected<Row> measure(const Kernel &kernel, unsigned threads, double targe
   Row row{.job = formatText("{0}, {1} thread{2}", kernel.name(), threads, threads > 1 ? "s" : ""),
           .peer = test::run({peerProgram}).out,
           .target = target};
+  if (ElementType type = *typeNamed(kernel.type); typeForPeer(type) != type)
+    row.peer += " in f32";
+  std::vector<std::string> inputs = writeInputs(kernel, folder);
   auto ours = [&]() -> llvm::Expected<double> {
     std::vector<std::string> command = withThreads(threads, "tilescope");
     command.insert(command.end(), {"run", file, "-p", "host", "--bench", "--json", "--threads",
                                    std::to_string(threads)});
-    bool first = row.theirs.values.empty();
-    if (first)
-      command.insert(command.end(), {"--save-inputs", folder.path(), "--output", folder.path()});
+    llvm::append_range(command, inputs);
+    if (row.theirs.values.empty())
+      command.insert(command.end(), {"--output", folder.path()});
     test::Result result = test::run(command);
     llvm::json::Value answer = result.json();
     if (result.status != 0 || !answer.getAsObject() || !answer.getAsObject()->getNumber("seconds"))
       return makeError("{0}: {1}", kernel.name(), result.err);
-    if (llvm::Error error = first ? shareInputs(kernel, folder) : llvm::Error::success())
-      return error;
     return *answer.getAsObject()->getNumber("seconds");
   };
   auto theirs = [&]() -> llvm::Expected<double> {

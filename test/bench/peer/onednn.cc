@@ -4,7 +4,8 @@
 //     tilescope-onednn FOLDER TYPE BATCH M N K LAYERS [transposed-b] [bias-relu] [constant] [narrow]
 //
 // FOLDER holds the raw elements of `a` and of each layer's `b0`, `bias0`, ..., and gets `result`.
-// It prints the best time of one call in seconds. Without arguments it prints oneDNN's version.
+// It prints the best time of one call in seconds. Without arguments it prints oneDNN's version, and
+// with `has-bf16` its exit status says whether oneDNN multiplies bf16 on this CPU.
 #include <oneapi/dnnl/dnnl.hpp>
 
 #include <chrono>
@@ -106,6 +107,10 @@ double bestSeconds(std::vector<Layer> &layers, dnnl::stream &stream) {
 } // namespace
 
 int main(int argc, char **argv) try {
+  if (argc == 2) {
+    auto avx512 = static_cast<int>(dnnl::cpu_isa::avx512_core);
+    return (static_cast<int>(dnnl::get_effective_cpu_isa()) & avx512) == avx512 ? 0 : 1;
+  }
   if (argc < 8) {
     std::printf("oneDNN %d.%d", dnnl::version()->major, dnnl::version()->minor);
     return 0;
