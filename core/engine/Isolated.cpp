@@ -4,7 +4,6 @@
 #include "core/model/Error.h"
 #include "core/model/Wire.h"
 
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
 
 #include <array>
@@ -39,18 +38,24 @@ static void startTimer(double seconds) {
   setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
+pid_t forkWithOneThread(mlir::MLIRContext &context) {
+  // A copy would wait for ever on pool threads that only the original has.
+  bool threaded = context.isMultithreadingEnabled();
+  context.disableMultithreading();
+  flushOutput();
+  pid_t pid = fork();
+  if (pid != 0)
+    context.enableMultithreading(threaded);
+  return pid;
+}
+
 IsolatedProcess::IsolatedProcess(mlir::MLIRContext &context,
                                  llvm::function_ref<llvm::Error(const IsolatedLink &)> work,
                                  double timeoutSeconds)
     : timeoutSeconds(timeoutSeconds) {
-  // A copy would wait for ever on pool threads that only the original has.
-  bool threaded = context.isMultithreadingEnabled();
-  context.disableMultithreading();
-  llvm::scope_exit restore([&] { context.enableMultithreading(threaded); });
-
-  flushOutput();
   std::array<int, 2> sockets{-1, -1};
-  pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 ? fork() : -1;
+  bool linked = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0;
+  pid = linked ? forkWithOneThread(context) : -1;
   if (pid == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     startTimer(timeoutSeconds);

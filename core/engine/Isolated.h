@@ -10,6 +10,9 @@
 
 namespace tilescope {
 
+/// As `fork`. In the copy, `context` uses one thread.
+pid_t forkWithOneThread(mlir::MLIRContext &context);
+
 /// The forked copy's way back to the worker.
 class IsolatedLink {
 public:

@@ -2,10 +2,13 @@
 
 #include "core/engine/inside/Moment.h"
 
+#include "llvm/Support/Errno.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <cstdio>
 #include <mutex>
+#include <sys/mman.h>
+#include <unistd.h>
 
 namespace tilescope {
 
@@ -14,7 +17,11 @@ void sendToApp(FrameKind kind, llvm::StringRef bytes) {
   std::lock_guard lock(mutex);
   llvm::outs().flush();
   std::fflush(stdout);
+  // Forked copies share the socket. The kernel frees this lock when its holder dies.
+  static int turn = memfd_create("turn", MFD_CLOEXEC);
+  llvm::sys::RetryAfterSignal(-1, lockf, turn, F_LOCK, 0);
   sendFrame(workerChannel, kind, bytes);
+  lockf(turn, F_ULOCK, 0);
 }
 
 llvm::Expected<Replay &> Job::replay() {

@@ -17,7 +17,7 @@ struct Engine {
   std::unique_ptr<Replay> replay;
 };
 
-/// Sends a frame after flushing what has been printed. Any thread may call it.
+/// Sends a frame after flushing what has been printed. Any thread or forked copy may call it.
 void sendToApp(FrameKind kind, llvm::StringRef bytes);
 
 /// Tells the app what starts now, as the subject of a sentence: "step 3 (cse)". A crash or a hang

@@ -204,7 +204,7 @@ void TraceWriter::addStep(const Trace &trace) {
 
 void TraceWriter::addEndedSteps(const Trace &trace) {
   // The last step may still gain diagnostics.
-  while (written + 1 < trace.steps.size() && trace.steps[written + 1].status != StepStatus::Pending)
+  while (written + 1 < trace.steps.size() && trace.steps[written + 1].ir)
     addStep(trace);
 }
 

@@ -12,7 +12,6 @@
 
 #include <filesystem>
 #include <fstream>
-#include <map>
 #include <thread>
 
 namespace tilescope {
@@ -43,33 +42,35 @@ llvm::Expected<double> timed(const Words &command) {
   return result.seconds;
 }
 
-/// Adds a line of `/proc/PID/status` for a process and its descendants to `peaks`.
-void noteMemory(const std::string &pid, llvm::StringRef field,
-                std::map<std::string, double> &peaks) {
+/// The sum of a line of `/proc/PID/status` over a process and its descendants, in MB. Pages that
+/// they share count once for each.
+double memoryOf(const std::string &pid, llvm::StringRef field) {
+  double total = 0;
   std::ifstream status("/proc/" + pid + "/status");
   for (std::string name; status >> name;)
     if (double kilobytes = 0; name == field && status >> kilobytes)
-      peaks[pid] = std::max(peaks[pid], kilobytes / 1024);
+      total += kilobytes / 1024;
   std::error_code gone;
   for (std::filesystem::directory_iterator thread("/proc/" + pid + "/task", gone), end;
        !gone && thread != end; thread.increment(gone)) {
     std::ifstream children(thread->path() / "children");
     for (std::string child; children >> child;)
-      noteMemory(child, field, peaks);
+      total += memoryOf(child, field);
   }
+  return total;
 }
 
-/// The sum over a command's processes of the most that each had, in MB.
+/// The most that a command's processes hold at one time.
 double peakMemory(const Words &command, llvm::StringRef field) {
   std::vector<llvm::StringRef> arguments(command.begin(), command.end());
   llvm::sys::ProcessInfo process = llvm::sys::ExecuteNoWait(findProgram(command.front()), arguments,
                                                             std::nullopt, {{""}, {""}, {""}});
-  std::map<std::string, double> peaks;
+  double peak = 0;
   while (llvm::sys::Wait(process, 0, nullptr, nullptr, /*Polling=*/true).Pid == 0) {
-    noteMemory(std::to_string(process.Pid), field, peaks);
+    peak = std::max(peak, memoryOf(std::to_string(process.Pid), field));
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
-  return llvm::sum_of(llvm::make_second_range(peaks));
+  return peak;
 }
 
 double megabytesOf(const std::vector<std::string> &files) {
@@ -146,19 +147,17 @@ llvm::Expected<double> secondsToTrace(Session &session, const std::string &file,
 llvm::Error measureChangedPass() {
   Scratch scratch;
   std::string file = scratch.write("400.mlir", generatedModule(400));
-  auto endingIn = [](llvm::StringRef pass) {
-    return (llvm::StringRef(modelPipeline).rsplit(',').first + "," + pass + ")").str();
-  };
+  std::string earlier = (llvm::StringRef(modelPipeline).rsplit(',').first + ",symbol-dce)").str();
   Session session;
   Row row{"change the last pass, 400 functions", "mlir-opt again", {}, {}, 5};
   auto ours = [&]() -> llvm::Expected<double> {
-    if (llvm::Error error = secondsToTrace(session, file, modelPipeline).takeError())
+    if (llvm::Error error = secondsToTrace(session, file, earlier).takeError())
       return error;
-    return secondsToTrace(session, file, endingIn("symbol-dce"));
+    return secondsToTrace(session, file, modelPipeline);
   };
   auto theirs = [&] {
-    return timed(
-        {"mlir-opt", file, "--pass-pipeline=" + endingIn("symbol-dce"), "-o", scratch.path("out")});
+    return timed({"mlir-opt", file, std::string("--pass-pipeline=") + modelPipeline, "-o",
+                  scratch.path("out")});
   };
   if (llvm::Error error = interleave(row, 3, ours, theirs))
     return error;

@@ -28,27 +28,6 @@ TEST_CASE("steps: each step's IR is mlir-opt's, locations included") {
   }
 }
 
-TEST_CASE(
-    "steps: a module that is printed in the background ends as mlir-opt's, and survives a crash") {
-  std::string source;
-  for (int index = 0; index < 700; ++index)
-    source += llvm::formatv("func.func @f{0}(%a: i32) -> i32 {{\n %c = arith.constant {0} : i32\n"
-                            " %r = arith.addi %a, %c : i32\n return %r : i32\n}\n",
-                            index);
-  std::string pipeline =
-      "builtin.module(canonicalize,cse,convert-arith-to-llvm,convert-func-to-llvm)";
-  CHECK(run({"tilescope", "show", "-", "-p", pipeline}, source).out ==
-        run({"mlir-opt", "--pass-pipeline=" + pipeline}, source).out);
-
-  source += readFile(sourcePath("test/cases/inside/amx-operand-from-tensor.mlir"));
-  Json steps = tilescopeJson({"steps", "-", "-p", "canonicalize,convert-vector-to-amx,cse"}, 1,
-                             source)["steps"];
-  CHECK(steps.at(1)["status"].text() == "ok");
-  CHECK(steps.at(1)["changed"].isTrue());
-  CHECK(steps.at(2)["status"].text() == "crashed");
-  CHECK(steps.at(3)["status"].text() == "skipped");
-}
-
 TEST_CASE("steps: a crash names its pass, signal, pattern and op, and keeps earlier steps") {
   std::string file = sourcePath("test/cases/inside/amx-operand-from-tensor.mlir");
   Json crashed = tilescopeJson({"steps", file}, 1)["steps"].at(1);

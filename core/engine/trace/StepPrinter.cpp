@@ -1,68 +1,29 @@
 #include "core/engine/trace/StepPrinter.h"
 
 #include "core/analysis/OpCount.h"
+#include "core/engine/Isolated.h"
+#include "core/engine/Job.h"
 #include "core/engine/PrintedModule.h"
 #include "core/model/requests/TraceRequest.h"
 
-#include <atomic>
+#include "llvm/Support/Errno.h"
+#include "mlir/IR/Verifier.h"
+
 #include <csignal>
 #include <cstring>
+#include <future>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 namespace tilescope {
 
-constexpr size_t printsAtOnce = 2;
-/// Below this, printing is quicker than handing over.
-constexpr size_t backgroundOpCount = 2000;
-constexpr std::array fatalSignals{SIGSEGV, SIGABRT, SIGFPE, SIGILL, SIGBUS, SIGTRAP};
+/// Each copy may come to hold a whole module of its own.
+constexpr size_t copiesAtOnce = 2;
 
-static std::atomic<int> unsent = 0;
-static thread_local bool isPrinter = false;
-
-/// Lets earlier steps reach the app before the signal takes its course.
-static void waitForPrinters(int signal) {
-  constexpr int patienceMs = 20'000;
-  for (int waited = 0; unsent > 0 && !isPrinter && waited < patienceMs; ++waited)
-    usleep(1000);
-  std::signal(signal, SIG_DFL);
-  raise(signal);
-}
-
-StepPrinter::StepPrinter(Replay &replay, bool keepCopies) : replay(replay), keepCopies(keepCopies) {
-  // A pass that overflows the stack leaves the handler none.
-  static std::vector<char> spareStack(1 << 16);
-  stack_t stack{spareStack.data(), 0, spareStack.size()};
-  sigaltstack(&stack, nullptr);
-  struct sigaction action{};
-  action.sa_handler = waitForPrinters;
-  action.sa_flags = SA_ONSTACK;
-  for (int signal : fatalSignals)
-    sigaction(signal, &action, nullptr);
-}
-
-StepPrinter::~StepPrinter() {
-  while (!underway.empty())
-    finishOldest();
-  for (int signal : fatalSignals)
-    std::signal(signal, SIG_DFL);
-}
-
-void StepPrinter::finishOldest() {
-  Printing &oldest = underway.front();
-  oldest.sent.wait();
-  if (*oldest.copy)
-    replay.remember(oldest.step, std::move(*oldest.copy));
-  underway.pop_front();
-}
-
-static bool isLarge(mlir::ModuleOp module) {
-  size_t count = 0;
-  return module
-      ->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *) {
-        return ++count < backgroundOpCount ? mlir::WalkResult::advance()
-                                           : mlir::WalkResult::interrupt();
-      })
-      .wasInterrupted();
+void abandonRun() {
+  kill(0, SIGKILL);
+  std::_Exit(1);
 }
 
 /// Prints the second half of the functions on another core, from a module of their own. Empty where
@@ -71,7 +32,7 @@ static std::optional<std::string> printInHalves(mlir::ModuleOp module,
                                                 const mlir::OpPrintingFlags &flags) {
   auto &ops = module.getBody()->getOperations();
   // Other dialects nearly always have aliases.
-  if (!llvm::all_of(ops, [](mlir::Operation &op) {
+  if (!llvm::hasNItemsOrMore(ops, 16) || !llvm::all_of(ops, [](mlir::Operation &op) {
         return op.getName().getDialectNamespace() == "llvm" && op.getNumResults() == 0;
       }))
     return std::nullopt;
@@ -92,37 +53,47 @@ static std::optional<std::string> printInHalves(mlir::ModuleOp module,
   return first.append(second, second.find('\n') + 1);
 }
 
-void StepPrinter::print(uint32_t step, mlir::ModuleOp module, bool isValid, bool isLast) {
-  if (underway.size() == printsAtOnce)
-    finishOldest();
-  bool large = isValid && isLarge(module), inBackground = large && !isLast;
-  auto copy = std::make_shared<mlir::OwningOpRef<mlir::ModuleOp>>();
-  // The input stays as it is, and needs no copy.
-  if (step > 0 && isValid && !isLast && (inBackground || keepCopies))
-    module = *(*copy = copyExactly(module));
+static void sendText(uint32_t step, std::string text) {
+  sendToApp(FrameKind::Answer,
+            encode(TraceRequest::Answer(StepPrinted{step, countOps(text), std::move(text)})));
+}
 
-  std::shared_future<void> previous =
-      underway.empty() ? std::shared_future<void>() : underway.back().sent;
-  auto work = [=, this]() mutable {
-    isPrinter = inBackground;
-    mlir::OpPrintingFlags flags;
-    flags.assumeVerified(isValid);
-    std::optional<std::string> halves =
-        large && isLast ? printInHalves(module, flags) : std::nullopt;
-    std::string text = halves ? std::move(*halves) : printIr(module, flags);
-    std::string event = encode(TraceRequest::Answer(StepPrinted{countOps(text), std::move(text)}));
-    if (previous.valid())
-      std::exchange(previous, {}).wait();
-    sendToApp(FrameKind::Answer, event);
-    unsent -= inBackground;
-    if (!keepCopies)
-      *copy = nullptr;
+void StepPrinter::print(uint32_t step, mlir::ModuleOp module, bool isValid) {
+  mlir::OpPrintingFlags flags;
+  flags.assumeVerified(isValid);
+  std::optional<std::string> halves = isValid ? printInHalves(module, flags) : std::nullopt;
+  sendText(step, halves ? std::move(*halves) : printIr(module, flags));
+}
+
+void StepPrinter::verifyAndPrintAside(uint32_t step, mlir::ModuleOp module) {
+  waitUntilAtMost(copiesAtOnce - 1);
+  pid_t copy = forkWithOneThread(*module.getContext());
+  if (copy < 0)
+    abandonRun();
+  if (copy > 0)
+    return copies.push_back(copy);
+
+  // The passes decide when the run ends, so they keep their core.
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);
+  mlir::ScopedDiagnosticHandler handler(module.getContext(),
+                                        [](mlir::Diagnostic &) { abandonRun(); });
+  if (mlir::failed(mlir::verify(module)))
+    abandonRun();
+  sendText(step, printIr(module, mlir::OpPrintingFlags().assumeVerified()));
+  std::_Exit(0);
+}
+
+void StepPrinter::waitUntilAtMost(size_t count) {
+  auto hasEnded = [](pid_t copy, int flags) {
+    int status = 0;
+    pid_t ended = llvm::sys::RetryAfterSignal(-1, waitpid, copy, &status, flags);
+    if (status != 0)
+      abandonRun();
+    return ended != 0;
   };
-  unsent += inBackground;
-  underway.push_back(
-      {step, std::async(inBackground ? std::launch::async : std::launch::deferred, work), copy});
-  if (!inBackground)
-    underway.back().sent.wait();
+  std::erase_if(copies, [&](pid_t copy) { return hasEnded(copy, WNOHANG); });
+  for (; copies.size() > count; copies.pop_front())
+    hasEnded(copies.front(), 0);
 }
 
 } // namespace tilescope

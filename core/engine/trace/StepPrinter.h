@@ -1,34 +1,36 @@
 #pragma once
 
-#include "core/engine/Job.h"
+#include "mlir/IR/BuiltinOps.h"
 
 #include <deque>
-#include <future>
+#include <sys/types.h>
 
 namespace tilescope {
 
-/// Sends each step's text in order. A large module is copied and printed on another core while the
-/// next pass runs, and a crash of that pass waits for it.
+/// Sends the text of each step.
 class StepPrinter {
 public:
-  /// Where `keepCopies`, the copies go to `replay` for later requests to start from.
-  StepPrinter(Replay &replay, bool keepCopies);
-  ~StepPrinter();
+  StepPrinter() = default;
+  StepPrinter(const StepPrinter &) = delete;
+  ~StepPrinter() { finish(); }
 
-  /// `isLast` promises that `module` will not change any more.
-  void print(uint32_t step, mlir::ModuleOp module, bool isValid, bool isLast);
+  /// Prints a module that has been through the verifier, whatever its verdict.
+  static void print(uint32_t step, mlir::ModuleOp module, bool isValid);
+  /// Leaves verifying and printing to a forked copy of the process, so that the next pass can start
+  /// at once. The copy outlasts a crash of that pass. If the verifier has anything to say, the copy
+  /// calls `abandonRun`.
+  void verifyAndPrintAside(uint32_t step, mlir::ModuleOp module);
+  /// Waits for the copies.
+  void finish() { waitUntilAtMost(0); }
 
 private:
-  struct Printing {
-    uint32_t step;
-    std::shared_future<void> sent;
-    std::shared_ptr<mlir::OwningOpRef<mlir::ModuleOp>> copy;
-  };
-  void finishOldest();
+  void waitUntilAtMost(size_t count);
 
-  Replay &replay;
-  bool keepCopies;
-  std::deque<Printing> underway;
+  std::deque<pid_t> copies;
 };
+
+/// Ends the worker and its copies. The app then finds a step that has ended and has no text, and
+/// runs the pipeline again with `TraceRequest::inOrder`.
+[[noreturn]] void abandonRun();
 
 } // namespace tilescope

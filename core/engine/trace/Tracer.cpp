@@ -1,8 +1,14 @@
 // Serves TraceRequest.
 #include "core/analysis/Limits.h"
 #include "core/analysis/PipelineText.h"
+#include "core/engine/Job.h"
+#include "core/engine/trace/Fingerprint.h"
 #include "core/engine/trace/PipelineChoice.h"
 #include "core/engine/trace/StepPrinter.h"
+#include "core/model/requests/TraceRequest.h"
+
+#include "mlir/IR/Verifier.h"
+#include "mlir/Pass/Pass.h"
 
 #include <chrono>
 
@@ -20,6 +26,27 @@ private:
   Clock::time_point start = Clock::now();
 };
 
+/// Below this many ops, verifying and printing are quicker than handing them over.
+constexpr size_t largeOpCount = 1500;
+
+/// Stands in for the verifier after the passes that a step's pass runs in its turn, whose results
+/// no step shows.
+struct InnerVerifier : mlir::PassInstrumentation {
+  InnerVerifier(llvm::StringRef stepPass, Job &job) : stepPass(stepPass), job(job) {}
+
+  void runAfterPass(mlir::Pass *pass, mlir::Operation *op) override {
+    // Nameless passes only carry others to nested ops.
+    if (pass->getArgument().empty() || pass->getArgument() == stepPass ||
+        mlir::succeeded(mlir::verify(op)))
+      return;
+    job.send(Answer(PassEnded{}));
+    abandonRun();
+  }
+
+  llvm::StringRef stepPass;
+  Job &job;
+};
+
 class Tracer {
 public:
   Tracer(const TraceRequest &request, Job &job)
@@ -30,15 +57,18 @@ public:
     llvm::Expected<Planned> plan = loadAndPlan();
     if (!replay)
       return plan.takeError();
-    StepPrinter printer(*replay, request.interactive);
     if (plan)
       job.send(Answer(*plan));
     // The input is worth seeing even where the pipeline is wrong.
     if (!plan || plan->reusedSteps == 0) {
       job.send(Answer(PassEnded{true, loading.seconds()}));
-      printer.print(0, llvm::cantFail(replay->viewAt(0)), true, false);
+      mlir::ModuleOp input = llvm::cantFail(replay->viewAt(0));
+      if (mayLookAway(0, Fingerprint(input)))
+        printer.verifyAndPrintAside(0, input);
+      else
+        StepPrinter::print(0, input, true);
     }
-    return plan ? runPasses(std::max(plan->reusedSteps, 1u), printer) : plan.takeError();
+    return plan ? runPasses(std::max(plan->reusedSteps, 1u)) : plan.takeError();
   }
 
 private:
@@ -80,35 +110,66 @@ private:
     return plan;
   }
 
-  llvm::Error runPasses(uint32_t first, StepPrinter &printer) {
+  bool mayLookAway(uint32_t step, const Fingerprint &module) const {
+    return !request.inOrder && step < lastStep && module.ops >= largeOpCount;
+  }
+
+  PassEnded runPass(uint32_t step, mlir::ModuleOp module, bool verifyLater) {
+    auto configure = [&](mlir::PassManager &manager) {
+      manager.enableVerifier(!verifyLater);
+      if (verifyLater)
+        manager.addInstrumentation(
+            std::make_unique<InnerVerifier>(replay->program().passes[step - 1].name, job));
+    };
+    sawError = false;
+    Stopwatch running;
+    bool failed = llvm::errorToBool(
+        replay->runPass(step, module, std::bind_front(&Tracer::forward, this), configure));
+    PassEnded ended{!failed, running.seconds()};
+    // The fault may lie with an earlier step whose verdict is still out.
+    if (failed)
+      printer.finish();
+    if (failed && !sawError)
+      forward({Severity::Error, "the pass failed without a message"});
+    return ended;
+  }
+
+  llvm::Error runPasses(uint32_t first) {
     if (first > lastStep)
       return llvm::Error::success();
-    llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = replay->copyAt(first - 1);
-    if (!module)
-      return module.takeError();
+    llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> owner = replay->copyAt(first - 1);
+    if (!owner)
+      return owner.takeError();
+    mlir::ModuleOp module = **owner;
+    Fingerprint before(module);
     for (uint32_t step = first; step <= lastStep; ++step) {
-      sawError = false;
-      Stopwatch running;
-      llvm::Error error = replay->runPass(step, **module, std::bind_front(&Tracer::forward, this));
-      PassEnded ended{!error, running.seconds()};
-      llvm::consumeError(std::move(error));
-      if (!ended.succeeded && !sawError)
-        forward({Severity::Error, "the pass failed without a message"});
+      PassEnded ended = runPass(step, module, mayLookAway(step, before));
       job.send(Answer(ended));
-      printer.print(step, **module, ended.succeeded, step == lastStep);
       if (!ended.succeeded) {
+        StepPrinter::print(step, module, false);
         // IR that a failed pass leaves may not survive being destroyed.
-        module->release();
+        owner->release();
         return llvm::Error::success();
       }
+      Fingerprint after(module);
+      if (after == before)
+        job.send(Answer(StepPrinted{step}));
+      else if (mayLookAway(step, before) || mayLookAway(step, after))
+        printer.verifyAndPrintAside(step, module);
+      else
+        StepPrinter::print(step, module, true);
+      before = after;
+      if (request.interactive && step < lastStep)
+        replay->remember(step, copyExactly(module));
     }
-    replay->remember(lastStep, std::move(*module));
+    replay->remember(lastStep, std::move(*owner));
     return llvm::Error::success();
   }
 
   const TraceRequest &request;
   Job &job;
   std::unique_ptr<Replay> &replay;
+  StepPrinter printer;
   uint32_t lastStep = 0;
   bool sawError = false;
 };

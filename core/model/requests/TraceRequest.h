@@ -23,9 +23,12 @@ struct PassEnded {
   double seconds = 0;
 };
 
-/// The IR of the first step that still lacks it. Later passes may be running by then.
+/// The IR of a step that has ended. Later passes may be running by then, and later steps may have
+/// their text already.
 struct StepPrinted {
+  uint32_t step = 0;
   uint64_t ops = 0;
+  /// Empty for the same IR as in the step before.
   std::string text;
 };
 
@@ -45,6 +48,10 @@ struct TraceRequest {
   std::optional<std::vector<PassSpec>> earlier;
   /// Whether to keep the IR of each step for later requests.
   bool interactive = false;
+  /// Whether each step is verified before the next pass starts. Otherwise a large module is
+  /// verified on another core meanwhile, and where it is at fault the worker dies without sending
+  /// its text.
+  bool inOrder = false;
 };
 
 } // namespace tilescope

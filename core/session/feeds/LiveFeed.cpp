@@ -7,6 +7,8 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <map>
+
 namespace tilescope {
 namespace {
 
@@ -26,17 +28,14 @@ std::vector<Step> reusableSteps(const Trace *earlier, const Program &program) {
 class LiveFeed : public TraceFeed {
 public:
   LiveFeed(Workers &workers, SourceFile source, const OpenOptions &options, const Trace *earlier)
-      : file(std::move(source)), reusable(reusableSteps(earlier, file.program)) {
-    TraceRequest request{options.pipeline, file.runLine, options.through, std::nullopt,
-                         options.interactive};
+      : workers(workers), file(std::move(source)), reusable(reusableSteps(earlier, file.program)),
+        request{options.pipeline, file.runLine, options.through, std::nullopt, options.interactive},
+        order{.program = std::make_shared<std::string>(encode(file.program)),
+              .name = TraceRequest::name,
+              .timeoutSeconds = options.timeoutSeconds} {
     if (!reusable.empty())
       request.earlier = llvm::ArrayRef(earlier->program.passes).take_front(reusable.size() - 1);
-    task.emplace(workers, Task::Order{std::make_shared<std::string>(encode(file.program)),
-                                      {},
-                                      TraceRequest::name,
-                                      encode(request),
-                                      options.timeoutSeconds,
-                                      /*freshWorker=*/reusable.empty()});
+    start();
   }
 
   bool update(Trace &trace) override {
@@ -49,6 +48,9 @@ public:
       std::visit([&](auto &&event) { apply(trace, std::forward<decltype(event)>(event)); },
                  decode<TraceRequest::Answer>(bytes));
     });
+    if (done() && printed < ended && !request.inOrder &&
+        std::holds_alternative<Crashed>(*progress.outcome))
+      startAgainInOrder(trace);
     if (done())
       finish(trace);
     return first || news;
@@ -61,11 +63,33 @@ public:
   std::optional<std::string> refusal() const override { return refused; }
 
 private:
+  void start() {
+    order.request = encode(request);
+    order.freshWorker = !request.earlier;
+    expectations = file.expectations;
+    task.emplace(workers, order);
+  }
+
+  /// A step that was to be verified on the side may be invalid, and so nothing after it counts.
+  void startAgainInOrder(Trace &trace) {
+    kept = printed;
+    for (Step &step : llvm::drop_begin(trace.steps, kept))
+      step = {step.name};
+    ended = printed = 0;
+    early.clear();
+    progress = {};
+    request.earlier.reset();
+    request.inOrder = true;
+    start();
+  }
+
   static Step &stepAt(Trace &trace, size_t index) {
     return trace.steps[std::min(index, trace.steps.size() - 1)];
   }
 
   void apply(Trace &trace, Planned plan) {
+    if (std::exchange(planned, true))
+      return;
     trace.choice.text = std::move(plan.choice.text);
     trace.choice.reason = std::move(plan.choice.reason);
     llvm::append_range(trace.choice.notes, plan.choice.notes);
@@ -75,16 +99,16 @@ private:
     ended = printed = plan.reusedSteps;
     std::move(reusable.begin(), reusable.begin() + plan.reusedSteps, trace.steps.begin());
     reusable.clear();
-    planned = true;
   }
 
   void apply(Trace &trace, Diagnostic diagnostic) {
     auto foretold = llvm::find_if(
-        file.expectations, [&](const Expectation &each) { return each.matches(diagnostic); });
-    diagnostic.expected = foretold != file.expectations.end();
+        expectations, [&](const Expectation &each) { return each.matches(diagnostic); });
+    diagnostic.expected = foretold != expectations.end();
     if (diagnostic.expected)
-      file.expectations.erase(foretold);
-    stepAt(trace, ended).diagnostics.push_back(std::move(diagnostic));
+      expectations.erase(foretold);
+    if (ended >= kept)
+      stepAt(trace, ended).diagnostics.push_back(std::move(diagnostic));
   }
 
   void apply(Trace &trace, PassEnded event) {
@@ -96,12 +120,19 @@ private:
   }
 
   void apply(Trace &trace, StepPrinted event) {
-    std::shared_ptr<const Snapshot> previous = printed ? stepAt(trace, printed - 1).ir : nullptr;
-    Step &step = stepAt(trace, printed++);
-    step.ops = event.ops;
-    step.changed = previous && previous->text() != event.text;
-    step.ir =
-        previous && !step.changed ? previous : std::make_shared<Snapshot>(std::move(event.text));
+    early[event.step] = std::move(event);
+    for (; auto next = early.extract(printed); ++printed)
+      if (printed >= kept)
+        giveText(trace, std::move(next.mapped()));
+  }
+
+  void giveText(Trace &trace, StepPrinted event) {
+    const Step *previous = printed ? &stepAt(trace, printed - 1) : nullptr;
+    Step &step = stepAt(trace, printed);
+    bool same = previous && (event.text.empty() || previous->ir->text() == event.text);
+    step.changed = previous && !same;
+    step.ops = same ? previous->ops : event.ops;
+    step.ir = same ? previous->ir : std::make_shared<Snapshot>(std::move(event.text));
     if (step.status == StepStatus::Pending)
       step.status = StepStatus::Ok;
   }
@@ -127,7 +158,7 @@ private:
       refuse(input);
     if (progress.succeeded() && trace.steps.back().status == StepStatus::Ok &&
         trace.choice.text == file.runLine)
-      for (const Expectation &unmet : file.expectations)
+      for (const Expectation &unmet : expectations)
         trace.steps.back().diagnostics.push_back(
             {Severity::Warning,
              formatText("the expected {0} \"{1}\" did not come", severityName(unmet.severity),
@@ -158,13 +189,22 @@ private:
     }
   }
 
+  Workers &workers;
   SourceFile file;
   std::vector<Step> reusable;
+  TraceRequest request;
+  Task::Order order;
+  /// Those that no diagnostic has met yet.
+  std::vector<Expectation> expectations;
+  /// Texts that have overtaken an earlier step's.
+  std::map<size_t, StepPrinted> early;
   std::optional<Task> task;
   Progress progress;
   std::optional<std::string> refused;
   /// How many steps have their outcome, and how many their text.
   size_t ended = 0, printed = 0;
+  /// How many steps stand from before the run was started again.
+  size_t kept = 0;
   bool planned = false;
 };
 
