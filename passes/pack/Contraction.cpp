@@ -217,7 +217,7 @@ Value extendTo(OpBuilder &builder, Location loc, Value value, Type type, bool is
 }
 
 int64_t vnniFactor(Type type) {
-  if (type.isBF16() || type.isF16())
+  if (type.isBF16() || type.isF16() || type.isInteger(16))
     return 2;
   return type.isInteger(8) ? 4 : 1;
 }

@@ -1,5 +1,7 @@
 #include "passes/pack/Elementwise.h"
 
+#include "passes/pack/Contraction.h"
+
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -69,6 +71,33 @@ Value mapElements(OpBuilder &builder, Location loc, ValueRange inputs, Type type
                                      linalg::YieldOp::create(inner, at, body(values));
                                    })
       .getResult(0);
+}
+
+Operation *onlyScalarOpOf(Value tensor) {
+  auto op = tensor.getDefiningOp<linalg::GenericOp>();
+  if (!op || !asFusibleElementwise(op) || !op.isSingleInputOutput() ||
+      !op.getIndexingMapsArray().front().isIdentity() ||
+      op.getShape(op.getDpsInputOperand(0)) != op.getShape(op.getDpsInitOperand(0)))
+    return nullptr;
+  Operation *scalar = op.getBody()->getTerminator()->getOperand(0).getDefiningOp();
+  return scalar && scalar->getNumOperands() > 0 &&
+                 scalar->getOperand(0) == op.getBody()->getArgument(0)
+             ? scalar
+             : nullptr;
+}
+
+std::optional<Extension> Extension::of(Value tensor) {
+  Operation *scalar = onlyScalarOpOf(tensor);
+  if (!isa_and_nonnull<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(scalar))
+    return std::nullopt;
+  return Extension{scalar->getParentOp()->getOperand(0), getElementTypeOrSelf(tensor),
+                   isa<arith::ExtUIOp>(scalar)};
+}
+
+Value Extension::create(OpBuilder &builder, Location loc) const {
+  return mapElements(builder, loc, source, element, [&](ValueRange values) {
+    return extendTo(builder, loc, values[0], element, isUnsigned);
+  });
 }
 
 } // namespace tilescope

@@ -22,4 +22,18 @@ mlir::Value mapElements(mlir::OpBuilder &builder, mlir::Location loc, mlir::Valu
                         mlir::Type type, llvm::function_ref<mlir::Value(mlir::ValueRange)> body,
                         llvm::ArrayRef<mlir::AffineMap> maps = {});
 
+/// A tensor whose elements are those of `source`, extended.
+struct Extension {
+  mlir::Value source;
+  mlir::Type element;
+  bool isUnsigned = false;
+
+  static std::optional<Extension> of(mlir::Value tensor);
+  mlir::Value create(mlir::OpBuilder &builder, mlir::Location loc) const;
+};
+
+/// The op that computes each element of `tensor` from the same element of one other tensor, if it
+/// does so in one scalar op. That op has the element as its first operand.
+mlir::Operation *onlyScalarOpOf(mlir::Value tensor);
+
 } // namespace tilescope

@@ -13,9 +13,13 @@ OpFoldResult IndexBuilder::add(OpFoldResult base, OpFoldResult index, int64_t st
   return affine::makeComposedFoldedAffineApply(builder, loc, sum, {base, index});
 }
 
+OpFoldResult IndexBuilder::quotient(OpFoldResult size, int64_t divisor) const {
+  return affine::makeComposedFoldedAffineApply(
+      builder, loc, builder.getAffineDimExpr(0).floorDiv(divisor), {size});
+}
+
 OpFoldResult IndexBuilder::roundDown(OpFoldResult size, int64_t multiple) const {
-  AffineExpr rounded = builder.getAffineDimExpr(0).floorDiv(multiple) * multiple;
-  return affine::makeComposedFoldedAffineApply(builder, loc, rounded, {size});
+  return add(constant(0), quotient(size, multiple), multiple);
 }
 
 OpFoldResult IndexBuilder::share(OpFoldResult size, int64_t parts, int64_t multiple) const {

@@ -15,6 +15,7 @@ public:
   /// `base + index * stride`.
   mlir::OpFoldResult add(mlir::OpFoldResult base, mlir::OpFoldResult index,
                          int64_t stride = 1) const;
+  mlir::OpFoldResult quotient(mlir::OpFoldResult size, int64_t divisor) const;
   mlir::OpFoldResult roundDown(mlir::OpFoldResult size, int64_t multiple) const;
   /// `size / parts`, rounded up to a multiple of `multiple`, and at least that.
   mlir::OpFoldResult share(mlir::OpFoldResult size, int64_t parts, int64_t multiple) const;

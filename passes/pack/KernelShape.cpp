@@ -13,6 +13,8 @@ namespace tilescope {
 constexpr int64_t mostRows = 12;
 /// With fewer rows, the loads of B outrun the level 2 cache.
 constexpr int64_t fewestRows = 4;
+/// Two multipliers with a latency of four cycles.
+constexpr double busySums = 8;
 
 int64_t lanesOf(const Matmul &matmul, const CpuTarget &cpu) {
   return cpu.vectorBits / matmul.elementType(matmul.init).getIntOrFloatBitWidth();
@@ -32,7 +34,8 @@ bool hasDotProduct(const Contraction &contraction, const CpuTarget &cpu) {
   Type sum = getElementTypeOrSelf(contraction.init->get());
   return input == getElementTypeOrSelf(contraction.rhs->get()) &&
          (input.isBF16() ? cpu.hasBf16Dot() && sum.isF32()
-                         : input.isInteger(8) && cpu.hasInt8Dot() && sum.isInteger(32));
+                         : (input.isInteger(8) || input.isInteger(16)) && cpu.hasIntegerDot() &&
+                               sum.isInteger(32));
 }
 
 bool runsAlongK(const Contraction &contraction) {
@@ -68,11 +71,27 @@ static int64_t rowCount(const Matmul &matmul) {
   return ShapedType::isDynamic(rows) ? 1 << 20 : rows;
 }
 
+llvm::Expected<Type> widerInputType(const Matmul &matmul, const CpuTarget &cpu) {
+  Type left = matmul.elementType(matmul.lhs), right = matmul.elementType(matmul.rhs),
+       sum = matmul.elementType(matmul.init);
+  bool bytes = left.isInteger(8) && hasDotProduct(matmul, cpu) && !cpu.hasMixedInt8Dot();
+  if (!bytes && hasDotProduct(matmul, cpu))
+    return makeError("{0} has a dot product for {1}", cpu.name, left);
+  if (!bytes && (!sum.isF32() || (left == sum && right == sum)))
+    return makeError("no wider type makes {0} times {1} into {2} quicker", left, right, sum);
+  if (llvm::Error reason = declineAlongK(matmul))
+    return reason;
+  if (bytes && rowCount(matmul) <= fewestRows)
+    return makeError("M is {0}, so no byte of B is used often", rowCount(matmul));
+  return bytes ? IntegerType::get(sum.getContext(), 16) : sum;
+}
+
 int64_t tileRows(const Matmul &matmul, const CpuTarget &cpu, int64_t columns) {
   int64_t vectors = divideCeilSigned(columns, lanesOf(matmul, cpu)), rows = rowCount(matmul);
   // Without vpdpbusd, each operand is split into its even and odd bytes.
-  bool splits = matmul.elementType(matmul.rhs).isInteger() && !cpu.hasMixedInt8Dot();
-  bool fuses = cpu.has("fma") || cpu.features.empty();
+  Type input = matmul.elementType(matmul.rhs);
+  bool splits = input.isInteger() && !input.isInteger(16) && !cpu.hasMixedInt8Dot();
+  bool fuses = input.isInteger() ? cpu.hasMixedInt8Dot() : cpu.has("fma") || cpu.features.empty();
   int64_t copies = splits ? 2 : 1, free = cpu.vectorRegisters - (splits ? 4 : fuses ? 1 : 2);
   // One operand is held in registers while the other streams past it.
   if (rows <= fewestRows && rows * (vectors + copies) + 6 <= free)
@@ -94,7 +113,13 @@ int64_t panelWidth(const Matmul &matmul, const CpuTarget &cpu) {
   double leastCost = INFINITY;
   for (int64_t vectors = 1; vectors * lanes <= widestTile(matmul, cpu); ++vectors) {
     int64_t width = vectors * lanes, rows = tileRows(matmul, cpu, width);
-    double padded = ShapedType::isDynamic(columns) ? 1 : llvm::alignTo(columns, width);
+    double padded = 1;
+    if (ShapedType::isStatic(columns)) {
+      // The last panel's tile is narrower, and may have too few sums to keep the multipliers busy.
+      int64_t edge = divideCeilSigned(columns % width, lanes);
+      padded = columns / width * vectors +
+               (edge ? std::clamp<double>(busySums / rows, edge, vectors) : 0);
+    }
     // Each product costs 1 / rows loads of B and 1 / vectors of A. Packing is quickest where a
     // panel's row is whole cache lines.
     bool wholeLines = width * matmul.elementType(matmul.rhs).getIntOrFloatBitWidth() % 512 == 0;
@@ -112,7 +137,9 @@ static int64_t bytesOf(const Matmul &matmul, int64_t elements) {
 
 std::optional<int64_t> reductionChunk(const Matmul &matmul, const CpuTarget &cpu) {
   int64_t depth = matmul.extent(matmul.k.back()), width = panelWidth(matmul, cpu);
-  int64_t longest = cpu.l2Bytes / 2 / bytesOf(matmul, width);
+  Type packed = llvm::expectedToOptional(widerInputType(matmul, cpu))
+                    .value_or(matmul.elementType(matmul.rhs));
+  int64_t longest = cpu.l2Bytes / 2 / (width * packed.getIntOrFloatBitWidth() / 8);
   if (matmul.k.size() > 1 || ShapedType::isDynamic(depth) || depth <= longest ||
       rowCount(matmul) <= tileRows(matmul, cpu, width))
     return std::nullopt;
@@ -125,8 +152,10 @@ WorkSplit splitWork(const Matmul &matmul, const CpuTarget &cpu, int64_t threads)
   if (ShapedType::isDynamic(panels))
     return {};
   int64_t depth = matmul.extent(matmul.k), width = matmul.extent(matmul.n.back()), fitting = 1;
+  // All of A is read again for each block, so a small cache gives a larger share of itself.
+  int64_t blockBytes = std::clamp<int64_t>(256 << 10, cpu.l2Bytes / 4, cpu.l2Bytes / 2);
   if (ShapedType::isStatic(depth) && ShapedType::isStatic(width))
-    fitting = std::clamp<int64_t>(cpu.l2Bytes / 4 / bytesOf(matmul, depth * width), 1, panels);
+    fitting = std::clamp<int64_t>(blockBytes / bytesOf(matmul, depth * width), 1, panels);
 
   // Waking threads takes about as long as this many multiplies of whole registers.
   constexpr int64_t leastParallelWork = 20'000;

@@ -10,6 +10,9 @@ namespace tilescope {
 /// Marks a tile whose rhs is better read from the plain matrix than from a packed copy.
 constexpr llvm::StringLiteral readsPlainRhsAttribute = "tile.reads_plain_rhs";
 
+/// Marks a tile whose columns all lie within the plain matrix.
+constexpr llvm::StringLiteral wholePanelAttribute = "tile.whole_panel";
+
 /// Checks that a list option is absent, or holds `count` sizes that a kernel can be unrolled to.
 llvm::Error checkSizes(llvm::StringRef option, llvm::ArrayRef<int64_t> sizes, size_t count);
 
@@ -22,6 +25,9 @@ bool hasDotProduct(const Contraction &contraction, const CpuTarget &cpu);
 /// Whether the contraction is like a matrix times a vector: so few rows that packing cannot pay,
 /// and K innermost in both inputs. Its vectors then run along K, and nothing is packed.
 bool runsAlongK(const Contraction &contraction);
+
+/// The type to extend both inputs to before packing, or why they are best left as they are.
+llvm::Expected<mlir::Type> widerInputType(const Matmul &matmul, const CpuTarget &cpu);
 
 /// The reason that the packing steps give for leaving such a contraction alone.
 llvm::Error declineAlongK(const Contraction &contraction);

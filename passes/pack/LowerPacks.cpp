@@ -30,7 +30,7 @@ llvm::Error checkVectorizable(const std::optional<PackView> &view) {
 /// How many columns one vector moves: a divisor of their number, unless a row is long enough for a
 /// masked tail to be cheaper.
 int64_t columnStep(const PackView &view) {
-  int64_t line = lineBits / view.plain.getType().getElementTypeBitWidth();
+  int64_t line = lineBits / view.element().getIntOrFloatBitWidth();
   int64_t size = view.axes[view.columnAxis()].size;
   if (view.group() == 1 && view.keepsRows() && (ShapedType::isDynamic(size) || size > 4 * line))
     return line;
@@ -63,7 +63,7 @@ struct PackCopy {
   PackView view;
   Indices offsets, sizes;
 
-  Type elementType() const { return view.plain.getType().getElementType(); }
+  Type elementType() const { return view.element(); }
 
   /// The axis along the plain rows, where the pack turns those into columns.
   std::optional<unsigned> transposedAxis() const {
@@ -172,7 +172,8 @@ struct PackCopy {
   }
 
   bool movesNothing() const {
-    return !view.flip && int64_t(view.axes.size()) == view.plain.getType().getRank() &&
+    return !view.flip && !view.extension &&
+           int64_t(view.axes.size()) == view.plain.getType().getRank() &&
            llvm::all_of(llvm::enumerate(view.axes), [&](auto axis) {
              return axis.value().dim == axis.index() && !view.overhangs(axis.index());
            });

@@ -76,6 +76,20 @@ std::vector<char> packedBytes(const PackView &view, DenseElementsAttr plain,
   return packed;
 }
 
+DenseElementsAttr extended(DenseElementsAttr narrow, const Extension &extension) {
+  Type element = extension.element;
+  if (auto wide = dyn_cast<FloatType>(element))
+    return narrow.mapValues(element, [&](APFloat value) {
+      bool inexact = false;
+      value.convert(wide.getFloatSemantics(), APFloat::rmNearestTiesToEven, &inexact);
+      return value.bitcastToAPInt();
+    });
+  unsigned bits = element.getIntOrFloatBitWidth();
+  return narrow.mapValues(element, [&](const APInt &value) {
+    return extension.isUnsigned ? value.zext(bits) : value.sext(bits);
+  });
+}
+
 llvm::Error foldConstantPack(linalg::PackOp pack, PatternRewriter &rewriter) {
   std::optional<PackView> view = PackView::of(pack);
   DenseElementsAttr plain;
@@ -85,9 +99,10 @@ llvm::Error foldConstantPack(linalg::PackOp pack, PatternRewriter &rewriter) {
   if (!type.hasStaticShape() || !type.getElementType().isIntOrFloat() ||
       !llvm::is_contained({8, 16, 32, 64}, type.getElementTypeBitWidth()))
     return makeError("{0} is not a static tensor of whole bytes", type);
-  Attribute padding = rewriter.getZeroAttr(type.getElementType());
-  if (view->padding && !matchPattern(view->padding, m_Constant(&padding)))
+  Attribute padding = rewriter.getZeroAttr(plain.getElementType());
+  if (view->padding && !view->extension && !matchPattern(view->padding, m_Constant(&padding)))
     return makeError("its padding is not a constant");
+  type = type.clone(plain.getElementType());
   DenseElementsAttr packed;
   if (plain.isSplat() && !view->flip &&
       (view->overhanging.none() || plain.getSplatValue<Attribute>() == padding)) {
@@ -96,6 +111,8 @@ llvm::Error foldConstantPack(linalg::PackOp pack, PatternRewriter &rewriter) {
     auto one = DenseElementsAttr::get(type.clone({1}), padding);
     packed = DenseElementsAttr::getFromRawBuffer(type, packedBytes(*view, plain, one.getRawData()));
   }
+  if (view->extension)
+    packed = extended(packed, *view->extension);
   replaceAndPrune(rewriter, pack,
                   arith::ConstantOp::create(rewriter, pack.getLoc(), packed).getResult());
   return llvm::Error::success();

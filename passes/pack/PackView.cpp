@@ -1,5 +1,7 @@
 #include "passes/pack/PackView.h"
 
+#include "passes/pack/Contraction.h"
+
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
@@ -49,15 +51,19 @@ static LogicalResult splitAxes(PackView &view, Op op, ShapedType packed) {
 
 /// Takes in a producer that only flips bits of each byte.
 static void absorbFlip(PackView &view) {
-  auto op = view.plain.getDefiningOp<linalg::GenericOp>();
-  if (!op || !op.isSingleInputOutput() || !op.isAllParallelLoops() ||
-      !llvm::all_of(op.getIndexingMapsArray(), [](AffineMap map) { return map.isIdentity(); }))
-    return;
-  auto flip = op.getBody()->getTerminator()->getOperand(0).getDefiningOp<arith::XOrIOp>();
-  if (flip && flip.getType().isInteger(8) && flip.getLhs() == op.getBody()->getArgument(0) &&
-      op.getInputs()[0].getType() == view.plain.getType() &&
-      matchPattern(flip.getRhs(), m_Constant(&view.flip)))
-    view.plain = cast<TypedValue<RankedTensorType>>(op.getInputs()[0]);
+  auto flip = dyn_cast_or_null<arith::XOrIOp>(onlyScalarOpOf(view.plain));
+  if (flip && flip.getType().isInteger(8) && matchPattern(flip.getRhs(), m_Constant(&view.flip)))
+    view.plain = cast<TypedValue<RankedTensorType>>(flip->getParentOp()->getOperand(0));
+}
+
+static bool padsWithZero(linalg::PackOp pack) {
+  Value padding = pack.getPaddingValue();
+  return !padding || matchPattern(padding, m_Zero()) || matchPattern(padding, m_PosZeroFloat());
+}
+
+bool onlyGroupsRows(linalg::PackOp pack) {
+  return pack.getOuterDimsPerm().empty() &&
+         pack.getInnerDimsPos() == ArrayRef(int64_t(pack.getSourceRank() - 1));
 }
 
 std::optional<PackView> PackView::of(linalg::PackOp pack) {
@@ -66,14 +72,20 @@ std::optional<PackView> PackView::of(linalg::PackOp pack) {
   if (std::optional<PackView> view = earlier && earlier->hasOneUse() ? of(earlier) : std::nullopt) {
     bool samePadding = !padding || !view->padding ||
                        getAsOpFoldResult(padding) == getAsOpFoldResult(view->padding);
-    if (samePadding && succeeded(splitAxes(*view, pack, pack.getDestType()))) {
+    if (samePadding && (!view->extension || padsWithZero(pack)) &&
+        succeeded(splitAxes(*view, pack, pack.getDestType()))) {
       view->padding = padding ? padding : view->padding;
       return view;
     }
   }
   PackView view = identityView(pack.getSource());
   view.padding = padding;
-  absorbFlip(view);
+  if (padsWithZero(pack) && !onlyGroupsRows(pack))
+    view.extension = Extension::of(view.plain);
+  if (view.extension)
+    view.plain = cast<TypedValue<RankedTensorType>>(view.extension->source);
+  else
+    absorbFlip(view);
   if (failed(splitAxes(view, pack, pack.getDestType())))
     return std::nullopt;
   return view;
@@ -124,7 +136,7 @@ static Value readRow(const PackView &view, const IndexBuilder &index, const Indi
   OpBuilder &builder = index.builder;
   auto [type, inBounds] = rowTransfer(view, length, checked);
   Value outside = view.padding;
-  if (!outside)
+  if (!outside || view.extension)
     outside =
         arith::ConstantOp::create(builder, index.loc, builder.getZeroAttr(type.getElementType()));
   if (view.flip)
@@ -134,6 +146,8 @@ static Value readRow(const PackView &view, const IndexBuilder &index, const Indi
                                              outside, ArrayRef<bool>(inBounds));
   auto flat = VectorType::get({length}, type.getElementType());
   row = builder.createOrFold<vector::ShapeCastOp>(index.loc, flat, row);
+  if (view.extension)
+    return extendTo(builder, index.loc, row, view.element(), view.extension->isUnsigned);
   if (!view.flip)
     return row;
   Value bits =

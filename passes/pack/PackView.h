@@ -1,11 +1,15 @@
 #pragma once
 
+#include "passes/pack/Elementwise.h"
 #include "passes/pack/Indices.h"
 
 #include "llvm/ADT/SmallBitVector.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace tilescope {
+
+/// Whether `pack` only groups the elements of each row, and so leaves them where they are.
+bool onlyGroupsRows(mlir::linalg::PackOp pack);
 
 /// Where each element of a packed tensor lies in the plain one. A matrix packed into panels of 64
 /// columns and then into VNNI pairs has the axes
@@ -27,11 +31,17 @@ struct PackView {
   mlir::Value padding;
   /// If set, each plain element is first combined with it by exclusive or.
   mlir::IntegerAttr flip;
+  /// If set, each plain element is extended. Any padding is then zero.
+  std::optional<Extension> extension;
 
   /// Looks through the packs that feed only `pack`. Absent where a tile size is dynamic.
   static std::optional<PackView> of(mlir::linalg::PackOp pack);
   static std::optional<PackView> of(mlir::linalg::UnPackOp unpack);
 
+  /// The type of the packed elements.
+  mlir::Type element() const {
+    return extension ? extension->element : plain.getType().getElementType();
+  }
   /// Whether some packed position may lie past the end of the plain dimension.
   bool overhangs(unsigned dim) const { return overhanging[dim]; }
   /// 2 or 4 if the last axis is a VNNI group that cuts across the axis before it, or else 1.

@@ -92,9 +92,19 @@ Value PieceBuilder::compute(linalg::LinalgOp op) {
 }
 
 Value PieceBuilder::write(Value vector, Value tensor, AffineMap identity) const {
+  SmallVector<bool> fits = inBounds(tensor, identity);
+  // A masked store is slow, so a piece is cut to size where the size is known.
+  int64_t columns = cast<ShapedType>(tensor.getType()).getShape().back();
+  if (!fits.back() && columns > piece.column) {
+    SmallVector<int64_t> shape(piece.shape);
+    shape.back() = columns - piece.column;
+    vector = vector::ExtractStridedSliceOp::create(index.builder, index.loc, vector,
+                                                   SmallVector<int64_t>(shape.size(), 0), shape,
+                                                   SmallVector<int64_t>(shape.size(), 1));
+    fits.back() = true;
+  }
   return vector::TransferWriteOp::create(index.builder, index.loc, vector, tensor,
-                                         indices(identity),
-                                         ArrayRef<bool>(inBounds(tensor, identity)))
+                                         indices(identity), ArrayRef<bool>(fits))
       .getResult();
 }
 

@@ -1,6 +1,7 @@
 #include "passes/pack/PlainOperands.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "passes/pack/KernelShape.h"
+
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
@@ -37,8 +38,10 @@ std::optional<PlainRhs> PlainRhs::of(const Matmul &matmul) {
   bool sameOrder = matmul.inVnniLayout() || matmul.loopsOf(matmul.rhs).back() == matmul.n.back();
   if (!view || !view->keepsRows() || !sameOrder ||
       view->group() != (matmul.inVnniLayout() ? matmul.extent(matmul.k.back()) : 1) ||
-      view->axes[view->columnAxis()].size != matmul.extent(matmul.n.back()))
+      view->axes[view->columnAxis()].size < matmul.extent(matmul.n.back()))
     return std::nullopt;
+  if (matmul.op->hasAttr(wholePanelAttribute))
+    view->overhanging.reset(view->axes[view->columnAxis()].dim);
   return PlainRhs{*tile, *view};
 }
 
@@ -57,8 +60,7 @@ std::optional<PlainLhs> PlainLhs::of(const Matmul &matmul) {
     return isZeroInteger(slice.getMixedOffsets()[rank - 2]) &&
            slice.getType().getShape().take_back(2) == slice.getSourceType().getShape().take_back(2);
   };
-  bool onlyPads = pack.getPaddingValue() && pack.getOuterDimsPerm().empty() &&
-                  pack.getInnerDimsPos() == ArrayRef(int64_t(pack.getSourceRank() - 1)) &&
+  bool onlyPads = pack.getPaddingValue() && onlyGroupsRows(pack) &&
                   pack.getStaticInnerTiles()[0] == matmul.extent(matmul.k.back()) &&
                   loops[loops.size() - 2] == matmul.k.front();
   if (!onlyPads || !llvm::all_of(tile->slices, startsAtFirstGroup))
@@ -68,10 +70,9 @@ std::optional<PlainLhs> PlainLhs::of(const Matmul &matmul) {
 
 OpFoldResult PlainLhs::wholeGroups(const IndexBuilder &index) const {
   linalg::PackOp pack = tile.pack;
-  return affine::makeComposedFoldedAffineApply(
-      index.builder, index.loc,
-      index.builder.getAffineDimExpr(0).floorDiv(pack.getStaticInnerTiles()[0]),
-      {tensor::getMixedSize(index.builder, index.loc, pack.getSource(), pack.getSourceRank() - 1)});
+  return index.quotient(
+      tensor::getMixedSize(index.builder, index.loc, pack.getSource(), pack.getSourceRank() - 1),
+      pack.getStaticInnerTiles()[0]);
 }
 
 Value PlainLhs::read(const IndexBuilder &index, const Indices &at, bool isWhole) const {

@@ -19,7 +19,7 @@ namespace {
 struct TileNest {
   IndexBuilder index;
   const Matmul &matmul;
-  int64_t rows, columns;
+  int64_t rows, columns, lanes;
   WorkSplit split;
   /// The row loop, if there is one, and the column loop.
   SmallVector<unsigned> tileLoops;
@@ -29,37 +29,79 @@ struct TileNest {
   /// The part of each loop that the current iteration of the forall has, and its slice of rhs.
   Box block = {};
   Value rhsBlock = {};
+  Block *blockBody = nullptr;
 
   std::optional<unsigned> rowLoop() const {
     return tileLoops.size() > 1 ? std::optional(tileLoops.front()) : std::nullopt;
   }
 
-  Value multiply(const Box &tile, Value init) {
-    SmallVector<unsigned> kept = tileLoops;
-    llvm::append_range(kept, matmul.k);
+  /// The loops that a tile's op has.
+  SmallVector<unsigned> keptLoops() const {
+    return llvm::to_vector(llvm::concat<const unsigned>(tileLoops, matmul.k));
+  }
+
+  /// Slices `tensor`, whose dimensions are the first of `operand`'s.
+  Value sliceAs(OpOperand *operand, Value tensor, const Box &box) const {
+    SmallVector<unsigned> loops = matmul.loopsOf(operand), kept = keptLoops();
+    return sliceOf(index, tensor, box,
+                   [&](unsigned dim) { return llvm::is_contained(kept, loops[dim]); });
+  }
+
+  /// The tile's rows of lhs. Narrow ones are extended here, into a buffer that stays in the cache.
+  Value rowsOfLhs(Box tile) const {
+    SmallVector<unsigned> loops = matmul.loopsOf(matmul.lhs);
+    for (unsigned loop : loops)
+      tile.offsets[loop] = index.add(block.offsets[loop], tile.offsets[loop]);
+    Value lhs = matmul.lhs->get();
+    auto groups = lhs.getDefiningOp<linalg::PackOp>();
+    std::optional<Extension> extension =
+        Extension::of(groups && onlyGroupsRows(groups) ? groups.getSource() : lhs);
+    auto isReduced = [&](unsigned loop) { return llvm::is_contained(matmul.k, loop); };
+    if (!extension || !llvm::all_of(ArrayRef(loops).take_back(groups ? 2 : 1), isReduced))
+      return sliceAs(matmul.lhs, lhs, tile.pick(loops));
+
+    OpBuilder &builder = index.builder;
+    Box box = tile.pick(ArrayRef(loops).drop_back(groups ? 1 : 0));
+    box.sizes.back() =
+        tensor::getMixedSize(builder, index.loc, extension->source, box.sizes.size() - 1);
+    extension->source = sliceAs(matmul.lhs, extension->source, box);
+    Value wide = extension->create(builder, index.loc);
+    Operation *buffer = wide.getDefiningOp<linalg::GenericOp>().getOutputs()[0].getDefiningOp();
+    if (buffer->getNumOperands() == 0)
+      buffer->moveBefore(blockBody, blockBody->begin());
+    if (!groups)
+      return wide;
+    int64_t last = cast<ShapedType>(wide.getType()).getRank() - 1;
+    Value empty = linalg::PackOp::createDestinationTensor(builder, index.loc, wide,
+                                                          groups.getMixedTiles(), last, {});
+    Value padding = groups.getPaddingValue();
+    return linalg::PackOp::create(builder, index.loc, wide, empty, ArrayRef(last),
+                                  groups.getMixedTiles(),
+                                  padding ? std::optional(padding) : std::nullopt)
+        .getResult();
+  }
+
+  Value multiply(Value lhs, const Box &tile, bool whole, Value init) const {
+    SmallVector<unsigned> kept = keptLoops();
     SmallVector<AffineMap> maps;
-    auto slice = [&](OpOperand *operand, Value tensor, const Box &box) {
-      SmallVector<unsigned> loops = matmul.loopsOf(operand), positions;
-      for (unsigned loop : loops)
+    for (OpOperand *operand : {matmul.lhs, matmul.rhs}) {
+      SmallVector<unsigned> positions;
+      for (unsigned loop : matmul.loopsOf(operand))
         if (llvm::is_contained(kept, loop))
           positions.push_back(llvm::find(kept, loop) - kept.begin());
       maps.push_back(
-          AffineMap::getMultiDimMapWithTargets(kept.size(), positions, tensor.getContext()));
-      return sliceOf(index, tensor, box.pick(loops),
-                     [&](unsigned dim) { return llvm::is_contained(kept, loops[dim]); });
-    };
-    Box absolute = tile;
-    for (unsigned loop : matmul.loopsOf(matmul.lhs))
-      absolute.offsets[loop] = index.add(block.offsets[loop], tile.offsets[loop]);
-    Value lhs = slice(matmul.lhs, matmul.lhs->get(), absolute);
-    Value rhs = slice(matmul.rhs, rhsBlock, tile);
+          AffineMap::getMultiDimMapWithTargets(kept.size(), positions, lhs.getContext()));
+    }
     maps.push_back(AffineMap::getMultiDimIdentityMap(kept.size(), lhs.getContext())
                        .getMajorSubMap(tileLoops.size()));
     SmallVector<utils::IteratorType> iterators(tileLoops.size(), utils::IteratorType::parallel);
     iterators.resize(kept.size(), utils::IteratorType::reduction);
+    Value rhs = sliceAs(matmul.rhs, rhsBlock, tile.pick(matmul.loopsOf(matmul.rhs)));
     auto product = matmul.body.create(index.builder, index.loc, lhs, rhs, init, maps, iterators);
     if (readsPlainRhs)
       product->setAttr(readsPlainRhsAttribute, index.builder.getUnitAttr());
+    if (readsPlainRhs && whole)
+      product->setAttr(wholePanelAttribute, index.builder.getUnitAttr());
     return product.getResult(0);
   }
 
@@ -78,10 +120,34 @@ struct TileNest {
     })[0];
   }
 
+  /// Whole panels, then the one that overhangs, in as few registers as its columns need.
   Value computeRows(const Box &tile, Value result) {
-    return forEach(matmul.n, tile, result, [&](const Box &box, Value carried) {
-      return fusion.computeTile(index, box, block.offsets, carried,
-                                [&](Value init) { return multiply(box, init); });
+    Value lhs = rowsOfLhs(tile);
+    auto compute = [&](const Box &box, Value carried, bool whole = false) {
+      return fusion.computeTile(index, box, block.offsets, whole, carried,
+                                [&](Value init) { return multiply(lhs, box, whole, init); });
+    };
+    std::optional<OpFoldResult> allColumns = fusion.overhungColumns();
+    if (!allColumns)
+      return forEach(matmul.n, tile, result, compute);
+
+    unsigned panel = matmul.n[matmul.n.size() - 2];
+    OpFoldResult lastPanel = index.quotient(*allColumns, columns);
+    OpFoldResult whole = index.clamp(block.sizes[panel], block.offsets[panel], lastPanel);
+    int64_t left = getConstantIntValue(*allColumns).value_or(columns - 1) % columns;
+    return forEach(ArrayRef(matmul.n).drop_back(2), tile, result, [&](Box box, Value outer) {
+      box.sizes[panel] = index.constant(1);
+      SmallVector<Value> done =
+          index.loop(index.constant(0), whole, 1, outer, [&](OpFoldResult at, ValueRange carried) {
+            box.offsets[panel] = at;
+            return SmallVector<Value>{compute(box, carried[0], true)};
+          });
+      return index.loop(whole, block.sizes[panel], 1, done, [&](OpFoldResult, ValueRange carried) {
+        box.offsets[panel] = index.add(lastPanel, block.offsets[panel], -1);
+        box.sizes[tileLoops.back()] =
+            index.constant(std::min<int64_t>(llvm::alignTo(left, lanes), columns));
+        return SmallVector<Value>{compute(box, carried[0])};
+      })[0];
     });
   }
 
@@ -105,6 +171,7 @@ struct TileNest {
   }
 
   Value computeBlock(Value result) {
+    blockBody = index.builder.getInsertionBlock();
     rhsBlock = sliceOf(index, matmul.rhs->get(), block.pick(matmul.loopsOf(matmul.rhs)));
     Box whole{Indices(block.sizes.size(), index.constant(0)), block.sizes};
     SmallVector<unsigned> outerRows = matmul.m;
@@ -175,16 +242,21 @@ bool prefersPlainRhs(const Matmul &matmul, const CpuTarget &cpu, int64_t rows) {
           columns = matmul.extent(matmul.n);
   if (ShapedType::isStatic(allRows) && allRows <= rows)
     return true;
-  int64_t bytes = matmul.elementType(matmul.rhs).getIntOrFloatBitWidth() / 8;
+  std::optional<PackedTile> packed = PackedTile::of(matmul.rhs->get());
+  std::optional<PackView> view = packed ? PackView::of(packed->pack) : std::nullopt;
+  if (!view)
+    return false;
+  RankedTensorType plain = view->plain.getType();
+  int64_t bytes = plain.getElementTypeBitWidth() / 8;
   if (bytes < 4 || ShapedType::isDynamic(depth) || ShapedType::isDynamic(columns))
     return false;
   if (depth * columns * bytes <= cpu.l1Bytes / 2)
     return true;
-  constexpr int64_t mostRereads = 64;
+  // With narrow registers a tile takes one cache line of each row, which unpacked straddles two.
+  int64_t mostRereads = cpu.vectorBits == 512 ? 64 : 8;
   // Rows that lie a multiple of 512 bytes apart fall into too few sets of the caches.
-  std::optional<PackedTile> packed = PackedTile::of(matmul.rhs->get());
-  return packed && ShapedType::isStatic(allRows) && allRows <= mostRereads * rows &&
-         packed->pack.getSourceType().getShape().back() * bytes % 512 != 0;
+  return ShapedType::isStatic(allRows) && allRows <= mostRereads * rows &&
+         plain.getShape().back() * bytes % 512 != 0;
 }
 
 struct RegisterTiles : TargetPass<RegisterTiles> {
@@ -256,6 +328,7 @@ struct RegisterTiles : TargetPass<RegisterTiles> {
                   *matmul,
                   rows,
                   *columns,
+                  lanesOf(*matmul, cpu),
                   splitWork(*matmul, cpu, threads),
                   tileLoops,
                   TileFusion(*matmul, tileLoops, *columns),

@@ -74,7 +74,7 @@ static linalg::LinalgOp fusibleProducer(Value tensor) {
 
 TileFusion::TileFusion(const Matmul &matmul, ArrayRef<unsigned> tileLoops, int64_t columns)
     : chain{matmul.op}, init(matmul.init->get()), resultLoops(matmul.loopsOf(matmul.init)),
-      columns(columns) {
+      columnLoop(tileLoops.back()), columns(columns) {
   if (linalg::UnPackOp unpack = panelUnpack(matmul, columns)) {
     chain.push_back(unpack);
     init = unpack.getDest();
@@ -107,15 +107,19 @@ Value TileFusion::createDestination(const IndexBuilder &index) {
                                  getElementTypeOrSelf(last()->getResult(0)));
 }
 
-Box TileFusion::resultBox(const IndexBuilder &index, const Box &loops,
-                          const Indices &origin) const {
+std::optional<OpFoldResult> TileFusion::overhungColumns() const {
+  return overhangs ? std::optional(resultSizes[*panelDim]) : std::nullopt;
+}
+
+Box TileFusion::resultBox(const IndexBuilder &index, const Box &loops, const Indices &origin,
+                          bool whole) const {
   Box box = loops.pick(resultLoops);
   if (!panelDim)
     return box;
   OpFoldResult &offset = box.offsets[*panelDim], &size = box.sizes[*panelDim];
   offset = index.add(index.constant(0), offset, columns);
   size = index.add(index.constant(0), size, columns);
-  if (overhangs)
+  if (overhangs && !whole)
     size = index.clamp(size, index.add(offset, origin[resultLoops[*panelDim]], columns),
                        resultSizes[*panelDim]);
   return box;
@@ -186,11 +190,11 @@ Value TileFusion::cloneOnTile(Tile &tile, linalg::LinalgOp op) const {
 }
 
 Value TileFusion::computeTile(const IndexBuilder &index, const Box &loops, const Indices &origin,
-                              Value block, function_ref<Value(Value)> multiply) {
-  Box inBlock = resultBox(index, loops, origin);
+                              bool whole, Value block, function_ref<Value(Value)> multiply) {
+  Box inBlock = resultBox(index, loops, origin, whole);
   Tile tile{index, inBlock, decomposeMixedValues(loops.pick(resultLoops).sizes).first};
   if (panelDim)
-    tile.shape[*panelDim] = columns;
+    tile.shape[*panelDim] = *getConstantIntValue(loops.sizes[columnLoop]);
   AffineMap identity = index.builder.getMultiDimIdentityMap(resultLoops.size());
   if (!inPlace)
     for (auto [dim, loop] : llvm::enumerate(resultLoops))

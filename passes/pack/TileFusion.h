@@ -29,14 +29,19 @@ public:
   mlir::Operation *last() const { return chain.back(); }
   /// The tensor that the loops write into.
   mlir::Value createDestination(const IndexBuilder &index);
-  /// The part of the destination that a box of the matmul's loops computes. It stops at the
-  /// destination's end, where the box, which starts at `origin` plus its offsets, overhangs it.
-  Box resultBox(const IndexBuilder &index, const Box &loops, const Indices &origin) const;
+  /// The destination's columns, if the last panel may overhang them.
+  std::optional<mlir::OpFoldResult> overhungColumns() const;
+  /// The part of the destination that a box of the matmul's loops computes. Unless the box, which
+  /// starts at `origin` plus its offsets, is known to be `whole`, it stops at the destination's
+  /// end.
+  Box resultBox(const IndexBuilder &index, const Box &loops, const Indices &origin,
+                bool whole = false) const;
 
   /// Computes the tile `loops` of the block at `origin` and inserts it into `block`. `multiply`
   /// takes the tile's initial values and returns the sums.
   mlir::Value computeTile(const IndexBuilder &index, const Box &loops, const Indices &origin,
-                          mlir::Value block, llvm::function_ref<mlir::Value(mlir::Value)> multiply);
+                          bool whole, mlir::Value block,
+                          llvm::function_ref<mlir::Value(mlir::Value)> multiply);
 
 private:
   struct Tile;
@@ -48,6 +53,7 @@ private:
   mlir::Value init;
   /// The matmul's loop for each dimension of the destination, and the dimensions that a tile spans.
   llvm::SmallVector<unsigned> resultLoops, tileDims;
+  unsigned columnLoop;
   int64_t columns;
   /// The dimension that was packed into panels, where that pack is fused.
   std::optional<unsigned> panelDim;

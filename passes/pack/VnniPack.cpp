@@ -13,7 +13,7 @@ namespace {
 struct VnniPack : TargetPass<VnniPack> {
   static constexpr llvm::StringLiteral argument = "tile-vnni-pack";
   static constexpr llvm::StringLiteral description =
-      "Puts neighbours along K into one 32-bit word: two bf16 or f16 values, or four bytes. "
+      "Puts neighbours along K into one 32-bit word: two 16-bit values, or four bytes. "
       "Dot-product instructions and AMX read their operands in that layout.";
 
   Option<bool> onlyForDot{
@@ -33,8 +33,9 @@ struct VnniPack : TargetPass<VnniPack> {
     Type other = getElementTypeOrSelf(contraction.rhs->get());
     Type result = getElementTypeOrSelf(contraction.init->get());
     if (type != other || vnniFactor(type) == 1)
-      return makeError("its inputs are {0} and {1}; VNNI needs both bf16, both f16 or both i8",
-                       type, other);
+      return makeError(
+          "its inputs are {0} and {1}; VNNI needs both bf16, both f16, both i16 or both i8", type,
+          other);
     if (onlyForDot && !hasDotProduct(contraction, cpu))
       return makeError("{0} has no dot product from {1} to {2}", cpu.name, type, result);
     return onlyForDot ? declineAlongK(contraction) : llvm::Error::success();

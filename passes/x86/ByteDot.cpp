@@ -10,6 +10,15 @@ using namespace mlir;
 
 namespace tilescope {
 
+Value addWordProducts(OpBuilder &builder, Location loc, Value sum, Value lhs, Value rhs) {
+  Value left = extendTo(builder, loc, lhs, builder.getI32Type(), false);
+  Value right = extendTo(builder, loc, rhs, builder.getI32Type(), false);
+  Value products = arith::MulIOp::create(builder, loc, left, right);
+  auto pairs = vector::DeinterleaveOp::create(builder, loc, products);
+  Value added = arith::AddIOp::create(builder, loc, pairs.getRes1(), pairs.getRes2());
+  return arith::AddIOp::create(builder, loc, sum, added);
+}
+
 Value ByteDot::splat(Type type, int64_t value) const {
   auto vector = cast<VectorType>(type);
   return arith::ConstantOp::create(
@@ -31,25 +40,21 @@ Value ByteDot::mixed(Value sum, Value lhs, Value rhs) const {
   return intrinsic("llvm.x86.avx512.vpdpbusd", sum, lhs, rhs);
 }
 
-/// The even or odd bytes as 16-bit values, then as the 32-bit factors that vpmaddwd multiplies.
+/// The even or odd bytes as 16-bit values.
 Value ByteDot::half(Value bytes, bool odd, bool isUnsigned) const {
   auto type = VectorType::get({cast<VectorType>(bytes.getType()).getNumElements() / 2},
                               builder.getI16Type());
   Value words = vector::BitCastOp::create(builder, loc, type, bytes), eight = splat(type, 8);
   if (!odd)
     words = arith::ShLIOp::create(builder, loc, words, eight);
-  words = isUnsigned ? Value(arith::ShRUIOp::create(builder, loc, words, eight))
-                     : arith::ShRSIOp::create(builder, loc, words, eight);
-  return extendTo(builder, loc, words, builder.getI32Type(), false);
+  return isUnsigned ? Value(arith::ShRUIOp::create(builder, loc, words, eight))
+                    : arith::ShRSIOp::create(builder, loc, words, eight);
 }
 
 Value ByteDot::byWords(Value sum, Value lhs, Value rhs) const {
   for (bool odd : {false, true}) {
     Value left = half(lhs, odd, lhsUnsigned), right = half(rhs, odd, rhsUnsigned);
-    Value products = arith::MulIOp::create(builder, loc, left, right);
-    auto pairs = vector::DeinterleaveOp::create(builder, loc, products);
-    Value added = arith::AddIOp::create(builder, loc, pairs.getRes1(), pairs.getRes2());
-    sum = arith::AddIOp::create(builder, loc, sum, added);
+    sum = addWordProducts(builder, loc, sum, left, right);
   }
   return sum;
 }

@@ -6,6 +6,10 @@
 
 namespace tilescope {
 
+/// Adds the products of two signed i16 to each 32-bit lane, in ops that LLVM makes a `vpmaddwd` of.
+mlir::Value addWordProducts(mlir::OpBuilder &builder, mlir::Location loc, mlir::Value sum,
+                            mlir::Value lhs, mlir::Value rhs);
+
 /// Adds the products of four bytes to each 32-bit lane, with the best instructions that the CPU
 /// has.
 struct ByteDot {

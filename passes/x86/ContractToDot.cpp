@@ -44,7 +44,9 @@ int64_t laneDim(VectorType accumulator) {
 
 bool hasDot(const CpuTarget &cpu, Type element, int64_t lanes) {
   return llvm::is_contained({4, 8, 16}, lanes) && lanes * 32 <= cpu.vectorBits &&
-         (element.isBF16() ? cpu.hasBf16Dot() : element.isInteger(8) && cpu.hasInt8Dot());
+         (element.isBF16()
+              ? cpu.hasBf16Dot()
+              : (element.isInteger(8) || element.isInteger(16)) && cpu.hasIntegerDot());
 }
 
 /// What both the dot-product and the FMA form need. False where there is no more to check.
@@ -197,6 +199,10 @@ llvm::Error lowerToDot(vector::ContractionOp op, PatternRewriter &rewriter, cons
     unroller.replace([&](Value sum, Value left, Value right) -> Value {
       return x86vector::DotBF16Op::create(rewriter, op.getLoc(), sum.getType(), sum, left, right);
     });
+  else if (lhs.element().isInteger(16))
+    unroller.replace([&](Value sum, Value left, Value right) {
+      return addWordProducts(rewriter, op.getLoc(), sum, left, right);
+    });
   else
     unroller.replace(ByteDot{rewriter, op.getLoc(), cpu, lhs.isUnsigned(), rhs.isUnsigned()});
   return llvm::Error::success();
@@ -306,9 +312,10 @@ struct ContractToDot : TargetPass<ContractToDot> {
   llvm::Error applyFor(const CpuTarget &cpu) {
     // A flat pair becomes new contractions in VNNI layout, so it needs a sweep of its own.
     Rewrites flatPairs(getOperation());
-    populateFlatPairPatterns(
-        flatPairs.setFor<vector::ContractionOp>(),
-        [&](Type element, int64_t lanes) { return hasDot(cpu, element, lanes); });
+    populateFlatPairPatterns(flatPairs.setFor<vector::ContractionOp>(),
+                             [&](Type element, int64_t lanes) {
+                               return !element.isInteger(16) && hasDot(cpu, element, lanes);
+                             });
     flatPairs.add<vector::ContractionOp>("NarrowConstantInput", narrowConstant, hasConstantInput);
     if (llvm::Error error = flatPairs.apply())
       return error;
@@ -335,16 +342,20 @@ Checklist dotChecklist(vector::ContractionOp op, const CpuTarget &cpu) {
   auto type = cast<VectorType>(op.getType());
   auto [lhs, rhs] = inputsOf(op);
   Type element = lhs.element(), result = type.getElementType();
-  bool typesFit = element == rhs.element() && ((element.isBF16() && result.isF32()) ||
-                                               (element.isInteger(8) && result.isInteger(32)));
+  bool integers =
+      element.isInteger(8) || (element.isInteger(16) && !lhs.isUnsigned() && !rhs.isUnsigned());
+  bool typesFit = element == rhs.element() &&
+                  ((element.isBF16() && result.isF32()) || (integers && result.isInteger(32)));
   if (!list.require(typesFit,
                     formatText("it multiplies {0} by {1} into {2}", element, rhs.element(), result),
-                    "a dot product takes bf16 into f32 or i8 into i32", "use FMA for these types"))
+                    "a dot product takes bf16 into f32, or i8 or signed i16 into i32",
+                    "use FMA for these types"))
     return list;
   bool exists = hasDot(cpu, element, 4);
-  list.require(exists, formatText("the target is {0}", cpu.name),
-               element.isBF16() ? "bf16 needs AVX-512 BF16" : "i8 needs AVX2 or later",
-               "choose another target");
+  list.require(
+      exists, formatText("the target is {0}", cpu.name),
+      formatText("{0} needs {1}", element, element.isBF16() ? "AVX-512 BF16" : "AVX2 or later"),
+      "choose another target");
   int64_t factor = vnniFactor(element);
   for (auto [name, input] : {std::pair("lhs", lhs), std::pair("rhs", rhs)}) {
     bool grouped = input.value.getType().getShape().back() == factor &&

@@ -38,6 +38,7 @@ PresetSteps cpuSteps(const CpuOptions &options) {
     kernel.push_back(forTarget("tile-offset-int8"));
   if (kind == Kind::Host && options.blockFactors.empty()) {
     kernel.push_back(forTarget("tile-split-reduction"));
+    kernel.push_back(forTarget("tile-widen-inputs"));
     kernel.push_back(forTarget("tile-pack-panels", width));
   } else {
     kernel.push_back(formatText(

@@ -26,8 +26,8 @@ struct CpuTarget {
   bool hasBf16Dot() const { return has("avx512bf16"); }
   /// Whether it has `vpdpbusd`, which multiplies unsigned by signed bytes.
   bool hasMixedInt8Dot() const { return has("avx512vnni") || has("avxvnni"); }
-  /// Whether bytes can be multiplied in groups of four, by `vpdpbusd` or else by two `vpmaddwd`.
-  bool hasInt8Dot() const { return has(vectorBits == 512 ? "avx512bw" : "avx2"); }
+  /// Whether it has `vpmaddwd`, which multiplies pairs of i16. Two of them stand in for `vpdpbusd`.
+  bool hasIntegerDot() const { return has(vectorBits == 512 ? "avx512bw" : "avx2"); }
   /// Whether `vpdpbssd` and `vpdpbuud` exist at the full vector width.
   bool hasSameSignInt8Dot() const { return has(vectorBits == 512 ? "avx10.2" : "avxvnniint8"); }
 };

@@ -1,5 +1,7 @@
 #include "test/cli/Running.h"
 
+#include "llvm/Support/Regex.h"
+
 #include <map>
 #include <random>
 
@@ -198,6 +200,56 @@ TEST_CASE("cpu presets: shapes that take a path of their own are right") {
   check({"mk", "kn", "mn", {{'m', 3}, {'n', 33}, {'k', 5}}, "bf16", "bf16"});
 }
 
+TEST_CASE("cpu presets: widened inputs and a narrow last panel are right") {
+  static const std::pair<std::string, std::string> types[] = {
+      {"bf16", "f32"}, {"i8", "i32"}, {"f16", "f16"}, {"i16", "i32"}, {"f32", "f32"}};
+  std::mt19937 random(3);
+  for (unsigned number = 0; number < 15; ++number) {
+    Einsum einsum = randomEinsum(random, random());
+    std::tie(einsum.operand, einsum.sum) = types[number % std::size(types)];
+    for (char loop : {'m', 'n', 'k'})
+      einsum.sizes[loop] = 5 + random() % 70;
+    checkLastStep(einsum.source(),
+                  einsum.flags(pick<std::string>(
+                      random, {"host{target=haswell}", "host{target=skylake-avx512}",
+                               "host{target=znver3 threads=2}", "host{target=znver4}"})));
+  }
+}
+
+TEST_CASE("cpu presets: constant weights are packed and widened at compile time") {
+  auto [operand, sum, cast] = GENERATE(table<std::string, std::string, std::string>(
+      {{"bf16", "f32", "signed"}, {"i8", "i32", "signed"}, {"i8", "i32", "unsigned"}}));
+  std::vector<std::string> rows;
+  for (int k = 0; k < 7; ++k) {
+    std::vector<std::string> row;
+    for (int n = 0; n < 19; ++n)
+      row.push_back(formatText("{0}{1}", (k * 31 + n * 17) % 200 - 100, sum == "f32" ? ".0" : ""));
+    rows.push_back("[" + llvm::join(row, ", ") + "]");
+  }
+  std::string source = formatText(R"(!a = tensor<20x7x{0}>
+!b = tensor<7x19x{0}>
+!c = tensor<20x19x{1}>
+func.func @f(%a: !a, %c: !c) -> !c {{
+  %b = arith.constant dense<[{3}]> : !b
+  %r = linalg.matmul {{cast = #linalg.type_fn<cast_{2}>} ins(%a, %b : !a, !b) outs(%c : !c) -> !c
+  return %r : !c
+})",
+                                  operand, sum, cast, llvm::join(rows, ", "));
+  checkLastStep(source, {"--json", "-p", "host{target=haswell}"});
+  CHECK_HOLDS(onSource("inside", source,
+                       {"-p", "host{target=haswell}", "--step", "tile-fold-constant-packs"})
+                  .out,
+              "FoldConstantPack");
+}
+
+TEST_CASE("cpu presets: a static matmul of uneven size stores without masks") {
+  std::string assembly = onSource("show", matmulSource("61", "66", "16"),
+                                  {"-p", "host", "--target", "znver3", "--emit", "asm"})
+                             .out;
+  CHECK_HOLDS(assembly, "vfmadd231ps");
+  CHECK(!llvm::Regex("vmaskmovps\t%ymm[0-9]+, %ymm[0-9]+, ").match(assembly));
+}
+
 TEST_CASE("cpu presets: the assembly holds the target's best instruction") {
   auto [operand, sum, target, instruction] =
       GENERATE(table<std::string, std::string, std::string, std::string>(
@@ -205,6 +257,7 @@ TEST_CASE("cpu presets: the assembly holds the target's best instruction") {
            {"i8", "i32", "cascadelake", "vpdpbusd"},
            {"i8", "i32", "arrowlake", "vpdpbssd"},
            {"i8", "i32", "haswell", "vpmaddwd"},
+           {"i16", "i32", "haswell", "vpmaddwd"},
            {"f32", "f32", "haswell", "vfmadd231ps"}}));
   CHECK_HOLDS(onSource("show", matmulSource("24", "64", "32", operand, sum),
                        {"-p", "host", "--target", target, "--emit", "asm"})
