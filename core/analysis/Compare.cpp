@@ -1,5 +1,6 @@
 #include "core/analysis/Compare.h"
 
+#include "core/analysis/Tolerance.h"
 #include "core/model/Error.h"
 #include "core/model/Layout.h"
 
@@ -8,70 +9,16 @@
 
 #include <charconv>
 #include <cmath>
-#include <limits>
 
 namespace tilescope {
 namespace {
 
 constexpr llvm::StringLiteral printedName("printed output");
 
-double distance(double a, double b) {
-  if (a == b || (std::isnan(a) && std::isnan(b)))
-    return 0;
-  return std::isfinite(a) && std::isfinite(b) ? std::abs(a - b)
-                                              : std::numeric_limits<double>::infinity();
-}
-
-bool within(double actual, double expected, const Tolerance &tolerance) {
-  double error = distance(actual, expected);
-  return error == 0 || (std::isfinite(error) &&
-                        error <= tolerance.absolute + tolerance.relative * std::abs(expected));
-}
-
 bool equalAt(const Tensor &a, const Tensor &b, int64_t offset) {
   if (a.type == b.type && !isFloat(a.type))
     return a.bitsAt(offset) == b.bitsAt(offset);
   return distance(a.at(offset), b.at(offset)) == 0;
-}
-
-bool wholeUpTo(const Tensor &tensor, double limit) {
-  for (int64_t offset = 0; isFloat(tensor.type) && offset < tensor.size(); ++offset)
-    if (double value = tensor.at(offset); !(std::abs(value) <= limit) || value != std::trunc(value))
-      return false;
-  return true;
-}
-
-/// The median size of the finite elements that are not 0. A few huge ones do not move it.
-double typicalSize(const Tensor &tensor) {
-  std::vector<double> sizes;
-  for (int64_t offset = 0; offset < tensor.size(); ++offset)
-    if (double value = tensor.at(offset); std::isfinite(value) && value != 0)
-      sizes.push_back(std::abs(value));
-  if (sizes.empty())
-    return 0;
-  std::ranges::nth_element(sizes, sizes.begin() + sizes.size() / 2);
-  return sizes[sizes.size() / 2];
-}
-
-Tolerance floatTolerance(const Tensor &expected, const Experiment &experiment) {
-  const Workload &workload = experiment.workload;
-  ElementType narrowest = workload.narrowestFloat.value_or(expected.type);
-  if (roundingError(expected.type) > roundingError(narrowest))
-    narrowest = expected.type;
-  double rounding = roundingError(narrowest);
-  auto whole = [&](const Tensor &input) { return wholeUpTo(input, 0.5 / rounding); };
-  if (!workload.makesFractions && whole(expected) && llvm::all_of(experiment.inputs, whole))
-    return {0, 0, formatText("whole numbers that {0} holds", typeName(narrowest))};
-
-  // Rounding errors add up like a random walk, and follow the size of the partial sums rather than
-  // that of the result. The cap keeps a long sum in a narrow type from passing anything at all.
-  double summed = 4 * roundingError(workload.narrowestSum.value_or(ElementType::F64)) *
-                  std::sqrt(workload.reductionLength);
-  double relative = std::min(4 * rounding + summed, std::max(0.1, 2 * rounding));
-  std::string reason = typeName(narrowest).str();
-  if (workload.reductionLength > 1)
-    reason += formatText(", sums of {0}", workload.reductionLength);
-  return {relative, relative * typicalSize(expected), reason};
 }
 
 /// Printed text as its numbers and the words between them.
@@ -139,7 +86,7 @@ Comparison comparePrinted(const Execution &execution, const Reference &reference
   Tensor wide = numbersOf(reference.wide), repeated = numbersOf(reference.repeated);
   Tolerance tolerance{0, 0, "integers"};
   if (experiment.workload.narrowestFloat || choice.relative || choice.absolute)
-    tolerance = toleranceFor(expected.numbers, experiment, choice);
+    tolerance = toleranceFor(expected.numbers, &wide, experiment, choice);
   // Floats are printed to six digits.
   if (!tolerance.exact() && !choice.relative)
     tolerance.relative = std::max(tolerance.relative, 1e-5);
@@ -175,7 +122,8 @@ bool isAllNan(const NamedTensor &output) {
 }
 
 void conclude(Verdict &verdict, const Reference &reference) {
-  int64_t total = 0, moreAccurate = 0, undefined = 0;
+  int64_t total = 0, moreAccurate = 0, undefined = 0, unstable = 0;
+  bool noWorseThanInput = true;
   for (const Comparison &comparison : verdict.comparisons) {
     if (comparison.wrong && !verdict.wrong)
       verdict.reason = whatIsWrong(comparison);
@@ -183,12 +131,21 @@ void conclude(Verdict &verdict, const Reference &reference) {
     total += comparison.total;
     moreAccurate += comparison.moreAccurate;
     undefined += comparison.undefined;
+    unstable += comparison.tolerance.unstable;
+    noWorseThanInput &= comparison.wrong <= 2 * comparison.tolerance.unstable;
   }
   auto corrupts = [](const Hazard &hazard) { return hazard.corruptsMemory; };
   auto overrun = llvm::find_if(verdict.hazards, corrupts);
   bool newOverrun =
       overrun != verdict.hazards.end() && llvm::none_of(reference.plain.hazards, corrupts);
   verdict.kind = verdict.wrong || newOverrun ? VerdictKind::Wrong : VerdictKind::Same;
+  if (verdict.wrong && noWorseThanInput && !newOverrun) {
+    verdict.kind = VerdictKind::NotRun;
+    verdict.reason =
+        formatText("{0} values differ, but rounding alone moves {1} of the input's own "
+                   "as far; try other data",
+                   verdict.wrong, unstable);
+  }
   if (verdict.wrong)
     return;
   if (newOverrun) {
@@ -212,14 +169,6 @@ void conclude(Verdict &verdict, const Reference &reference) {
 }
 
 } // namespace
-
-Tolerance toleranceFor(const Tensor &expected, const Experiment &experiment,
-                       const ToleranceChoice &choice) {
-  if (choice.relative || choice.absolute)
-    return {choice.relative.value_or(0), choice.absolute.value_or(0), "as given"};
-  return isFloat(expected.type) ? floatTolerance(expected, experiment)
-                                : Tolerance{0, 0, "integers"};
-}
 
 Comparison compareTensors(const Tensor &expected, const Tensor &actual, const Tolerance &tolerance,
                           const Tensor *wide, const Tensor *repeated) {
@@ -292,9 +241,10 @@ Verdict judge(const Execution &actual, const Reference &reference, const Experim
     auto outputOf = [&](const std::optional<Execution> &other) {
       return other && index < other->outputs.size() ? &other->outputs[index].tensor : nullptr;
     };
+    const Tensor *wide = outputOf(reference.wide);
     verdict.comparisons.push_back(compareTensors(
-        expected.tensor, got.tensor, toleranceFor(expected.tensor, experiment, choice),
-        outputOf(reference.wide), outputOf(reference.repeated)));
+        expected.tensor, got.tensor, toleranceFor(expected.tensor, wide, experiment, choice), wide,
+        outputOf(reference.repeated)));
     verdict.comparisons.back().name = expected.name;
   }
   if (!plain.printed.empty() || !actual.printed.empty()) {

@@ -14,10 +14,6 @@ struct Reference {
   std::optional<Execution> repeated;
 };
 
-/// The tolerance for an output of which `expected` is the input's version.
-Tolerance toleranceFor(const Tensor &expected, const Experiment &experiment,
-                       const ToleranceChoice &choice);
-
 /// NaN equals NaN, and an infinity equals only itself. `wide` and `repeated` may be null.
 Comparison compareTensors(const Tensor &expected, const Tensor &actual, const Tolerance &tolerance,
                           const Tensor *wide = nullptr, const Tensor *repeated = nullptr);

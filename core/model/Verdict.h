@@ -11,6 +11,9 @@ struct Tolerance {
   double relative = 0, absolute = 0;
   /// Where the figures come from.
   std::string reason;
+  /// How many of the input's own values are so far from its result in f64 that no tolerance
+  /// can allow for it.
+  int64_t unstable = 0;
 
   bool exact() const { return relative == 0 && absolute == 0; }
 };

@@ -46,6 +46,26 @@ TEST_CASE("check: names the pass and the rewrite that pad wrongly") {
   CHECK_HOLDS(jsonAt(result, "first_wrong_child/name"), "BlockPackMatmul");
 }
 
+TEST_CASE("check: layers that magnify rounding errors raise no false alarm, and hide no fault") {
+  auto layers = [](int count, llvm::StringRef last = "tanh") {
+    std::string text = "func.func @f(%v0: !t, %b: !t, %c: !t) -> !t {\n";
+    for (int layer = 0; layer < count; ++layer)
+      text += formatText("%p{0} = linalg.matmul ins(%v{0}, %b : !t, !t) outs(%c : !t) -> !t\n"
+                         "%v{1} = linalg.{2} ins(%p{0} : !t) outs(%c : !t) -> !t\n",
+                         layer, layer + 1, layer + 1 < count ? "tanh" : last);
+    text += formatText("return %v{0} : !t\n}", count);
+    return llvm::join(llvm::split(text, "!t"), "tensor<24x24xf32>");
+  };
+  auto verdict = [&](int count) {
+    return jsonAt(onSource("run", layers(count), {"-p", "host", "--compare", "--json"}),
+                  "comparison/verdict");
+  };
+  for (int count : {4, 6, 8})
+    CHECK(verdict(count) == "same");
+  CHECK(verdict(40) != "wrong");
+  CHECK(jsonAt(checkSteps({layers(8), layers(8, "erf")}), "first_wrong_step") == "1");
+}
+
 TEST_CASE("check: narrows a script down to its transform op") {
   std::string source = readFile(sourcePath("samples/wrong_padding.mlir")) + R"(
 module attributes {transform.with_named_sequence} {
