@@ -6,6 +6,7 @@
 #include "llvm/Support/SourceMgr.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Threading.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Tools/Plugins/DialectPlugin.h"
 #include "mlir/Tools/Plugins/PassPlugin.h"
@@ -99,8 +100,11 @@ mlir::OwningOpRef<mlir::ModuleOp> copyExactly(mlir::ModuleOp module) {
     return mlir::cast<mlir::ModuleOp>(cloneWithUseOrder(module));
   mlir::OwningOpRef<mlir::ModuleOp> copy = module.cloneWithoutRegions();
   mlir::Block &body = copy->getBodyRegion().emplaceBlock();
-  for (mlir::Operation &op : module.getOps())
-    body.push_back(cloneWithUseOrder(&op));
+  auto ops = llvm::to_vector(llvm::make_pointer_range(module.getOps()));
+  mlir::parallelForEach(module.getContext(), ops,
+                        [](mlir::Operation *&op) { op = cloneWithUseOrder(op); });
+  for (mlir::Operation *op : ops)
+    body.push_back(op);
   return copy;
 }
 
