@@ -52,7 +52,7 @@ unsigned chooseEffort(const Invocation &invocation, const llvm::Module &module) 
   if (!invocation.mode.bench && module.getInstructionCount() > hugeModule)
     return 1;
   if (!invocation.mode.quick)
-    return 3;
+    return invocation.mode.bench ? 3 : 2;
   double work = invocation.experiment.workload.operations;
   if (work == 0 || work > 2e7)
     return 2;

@@ -199,8 +199,9 @@ llvm::Error CodeGenerator::adopt(llvm::Module &module) const {
 llvm::Error CodeGenerator::optimize(llvm::Module &module) const {
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
   LLVMPassBuilderOptionsSetLoopVectorization(options, effort > 1);
-  // On the unrolled code of a middle step, this alone takes longer than the run that it speeds up.
+  // Each of these two takes longer than it saves in a single call.
   LLVMPassBuilderOptionsSetSLPVectorization(options, effort > 2);
+  LLVMPassBuilderOptionsSetLoopUnrolling(options, effort > 2);
   LLVMErrorRef error =
       LLVMRunPasses(llvm::wrap(&module), formatText("default<O{0}>", effort).c_str(),
                     reinterpret_cast<LLVMTargetMachineRef>(machine.get()), options);
