@@ -19,7 +19,8 @@ Steps bufferSteps(const Steps &onTensors) {
                           "function-boundary-type-conversion=identity-layout-map}";
   return joinSteps({{"tile-lower-packs"},
                     onTensors,
-                    {bufferize, "canonicalize", "cse", "canonicalize", "tile-free-buffers"}});
+                    {"tile-unshare-empties", bufferize, "canonicalize", "cse", "canonicalize",
+                     "tile-free-buffers"}});
 }
 
 Steps loopSteps(unsigned threads) {
