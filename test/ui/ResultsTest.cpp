@@ -1,3 +1,4 @@
+#include "test/cli/Running.h"
 #include "test/ui/Ui.h"
 
 using namespace tilescope::test;
@@ -100,6 +101,19 @@ TEST_CASE("ui: Check does not vouch for the first pass of a log without its inpu
   CHECK_HOLDS(ui.text("check"), "the first pass is not checked");
   CHECK(ui.text("step 0") == "0 no dump input");
   CHECK_HOLDS(ui.text("step 1"), "reference");
+}
+
+TEST_CASE("ui: the best sizes of a sweep become the pipeline") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  // A tile of one element is so slow that any other size beats it.
+  Scratch scratch;
+  Ui ui(
+      {scratch.write("matmul.mlir", matmulSource("48", "96", "40")), "-p", "host{tile-sizes=1,1}"});
+  ui.command("Sweep block and tile sizes");
+  std::string best = ui.text("best");
+  CHECK(best != "host{tile-sizes=1,1}");
+  ui.click("Apply the best");
+  CHECK(ui.text("pipeline") == best);
 }
 
 TEST_CASE("ui: Assembly opens at the inner kernel") {
