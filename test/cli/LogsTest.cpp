@@ -88,6 +88,27 @@ TEST_CASE("logs: the tool's own result stays out of the last dump") {
   CHECK(run({"tilescope", "show", "-"}, tool.err + tool.out).out == tool.out);
 }
 
+TEST_CASE("logs: functions of one name stay in their own nested modules") {
+  Scratch scratch;
+  std::string text;
+  for (char name : {'a', 'b', 'c'})
+    text += llvm::formatv("module @{0} {{ func.func @f(%x: i32) -> i32 {{\n"
+                          "%k = arith.constant {1} : i32\n%s = arith.addi %k, %k : i32\n"
+                          "%t = arith.addi %s, %x : i32\n%u = arith.addi %s, %x : i32\n"
+                          "%r = arith.divsi %t, %u : i32\nreturn %r : i32 } }\n",
+                          name, int(name));
+  std::string file = scratch.write("a.mlir", text),
+              passes = "builtin.module(symbol-dce,builtin.module(func.func(cse,canonicalize,cse)))";
+  Words flags = GENERATE(Words{"--mlir-print-ir-after-all"},
+                         Words{"--mlir-print-ir-after-all", "--mlir-print-ir-before-all"},
+                         Words{"--mlir-print-ir-after-all", "--mlir-print-ir-module-scope"});
+  flags.emplace_back("--mlir-disable-threading");
+  std::string log = scratch.write("a.log", stock(flags, file, passes).err);
+  REQUIRE(tilescopeJson({"steps", log})["steps"].size() == 5);
+  for (size_t step = 1; step <= 4; ++step)
+    CHECK(show({log}, step) == show({file, "-p", passes}, step));
+}
+
 TEST_CASE("logs: functions dumped before any module go back into their nested modules") {
   Scratch scratch;
   std::string file = scratch.write("a.mlir", R"(module attributes {some.flag} {

@@ -33,6 +33,7 @@ llvm::StringMap<llvm::StringRef> nestedUnits(llvm::StringRef op) {
     Unit unit;
   };
   llvm::StringMap<llvm::StringRef> units;
+  llvm::StringMap<unsigned> seen;
   std::vector<Open> open;
   for (llvm::StringRef rest = op.split('\n').second; !rest.empty();) {
     llvm::StringRef line = rest.split('\n').first;
@@ -53,6 +54,7 @@ llvm::StringMap<llvm::StringRef> nestedUnits(llvm::StringRef op) {
       continue;
     }
     if (!opens) {
+      open.back().unit.namesakes = seen[open.back().unit.key()]++;
       units.try_emplace(open.back().unit.key(),
                         op.slice(open.back().start, op.size() - rest.size()));
       open.pop_back();

@@ -11,8 +11,10 @@ namespace tilescope {
 /// Which op a pass ran on.
 struct Unit {
   llvm::StringRef op, symbol;
+  /// How many ops of this kind and name come before it, in other nested modules.
+  unsigned namesakes = 0;
   bool isModule() const { return op == "builtin.module"; }
-  std::string key() const { return (op + " " + symbol).str(); }
+  std::string key() const { return (op + " " + symbol + " " + llvm::Twine(namesakes)).str(); }
 };
 
 /// The op that starts on the first line of `text`.

@@ -1,6 +1,7 @@
 #include "core/analysis/logs/PassOrder.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringSet.h"
 
 #include <list>
 #include <map>
@@ -10,15 +11,46 @@ namespace {
 
 using UnitDumps = std::vector<std::pair<Unit, const Dump *>>;
 
+bool repeatsAPass(const UnitDumps &dumps) {
+  llvm::StringSet<> seen;
+  return llvm::any_of(
+      dumps, [&](const auto &entry) { return !seen.insert(entry.second->header.pass).second; });
+}
+
+/// Shares the dumps of one name between the `count` ops that have it. Each dump goes to the first
+/// op that still lacks a dump of that pass.
+std::vector<UnitDumps> dealOut(const UnitDumps &dumps, size_t count) {
+  llvm::StringMap<size_t> total, dealt;
+  for (const auto &entry : dumps)
+    ++total[entry.second->header.pass];
+  std::vector<UnitDumps> hands(count);
+  for (auto [unit, dump] : dumps) {
+    llvm::StringRef pass = dump->header.pass;
+    unit.namesakes = dealt[pass]++ / llvm::divideCeil(total[pass], count);
+    hands[unit.namesakes].emplace_back(unit, dump);
+  }
+  return hands;
+}
+
 /// The nested dumps between two dumps of the whole module.
 class NestedGroup {
 public:
   void add(const Unit &unit, const Dump &dump) { byUnit[unit.key()].emplace_back(unit, &dump); }
 
-  void flushInto(std::vector<PassDumps> &passes) {
+  /// `frame` is a dump of the whole module, or null.
+  void flushInto(std::vector<PassDumps> &passes, const Dump *frame) {
     std::list<PassDumps> merged;
-    for (const auto &[key, dumps] : byUnit)
-      merge(dumps, merged);
+    std::optional<llvm::StringMap<llvm::StringRef>> units;
+    for (const auto &[key, dumps] : byUnit) {
+      Unit next = dumps.front().first;
+      next.namesakes = 1;
+      if (frame && !units && repeatsAPass(dumps))
+        units = nestedUnits(frame->op);
+      while (units && units->contains(next.key()))
+        ++next.namesakes;
+      for (const UnitDumps &own : dealOut(dumps, next.namesakes))
+        merge(own, merged);
+    }
     llvm::move(merged, std::back_inserter(passes));
     byUnit.clear();
   }
@@ -77,12 +109,12 @@ std::vector<PassDumps> orderByPass(const DumpLog &log, bool before) {
   for (const Dump &dump : log.dumps) {
     Unit unit = unitOf(dump);
     bool whole = isRoot(unit, dump);
+    if (whole)
+      group.flushInto(passes, root ? root : &dump);
     if (whole && !dump.op.empty()) {
       root = &dump;
       withinRoot.reset();
     }
-    if (whole)
-      group.flushInto(passes);
     if (dump.header.before != before)
       continue;
     if (whole)
@@ -90,7 +122,7 @@ std::vector<PassDumps> orderByPass(const DumpLog &log, bool before) {
     else
       group.add(unit, dump);
   }
-  group.flushInto(passes);
+  group.flushInto(passes, root);
   return passes;
 }
 
