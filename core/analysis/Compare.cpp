@@ -121,6 +121,14 @@ bool isAllNan(const NamedTensor &output) {
   return size > 0 && offset == size;
 }
 
+/// Whether some output is NaN throughout only because the input's floats are too narrow.
+bool overflows(const Reference &reference) {
+  return reference.wide &&
+         llvm::any_of(llvm::zip(reference.plain.outputs, reference.wide->outputs), [](auto pair) {
+           return isAllNan(std::get<0>(pair)) && !isAllNan(std::get<1>(pair));
+         });
+}
+
 void conclude(Verdict &verdict, const Reference &reference) {
   int64_t total = 0, moreAccurate = 0, undefined = 0, unstable = 0;
   bool noWorseThanInput = true;
@@ -143,7 +151,7 @@ void conclude(Verdict &verdict, const Reference &reference) {
     verdict.kind = VerdictKind::NotRun;
     verdict.reason =
         formatText("{0} values differ, but rounding alone moves {1} of the input's own "
-                   "as far; try other data",
+                   "as far; try other data, or give a tolerance",
                    verdict.wrong, unstable);
   }
   if (verdict.wrong)
@@ -159,6 +167,9 @@ void conclude(Verdict &verdict, const Reference &reference) {
     verdict.reason =
         "nothing to compare: the input's results come from memory that it never wrote, "
         "or change from run to run";
+  } else if (overflows(reference)) {
+    verdict.kind = VerdictKind::NotRun;
+    verdict.reason = "nothing to compare: the input overflows to NaN throughout; try smaller data";
   } else if (undefined) {
     verdict.reason = formatText("{0} of {1} values are undefined in the input", undefined, total);
   } else if (llvm::any_of(reference.plain.outputs, isAllNan)) {
@@ -194,9 +205,11 @@ Comparison compareTensors(const Tensor &expected, const Tensor &actual, const To
     double got = actual.at(offset), plain = expected.at(offset);
     if (!tolerance.exact() && within(got, plain, tolerance))
       return ElementVerdict::Close;
-    if (!wide || !isFloat(expected.type))
+    if (!wide)
       return ElementVerdict::Wrong;
     double truth = wide->at(offset), plainError = distance(plain, truth);
+    if (!isFloat(expected.type))
+      return equalAt(actual, *wide, offset) ? ElementVerdict::MoreAccurate : ElementVerdict::Wrong;
     bool nearer = std::isfinite(plainError) && distance(got, truth) <= plainError;
     return nearer || within(got, truth, tolerance) ? ElementVerdict::MoreAccurate
                                                    : ElementVerdict::Wrong;

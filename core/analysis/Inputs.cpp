@@ -147,6 +147,18 @@ int largestFloat(const Workload &workload) {
   return largest;
 }
 
+/// The power of two by which floats of about `size` keep that size from layer to layer. Unscaled,
+/// they overflow a narrow type, or grow until a bias counts for nothing. It is 1 for a single
+/// layer, and for layers that whole numbers get through exactly.
+double layerScale(const Workload &workload, double size, bool whole) {
+  double terms = workload.reductionLength;
+  double gain = size * (workload.needsPositiveFloats ? terms : std::sqrt(terms));
+  double exactUpTo = 1 / roundingError(workload.narrowestFloat.value_or(ElementType::F32));
+  bool exact =
+      whole && !workload.makesFractions && 6 * size * std::pow(gain, workload.layers) <= exactUpTo;
+  return workload.layers < 2 || exact ? 1 : std::exp2(-std::round(std::log2(gain)));
+}
+
 std::pair<int, int> randomRange(const Tensor &tensor, const Workload &workload) {
   if (tensor.type == ElementType::I1)
     return {0, 1};
@@ -171,17 +183,22 @@ std::mt19937 randomBits(uint64_t seed, uint32_t position) {
   return std::mt19937(seeds);
 }
 
-void fillWithNoise(Tensor &tensor, bool positive, std::mt19937 random) {
+void fillWithNoise(Tensor &tensor, const Workload &workload, std::mt19937 random) {
+  bool positive = workload.needsPositiveFloats;
+  double scale = tensor.shape.empty() ? 1 : layerScale(workload, positive ? 1.5 : 0.6, false);
   for (int64_t offset = 0; offset < tensor.size(); ++offset)
-    tensor.set(offset, std::ldexp(random(), -31) + (positive ? 0.5 : -1));
+    tensor.set(offset, scale * (std::ldexp(random(), -31) + (positive ? 0.5 : -1)));
 }
 
-void fillRandomly(Tensor &tensor, std::pair<int, int> range, std::mt19937 random) {
+void fillRandomly(Tensor &tensor, const Workload &workload, std::mt19937 random) {
+  auto [least, most] = randomRange(tensor, workload);
+  double scale =
+      isFloat(tensor.type) && !tensor.shape.empty() ? layerScale(workload, 0.7 * most, true) : 1;
   // Converting each possible value once is far quicker than converting each element.
-  Tensor values = Tensor::zeros(tensor.type, {range.second - range.first + 1});
+  Tensor values = Tensor::zeros(tensor.type, {most - least + 1});
   uint64_t count = values.size();
   for (uint64_t index = 0; index < count; ++index)
-    values.set(index, range.first + static_cast<int>(index));
+    values.set(index, scale * (least + static_cast<int>(index)));
 
   size_t width = byteSize(tensor.type);
   for (size_t at = 0; at < tensor.bytes.size(); at += width)
@@ -258,11 +275,9 @@ makeExperiment(Signature signature, const RunSettings &settings,
   for (auto [index, input, spec] : llvm::enumerate(experiment.inputs, specs)) {
     input = spec.fill == Fill::File ? std::move(spec.data) : Tensor::zeros(input.type, input.shape);
     if (spec.fill == Fill::Random)
-      fillRandomly(input, randomRange(input, experiment.workload),
-                   randomBits(settings.seed, index));
+      fillRandomly(input, experiment.workload, randomBits(settings.seed, index));
     else if (spec.fill == Fill::Noise)
-      fillWithNoise(input, experiment.workload.needsPositiveFloats,
-                    randomBits(settings.seed, index));
+      fillWithNoise(input, experiment.workload, randomBits(settings.seed, index));
     else if (spec.fill != Fill::File)
       fillRegularly(input, spec);
   }

@@ -2,6 +2,8 @@
 
 #include "core/model/Error.h"
 
+#include "llvm/ADT/Sequence.h"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -17,6 +19,13 @@ bool wholeUpTo(const Tensor &tensor, double limit) {
     if (double value = tensor.at(offset); !(std::abs(value) <= limit) || value != std::trunc(value))
       return false;
   return true;
+}
+
+/// Leaves out what is not finite in `wide`.
+int64_t countDifferences(const Tensor &expected, const Tensor &wide) {
+  return llvm::count_if(llvm::seq(expected.size()), [&](int64_t offset) {
+    return std::isfinite(wide.at(offset)) && expected.at(offset) != wide.at(offset);
+  });
 }
 
 /// The median size of the finite elements that are not 0. A few huge ones do not move it.
@@ -44,7 +53,7 @@ void allowForMagnifiedErrors(Tolerance &tolerance, double predicted, const Tenso
     if (luck * error <= loosest)
       needed = std::max(needed, luck * error);
     else
-      tolerance.unstable += std::isfinite(error) && error > predicted;
+      tolerance.unstable += std::isfinite(truth) && error > predicted;
   }
   if (needed > tolerance.relative)
     tolerance = {needed, needed * typical,
@@ -58,7 +67,10 @@ Tolerance floatTolerance(const Tensor &expected, const Tensor *wide, const Exper
     narrowest = expected.type;
   double rounding = roundingError(narrowest);
   auto whole = [&](const Tensor &input) { return wholeUpTo(input, 0.5 / rounding); };
-  if (!workload.makesFractions && whole(expected) && llvm::all_of(experiment.inputs, whole))
+  // Whole numbers at both ends say nothing of those in between.
+  bool rounded = wide && countDifferences(expected, *wide) > 0;
+  if (!workload.makesFractions && !rounded && whole(expected) &&
+      llvm::all_of(experiment.inputs, whole))
     return {0, 0, formatText("whole numbers that {0} holds", typeName(narrowest))};
 
   // Rounding errors add up like a random walk, and follow the size of the partial sums rather than
@@ -70,7 +82,7 @@ Tolerance floatTolerance(const Tensor &expected, const Tensor *wide, const Exper
   if (workload.reductionLength > 1)
     reason += formatText(", sums of {0}", workload.reductionLength);
   Tolerance tolerance{relative, relative * typicalSize(expected), reason};
-  if (wide && wide->shape == expected.shape)
+  if (wide)
     allowForMagnifiedErrors(tolerance, 4 * rounding + summed, expected, *wide);
   return tolerance;
 }
@@ -94,8 +106,12 @@ Tolerance toleranceFor(const Tensor &expected, const Tensor *wide, const Experim
                        const ToleranceChoice &choice) {
   if (choice.relative || choice.absolute)
     return {choice.relative.value_or(0), choice.absolute.value_or(0), "as given"};
-  return isFloat(expected.type) ? floatTolerance(expected, wide, experiment)
-                                : Tolerance{0, 0, "integers"};
+  if (wide && wide->shape != expected.shape)
+    wide = nullptr;
+  if (isFloat(expected.type))
+    return floatTolerance(expected, wide, experiment);
+  // An integer that is picked or rounded from floats jumps where they differ at all.
+  return {0, 0, "integers", wide ? countDifferences(expected, *wide) : 0};
 }
 
 } // namespace tilescope

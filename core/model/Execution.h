@@ -44,13 +44,16 @@ struct Workload {
   double operations = 0;
   /// The most terms that one result sums.
   int64_t reductionLength = 1;
+  /// The most products of two variable operands that one value passes through.
+  int64_t layers = 0;
   /// The least precise floating-point type that any arithmetic rounds to, and that any sum does.
   std::optional<ElementType> narrowestFloat, narrowestSum;
   /// The type that the products' operands have.
   std::optional<ElementType> operandType;
   /// Whether whole numbers can give fractions, as through a division.
   bool makesFractions = false;
-  /// Whether it takes roots or logarithms, and whether it divides by or indexes with integers.
+  /// Whether it takes roots or logarithms of what may be negative, and whether it divides by or
+  /// indexes with integers.
   bool needsPositiveFloats = false, needsPositiveIntegers = false;
   /// How the arguments' sizes make an op reach outside one of them, or empty.
   std::string misfit;

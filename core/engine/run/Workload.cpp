@@ -9,9 +9,12 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/AttrTypeSubElements.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 
@@ -61,6 +64,37 @@ double tripCount(LoopLikeOpInterface loop) {
   return count;
 }
 
+/// The operand whose elements an argument of a structured op's body takes, or else `value`.
+Value outsideOfBody(Value value) {
+  auto argument = dyn_cast<BlockArgument>(value);
+  auto op = argument ? dyn_cast<linalg::LinalgOp>(argument.getOwner()->getParentOp()) : nullptr;
+  return op && op.hasPureTensorSemantics() ? op.getMatchingOpOperand(argument)->get() : value;
+}
+
+/// Whether `value` is made of squares and exponentials, as a variance is. It gives up once it has
+/// looked at `patience` values.
+bool isNeverNegative(Value value, int &patience) {
+  value = outsideOfBody(value);
+  Operation *op = value.getDefiningOp();
+  if (!op || --patience < 0)
+    return false;
+  if (APFloat constant(0.0); matchPattern(value, m_ConstantFloat(&constant)))
+    return !constant.isNegative();
+  if (auto structured = dyn_cast<linalg::LinalgOp>(op))
+    return isNeverNegative(
+        structured.getBlock()->back().getOperand(cast<OpResult>(value).getResultNumber()),
+        patience);
+  if (isa<math::ExpOp, math::AbsFOp>(op) ||
+      (isa<arith::MulFOp>(op) &&
+       outsideOfBody(op->getOperand(0)) == outsideOfBody(op->getOperand(1))))
+    return true;
+  return isa<arith::AddFOp, arith::MulFOp, arith::DivFOp, arith::ExtFOp, arith::TruncFOp,
+             tensor::ExpandShapeOp, tensor::CollapseShapeOp>(op) &&
+         llvm::all_of(op->getOperands(), [&](Value operand) {
+           return operand.getType().isIndex() || isNeverNegative(operand, patience);
+         });
+}
+
 class Measurer {
 public:
   Measurer(FunctionOpInterface entry, ArrayRef<Tensor> arguments)
@@ -94,6 +128,7 @@ private:
     }
     if (isFunction)
       return callees[op] = inside;
+    countLayers(op);
     if (auto structured = dyn_cast<linalg::LinalgOp>(op))
       return inside == 0 ? 0 : inside * iterationsOf(structured);
     if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
@@ -105,6 +140,28 @@ private:
     return inside + countOwn(op);
   }
 
+  void countLayers(Operation *op) {
+    auto structured = dyn_cast<linalg::LinalgOp>(op);
+    auto isConstant = [](Value value) { return matchPattern(value, m_Constant()); };
+    bool multiplies = structured && structured.getNumReductionLoops() > 0 &&
+                      structured.getNumDpsInputs() == 2 &&
+                      llvm::none_of(structured.getDpsInputs(), isConstant);
+    int64_t layers = 0;
+    for (OpOperand &operand : op->getOpOperands()) {
+      // What a loop carries has been through the product before.
+      bool carried = isa<BlockArgument>(operand.get()) &&
+                     isa<LoopLikeOpInterface>(operand.get().getParentBlock()->getParentOp());
+      int64_t added = multiplies && structured.isDpsInput(&operand) ? 1 + carried : 0;
+      layers = std::max(layers, layersBehind.lookup(operand.get()) + added);
+    }
+    if (layers == 0)
+      return;
+    workload.layers = std::max(workload.layers, layers);
+    bool onBuffers = structured && op->getNumResults() == 0;
+    for (Value output : onBuffers ? ValueRange(structured.getDpsInits()) : op->getResults())
+      layersBehind[output] = layers;
+  }
+
   double countOwn(Operation *op) {
     if (op->getNumResults() == 0)
       return 0;
@@ -113,7 +170,8 @@ private:
     Type type = op->getResult(0).getType();
     auto structured = op->getParentOfType<linalg::LinalgOp>();
     workload.makesFractions |= traits.makesFractions;
-    workload.needsPositiveFloats |= traits.needsPositiveFloats;
+    if (int patience = 100; traits.needsPositiveFloats)
+      workload.needsPositiveFloats |= !isNeverNegative(op->getOperand(0), patience);
     workload.needsPositiveIntegers |= getElementTypeOrSelf(type).isIndex()
                                           ? isa<arith::IndexCastOp, arith::IndexCastUIOp>(op)
                                           : traits.needsPositiveIntegers && !traits.rounds;
@@ -201,6 +259,7 @@ private:
   SymbolTableCollection symbols;
   DenseMap<Operation *, double> callees;
   DenseMap<OperationName, OpTraits> traitsOf;
+  DenseMap<Value, int64_t> layersBehind;
   double largestProduct = 0;
   bool spreadSum = false;
 };
