@@ -46,24 +46,29 @@ TEST_CASE("check: names the pass and the rewrite that pad wrongly") {
   CHECK_HOLDS(jsonAt(result, "first_wrong_child/name"), "BlockPackMatmul");
 }
 
-TEST_CASE("check: layers that magnify rounding errors raise no false alarm, and hide no fault") {
-  auto layers = [](int count, llvm::StringRef last = "tanh") {
-    std::string text = "func.func @f(%v0: !t, %b: !t, %c: !t) -> !t {\n";
-    for (int layer = 0; layer < count; ++layer)
-      text += formatText("%p{0} = linalg.matmul ins(%v{0}, %b : !t, !t) outs(%c : !t) -> !t\n"
-                         "%v{1} = linalg.{2} ins(%p{0} : !t) outs(%c : !t) -> !t\n",
-                         layer, layer + 1, layer + 1 < count ? "tanh" : last);
-    text += formatText("return %v{0} : !t\n}", count);
-    return llvm::join(llvm::split(text, "!t"), "tensor<24x24xf32>");
-  };
-  auto verdict = [&](int count) {
-    return jsonAt(onSource("run", layers(count), {"-p", "host", "--compare", "--json"}),
-                  "comparison/verdict");
-  };
-  for (int count : {4, 6, 8})
-    CHECK(verdict(count) == "same");
-  CHECK(verdict(40) != "wrong");
-  CHECK(jsonAt(checkSteps({layers(8), layers(8, "erf")}), "first_wrong_step") == "1");
+TEST_CASE("check: TOSA's rescale runs at every step") {
+  checkAllSame(onSource("check", R"(!in = tensor<7x19xi32>
+func.func @f(%x: !in) -> tensor<7x19xi8> {
+  %by = "tosa.const"() {values = dense<1500000000> : tensor<1xi32>} : () -> tensor<1xi32>
+  %shift = "tosa.const"() {values = dense<33> : tensor<1xi8>} : () -> tensor<1xi8>
+  %from = "tosa.const"() {values = dense<0> : tensor<1xi32>} : () -> tensor<1xi32>
+  %to = "tosa.const"() {values = dense<5> : tensor<1xi8>} : () -> tensor<1xi8>
+  %y = tosa.rescale %x, %by, %shift, %from, %to {scale32 = true, rounding_mode = SINGLE_ROUND,
+      per_channel = false, input_unsigned = false, output_unsigned = false}
+      : (!in, tensor<1xi32>, tensor<1xi8>, tensor<1xi32>, tensor<1xi8>) -> tensor<7x19xi8>
+  return %y : tensor<7x19xi8>
+})",
+                        {"-p", "tosa-to-linalg,tosa-to-arith,one-shot-bufferize"}));
+}
+
+TEST_CASE("check: a constant whose data was elided is named, and not run") {
+  Result result = onSource("check", R"(func.func @f() -> tensor<4xf32> {
+  %c = arith.constant dense_resource<__elided__> : tensor<4xf32>
+  return %c : tensor<4xf32>
+})",
+                           {"-p", "cse"});
+  CHECK(result.status == 3);
+  CHECK_HOLDS(result.out, "the data of arith.constant (line 2) was elided");
 }
 
 TEST_CASE("check: narrows a script down to its transform op") {

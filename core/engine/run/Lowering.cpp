@@ -11,6 +11,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "mlir/Target/LLVMIR/LLVMTranslationInterface.h"
 
@@ -69,8 +70,8 @@ llvm::Error bufferize(ModuleOp module) {
     return runPasses(module, {"sparsifier"});
   llvm::Error error = runStages(
       module, {{{"tosa."},
-                {"tosa-to-scf", "func.func(tosa-to-linalg-named,tosa-to-linalg)", "tosa-to-arith",
-                 "tosa-to-tensor"}},
+                {"tosa-to-scf", "func.func(tosa-to-linalg-named,tosa-to-linalg)",
+                 "tosa-to-arith{include-apply-rescale}", "tosa-to-tensor"}},
                {{"shape."},
                 {"shape-to-shape-lowering", "convert-shape-to-std", "convert-shape-constraints"}},
                {{}, {"convert-elementwise-to-linalg"}}});
@@ -112,7 +113,8 @@ llvm::Error lowerToLoops(ModuleOp module, bool scalable) {
   });
   llvm::Error error = runStages(
       module,
-      {{{"bufferization.dealloc"}, {"bufferization-lower-deallocations"}},
+      {{{"tosa.apply_scale"}, {"tosa-to-arith{include-apply-rescale}"}},
+       {{"bufferization.dealloc"}, {"bufferization-lower-deallocations"}},
        {{"bufferization."}, {"convert-bufferization-to-memref"}},
        {{"memref.realloc", "memref.reshape"}, {"expand-realloc", "memref-expand"}},
        {{"linalg."}, {"convert-linalg-to-loops"}},
@@ -158,6 +160,21 @@ llvm::Error lowerToLlvmDialect(ModuleOp module, bool scalable) {
        {{"affine."}, {"lower-affine"}},
        {{"scf."}, {"convert-scf-to-cf"}},
        {{}, {"convert-to-llvm", "reconcile-unrealized-casts"}}});
+}
+
+llvm::Error checkResourcesArePresent(ModuleOp module) {
+  Operation *lacking = nullptr;
+  module.walk([&](Operation *op) {
+    for (StringRef name : {"value", "values", "initial_value"})
+      if (auto data = op->getAttrOfType<DenseResourceElementsAttr>(name);
+          data && !data.getRawHandle().getBlob())
+        lacking = op;
+  });
+  if (!lacking)
+    return llvm::Error::success();
+  return makeError("the data of {0}{1} was elided when this IR was printed",
+                   lacking->getName().getStringRef(),
+                   onLine(sourcePosition(lacking->getLoc()).line));
 }
 
 llvm::Error checkLowered(ModuleOp module) {
@@ -210,6 +227,8 @@ bool needsAArch64(ModuleOp module) {
 
 llvm::Expected<Lowered> lowerToLlvm(ModuleOp module, llvm::LLVMContext &context,
                                     const Target &target, bool emulate) {
+  if (llvm::Error error = checkResourcesArePresent(module))
+    return error;
   if (llvm::Error error = bufferize(module))
     return error;
   Lowered lowered;
