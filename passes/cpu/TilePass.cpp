@@ -61,6 +61,15 @@ static void tidyNewOps(Operation *root, const DenseSet<Operation *> &old) {
   });
 }
 
+namespace {
+/// A new op may get the address of an erased one.
+struct ForgetErased : RewriterBase::Listener {
+  explicit ForgetErased(DenseSet<Operation *> &ops) : ops(ops) {}
+  void notifyOperationErased(Operation *op) override { ops.erase(op); }
+  DenseSet<Operation *> &ops;
+};
+} // namespace
+
 llvm::Error Rewrites::apply(Order order) {
   SmallVector<Operation *> ops;
   DenseSet<Operation *> old;
@@ -72,8 +81,11 @@ llvm::Error Rewrites::apply(Order order) {
   // The driver takes its ops from the back.
   if (order == Order::ProducersFirst)
     std::ranges::reverse(ops);
+  ForgetErased listener(old);
   GreedyRewriteConfig config;
-  config.setStrictness(GreedyRewriteStrictness::ExistingOps).enableFolding(false);
+  config.setListener(&listener)
+      .setStrictness(GreedyRewriteStrictness::ExistingOps)
+      .enableFolding(false);
   bool changed = false;
   if (failed(applyOpPatternsGreedily(ops, std::move(patterns), config, &changed)))
     return makeError("the patterns did not converge");
