@@ -38,6 +38,24 @@ TEST_CASE("steps: a crash names its pass, signal, pattern and op, and keeps earl
   CHECK(run({"tilescope", "show", file, "--step", "1"}).status == 1);
 }
 
+TEST_CASE("steps: what a pass prints stays with its step") {
+  for (int round = 0; round < 10; ++round)
+    for (const Json &step :
+         tilescopeJson({"steps", twoFunctions, "-p", "cse,cse,print-op-stats,cse"})["steps"]
+             .items())
+      CHECK(step["output"].text().empty() == (step["name"].text() != "print-op-stats"));
+}
+
+TEST_CASE("steps: a preset gives the same IR whether or not its steps are watched") {
+  for (const char *sample : {"matmul_bf16", "matmul_int8", "matmul_f32"}) {
+    std::string file = sourcePath(llvm::formatv("samples/{0}.mlir", sample).str());
+    std::string pipeline = "builtin.module(tile-widen-inputs,tile-pack-panels,tile-vnni-pack,"
+                           "tile-register-tiles,tile-vectorize,tile-lower-packs)";
+    CHECK((run({"tilescope", "show", file, "-p", pipeline}).out ==
+           run({"tilescope-opt", file, "--pass-pipeline=" + pipeline}).out));
+  }
+}
+
 TEST_CASE("steps: a parse error shows its line, column and caret") {
   Result result =
       run({"tilescope", "steps", "-"}, "func.func @f() {\n  // é\n  return %x : i32\n}\n");

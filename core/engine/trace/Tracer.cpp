@@ -61,7 +61,7 @@ public:
       job.send(Answer(*plan));
     // The input is worth seeing even where the pipeline is wrong.
     if (!plan || plan->reusedSteps == 0) {
-      job.send(Answer(PassEnded{true, loading.seconds()}));
+      endPass({true, loading.seconds()});
       mlir::ModuleOp input = llvm::cantFail(replay->viewAt(0));
       if (mayLookAway(0, Fingerprint(input)))
         printer.verifyAndPrintAside(0, input);
@@ -75,6 +75,13 @@ private:
   void forward(const Diagnostic &diagnostic) {
     sawError |= diagnostic.severity == Severity::Error;
     job.send(Answer(diagnostic));
+  }
+
+  void endPass(PassEnded ended) {
+    std::fflush(stdout);
+    llvm::outs() << endOfPassOutput;
+    llvm::errs() << endOfPassOutput;
+    job.send(Answer(ended));
   }
 
   llvm::Error load(const Program &program) {
@@ -144,7 +151,7 @@ private:
     Fingerprint before(module);
     for (uint32_t step = first; step <= lastStep; ++step) {
       PassEnded ended = runPass(step, module, mayLookAway(step, before));
-      job.send(Answer(ended));
+      endPass(ended);
       if (!ended.succeeded) {
         StepPrinter::print(step, module, false);
         // IR that a failed pass leaves may not survive being destroyed.

@@ -17,6 +17,10 @@ struct Planned {
   uint32_t reusedSteps = 0;
 };
 
+/// Ends what a pass has printed, on stdout and on stderr, which can run ahead of the answers.
+constexpr llvm::StringLiteral endOfPassOutput = "\x1e\x1f"
+                                                "end of pass\x1e";
+
 /// The pass now running has returned.
 struct PassEnded {
   bool succeeded = true;

@@ -49,7 +49,7 @@ public:
                  decode<TraceRequest::Answer>(bytes));
     });
     if (done() && printed < ended && !request.inOrder &&
-        std::holds_alternative<Crashed>(*progress.outcome))
+        !std::holds_alternative<Cancelled>(*progress.outcome))
       startAgainInOrder(trace);
     if (done())
       finish(trace);
@@ -70,7 +70,8 @@ private:
     task.emplace(workers, order);
   }
 
-  /// A step that was to be verified on the side may be invalid, and so nothing after it counts.
+  /// A step that was to be verified on the side has no text. It may be invalid, and so nothing
+  /// after it counts.
   void startAgainInOrder(Trace &trace) {
     kept = printed;
     for (Step &step : llvm::drop_begin(trace.steps, kept))
@@ -138,7 +139,13 @@ private:
   }
 
   std::string takeOutput() {
-    return std::exchange(progress.standardOutput, {}) + std::exchange(progress.standardError, {});
+    std::string taken;
+    for (std::string *stream : {&progress.standardOutput, &progress.standardError}) {
+      auto [own, later] = llvm::StringRef(*stream).split(endOfPassOutput);
+      taken += own;
+      *stream = later.str();
+    }
+    return taken;
   }
 
   /// Marks the step at which the worker stopped, and those that it never reached.
