@@ -116,6 +116,19 @@ TEST_CASE("ui: the best sizes of a sweep become the pipeline") {
   CHECK(ui.text("pipeline") == best);
 }
 
+TEST_CASE("ui: Assembly leaves out the elements of a large constant") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Scratch scratch;
+  Ui ui({scratch.write("weights.mlir", R"(func.func @f(%i: index) -> f32 {
+  %weights = arith.constant dense<0.3> : tensor<1000000xf32>
+  %weight = tensor.extract %weights[%i] : tensor<1000000xf32>
+  return %weight : f32
+})"),
+         "-p", "none", "--view", "assembly"});
+  CHECK(ui.has("assembly line 1"));
+  CHECK(!llvm::StringRef(ui.everything()).contains(".long"));
+}
+
 TEST_CASE("ui: Assembly opens at the inner kernel") {
   SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
   Ui ui({sourcePath("samples/matmul_int8.mlir"), "--target", "znver4", "--step", "convert-to-llvm",

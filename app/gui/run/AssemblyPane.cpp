@@ -5,7 +5,6 @@
 #include "core/model/requests/RunRequest.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Regex.h"
 
 namespace tilescope::gui {
 namespace {
@@ -22,10 +21,12 @@ struct AssemblyState {
 /// kernel, which most readers have come for; packing and edges have shorter ones.
 uint32_t lineOfInterest(const Snapshot &text) {
   constexpr uint32_t widestGap = 4;
-  llvm::Regex kernel("vdp|vpdp|tdp|fmadd|fmuladd|mopa|fmla|dpbf16|MultiplyAccumulate");
+  static constexpr llvm::StringLiteral multiplies[] = {
+      "vdp", "vpdp", "tdp", "madd", "fmuladd", "mopa", "fmla", "dpbf16", "MultiplyAccumulate"};
   uint32_t best = 1, most = 0, start = 0, count = 0, previous = 0;
   for (uint32_t line = 1; line <= text.lineCount(); ++line) {
-    if (!kernel.match(text.line(line)))
+    llvm::StringRef code = text.line(line);
+    if (llvm::none_of(multiplies, [&](llvm::StringRef name) { return code.contains(name); }))
       continue;
     if (std::exchange(previous, line) + widestGap < line || count == 0) {
       start = line;
@@ -56,7 +57,8 @@ std::string narrowed(llvm::StringRef assembly) {
 void drawAssembly(App &app) {
   auto &state = app.state<AssemblyState>();
   segmented({"LLVM IR", "Machine code"}, state.form);
-  EmitRequest request{app.selection().step, static_cast<CodeForm>(state.form)};
+  EmitRequest request{app.selection().step, static_cast<CodeForm>(state.form),
+                      /*withoutLargeConstants=*/true};
   const EmitRequest::Answer *answer = answerOrProgress(*app.run(), request);
   if (!answer)
     return;
@@ -75,6 +77,9 @@ void drawAssembly(App &app) {
   if (button("Save", Look::Quiet))
     saveFile(app, "Save the code",
              formatText("step{0}.{1}", request.step.text(), assembly ? "s" : "ll"), answer->text);
+  if (answer->constantsLeftOut)
+    paragraph("Constants of more than 4 KiB are left out. tilescope show --emit has them.",
+              theme().faint, Font::Small);
   state.view.draw("assembly", state.text);
 }
 

@@ -29,9 +29,25 @@ llvm::Expected<std::vector<Machine>> machinesFor(mlir::ModuleOp module, const Ta
   return machines;
 }
 
+/// Returns how many there were.
+uint32_t declareLargeConstants(llvm::Module &module) {
+  constexpr uint64_t largeBytes = 4096;
+  uint32_t count = 0;
+  for (llvm::GlobalVariable &global : module.globals()) {
+    if (!global.hasInitializer() || global.getInitializer()->isNullValue() ||
+        module.getDataLayout().getTypeAllocSize(global.getValueType()) <= largeBytes)
+      continue;
+    global.setInitializer(nullptr);
+    global.setLinkage(llvm::GlobalValue::ExternalLinkage);
+    ++count;
+  }
+  return count;
+}
+
 llvm::Expected<EmitRequest::Answer> emitFor(const Machine &machine, mlir::ModuleOp module,
-                                            const Target &target, CodeForm form,
+                                            const Target &target, const EmitRequest &request,
                                             const IsolatedLink &link) {
+  CodeForm form = request.form;
   eraseSchedules(module);
   while (llvm::hasSingleElement(*module.getBody()) &&
          mlir::isa<mlir::ModuleOp>(module.getBody()->front()))
@@ -52,6 +68,8 @@ llvm::Expected<EmitRequest::Answer> emitFor(const Machine &machine, mlir::Module
     return error;
   EmitRequest::Answer answer{"",
                              machine.cpu == smeMachine().cpu ? "AArch64 with SME" : machine.cpu};
+  if (request.withoutLargeConstants)
+    answer.constantsLeftOut = declareLargeConstants(*lowered->module);
   if (form == CodeForm::LlvmIr) {
     llvm::raw_string_ostream(answer.text) << *lowered->module;
     return answer;
@@ -80,7 +98,7 @@ llvm::Error emit(const EmitRequest &request, Job &job) {
   for (const Machine &machine : *machines) {
     announce("compiling step " + request.step.text());
     IsolatedResult result = runIsolated(*(*module)->getContext(), [&](const IsolatedLink &link) {
-      auto answer = emitFor(machine, **module, job.program.target, request.form, link);
+      auto answer = emitFor(machine, **module, job.program.target, request, link);
       if (answer)
         link.send(encode(*answer));
       return answer.takeError();

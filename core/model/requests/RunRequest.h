@@ -136,10 +136,13 @@ struct EmitRequest {
     std::string text;
     /// The CPU or device that it is for.
     std::string machine;
+    uint32_t constantsLeftOut = 0;
   };
 
   StepRef step;
   CodeForm form = CodeForm::Assembly;
+  /// Whether large constants, which take a line for each element, are only declared.
+  bool withoutLargeConstants = false;
 };
 
 } // namespace tilescope
