@@ -1,4 +1,4 @@
-// A signed int8 matmul: four bytes share a VNNI word, and B is shifted by 128 to suit vpdpbusd.
+// A signed int8 matmul: neighbours along K share a word, for vpdpbusd or, without VNNI, vpmaddwd.
 func.func @matmul(%a: tensor<48x128xi8>, %b: tensor<128x128xi8>, %c: tensor<48x128xi32>)
     -> tensor<48x128xi32> {
   %r = linalg.matmul ins(%a, %b : tensor<48x128xi8>, tensor<128x128xi8>)

@@ -301,7 +301,8 @@ llvm::Error lowerToLoops(vector::ContractionOp op, PatternRewriter &rewriter) {
 struct ContractToDot : TargetPass<ContractToDot> {
   static constexpr llvm::StringLiteral argument = "tile-contract-to-dot";
   static constexpr llvm::StringLiteral description =
-      "Lowers each vector.contract to vdpbf16ps, vpdpbusd or vpdpbssd where the layout and the CPU "
+      "Lowers each vector.contract to vdpbf16ps, vpdpbusd, vpdpbssd or vpmaddwd where the layout "
+      "and the CPU "
       "allow, and to FMA otherwise. A dot product does two or four multiplies in each lane.";
 
   void getDependentDialects(DialectRegistry &registry) const override {

@@ -145,6 +145,21 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("x86 figures: the ops that make up vpmaddwd count as one multiply") {
+  std::string loop = textOf(sample("matmul_int8"),
+                            {"-p", "host{target=haswell}", "--step", "tile-contract-to-dot"});
+  CHECK_HOLDS(loop, "0 shuffles");
+  CHECK_HOLDS(loop, "the loop carries it, as 12 values");
+}
+
+TEST_CASE("x86 figures: registers are drawn for the pipeline's target, not the host") {
+  for (auto [target, holder] : {std::pair("haswell", "ymm"), {"sapphirerapids", "zmm"}})
+    CHECK(layoutOf(sample("matmul_bf16"),
+                   {"-p", formatText("vnni{{target={0}}", target), "--step", "tile-vnni-pack"})
+              .getObject("controls")
+              ->getString("load") == holder);
+}
+
 TEST_CASE("x86 figures: live tiles are counted against the eight registers") {
   for (const char *step : {"tile-amx-keep-tiles", "last"})
     CHECK_HOLDS(textOf(sample("amx_bf16"), {"--step", step, "--figure", "live-ranges"}),

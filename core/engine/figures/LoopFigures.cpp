@@ -8,6 +8,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
@@ -24,7 +25,22 @@ bool isPlainProduct(Operation *op) {
   return isa<arith::MulFOp, LLVM::FMulOp>(op);
 }
 
+/// Whether `op` takes the even or odd ones of integer products. With the sum of the two, LLVM makes
+/// one `vpmaddwd` of all that.
+bool splitsProducts(Operation *op) {
+  return isa_and_nonnull<vector::DeinterleaveOp, LLVM::ShuffleVectorOp>(op) &&
+         isa_and_nonnull<arith::MulIOp, LLVM::MulOp>(op->getOperand(0).getDefiningOp());
+}
+
+/// A product, or the sum of neighbouring products.
+bool isProductTerm(Operation *op) {
+  return op && (isPlainProduct(op) || (isa<arith::AddIOp, LLVM::AddOp>(op) &&
+                                       splitsProducts(op->getOperand(0).getDefiningOp())));
+}
+
 std::optional<LoopFigure::Work> workOf(Operation *op) {
+  if (splitsProducts(op))
+    return std::nullopt;
   StringRef name = instructionName(op);
   if (accumulatorOf(op) || isPlainProduct(op) || name.ends_with(".outerproduct") ||
       name.contains("mopa") || name == "xegpu.dpas")
@@ -52,8 +68,7 @@ Value summandOf(Operation *op) {
     return sum->get();
   if (isa<arith::AddFOp, arith::AddIOp, LLVM::FAddOp, LLVM::AddOp>(op))
     for (unsigned side : {1, 0})
-      if (Operation *product = op->getOperand(side).getDefiningOp();
-          product && isPlainProduct(product))
+      if (isProductTerm(op->getOperand(side).getDefiningOp()))
         return op->getOperand(1 - side);
   return nullptr;
 }

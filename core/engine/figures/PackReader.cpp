@@ -1,11 +1,11 @@
 // Reads `linalg.pack` and `linalg.unpack`, chains of them, and the contractions that they feed.
 #include "core/analysis/Packing.h"
+#include "core/analysis/PipelineText.h"
 #include "core/engine/figures/FigureReader.h"
 #include "core/model/Error.h"
+#include "passes/x86/Target.h"
 
 #include "llvm/ADT/IntEqClasses.h"
-#include "llvm/TargetParser/Host.h"
-#include "llvm/TargetParser/X86TargetParser.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -191,13 +191,15 @@ Holder holderFor(const Program &program) {
   };
   if (hasPass("amx"))
     return Holder::AmxTile;
-  if (!hasPass("contract-to-dot"))
+  auto toDot = std::ranges::find(program.passes, "tile-contract-to-dot", &PassSpec::name);
+  if (toDot == program.passes.end())
     return Holder::None;
-  SmallVector<StringRef> features;
-  StringRef cpu = program.target.cpu == "native" ? llvm::sys::getHostCPUName() : program.target.cpu;
-  if (llvm::X86::parseArchX86(cpu) != llvm::X86::CK_None)
-    llvm::X86::getFeaturesForCPU(cpu, features);
-  return llvm::is_contained(features, "avx512f") ? Holder::Zmm : Holder::Ymm;
+  std::string name = program.target.cpu;
+  for (const auto &[option, value] : splitOptions(toDot->options))
+    if (option == "target")
+      name = value;
+  std::optional<CpuTarget> cpu = llvm::expectedToOptional(CpuTarget::named(name));
+  return cpu && cpu->vectorBits == 512 ? Holder::Zmm : Holder::Ymm;
 }
 
 PackFigure emptyFigure(const FigureSink &sink) {
