@@ -41,8 +41,8 @@ sweepCandidates(llvm::StringRef pipeline, std::vector<std::string> tiles,
   if (tiles.empty() && blocks.empty()) {
     // AMX has one tile size.
     if (passes->front().name != "amx")
-      for (const char *tile : {"4x16", "6x16", "4x24", "3x32", "8x32", "12x32", "8x48", "4x64",
-                               "6x64", "5x80", "4x96"})
+      for (const char *tile : {"8x8", "4x16", "6x16", "3x24", "4x24", "3x32", "8x32", "12x32",
+                               "8x48", "6x64", "5x80", "4x96"})
         pairs.emplace_back(tile, "");
     for (const char *block : {"32x32x32", "32x64x64", "64x64x64", "64x64x256", "128x128x128"})
       pairs.emplace_back("", block);
@@ -72,7 +72,11 @@ const SweepRequest::Answer *fastest(llvm::ArrayRef<SweepRequest::Answer> answers
   for (const SweepRequest::Answer &answer : answers)
     if (answer.problem.empty() && (!best || answer.seconds < best->seconds))
       best = &answer;
-  return best;
+  // Timings vary by about this much, so less is no reason to change the sizes.
+  constexpr double noise = 1.02;
+  const SweepRequest::Answer *present = answers.begin();
+  return best && present->problem.empty() && present->seconds <= noise * best->seconds ? present
+                                                                                       : best;
 }
 
 } // namespace tilescope

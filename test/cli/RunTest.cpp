@@ -321,7 +321,7 @@ TEST_CASE("sweep: times each size and names the fastest") {
       "sweep", matmulSource("20", "40", "12"),
       {"-p", "host{tile-sizes=2,16}", "--tile", "4x16", "--json", "-o", scratch.path("sweep.svg")});
   CHECK(jsonAt(result, "candidates/1/pipeline") == "host{tile-sizes=4,16}");
-  bool firstWins = std::stod(jsonAt(result, "candidates/0/gflops")) >=
+  bool firstWins = 1.02 * std::stod(jsonAt(result, "candidates/0/gflops")) >=
                    std::stod(jsonAt(result, "candidates/1/gflops"));
   CHECK(jsonAt(result, "best") ==
         jsonAt(result, firstWins ? "candidates/0/pipeline" : "candidates/1/pipeline"));

@@ -62,7 +62,7 @@ class SweepCommand : public Command {
     if (llvm::Error error =
             sweepCandidates(run->trace().choice.text, tiles, blocks).moveInto(request.candidates))
       return error;
-    printNote(formatText("timing {0} candidates", request.candidates.size()));
+    printNote(formatText("timing the present sizes and {0} more", request.candidates.size() - 1));
     const Reply<SweepRequest::Answer> &reply = run->await(request);
     if (llvm::Error error = reply.error())
       return error;

@@ -136,6 +136,10 @@ void drawSweep(App &app) {
     ImGui::SameLine();
     label(chosen->candidate.pipeline, theme().muted, Font::Code);
     probe("best", chosen->candidate.pipeline);
+    if (!reply.succeeded())
+      paragraph(formatText("It stopped after {0} of {1} sizes.", reply.answers.size(),
+                           request->candidates.size()),
+                theme().warning, Font::Small);
   }
   view.draw(app, "sweep");
 }

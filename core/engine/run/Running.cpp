@@ -127,8 +127,13 @@ llvm::Error sweep(const SweepRequest &request, Job &job) {
   for (const SweepRequest::Candidate &candidate : request.candidates) {
     Execution execution = runCandidate(input, candidate, *setup);
     SweepRequest::Answer answer{.candidate = candidate, .peakGflops = peak};
-    if (Verdict verdict = judge.verdictOn(execution); verdict.kind != VerdictKind::Same)
+    // Results that differ only as far as rounding explains are no reason to withhold a time.
+    Verdict verdict = judge.verdictOn(execution);
+    if (verdict.kind == VerdictKind::Wrong ||
+        (verdict.kind == VerdictKind::NotRun && !verdict.wrong))
       answer.problem = (verdict.kind == VerdictKind::Wrong ? "wrong: " : "") + verdict.reason;
+    else if (!execution.native() && &candidate == &request.candidates.front())
+      return makeError("this pipeline does not run natively here, so it has no speed to sweep");
     else if (!execution.native())
       answer.problem = "it does not run natively, so it has no speed";
     else
