@@ -30,7 +30,7 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
   const char *convertLanes = "tile-xegpu-lower-conversions{level=lane}";
   const char *propagateLanes = "tile-xegpu-propagate{layout-kind=lane if-needed=true}";
 
-  onHost({"one-shot-bufferize{bufferize-function-boundaries=true "
+  onHost({"one-shot-bufferize{bufferize-function-boundaries=true allow-return-allocs-from-loops "
           "function-boundary-type-conversion=identity-layout-map}",
           "tile-xegpu-lower-matmul", "tile-xegpu-prepare{chip=" + options.chip + "}"});
   onDevice({"tile-xegpu-propagate{layout-kind=subgroup if-needed=true}",
