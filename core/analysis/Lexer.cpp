@@ -105,7 +105,7 @@ private:
 
   Token cut() const {
     if (language == Language::Plain)
-      return {TokenKind::Punctuation, rest};
+      return {TokenKind::Punctuation, rest.take_front(rest.find(' ', 1))};
     if (atComment())
       return {TokenKind::Comment, rest};
     switch (rest.front()) {

@@ -27,7 +27,7 @@ public:
   }
 
   void draw(Scene &scene, const View &view) override {
-    constexpr double footer = 24, repairLine = 20;
+    constexpr double footer = 68, repairLine = 20;
     double width = scene.room.width;
     scene.text({0, 9}, headline(), {conflict.note ? Color::Text : Color::Danger, 14, Face::Bold});
     double y = scene.paragraph({0, 24}, width, conflict.message + ".", {Color::Muted, 12}) + 14;
@@ -43,9 +43,8 @@ public:
       PaintedGrid painted = paintGrid(scene, view, grid);
       if (view.focus() && view.focus()->part != Anchor)
         painted.mark(view.focus()->index[0], view.focus()->index[1]);
-      Rect below{room.x, painted.bounds.bottom() + 4, room.width, footer - 4};
-      drawFooter(scene, Part(part), below);
-      y = std::max(y, below.bottom());
+      y = std::max(
+          y, drawFooter(scene, Part(part), {room.x, painted.bounds.bottom() + 6}, room.width));
     }
     if (!conflict.repairs.empty())
       scene.text({0, y += repairLine}, "Repairs", {Color::Text, 13, Face::Bold});
@@ -99,7 +98,6 @@ private:
   Grid sideGrid(Part part, const View &view) const {
     Grid grid = ownerGrid(side(part), conflict.axis, isolatedOn(view, conflict.axis));
     grid.title = conflict.sides[part].role;
-    grid.subtitle = conflict.sides[part].brief;
     // Where the owners agree, the order of their values is what there is to see.
     if (conflict.moved == 0 && conflict.axis == "lane") {
       const Digit &unit = side(part).axes().back().digits.back();
@@ -131,16 +129,17 @@ private:
     return grid;
   }
 
-  void drawFooter(Scene &scene, Part part, const Rect &room) const {
+  /// Returns where it ends.
+  double drawFooter(Scene &scene, Part part, Point corner, double width) const {
     if (part == Change) {
-      paintLegend(scene, room.corner(), room.width,
-                  {{Color::Danger, "moves"}, {Color::Panel, "stays"}});
-      return;
+      paintLegend(scene, corner, width, {{Color::Danger, "moves"}, {Color::Panel, "stays"}});
+      return corner.y + 20;
     }
-    TextStyle style{Color::Accent, 12};
-    double width = scene.text({room.x, room.center().y},
-                              elided(conflict.sides[part].anchor, room.width, style), style);
-    scene.hit({room.x, room.y, width, room.height}, {Anchor, {part}});
+    const ConflictSide &shown = conflict.sides[part];
+    double top = scene.paragraph(corner, width, shown.brief, {Color::Text, 12});
+    double bottom = scene.paragraph({corner.x, top}, width, shown.anchor, {Color::Accent, 12});
+    scene.hit({corner.x, top, width, bottom - top}, {Anchor, {part}});
+    return bottom;
   }
 
   Conflict conflict;
