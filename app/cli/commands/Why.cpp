@@ -124,7 +124,8 @@ class WhyCommand : public Command {
       llvm::outs() << formatText("and {0} more ops; --line L picks some, and --all lists them\n",
                                  ops.size() - opLimit);
     if (ops.empty() && fault.explanation.empty())
-      llvm::outs() << "No pattern was tried on any op that stayed.\n";
+      llvm::outs() << "No pattern was tried on any op that stayed. --line L asks about the op on a "
+                      "line of the input, and --step N about an earlier step.\n";
   }
 
   InputFlags input;

@@ -65,9 +65,17 @@ void drawOp(App &app, const Trace &trace, const TriedOp &op) {
   drawAttempts(app, trace, op.attempts);
 }
 
-bool readAlike(const TriedOp &a, const TriedOp &b) {
-  auto shown = [](const TriedOp &op) {
-    const Attempt &best = op.attempts.front();
+/// The reason that a pattern gave in `step`, or else the most useful of any step.
+const Attempt &mostTelling(const TriedOp &op, uint32_t step) {
+  auto own = llvm::find_if(op.attempts, [&](const Attempt &attempt) {
+    return !attempt.reason.empty() && llvm::is_contained(attempt.steps, step);
+  });
+  return own == op.attempts.end() ? op.attempts.front() : *own;
+}
+
+bool readAlike(const TriedOp &a, const TriedOp &b, uint32_t step) {
+  auto shown = [&](const TriedOp &op) {
+    const Attempt &best = mostTelling(op, step);
     return std::tie(op.op.line, op.op.name, best.pattern, best.reason, best.fired, op.unmet);
   };
   return shown(a) == shown(b);
@@ -76,11 +84,12 @@ bool readAlike(const TriedOp &a, const TriedOp &b) {
 /// Tiling makes many ops of one source line, so those that would read alike are listed once.
 void drawOverview(App &app, llvm::ArrayRef<TriedOp> ops) {
   constexpr size_t listed = 40;
+  uint32_t step = app.selection().step.index;
   std::vector<std::pair<const TriedOp *, size_t>> groups;
   size_t unlisted = 0;
   for (const TriedOp &op : ops) {
     auto group =
-        llvm::find_if(groups, [&](const auto &each) { return readAlike(*each.first, op); });
+        llvm::find_if(groups, [&](const auto &each) { return readAlike(*each.first, op, step); });
     if (group != groups.end())
       ++group->second;
     else if (groups.size() < listed)
@@ -101,7 +110,7 @@ void drawOverview(App &app, llvm::ArrayRef<TriedOp> ops) {
       probe("others like " + op.op.text(), others);
     }
     ImGui::Indent(px(12));
-    const Attempt &best = op.attempts.front();
+    const Attempt &best = mostTelling(op, step);
     paragraph(best.pattern + ": " + best.outcome(),
               best.reason.empty() ? theme().faint : theme().muted);
     for (const std::string &requirement : op.unmet)
@@ -135,6 +144,9 @@ void drawPatterns(App &app, Run &run) {
     drawOp(app, trace, ops->front());
     drawLowerings(app, run, step, selection.line);
   } else if (!ops->empty()) {
+    if (!selection.step.children.empty())
+      paragraph("These are the ops that the whole pass left. Select the pass to ask about one op.",
+                theme().faint, Font::Small);
     drawOverview(app, *ops);
   } else if (step <= last || !hasFault) {
     emptyState("No pattern has declined",

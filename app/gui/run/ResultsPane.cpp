@@ -26,6 +26,21 @@ struct OutputsView {
   CodeView::Text printed, expectedPrinted;
 };
 
+/// A check goes through the steps once for each function and vector length.
+std::string checkProgress(llvm::ArrayRef<CheckRequest::Answer> answers, const CheckReport &report) {
+  const Verdict *latest = nullptr;
+  for (const CheckRequest::Answer &answer : answers)
+    if (const auto *verdict = std::get_if<Verdict>(&answer))
+      latest = verdict;
+  size_t judged = latest ? latest->step.index + 1 : 0;
+  if (judged == report.steps.size() && report.firstWrong)
+    return "Looking for the rewrite at fault";
+  return formatText("Checking{0}{1}: {2} of {3} steps",
+                    latest && !latest->entry.empty() ? " @" + latest->entry : "",
+                    latest && latest->svlBits ? formatText(" at {0} bits", latest->svlBits) : "",
+                    judged, report.steps.size());
+}
+
 void drawCheck(App &app) {
   const CheckReport *report = checkReport(app);
   if (!report)
@@ -35,12 +50,7 @@ void drawCheck(App &app) {
   if (!reply.done()) {
     spinner();
     ImGui::SameLine();
-    size_t judged =
-        llvm::count_if(report->steps, [](const auto &verdict) { return verdict.has_value(); });
-    label(judged < report->steps.size() || !report->firstWrong
-              ? formatText("Checking: {0} of {1} steps", judged, report->steps.size())
-              : "Looking for the rewrite at fault",
-          theme().muted);
+    label(checkProgress(reply.answers, *report), theme().muted);
     alignRight(buttonWidth("Cancel"));
     if (button("Cancel", Look::Quiet))
       run.cancel();
