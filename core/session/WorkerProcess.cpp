@@ -20,6 +20,8 @@
 namespace tilescope {
 
 constexpr size_t outputLimitMiB = 64;
+/// How long the forks of a worker that has run out of time may take to send earlier steps.
+constexpr double graceSeconds = 20;
 
 llvm::Expected<std::unique_ptr<WorkerProcess>> WorkerProcess::spawn() {
   std::unique_ptr<WorkerProcess> worker(new WorkerProcess);
@@ -95,14 +97,21 @@ Outcome WorkerProcess::listen(const Listener &listener, double timeoutSeconds, i
     return outcome;
   };
   Clock::time_point activityStart = Clock::now();
+  std::optional<TimedOut> timedOut;
   size_t printed = 0;
   while (true) {
     int waitMs = -1;
     if (timeoutSeconds > 0) {
-      double left =
-          timeoutSeconds - std::chrono::duration<double>(Clock::now() - activityStart).count();
-      if (left <= 0)
-        return stop(TimedOut{timeoutSeconds});
+      double left = (timedOut ? graceSeconds : timeoutSeconds) -
+                    std::chrono::duration<double>(Clock::now() - activityStart).count();
+      if (left <= 0 && timedOut)
+        return stop(*timedOut);
+      if (left <= 0) {
+        kill(pid, SIGKILL);
+        timedOut = TimedOut{timeoutSeconds};
+        activityStart = Clock::now();
+        continue;
+      }
       waitMs = static_cast<int>(std::min(left, 3600.0) * 1000) + 1;
     }
     std::array<pollfd, 4> watched{
@@ -120,6 +129,8 @@ Outcome WorkerProcess::listen(const Listener &listener, double timeoutSeconds, i
       continue;
 
     std::optional<Frame> frame = receiveFrame(channel);
+    if (timedOut && (!frame || frame->kind == FrameKind::Done))
+      return stop(*timedOut);
     if (!frame)
       return reap();
     if (frame->kind == FrameKind::Done)

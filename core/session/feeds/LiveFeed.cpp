@@ -153,6 +153,7 @@ private:
     Step &input = trace.steps.front();
     if (!progress.succeeded()) {
       size_t stopped = std::holds_alternative<Cancelled>(*progress.outcome) ? printed : ended;
+      stopped = std::max(stopped, kept);
       if (stopped < trace.steps.size() || printed < ended)
         markStopped(stepAt(trace, stopped));
     }
