@@ -61,6 +61,10 @@ TEST_CASE("layers: magnified rounding errors raise no false alarm, and hide no f
   CHECK(statusOfChange(layers(6, "f32", "tanh"), layers(6, "f32", "erf"), inputs) == 1);
 }
 
+TEST_CASE("layers: a model whose loops are compiled apart is right") {
+  CHECK(verdictUnderHost(layers(40, "f32", "tanh"), {"--threads", GENERATE("1", "2")}) == "same");
+}
+
 TEST_CASE("layers: an input that overflows decides nothing") {
   Scratch folder;
   std::vector<std::string> inputs = unscaledInputs(folder, "f16");

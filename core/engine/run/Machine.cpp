@@ -103,6 +103,15 @@ void replaceOddBf16Loads(llvm::Function &function) {
     }
 }
 
+/// Optimizing takes time that grows with the square of a function's loops, so those of a whole
+/// model get a function each. An AMX tile cannot be passed to one.
+bool isWorthSplitting(const llvm::Module &module) {
+  constexpr size_t manyBlocks = 400;
+  return llvm::any_of(module, [](const auto &function) { return function.size() > manyBlocks; }) &&
+         llvm::none_of(
+             module, [](const auto &function) { return function.getReturnType()->isX86_AMXTy(); });
+}
+
 } // namespace
 
 void loadHostCodeGenerator() {
@@ -196,17 +205,34 @@ llvm::Error CodeGenerator::adopt(llvm::Module &module) const {
   return llvm::Error::success();
 }
 
-llvm::Error CodeGenerator::optimize(llvm::Module &module) const {
+llvm::Error CodeGenerator::runPasses(llvm::Module &module, const std::string &pipeline) const {
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
   LLVMPassBuilderOptionsSetLoopVectorization(options, effort > 1);
   // Each of these two takes longer than it saves in a single call.
   LLVMPassBuilderOptionsSetSLPVectorization(options, effort > 2);
   LLVMPassBuilderOptionsSetLoopUnrolling(options, effort > 2);
   LLVMErrorRef error =
-      LLVMRunPasses(llvm::wrap(&module), formatText("default<O{0}>", effort).c_str(),
+      LLVMRunPasses(llvm::wrap(&module), pipeline.c_str(),
                     reinterpret_cast<LLVMTargetMachineRef>(machine.get()), options);
   LLVMDisposePassBuilderOptions(options);
   return llvm::unwrap(error);
+}
+
+llvm::Error CodeGenerator::optimize(llvm::Module &module) const {
+  if (effort > 0 && machine->getTargetTriple().isX86() && isWorthSplitting(module)) {
+    llvm::DenseSet<llvm::Function *> whole(llvm::from_range, llvm::make_pointer_range(module));
+    // Memref descriptors go first, so that each loop sees its sizes as constants.
+    if (llvm::Error error = runPasses(
+            module, "function(sroa,instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify),"
+                    "loop-extract"))
+      return error;
+    for (llvm::Function &function : module)
+      if (!function.isDeclaration() && !whole.contains(&function)) {
+        function.removeFnAttr(llvm::Attribute::AlwaysInline);
+        function.addFnAttr(llvm::Attribute::NoInline);
+      }
+  }
+  return runPasses(module, formatText("default<O{0}>", effort));
 }
 
 void CodeGenerator::hurry() const { machine->setOptLevel(llvm::CodeGenOptLevel::None); }

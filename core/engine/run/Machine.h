@@ -50,6 +50,8 @@ public:
   llvm::Expected<std::string> emit(llvm::Module &module, llvm::CodeGenFileType type) const;
 
 private:
+  llvm::Error runPasses(llvm::Module &module, const std::string &pipeline) const;
+
   std::shared_ptr<llvm::TargetMachine> machine;
   unsigned effort = 0;
 };
