@@ -157,7 +157,8 @@ const StockLowering bf16ByBits[] = {
     {{"arith.addf", "arith.subf", "arith.mulf", "arith.divf", "arith.m"},
      "arith-emulate-unsupported-floats{source-types=bf16 target-type=f32}",
      convertsBf16},
-    {{"arith.truncf"}, "arith-expand{include-bf16}", convertsBf16},
+    // Also an extension: LLVM holds a bf16 as an f32 between blocks, and rounds it back by a call.
+    {{"arith.truncf", "arith.extf"}, "arith-expand{include-bf16}", convertsBf16},
 };
 
 struct ExpandOps : TilePass<ExpandOps> {

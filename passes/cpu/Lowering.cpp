@@ -13,11 +13,11 @@ Steps joinSteps(std::initializer_list<Steps> parts) {
 
 Steps inputSteps() { return {"tile-legalize"}; }
 
-Steps bufferSteps(const Steps &onTensors) {
+Steps bufferSteps(const Steps &onTensors, int64_t lanes) {
   const char *bufferize = "one-shot-bufferize{bufferize-function-boundaries "
                           "allow-return-allocs-from-loops "
                           "function-boundary-type-conversion=identity-layout-map}";
-  return joinSteps({{"tile-lower-packs"},
+  return joinSteps({{formatText("tile-lower-packs{{lanes={0}}", lanes)},
                     onTensors,
                     {"tile-unshare-empties", bufferize, "canonicalize", "cse", "canonicalize",
                      "tile-free-buffers"}});

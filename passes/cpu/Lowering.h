@@ -24,7 +24,7 @@ Steps inputSteps();
 /// signature becomes a memref with the identity layout, and no argument or result is added or
 /// dropped. The caller owns a returned buffer unless it is an argument or a global.
 /// `onTensors` are the last steps before bufferization.
-Steps bufferSteps(const Steps &onTensors = {});
+Steps bufferSteps(const Steps &onTensors = {}, int64_t lanes = 16);
 
 /// Turns linalg and n-D vector transfers into loops. With several threads, parallel loops become
 /// OpenMP, and the program then needs libomp.

@@ -1,6 +1,7 @@
 #include "passes/pack/AlongRows.h"
 
 #include "core/model/Error.h"
+#include "passes/pack/Elementwise.h"
 #include "passes/pack/KernelShape.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -129,6 +130,40 @@ llvm::Error vectorizeRowSums(linalg::GenericOp op, PatternRewriter &rewriter,
   auto levels =
       llvm::map_to_vector(sizes, [](OpFoldResult size) { return IndexBuilder::Level{size}; });
   rewriter.replaceOp(op, index.nest(levels, op.getOutputs(), sumRow));
+  return llvm::Error::success();
+}
+
+llvm::Error vectorizeExtension(linalg::GenericOp op, PatternRewriter &rewriter,
+                               const CpuTarget &cpu) {
+  std::optional<Extension> extension = Extension::of(op.getResult(0));
+  auto type = cast<ShapedType>(op.getResult(0).getType());
+  if (!extension || !type.hasStaticShape() || type.getRank() == 0)
+    return makeError("it does not extend rows of a static size");
+  IndexBuilder index(rewriter, op.getLoc());
+  int64_t length = type.getShape().back();
+  int64_t lanes = std::min<int64_t>(llvm::bit_floor<uint64_t>(length),
+                                    cpu.vectorBits / type.getElementTypeBitWidth());
+  auto narrow = VectorType::get({lanes}, getElementTypeOrSelf(extension->source));
+  auto levels = llvm::map_to_vector(type.getShape().drop_back(), [&](int64_t size) {
+    return IndexBuilder::Level{index.constant(size)};
+  });
+  auto extendRow = [&](const Indices &row, ValueRange buffer) {
+    auto copy = [&](OpFoldResult column, ValueRange carried) {
+      SmallVector<Value> at = index.values(row);
+      at.push_back(index.value(column));
+      Value read = vector::TransferReadOp::create(rewriter, index.loc, narrow, extension->source,
+                                                  at, std::nullopt, ArrayRef<bool>{true});
+      Value wide = extendTo(rewriter, index.loc, read, extension->element, extension->isUnsigned);
+      return SmallVector<Value>{vector::TransferWriteOp::create(
+                                    rewriter, index.loc, wide, carried[0], at, ArrayRef<bool>{true})
+                                    .getResult()};
+    };
+    SmallVector<Value> done =
+        index.loop(index.constant(0), index.constant(length / lanes * lanes), lanes, buffer, copy);
+    // The last vector steps back to end with the row.
+    return length % lanes ? copy(index.constant(length - lanes), done) : done;
+  };
+  rewriter.replaceOp(op, index.nest(levels, op.getOutputs(), extendRow));
   return llvm::Error::success();
 }
 

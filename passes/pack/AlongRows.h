@@ -1,4 +1,5 @@
-// Sums whose vectors run along K, and are added up across their lanes at the end.
+// Work whose vectors run along K: sums that are added up across their lanes at the end, and the
+// extension of lhs.
 #pragma once
 
 #include "passes/pack/Contraction.h"
@@ -18,5 +19,9 @@ bool sumsBytes(mlir::linalg::GenericOp op);
 /// Rewrites such a sum along rows as dot products with ones, which take 64 bytes at a time.
 llvm::Error vectorizeRowSums(mlir::linalg::GenericOp op, mlir::PatternRewriter &rewriter,
                              const CpuTarget &cpu);
+
+/// Rewrites an `Extension` of rows of a static length as a loop of vector copies.
+llvm::Error vectorizeExtension(mlir::linalg::GenericOp op, mlir::PatternRewriter &rewriter,
+                               const CpuTarget &cpu);
 
 } // namespace tilescope

@@ -96,7 +96,12 @@ int64_t tileRows(const Matmul &matmul, const CpuTarget &cpu, int64_t columns) {
   // One operand is held in registers while the other streams past it.
   if (rows <= fewestRows && rows * (vectors + copies) + 6 <= free)
     return rows;
-  return std::clamp<int64_t>((free - vectors * copies) / vectors, 1, std::min(rows, mostRows));
+  int64_t most =
+      std::clamp<int64_t>((free - vectors * copies) / vectors, 1, std::min(rows, mostRows));
+  // Among few tiles, a last one that is too low to keep the multipliers busy matters.
+  int64_t tiles = divideCeilSigned(rows, most), even = divideCeilSigned(rows, tiles);
+  bool starves = rows % most > 0 && rows % most * vectors < busySums;
+  return tiles <= 4 && starves && even >= fewestRows ? even : most;
 }
 
 int64_t widestTile(const Matmul &matmul, const CpuTarget &cpu) {
@@ -172,13 +177,19 @@ WorkSplit splitWork(const Matmul &matmul, const CpuTarget &cpu, int64_t threads)
     return {divideCeilSigned(panels, divideCeilSigned(panels, fitting))};
   if (outer.empty() && rowCount(matmul) <= fewestRows)
     return {.columnShares = threads};
+  // Threads that share the panels each read all of A, which is the larger part of a tall matmul.
+  if (ShapedType::isStatic(width) && matmul.extent(matmul.m) >= 8 * panels * width)
+    return {divideCeilSigned(panels, divideCeilSigned(panels, fitting)), threads};
   // Threads that share the rows each pack the same panels, so share the panels where that is even.
-  int64_t panelShares = sharesEvenly(panels) || rowCount(matmul) < fewestRows * threads
+  int64_t panelShares = sharesEvenly(panels) || rowCount(matmul) < mostRows * threads
                             ? threads
                             : std::gcd(panels, threads);
-  while (divideCeilSigned(panels, panelShares) % fitting)
-    --fitting;
-  return {fitting, threads / panelShares};
+  // The slowest thread's panels, and a fifth of one for each time that it starts on A again.
+  auto cost = [&](int64_t size) {
+    return divideCeilSigned(divideCeilSigned(panels, size), panelShares) * (size + 0.2);
+  };
+  auto sizes = llvm::to_vector(llvm::seq_inclusive<int64_t>(1, fitting));
+  return {std::ranges::min(sizes, {}, cost), threads / panelShares};
 }
 
 } // namespace tilescope

@@ -13,6 +13,9 @@ constexpr llvm::StringLiteral readsPlainRhsAttribute = "tile.reads_plain_rhs";
 /// Marks a tile whose columns all lie within the plain matrix.
 constexpr llvm::StringLiteral wholePanelAttribute = "tile.whole_panel";
 
+/// Marks the op that extends a tile's rows of lhs into a buffer.
+constexpr llvm::StringLiteral extendsRowsAttribute = "tile.extends_rows";
+
 /// Checks that a list option is absent, or holds `count` sizes that a kernel can be unrolled to.
 llvm::Error checkSizes(llvm::StringRef option, llvm::ArrayRef<int64_t> sizes, size_t count);
 

@@ -61,6 +61,8 @@ Value forEachInPlainOrder(const IndexBuilder &index, const PackView &view, const
 struct PackCopy {
   IndexBuilder index;
   PackView view;
+  /// The most rows that are transposed at once.
+  int64_t largestSquare;
   Indices offsets, sizes;
 
   Type elementType() const { return view.element(); }
@@ -165,7 +167,8 @@ struct PackCopy {
     unsigned axis = *transposedAxis();
     uint64_t length = getConstantIntValue(sizes[axis]).value_or(1);
     int64_t columns = getConstantIntValue(sizes[view.columnAxis()]).value_or(1);
-    steps[axis] = step = std::gcd(columns, std::clamp<int64_t>(llvm::bit_floor(length), 1, 16));
+    steps[axis] = step =
+        std::gcd(columns, std::clamp<int64_t>(llvm::bit_floor(length), 1, largestSquare));
     return forEachInPlainOrder(index, view, sizes, steps, empty, [&](auto &at, Value tensor) {
       return copySquare(at, tensor, axis, step);
     });
@@ -207,11 +210,11 @@ tensor::ExtractSliceOp onlySliceOf(linalg::PackOp pack, const PackView &view) {
   return whole ? slice : nullptr;
 }
 
-llvm::Error packByVectors(linalg::PackOp pack, PatternRewriter &rewriter) {
+llvm::Error packByVectors(linalg::PackOp pack, PatternRewriter &rewriter, int64_t lanes) {
   std::optional<PackView> view = PackView::of(pack);
   if (llvm::Error reason = checkVectorizable(view))
     return reason;
-  PackCopy copy{{rewriter, pack.getLoc()}, *view};
+  PackCopy copy{{rewriter, pack.getLoc()}, *view, lanes};
   int64_t lastSize = view->axes.back().size;
   bool merged = mergeLastAxes(copy.view);
   if (!copy.view.keepsRows() && !copy.transposedAxis())
@@ -342,9 +345,17 @@ struct LowerPacks : TilePass<LowerPacks> {
       "Turns each linalg.pack and linalg.unpack into a loop of vector copies. A pack of a pack "
       "becomes one copy, so the data moves only once.";
 
+  Option<unsigned> lanes{*this, "lanes",
+                         llvm::cl::desc("The 32-bit lanes of a register, which bound a transpose"),
+                         llvm::cl::init(16)};
+
   llvm::Error apply() {
+    if (!llvm::isPowerOf2_32(lanes) || lanes > 64)
+      return makeError("lanes is {0}; it must be a power of two up to 64", unsigned(lanes));
     return Rewrites(getOperation())
-        .add<linalg::PackOp>("PackByVectors", packByVectors)
+        .add<linalg::PackOp>(
+            "PackByVectors",
+            [&](auto op, auto &rewriter) { return packByVectors(op, rewriter, lanes); })
         .add<linalg::PackOp>("PackByElements", packByElements)
         .add<linalg::UnPackOp>("UnpackByVectors", unpackByVectors)
         .add<linalg::UnPackOp>("UnpackByElements", unpackByElements)

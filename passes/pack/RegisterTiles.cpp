@@ -66,6 +66,7 @@ struct TileNest {
         tensor::getMixedSize(builder, index.loc, extension->source, box.sizes.size() - 1);
     extension->source = sliceAs(matmul.lhs, extension->source, box);
     Value wide = extension->create(builder, index.loc);
+    wide.getDefiningOp()->setAttr(extendsRowsAttribute, builder.getUnitAttr());
     Operation *buffer = wide.getDefiningOp<linalg::GenericOp>().getOutputs()[0].getDefiningOp();
     if (buffer->getNumOperands() == 0)
       buffer->moveBefore(blockBody, blockBody->begin());
@@ -250,7 +251,11 @@ bool prefersPlainRhs(const Matmul &matmul, const CpuTarget &cpu, int64_t rows) {
   int64_t bytes = plain.getElementTypeBitWidth() / 8;
   if (bytes < 4 || ShapedType::isDynamic(depth) || ShapedType::isDynamic(columns))
     return false;
-  if (depth * columns * bytes <= cpu.l1Bytes / 2)
+  // Before AVX-512, the mask for the last columns takes a register from the sums. Over many rows,
+  // that costs more than packing.
+  bool spills = cpu.vectorBits < 512 && allRows > 32 * rows &&
+                plain.getShape().back() % lanesOf(matmul, cpu) != 0;
+  if (!spills && depth * columns * bytes <= cpu.l1Bytes / 2)
     return true;
   // With narrow registers a tile takes one cache line of each row, which unpacked straddles two.
   int64_t mostRereads = cpu.vectorBits == 512 ? 64 : 8;

@@ -218,6 +218,10 @@ struct Vectorize : TargetPass<Vectorize> {
         .add<linalg::GenericOp>(
             "VectorizeRowSums",
             [&](auto op, auto &rewriter) { return vectorizeRowSums(op, rewriter, cpu); }, sumsBytes)
+        .add<linalg::GenericOp>(
+            "VectorizeRowExtension",
+            [&](auto op, auto &rewriter) { return vectorizeExtension(op, rewriter, cpu); },
+            [](linalg::GenericOp op) { return op->hasAttr(extendsRowsAttribute); })
         .apply();
   }
 

@@ -54,7 +54,7 @@ PresetSteps cpuSteps(const CpuOptions &options) {
   kernel.push_back(forTarget("tile-vectorize"));
   return joinSteps({inputSteps(),
                     kernel,
-                    bufferSteps({"linalg-fuse-elementwise-ops"}),
+                    bufferSteps({"linalg-fuse-elementwise-ops"}, cpu->vectorBits / 32),
                     {forTarget("tile-contract-to-dot")},
                     loopSteps(options.threads),
                     llvmSteps(*cpu)});

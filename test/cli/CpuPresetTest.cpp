@@ -196,6 +196,11 @@ TEST_CASE("cpu presets: shapes that take a path of their own are right") {
       {"mk", "nk", "mn", {{'m', 3}, {'n', 33}, {'k', 130}}, "i8", "i32", false, false, true, "n"});
   // Vectors along K, shared between threads.
   check({"mk", "nk", "mn", {{'m', 2}, {'n', 1001}, {'k', 300}}}, "host{threads=2}");
+  // Threads share the rows of a tall matmul, and unevenly the panels of a wide one.
+  check({"mk", "kn", "mn", {{'m', 701}, {'n', 41}, {'k', 77}}, "i8", "i32"},
+        "host{target=haswell threads=2}");
+  check({"mk", "nk", "mn", {{'m', 31}, {'n', 1357}, {'k', 301}}, "bf16", "f32", false, false, true},
+        "host{target=haswell threads=3}");
   // One bf16 is left under a mask.
   check({"mk", "kn", "mn", {{'m', 3}, {'n', 33}, {'k', 5}}, "bf16", "bf16"});
 }
@@ -248,6 +253,14 @@ TEST_CASE("cpu presets: a static matmul of uneven size stores without masks") {
                              .out;
   CHECK_HOLDS(assembly, "vfmadd231ps");
   CHECK(!llvm::Regex("vmaskmovps\t%ymm[0-9]+, %ymm[0-9]+, ").match(assembly));
+}
+
+TEST_CASE("cpu presets: packing bf16 for AVX2 calls no library") {
+  std::string assembly = onSource("show", matmulSource("67", "801", "149", "bf16"),
+                                  {"-p", "host", "--target", "znver3", "--emit", "asm"})
+                             .out;
+  CHECK_HOLDS(assembly, "vfmadd231ps");
+  CHECK(!llvm::StringRef(assembly).contains("__truncsfbf2"));
 }
 
 TEST_CASE("cpu presets: the assembly holds the target's best instruction") {
