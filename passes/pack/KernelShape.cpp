@@ -181,7 +181,7 @@ WorkSplit splitWork(const Matmul &matmul, const CpuTarget &cpu, int64_t threads)
   if (ShapedType::isStatic(width) && matmul.extent(matmul.m) >= 8 * panels * width)
     return {divideCeilSigned(panels, divideCeilSigned(panels, fitting)), threads};
   // Threads that share the rows each pack the same panels, so share the panels where that is even.
-  int64_t panelShares = sharesEvenly(panels) || rowCount(matmul) < mostRows * threads
+  int64_t panelShares = sharesEvenly(panels) || rowCount(matmul) < 2 * mostRows * threads
                             ? threads
                             : std::gcd(panels, threads);
   // The slowest thread's panels, and a fifth of one for each time that it starts on A again.
