@@ -121,9 +121,8 @@ int64_t panelWidth(const Matmul &matmul, const CpuTarget &cpu) {
     double padded = 1;
     if (ShapedType::isStatic(columns)) {
       // The last panel's tile is narrower, and may have too few sums to keep the multipliers busy.
-      int64_t edge = divideCeilSigned(columns % width, lanes);
-      padded = columns / width * vectors +
-               (edge ? std::clamp<double>(busySums / rows, edge, vectors) : 0);
+      int64_t whole = columns / width, edge = divideCeilSigned(columns % width, lanes);
+      padded = whole * vectors + (edge ? std::clamp<double>(busySums / rows, edge, vectors) : 0);
     }
     // Each product costs 1 / rows loads of B and 1 / vectors of A. Packing is quickest where a
     // panel's row is whole cache lines.

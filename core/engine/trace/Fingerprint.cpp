@@ -17,7 +17,7 @@ static size_t hashResources(mlir::MLIRContext &context) {
   return hash;
 }
 
-// MLIR's OperationFingerPrint leaves out resources, and its SHA-1 takes four times as long.
+// MLIR's OperationFingerPrint leaves out resources, and its SHA-1 is slow.
 Fingerprint::Fingerprint(mlir::ModuleOp module) : hash(hashResources(*module.getContext())) {
   llvm::SmallVector<const void *, 32> parts;
   auto addValues = [&](mlir::ValueRange values) {

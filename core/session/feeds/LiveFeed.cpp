@@ -130,10 +130,14 @@ private:
   void giveText(Trace &trace, StepPrinted event) {
     const Step *previous = printed ? &stepAt(trace, printed - 1) : nullptr;
     Step &step = stepAt(trace, printed);
-    bool same = previous && (event.text.empty() || previous->ir->text() == event.text);
-    step.changed = previous && !same;
-    step.ops = same ? previous->ops : event.ops;
-    step.ir = same ? previous->ir : std::make_shared<Snapshot>(std::move(event.text));
+    if (previous && (event.text.empty() || previous->ir->text() == event.text)) {
+      step.ops = previous->ops;
+      step.ir = previous->ir;
+    } else {
+      step.changed = previous != nullptr;
+      step.ops = event.ops;
+      step.ir = std::make_shared<Snapshot>(std::move(event.text));
+    }
     if (step.status == StepStatus::Pending)
       step.status = StepStatus::Ok;
   }
