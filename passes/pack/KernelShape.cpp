@@ -172,13 +172,14 @@ WorkSplit splitWork(const Matmul &matmul, const CpuTarget &cpu, int64_t threads)
   auto sharesEvenly = [&](int64_t pieces) {
     return ShapedType::isDynamic(pieces) || llvm::alignTo(pieces, threads) * 15 <= pieces * 16ULL;
   };
+  int64_t evenBlock = divideCeilSigned(panels, divideCeilSigned(panels, fitting));
   if (sharesEvenly(matmul.extent(matmul.batch)))
-    return {divideCeilSigned(panels, divideCeilSigned(panels, fitting))};
+    return {evenBlock};
   if (outer.empty() && rowCount(matmul) <= fewestRows)
     return {.columnShares = threads};
   // Threads that share the panels each read all of A, which is the larger part of a tall matmul.
   if (ShapedType::isStatic(width) && matmul.extent(matmul.m) >= 8 * panels * width)
-    return {divideCeilSigned(panels, divideCeilSigned(panels, fitting)), threads};
+    return {evenBlock, threads};
   // Threads that share the rows each pack the same panels, so share the panels where that is even.
   int64_t panelShares = sharesEvenly(panels) || rowCount(matmul) < 2 * mostRows * threads
                             ? threads

@@ -67,13 +67,9 @@ unsigned chooseEffort(const Invocation &invocation, const llvm::Module &module) 
 /// Without them, LLVM cannot place AMX tiles.
 bool isWorthHurrying(const llvm::Module &module) {
   constexpr size_t longBlock = 5000;
-  bool found = false;
-  for (const llvm::Function &function : module) {
-    if (function.getReturnType()->isX86_AMXTy())
-      return false;
-    found |= llvm::any_of(function, [](const auto &block) { return block.size() > longBlock; });
-  }
-  return found;
+  return !usesAmxTiles(module) && llvm::any_of(module, [](const llvm::Function &function) {
+    return llvm::any_of(function, [](const auto &block) { return block.size() > longBlock; });
+  });
 }
 
 llvm::Expected<std::string> compile(const Invocation &invocation, llvm::Module &module,

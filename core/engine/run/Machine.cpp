@@ -108,8 +108,7 @@ void replaceOddBf16Loads(llvm::Function &function) {
 bool isWorthSplitting(const llvm::Module &module) {
   constexpr size_t manyBlocks = 400;
   return llvm::any_of(module, [](const auto &function) { return function.size() > manyBlocks; }) &&
-         llvm::none_of(
-             module, [](const auto &function) { return function.getReturnType()->isX86_AMXTy(); });
+         !usesAmxTiles(module);
 }
 
 } // namespace
@@ -169,6 +168,11 @@ bool hostCanRun(const Machine &machine) {
                        [&](const auto &feature) {
                          return present.contains(feature.Key) && !present.lookup(feature.Key);
                        });
+}
+
+bool usesAmxTiles(const llvm::Module &module) {
+  return llvm::any_of(module,
+                      [](const auto &function) { return function.getReturnType()->isX86_AMXTy(); });
 }
 
 llvm::Expected<CodeGenerator> CodeGenerator::create(const Machine &machine, unsigned effort,

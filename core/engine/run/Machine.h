@@ -34,6 +34,9 @@ llvm::Expected<Machine> machineNamed(llvm::StringRef cpu);
 Machine smeMachine();
 bool hostCanRun(const Machine &machine);
 
+/// Whether `module` calls an intrinsic that makes an AMX tile.
+bool usesAmxTiles(const llvm::Module &module);
+
 class CodeGenerator {
 public:
   /// `effort` is as in `-O2`. From here on, one of LLVM's fatal errors calls `giveUp` with a plain
