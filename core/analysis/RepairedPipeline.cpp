@@ -7,8 +7,9 @@ namespace tilescope {
 
 std::string repairedPipeline(llvm::ArrayRef<PassSpec> passes, uint32_t step,
                              const ConflictRepair &repair) {
-  llvm::ArrayRef<PassSpec> before = passes.take_front(step),
-                           rest = passes.drop_front(before.size());
+  llvm::ArrayRef<PassSpec> before = passes.take_front(step);
+  std::vector<PassSpec> rest = passes.drop_front(before.size());
+  std::erase_if(rest, [](const PassSpec &pass) { return pass.name == repairPassName; });
   bool lowersConversions = llvm::any_of(
       rest, [](const PassSpec &pass) { return pass.name == "tile-xegpu-lower-conversions"; });
   bool keepRest = !rest.empty() && (lowersConversions || !repair.converts);

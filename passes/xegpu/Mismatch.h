@@ -40,6 +40,8 @@ struct Mismatch {
   Slot slot;
 
   int64_t bytesCrossing() const;
+  /// Whether an anchor states what its instruction cannot have.
+  bool isClaim() const { return cause == Cause::Hardware || cause == Cause::SplitK; }
 };
 
 llvm::StringRef causeName(Mismatch::Cause cause);

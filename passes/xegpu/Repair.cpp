@@ -206,22 +206,6 @@ void eraseIdleConversions(RewriterBase &rewriter, FunctionOpInterface function, 
   });
 }
 
-bool isClaim(const Mismatch &mismatch) {
-  return mismatch.cause == Cause::Hardware || mismatch.cause == Cause::SplitK;
-}
-
-DenseSet<Operation *> anchorsInAgreement(const Propagation &propagation) {
-  DenseSet<Operation *> anchors;
-  for (const auto &[use, want] : propagation.demands) {
-    const Decision *have = isVector(use->get()) ? propagation.find(use->get()) : nullptr;
-    if (have && have->reason.stated && want.reason.stated &&
-        have->reason.anchor.op != want.reason.anchor.op && !isCheapToRecompute(use->get()) &&
-        compare(propagation.context.kind, have->tiling, want.tiling, shapeOf(use->get())).none())
-      anchors.insert_range(std::array{have->reason.anchor.op, want.reason.anchor.op});
-  }
-  return anchors;
-}
-
 /// The layouts of a function, and what it takes to make them agree.
 struct Plan {
   Propagation propagation;
@@ -239,7 +223,7 @@ llvm::Expected<Plan> makePlan(FunctionOpInterface function, Kind kind, Propagati
   DenseSet<std::pair<Value, Attribute>> paidFor;
   for (Mismatch &mismatch : findMismatches(function, plan.propagation)) {
     std::vector<Repair> repairs = repairsFor(mismatch, plan.propagation);
-    if (!repairs.empty() && (isClaim(mismatch) || repairs.front().way != Way::Reanchor)) {
+    if (!repairs.empty() && (mismatch.isClaim() || repairs.front().way != Way::Reanchor)) {
       if (paidFor.insert({mismatch.value, mismatch.want.tiling.attribute(function.getContext())})
               .second)
         plan.cost +=
@@ -274,11 +258,11 @@ std::vector<Repair> repairsFor(const Mismatch &mismatch, const Propagation &prop
     if (repair)
       repairs.push_back(std::move(*repair));
   };
-  if (isClaim(mismatch)) {
+  if (mismatch.isClaim()) {
     offer(Repair{Way::Reanchor, mismatch.slot, mismatch.want.tiling,
                  formatText("Change {0} of {1} to {2}", mismatch.slot.attributeName(),
                             describeOp(mismatch.op), mismatch.want.tiling.brief(mismatch.kind)),
-                 "moves nothing by itself"});
+                 "moves nothing"});
   } else if (mismatch.cause == Cause::Descriptor && canClone(mismatch.value)) {
     offer(Repair{Way::CloneDescriptor, {}, {}, "Give it a descriptor of its own", "moves nothing"});
   } else if (mismatch.cause == Cause::Use) {
@@ -291,24 +275,6 @@ std::vector<Repair> repairsFor(const Mismatch &mismatch, const Propagation &prop
     offer(reanchor(mismatch, propagation, mismatch.want, mismatch.have));
     offer(reanchor(mismatch, propagation, mismatch.have, mismatch.want));
   }
-  return repairs;
-}
-
-std::vector<Repair> RepairFinder::repairsFor(const Mismatch &mismatch) {
-  auto function = mismatch.op->getParentOfType<FunctionOpInterface>();
-  if (!function || mismatch.shape.empty())
-    return {};
-  std::pair key(function.getOperation(), mismatch.kind);
-  if (!functions.contains(key))
-    functions.emplace(key,
-                      Known{llvm::cantFail(propagate(function, key.second, {.keepWritten = true})),
-                            anchorsInAgreement(llvm::cantFail(propagate(function, key.second)))});
-  const Known &known = functions.at(key);
-  std::vector<Repair> repairs = xe::repairsFor(mismatch, known.asWritten);
-  std::erase_if(repairs, [&](const Repair &repair) {
-    return repair.way == Way::Reanchor && !isClaim(mismatch) &&
-           known.reliedOn.contains(repair.slot.op);
-  });
   return repairs;
 }
 
@@ -338,7 +304,7 @@ llvm::Expected<std::vector<Mismatch>> resolveMismatches(RewriterBase &rewriter,
         settled ? makePlan(function, kind, {.keepWritten = true}) : cheapestPlan(function, kind);
     if (!plan)
       return plan.takeError();
-    auto claim = [](const auto &entry) { return isClaim(entry.first); };
+    auto claim = [](const auto &entry) { return entry.first.isClaim(); };
     bool claims = llvm::any_of(plan->repairs, claim);
     if (!claims && plan->beyondRepair.empty())
       writeLayouts(rewriter, function, plan->propagation);

@@ -23,6 +23,9 @@ struct Repair {
   std::string title, cost;
   /// The bytes that it moves each time that it runs.
   int64_t bytes = 0;
+  /// Whether the IR after it holds, or still needs, an exchange between owners that it lacked.
+  /// Only `RepairFinder` knows.
+  bool exchanges = false;
 };
 
 /// The first, where there is any, is the cheapest that keeps every sound layout that is stated.
@@ -37,18 +40,14 @@ llvm::Expected<std::vector<Mismatch>>
 resolveMismatches(mlir::RewriterBase &rewriter, mlir::FunctionOpInterface function, Kind kind);
 
 /// Gives the repairs worth offering for what `findMismatches(root)` found, while the IR stays as it
-/// is.
+/// is. Each has been applied to a copy of its function, and its cost is what was found there.
 class RepairFinder {
 public:
   std::vector<Repair> repairsFor(const Mismatch &mismatch);
 
 private:
-  struct Known {
-    Propagation asWritten;
-    /// The anchors that some other anchor agrees with. Changing one only moves the conflict.
-    llvm::DenseSet<mlir::Operation *> reliedOn;
-  };
-  std::map<std::pair<mlir::Operation *, Kind>, Known> functions;
+  std::map<std::pair<mlir::Operation *, Kind>, Propagation> propagations;
+  std::map<mlir::Operation *, std::vector<Mismatch>> mismatches;
 };
 
 } // namespace tilescope::xe

@@ -15,8 +15,21 @@ TEST_CASE("xegpu: in the window a conflict is listed, repaired by a click, and t
   ui.click("Change load_nd at line 18 to sg [2, 2] x [32, 32] (moves nothing)");
   ui.waitFor("pipeline", "tile-xegpu-repair");
   CHECK(ui.text("selected step") == "1");
+  CHECK_HOLDS(ui.everything(), "Repaired by step 1: addf wants");
+  CHECK(!llvm::StringRef(ui.everything()).contains("subgroup conflict"));
+  CHECK(!ui.has("Change load_nd at line 18 to sg [2, 2] x [32, 32] (moves nothing)"));
   ui.key("F7");
   CHECK_HOLDS(ui.text("check"), "Every step gives the input's results");
+}
+
+TEST_CASE("xegpu: a second repair builds on the first, whichever step is selected") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Ui ui({sourcePath("test/cases/xegpu/attention-two-conflicts.mlir"), "-p", "tile-xegpu-repair"});
+  CHECK(ui.text("selected step") == "0");
+  CHECK_HOLDS(ui.text("problem 0"), "subgroup conflict: divf");
+  ui.click("Convert here (8 KiB cross subgroups, through shared local memory)");
+  CHECK(ui.text("selected step") == "2");
+  CHECK(!llvm::StringRef(ui.everything()).contains("subgroup conflict"));
 }
 
 TEST_CASE("xegpu: a click isolates a subgroup, and the inner panels follow it") {

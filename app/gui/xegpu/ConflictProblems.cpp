@@ -83,16 +83,57 @@ Problem toProblem(const Conflict &conflict, const StepRef &step) {
   return problem;
 }
 
+/// What a conflict keeps from step to step.
+auto keyOf(const Conflict &conflict) {
+  return std::tuple(conflict.line, conflict.level, conflict.cause);
+}
+
+/// The steps after `index` that apply a repair.
+std::vector<uint32_t> repairsAfter(const Trace &trace, uint32_t index) {
+  std::vector<uint32_t> repairs;
+  while (++index < trace.steps.size())
+    if (trace.steps[index].name == repairPassName && trace.steps[index].status == StepStatus::Ok)
+      repairs.push_back(index);
+  return repairs;
+}
+
+/// The first of `repairs` whose IR is known to be without `conflict`.
+std::optional<uint32_t> repairedBy(App &app, Run &run, const Conflict &conflict,
+                                   llvm::ArrayRef<uint32_t> repairs) {
+  auto isIt = [&](const Conflict &each) { return !each.note && keyOf(each) == keyOf(conflict); };
+  for (uint32_t step : repairs)
+    if (const ConflictsAtStep *after = answerAt(app, run, step);
+        after && llvm::none_of(after->found, isIt))
+      return step;
+  return std::nullopt;
+}
+
+Problem toRepairedNote(Conflict conflict, const StepRef &step, uint32_t repairStep) {
+  conflict.note = true;
+  conflict.message = formatText("Repaired by step {0}: {1}", repairStep, conflict.message);
+  conflict.repairs.clear();
+  return toProblem(conflict, step);
+}
+
 /// A conflict that lasts is listed once: at the selected step if it is there, else where it began.
+/// What outlasts a repair is listed after it, so that the next repair builds on that one.
 void collect(App &app, Run &run, std::vector<Problem> &problems) {
-  std::set<std::tuple<uint32_t, std::string, std::string>> listed;
+  // A conflict that comes back after its repair has a row of each sort.
+  std::set<std::pair<decltype(keyOf({})), bool>> listed;
   auto add = [&](const ConflictsAtStep &answer, const StepRef &step) {
-    auto key = [](const Conflict &each) { return std::tuple(each.line, each.level, each.cause); };
-    for (const Conflict &conflict : answer.found)
-      if (!listed.contains(key(conflict)))
-        problems.push_back(toProblem(conflict, step));
-    for (const Conflict &conflict : answer.found)
-      listed.insert(key(conflict));
+    std::vector<uint32_t> repairs = repairsAfter(run.trace(), step.index);
+    decltype(listed) added;
+    for (const Conflict &conflict : answer.found) {
+      std::optional<uint32_t> repairStep =
+          conflict.note ? std::nullopt : repairedBy(app, run, conflict, repairs);
+      std::pair key(keyOf(conflict), repairStep.has_value());
+      if (listed.contains(key) || (!repairs.empty() && !repairStep))
+        continue;
+      problems.push_back(repairStep ? toRepairedNote(conflict, step, *repairStep)
+                                    : toProblem(conflict, step));
+      added.insert(key);
+    }
+    listed.merge(added);
   };
   const StepRef &selected = app.selection().step;
   if (answersOf(app, run).empty())

@@ -1,5 +1,6 @@
 #include "core/engine/xegpu/Conflicts.h"
 
+#include "core/analysis/RepairedPipeline.h"
 #include "core/engine/Job.h"
 #include "core/model/requests/ConflictsRequest.h"
 #include "passes/xegpu/Repair.h"
@@ -59,6 +60,9 @@ std::vector<Conflict> describeConflicts(llvm::ArrayRef<Mismatch> mismatches,
                                         const PrintedModule &printed) {
   std::vector<Conflict> conflicts;
   xe::RepairFinder finder;
+  // To try a repair takes as long as to check its whole function.
+  constexpr size_t mostTried = 16;
+  llvm::DenseMap<mlir::Operation *, size_t> tried;
   for (const Mismatch &mismatch : mismatches) {
     bool note = mismatch.weight != Mismatch::Weight::Conflict;
     Conflict conflict{note,
@@ -73,12 +77,15 @@ std::vector<Conflict> describeConflicts(llvm::ArrayRef<Mismatch> mismatches,
                       mismatch.difference.owners.changed,
                       mismatch.bytesCrossing(),
                       sidesOf(mismatch, printed)};
-    for (auto [index, repair] : llvm::enumerate(finder.repairsFor(mismatch)))
-      conflict.repairs.push_back(
-          {repair.title, repair.cost, repair.bytes,
-           repair.way == xe::Repair::Way::Convert || mismatch.slot.op != nullptr,
-           formatText("tile-xegpu-repair{{conflict={0} repair={1}}", conflicts.size() + 1,
-                      index + 1)});
+    std::vector<xe::Repair> repairs;
+    if (!mismatch.shape.empty() &&
+        ++tried[mismatch.op->getParentOfType<mlir::FunctionOpInterface>()] <= mostTried)
+      repairs = finder.repairsFor(mismatch);
+    for (auto [index, repair] : llvm::enumerate(repairs))
+      conflict.repairs.push_back({repair.title, repair.cost, repair.bytes,
+                                  repair.exchanges || mismatch.isClaim(),
+                                  formatText("{0}{{conflict={1} repair={2}}", repairPassName,
+                                             conflicts.size() + 1, index + 1)});
     conflicts.push_back(std::move(conflict));
   }
   return conflicts;
