@@ -5,6 +5,8 @@
 #include "core/model/requests/CatalogRequest.h"
 #include "core/model/requests/ConflictsRequest.h"
 
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
 #include "llvm/Support/Regex.h"
 
 namespace tilescope {
@@ -57,6 +59,32 @@ void ReportGatherer::queueLayouts(uint32_t step) {
           [](const ConflictsAtStep &at, Facts &facts) { facts.conflicts = at.found; });
 }
 
+/// What the verdicts depend on, for a reader who did not see it chosen.
+static std::string describeSettings(const CheckRequest &check) {
+  const RunSettings &settings = check.settings;
+  std::vector<std::string> parts;
+  auto add = [&](llvm::StringRef name, const std::string &value) {
+    if (!value.empty())
+      parts.push_back(formatText("{0} {1}", name, value));
+  };
+  auto figure = [](std::optional<double> value) {
+    return value ? formatText("{0}", llvm::format("%g", *value)) : "";
+  };
+  std::vector<std::string> inputs = settings.inputs;
+  std::ranges::replace(inputs, "", "random");
+  add("entry", settings.entry);
+  add("inputs", llvm::join(inputs, ", "));
+  add("seed", std::to_string(settings.seed));
+  add("relative tolerance", figure(check.tolerance.relative));
+  add("absolute tolerance", figure(check.tolerance.absolute));
+  add("back end", settings.backend);
+  add("vector lengths", formatText("{0}", llvm::iterator_range(check.lengths)));
+  add("grid", settings.grid);
+  add("block", settings.block);
+  add("libraries", llvm::join(settings.sharedLibraries, ", "));
+  return formatText("Checked with {0}.", llvm::join(parts, "; "));
+}
+
 ReportGatherer::ReportGatherer(Run &run, std::optional<CheckRequest> check,
                                std::string whyUnchecked)
     : run(run) {
@@ -87,9 +115,14 @@ ReportGatherer::ReportGatherer(Run &run, std::optional<CheckRequest> check,
     CheckReport checked(reply.answers, trace, /*complete=*/true);
     for (auto [verdict, facts] : llvm::zip(checked.steps, gathered.steps))
       facts.verdict = verdict;
-    gathered.conclusion = checked.conclusion(trace);
+    // A check that stopped may have tried only some functions, so it vouches for nothing.
+    if (reply.succeeded() || checked.firstWrong)
+      gathered.conclusion = checked.conclusion(trace);
     if (!reply.succeeded())
       gathered.conclusion.push_back("The check stopped: " + reply.problem());
+    for (const std::string &note : checked.notes)
+      gathered.conclusion.push_back(formatText("Note: {0}.", llvm::StringRef(note).rtrim('.')));
+    gathered.conclusion.push_back(describeSettings(request));
     return true;
   });
 }

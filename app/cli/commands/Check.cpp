@@ -1,5 +1,5 @@
+#include "app/cli/CheckFlags.h"
 #include "app/cli/Command.h"
-#include "app/cli/RunFlags.h"
 #include "app/cli/Terminal.h"
 #include "core/analysis/CheckReport.h"
 #include "core/analysis/Compare.h"
@@ -8,19 +8,6 @@
 
 namespace tilescope {
 namespace {
-
-llvm::Expected<std::vector<uint32_t>> parseLengths(llvm::StringRef text) {
-  const std::vector<uint32_t> all{128, 256, 512, 1024, 2048};
-  if (text == "all")
-    return all;
-  std::vector<uint32_t> lengths;
-  if (!text.empty())
-    for (llvm::StringRef part : llvm::split(text, ','))
-      if (part.getAsInteger(10, lengths.emplace_back()) || !llvm::is_contained(all, lengths.back()))
-        return makeError(
-            "--sweep-svl takes all, or lengths from 128, 256, 512, 1024 and 2048; not '{0}'", part);
-  return lengths;
-}
 
 void printAsJson(const CheckReport &report, const Trace &trace) {
   llvm::json::Array steps;
@@ -81,24 +68,17 @@ void printAsText(const CheckReport &report, const Trace &trace) {
 class CheckCommand : public Command {
   void declare(Flags &flags) override {
     input.declare(flags);
-    running.declare(flags);
-    flags.option("--sweep-svl", lengths,
-                 "Check at several vector lengths: all, or a list such as 128,512");
-    flags.flag("--no-narrow", wholeSteps,
-               "Do not look for the rewrite at fault within the first wrong step");
+    checking.declare(flags);
   }
 
   llvm::Expected<ExitStatus> execute() override {
-    CheckRequest request{.tolerance = running.tolerance, .narrow = !wholeSteps};
-    if (llvm::Error error = parseLengths(lengths).moveInto(request.lengths))
-      return error;
     llvm::Expected<Run &> run = input.open("last");
     if (!run)
       return run.takeError();
-    if (llvm::Error error = running.settingsFor(input, *run).moveInto(request.settings))
+    CheckRequest request;
+    if (llvm::Error error = checking.requestFor(input, *run).moveInto(request))
       return error;
     const Trace &trace = run->trace();
-    request.through = trace.lastGoodStep();
     const Reply<CheckRequest::Answer> &reply = run->await(request);
     llvm::Error fault = pipelineFault(trace, trace.steps.size() - 1);
     if (!reply.succeeded() && reply.answers.empty())
@@ -116,9 +96,7 @@ class CheckCommand : public Command {
   }
 
   InputFlags input;
-  RunFlags running;
-  std::string lengths;
-  bool wholeSteps = false;
+  CheckFlags checking;
 };
 
 CommandRegistration<CheckCommand>

@@ -1,6 +1,6 @@
+#include "app/cli/CheckFlags.h"
 #include "app/cli/Command.h"
 #include "app/cli/OutputFile.h"
-#include "app/cli/RunFlags.h"
 #include "app/cli/Terminal.h"
 #include "core/session/ReportGatherer.h"
 #include "viz/report/ReportPage.h"
@@ -11,7 +11,7 @@ namespace {
 class ReportCommand : public Command {
   void declare(Flags &flags) override {
     input.declare(flags);
-    running.declare(flags);
+    checking.declare(flags);
     flags.option("-o,--output", output, "The HTML file to write; - is stdout", /*required=*/true);
     flags.flag("--no-check", noCheck, "Run no code, and leave the verdicts out");
     flags.flag("--check", forceCheck,
@@ -31,8 +31,8 @@ class ReportCommand : public Command {
     if (!run)
       return run.takeError();
     const Trace &trace = run->trace();
-    CheckRequest check{.tolerance = running.tolerance};
-    if (llvm::Error error = running.settingsFor(input, *run).moveInto(check.settings))
+    CheckRequest check;
+    if (llvm::Error error = checking.requestFor(input, *run).moveInto(check))
       return error;
     std::string why = whyUnchecked(trace);
     ReportGatherer gatherer(*run, why.empty() ? std::optional(check) : std::nullopt, why);
@@ -44,6 +44,8 @@ class ReportCommand : public Command {
     bool finding = false;
     for (size_t step = 0; step < trace.steps.size(); ++step)
       finding |= trace.steps[step].broke() || report.isWrong(step) || report.hasConflict(step);
+    for (const Report::StepFacts &facts : report.steps)
+      finding |= facts.verdict && !facts.verdict->hazards.empty();
     llvm::for_each(report.conclusion, printNote);
     if (input.json && output != "-")
       printJson(llvm::json::Object{
@@ -52,7 +54,7 @@ class ReportCommand : public Command {
   }
 
   InputFlags input;
-  RunFlags running;
+  CheckFlags checking;
   std::string output;
   bool noCheck = false, forceCheck = false;
 };

@@ -1,5 +1,6 @@
 // The File menu's commands that save a report.
 #include "app/gui/Extensions.h"
+#include "app/gui/run/RunState.h"
 #include "app/gui/widgets/FileDialog.h"
 #include "app/gui/widgets/Widgets.h"
 #include "core/model/WriteWhole.h"
@@ -9,6 +10,18 @@
 namespace tilescope::gui {
 namespace {
 
+/// The check that is on screen. With `wanted`, one is started there unless it has or will have
+/// a verdict.
+std::optional<CheckRequest> checkToSave(App &app, bool wanted) {
+  const Executing &executing = app.state<RunState>().executing(app);
+  if (wanted) {
+    const Progress *progress = executing.check ? &app.run()->ask(*executing.check) : nullptr;
+    if (!progress || (progress->done() && !progress->succeeded()))
+      startCheck(app);
+  }
+  return checkReport(app) ? executing.check : std::nullopt;
+}
+
 class ReportSaver {
 public:
   void ask(App &app, bool verdicts) {
@@ -16,11 +29,7 @@ public:
       Run *run = app.run();
       if (!run || !run->feed().done())
         return makeError("the steps are still running");
-      CheckRequest check;
-      check.settings.seed = app.seed;
-      check.settings.entry = run->trace().choice.entry;
-      gatherer.emplace(*run, verdicts ? std::optional(check) : std::nullopt,
-                       "The steps were not run.");
+      gatherer.emplace(*run, checkToSave(app, verdicts), "The steps were not checked.");
       runId = run->id();
       path = chosen;
       return llvm::Error::success();

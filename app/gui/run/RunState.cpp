@@ -51,6 +51,13 @@ RunRequest RunState::runRequest(App &app) {
   return request;
 }
 
+CheckRequest RunState::checkRequest(App &app) {
+  CheckRequest request{settings(app), choices(app).tolerance, app.run()->trace().lastGoodStep()};
+  if (choices(app).sweepLengths)
+    request.lengths = {128, 256, 512, 1024, 2048};
+  return request;
+}
+
 std::string capitalized(std::string text) {
   if (!text.empty())
     text[0] = llvm::toUpper(text[0]);
@@ -104,10 +111,7 @@ const CheckReport *checkReport(App &app) {
   Executing &executing = state.executing(app);
   if (executing.checkWanted && run.feed().done()) {
     executing.checkWanted = false;
-    executing.check =
-        CheckRequest{state.settings(app), state.choices(app).tolerance, run.trace().lastGoodStep()};
-    if (state.choices(app).sweepLengths)
-      executing.check->lengths = {128, 256, 512, 1024, 2048};
+    executing.check = state.checkRequest(app);
   }
   if (!executing.check)
     return nullptr;

@@ -38,6 +38,8 @@ struct RunState {
   /// The choices, completed from the run's own options.
   RunSettings settings(App &app);
   RunRequest runRequest(App &app);
+  /// The check that the choices ask for. The pipeline must have ended.
+  CheckRequest checkRequest(App &app);
   /// Null unless a check has found `step` wrong.
   const Verdict *wrongVerdict(App &app, uint32_t step);
 

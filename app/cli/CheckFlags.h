@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/cli/RunFlags.h"
+#include "core/model/requests/RunRequest.h"
+
+namespace tilescope {
+
+/// The flags of the commands that check every step.
+class CheckFlags {
+public:
+  void declare(Flags &flags);
+  /// The run must have finished tracing.
+  llvm::Expected<CheckRequest> requestFor(const InputFlags &input, const Run &run) const;
+
+private:
+  RunFlags running;
+  std::string lengths;
+  bool wholeSteps = false;
+};
+
+} // namespace tilescope
