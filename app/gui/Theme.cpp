@@ -85,7 +85,8 @@ void loadFonts() {
     auto which = static_cast<Font>(index);
     ImFontConfig config;
     config.SizePixels = fontSize(which);
-    config.OversampleH = 2;
+    // Large glyphs gain nothing from it, and their atlas would outgrow the largest texture.
+    config.OversampleH = currentScale < 3 ? 2 : 1;
     // Light text on a dark ground looks thinner than it is.
     config.RasterizerMultiply = 1.15F;
     config.GlyphRanges = which == Font::Title ? latin : all;

@@ -30,26 +30,47 @@ static llvm::Error lastError(llvm::StringRef advice) {
   return makeError("cannot open a window: {0}\n{1}", reason ? reason : "no reason given", advice);
 }
 
+/// Names the window as its desktop file is named, which gives it its icon.
+static void hintIdentity() {
+  glfwWindowHintString(GLFW_X11_CLASS_NAME, "Tilescope");
+  glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "tilescope");
+  // GLFW_WAYLAND_APP_ID. The library may be 3.4 where the headers were 3.3, which ignores it.
+  constexpr int waylandAppId = 0x00026001;
+  glfwWindowHintString(waylandAppId, "tilescope");
+}
+
+/// X11 measures windows in pixels, and Wayland in units that it scales itself. So the window is
+/// made with GLFW_SCALE_TO_MONITOR, and how far it has grown from `size` tells which it is.
+static void fitToScreen(GLFWwindow *window, ImVec2 size, float scale) {
+  GLFWmonitor *monitor = glfwGetPrimaryMonitor();
+  float screenScale = 1;
+  if (monitor)
+    glfwGetMonitorContentScale(monitor, &screenScale, nullptr);
+  int width = 0;
+  glfwGetWindowSize(window, &width, nullptr);
+  float pixelsPerUnit = width == static_cast<int>(size.x) ? screenScale : 1;
+
+  ImVec2 pixels = size * (scale > 0 ? scale : screenScale);
+  if (const GLFWvidmode *screen = monitor ? glfwGetVideoMode(monitor) : nullptr)
+    pixels = {std::min<float>(pixels.x, screen->width), std::min<float>(pixels.y, screen->height)};
+  glfwSetWindowSize(window, pixels.x / pixelsPerUnit, pixels.y / pixelsPerUnit);
+}
+
 llvm::Expected<std::unique_ptr<Display>> Display::open(ImVec2 size, float scale) {
   if (!glfwInit())
     return lastError("The commands that --help lists need no display, and xvfb-run provides one "
                      "for --screenshot.");
-  float screenScale = 1;
-  GLFWmonitor *monitor = glfwGetPrimaryMonitor();
-  if (monitor)
-    glfwGetMonitorContentScale(monitor, &screenScale, nullptr);
-  size = size * (scale > 0 ? scale : screenScale);
-  if (const GLFWvidmode *screen = monitor ? glfwGetVideoMode(monitor) : nullptr)
-    size = {std::min<float>(size.x, screen->width), std::min<float>(size.y, screen->height)};
-
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
   glfwWindowHint(GLFW_DEPTH_BITS, 0);
   glfwWindowHint(GLFW_STENCIL_BITS, 0);
-  glfwWindowHintString(GLFW_X11_CLASS_NAME, "Tilescope");
-  glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "tilescope");
+  glfwWindowHint(GLFW_SCALE_TO_MONITOR, true);
+  glfwWindowHint(GLFW_VISIBLE, false);
+  hintIdentity();
   GLFWwindow *window = glfwCreateWindow(size.x, size.y, "Tilescope", nullptr, nullptr);
   if (!window)
     return lastError("The window needs OpenGL 3.0, which Mesa provides without a GPU.");
+  fitToScreen(window, size, scale);
+  glfwShowWindow(window);
   return std::unique_ptr<Display>(new Display(window, scale));
 }
 
@@ -112,6 +133,9 @@ void Display::listen() {
       window, [](GLFWwindow *from, int, int) { displayOf(from).damaged = true; });
   glfwSetWindowCloseCallback(window, [](GLFWwindow *from) {
     glfwSetWindowShouldClose(from, false);
+    // It may have a question to ask.
+    if (glfwGetWindowAttrib(from, GLFW_ICONIFIED))
+      glfwRestoreWindow(from);
     displayOf(from).closeRequested = true;
   });
 }

@@ -1,6 +1,7 @@
 #include "app/gui/platform/ImGuiVersion.h"
 
 #include <GLFW/glfw3.h>
+#include <imgui_internal.h>
 #include <utility>
 
 #if __has_include(<backends/imgui_impl_opengl3.h>)
@@ -113,8 +114,10 @@ void pushFont(ImFont *font, float) { ImGui::PushFont(font); }
 
 void dropFonts() {
   ImGui::GetIO().Fonts->Clear();
-  // The next frame makes them again, with the new atlas.
-  ImGui_ImplOpenGL3_DestroyDeviceObjects();
+  // The next frame uploads the new atlas. To destroy only the device objects would not do: the
+  // back end then takes its new, empty vertex buffer to be as large as the old one.
+  stopRenderer();
+  startRenderer();
 }
 #endif
 
@@ -130,6 +133,8 @@ bool beginPadded(const char *id, ImVec2 size, ImGuiWindowFlags flags) {
                                ImGuiWindowFlags_NavFlattened);
 #endif
 }
+
+void raiseWindow() { ImGui::BringWindowToDisplayFront(ImGui::GetCurrentWindow()); }
 
 void startRenderer() { ImGui_ImplOpenGL3_Init("#version 130"); }
 void startRendererFrame() { ImGui_ImplOpenGL3_NewFrame(); }

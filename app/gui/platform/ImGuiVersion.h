@@ -24,6 +24,9 @@ ImTextureID textureId(uint32_t glTexture);
 /// A child window that has the style's padding and that the arrow keys can walk into.
 bool beginPadded(const char *id, ImVec2 size, ImGuiWindowFlags flags = 0);
 
+/// Draws the current window above all others, dialogs too, and leaves the focus where it is.
+void raiseWindow();
+
 /// ImGui's OpenGL back end, whose header has no fixed place.
 void startRenderer();
 void startRendererFrame();
