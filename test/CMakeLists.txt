@@ -1,4 +1,5 @@
 find_package(Catch2 REQUIRED)
+find_package(X11 REQUIRED)
 include(Catch)
 
 tilescope_part(test_tools plain tools)
@@ -16,6 +17,7 @@ tilescope_part(test_support catch support)
 set_source_files_properties(support/Main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 tilescope_part(plain_tests catch model analysis session viz cli ui)
+target_link_libraries(plain_tests PUBLIC X11::X11)
 tilescope_program(tilescope-tests PARTS plain_tests test_support test_tools viz session analysis model)
 
 tilescope_part(mlir_tests mlir engine passes)

@@ -12,8 +12,10 @@ void App::select(StepRef step, uint32_t printedLine, std::string value) {
   ++selects;
 }
 
-void App::open(OpenOptions options) {
-  unlessUnsaved([this, options = std::move(options)] { report(openNow(*this, options, false)); });
+void App::open(OpenOptions options, std::string action) {
+  bool keepsText = run() && run()->options().text == options.text;
+  unlessUnsaved([this, options = std::move(options)] { report(openNow(*this, options, false)); },
+                {keepsText ? Leaving::Runs::None : Leaving::Runs::Current, std::move(action)});
 }
 
 void App::openBeside(OpenOptions options) {

@@ -6,6 +6,15 @@
 
 namespace tilescope::gui {
 
+/// Something that the user's unsaved work may not survive.
+struct Leaving {
+  /// Which runs lose their input. A reload or another pipeline keeps the text that a run was given.
+  enum class Runs : uint8_t { None, Current, All };
+  Runs runs = Runs::Current;
+  /// The subject of "... would discard your edits".
+  std::string action = "This";
+};
+
 /// What every part of the window works on: the session, and the ways to change what is shown.
 /// Runs are opened and closed only between frames, so a `Run &` holds for the frame that took it.
 class App {
@@ -25,13 +34,13 @@ public:
 
   /// Opens an input in place of the current run, once nothing unsaved stands in the way. A failure
   /// is shown to the user.
-  void open(OpenOptions options);
+  void open(OpenOptions options, std::string action = "This");
   /// Opens an input as a further run, which becomes the current one.
   void openBeside(OpenOptions options);
   /// The current run's options with another pipeline, ready for `open` or `openBeside`.
   OpenOptions withPipeline(std::string pipeline) const;
   /// Asks the user first, where a `Guard` has unsaved work.
-  void unlessUnsaved(std::function<void()> proceed);
+  void unlessUnsaved(std::function<void()> proceed, Leaving leaving = {});
 
   /// Runs a command of the table after this frame, if it is enabled then.
   void execute(llvm::StringRef commandId);

@@ -104,7 +104,8 @@ struct TimelineMarkSource {
 /// Holds up quitting, opening, closing and reloading until the user agrees to lose some work.
 struct Guard {
   /// What would be lost, as in "your edits to step 3", or empty.
-  std::function<std::string(App &)> unsaved;
+  std::function<std::string(App &, const Leaving &)> unsaved;
+  /// Drops what does not go with the runs. It may be absent.
   std::function<void(App &)> discard;
 };
 

@@ -17,6 +17,7 @@ public:
 
   /// `command`, to be run on this display.
   std::vector<std::string> onDisplay(std::vector<std::string> command) const;
+  const std::string &name() const { return display; }
 
 private:
   Scratch scratch;

@@ -1,6 +1,7 @@
 #include "test/ui/Ui.h"
 
 #include "test/tools/Screen.h"
+#include "test/ui/CloseButton.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -88,6 +89,11 @@ void Ui::command(llvm::StringRef title) {
   key("ctrl+p");
   type(title.take_while([](char c) { return llvm::isASCII(c); }));
   key("Return");
+}
+
+void Ui::close() {
+  REQUIRE(pressCloseButtons(state->screen.name()));
+  state->send({});
 }
 
 void Ui::waitFor(llvm::StringRef name, llvm::StringRef part) {

@@ -38,6 +38,8 @@ public:
   void wheel(int notches);
   /// Runs the command with this title from the palette.
   void command(llvm::StringRef title);
+  /// Presses the close button of the window's frame.
+  void close();
 
   /// What `name` shows once the window has no more work. The test fails if it is not there.
   std::string text(llvm::StringRef name);

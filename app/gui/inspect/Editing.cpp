@@ -4,6 +4,8 @@
 #include "app/gui/widgets/FileDialog.h"
 #include "app/gui/widgets/Widgets.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <imgui_stdlib.h>
 
 namespace tilescope::gui {
@@ -13,14 +15,14 @@ namespace {
 constexpr size_t editableBytes = 4 << 20;
 
 struct Editor {
-  bool open = false, focus = false;
+  bool open = false;
   /// What is being edited. It stays when the dialog closes.
   StepRef step;
   std::string original, text;
   /// How to go on, but for the text.
   OpenOptions next;
-  /// Edits that live only in a run.
-  std::map<uint64_t, std::string> unsavedRuns;
+  /// The edited texts that runs were given and no file holds, each with the step that it was.
+  std::map<std::string, std::string> unsavedTexts;
 
   bool hasDraft() const { return text != original; }
 };
@@ -28,7 +30,7 @@ struct Editor {
 void startEditing(App &app) {
   auto &editor = app.state<Editor>();
   Run &run = *app.run();
-  editor.open = editor.focus = true;
+  editor.open = true;
   if (editor.hasDraft())
     return;
   const StepRef &step = app.selection().step;
@@ -61,7 +63,7 @@ void goOn(App &app, Editor &editor) {
     if (app.session.allRuns().size() == runs)
       return;
     if (editor.hasDraft())
-      editor.unsavedRuns[app.run()->id()] = editor.step.text();
+      editor.unsavedTexts[editor.text] = editor.step.text();
     editor.original = editor.text = "";
     app.select({}, 0);
     app.pane = "compare";
@@ -78,7 +80,7 @@ void drawEditor(App &app) {
             theme().muted);
   {
     WithFont code(Font::Code);
-    if (std::exchange(editor.focus, false))
+    if (ImGui::IsWindowAppearing())
       ImGui::SetKeyboardFocusHere();
     // Escape makes ImGui put the old text back, and here it only closes the dialog.
     std::string typed = editor.text;
@@ -91,11 +93,11 @@ void drawEditor(App &app) {
   if (button("Continue from here", Look::Primary))
     goOn(app, editor);
   ImGui::SameLine();
-  if (button("Save as…")) {
-    editor.open = false;
-    saveFile(app, "Save the edited IR", "edited.mlir", editor.text,
-             [&editor] { editor.original = editor.text; });
-  }
+  if (button("Save as…"))
+    saveFile(app, "Save the edited IR", "edited.mlir", editor.text, [&editor, saved = editor.text] {
+      editor.original = saved;
+      editor.open = editor.hasDraft();
+    });
   ImGui::SameLine();
   if (button("Discard edits", Look::Quiet, editor.hasDraft())) {
     editor.text = editor.original;
@@ -107,7 +109,7 @@ void drawEditor(App &app) {
 struct OptionsEditor {
   bool open = false, focus = false;
   uint32_t step = 0;
-  std::string options;
+  std::string options, original;
 };
 
 bool onAPass(App &app) {
@@ -117,8 +119,8 @@ bool onAPass(App &app) {
 
 void startEditingOptions(App &app) {
   uint32_t step = app.selection().step.index;
-  app.state<OptionsEditor>() = {true, true, step,
-                                app.run()->trace().program.passes[step - 1].options};
+  const std::string &options = app.run()->trace().program.passes[step - 1].options;
+  app.state<OptionsEditor>() = {true, true, step, options, options};
 }
 
 void drawOptionsEditor(App &app) {
@@ -144,14 +146,39 @@ void drawOptionsEditor(App &app) {
   endDialog();
 }
 
-std::string unsavedWork(App &app) {
+std::string unsavedDraft(App &app, const Leaving &) {
+  const auto &editor = app.state<Editor>();
+  return editor.hasDraft() ? "your edits to step " + editor.step.text() : "";
+}
+
+void discardDraft(App &app) {
   auto &editor = app.state<Editor>();
-  if (editor.hasDraft())
-    return "your edits to step " + editor.step.text();
-  for (const std::unique_ptr<Run> &run : app.session.allRuns())
-    if (auto edited = editor.unsavedRuns.find(run->id()); edited != editor.unsavedRuns.end())
-      return formatText("your edits to step {0}, which only a run holds", edited->second);
-  return "";
+  editor.text = editor.original;
+  editor.open = false;
+}
+
+/// An edited text is lost with the last run that has it.
+std::string unsavedRuns(App &app, const Leaving &leaving) {
+  std::vector<std::string> steps;
+  for (const auto &[text, step] : app.state<Editor>().unsavedTexts) {
+    bool goes = false, stays = false;
+    for (const std::unique_ptr<Run> &run : app.session.allRuns()) {
+      if (run->options().text != text)
+        continue;
+      bool ends = leaving.runs == Leaving::Runs::All ||
+                  (leaving.runs == Leaving::Runs::Current && run.get() == app.run());
+      goes |= ends;
+      stays |= !ends;
+    }
+    if (goes && !stays)
+      steps.push_back(formatText("the edited step {0} that only a run holds", step));
+  }
+  return llvm::join(steps, " and ");
+}
+
+std::string unsavedOptions(App &app, const Leaving &) {
+  const auto &editor = app.state<OptionsEditor>();
+  return editor.open && editor.options != editor.original ? "the options that you typed" : "";
 }
 
 void saveStep(App &app) {
@@ -161,14 +188,15 @@ void saveStep(App &app) {
   if (!ir)
     return app.notify("This step has no IR to save.");
   saveFile(app, "Save this step's IR", formatText("step-{0}.mlir", step.text()), ir->text().str(),
-           [&app, id = run.id(), isInput = step.index == 0] {
-             if (isInput)
-               app.state<Editor>().unsavedRuns.erase(id);
+           [&app, input = run.options().text, isInput = step.index == 0] {
+             if (isInput && input)
+               app.state<Editor>().unsavedTexts.erase(*input);
            });
 }
 
 Registered<Overlay> editorOverlay({drawEditor}), optionsOverlay({drawOptionsEditor});
-Registered<Guard> guard({unsavedWork, [](App &app) { app.state<Editor>() = {}; }});
+Registered<Guard> draftGuard({unsavedDraft, discardDraft}), runsGuard({unsavedRuns}),
+    optionsGuard({unsavedOptions, [](App &app) { app.state<OptionsEditor>() = {}; }});
 
 Commands commands{{.id = "pipeline.editIr",
                    .menu = "Pipeline",

@@ -23,9 +23,7 @@ public:
   }
 
   void draw(App &app) {
-    // A dialog that this one has led to, such as for export, takes its place for a while.
-    bool covered = ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopupId) && !ImGui::IsPopupOpen(title);
-    if (covered || !beginDialog(title, open, {1080, 780}))
+    if (!beginDialog(title, open, {1080, 780}))
       return;
     alignRight(buttonWidth("Close"));
     open &= !button("Close");

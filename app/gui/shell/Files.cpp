@@ -54,7 +54,12 @@ void chooseInput(App &app) {
 }
 
 void closeRun(App &app) {
-  app.unlessUnsaved([&app] { app.session.close(app.session.currentIndex()); });
+  app.unlessUnsaved([&app] { app.session.close(app.session.currentIndex()); },
+                    {.action = "Closing this run"});
+}
+
+void quit(App &app) {
+  app.unlessUnsaved([&app] { app.quitting = true; }, {Leaving::Runs::All, "Quitting"});
 }
 
 Commands commands{{.id = "file.open",
@@ -80,7 +85,7 @@ Commands commands{{.id = "file.open",
                    .menu = "File",
                    .title = "Quit",
                    .shortcuts = "Ctrl+Q",
-                   .run = [](App &app) { app.unlessUnsaved([&app] { app.quitting = true; }); },
+                   .run = quit,
                    .enabled = always,
                    .order = 910}};
 
@@ -134,7 +139,7 @@ void watchFile(App &app) {
   if (std::exchange(watch.lastSeen, now) != now || !now || now == watch.opened[run->id()])
     return;
   watch.opened[run->id()] = now;
-  app.open(run->options());
+  app.open(run->options(), fileNameOf(*run) + " has changed on disk. Reloading it");
 }
 
 std::string fileNameOf(const Run &run) {

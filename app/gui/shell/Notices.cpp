@@ -1,5 +1,6 @@
 // What the window says to the user unasked: notices, and the question about unsaved work.
 #include "app/gui/Extensions.h"
+#include "app/gui/platform/ImGuiVersion.h"
 #include "app/gui/widgets/Widgets.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -19,9 +20,17 @@ struct Notice {
 
 struct UnsavedQuestion {
   bool open = false;
-  std::string what;
+  std::string text;
+  std::vector<const Guard *> guards;
   std::function<void()> proceed;
 };
+
+/// It also works above a dialog, which keeps clicks from all other controls.
+bool dismissLink() {
+  return link("Dismiss") ||
+         (ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
+          ImGui::IsMouseHoveringRect(ImGui::GetItemRectMin(), ImGui::GetItemRectMax()));
+}
 
 void drawNotice(App &app) {
   auto &notice = app.state<Notice>();
@@ -37,11 +46,12 @@ void drawNotice(App &app) {
   ImGui::Begin("notice", nullptr,
                ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize |
                    ImGuiWindowFlags_NoFocusOnAppearing | ImGuiWindowFlags_NoNav);
+  raiseWindow();
   ImGui::PushTextWrapPos(std::min(px(720), screen.x - px(60)));
   label(notice.message);
   ImGui::PopTextWrapPos();
   probe("notice", notice.message);
-  if (notice.failure && (link("Dismiss") || keyPressed("Escape")))
+  if (notice.failure && (dismissLink() || keyPressed("Escape")))
     notice.message.clear();
   ImGui::End();
   ImGui::PopStyleColor(2);
@@ -51,17 +61,18 @@ void drawQuestion(App &app) {
   auto &question = app.state<UnsavedQuestion>();
   if (!beginDialog("Unsaved work", question.open, {440, 0}))
     return;
-  paragraph("This would discard " + question.what + ".");
+  paragraph(question.text);
+  probe("question", question.text);
   ImGui::Dummy(px(0, 6));
   question.open &= !button("Keep it", Look::Primary);
   ImGui::SameLine();
   if (button("Discard")) {
     question.open = false;
-    app.later([&app, proceed = question.proceed] {
-      for (const Guard &guard : Registered<Guard>::all())
-        if (guard.discard && !guard.unsaved(app).empty())
-          guard.discard(app);
-      proceed();
+    app.later([&app, question] {
+      for (const Guard *guard : question.guards)
+        if (guard->discard)
+          guard->discard(app);
+      question.proceed();
     });
   }
   endDialog();
@@ -80,16 +91,20 @@ void App::report(llvm::Error error) {
     state<Notice>() = {llvm::toString(std::move(error)), true};
 }
 
-void App::unlessUnsaved(std::function<void()> proceed) {
-  later([this, proceed = std::move(proceed)] {
+void App::unlessUnsaved(std::function<void()> proceed, Leaving leaving) {
+  later([this, proceed = std::move(proceed), leaving = std::move(leaving)] {
     std::vector<std::string> losses;
+    std::vector<const Guard *> guards;
     for (const Guard &guard : Registered<Guard>::all())
-      if (std::string loss = guard.unsaved(*this); !loss.empty())
+      if (std::string loss = guard.unsaved(*this, leaving); !loss.empty()) {
         losses.push_back(std::move(loss));
+        guards.push_back(&guard);
+      }
     if (losses.empty())
-      proceed();
-    else
-      state<UnsavedQuestion>() = {true, llvm::join(losses, " and "), proceed};
+      return proceed();
+    state<UnsavedQuestion>() = {
+        true, formatText("{0} would discard {1}.", leaving.action, llvm::join(losses, " and ")),
+        std::move(guards), proceed};
   });
 }
 

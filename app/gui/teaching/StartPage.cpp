@@ -136,10 +136,11 @@ void pickSample(App &app) {
 }
 
 void showStartPage(App &app) {
-  app.unlessUnsaved([&app] {
+  auto closeAll = [&app] {
     while (app.run())
       app.session.close(0);
-  });
+  };
+  app.unlessUnsaved(closeAll, {Leaving::Runs::All});
 }
 
 Commands commands{{.id = "file.sample",

@@ -48,7 +48,8 @@ public:
   void start(App &app);
   void draw(App &app);
   /// Whether there are changes that were not applied.
-  bool hasDraft() const { return open && steps != original; }
+  bool hasDraft() const { return halfTyped || (steps != original && steps != applied); }
+  void discardDraft();
 
   bool open = false;
 
@@ -61,6 +62,10 @@ private:
   void drawFooter(App &app);
 
   std::vector<DraftStep> steps, original;
+  /// What was last sent to be opened, which the user may yet have called off.
+  std::optional<std::vector<DraftStep>> applied;
+  /// Whether `text` has been edited into something that is no pipeline.
+  bool halfTyped = false;
   size_t current = 0, listed = 0;
   bool revealCurrent = false;
   Picker passes;
@@ -71,20 +76,32 @@ private:
 
 void PipelineEditor::start(App &app) {
   const Run &run = *app.run();
-  // Steps that are switched off, and a draft that Escape closed, stay for as long as the run is
+  const std::vector<PassSpec> &running = run.trace().program.passes;
+  if (applied && enabledPasses(*applied) == running)
+    original = *applied;
+  // A draft that Escape closed stays. Steps that are switched off stay for as long as the run is
   // the one that they belong to.
-  if (editedFor != run.options().path || enabledPasses(original) != run.trace().program.passes) {
+  if (!hasDraft() && (editedFor != run.options().path || enabledPasses(original) != running)) {
     steps.clear();
-    for (const PassSpec &pass : run.trace().program.passes)
+    for (const PassSpec &pass : running)
       steps.push_back({pass});
     original = steps;
   }
+  applied.reset();
   editedFor = run.options().path;
-  text = run.feed().refusal() ? run.options().pipeline.value_or("") : textOf(steps);
-  problem = run.feed().refusal().value_or("");
+  if (!halfTyped) {
+    bool showsRefused = run.feed().refusal() && !hasDraft();
+    text = showsRefused ? run.options().pipeline.value_or("") : textOf(steps);
+    problem = showsRefused ? *run.feed().refusal() : "";
+  }
   current = std::max(app.selection().step.index, 1U) - 1;
   open = revealCurrent = true;
   listed = 0;
+}
+
+void PipelineEditor::discardDraft() {
+  steps = original;
+  open = halfTyped = false;
 }
 
 void PipelineEditor::drawStepButtons() {
@@ -225,15 +242,14 @@ void PipelineEditor::drawFooter(App &app) {
         steps.push_back({std::move(pass)});
     }
     problem = llvm::toString(parsed.takeError());
+    halfTyped = !problem.empty();
   }
   ImGui::AlignTextToFramePadding();
   label(llvm::StringRef(problem).split('\n').first.take_front(90), theme().bad, Font::Small);
   alignRight(buttonWidth("Cancel") + buttonWidth("Open as a new run") + buttonWidth("Apply") +
              px(16));
-  if (button("Cancel")) {
-    steps = original;
-    open = false;
-  }
+  if (button("Cancel"))
+    discardDraft();
   ImGui::SameLine();
   bool beside = button("Open as a new run", Look::Normal, problem.empty());
   tooltip("Keeps the present run, to compare with");
@@ -244,8 +260,7 @@ void PipelineEditor::drawFooter(App &app) {
     return;
   std::string pipeline = enabledPasses(steps).empty() ? "none" : textOf(steps);
   beside ? app.openBeside(app.withPipeline(pipeline)) : app.open(app.withPipeline(pipeline));
-
-  original = steps;
+  applied = steps;
   open = false;
 }
 
@@ -273,6 +288,7 @@ void PipelineEditor::draw(App &app) {
   if (steps != before) {
     text = textOf(steps);
     problem.clear();
+    halfTyped = false;
   }
   ImGui::Dummy(px(0, 2));
   drawFooter(app);
@@ -281,12 +297,12 @@ void PipelineEditor::draw(App &app) {
 
 Registered<Overlay> overlay({[](App &app) { app.state<PipelineEditor>().draw(app); }});
 
-Registered<Guard> guard({[](App &app) {
+Registered<Guard> guard({[](App &app, const Leaving &) {
                            return app.state<PipelineEditor>().hasDraft()
                                       ? "your changes to the pipeline"
                                       : "";
                          },
-                         [](App &app) { app.state<PipelineEditor>().open = false; }});
+                         [](App &app) { app.state<PipelineEditor>().discardDraft(); }});
 
 Commands commands{{.id = "pipeline.edit",
                    .menu = "Pipeline",

@@ -1,4 +1,5 @@
 // The widgets that take over a pane or the window: empty states, progress and dialogs.
+#include "app/gui/App.h"
 #include "app/gui/widgets/Widgets.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -74,8 +75,31 @@ ProgressChoice progressView(const Progress &progress) {
   return button("Try again") ? ProgressChoice::TryAgain : ProgressChoice::None;
 }
 
+/// ImGui has room for one dialog, and two that both ask for it are neither drawn. So the one that
+/// was opened last has it, and the others wait.
+static bool takeTurn(const char *title, bool open) {
+  struct Asking {
+    std::string title;
+    int lastFrame;
+  };
+  static std::vector<Asking> dialogs;
+  int frame = ImGui::GetFrameCount();
+  size_t closed = std::erase_if(dialogs, [&](const Asking &each) {
+    return each.lastFrame < frame - 1 || (!open && each.title == title);
+  });
+  if (closed && !dialogs.empty())
+    markUnsettled();
+  if (!open)
+    return false;
+  if (auto own = std::ranges::find(dialogs, title, &Asking::title); own != dialogs.end())
+    own->lastFrame = frame;
+  else
+    dialogs.push_back({title, frame});
+  return dialogs.back().title == title;
+}
+
 bool beginDialog(const char *title, bool &open, ImVec2 size) {
-  if (open && !ImGui::IsPopupOpen(title))
+  if (takeTurn(title, open) && !ImGui::IsPopupOpen(title))
     ImGui::OpenPopup(title);
   if (!ImGui::IsPopupOpen(title))
     return false;

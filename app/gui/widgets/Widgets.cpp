@@ -231,7 +231,12 @@ bool textField(const char *id, llvm::StringRef hint, std::string &text, float wi
                ImGuiInputTextFlags flags) {
   ImGui::PushID(id);
   ImGui::SetNextItemWidth(width > 0 ? width : -FLT_MIN);
-  bool changed = ImGui::InputTextWithHint("##field", hint.str().c_str(), &text, flags);
+  // Escape makes ImGui put the old text back, and here it only leaves the field.
+  std::string typed = text;
+  bool changed = ImGui::InputTextWithHint("##field", hint.str().c_str(), &typed, flags) &&
+                 !keyPressed("Escape");
+  if (!keyPressed("Escape"))
+    text = std::move(typed);
   ImGui::PopID();
   probe(id, text);
   return changed;

@@ -73,7 +73,8 @@ const typename Request::Answer *answerOrProgress(RunType &run, const Request &re
 }
 
 /// A centred modal dialog, shown while `open` holds; Escape clears it. `size` is before scaling,
-/// and a height of 0 fits the content. Call `endDialog` where it returns true.
+/// and a height of 0 fits the content. Call `endDialog` where it returns true. A dialog that opens
+/// later takes its place for a while.
 bool beginDialog(const char *title, bool &open, ImVec2 size);
 void endDialog();
 
