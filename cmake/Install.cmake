@@ -2,6 +2,10 @@
 # relative to their own folder.
 
 set_target_properties(tilescope-worker tilescope-opt PROPERTIES INSTALL_RPATH "${LLVM_LIBRARY_DIR}")
+# The programs are linked with the search path that they are installed with. Otherwise CMake leaves
+# room for it with an empty entry, which the loader takes for the current folder.
+set_target_properties(tilescope tilescope-worker tilescope-opt PROPERTIES
+                      BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS tilescope tilescope-worker tilescope-opt DESTINATION bin)
 install(DIRECTORY samples DESTINATION share/tilescope)
 install(DIRECTORY docs DESTINATION share/doc/tilescope)
