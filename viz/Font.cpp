@@ -25,9 +25,13 @@ static std::vector<std::string> fontFolders() {
   return folders;
 }
 
+std::string fontName(Face face) {
+  constexpr const char *names[] = {"Inter-Regular", "Inter-SemiBold", "JetBrainsMono-Regular"};
+  return names[static_cast<int>(face)];
+}
+
 std::string fontPath(Face face) {
-  constexpr const char *stems[] = {"Inter-Regular", "Inter-SemiBold", "JetBrainsMono-Regular"};
-  std::string stem = stems[static_cast<int>(face)];
+  std::string stem = fontName(face);
   for (const std::string &folder : fontFolders()) {
     // An entry that cannot be read is passed over.
     std::error_code ignored;
@@ -54,7 +58,10 @@ Font::Font(Face face) {
   if (auto opened = llvm::MemoryBuffer::getFile(fontPath(face), false, false)) {
     file = std::move(*opened);
     info = std::make_unique<stbtt_fontinfo>();
-    if (!stbtt_InitFont(info.get(), file->getBuffer().bytes_begin(), 0))
+    constexpr size_t headerBytes = 12;
+    const unsigned char *bytes = file->getBuffer().bytes_begin();
+    if (file->getBufferSize() < headerBytes || stbtt_GetFontOffsetForIndex(bytes, 0) != 0 ||
+        !stbtt_InitFont(info.get(), bytes, 0))
       info.reset();
   }
   for (char32_t character = 0; character < asciiAdvances.size(); ++character)

@@ -34,6 +34,8 @@ private:
   std::array<double, 128> asciiAdvances{};
 };
 
+/// As its file is named, without the ending.
+std::string fontName(Face face);
 /// The file of a face, or empty where it is not installed.
 std::string fontPath(Face face);
 

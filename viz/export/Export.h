@@ -21,7 +21,8 @@ struct Image {
 };
 /// With `scale` pixels for each unit, or fewer where the image would pass 64 million pixels.
 Image rasterize(const Scene &scene, Theme theme, double scale = 2);
-std::string toPng(const Scene &scene, Theme theme);
+/// Fails where the scene has text in a font that is missing.
+llvm::Expected<std::string> toPng(const Scene &scene, Theme theme);
 
 /// SVG or PNG, as the end of `path` says.
 llvm::Expected<std::string> exportAs(llvm::StringRef path, const Scene &scene, Theme theme);

@@ -1,3 +1,4 @@
+#include "core/model/Error.h"
 #include "viz/Font.h"
 #include "viz/export/Export.h"
 
@@ -141,6 +142,16 @@ private:
   double scale;
 };
 
+llvm::Error checkFont(Face face) {
+  if (Font::of(face).outlines())
+    return llvm::Error::success();
+  if (std::string path = fontPath(face); !path.empty())
+    return makeError("cannot read the font {0}, which a PNG needs; an SVG needs none", path);
+  return makeError("a PNG needs the font {0}, which is not installed (Debian has it in {1}); an "
+                   "SVG needs none",
+                   fontName(face), face == Face::Mono ? "fonts-jetbrains-mono" : "fonts-inter");
+}
+
 } // namespace
 
 Image rasterize(const Scene &scene, Theme theme, double scale) {
@@ -155,7 +166,11 @@ Image rasterize(const Scene &scene, Theme theme, double scale) {
   return image;
 }
 
-std::string toPng(const Scene &scene, Theme theme) {
+llvm::Expected<std::string> toPng(const Scene &scene, Theme theme) {
+  for (const Shape &shape : scene.shapes())
+    if (const auto *text = std::get_if<Text>(&shape))
+      if (llvm::Error error = checkFont(text->style.face))
+        return error;
   Image image = rasterize(scene, theme);
   std::string png;
   auto append = [](void *to, void *bytes, int count) {
