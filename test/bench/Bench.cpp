@@ -47,10 +47,12 @@ static std::string cell(const Samples &samples, llvm::StringRef unit) {
 
 void printRow(const Row &row) {
   double ratio = row.theirs.median() / row.ours.median();
+  const char *outcome = "unlike work";
+  if (row.target)
+    outcome = ratio >= *row.target ? "met" : "MISSED";
   llvm::outs() << formatText(rowFormat, row.job, row.peer, cell(row.ours, row.unit),
                              cell(row.theirs, row.unit), formatText("{0:f2}x", ratio),
-                             formatText("{0:f2}x", row.target),
-                             ratio >= row.target ? "met" : "MISSED");
+                             row.target ? formatText("{0:f2}x", *row.target) : "", outcome);
   llvm::outs().flush();
 }
 

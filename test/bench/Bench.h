@@ -7,6 +7,7 @@
 #include "core/model/Registered.h"
 
 #include <functional>
+#include <optional>
 
 namespace tilescope {
 
@@ -21,8 +22,8 @@ struct Samples {
 struct Row {
   std::string job, peer;
   Samples ours, theirs;
-  /// The least `theirs / ours` that the row aims at.
-  double target = 1;
+  /// The least `theirs / ours` that the row aims at; absent where the two do unlike work.
+  std::optional<double> target = 1;
   std::string unit = "s";
 };
 

@@ -67,7 +67,8 @@ std::string generatedSource(const Kernel &kernel) {
              "  return %relu : !c\n}\n");
 }
 
-/// oneDNN multiplies bf16 only on a CPU that has AVX-512. Elsewhere its f32 is the peer.
+/// oneDNN multiplies bf16 only on a CPU that has AVX-512. Elsewhere its f32 stands in, and the row
+/// has no target.
 ElementType typeForPeer(ElementType type) {
   static const bool hasBf16 = test::run({peerProgram, "has-bf16"}).status == 0;
   return type == ElementType::BF16 && !hasBf16 ? ElementType::F32 : type;
@@ -177,8 +178,10 @@ llvm::Expected<Row> measure(const Kernel &kernel, unsigned threads, double targe
   Row row{.job = formatText("{0}, {1} thread{2}", kernel.name(), threads, threads > 1 ? "s" : ""),
           .peer = test::run({peerProgram}).out,
           .target = target};
-  if (ElementType type = *typeNamed(kernel.type); typeForPeer(type) != type)
+  if (ElementType type = *typeNamed(kernel.type); typeForPeer(type) != type) {
     row.peer += " in f32";
+    row.target.reset();
+  }
   std::vector<std::string> inputs = writeInputs(kernel, folder);
   auto ours = [&]() -> llvm::Expected<double> {
     std::vector<std::string> command = withThreads(threads, "tilescope");
@@ -233,6 +236,8 @@ llvm::Error measureShapes(const std::string &type, unsigned threads) {
     if (!row)
       return row.takeError();
     mean.peer = row->peer;
+    if (!row->target)
+      mean.target.reset();
     for (int round = 0; round < rounds; ++round) {
       mean.ours.values[round] *= std::pow(row->ours.values[round], 1.0 / list.size());
       mean.theirs.values[round] *= std::pow(row->theirs.values[round], 1.0 / list.size());

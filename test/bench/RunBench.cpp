@@ -4,7 +4,9 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Threading.h"
+
+#include <sched.h>
+#include <set>
 
 namespace tilescope {
 namespace {
@@ -92,7 +94,20 @@ llvm::Expected<std::vector<std::string>> saveSteps(const test::Scratch &scratch,
   return files;
 }
 
+/// The cores that this process may use.
+std::vector<std::string> allowedCores() {
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  std::vector<std::string> cores;
+  for (int core = 0; core < CPU_SETSIZE; ++core)
+    if (CPU_ISSET(core, &allowed))
+      cores.push_back(std::to_string(core));
+  return cores;
+}
+
+/// Both sides are held to the same cores, and the script runs a step on each of them.
 llvm::Error measureCheck() {
+  std::vector<std::string> allCores = allowedCores();
   for (auto [m, n, k] : {std::tuple(60, 128, 70), {384, 512, 384}}) {
     test::Scratch scratch;
     std::string input = scratch.write("matmul.mlir", program(m, n, k));
@@ -110,16 +125,20 @@ llvm::Error measureCheck() {
         scratch.write("step.sh", stockCommand(pipeline, m * n * k < 1e7 ? "-O0" : "-O2"));
     std::string list = scratch.write("steps.txt", llvm::join(*files, "\n"));
 
-    for (unsigned jobs : {1U, llvm::hardware_concurrency().compute_thread_count()}) {
-      Row row{.job =
-                  formatText("check -p host, f32 {0}x{1}x{2}, {3} steps", m, n, k, files->size()),
-              .peer = formatText("mlir-opt | mlir-runner for each, {0} at a time", jobs),
-              .target = jobs == 1 ? 2.0 : 1.0};
-      auto ours = [&] { return timed({"tilescope", "check", input, "-p", "host"}); };
-      auto theirs = [&] {
+    for (size_t jobs : std::set<size_t>{1, allCores.size()}) {
+      std::string cores = llvm::join(llvm::ArrayRef(allCores).take_front(jobs), ",");
+      Row row{.job = formatText("check, {0}x{1}x{2}, {3} steps, {4} core{5}", m, n, k,
+                                files->size(), jobs, jobs > 1 ? "s" : ""),
+              .peer = "a script, on the same cores",
+              .target = 2};
+      auto ours = [&] {
         return timed(
-            {"xargs", "-a", list, "-d", "\n", "-n1", "-P", std::to_string(jobs), "sh", script},
-            answers);
+            {"taskset", "-c", cores, test::findProgram("tilescope"), "check", input, "-p", "host"});
+      };
+      auto theirs = [&] {
+        return timed({"taskset", "-c", cores, "xargs", "-a", list, "-d", "\n", "-n1", "-P",
+                      std::to_string(jobs), "sh", script},
+                     answers);
       };
       if (llvm::Error error = interleave(row, 3, ours, theirs))
         return error;
@@ -129,6 +148,7 @@ llvm::Error measureCheck() {
   return llvm::Error::success();
 }
 
+/// An untimed `run` optimizes at up to -O2, so the peer does too.
 llvm::Error measureJit() {
   test::Scratch scratch;
   std::string input = scratch.write("matmul.mlir", program(60, 128, 70));
@@ -143,7 +163,7 @@ llvm::Error measureJit() {
        {std::pair("a matmul in loops", input), {"a vectorized matmul", vectorized}})
     for (bool repeat : {false, true}) {
       Row row{.job = formatText("lower and JIT {0}{1}", name, repeat ? ", again" : ""),
-              .peer = "mlir-opt | mlir-runner -O3"};
+              .peer = "mlir-opt | mlir-runner -O2"};
       auto ours = [&] {
         std::string cache = scratch.path(std::to_string(repeat ? caches : ++caches));
         return timed({"env", "XDG_CACHE_HOME=" + cache, test::findProgram("tilescope"), "run", file,
@@ -151,7 +171,7 @@ llvm::Error measureJit() {
                      answer);
       };
       auto theirs = [&] {
-        return timed({"sh", "-c", stockCommand(pipeline, "-O3"), "sh", file}, answer);
+        return timed({"sh", "-c", stockCommand(pipeline, "-O2"), "sh", file}, answer);
       };
       if (llvm::Error error = interleave(row, rounds, ours, theirs))
         return error;

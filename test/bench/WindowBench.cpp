@@ -1,5 +1,4 @@
 // The diff against git's, and the real window under Xvfb.
-#include "core/analysis/DiffRows.h"
 #include "test/bench/Bench.h"
 #include "test/tools/Screen.h"
 
@@ -10,6 +9,8 @@
 
 namespace tilescope {
 namespace {
+
+constexpr const char *dumpHeader = "// -----// IR Dump After Rename (rename) //----- //\n";
 
 /// Functions of integer arithmetic, in which `cse` and `canonicalize` find something here and
 /// there.
@@ -44,6 +45,7 @@ llvm::Expected<std::string> optimize(const std::string &text, llvm::StringRef pa
   return result.out;
 }
 
+/// Each program starts, reads both texts and prints the whole diff.
 llvm::Error measureDiff() {
   std::string before, after;
   if (llvm::Error error = optimize(generateModule(200'000), "").moveInto(before))
@@ -53,20 +55,16 @@ llvm::Error measureDiff() {
       return error;
     test::Scratch scratch;
     std::string first = scratch.write("before", before), second = scratch.write("after", after);
+    std::string log = scratch.write("log", dumpHeader + before + dumpHeader + after);
+    int64_t growth = llvm::count(after, '\n') - llvm::count(before, '\n');
     auto ours = [&]() -> llvm::Expected<double> {
-      bool right = false;
-      double seconds = secondsOf([&] {
-        Snapshot earlier(test::readFile(first)), later(test::readFile(second));
-        LineDiff diff = diffLines(earlier, later);
-        DiffRows rows(diff, later.lineCount(), DiffMode::Inline);
-        for (int64_t row = 0; row < 60; ++row)
-          DiffedTexts{earlier, later, diff}.changedTokens(DiffSide::After, rows.at(row).after);
-        right = diff.removed > 0 &&
-                earlier.lineCount() + diff.added == later.lineCount() + diff.removed;
-      });
-      if (!right)
-        return makeError("the diff does not account for the lines");
-      return seconds;
+      test::Result result = test::run({"tilescope", "diff", log});
+      // The heading's second line starts with a plus too.
+      llvm::StringRef printed = result.out;
+      int64_t added = printed.count("\n+") - 1, removed = printed.count("\n-");
+      if (result.status != 0 || removed == 0 || added - removed != growth)
+        return makeError("the diff does not account for the lines: {0}", result.err);
+      return result.seconds;
     };
     auto git = [&]() -> llvm::Expected<double> {
       test::Result result = test::run({"git", "diff", "--no-index", first, second});
@@ -106,7 +104,7 @@ llvm::Expected<std::string> generateLog(size_t lines, int steps) {
   if (llvm::Error error = optimize(generateModule(lines), "").moveInto(text))
     return error;
   for (int step = 0; step < steps; ++step) {
-    log += "// -----// IR Dump After Rename (rename) //----- //\n" + text;
+    log += dumpHeader + text;
     std::string from = step % 2 ? "arith.andi" : "arith.addi",
                 to = step % 2 ? "arith.addi" : "arith.andi";
     for (size_t at = 0; (at = text.find(from, at)) != text.npos;)
