@@ -5,6 +5,8 @@ tilescope_part(gui plain gui)
 target_link_libraries(gui PUBLIC ImGui PkgConfig::Stb glfw OpenGL::GL ${CMAKE_DL_LIBS})
 
 tilescope_program(tilescope PARTS cli gui viz session analysis model)
+# cli/SafeStreams.cpp stands in for llvm::outs and llvm::errs.
+target_link_options(tilescope PRIVATE LINKER:--wrap=_ZN4llvm4outsEv LINKER:--wrap=_ZN4llvm4errsEv)
 
 tilescope_part(worker mlir worker)
 tilescope_program(tilescope-worker MLIR PARTS worker engine passes analysis model)

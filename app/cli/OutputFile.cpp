@@ -1,18 +1,18 @@
 #include "app/cli/OutputFile.h"
 
-#include "core/model/Error.h"
+#include "app/cli/SafeStreams.h"
 #include "core/model/WriteWhole.h"
-
-#include "llvm/Support/FileSystem.h"
 
 namespace tilescope {
 
-llvm::Error writeOutput(llvm::StringRef path, llvm::StringRef bytes, llvm::StringRef inputPath) {
-  if (llvm::sys::fs::equivalent(path, inputPath))
-    return makeError("{0} is the input, which is never written over", path);
-  llvm::Error error = writeWhole(path, bytes);
-  return error ? makeError("cannot write {0}", llvm::toString(std::move(error)))
-               : llvm::Error::success();
+llvm::Error writeOutput(llvm::StringRef path, llvm::StringRef bytes, const InputFiles &inputs) {
+  bool toStdout = path == "-" || path == "/dev/stdout";
+  if (llvm::Error error = checkNotAnInput(toStdout ? "/dev/stdout" : path, inputs))
+    return error;
+  if (!toStdout)
+    return writeWhole(path, bytes);
+  printData(bytes);
+  return flushOutput();
 }
 
 } // namespace tilescope

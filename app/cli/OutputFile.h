@@ -1,10 +1,10 @@
 #pragma once
 
-#include "llvm/Support/Error.h"
+#include "core/session/InputFiles.h"
 
 namespace tilescope {
 
-/// Writes `bytes` to `path`, whole or not at all; `-` is stdout. It refuses to replace `inputPath`.
-llvm::Error writeOutput(llvm::StringRef path, llvm::StringRef bytes, llvm::StringRef inputPath);
+/// Writes `bytes` to `path`, whole or not at all; `-` is stdout. It refuses to replace an input.
+llvm::Error writeOutput(llvm::StringRef path, llvm::StringRef bytes, const InputFiles &inputs);
 
 } // namespace tilescope

@@ -23,14 +23,14 @@ llvm::Expected<viz::View> PictureFlags::viewOf(const viz::Picture &picture) cons
 }
 
 llvm::Error PictureFlags::write(viz::Picture &picture, const viz::View &view,
-                                llvm::StringRef inputPath) const {
+                                const InputFiles &inputs) const {
   Indices room = parseIndices(size).value_or(Indices());
   if (room.size() != 2 || *llvm::min_element(room) < 320 || *llvm::max_element(room) > 8000)
     return makeError("--size is WIDTHxHEIGHT, each from 320 to 8000, not '{0}'", size);
   llvm::Expected<std::string> bytes =
       exportAs(output, drawWhole(picture, view, {double(room[0]), double(room[1])}),
                theme == "dark" ? viz::Theme::Dark : viz::Theme::Light);
-  return bytes ? writeOutput(output, *bytes, inputPath) : bytes.takeError();
+  return bytes ? writeOutput(output, *bytes, inputs) : bytes.takeError();
 }
 
 } // namespace tilescope

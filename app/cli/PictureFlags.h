@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/Flags.h"
+#include "core/session/InputFiles.h"
 #include "viz/Picture.h"
 
 namespace tilescope {
@@ -13,7 +14,7 @@ public:
   /// The picture's controls as `--set` has them.
   llvm::Expected<viz::View> viewOf(const viz::Picture &picture) const;
   /// Writes the picture to `output`, whole or not at all.
-  llvm::Error write(viz::Picture &picture, const viz::View &view, llvm::StringRef inputPath) const;
+  llvm::Error write(viz::Picture &picture, const viz::View &view, const InputFiles &inputs) const;
 
   std::string output;
 

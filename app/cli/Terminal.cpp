@@ -1,5 +1,6 @@
 #include "app/cli/Terminal.h"
 
+#include "app/cli/SafeStreams.h"
 #include "core/model/Error.h"
 
 #include "llvm/Support/Process.h"
@@ -14,7 +15,7 @@ std::string tinted(Tint tint, llvm::StringRef text) {
   static constexpr std::array codes{"0", "1", "2", "31", "32", "33", "36", "1;7;31", "1;7;32"};
   if (!colours || tint == Tint::Plain || text.empty())
     return text.str();
-  return formatText("\033[{0}m{1}\033[0m", codes[static_cast<size_t>(tint)], text);
+  return formatText("{0}[{1}m{2}{0}[0m", ownEscape(), codes[static_cast<size_t>(tint)], text);
 }
 
 static void printAside(llvm::StringRef label, llvm::StringRef message) {

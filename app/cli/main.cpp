@@ -1,35 +1,31 @@
 #include "app/cli/Command.h"
+#include "app/cli/Environment.h"
 #include "app/cli/Manual.h"
+#include "app/cli/SafeStreams.h"
 #include "app/cli/Terminal.h"
 #include "core/model/Error.h"
 #include "core/model/Installation.h"
 
 #include <CLI/CLI.hpp>
-#include <csignal>
+#include <sstream>
 
 using namespace tilescope;
 
-static ExitStatus execute(Command &command) {
-  llvm::Expected<ExitStatus> status = command.execute();
-  llvm::outs().flush();
-  // A reader that has seen enough, as `head` has, is no fault of ours.
-  if (llvm::outs().error() == std::errc::broken_pipe)
-    llvm::outs().clear_error();
-  if (llvm::outs().has_error()) {
-    printError("cannot write the output: " + llvm::outs().error().message());
-    llvm::outs().clear_error();
+/// Reports an error, or output that was lost, and gives the status to exit with.
+static int finish(llvm::Expected<ExitStatus> status) {
+  if (llvm::Error lost = flushOutput()) {
     llvm::consumeError(status.takeError());
-    return ExitStatus::BadInput;
+    status = std::move(lost);
   }
   if (status)
-    return *status;
+    return static_cast<int>(*status);
   bool finding = status.errorIsA<Finding>();
   printError(llvm::toString(status.takeError()));
-  return finding ? ExitStatus::Finding : ExitStatus::BadInput;
+  return static_cast<int>(finding ? ExitStatus::Finding : ExitStatus::BadInput);
 }
 
 int main(int argc, char **argv) {
-  std::signal(SIGPIPE, SIG_IGN);
+  prepareProcess();
   CLI::App app(
       "Tilescope, a debugger for MLIR tile lowering. Without a command it opens the window.",
       "tilescope");
@@ -52,16 +48,18 @@ int main(int argc, char **argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError &error) {
-    return static_cast<int>(app.exit(error) == 0 ? ExitStatus::Clean : ExitStatus::BadInput);
+    std::ostringstream help, complaint;
+    bool clean = app.exit(error, help, complaint) == 0;
+    llvm::outs() << help.str();
+    llvm::errs() << complaint.str();
+    return finish(clean ? ExitStatus::Clean : ExitStatus::BadInput);
   }
   if (!manual.empty()) {
     llvm::outs() << (manual == "man"    ? manPage
                      : manual == "bash" ? bashCompletion
                                         : fishCompletion)(app);
-    return 0;
+    return finish(ExitStatus::Clean);
   }
   std::vector<CLI::App *> named = app.get_subcommands();
-  ExitStatus status = execute(*commands.at(named.empty() ? &app : named.front()));
-  llvm::errs().clear_error();
-  return static_cast<int>(status);
+  return finish(commands.at(named.empty() ? &app : named.front())->execute());
 }

@@ -4,6 +4,7 @@
 #include "app/gui/platform/Probes.h"
 #include "app/gui/shell/Commands.h"
 #include "app/gui/shell/Files.h"
+#include "app/gui/shell/OpenFiles.h"
 #include "app/gui/shell/Settings.h"
 #include "app/gui/shell/Shell.h"
 #include "app/gui/teaching/LessonPlayer.h"
@@ -60,7 +61,7 @@ public:
       } else if (report.settled && options.screenshot) {
         std::vector<uint8_t> pixels;
         drawFrame(&pixels);
-        return options.screenshot(toPng(pixels, ImGui::GetIO().DisplaySize));
+        return options.screenshot(toPng(pixels, ImGui::GetIO().DisplaySize), openFiles(app));
       }
     }
     keepSettings();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/session/InputFiles.h"
 #include "core/session/OpenOptions.h"
 
 #include "llvm/Support/Error.h"
@@ -21,7 +22,7 @@ struct WindowOptions {
   double scale = 0;
   /// If present, it gets the window as a PNG once all work is done, and the window closes. Settings
   /// are then neither read nor saved.
-  std::function<llvm::Error(llvm::StringRef png)> screenshot;
+  std::function<llvm::Error(llvm::StringRef png, InputFiles inputs)> screenshot;
   /// Ids of commands to run, each once the one before has had its effect.
   std::vector<std::string> commands;
 };

@@ -6,6 +6,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Regex.h"
 
 #include <cmath>
 #include <cstring>
@@ -33,29 +34,58 @@ std::optional<std::vector<int64_t>> parseShape(llvm::StringRef text) {
   return shape;
 }
 
-/// `tensor` in `type`. Floats may round, but an integer must keep its value or its bits.
-llvm::Expected<Tensor> fitted(Tensor tensor, ElementType type) {
+/// Whether the argument's integers are `iN`, whose bits may stand for either sign.
+bool isSignless(const Parameter &argument) {
+  static const llvm::Regex withSign("(^|[<x])[su]i[0-9]");
+  bool isUnsigned = argument.type >= ElementType::U8;
+  return !isUnsigned && !withSign.match(argument.typeText);
+}
+
+/// `tensor` in the argument's type. Floats may round, but an integer must keep its value or, where
+/// it is signless, its bits.
+llvm::Expected<Tensor> fitted(const Tensor &tensor, const Parameter &argument) {
+  ElementType type = argument.type;
   bool bitsOfBf16 = type == ElementType::BF16 && tensor.type == ElementType::U16;
-  bool otherSign = !isFloat(type) && !isFloat(tensor.type) && type != ElementType::I1 &&
+  bool sameWidth = !isFloat(type) && !isFloat(tensor.type) && type != ElementType::I1 &&
                    byteSize(type) == byteSize(tensor.type);
-  if (bitsOfBf16 || otherSign)
-    tensor.type = type;
-  Tensor result = tensor.convertedTo(type);
-  for (int64_t offset = 0; !isFloat(type) && offset < tensor.size(); ++offset)
-    if (result.at(offset) != tensor.at(offset))
+  Tensor result =
+      bitsOfBf16 || sameWidth ? Tensor{type, tensor.shape, tensor.bytes} : tensor.convertedTo(type);
+  if (type == tensor.type || bitsOfBf16 || (sameWidth && isSignless(argument)))
+    return result;
+  for (int64_t offset = 0; offset < tensor.size(); ++offset) {
+    double given = tensor.at(offset), kept = result.at(offset);
+    // A float type without infinities overflows to NaN.
+    if (isFloat(type) ? std::isnan(kept) != std::isnan(given) : kept != given)
       return makeError("{0} does not fit in {1}", tensor.textAt(offset), typeName(type));
+  }
   return result;
 }
 
-llvm::Expected<InputSpec> specOf(Fill fill, std::optional<std::vector<int64_t>> shape, Tensor data,
-                                 ElementType type) {
+llvm::Expected<InputSpec> specOf(Fill fill, std::optional<std::vector<int64_t>> shape,
+                                 const Tensor &data, const Parameter &argument) {
   InputSpec spec{fill, std::move(shape)};
-  if (llvm::Error error = fitted(std::move(data), type).moveInto(spec.data))
+  if (llvm::Error error = fitted(data, argument).moveInto(spec.data))
     return error;
   return spec;
 }
 
-llvm::Expected<InputSpec> parseSpec(llvm::StringRef text, ElementType type) {
+/// A number as a scalar that holds it exactly, where it is an integer of 64 bits.
+std::optional<Tensor> parseConstant(llvm::StringRef word) {
+  auto scalar = [](ElementType type, auto value) {
+    Tensor constant = Tensor::zeros(type, {});
+    std::memcpy(constant.bytes.data(), &value, sizeof value);
+    return constant;
+  };
+  if (int64_t whole = 0; !word.getAsInteger(10, whole))
+    return scalar(ElementType::I64, whole);
+  if (uint64_t large = 0; !word.getAsInteger(10, large))
+    return scalar(ElementType::U64, large);
+  if (double number = 0; llvm::to_float(word, number))
+    return scalar(ElementType::F64, number);
+  return std::nullopt;
+}
+
+llvm::Expected<InputSpec> parseSpec(llvm::StringRef text, const Parameter &argument) {
   auto [prefix, rest] = text.split(':');
   std::optional<std::vector<int64_t>> shape;
   if (prefix != text || text.contains('x'))
@@ -63,23 +93,15 @@ llvm::Expected<InputSpec> parseSpec(llvm::StringRef text, ElementType type) {
   llvm::StringRef word = shape ? rest : text;
   if (word.empty() || word == "random")
     return InputSpec{Fill::Random, shape};
-  if (word == "noise" && isFloat(type))
+  if (word == "noise" && isFloat(argument.type))
     return InputSpec{Fill::Noise, shape};
   if (word == "noise")
     return InputSpec{Fill::Random, shape};
   if (word == "iota" || word == "identity")
     return InputSpec{word == "iota" ? Fill::Iota : Fill::Identity, shape};
 
-  Tensor constant = Tensor::zeros(ElementType::I64, {});
-  if (int64_t whole = 0; !word.getAsInteger(10, whole)) {
-    std::memcpy(constant.bytes.data(), &whole, sizeof whole);
-    return specOf(Fill::Constant, shape, constant, type);
-  }
-  if (double number = 0; llvm::to_float(word, number)) {
-    constant.type = ElementType::F64;
-    constant.set(0, number);
-    return specOf(Fill::Constant, shape, constant, type);
-  }
+  if (std::optional<Tensor> constant = parseConstant(word))
+    return specOf(Fill::Constant, shape, *constant, argument);
 
   auto file = llvm::MemoryBuffer::getFile(text);
   if (!file)
@@ -87,12 +109,11 @@ llvm::Expected<InputSpec> parseSpec(llvm::StringRef text, ElementType type) {
         "{0}; an input is a .npy file, random, noise, iota, identity, a number or a shape "
         "such as 37x23",
         file.getError().message());
-  llvm::Expected<Tensor> read =
-      parseNpy((*file)->getBuffer(), type == ElementType::F8E5M2 ? type : ElementType::F8E4M3FN);
+  llvm::Expected<Tensor> read = parseNpy((*file)->getBuffer(), argument.type);
   if (!read)
     return read.takeError();
   shape = read->shape;
-  return specOf(Fill::File, shape, std::move(*read), type);
+  return specOf(Fill::File, shape, *read, argument);
 }
 
 /// Settles every dynamic size: from the user, from a dimension that must be as long, or by default.
@@ -248,7 +269,7 @@ makeExperiment(Signature signature, const RunSettings &settings,
   for (auto [index, argument, spec] : llvm::enumerate(arguments, specs)) {
     llvm::StringRef text =
         index < settings.inputs.size() ? settings.inputs[index] : llvm::StringRef();
-    if (llvm::Error error = parseSpec(text, argument.type).moveInto(spec))
+    if (llvm::Error error = parseSpec(text, argument).moveInto(spec))
       return makeError("cannot use '{0}' for {1}: {2}", text, argument.name,
                        llvm::toString(std::move(error)));
     if (llvm::Error error = sizes.learn(argument, spec))

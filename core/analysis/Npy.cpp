@@ -1,13 +1,10 @@
 #include "core/analysis/Npy.h"
 
 #include "core/model/Error.h"
-#include "core/model/WriteWhole.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MathExtras.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
 
 #include <array>
@@ -30,6 +27,37 @@ std::optional<llvm::StringRef> field(llvm::StringRef header, const char *key, co
   return groups[1];
 }
 
+bool isF8(ElementType type) { return isFloat(type) && byteSize(type) == 1; }
+
+llvm::Expected<ElementType> typeOfRawBytes(llvm::StringRef code, llvm::StringRef header,
+                                           std::optional<ElementType> wanted) {
+  if (std::optional<ElementType> named = typeNamed(header.rsplit('#').second.trim());
+      named && isF8(*named))
+    return *named;
+  if (!wanted || !isF8(*wanted))
+    return makeError("its type '{0}' is one raw byte, and does not say which f8 type that is; save "
+                     "it as float32",
+                     code);
+  // NumPy's own raw bytes have no byte order, and ml_dtypes' do.
+  if (code == "<V1" && wanted == ElementType::F8E5M2)
+    return makeError("its type '<V1' is how ml_dtypes saves the small types other than f8E5M2; "
+                     "save it as float8_e5m2 or float32");
+  return *wanted;
+}
+
+llvm::Expected<ElementType> elementType(llvm::StringRef code, llvm::StringRef header,
+                                        std::optional<ElementType> wanted) {
+  llvm::StringRef kind = code.ltrim("<>|=");
+  if (kind == "V1")
+    return typeOfRawBytes(code, header, wanted);
+  if (kind == "f1")
+    return ElementType::F8E5M2;
+  const auto *known = llvm::find(typeCodes, kind);
+  if (known == typeCodes.end())
+    return makeError("its type '{0}' is not a boolean, an integer or a real number", code);
+  return static_cast<ElementType>(known - typeCodes.begin());
+}
+
 /// The tensor whose elements `stored` holds with the first index fastest.
 Tensor fromFortranOrder(const Tensor &stored) {
   Tensor result = stored;
@@ -47,7 +75,7 @@ Tensor fromFortranOrder(const Tensor &stored) {
 
 } // namespace
 
-llvm::Expected<Tensor> parseNpy(llvm::StringRef bytes, ElementType rawByteType) {
+llvm::Expected<Tensor> parseNpy(llvm::StringRef bytes, std::optional<ElementType> wanted) {
   if (!bytes.consume_front(magic) || bytes.size() < 6)
     return makeError("it is not a .npy file");
   bool shortLength = bytes[0] == 1;
@@ -62,10 +90,8 @@ llvm::Expected<Tensor> parseNpy(llvm::StringRef bytes, ElementType rawByteType) 
     return makeError("its header does not describe a plain array");
 
   Tensor tensor;
-  const auto *known = llvm::find(typeCodes, code->ltrim("<>|="));
-  if (known == typeCodes.end())
-    return makeError("its type '{0}' is not a boolean, an integer or a real number", *code);
-  tensor.type = *known == "V1" ? rawByteType : static_cast<ElementType>(known - typeCodes.begin());
+  if (llvm::Error error = elementType(*code, header, wanted).moveInto(tensor.type))
+    return error;
   size_t width = byteSize(tensor.type);
   uint64_t needed = width;
   for (llvm::StringRef extent : llvm::split(*extents, ',')) {
@@ -91,6 +117,8 @@ std::string npyBytes(const Tensor &tensor) {
                                   typeCodes[static_cast<size_t>(tensor.type)]);
   header += formatText("{0:$[, ]}{1}", llvm::iterator_range(tensor.shape),
                        tensor.shape.size() == 1 ? ",), }" : "), }");
+  if (isF8(tensor.type))
+    header += " # " + typeName(tensor.type).str();
   // The format wants the data to start at a multiple of 64 bytes.
   size_t preamble = magic.size() + 4;
   header.resize(llvm::alignTo(preamble + header.size() + 1, 64) - preamble, ' ');
@@ -105,17 +133,6 @@ std::string fileStem(llvm::StringRef name) {
   llvm::copy_if(name, std::back_inserter(stem),
                 [](char c) { return llvm::isAlnum(c) || c == '_'; });
   return stem;
-}
-
-llvm::Expected<std::string> saveNpy(llvm::StringRef folder, llvm::StringRef name,
-                                    const Tensor &tensor) {
-  if (std::error_code error = llvm::sys::fs::create_directories(folder))
-    return makeError("cannot make the folder {0}: {1}", folder, error.message());
-  llvm::SmallString<128> path(folder);
-  llvm::sys::path::append(path, fileStem(name) + ".npy");
-  if (llvm::Error error = writeWhole(path, npyBytes(tensor)))
-    return makeError("cannot write {0}", llvm::toString(std::move(error)));
-  return path.str().str();
 }
 
 } // namespace tilescope

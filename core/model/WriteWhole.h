@@ -5,12 +5,8 @@
 
 namespace tilescope {
 
-/// Writes a file whole or not at all. `-` is stdout.
-inline llvm::Error writeWhole(llvm::StringRef path, llvm::StringRef bytes) {
-  return llvm::writeToOutput(path, [&](llvm::raw_ostream &out) {
-    out << bytes;
-    return llvm::Error::success();
-  });
-}
+/// Writes a file whole or not at all: on an error, what was there stays. Links to the file still
+/// lead to it afterwards, and it keeps its mode and owner. A FIFO or a device is written into.
+llvm::Error writeWhole(llvm::StringRef path, llvm::StringRef bytes);
 
 } // namespace tilescope

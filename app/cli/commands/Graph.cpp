@@ -60,16 +60,16 @@ class GraphCommand : public Command {
     picture.declare(flags, ".svg, .png or .dot");
   }
 
-  llvm::Error write(const Graph &graph) const {
+  llvm::Error write(const Graph &graph, const InputFiles &inputs) const {
     llvm::StringRef path = picture.output;
     if (path.empty() || path.ends_with_insensitive(".dot") || path.ends_with_insensitive(".gv"))
-      return writeOutput(path.empty() ? "-" : path, viz::toDot(graph), input.options.path);
+      return writeOutput(path.empty() ? "-" : path, viz::toDot(graph), inputs);
     llvm::Expected<viz::Placement> placement = viz::placeGraph(graph);
     if (!placement)
       return placement.takeError();
     viz::GraphPicture placed(graph, *placement);
     llvm::Expected<viz::View> view = picture.viewOf(placed);
-    return view ? picture.write(placed, *view, input.options.path) : view.takeError();
+    return view ? picture.write(placed, *view, inputs) : view.takeError();
   }
 
   llvm::Expected<ExitStatus> execute() override {
@@ -89,7 +89,7 @@ class GraphCommand : public Command {
     if (!answer->graph.note.empty())
       printNote(answer->graph.note);
     if (!input.json || !picture.output.empty())
-      if (llvm::Error error = write(answer->graph))
+      if (llvm::Error error = write(answer->graph, filesReadBy(opened->run)))
         return error;
     if (input.json && picture.output != "-")
       printJson(toJson(*answer));

@@ -23,9 +23,10 @@ class InspectCommand : public Command {
     picture.declare(flags, ".svg or .png");
   }
 
-  llvm::Error draw(viz::Picture &drawn) const {
+  llvm::Error draw(viz::Picture &drawn, const Run &run) const {
     llvm::Expected<viz::View> view = picture.viewOf(drawn);
-    return view ? picture.write(drawn, *view, input.options.path) : view.takeError();
+    return view ? picture.write(drawn, *view, filesReadBy(run, request.settings))
+                : view.takeError();
   }
 
   llvm::Error drawOutput(Run &run) const {
@@ -40,7 +41,8 @@ class InspectCommand : public Command {
     if (answer->execution.outputs.empty())
       return makeError("@{0} returns nothing and takes no memref; name a value with --value",
                        answer->experiment.signature.entry);
-    if (llvm::Error error = draw(*viz::outputPicture(*answer, viz::mostTellingOutput(*answer))))
+    if (llvm::Error error =
+            draw(*viz::outputPicture(*answer, viz::mostTellingOutput(*answer)), run))
       return error;
     return answer->verdict->kind == VerdictKind::Wrong ? makeFinding("{0}", answer->verdict->reason)
                                                        : llvm::Error::success();
@@ -69,7 +71,8 @@ class InspectCommand : public Command {
       printTensor(value);
     }
     if (!picture.output.empty())
-      if (llvm::Error error = draw(*viz::tensorPicture(value, viz::layoutsOf(answer->figures))))
+      if (llvm::Error error =
+              draw(*viz::tensorPicture(value, viz::layoutsOf(answer->figures)), run))
         return error;
     return answer->problem.empty() ? llvm::Error::success() : unfinished();
   }

@@ -72,6 +72,7 @@ class LayoutCommand : public Command {
     if (!opened)
       return opened.takeError();
     Run &run = opened->run;
+    inputFiles = filesReadBy(run);
     FigureRequest request{opened->step, printedLine, value, line, /*sourceNames=*/true};
     FigureFinder finder;
     run.waitUntil([&] { return finder.ask(run, request).done(); });
@@ -196,6 +197,7 @@ class LayoutCommand : public Command {
   }
 
   llvm::Expected<ExitStatus> execute() override {
+    inputFiles = {input.options.path};
     llvm::Expected<std::vector<Figure>> figures = typed ? typedFigures() : figuresInInput();
     if (!figures)
       return figures.takeError();
@@ -206,7 +208,7 @@ class LayoutCommand : public Command {
     if (!shown)
       return shown.takeError();
     if (!picture.output.empty())
-      if (llvm::Error error = picture.write(*shown->picture, shown->view, input.options.path))
+      if (llvm::Error error = picture.write(*shown->picture, shown->view, inputFiles))
         return error;
     if (picture.output != "-")
       (input.json ? printAsJson : printAsText)(*figures, *index, *shown);
@@ -214,6 +216,7 @@ class LayoutCommand : public Command {
   }
 
   InputFlags input;
+  InputFiles inputFiles;
   PictureFlags picture;
   std::string stepName = "0", value, shape, chosen;
   std::optional<std::string> typed, at;

@@ -27,7 +27,7 @@ class RecordCommand : public Command {
       return run.takeError();
     const Trace &trace = run->trace();
     std::string bytes = writer.finish(trace);
-    if (llvm::Error error = writeOutput(output, bytes, input.options.path))
+    if (llvm::Error error = writeOutput(output, bytes, filesReadBy(*run)))
       return error;
     if (input.json && output != "-")
       printJson(llvm::json::Object{{"steps", trace.steps.size()}, {"bytes", bytes.size()}});
@@ -68,7 +68,7 @@ class ReproduceCommand : public Command {
           opened->run.answerTo(ReproducerRequest{step});
       if (!reproducer)
         return reproducer.takeError();
-      if (llvm::Error error = writeOutput(output, reproducer->text, input.options.path))
+      if (llvm::Error error = writeOutput(output, reproducer->text, filesReadBy(opened->run)))
         return error;
       if (reproducer->firstStep != step)
         printNote(formatText(

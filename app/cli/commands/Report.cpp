@@ -39,7 +39,8 @@ class ReportCommand : public Command {
     run->waitUntil([&] { return gatherer.advance(); });
 
     const Report &report = gatherer.report();
-    if (llvm::Error error = writeOutput(output, viz::reportPage(trace, report), input.options.path))
+    if (llvm::Error error =
+            writeOutput(output, viz::reportPage(trace, report), filesReadBy(*run, check.settings)))
       return error;
     bool finding = false;
     for (size_t step = 0; step < trace.steps.size(); ++step)

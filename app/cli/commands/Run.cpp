@@ -1,5 +1,7 @@
 #include "app/cli/Command.h"
+#include "app/cli/OutputFile.h"
 #include "app/cli/RunFlags.h"
+#include "app/cli/SafeStreams.h"
 #include "app/cli/TensorText.h"
 #include "app/cli/Terminal.h"
 #include "core/analysis/Compare.h"
@@ -8,6 +10,7 @@
 #include "viz/results/ResultsPicture.h"
 
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 namespace tilescope {
 namespace {
@@ -25,34 +28,33 @@ class RunCommand : public Command {
     flags.flag("--compare", request.compare, "Also run the input, and compare the results");
   }
 
-  /// An argument's file has one name before the call and after it, so it could replace its source.
-  llvm::Error checkNothingIsLost(const Execution &execution) const {
-    for (const NamedTensor &output : execution.outputs) {
-      std::string name = "/" + fileStem(output.name) + ".npy";
-      std::vector<std::string> sources = request.settings.inputs;
-      if (!inputFolder.empty())
-        sources.push_back(inputFolder + name);
-      for (const std::string &source : sources)
-        if (llvm::sys::fs::equivalent(source, outputFolder + name))
-          return makeError("--output would replace the input {0}; give it another folder", source);
-    }
-    return llvm::Error::success();
+  /// Returns the path of the new file in `folder`, which is made if need be.
+  static llvm::Expected<std::string> saveTensor(llvm::StringRef folder, llvm::StringRef name,
+                                                const Tensor &tensor, const InputFiles &inputs) {
+    if (std::error_code error = llvm::sys::fs::create_directories(folder))
+      return makeError("cannot make the folder {0}: {1}", folder, error.message());
+    llvm::SmallString<128> path(folder);
+    llvm::sys::path::append(path, fileStem(name) + ".npy");
+    if (llvm::Error error = writeOutput(path, npyBytes(tensor), inputs))
+      return error;
+    return path.str().str();
   }
 
-  llvm::Error save(const RunRequest::Answer &answer) {
+  llvm::Error save(const RunRequest::Answer &answer, InputFiles inputs) {
+    // An argument's file has one name before the call and after it, so saved inputs count too.
     if (!inputFolder.empty())
       for (auto [argument, tensor] :
-           llvm::zip(answer.experiment.signature.arguments, answer.experiment.inputs))
-        if (llvm::Error error = saveNpy(inputFolder, argument.name, tensor).takeError())
+           llvm::zip(answer.experiment.signature.arguments, answer.experiment.inputs)) {
+        llvm::Expected<std::string> path = saveTensor(inputFolder, argument.name, tensor, inputs);
+        if (!path)
+          return path.takeError();
+        inputs.push_back(*path);
+      }
+    if (!outputFolder.empty())
+      for (const NamedTensor &output : answer.execution.outputs)
+        if (llvm::Error error = saveTensor(outputFolder, output.name, output.tensor, inputs)
+                                    .moveInto(savedFiles.emplace_back()))
           return error;
-    if (outputFolder.empty())
-      return llvm::Error::success();
-    if (llvm::Error error = checkNothingIsLost(answer.execution))
-      return error;
-    for (const NamedTensor &output : answer.execution.outputs)
-      if (llvm::Error error =
-              saveNpy(outputFolder, output.name, output.tensor).moveInto(savedFiles.emplace_back()))
-        return error;
     return llvm::Error::success();
   }
 
@@ -90,7 +92,7 @@ class RunCommand : public Command {
   }
 
   static void printAsText(const Execution &execution) {
-    llvm::outs() << execution.printed;
+    printData(execution.printed);
     if (!execution.outputs.empty() && execution.resultCount && !execution.printed.empty() &&
         execution.printed.back() != '\n')
       llvm::outs() << '\n';
@@ -139,7 +141,7 @@ class RunCommand : public Command {
     if (!answer)
       return answer.takeError();
     llvm::for_each(answer->experiment.notes, printNote);
-    if (llvm::Error error = save(*answer))
+    if (llvm::Error error = save(*answer, filesReadBy(opened->run, request.settings)))
       return error;
     if (input.json)
       printAsJson(*answer);

@@ -1,5 +1,6 @@
 #include "app/cli/Command.h"
 #include "app/cli/InputFlags.h"
+#include "app/cli/SafeStreams.h"
 #include "app/cli/Terminal.h"
 #include "core/analysis/PipelineText.h"
 #include "core/model/requests/PrintRequest.h"
@@ -48,7 +49,7 @@ class ShowCommand : public Command {
     if (input.json)
       printJson(llvm::json::Object{{"step", step->text()}, {"text", jsonText(*text)}});
     else
-      llvm::outs() << *text;
+      printData(*text);
     if (llvm::Error fault = pipelineFault(run->trace(), step->index - !step->children.empty()))
       return fault;
     return ExitStatus::Clean;

@@ -69,8 +69,8 @@ class SweepCommand : public Command {
     if (picture.output != "-")
       (input.json ? printAsJson : printAsText)(reply.answers);
     if (!picture.output.empty())
-      if (llvm::Error error =
-              picture.write(*viz::sweepPicture(reply.answers), {}, input.options.path))
+      if (llvm::Error error = picture.write(*viz::sweepPicture(reply.answers), {},
+                                            filesReadBy(*run, request.settings)))
         return error;
     return fastest(reply.answers) ? ExitStatus::Clean : ExitStatus::Finding;
   }

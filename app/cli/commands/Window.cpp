@@ -38,8 +38,9 @@ class WindowCommand : public Command {
     window.input = input.options;
     window.seed = input.seed;
     if (!screenshot.empty())
-      window.screenshot = [&](llvm::StringRef png) {
-        return writeOutput(screenshot, png, input.options.path);
+      window.screenshot = [&](llvm::StringRef png, InputFiles inputs) {
+        inputs.insert(inputs.end(), {input.options.path, window.lesson});
+        return writeOutput(screenshot, png, inputs);
       };
     if (llvm::Error error = gui::runWindow(window))
       return error;

@@ -1,9 +1,10 @@
 #include "app/gui/platform/Probes.h"
 
 #include "app/gui/widgets/Widgets.h"
+#include "core/model/Error.h"
+#include "core/model/WriteWhole.h"
 
 #include "llvm/Support/JSON.h"
-#include "llvm/Support/raw_ostream.h"
 
 #include <cstdlib>
 
@@ -37,10 +38,7 @@ void writeProbes(const FrameReport &report) {
                                                {"settled", report.settled},
                                                {"response_seconds", report.responseSeconds},
                                                {"probes", std::exchange(probes, {})}};
-  llvm::consumeError(llvm::writeToOutput(statePath, [&](llvm::raw_ostream &out) {
-    out << state;
-    return llvm::Error::success();
-  }));
+  llvm::consumeError(writeWhole(statePath, formatText("{0}", state)));
 }
 
 } // namespace tilescope::gui

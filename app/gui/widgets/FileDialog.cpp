@@ -1,6 +1,7 @@
 #include "app/gui/widgets/FileDialog.h"
 
 #include "app/gui/Extensions.h"
+#include "app/gui/shell/OpenFiles.h"
 #include "app/gui/widgets/Widgets.h"
 #include "core/model/WriteWhole.h"
 
@@ -60,6 +61,8 @@ void FileDialog::accept(App &app, const std::string &path) {
   wantsFocus = true;
   if (!request.saveAs && !fs::exists(path)) {
     problem = "There is no " + path;
+  } else if (request.saveAs && llvm::errorToBool(checkNotAnInput(path, openFiles(app)))) {
+    problem = "That file is an input, which is never written over. Choose another name.";
   } else if (request.saveAs && fs::exists(path) && replacing != path) {
     replacing = path;
     problem = path + " exists. Replace it?";

@@ -1,0 +1,14 @@
+#include "app/gui/shell/OpenFiles.h"
+
+#include "app/gui/run/RunState.h"
+
+namespace tilescope::gui {
+
+InputFiles openFiles(App &app) {
+  InputFiles files;
+  for (const std::unique_ptr<Run> &run : app.session.allRuns())
+    llvm::append_range(files, filesReadBy(*run, app.state<RunState>().settings(app)));
+  return files;
+}
+
+} // namespace tilescope::gui

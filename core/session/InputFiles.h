@@ -1,0 +1,20 @@
+// The files that a run reads, which nothing that we save may replace.
+#pragma once
+
+#include "core/model/Execution.h"
+#include "core/session/Run.h"
+
+namespace tilescope {
+
+/// Paths of files, and of folders whose `.mlir` files are read. Some may name nothing.
+using InputFiles = std::vector<std::string>;
+
+/// The input, plugins, and whatever a pass's options name, such as a transform library.
+InputFiles filesReadBy(const Run &run);
+/// Those, and the data and libraries for executing it.
+InputFiles filesReadBy(const Run &run, const RunSettings &settings);
+
+/// Fails where `path` is one of `inputs` under any name.
+llvm::Error checkNotAnInput(llvm::StringRef path, const InputFiles &inputs);
+
+} // namespace tilescope
