@@ -10,6 +10,9 @@ static void merge(std::optional<Verdict> &kept, Verdict next) {
   if (kept && kept->kind >= next.kind)
     std::swap(*kept, next);
   std::vector<Hazard> hazards = kept ? kept->hazards : std::vector<Hazard>();
+  // A step is native only where all of it that ran was.
+  if (kept && !kept->backend.empty() && kept->backend != "native")
+    next.backend = kept->backend;
   kept = std::move(next);
   for (const Hazard &hazard : hazards)
     if (!llvm::is_contained(kept->hazards, hazard))

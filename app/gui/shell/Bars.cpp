@@ -5,6 +5,7 @@
 #include "app/gui/shell/Shell.h"
 #include "app/gui/views/Views.h"
 #include "app/gui/widgets/QuickPick.h"
+#include "core/analysis/HostFeatures.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -93,7 +94,7 @@ void drawToolbar(App &app, float top) {
 
 /// The CPU, and those of its features that the presets look for.
 std::string describeHost() {
-  llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
+  const llvm::StringMap<bool> &features = hostFeatures();
   std::string text = llvm::sys::getHostCPUName().str(), separator = ": ";
   for (auto [feature, name] : {std::pair("avx2", "AVX2"),
                                {"avx512f", "AVX-512"},

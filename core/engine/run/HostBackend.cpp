@@ -1,4 +1,5 @@
 // Runs a step in this process.
+#include "core/analysis/HostFeatures.h"
 #include "core/engine/run/Backend.h"
 #include "core/engine/run/CallFrame.h"
 #include "core/engine/run/Heap.h"
@@ -6,6 +7,7 @@
 #include "core/engine/run/Lowering.h"
 #include "core/engine/run/Machine.h"
 #include "core/model/Error.h"
+#include "passes/emulate/x86/TilePermission.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/InstIterator.h"
@@ -34,6 +36,19 @@ llvm::Expected<Machine> chooseMachine(const Target &target, const Lowered &lower
                  return function.isTargetIntrinsic();
                });
   return !named || (plain && hostCanRun(*named)) ? std::move(named) : hostMachine();
+}
+
+/// It asks for every run, since tiles may also be used by inline assembly or by a library.
+llvm::Error askForTiles(const llvm::Module &module) {
+  bool granted = hostFeatures().lookup("amx-tile") && x86::mayUseTiles();
+  bool needed = llvm::any_of(module, [](const llvm::Function &function) {
+    return function.getReturnType()->isX86_AMXTy() && !function.use_empty();
+  });
+  if (granted || !needed)
+    return llvm::Error::success();
+  return makeError("it uses AMX tiles, which {0}; --backend auto emulates them",
+                   hostFeatures().lookup("amx-tile") ? "Linux does not let this process use"
+                                                     : "this CPU lacks");
 }
 
 /// Whether `type` is a vector of very many rows or an AMX tile. LLVM handles neither well without
@@ -165,6 +180,8 @@ llvm::Expected<Execution> runOnHost(const Invocation &invocation, bool emulate) 
       lowerToLlvm(invocation.module, context, invocation.target, emulate);
   if (!lowered)
     return lowered.takeError();
+  if (llvm::Error error = askForTiles(*lowered->module))
+    return error;
   llvm::Expected<Machine> machine = chooseMachine(invocation.target, *lowered);
   if (!machine)
     return machine.takeError();

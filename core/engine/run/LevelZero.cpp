@@ -21,7 +21,7 @@ using namespace mlir;
 namespace tilescope {
 namespace {
 
-constexpr StringLiteral backendName = "level-zero";
+constexpr StringLiteral backendName = "level-zero", machineName = "Intel GPU";
 
 bool holdsSpirV(ModuleOp module) {
   bool found = false;
@@ -117,9 +117,8 @@ llvm::Expected<Execution> runOnDevice(const Invocation &invocation) {
   RunSettings settings = invocation.settings;
   std::erase(settings.sharedLibraries, *runtime);
   settings.sharedLibraries.insert(settings.sharedLibraries.begin(), *runtime);
-  constexpr const char *machine = "Intel GPU";
   auto starting = [&](Execution execution) {
-    execution.machine = machine;
+    execution.machine = machineName;
     invocation.starting(execution);
   };
   llvm::Expected<Execution> execution =
@@ -127,7 +126,7 @@ llvm::Expected<Execution> runOnDevice(const Invocation &invocation) {
                  starting, invocation.giveUp, invocation.symbols},
                 /*emulate=*/false);
   if (execution)
-    execution->machine = machine;
+    execution->machine = machineName;
   return execution;
 }
 
@@ -136,6 +135,8 @@ Registered<Backend> registration(
      runOnDevice});
 
 } // namespace
+
+bool ranOnGpu(const Execution &execution) { return execution.machine == machineName; }
 
 bool lacksGpuFor(ModuleOp module, const RunSettings &settings) {
   return holdsSpirV(module) && settings.backend != backendName && settings.backend != "native" &&

@@ -9,4 +9,6 @@ namespace tilescope {
 /// Whether `module` holds its kernels only as SPIR-V, and there is no Intel GPU to run them on.
 bool lacksGpuFor(mlir::ModuleOp module, const RunSettings &settings);
 
+bool ranOnGpu(const Execution &execution);
+
 } // namespace tilescope

@@ -1,5 +1,6 @@
 #include "core/engine/run/Machine.h"
 
+#include "core/analysis/HostFeatures.h"
 #include "core/model/Error.h"
 
 #include "llvm-c/Transforms/PassBuilder.h"
@@ -163,7 +164,7 @@ bool hostCanRun(const Machine &machine) {
   Machine host = hostMachine();
   if (llvm::Triple(machine.triple).getArch() != llvm::Triple(host.triple).getArch())
     return false;
-  llvm::StringMap<bool> present = llvm::sys::getHostCPUFeatures();
+  const llvm::StringMap<bool> &present = hostFeatures();
   return llvm::none_of(subtargetOf(machine)->getEnabledProcessorFeatures(),
                        [&](const auto &feature) {
                          return present.contains(feature.Key) && !present.lookup(feature.Key);

@@ -47,7 +47,10 @@ mlir::ModuleOp loadedInput(Replay &replay) {
   return llvm::cantFail(replay.viewAt(llvm::cantFail(firstLoadableStep(replay))));
 }
 
-double peakFor(const Setup &setup) {
+/// The peak of the CPU's cores, or 0 where it is not they that did the work.
+double peakFor(const Setup &setup, const Execution &execution) {
+  if (!execution.native() || ranOnGpu(execution))
+    return 0;
   std::optional<ElementType> type = setup.experiment.workload.operandType;
   return type ? peakGflops(*type) *
                     std::min(setup.target.threads, std::thread::hardware_concurrency())
@@ -90,7 +93,7 @@ llvm::Error run(const RunRequest &asked, Job &job) {
     compareWithInput(request, input, *setup, answer);
   if (answer.verdict && answer.verdict->wrong)
     answer.figures = figuresOfOutputs(replay, request.step.index, setup->experiment.signature);
-  double peak = request.bench && answer.execution.native() ? peakFor(*setup) : 0;
+  double peak = request.bench ? peakFor(*setup, answer.execution) : 0;
   answer.experiment = std::move(setup->experiment);
   answer.peakGflops = answer.gflops() > 0 ? peak : 0;
   job.send(answer);
@@ -123,10 +126,9 @@ llvm::Error sweep(const SweepRequest &request, Job &job) {
     return makeFinding("the input does not run, so there are no results to hold to: {0}",
                        reference.problem);
   Judge judge(input, std::move(reference), *setup, request.tolerance);
-  double peak = peakFor(*setup);
   for (const SweepRequest::Candidate &candidate : request.candidates) {
     Execution execution = runCandidate(input, candidate, *setup);
-    SweepRequest::Answer answer{.candidate = candidate, .peakGflops = peak};
+    SweepRequest::Answer answer{.candidate = candidate, .peakGflops = peakFor(*setup, execution)};
     // Results that differ only as far as rounding explains are no reason to withhold a time.
     Verdict verdict = judge.verdictOn(execution);
     if (verdict.kind == VerdictKind::Wrong ||

@@ -4,6 +4,7 @@
 #include "core/model/Error.h"
 #include "passes/emulate/Emulator.h"
 #include "passes/emulate/x86/Instructions.h"
+#include "passes/emulate/x86/TilePermission.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
@@ -15,11 +16,6 @@
 #include "mlir/Dialect/AMX/AMXDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/X86Vector/X86VectorDialect.h"
-
-#if defined(__linux__) && defined(__x86_64__)
-#include <sys/syscall.h>
-#include <unistd.h>
-#endif
 
 namespace tilescope::x86 {
 namespace {
@@ -43,17 +39,6 @@ const InstructionTable::value_type *findInstruction(llvm::StringRef intrinsic) {
 }
 
 std::string symbolOf(llvm::StringRef intrinsic) { return ("tilescope." + intrinsic).str(); }
-
-/// Linux sends SIGILL to a process that touches tile data without having asked.
-bool mayUseTiles() {
-#if defined(__linux__) && defined(__x86_64__)
-  constexpr int requestPermission = 0x1023, tileData = 18;
-  static const bool granted = syscall(SYS_arch_prctl, requestPermission, tileData) == 0;
-  return granted;
-#else
-  return false;
-#endif
-}
 
 bool runsNatively(const Instruction &instruction) {
   static const llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();

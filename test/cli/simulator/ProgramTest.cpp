@@ -96,6 +96,16 @@ TEST_CASE("level zero: a bare kernel's arguments are copied to the device and ba
   CHECK(ran.after(0).at(127) == 42);
 }
 
+TEST_CASE("level zero: a GPU's speed is not set against the peak of the CPU") {
+  const Result result =
+      onSource("run", matmulSource("32", "32", "32", "f16"),
+               {"-p", "xegpu", "--bench", "--json", "--shared-libs", testLibrary("FakeLevelZero")});
+  REQUIRE(jsonAt(result, "machine") == "Intel GPU");
+  CHECK_HOLDS(result.err, "GFLOP/s");
+  CHECK(jsonAt(result, "peak_gflops") == "null");
+  CHECK_FALSE(llvm::StringRef(result.err).contains("peak"));
+}
+
 TEST_CASE("level zero: without a device the step before the binary is simulated") {
   const std::vector<std::string> command{"env",
                                          "TILESCOPE_FAKE_GPU=none",

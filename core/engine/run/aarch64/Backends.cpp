@@ -1,4 +1,5 @@
 // Runs a step's AArch64 machine code: under QEMU, or directly on a host with SME.
+#include "core/analysis/HostFeatures.h"
 #include "core/engine/run/Backend.h"
 #include "core/engine/run/CallFrame.h"
 #include "core/engine/run/Lowering.h"
@@ -9,7 +10,6 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Program.h"
-#include "llvm/TargetParser/Host.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 #include <chrono>
@@ -169,14 +169,15 @@ Execution call(const Invocation &invocation, const CallFrame &frame, Guest &gues
   timedCall();
   insist(frame.read(
       address, [&](uint64_t at, size_t size) { return guest.bytesAt(at, size); }, execution));
-  if (invocation.mode.bench && execution.native()) {
+  // The first call's blocks stay, so the others need as much room again.
+  if (invocation.mode.bench && execution.native() && guest.isHeapMostlyFree()) {
     std::fflush(stdout);
     dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-    constexpr double budgetSeconds = 0.3;
-    // A kernel may keep what it allocates, so the calls stop while the heap still has room.
-    for (Clock::time_point start = Clock::now();
-         secondsSince(start) < budgetSeconds && guest.isMostlyFree();)
-      timedCall();
+    constexpr double budgetSeconds = 0.3, longCallSeconds = 2;
+    Clock::time_point start = Clock::now();
+    while (execution.seconds < longCallSeconds &&
+           (execution.calls < 4 || secondsSince(start) < budgetSeconds))
+      guest.withScratchHeap(timedCall);
   }
   insist(guest.call(stopSymbol).takeError());
   return execution;
@@ -207,7 +208,7 @@ llvm::Expected<Execution> runUnderQemu(const Invocation &invocation) {
   return makeError("{0}. TILESCOPE_QEMU names another QEMU", llvm::join(problems, "; "));
 }
 
-bool hostHas(const std::string &feature) { return llvm::sys::getHostCPUFeatures().lookup(feature); }
+bool hostHas(const std::string &feature) { return hostFeatures().lookup(feature); }
 
 /// Earlier steps are left to the emulator, since finishing them would take the passes under test.
 bool isMachineCodeForHost(mlir::ModuleOp module, const RunSettings &) {

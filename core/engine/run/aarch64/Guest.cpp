@@ -12,6 +12,7 @@
 #include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/Errno.h"
 
+#include <chrono>
 #include <csignal>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -24,10 +25,13 @@
 namespace tilescope::aarch64 {
 namespace {
 
-constexpr uint64_t stackBytes = 64 << 20, spareHeapBytes = 1 << 30;
+constexpr uint64_t stackBytes = 64 << 20, spareDataBytes = 1 << 30, spareHeapBytes = 1 << 30;
 
-/// For the heap's functions, which the guest calls without an object.
-Guest *current = nullptr;
+void stopForLackOfMemory() {
+  const Heap &heap = reinterpret_cast<Mailbox *>(sharedAddress)->heap;
+  stopRun(formatText("it needs more than the {0} MiB of heap that the AArch64 process has",
+                     (heap.end - heap.start) >> 20));
+}
 
 /// The smallest Linux program that runs `code`.
 std::string executableOf(llvm::StringRef code) {
@@ -116,12 +120,11 @@ llvm::Expected<std::string> Guest::assemble(llvm::StringRef text, const Options 
 
 llvm::Expected<std::unique_ptr<Guest>> Guest::start(llvm::ArrayRef<std::string> objects,
                                                     const Options &options) {
-  std::unique_ptr<Guest> guest(current = new Guest);
-  guest->freshByte = options.freshByte;
+  std::unique_ptr<Guest> guest(new Guest);
   uint64_t dataBytes = options.dataBytes;
   for (const std::string &object : objects)
     dataBytes += object.size();
-  if (llvm::Error error = guest->mapMemory(dataBytes))
+  if (llvm::Error error = guest->mapMemory(dataBytes, options.freshByte))
     return error;
   std::vector<std::string> all(1);
   if (llvm::Error error = assemble(guestRuntime(guest->size), options).moveInto(all.front()))
@@ -146,9 +149,11 @@ Guest::~Guest() {
   close(memory);
 }
 
-llvm::Error Guest::mapMemory(uint64_t dataBytes) {
+llvm::Error Guest::mapMemory(uint64_t dataBytes, uint8_t freshByte) {
   used = mailboxBytes + codeBytes + stackBytes;
-  size = llvm::alignTo(used + 4 * dataBytes + spareHeapBytes, 1 << 20);
+  uint64_t heapStart = llvm::alignTo(used + dataBytes + spareDataBytes, 1 << 20);
+  // Blocks are rounded up to powers of two, which can double what they take.
+  size = heapStart + llvm::alignTo(2 * (4 * dataBytes + spareHeapBytes), 1 << 20);
   memory = memfd_create("guest", MFD_CLOEXEC);
   void *mapped = ftruncate(memory, size) != 0
                      ? MAP_FAILED
@@ -160,15 +165,32 @@ llvm::Error Guest::mapMemory(uint64_t dataBytes) {
   mailbox = static_cast<Mailbox *>(mapped);
   // The stack ends above the code, which the guest cannot write to, so an overflow faults.
   mailbox->stack = sharedAddress + used;
+  mailbox->heap = {.start = sharedAddress + heapStart,
+                   .next = sharedAddress + heapStart,
+                   .end = sharedAddress + size,
+                   .freshByte = freshByte};
   return llvm::Error::success();
 }
 
 uint8_t *Guest::allocate(uint64_t bytes) {
-  uint64_t start = llvm::alignTo(used, 64);
-  if (start > size || bytes > size - start)
+  uint64_t start = llvm::alignTo(used, 64), end = mailbox->heap.start - sharedAddress;
+  if (start > end || bytes > end - start)
     return nullptr;
   used = start + bytes;
   return reinterpret_cast<uint8_t *>(sharedAddress + start);
+}
+
+bool Guest::isHeapMostlyFree() const {
+  const Heap &heap = mailbox->heap;
+  return heap.next - heap.start < heap.end - heap.next;
+}
+
+void Guest::withScratchHeap(llvm::function_ref<void()> calls) {
+  Heap &heap = mailbox->heap;
+  const Heap scratch{.start = heap.start, .next = heap.next, .end = heap.end, .freshByte = -1};
+  heap = scratch;
+  calls();
+  heap = scratch;
 }
 
 const uint8_t *Guest::bytesAt(uint64_t address, size_t count) const {
@@ -195,41 +217,8 @@ llvm::Error Guest::link(llvm::ArrayRef<std::string> objects) {
   return llvm::Error::success();
 }
 
-std::vector<RuntimeSymbol> Guest::heapSymbols() {
-  static constexpr auto take = +[](uint64_t alignment, uint64_t bytes) -> void * {
-    Guest &guest = *current;
-    auto spare = guest.freeBlocks.find(bytes);
-    void *block = nullptr;
-    if (spare != guest.freeBlocks.end() && alignment <= 64) {
-      block = guest.freeBlocks.extract(spare).mapped();
-    } else {
-      guest.used = llvm::alignTo(guest.used, std::max<uint64_t>(alignment, 1));
-      block = guest.allocate(std::max<uint64_t>(bytes, 1));
-    }
-    if (!block)
-      stopRun(formatText("it needs more than the {0} MiB that the AArch64 process has",
-                         guest.size >> 20));
-    guest.blockSizes[block] = bytes;
-    return std::memset(block, guest.freshByte, bytes);
-  };
-  auto give = +[](void *block) {
-    if (auto held = current->blockSizes.extract(block))
-      current->freeBlocks.emplace(held.mapped(), block);
-  };
-  auto plain = +[](uint64_t bytes) { return take(64, bytes); };
-  auto zeroed = +[](uint64_t count, uint64_t bytes) {
-    return std::memset(take(64, count * bytes), 0, count * bytes);
-  };
-  return {{"malloc", reinterpret_cast<void *>(plain)},
-          {"calloc", reinterpret_cast<void *>(zeroed)},
-          {"aligned_alloc", reinterpret_cast<void *>(take)},
-          {"free", reinterpret_cast<void *>(give)}};
-}
-
 /// The host's own linker finds them, by way of a table of their addresses.
 llvm::Error Guest::findImports(const Options &options) {
-  if (imports.empty())
-    return llvm::Error::success();
   llvm::LLVMContext context;
   llvm::Module module("imports", context);
   std::vector<llvm::Constant *> entries;
@@ -245,8 +234,8 @@ llvm::Error Guest::findImports(const Options &options) {
   llvm::Expected<std::string> object = objectOf(module, hostMachine(), options);
   if (!object)
     return object.takeError();
-  std::vector<RuntimeSymbol> symbols = heapSymbols();
-  llvm::append_range(symbols, options.symbols);
+  std::vector<RuntimeSymbol> symbols = options.symbols;
+  symbols.push_back({"tilescope_out_of_memory", reinterpret_cast<void *>(stopForLackOfMemory)});
   auto table = loadObject(*object, symbols, options.libraries, {"tilescope_table"});
   if (!table)
     return table.takeError();
@@ -315,7 +304,10 @@ llvm::Error Guest::serve() {
     uint64_t index = (mailbox->import - functions["tilescope_imports"]) / importBytes;
     if (index >= imports.size())
       return makeError("it overwrote memory that is not its own");
+    auto start = std::chrono::steady_clock::now();
     callImport(imports[index]);
+    importSeconds +=
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     send(socket, &byte, 1, MSG_NOSIGNAL);
   }
   int status = 0;
@@ -326,6 +318,7 @@ llvm::Error Guest::serve() {
 llvm::Expected<uint64_t> Guest::call(llvm::StringRef function, uint64_t argument) {
   mailbox->function = functions.lookup(function);
   mailbox->integers[0] = argument;
+  importSeconds = 0;
   char byte = 0;
   send(socket, &byte, 1, MSG_NOSIGNAL);
   if (llvm::Error error = serve())
@@ -333,6 +326,8 @@ llvm::Expected<uint64_t> Guest::call(llvm::StringRef function, uint64_t argument
   return mailbox->integers[0];
 }
 
-double Guest::seconds() const { return double(mailbox->ticks) / double(mailbox->frequency); }
+double Guest::seconds() const {
+  return double(mailbox->ticks - mailbox->waitedTicks) / double(mailbox->frequency) + importSeconds;
+}
 
 } // namespace tilescope::aarch64

@@ -1,16 +1,15 @@
 // An AArch64 process that runs object code for us, under QEMU or directly.
 //
 // Its code, data, stack and heap lie in memory that this process has at the same address. So it
-// needs no linker and no C library of its own: whatever it calls, from `printMemrefF32` to `expf`,
-// is this host's function, called with the guest's own arguments and pointers.
+// needs no linker and no C library of its own: but for `malloc`, `memcpy` and their kin, whatever
+// it calls, from `printMemrefF32` to `expf`, is this host's function, called with the guest's own
+// arguments and pointers.
 #pragma once
 
 #include "core/engine/run/Machine.h"
 #include "passes/emulate/Emulator.h"
 
 #include "llvm/ADT/StringMap.h"
-
-#include <map>
 
 namespace tilescope::aarch64 {
 
@@ -42,13 +41,15 @@ public:
 
   /// Memory that both processes see, aligned to 64 bytes. Null when there is none left.
   uint8_t *allocate(uint64_t bytes);
-  bool isMostlyFree() const { return used < size / 2; }
+  bool isHeapMostlyFree() const;
+  /// The blocks that the guest takes during `calls` are not filled, and are all freed afterwards.
+  void withScratchHeap(llvm::function_ref<void()> calls);
   /// The bytes at a guest's address, or null where it has none.
   const uint8_t *bytesAt(uint64_t address, size_t size) const;
 
   /// Calls a function of the objects, and returns its x0. The error says how the guest died.
   llvm::Expected<uint64_t> call(llvm::StringRef function, uint64_t argument = 0);
-  /// How long the last call took.
+  /// How long the last call took, with the host's functions but without the way to them and back.
   double seconds() const;
 
 private:
@@ -60,24 +61,20 @@ private:
   };
 
   Guest() = default;
-  llvm::Error mapMemory(uint64_t dataBytes);
+  llvm::Error mapMemory(uint64_t dataBytes, uint8_t freshByte);
   llvm::Error link(llvm::ArrayRef<std::string> objects);
   llvm::Error findImports(const Options &options);
   llvm::Error launch(const Options &options);
   /// Serves the guest's calls until it has nothing more to do.
   llvm::Error serve();
   void callImport(const Import &import);
-  std::vector<RuntimeSymbol> heapSymbols();
 
   int memory = -1, socket = -1, process = 0;
   Mailbox *mailbox = nullptr;
   uint64_t size = 0, used = 0;
   llvm::StringMap<uint64_t> functions;
   std::vector<Import> imports;
-  uint8_t freshByte = 0;
-  /// The heap's blocks: the size of each, and those that are free, by size.
-  std::map<void *, uint64_t> blockSizes;
-  std::multimap<uint64_t, void *> freeBlocks;
+  double importSeconds = 0;
 };
 
 } // namespace tilescope::aarch64

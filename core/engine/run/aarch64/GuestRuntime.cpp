@@ -1,5 +1,7 @@
 #include "core/engine/run/aarch64/GuestRuntime.h"
 
+#include "core/engine/run/aarch64/GuestMemory.h"
+
 #include "llvm/Support/raw_ostream.h"
 
 #include <cstddef>
@@ -41,6 +43,7 @@ function tilescope_serve
   mov x16, #0
   bl forward
   ldr x16, [x17, #FUNCTION]
+  str xzr, [x17, #WAITED]
   isb
   mrs x19, cntvct_el0
   blr x16
@@ -71,6 +74,8 @@ forward:
   stp d6, d7, [x17, #FLOATS + 48]
   mov x9, sp
   stp x16, x9, [x17, #IMPORT]
+  isb
+  mrs x9, cntvct_el0
   add x1, x17, #SCRATCH
   mov x2, #1
   mov x0, #SOCKET
@@ -79,6 +84,12 @@ forward:
   system 63                     // read
   cmp x0, #1
   b.ne 1f
+  isb
+  mrs x10, cntvct_el0
+  sub x10, x10, x9
+  ldr x9, [x17, #WAITED]
+  add x9, x9, x10
+  str x9, [x17, #WAITED]
   ldp x0, x1, [x17]
   ldr d0, [x17, #FLOATS]
   ret
@@ -158,38 +169,6 @@ function __arm_sme_state
 function __arm_get_current_vg
   mov x0, #0
   ret
-
-function memcpy
-function memmove
-function __arm_sc_memcpy
-function __arm_sc_memmove
-  mov x3, #0
-  cmp x0, x1
-  b.hi 2f
-1:
-  cmp x3, x2
-  b.eq 3f
-  ldrb w4, [x1, x3]
-  strb w4, [x0, x3]
-  add x3, x3, #1
-  b 1b
-2:
-  cbz x2, 3f
-  sub x2, x2, #1
-  ldrb w4, [x1, x2]
-  strb w4, [x0, x2]
-  b 2b
-3:
-  ret
-
-function memset
-function __arm_sc_memset
-  cbz x2, 1f
-  sub x2, x2, #1
-  strb w1, [x0, x2]
-  b memset
-1:
-  ret
 )";
 
 std::string guestRuntime(uint64_t bytes) {
@@ -205,11 +184,17 @@ std::string guestRuntime(uint64_t bytes) {
                                                          {"STACK", offsetof(Mailbox, stack)},
                                                          {"FUNCTION", offsetof(Mailbox, function)},
                                                          {"TICKS", offsetof(Mailbox, ticks)},
-                                                         {"SCRATCH", sizeof(Mailbox)}};
+                                                         {"WAITED", offsetof(Mailbox, waitedTicks)},
+                                                         {"SCRATCH", offsetof(Mailbox, scratch)},
+                                                         {"HEAP", offsetof(Mailbox, heap)},
+                                                         {"START", offsetof(Heap, start)},
+                                                         {"NEXT", offsetof(Heap, next)},
+                                                         {"FRESH_BYTE", offsetof(Heap, freshByte)},
+                                                         {"FREE_LISTS", offsetof(Heap, freeLists)}};
   std::string text;
   for (auto [name, value] : constants)
     llvm::raw_string_ostream(text) << ".set " << name << ", " << value << "\n";
-  return text + serving + supportRoutines;
+  return text + serving + supportRoutines + memoryRoutines;
 }
 
 } // namespace tilescope::aarch64
