@@ -34,4 +34,8 @@ void Flags::flag(const std::string &names, bool &value, const std::string &help)
   app.add_flag(names, value, help);
 }
 
+void Flags::hidden(const std::string &name, std::vector<std::string> &values) {
+  app.add_option(name, values)->allow_extra_args(false)->group("");
+}
+
 } // namespace tilescope

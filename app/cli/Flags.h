@@ -24,6 +24,8 @@ public:
   void choice(const std::string &names, std::string &value, const std::vector<std::string> &words,
               const std::string &help);
   void flag(const std::string &names, bool &value, const std::string &help);
+  /// An option that may be repeated, and that neither the help nor the manual shows.
+  void hidden(const std::string &name, std::vector<std::string> &values);
 
 private:
   CLI::App &app;

@@ -1,7 +1,10 @@
 #include "app/cli/InputFlags.h"
 
+#include "app/cli/OptSpellings.h"
 #include "app/cli/Terminal.h"
 #include "core/analysis/PipelineText.h"
+#include "core/model/requests/CatalogRequest.h"
+#include "core/session/WithoutInput.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -12,9 +15,11 @@ void InputFlags::declare(Flags &flags, bool inputRequired) {
   flags.option("INPUT", options.path,
                "A .mlir file, bytecode, a saved trace, a dump log or folder, or - for stdin",
                inputRequired);
-  flags.option("-p,--pipeline", options.pipeline,
-               "A preset (host, pack, vnni, amx, sme, xegpu), none, or passes as for "
-               "--pass-pipeline");
+  flags.option("-p,--pipeline,--pass-pipeline", options.pipeline,
+               "A preset (host, pack, vnni, amx, sme, xegpu), none, or passes. As in mlir-opt, "
+               "passes can also be flags: --cse --canonicalize=max-iterations=1");
+  flags.hidden(passFlagOption, passFlags);
+  flags.option("-e,--entry", options.entry, "The function or kernel to call");
   flags.flag("--json", json, "Print the result as JSON");
   flags.option("--timeout", options.timeoutSeconds,
                "Seconds that one pass or one run may take; 0 is no limit");
@@ -34,6 +39,28 @@ void InputFlags::declare(Flags &flags, bool inputRequired) {
 }
 
 llvm::Error InputFlags::validate() const {
+  if (llvm::Error error = checkValues())
+    return error;
+  return checkPassFlags();
+}
+
+llvm::Error InputFlags::checkPassFlags() const {
+  if (passFlags.empty() || !options.optTool.empty())
+    return llvm::Error::success();
+  Session lookup;
+  if (llvm::Error error = lookup.open(withoutInput(options)))
+    return error;
+  lookup.run()->waitUntil([&] { return lookup.run()->feed().done(); });
+  llvm::Expected<std::vector<PassEntry>> passes = lookup.run()->answerTo(CatalogRequest{});
+  if (!passes)
+    return passes.takeError();
+  for (llvm::StringRef flag : passFlags)
+    if (std::ranges::find(*passes, flag.ltrim('-'), &PassEntry::name) == passes->end())
+      return makeError("there is no flag, pass or preset called {0}; --help lists the flags", flag);
+  return llvm::Error::success();
+}
+
+llvm::Error InputFlags::checkValues() const {
   const Target &target = options.target;
   if (!llvm::isPowerOf2_32(target.svlBits) || target.svlBits < 128 || target.svlBits > 2048)
     return makeError("--svl is 128, 256, 512, 1024 or 2048, not {0}", target.svlBits);

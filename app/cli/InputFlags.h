@@ -10,7 +10,7 @@ class InputFlags {
 public:
   void declare(Flags &flags, bool inputRequired = true);
 
-  /// Checks the flags that name a machine.
+  /// Checks the flags without opening the input.
   llvm::Error validate() const;
 
   /// Opens the input, says on stderr which pipeline was chosen, and traces it up to `through`.
@@ -24,7 +24,13 @@ public:
   uint64_t seed = 0;
 
 private:
+  llvm::Error checkValues() const;
+  /// Has a worker tell a mistyped flag from a pass.
+  llvm::Error checkPassFlags() const;
+
   Session session;
+  /// The flags that are none of ours, as they were spelled.
+  std::vector<std::string> passFlags;
 };
 
 /// Declares `--step`.

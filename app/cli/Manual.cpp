@@ -49,6 +49,8 @@ fire, where an element lives, and which step made the numbers wrong.
 Without a command it opens the window.
 .PP
 \fIINPUT\fR is a .mlir file, bytecode, a saved trace, a dump log, a dump folder, or \- for stdin.
+.PP
+As in \fBmlir\-opt\fR, a flag may have one dash or two, and a pass may be given as a flag.
 .SH FLAGS OF EVERY COMMAND
 )",
                                 buildIdentity());
@@ -99,7 +101,7 @@ std::string bashCompletion(const CLI::App &app) {
   esac
   if [[ $word == -* ]]; then
     words=$flags
-  elif [[ ${{COMP_WORDS[COMP_CWORD - 1]} =~ ^(-p|--pipeline)$ ]]; then
+  elif [[ ${{COMP_WORDS[COMP_CWORD - 1]} =~ ^(-p|--pipeline|--pass-pipeline)$ ]]; then
     words='{2}'
   elif ((COMP_CWORD == 1)); then
     words='{3}'

@@ -11,7 +11,6 @@
 namespace tilescope {
 
 void RunFlags::declare(Flags &flags) {
-  flags.option("--entry", settings.entry, "The function or kernel to call");
   flags.option(
       "--input", settings.inputs,
       "Once for each argument, in order: a .npy file, random, noise, iota, identity or a number. "
@@ -34,8 +33,7 @@ llvm::Expected<RunSettings> RunFlags::settingsFor(const InputFlags &input, const
   RunSettings result = settings;
   result.seed = input.seed;
   result.timeoutSeconds = input.options.timeoutSeconds;
-  if (result.entry.empty())
-    result.entry = run.trace().choice.entry;
+  result.entry = run.trace().choice.entry;
   result.sharedLibraries.clear();
   for (llvm::StringRef list : settings.sharedLibraries)
     for (llvm::StringRef library : llvm::split(list, ',')) {

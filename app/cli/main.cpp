@@ -1,6 +1,7 @@
 #include "app/cli/Command.h"
 #include "app/cli/Environment.h"
 #include "app/cli/Manual.h"
+#include "app/cli/OptSpellings.h"
 #include "app/cli/SafeStreams.h"
 #include "app/cli/Terminal.h"
 #include "core/model/Error.h"
@@ -45,8 +46,14 @@ int main(int argc, char **argv) {
     (commands[parser] = entry.make())->declare(flags);
   }
 
+  llvm::Expected<std::vector<std::string>> arguments = respell(app, {argv + 1, argv + argc});
+  if (!arguments) {
+    printError(llvm::toString(arguments.takeError()));
+    return static_cast<int>(ExitStatus::BadInput);
+  }
   try {
-    app.parse(argc, argv);
+    // CLI11 takes the arguments last to first.
+    app.parse(std::vector(arguments->rbegin(), arguments->rend()));
   } catch (const CLI::ParseError &error) {
     std::ostringstream help, complaint;
     bool clean = app.exit(error, help, complaint) == 0;

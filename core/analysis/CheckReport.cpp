@@ -1,5 +1,6 @@
 #include "core/analysis/CheckReport.h"
 
+#include "core/analysis/PipelineMarks.h"
 #include "core/model/Error.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -34,6 +35,7 @@ CheckReport::CheckReport(llvm::ArrayRef<CheckRequest::Answer> answers, const Tra
       });
   for (const CheckRequest::Answer &answer : answers)
     std::visit(add, answer);
+  noPassRan = steps.size() > 1 && llvm::all_of(llvm::drop_begin(trace.steps), ranOnNoOp);
 
   for (auto [index, verdict, step] : llvm::enumerate(steps, trace.steps)) {
     if (!verdict && complete)
@@ -52,7 +54,7 @@ static bool isSame(const std::optional<Verdict> &verdict) {
 }
 
 bool CheckReport::decided() const {
-  return !steps.empty() && isSame(steps.front()) && isSame(steps.back());
+  return !steps.empty() && !noPassRan && isSame(steps.front()) && isSame(steps.back());
 }
 
 bool CheckReport::hasHazards() const {
@@ -65,6 +67,8 @@ std::vector<std::string> CheckReport::conclusion(const Trace &trace) const {
   if (!firstWrong && (steps.empty() || !isSame(steps.front())))
     return {
         "Undecided: the input could not be checked, and nothing is wrong in the steps that ran."};
+  if (!firstWrong && noPassRan)
+    return {"Undecided: no pass found an op to run on, so none was checked."};
   if (!firstWrong && !decided())
     return {formatText("Undecided: the last step could not be checked. {0} of {1} steps give the "
                        "input's results, and none is wrong.",

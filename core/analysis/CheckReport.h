@@ -14,8 +14,10 @@ struct CheckReport {
   std::optional<uint32_t> firstWrong;
   std::optional<Culprit> culprit;
   std::vector<std::string> notes;
+  /// Whether the pipeline has passes, and none of them found an op to run on.
+  bool noPassRan = false;
 
-  /// Whether the first and the last step both ran and agree.
+  /// Whether the first and the last step both ran and agree, and not for want of a pass.
   bool decided() const;
   bool hasHazards() const;
   /// A few sentences, one to a line, on what a complete check found.

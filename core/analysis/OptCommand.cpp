@@ -42,4 +42,23 @@ std::string reproducerCommand(const Trace &trace, uint32_t first, uint32_t last,
   return toolAndFile(trace.program, passes, path) + " --run-reproducer";
 }
 
+bool isToolFlag(llvm::StringRef flag) {
+  bool byPrefix = llvm::any_of(std::array{"mlir-", "verify-", "emit-bytecode", "debug", "load-",
+                                          "log-", "remark", "irdl-file"},
+                               [&](const char *prefix) { return flag.starts_with(prefix); });
+  return byPrefix || llvm::is_contained({"", "o", "color", "no-implicit-module", "run-reproducer",
+                                         "dump-pass-pipeline", "output-split-marker", "stats",
+                                         "elide-resource-data-from-bytecode"},
+                                        flag);
+}
+
+ToolCatalog::ToolCatalog(llvm::StringRef help) {
+  llvm::StringSet<> *section = &passes;
+  for (llvm::StringRef line : llvm::split(help, '\n'))
+    if (line.trim() == "Pass Pipelines:")
+      section = &pipelines;
+    else if (line.consume_front("      --"))
+      section->insert(llvm::getToken(line).first);
+}
+
 } // namespace tilescope

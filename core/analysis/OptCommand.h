@@ -2,6 +2,8 @@
 
 #include "core/model/Trace.h"
 
+#include "llvm/ADT/StringSet.h"
+
 namespace tilescope {
 
 /// A shell command that prints the IR after `step`: `mlir-opt`'s, or `tilescope-opt`'s where a pass
@@ -11,5 +13,18 @@ std::string optCommand(const Trace &trace, uint32_t step);
 /// A shell command that runs a reproducer of the steps from `first` to `last`.
 std::string reproducerCommand(const Trace &trace, uint32_t first, uint32_t last,
                               llvm::StringRef path);
+
+/// Whether a flag of an opt tool, without its dashes, is something other than a pass.
+bool isToolFlag(llvm::StringRef flag);
+
+/// What an opt tool's `--help` lists.
+struct ToolCatalog {
+  explicit ToolCatalog(llvm::StringRef help = {});
+  bool lists(llvm::StringRef name) const {
+    return passes.contains(name) || pipelines.contains(name);
+  }
+
+  llvm::StringSet<> passes, pipelines;
+};
 
 } // namespace tilescope

@@ -84,6 +84,34 @@ std::vector<std::pair<std::string, std::string>> splitOptions(llvm::StringRef op
   return result;
 }
 
+static void collectAnchors(llvm::ArrayRef<PassSpec> passes, int depthLeft,
+                           std::set<std::string> &anchors) {
+  for (const PassSpec &pass : passes) {
+    anchors.insert(pass.anchors.begin(), pass.anchors.end());
+    for (const auto &[name, value] : splitOptions(pass.options)) {
+      llvm::StringRef text = value;
+      if (depthLeft == 0 || !llvm::StringRef(name).contains("pipeline"))
+        continue;
+      if (text.size() > 1 && llvm::StringRef("{\"'").contains(text.front()))
+        text = text.drop_front().drop_back();
+      if (auto inner = llvm::expectedToOptional(splitPipeline(text)))
+        collectAnchors(*inner, depthLeft - 1, anchors);
+    }
+  }
+}
+
+std::set<std::string> anchorsOf(llvm::ArrayRef<PassSpec> passes) {
+  constexpr int depthLimit = 10;
+  std::set<std::string> anchors;
+  collectAnchors(passes, depthLimit, anchors);
+  anchors.erase("any");
+  return anchors;
+}
+
+llvm::Error noSuchAnchor(llvm::StringRef name) {
+  return makeError("there is no op called '{0}', so no pass nested under it would run", name);
+}
+
 llvm::Expected<StepRef> resolveStep(llvm::StringRef text, llvm::ArrayRef<PassSpec> passes) {
   auto last = static_cast<uint32_t>(passes.size());
   if (text == "last")

@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassRegistry.h"
 
 namespace tilescope {
 
@@ -30,22 +31,40 @@ static bool onlyMakesSpirv(const PassSpec &pass, mlir::Operation *root) {
 }
 
 PassGuard::PassGuard(mlir::MLIRContext &context, Trust trust, const PassSpec &step)
-    : context(context) {
-  // Of what the user has asked for, only a transform script is the file's own.
-  if (trust == Trust::File || (trust == Trust::Pipeline && step.name != "transform-interpreter"))
+    : context(context), trust(trust), step(step) {
+  if (trust == Trust::File)
     return;
   context.registerActionHandler(
       [this](llvm::function_ref<void()> run, const mlir::tracing::Action &action) {
         const auto *execution = llvm::dyn_cast<mlir::PassExecutionAction>(&action);
-        if (!execution || sideEffectOf({{}, execution->getPass().getArgument().str()}).empty())
+        if (!execution)
           return run();
-        PassSpec pass = specOf(execution->getPass());
-        std::string effect = sideEffectOf(pass);
-        if (effect.empty() || onlyMakesSpirv(pass, execution->getOp()))
-          return run();
-        heldBack = true;
-        mlir::emitError(execution->getOp()->getLoc(), refusalOf(pass, effect));
+        if (!admits(execution->getPass(), execution->getOp()))
+          return;
+        int scripts = execution->getPass().getArgument() == "transform-interpreter" ? 1 : 0;
+        scriptsRunning += scripts;
+        run();
+        scriptsRunning -= scripts;
       });
+}
+
+bool PassGuard::userAskedFor(llvm::StringRef pass) const {
+  // A transform script is the file's own, whichever pass has started it.
+  if (trust != Trust::Pipeline || scriptsRunning > 0)
+    return false;
+  return llvm::StringRef(step.text()).contains(pass) || mlir::PassPipelineInfo::lookup(step.name);
+}
+
+bool PassGuard::admits(const mlir::Pass &pass, mlir::Operation *root) {
+  if (sideEffectOf({{}, pass.getArgument().str()}).empty() || userAskedFor(pass.getArgument()))
+    return true;
+  PassSpec spec = specOf(pass);
+  std::string effect = sideEffectOf(spec);
+  if (effect.empty() || onlyMakesSpirv(spec, root))
+    return true;
+  heldBack = true;
+  mlir::emitError(root->getLoc(), refusalOf(spec, effect));
+  return false;
 }
 
 PassGuard::~PassGuard() { context.registerActionHandler(nullptr); }

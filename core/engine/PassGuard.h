@@ -6,6 +6,11 @@
 
 #include <atomic>
 
+namespace mlir {
+class Operation;
+class Pass;
+} // namespace mlir
+
 namespace tilescope {
 
 /// While it lives, passes that start programs or write files run only as far as `trust` allows.
@@ -19,7 +24,14 @@ public:
   bool refused() const { return heldBack; }
 
 private:
+  bool userAskedFor(llvm::StringRef pass) const;
+  /// Reports a pass that it does not admit.
+  bool admits(const mlir::Pass &pass, mlir::Operation *root);
+
   mlir::MLIRContext &context;
+  Trust trust;
+  PassSpec step;
+  std::atomic<int> scriptsRunning = 0;
   std::atomic<bool> heldBack = false;
 };
 

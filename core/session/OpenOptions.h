@@ -24,6 +24,8 @@ struct OpenOptions {
   std::optional<uint32_t> runLine;
   /// Which `-split-input-file` chunk to open, from 1.
   std::optional<uint32_t> chunk;
+  /// The function to run, in place of the one that the file's RUN line names.
+  std::string entry;
   /// The user's own opt tool, to run the pipeline in place of ours.
   std::string optTool;
   /// Lets a pipeline or script in the file start programs and write files.

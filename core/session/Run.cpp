@@ -1,6 +1,8 @@
 #include "core/session/Run.h"
 
+#include "core/analysis/PipelineMarks.h"
 #include "core/model/requests/PrintRequest.h"
+#include "core/model/requests/RunRequest.h"
 #include "core/session/Input.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -24,11 +26,13 @@ Run::Run(Workers &workers, OpenOptions options, std::unique_ptr<TraceFeed> feed)
     : workers(workers), opened(std::move(options)), source(std::move(feed)) {
   static std::atomic<uint64_t> runs = 0;
   identity = ++runs;
-  source->update(steps);
+  poll();
 }
 
 bool Run::poll() {
   bool news = source->update(steps);
+  if (!opened.entry.empty())
+    steps.choice.entry = opened.entry;
   for (auto &[key, owned] : questions) {
     Question &question = *owned;
     if (!question.task)
@@ -80,6 +84,11 @@ Run::Question &Run::pose(const Key &key, std::unique_ptr<Question> (*make)()) {
   return *question;
 }
 
+static bool asksForVerdict(const Task::Order &order) {
+  return order.name == CheckRequest::name ||
+         (order.name == RunRequest::name && decode<RunRequest>(order.request).compare);
+}
+
 void Run::start(const Key &key, Question &question) {
   // A log that is still being written gains passes.
   if (!encodedProgram || encodedPasses != steps.program.passes.size()) {
@@ -87,6 +96,11 @@ void Run::start(const Key &key, Question &question) {
     encodedPasses = steps.program.passes.size();
   }
   Task::Order order{encodedProgram, {}, key.first, key.second, opened.timeoutSeconds};
+  if (asksForVerdict(order))
+    if (llvm::Error error = checkDeservesVerdict(steps.choice)) {
+      question.progress().outcome = toOutcome(std::move(error));
+      return;
+    }
   if (!steps.program.replayable)
     for (const Step &step : steps.steps)
       order.snapshots.push_back(step.ir);

@@ -3,6 +3,7 @@
 #include "app/cli/Terminal.h"
 #include "core/analysis/CheckReport.h"
 #include "core/analysis/Compare.h"
+#include "core/analysis/PipelineMarks.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -15,6 +16,7 @@ void printAsJson(const CheckReport &report, const Trace &trace) {
     llvm::json::Object described = toJson(*verdict);
     described["index"] = index;
     described["name"] = jsonText(step.name);
+    described["ran_on_no_op"] = ranOnNoOp(step);
     steps.push_back(std::move(described));
   }
   llvm::json::Value child = nullptr;
@@ -39,6 +41,8 @@ void printStep(const Verdict &verdict, const Trace &trace) {
   std::string detail = verdict.sameIrAs
                            ? tinted(Tint::Dim, formatText("the IR of step {0}", *verdict.sameIrAs))
                            : explain(verdict);
+  if (ranOnNoOp(trace.steps[verdict.step.index]))
+    detail = tinted(Tint::Yellow, "ran on no op");
   std::string line = formatText("{0,3}  {1}  {2}  {3,-8}  {4}", verdict.step.index,
                                 llvm::left_justify(trace.steps[verdict.step.index].name, width),
                                 tinted(tint, formatText("{0,-7}", verdictName(verdict.kind))),
@@ -86,6 +90,10 @@ class CheckCommand : public Command {
 
     CheckReport report(reply.answers, trace, /*complete=*/true);
     llvm::for_each(report.notes, printNote);
+    for (const Step &step : trace.steps)
+      for (const Diagnostic &diagnostic : step.diagnostics)
+        if (warnsOfNoOp(diagnostic))
+          printNote(diagnostic.message);
     (input.json ? printAsJson : printAsText)(report, trace);
     llvm::outs().flush();
     if (llvm::Error error = llvm::joinErrors(std::move(fault), reply.error()))

@@ -1,6 +1,7 @@
 #include "app/cli/Command.h"
 #include "app/cli/InputFlags.h"
 #include "app/cli/Terminal.h"
+#include "core/analysis/PipelineMarks.h"
 #include "core/model/requests/LineageRequest.h"
 #include "core/model/requests/WhyRequest.h"
 
@@ -37,6 +38,7 @@ llvm::json::Value toJson(const Trace &trace, const Findings &findings) {
     llvm::json::Object fields = stepFields(step);
     fields["index"] = index;
     fields["pass"] = jsonText(index ? trace.program.passes[index - 1].text() : "");
+    fields["ran_on_no_op"] = ranOnNoOp(step);
     if (step.broke())
       fields["fault"] = jsonText(findings.fault);
     steps.push_back(std::move(fields));
@@ -93,7 +95,8 @@ void printTable(const Trace &trace, const Findings &findings) {
       change = formatText("{0}{1}", delta < 0 ? "" : "+", delta);
     }
     bool idle = index > 0 && step.status == StepStatus::Ok && step.ir && !step.changed;
-    llvm::StringRef status = idle                      ? "unchanged"
+    llvm::StringRef status = ranOnNoOp(step)           ? "ran on no op"
+                             : idle                    ? "unchanged"
                              : step.failedAsExpected() ? "failed, as expected"
                                                        : statusName(step.status);
     Tint tint = step.broke() ? Tint::Red : idle || !step.ir ? Tint::Dim : Tint::Plain;

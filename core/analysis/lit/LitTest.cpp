@@ -15,7 +15,7 @@ std::vector<llvm::StringRef> splitChunks(llvm::StringRef source, llvm::StringRef
     if (rest == "-" || rest == "/")
       continue;
     chunks.push_back(source.slice(start, at));
-    start = std::min(source.find('\n', at), source.size());
+    start = std::min(source.find_first_of("\r\n", at), source.size());
   }
   chunks.push_back(source.substr(start));
   return chunks;

@@ -1,19 +1,19 @@
 #include "core/analysis/lit/RunLine.h"
 
+#include "core/analysis/OptCommand.h"
 #include "core/analysis/PipelineText.h"
+#include "core/analysis/lit/ShellLine.h"
 #include "core/model/Error.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/StringSaver.h"
 
 #include <map>
 
 namespace tilescope {
 namespace {
 
-constexpr size_t commandLengthLimit = 1 << 20, runLineLimit = 1000;
+constexpr size_t commandLengthLimit = 1 << 20, runLineLimit = 1000, nameLimit = 100;
 
 using Words = std::vector<std::string>;
 
@@ -29,7 +29,7 @@ std::vector<Directive> readDirectives(llvm::StringRef source) {
   for (size_t at = source.find("//");
        at != llvm::StringRef::npos && directives.size() < 10 * runLineLimit;
        at = source.find("//", at)) {
-    llvm::StringRef line = source.substr(at).split('\n').first;
+    llvm::StringRef line = source.slice(at, source.find_first_of("\r\n", at));
     at += line.size();
     line = line.ltrim("/ \t").rtrim();
     bool isRun = line.consume_front("RUN:");
@@ -50,7 +50,6 @@ using Definitions = std::map<std::string, std::string, std::less<>>;
 bool substitute(llvm::StringRef text, const Definitions &definitions, std::string &out,
                 size_t &budget, int depth = 0) {
   constexpr int depthLimit = 20;
-  constexpr size_t nameLimit = 100;
   for (size_t at; (at = text.find("%{")) != llvm::StringRef::npos;) {
     llvm::StringRef name = text.substr(at, nameLimit);
     auto found = definitions.find(name.take_front(name.find('}') + 1));
@@ -69,74 +68,43 @@ bool substitute(llvm::StringRef text, const Definitions &definitions, std::strin
   return true;
 }
 
-/// The commands of a shell line, without wrappers such as `not` and without redirections.
-std::vector<Words> splitCommands(llvm::StringRef line) {
-  std::vector<llvm::StringRef> pieces;
-  char quote = 0;
-  size_t start = 0;
-  for (auto [at, c] : llvm::enumerate(line)) {
-    if (quote ? c == quote : c == '"' || c == '\'') {
-      quote = quote ? 0 : c;
-    } else if (!quote &&
-               (c == '|' || c == ';' || (c == '&' && !line.take_front(at).ends_with(">")))) {
-      pieces.push_back(line.slice(start, at));
-      start = at + 1;
-    }
-  }
-  pieces.push_back(line.substr(start));
-
-  std::vector<Words> commands;
-  llvm::BumpPtrAllocator memory;
-  llvm::StringSaver saver(memory);
-  for (llvm::StringRef piece : pieces) {
-    llvm::SmallVector<const char *> tokens;
-    llvm::cl::TokenizeGNUCommandLine(piece, saver, tokens);
-    auto isWrapper = [](llvm::StringRef word) {
-      return word == "not" || word == "env" || word == "--crash" || word.contains('=');
-    };
-    Words words(llvm::find_if_not(tokens, isWrapper), tokens.end());
-    if (!words.empty())
-      commands.push_back(std::move(words));
-  }
-  return commands;
-}
-
 bool isOptTool(llvm::StringRef program) {
   llvm::StringRef name = llvm::sys::path::filename(program);
   return name.ends_with("-opt") || name.ends_with("_opt") || name.contains("-opt-");
 }
 
-/// Whether a flag of an opt tool is something other than a pass.
-bool isToolFlag(llvm::StringRef flag) {
-  bool byPrefix = llvm::any_of(std::array{"mlir-", "verify-", "emit-bytecode", "debug", "load-",
-                                          "log-", "remark", "irdl-file"},
-                               [&](const char *prefix) { return flag.starts_with(prefix); });
-  return byPrefix || llvm::is_contained({"", "o", "color", "no-implicit-module", "run-reproducer",
-                                         "dump-pass-pipeline", "output-split-marker", "stats",
-                                         "elide-resource-data-from-bytecode"},
-                                        flag);
-}
+/// A command's flags with their values, and the words that belong to no flag.
+struct Arguments {
+  std::vector<std::pair<llvm::StringRef, llvm::StringRef>> flags;
+  std::vector<llvm::StringRef> files;
 
-/// Calls `visit` with each flag and its value. Some flags take the next word as their value.
-void forEachFlag(const Words &words,
-                 llvm::function_ref<void(llvm::StringRef, llvm::StringRef)> visit) {
-  for (size_t at = 1; at < words.size(); ++at) {
-    llvm::StringRef word = words[at];
-    if (!word.starts_with("-"))
-      continue;
-    auto [flag, value] = word.ltrim('-').split('=');
-    bool takesNext = llvm::is_contained({"pass-pipeline", "p", "e", "o", "entry-function"}, flag);
-    if (takesNext && !word.contains('=') && at + 1 < words.size())
-      value = words[++at];
-    visit(flag, value);
+  explicit Arguments(const Words &words) {
+    for (size_t at = 1; at < words.size(); ++at) {
+      llvm::StringRef word = words[at];
+      if (!word.starts_with("-")) {
+        files.push_back(word);
+        continue;
+      }
+      auto [flag, value] = word.ltrim('-').split('=');
+      bool takesNext = llvm::is_contained({"pass-pipeline", "p", "e", "o", "entry-function"}, flag);
+      if (takesNext && !word.contains('=') && at + 1 < words.size())
+        value = words[++at];
+      flags.emplace_back(flag, value);
+    }
   }
-}
 
-void readOptCommand(const Words &words, RunLine &run) {
+  /// Empty where the flag is absent.
+  llvm::StringRef valueOf(llvm::StringRef name) const {
+    auto found = llvm::find_if(flags, [&](const auto &flag) { return flag.first == name; });
+    return found == flags.end() ? "" : found->second;
+  }
+};
+
+void readOptCommand(const Arguments &arguments, RunLine &run) {
   auto append = [&](const std::string &pass) {
     run.pipeline += (run.pipeline.empty() ? "" : ",") + pass;
   };
-  forEachFlag(words, [&](llvm::StringRef flag, llvm::StringRef value) {
+  for (auto [flag, value] : arguments.flags) {
     if (flag == "allow-unregistered-dialect") {
       run.allowUnregistered = true;
     } else if (flag == "verify-diagnostics") {
@@ -152,7 +120,7 @@ void readOptCommand(const Words &words, RunLine &run) {
     } else if (!isToolFlag(flag)) {
       append(PassSpec{{}, flag.str(), value.trim().str()}.text());
     }
-  });
+  }
 }
 
 /// Quotes each path that starts with `%p` or `%S`, since the folder's name may hold spaces.
@@ -170,37 +138,116 @@ std::string withFolder(llvm::StringRef pipeline, llvm::StringRef folder) {
   return result + pipeline.str();
 }
 
-void readCommands(llvm::StringRef line, std::vector<RunLine> &runs) {
-  std::vector<Words> commands = splitCommands(line);
-  auto readsTheFile = [](const Words &words) {
-    return words.front() != "FileCheck" && llvm::is_contained(words, "%s");
-  };
-  auto first = llvm::find_if(commands, readsTheFile);
-  if (first != commands.end()) {
-    runs.emplace_back();
-    if (llvm::none_of(commands, [](const Words &words) { return isOptTool(words.front()); }))
-      runs.back().problem = formatText("it runs {0}, which is not an opt tool", first->front());
+/// Follows the file's IR from command to command, through pipes and temporary files. Each way that
+/// it takes through opt tools is one `RunLine`.
+class FlowReader {
+public:
+  void read(llvm::StringRef line) {
+    std::optional<Flow> previous;
+    for (const ShellCommand &command : splitShellLine(line)) {
+      if (full())
+        return;
+      Arguments arguments(command.words);
+      previous = follow(command, arguments, inputOf(command, arguments, previous));
+      for (llvm::StringRef path : {llvm::StringRef(command.output), arguments.valueOf("o")})
+        if (previous && !path.empty() && path != "-")
+          written[path.str()] = *previous;
+        else
+          written.erase(path.str());
+    }
   }
-  if (runs.empty())
-    return;
 
-  RunLine &run = runs.back();
-  for (const Words &words : commands) {
-    if (isOptTool(words.front()))
-      readOptCommand(words, run);
-    else if (llvm::StringRef(words.front()).contains("run") ||
-             llvm::StringRef(words.front()).contains("lli"))
-      forEachFlag(words, [&](llvm::StringRef flag, llvm::StringRef value) {
-        if ((flag == "e" || flag == "entry-function") && run.entry.empty())
-          run.entry = value;
-      });
+  bool full() const { return runs.size() >= runLineLimit || copiedBytes > commandLengthLimit; }
+
+  std::vector<RunLine> runs;
+
+private:
+  /// What a pipe or a file holds.
+  struct Flow {
+    /// Absent while it is the file itself.
+    std::optional<size_t> run;
+    /// How much of that run's pipeline it has been through.
+    size_t pipelineLength = 0;
+    /// A program that has changed it in a way that cannot be followed, or empty.
+    std::string changedBy;
+  };
+
+  std::optional<Flow> inputOf(const ShellCommand &command, const Arguments &arguments,
+                              const std::optional<Flow> &previous) const {
+    std::vector<llvm::StringRef> paths = arguments.files;
+    paths.emplace_back(command.input);
+    for (llvm::StringRef path : paths) {
+      if (path == "%s")
+        return Flow();
+      if (auto found = written.find(path); found != written.end())
+        return found->second;
+    }
+    return command.piped ? previous : std::nullopt;
   }
-}
+
+  std::optional<Flow> follow(const ShellCommand &command, const Arguments &arguments,
+                             std::optional<Flow> flow) {
+    llvm::StringRef program = command.words.front();
+    if (isOptTool(program))
+      return followOptTool(program, arguments, flow);
+    if (program.contains_insensitive("FileCheck"))
+      return std::nullopt;
+    if (program == "cat" || program == "tee")
+      return flow;
+    if (flow && !flow->run) {
+      flow->run = runs.size();
+      runs.push_back({.problem = formatText("it runs {0}, which is not an opt tool", program),
+                      .hasPasses = llvm::any_of(arguments.files, isOptTool)});
+    }
+    if ((program.contains("run") || program.contains("lli")) && !runs.empty()) {
+      RunLine &run = flow ? runs[*flow->run] : runs.back();
+      for (llvm::StringRef flag : {"e", "entry-function"})
+        if (run.entry.empty())
+          run.entry = arguments.valueOf(flag);
+    }
+    if (flow)
+      flow->changedBy = program.take_front(nameLimit);
+    return flow;
+  }
+
+  std::optional<Flow> followOptTool(llvm::StringRef program, const Arguments &arguments,
+                                    const std::optional<Flow> &flow) {
+    size_t index = flow && flow->run ? *flow->run : runs.size();
+    if (index == runs.size()) {
+      runs.emplace_back();
+    } else if (runs[index].pipeline.size() != flow->pipelineLength) {
+      // Another command has gone on from the same output already.
+      RunLine branch = runs[index];
+      copiedBytes += branch.pipeline.size() + branch.problem.size();
+      branch.pipeline.resize(flow->pipelineLength);
+      branch.entry.clear();
+      index = runs.size();
+      runs.push_back(std::move(branch));
+    }
+    RunLine &run = runs[index];
+    size_t lengthBefore = run.pipeline.size();
+    readOptCommand(arguments, run);
+    bool addsPasses = run.pipeline.size() > lengthBefore;
+    if (!flow && !addsPasses) {
+      runs.pop_back();
+      return std::nullopt;
+    }
+    if (!flow)
+      run.problem = formatText("its {0} does not read this file, which lit calls %s", program);
+    else if (!flow->changedBy.empty() && addsPasses)
+      run.problem = formatText("the IR goes through {0} on its way", flow->changedBy);
+    run.hasPasses = true;
+    return Flow{index, run.pipeline.size(), flow ? flow->changedBy : ""};
+  }
+
+  std::map<std::string, Flow, std::less<>> written;
+  size_t copiedBytes = 0;
+};
 
 } // namespace
 
 std::vector<RunLine> readRunLines(llvm::StringRef source, llvm::StringRef folder) {
-  std::vector<RunLine> runs;
+  FlowReader reader;
   Definitions definitions;
   size_t budget = commandLengthLimit;
   for (Directive &directive : readDirectives(source)) {
@@ -208,14 +255,15 @@ std::vector<RunLine> readRunLines(llvm::StringRef source, llvm::StringRef folder
       auto [name, value] = llvm::StringRef(directive.text).split('=');
       definitions[name.trim().str()] = value.trim();
     } else if (std::string line; substitute(directive.text, definitions, line, budget)) {
-      readCommands(line, runs);
+      reader.read(line);
     } else {
-      runs.push_back({.problem = "its substitutions never end"});
+      reader.runs.push_back({.problem = "its substitutions never end", .hasPasses = true});
       break;
     }
-    if (runs.size() >= runLineLimit)
+    if (reader.full())
       break;
   }
+  std::vector<RunLine> runs = std::move(reader.runs);
   for (RunLine &run : runs)
     if (run.pipeline.empty())
       run.pipeline = "none";

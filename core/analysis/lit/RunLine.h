@@ -19,11 +19,14 @@ struct RunLine {
   bool verifyDiagnostics = false;
   /// What starts a new chunk, where it has `-split-input-file`; else empty.
   std::string splitMarker;
+  /// False where it runs no opt tool, and so has no pipeline that another would stand in for.
+  bool hasPasses = false;
 };
 
 /// The RUN lines of `source`, with continued lines joined and `DEFINE` and `REDEFINE` substituted.
-/// Nothing is ever given to a shell. A line that only goes on with the output of the one before
-/// counts as part of it. `%p` and `%S` in a pass's options stand for `folder`.
+/// Nothing is ever given to a shell. A command that goes on with the output of another, through a
+/// pipe or a file, counts as part of its line; one that reads the file anew counts as a line of its
+/// own. `%p` and `%S` in a pass's options stand for `folder`.
 std::vector<RunLine> readRunLines(llvm::StringRef source, llvm::StringRef folder = {});
 
 } // namespace tilescope

@@ -1,6 +1,7 @@
 // Serves EntryRequest, RunRequest and SweepRequest.
 #include "core/analysis/PeakSpeed.h"
 #include "core/engine/Job.h"
+#include "core/engine/PassGuard.h"
 #include "core/engine/Pipelines.h"
 #include "core/engine/run/Entry.h"
 #include "core/engine/run/Judge.h"
@@ -107,6 +108,8 @@ Execution runCandidate(mlir::ModuleOp input, const SweepRequest::Candidate &cand
     llvm::Expected<std::vector<PassSpec>> passes = expandPipeline(candidate.pipeline, setup.target);
     if (!passes)
       return passes.takeError();
+    // The preset's options may come from the file, and they become part of a pipeline's text.
+    PassGuard guard(*module.getContext(), Trust::Nobody, {});
     return runPasses(module, llvm::map_to_vector(*passes, std::mem_fn(&PassSpec::text)));
   };
   return StepRun(input, setup, {.bench = true, .cache = true, .poison = true}, lower)

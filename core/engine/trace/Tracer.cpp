@@ -1,5 +1,6 @@
 // Serves TraceRequest.
 #include "core/analysis/Limits.h"
+#include "core/analysis/PipelineMarks.h"
 #include "core/analysis/PipelineText.h"
 #include "core/engine/Job.h"
 #include "core/engine/trace/Fingerprint.h"
@@ -45,6 +46,17 @@ struct InnerVerifier : mlir::PassInstrumentation {
 
   llvm::StringRef stepPass;
   Job &job;
+};
+
+/// Notices that a pass has found an op to run on.
+struct StartWatcher : mlir::PassInstrumentation {
+  explicit StartWatcher(bool &started) : started(started) {}
+
+  void runBeforePass(mlir::Pass *pass, mlir::Operation *) override {
+    started |= !pass->getArgument().empty();
+  }
+
+  bool &started;
 };
 
 class Tracer {
@@ -122,11 +134,13 @@ private:
   }
 
   PassEnded runPass(uint32_t step, mlir::ModuleOp module, bool verifyLater) {
+    const PassSpec &pass = replay->program().passes[step - 1];
+    bool started = false;
     auto configure = [&](mlir::PassManager &manager) {
       manager.enableVerifier(!verifyLater);
+      manager.addInstrumentation(std::make_unique<StartWatcher>(started));
       if (verifyLater)
-        manager.addInstrumentation(
-            std::make_unique<InnerVerifier>(replay->program().passes[step - 1].name, job));
+        manager.addInstrumentation(std::make_unique<InnerVerifier>(pass.name, job));
     };
     sawError = false;
     Stopwatch running;
@@ -138,6 +152,8 @@ private:
       printer.finish();
     if (failed && !sawError)
       forward({Severity::Error, "the pass failed without a message"});
+    if (!failed && !started && !pass.anchors.empty())
+      forward(ranOnNoOpWarning(pass));
     return ended;
   }
 

@@ -1,6 +1,7 @@
 #include "core/session/feeds/LiveFeed.h"
 
 #include "core/analysis/LoadFailure.h"
+#include "core/analysis/PipelineMarks.h"
 #include "core/model/Error.h"
 #include "core/model/Wire.h"
 #include "core/model/requests/TraceRequest.h"
@@ -92,7 +93,9 @@ private:
     if (std::exchange(planned, true))
       return;
     trace.choice.text = std::move(plan.choice.text);
-    trace.choice.reason = std::move(plan.choice.reason);
+    // The worker never hears of a RUN line that could not be read. A reproducer goes before it.
+    if (trace.choice.reason != substituteReason || plan.choice.reason == reproducerReason)
+      trace.choice.reason = std::move(plan.choice.reason);
     llvm::append_range(trace.choice.notes, plan.choice.notes);
     trace.program.passes = std::move(plan.passes);
     for (const PassSpec &pass : trace.program.passes)

@@ -1,37 +1,61 @@
 #include "core/session/feeds/OptTool.h"
 
+#include "core/analysis/OptCommand.h"
+#include "core/analysis/PipelineMarks.h"
 #include "core/analysis/PipelineText.h"
 #include "core/analysis/SideEffects.h"
 #include "core/analysis/logs/LogImport.h"
 #include "core/model/Error.h"
-#include "core/session/feeds/LogStream.h"
+#include "core/session/feeds/ToolProcess.h"
 
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
-#include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Program.h"
-
-#include <csignal>
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 namespace tilescope {
 namespace {
 
 using Arguments = std::vector<std::string>;
 
-/// The tool may be a script with children of its own, and none may outlive the app.
-[[noreturn]] void endGroupWhenClosed(int lifeline) {
-  dup2(lifeline, STDIN_FILENO);
-  closefrom(STDOUT_FILENO);
-  char byte = 0;
-  llvm::sys::RetryAfterSignal(-1, ::read, STDIN_FILENO, &byte, 1);
-  kill(0, SIGKILL);
-  _exit(0);
+/// The pipeline of the reproducer block in IR as MLIR prints it.
+std::optional<std::string> reproducerPipelineIn(llvm::StringRef printed) {
+  llvm::StringRef block = printed.rsplit("\n    mlir_reproducer: {").second.split("\n    }").first;
+  llvm::StringRef literal = block.split(" pipeline: \"").second.split('"').first;
+  if (literal.empty())
+    return std::nullopt;
+  std::string pipeline;
+  while (!literal.empty()) {
+    bool escape = literal.consume_front("\\") && !literal.starts_with("\\");
+    pipeline += escape ? llvm::fromHex(literal.take_front(2)) : literal.take_front().str();
+    literal = literal.substr(escape ? 2 : 1);
+  }
+  return pipeline;
+}
+
+/// The files that MLIR reads for a library path: the file itself, or a folder's `.mlir` files.
+llvm::Expected<Arguments> libraryFilesAt(const std::string &path) {
+  if (!llvm::sys::fs::is_directory(path))
+    return Arguments{path};
+  Arguments files;
+  std::error_code error;
+  for (llvm::sys::fs::directory_iterator entry(path, error), end; entry != end && !error;
+       entry.increment(error))
+    if (llvm::StringRef(entry->path()).ends_with(".mlir") &&
+        !llvm::sys::fs::is_directory(entry->path()))
+      files.push_back(entry->path());
+  if (error)
+    return makeError("cannot read {0}: {1}", path, error.message());
+  return files;
+}
+
+Arguments argumentsFor(llvm::ArrayRef<PassSpec> passes) {
+  // Only passes given as flags are nested under the ops that they need.
+  if (llvm::any_of(passes, [](const PassSpec &pass) { return !pass.anchors.empty(); }))
+    return {"--pass-pipeline=" + pipelineText(passes)};
+  Arguments flags;
+  for (const PassSpec &pass : passes)
+    flags.push_back("--" + pass.name + (pass.options.empty() ? "" : "=" + pass.options));
+  return flags;
 }
 
 class Tool {
@@ -40,34 +64,39 @@ public:
       : path(std::move(path)), file(file), options(options), reading(reading) {}
 
   ReadResult step() {
-    llvm::Expected<Arguments> passes = passArguments();
+    // Nested passes dump only their functions, so the input comes from a run without passes.
+    if (llvm::Error error = printed(file.program.source.name, {}).moveInto(loadedText))
+      return error;
+    llvm::Expected<std::vector<PassSpec>> passes = choosePasses();
     if (!passes)
       return passes.takeError();
+    if (llvm::Error error = checkNames(*passes))
+      return error;
+    if (llvm::Error error = checkTrust(*passes))
+      return error;
 
-    // Nested passes dump only their functions, so the input comes from a run without passes.
-    LogStream loading(path);
-    if (Outcome loaded = run({}, loading); !std::holds_alternative<Finished>(loaded))
-      return makeError("{0} cannot load {1}: {2}\n{3}", path, file.program.source.name,
-                       describe(loaded, "it"), loading.bytes());
-
-    llvm::append_range(*passes, Arguments{"--mlir-print-ir-before-all", "--mlir-print-ir-after-all",
-                                          "--mlir-disable-threading", "-o", "/dev/null"});
+    Arguments arguments = argumentsFor(*passes);
+    llvm::append_values(arguments, "--mlir-print-ir-before-all", "--mlir-print-ir-after-all",
+                        "--mlir-disable-threading", "-o", "/dev/null");
     LogStream stream(path);
-    loadedText = loading.bytes();
-    Outcome outcome = run(*passes, stream);
+    Outcome outcome = run(arguments, file.program.source.bytes, stream);
     std::shared_ptr<const DumpLog> log = stream.log();
+    if (!log && std::holds_alternative<Finished>(outcome))
+      return makeError("{0} ran no pass: {1}", path, ranOnNoOpWarning(passes->front()).message);
     if (!log)
       return makeError("{0} ran no pass: {1}\n{2}", path, describe(outcome, "it"), stream.bytes());
     llvm::Expected<Trace> trace = toTrace(log, true);
     if (!trace)
       return trace.takeError();
     markEnding(*trace, outcome);
+    if (std::holds_alternative<Finished>(outcome))
+      markIdlePasses(*trace, *passes);
     return std::move(*trace);
   }
 
 private:
-  /// Runs the tool on the source, with all that it prints going to `stream`.
-  Outcome run(Arguments arguments, LogStream &stream) {
+  /// Runs the tool on `input`, with all that it prints going to `stream`.
+  Outcome run(Arguments arguments, llvm::StringRef input, LogStream &stream) {
     arguments.insert(arguments.begin(), path);
     const Dialects &dialects = file.program.dialects;
     for (const std::string &plugin : dialects.dialectPlugins)
@@ -76,93 +105,109 @@ private:
       arguments.insert(arguments.begin() + 1, "--load-pass-plugin=" + plugin);
     if (dialects.allowUnregistered)
       arguments.emplace_back("--allow-unregistered-dialect");
-    std::vector<char *> argv;
-    for (std::string &argument : arguments)
-      argv.push_back(argument.data());
-    argv.push_back(nullptr);
-
-    int source = memfd_create("source", MFD_CLOEXEC);
-    llvm::raw_fd_ostream(source, /*shouldClose=*/false) << file.program.source.bytes;
-    lseek(source, 0, SEEK_SET);
-    std::array<int, 2> output{-1, -1}, lifeline{-1, -1};
-    pid_t pid = pipe2(output.data(), O_CLOEXEC) == 0 && pipe2(lifeline.data(), O_CLOEXEC) == 0
-                    ? fork()
-                    : -1;
-    if (pid == 0) {
-      setpgid(0, 0);
-      if (fork() == 0)
-        endGroupWhenClosed(lifeline[0]);
-      dup2(source, STDIN_FILENO);
-      dup2(output[1], STDOUT_FILENO);
-      dup2(output[1], STDERR_FILENO);
-      execv(argv[0], argv.data());
-      _exit(127);
-    }
-    close(source);
-    close(output[1]);
-    llvm::scope_exit closePipes([&] {
-      for (int end : {output[0], lifeline[0], lifeline[1]})
-        close(end);
-    });
-    if (pid < 0)
-      return Failed{"cannot start " + path};
-
-    Outcome outcome =
-        stream.read(output[0], reading.cancel, options.timeoutSeconds, [&](const auto &log) {
-          if (std::optional<Trace> soFar = llvm::expectedToOptional(toTrace(log, false)))
-            reading.publish(std::move(*soFar));
-        });
-    bool ended = std::holds_alternative<Finished>(outcome);
-    if (!ended)
-      kill(-pid, SIGKILL);
-    int status = 0;
-    llvm::sys::RetryAfterSignal(-1, waitpid, pid, &status, 0);
-    return ended && status != 0 ? howProcessEnded(status) : outcome;
+    return runToolProcess(std::move(arguments), input, stream, reading.cancel,
+                          options.timeoutSeconds, [&](const auto &log) {
+                            if (loadedText.empty())
+                              return;
+                            if (std::optional<Trace> soFar =
+                                    llvm::expectedToOptional(toTrace(log, false)))
+                              reading.publish(std::move(*soFar));
+                          });
   }
 
-  /// The names that the tool's help lists as passes and pipelines.
-  llvm::StringSet<> knownPasses() {
-    LogStream help(path);
-    run({"--help"}, help);
-    llvm::StringSet<> names;
-    for (llvm::StringRef line : llvm::split(help.bytes(), '\n'))
-      if (line.consume_front("      --"))
-        names.insert(llvm::getToken(line).first);
-    return names;
+  /// The source, or the file that `arguments` name, as the tool prints it: bytecode as text, and
+  /// each string in one spelling.
+  llvm::Expected<std::string> printed(llvm::StringRef name, const Arguments &arguments) {
+    LogStream stream(path);
+    Outcome outcome = run(arguments, file.program.source.bytes, stream);
+    std::string text = stream.bytes();
+    if (!std::holds_alternative<Finished>(outcome))
+      return makeError("{0} cannot load {1}: {2}\n{3}", path, name, describe(outcome, "it"), text);
+    // The stream keeps only what follows the last header, so some of the IR may have gone unseen.
+    if (stream.log())
+      return makeError("{0} cannot be stepped with --opt: its IR holds the header of a dump", name);
+    return text;
   }
 
-  llvm::Expected<Arguments> passArguments() {
-    std::optional<std::string> text = options.pipeline ? options.pipeline : file.runLine;
-    if (!text)
-      return makeError("--opt needs a pipeline, from -p or from the file's RUN line");
-    pipeline = *text;
+  llvm::Expected<std::vector<PassSpec>> choosePasses() {
+    if (options.pipeline)
+      std::tie(pipeline, reason) = std::pair(*options.pipeline, "by -p");
+    else if (std::optional<std::string> reproducer = reproducerPipelineIn(loadedText))
+      std::tie(pipeline, reason) = std::pair(*reproducer, reproducerReason);
+    else if (file.runLine)
+      std::tie(pipeline, reason) = std::pair(*file.runLine, "from the RUN line");
+    else
+      return makeError("--opt needs a pipeline, from -p, a reproducer or the file's RUN line{0}{1}",
+                       file.choice.notes.empty() ? "" : "\n", llvm::join(file.choice.notes, "\n"));
     llvm::Expected<std::vector<PassSpec>> passes = splitPipeline(pipeline);
-    if (!passes)
-      return passes.takeError();
-    if (passes->empty())
+    if (passes && passes->empty())
       return makeError("--opt needs a pipeline with at least one pass");
+    return passes;
+  }
 
+  /// The tool has no list of its ops, but it calls an unknown one unregistered.
+  bool lacksOp(llvm::StringRef name) {
+    if (name == "builtin.module" || name == "func.func")
+      return false;
+    std::string op;
+    llvm::raw_string_ostream text(op);
+    llvm::printEscapedString(name, text);
+    LogStream answer(path);
+    run({}, "\"" + op + "\"() : () -> ()", answer);
+    return llvm::StringRef(answer.bytes()).contains("unregistered");
+  }
+
+  llvm::Error checkNames(llvm::ArrayRef<PassSpec> passes) {
+    LogStream help(path);
+    run({"--help"}, "", help);
+    catalog = ToolCatalog(help.bytes());
     // On a RUN line, any flag of the tool looks like a pass.
-    llvm::StringSet<> known =
-        file.program.trust == Trust::File ? llvm::StringSet<>() : knownPasses();
-    for (const PassSpec &pass : *passes) {
-      bool unlisted =
-          !known.contains(pass.name) && (file.program.trust == Trust::Nobody || !known.empty());
-      if (unlisted)
+    Trust trust = file.program.trust;
+    bool mustBeListed =
+        trust == Trust::Nobody || (trust == Trust::Pipeline && !catalog.passes.empty());
+    for (const PassSpec &pass : passes)
+      if (mustBeListed && !catalog.lists(pass.name))
         return makeError("{0} does not list '{1}' as a pass{2}", path, pass.name,
                          options.pipeline ? ". Our presets and passes run without --opt"
                                           : "; give the pipeline with -p, or pass --trust");
-      if (std::string effect = sideEffectOf(pass);
-          !effect.empty() && file.program.trust == Trust::Nobody)
-        return makeError("{0}", refusalOf(pass, effect));
+    for (const std::string &anchor : anchorsOf(passes))
+      if (lacksOp(anchor))
+        return noSuchAnchor(anchor);
+    return llvm::Error::success();
+  }
+
+  /// Appends the scripts that `pass` loads, as the tool prints them.
+  llvm::Error readLibraries(PassSpec &pass, std::vector<std::string> &libraries) {
+    llvm::Expected<Arguments> paths = settleLibraryPaths(pass);
+    if (!paths)
+      return paths.takeError();
+    for (const std::string &each : *paths) {
+      llvm::Expected<Arguments> files = libraryFilesAt(each);
+      if (!files)
+        return files.takeError();
+      for (const std::string &library : *files)
+        if (llvm::Error error = printed(library, {library}).moveInto(libraries.emplace_back()))
+          return error;
     }
-    // Only passes given as flags are nested under the ops that they need.
-    if (llvm::any_of(*passes, [](const PassSpec &pass) { return !pass.anchors.empty(); }))
-      return Arguments{"--pass-pipeline=" + pipelineText(*passes)};
-    Arguments flags;
-    for (const PassSpec &pass : *passes)
-      flags.push_back("--" + pass.name + (pass.options.empty() ? "" : "=" + pass.options));
-    return flags;
+    return llvm::Error::success();
+  }
+
+  llvm::Error checkTrust(llvm::MutableArrayRef<PassSpec> passes) {
+    Trust trust = file.program.trust;
+    if (trust == Trust::File)
+      return llvm::Error::success();
+    std::vector<std::string> libraries;
+    for (PassSpec &pass : passes) {
+      if (llvm::Error error =
+              trust == Trust::Nobody ? checkHarmless(pass) : checkLoadsNoUnseenScripts(pass))
+        return error;
+      if (pass.loadsScripts())
+        if (llvm::Error error = readLibraries(pass, libraries))
+          return error;
+    }
+    std::vector<llvm::StringRef> modules(libraries.begin(), libraries.end());
+    modules.emplace_back(loadedText);
+    return checkScriptsHarmless(modules);
   }
 
   llvm::Expected<Trace> toTrace(const std::shared_ptr<const DumpLog> &log, bool complete) const {
@@ -178,7 +223,7 @@ private:
       trace->program.target = file.program.target;
       trace->choice = file.choice;
       trace->choice.text = pipeline;
-      trace->choice.reason = options.pipeline ? "by -p" : "from the RUN line";
+      trace->choice.reason = reason;
     }
     return trace;
   }
@@ -193,7 +238,25 @@ private:
     step.diagnostics.push_back({Severity::Error, describe(outcome, path)});
   }
 
-  std::string path, pipeline, loadedText;
+  /// A pass that finds no op leaves no dump and so no step, and the input carries its warning.
+  void markIdlePasses(Trace &trace, llvm::ArrayRef<PassSpec> passes) const {
+    llvm::StringSet<> dumped;
+    for (const Step &step : trace.steps)
+      dumped.insert(step.name);
+    auto neverAppears = [&](const std::string &anchor) {
+      return anchor != "any" && anchor != "builtin.module" &&
+             llvm::none_of(trace.steps, [&](const Step &step) {
+               return step.ir && llvm::StringRef(step.ir->text()).contains(anchor);
+             });
+    };
+    for (const PassSpec &pass : passes)
+      if ((catalog.passes.contains(pass.name) && !dumped.contains(pass.name)) ||
+          llvm::any_of(pass.anchors, neverAppears))
+        trace.steps.front().diagnostics.push_back(ranOnNoOpWarning(pass));
+  }
+
+  std::string path, pipeline, reason, loadedText;
+  ToolCatalog catalog;
   const SourceFile &file;
   const OpenOptions &options;
   const Reading &reading;

@@ -1,6 +1,7 @@
 #include "core/session/feeds/SourceFile.h"
 
 #include "core/analysis/Limits.h"
+#include "core/analysis/PipelineMarks.h"
 #include "core/analysis/lit/RunLine.h"
 #include "core/analysis/logs/DumpScanner.h"
 #include "core/model/Error.h"
@@ -32,6 +33,8 @@ static llvm::Expected<RunLine> chooseRunLine(SourceFile &file, llvm::StringRef t
     file.runLine = line.pipeline;
   else
     file.choice.notes.push_back("the RUN line is not used: " + line.problem);
+  if (!line.problem.empty() && line.hasPasses)
+    file.choice.reason = substituteReason;
   if (lines.size() > 1 && !options.runLine && !options.interactive)
     file.choice.notes.push_back(
         formatText("this is the first of {0} RUN lines; --run-line chooses another", lines.size()));

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "llvm/ADT/StringRef.h"
+
+#include <string>
+#include <vector>
+
+namespace tilescope {
+
+struct ShellCommand {
+  /// The program and its arguments, without wrappers such as `not`. Never empty.
+  std::vector<std::string> words;
+  /// The files after `<` and `>`, or empty.
+  std::string input, output;
+  /// Whether `|` feeds it the output of the command before.
+  bool piped = false;
+};
+
+/// Cuts a line at `|`, `&&`, `||` and `;`. Nothing is expanded or run.
+std::vector<ShellCommand> splitShellLine(llvm::StringRef line);
+
+} // namespace tilescope
