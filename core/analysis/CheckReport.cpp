@@ -20,6 +20,26 @@ static void merge(std::optional<Verdict> &kept, Verdict next) {
       kept->hazards.push_back(hazard);
 }
 
+std::optional<uint32_t> standInForInput(const Trace &trace) {
+  auto first = llvm::find_if(trace.steps, [](const Step &step) { return step.ir != nullptr; });
+  if (trace.program.replayable || first == trace.steps.begin() || first == trace.steps.end())
+    return std::nullopt;
+  return first - trace.steps.begin();
+}
+
+void withdrawSelfComparison(Verdict &verdict, uint32_t standIn) {
+  uint32_t step = verdict.step.index;
+  if (verdict.sameIrAs == 0U)
+    verdict.sameIrAs = step > standIn ? std::optional(standIn) : std::nullopt;
+  if (step < standIn) {
+    verdict = {.step = verdict.step, .reason = "the log does not hold its IR"};
+  } else if (step == standIn && verdict.kind == VerdictKind::Same) {
+    verdict.kind = VerdictKind::NotRun;
+    verdict.reason = "the log lacks the IR before it, so later steps are compared with it";
+    verdict.comparisons.clear();
+  }
+}
+
 CheckReport::CheckReport(llvm::ArrayRef<CheckRequest::Answer> answers, const Trace &trace,
                          bool complete)
     : steps(trace.steps.size()) {
@@ -37,7 +57,10 @@ CheckReport::CheckReport(llvm::ArrayRef<CheckRequest::Answer> answers, const Tra
     std::visit(add, answer);
   noPassRan = steps.size() > 1 && llvm::all_of(llvm::drop_begin(trace.steps), ranOnNoOp);
 
+  std::optional<uint32_t> standIn = standInForInput(trace);
   for (auto [index, verdict, step] : llvm::enumerate(steps, trace.steps)) {
+    if (verdict && standIn)
+      withdrawSelfComparison(*verdict, *standIn);
     if (!verdict && complete)
       verdict = Verdict{
           .step = {static_cast<uint32_t>(index)},
@@ -64,6 +87,11 @@ bool CheckReport::hasHazards() const {
 
 std::vector<std::string> CheckReport::conclusion(const Trace &trace) const {
   size_t same = llvm::count_if(steps, isSame);
+  if (!firstWrong && standInForInput(trace))
+    return {formatText("Undecided: the log lacks the input, so the first pass is not checked; "
+                       "--mlir-print-ir-before-all adds it. {0} of {1} later steps give the first "
+                       "dump's results, and none is wrong.",
+                       same, steps.size() - 1 - *standInForInput(trace))};
   if (!firstWrong && (steps.empty() || !isSame(steps.front())))
     return {
         "Undecided: the input could not be checked, and nothing is wrong in the steps that ran."};
@@ -75,10 +103,6 @@ std::vector<std::string> CheckReport::conclusion(const Trace &trace) const {
                        same, steps.size())};
   if (!firstWrong && steps.size() == 1)
     return {"The input runs. The pipeline has no steps to compare with it."};
-  if (!firstWrong && same == steps.size() && trace.steps.front().status == StepStatus::Skipped)
-    return {formatText("Every step gives the first dump's results{0}. The log lacks the input, so "
-                       "the first pass is not checked.",
-                       hasHazards() ? ", but there are hazards" : "")};
   if (!firstWrong && same == steps.size())
     return {formatText("Every step gives the input's results{0}.",
                        hasHazards() ? ", but there are hazards" : "")};
@@ -90,7 +114,7 @@ std::vector<std::string> CheckReport::conclusion(const Trace &trace) const {
                                             trace.steps[*firstWrong].name,
                                             explain(*steps[*firstWrong]))};
   uint32_t suspect = *firstWrong;
-  while (suspect > 1 && !isSame(steps[suspect - 1]))
+  while (suspect > standInForInput(trace).value_or(0) + 1 && !isSame(steps[suspect - 1]))
     --suspect;
   if (suspect < *firstWrong)
     lines.push_back(formatText(

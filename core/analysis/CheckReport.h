@@ -24,6 +24,12 @@ struct CheckReport {
   std::vector<std::string> conclusion(const Trace &trace) const;
 };
 
+/// The step that others are compared with in a log that lacks its input; nothing for other traces.
+std::optional<uint32_t> standInForInput(const Trace &trace);
+
+/// Takes back a `same` that only says that the stand-in for the input equals itself.
+void withdrawSelfComparison(Verdict &verdict, uint32_t standIn);
+
 /// The verdict's reason, with the entry and vector length where several were tried.
 std::string explain(const Verdict &verdict);
 

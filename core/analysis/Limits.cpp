@@ -15,6 +15,10 @@ llvm::Error checkInputSize(llvm::StringRef name, uint64_t bytes) {
   return checkSize(name, bytes, inputByteLimit);
 }
 
+llvm::Error checkSourceSize(llvm::StringRef name, uint64_t bytes) {
+  return checkSize(name, bytes, sourceByteLimit);
+}
+
 llvm::Error checkStepCount(size_t steps) {
   if (steps <= stepLimit)
     return llvm::Error::success();
@@ -32,14 +36,15 @@ static size_t endOfString(llvm::StringRef text, size_t at) {
 }
 
 llvm::Error checkSourceLimits(llvm::StringRef name, llvm::StringRef text) {
-  if (llvm::Error error = checkSize(name, text.size(), sourceByteLimit))
+  if (llvm::Error error = checkSourceSize(name, text.size()))
     return error;
   if (isBytecode(text))
     return llvm::Error::success();
 
   if (text.take_front(4096).contains('\0'))
-    return makeError(
-        "{0} is neither UTF-8 text nor MLIR bytecode: it holds binary data, or is UTF-16", name);
+    return makeError("{0} is neither UTF-8 text nor MLIR bytecode: it holds binary data, or is "
+                     "UTF-16 without a byte-order mark",
+                     name);
 
   uint64_t line = 1;
   // Angle brackets are not always paired, so their count starts anew on each line.

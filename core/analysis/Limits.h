@@ -16,6 +16,7 @@ constexpr int nestingLimit = 1000;
 llvm::Error checkSourceLimits(llvm::StringRef name, llvm::StringRef text);
 
 llvm::Error checkInputSize(llvm::StringRef name, uint64_t bytes);
+llvm::Error checkSourceSize(llvm::StringRef name, uint64_t bytes);
 llvm::Error checkStepCount(size_t steps);
 
 } // namespace tilescope

@@ -3,6 +3,7 @@
 #include "core/analysis/logs/LogImport.h"
 #include "core/model/Error.h"
 #include "core/model/TraceFile.h"
+#include "core/session/feeds/Decoder.h"
 #include "core/session/feeds/DumpFolder.h"
 #include "core/session/feeds/LiveFeed.h"
 #include "core/session/feeds/LogStream.h"
@@ -27,10 +28,12 @@ std::string nameOf(const OpenOptions &options) {
 
 /// A `.mlir` file often starts with one header that was pasted along with its IR.
 bool isLog(llvm::StringRef name, llvm::StringRef bytes) {
-  size_t first = isBytecode(bytes) ? llvm::StringRef::npos : findDumpHeader(bytes);
-  return first != llvm::StringRef::npos &&
-         (!name.ends_with(".mlir") ||
-          findDumpHeader(bytes, bytes.find('\n', first)) != llvm::StringRef::npos);
+  llvm::StringRef first = isBytecode(bytes) ? "" : findDumpHeader(bytes);
+  if (first.empty())
+    return false;
+  bool readsAsComment = first.ltrim(" \t\xEF\xBB\xBF").starts_with("//") || first.contains('\033');
+  return !withoutArchiveSuffix(name).ends_with(".mlir") || !readsAsComment ||
+         !findDumpHeader(bytes, first.end()).empty();
 }
 
 ReadResult readSource(std::string name, llvm::StringRef bytes, const OpenOptions &options,
@@ -76,6 +79,13 @@ ReadResult readBuffer(const Buffer &buffer, const OpenOptions &options, const Re
   auto log = std::make_shared<DumpLog>();
   log->append(buffer);
   return adoptSteps(importLog(log, nameOf(options)), options, reading);
+}
+
+ReadResult readFile(const Buffer &stored, const OpenOptions &options, const Reading &reading) {
+  llvm::Expected<Buffer> buffer = decodeBuffer(nameOf(options), stored);
+  if (!buffer)
+    return buffer.takeError();
+  return readBuffer(*buffer, options, reading);
 }
 
 ReadResult readFolder(const OpenOptions &options, const Reading &reading) {
@@ -139,11 +149,13 @@ llvm::Expected<std::unique_ptr<TraceFeed>> openInput(Workers &workers, const Ope
   constexpr size_t quickBytes = 32 << 20;
   llvm::StringRef bytes = buffer->getBuffer();
   if (bytes.size() > quickBytes || !options.optTool.empty() || isTraceFile(bytes) ||
-      isLog(name, bytes))
-    return inBackground(std::bind_front(readBuffer, buffer));
+      isEncoded(bytes) || isLog(name, bytes))
+    return inBackground(std::bind_front(readFile, buffer));
   llvm::Expected<SourceFile> file = readSourceFile(name, bytes, options);
   if (!file)
     return file.takeError();
+  if (file->asReported)
+    return inBackground(std::bind_front(readFile, buffer));
   return makeLiveFeed(workers, std::move(*file), options, earlier);
 }
 

@@ -336,7 +336,7 @@ TEST_CASE("run: the steps of a log run, are compared and are inspected") {
            "--mlir-print-ir-module-scope", "--mlir-disable-threading"})
           .err;
   CHECK(jsonAt(onSource("run", log, {"--step", "1", "--compare", "--json"}),
-               "comparison/verdict") == "same");
+               "comparison/verdict") == "not-run");
   CHECK(jsonAt(onSource("run", log, {"--compare", "--json"}), "comparison/wrong") == "960");
   CHECK(jsonAt(onSource("inspect", log, {"--step", "2", "--value", "%pack", "--json"}), "shape") ==
         "[3,2,16,16]");

@@ -4,6 +4,7 @@
 #include "core/analysis/PipelineText.h"
 #include "core/analysis/lit/LitTest.h"
 #include "core/analysis/lit/RunLine.h"
+#include "core/analysis/logs/EmbeddedIr.h"
 #include "core/analysis/logs/LogImport.h"
 #include "core/model/TraceFile.h"
 #include "core/model/TraceJson.h"
@@ -35,6 +36,9 @@ static void fuzzLog(llvm::StringRef bytes) {
   auto log = std::make_shared<DumpLog>();
   log->append(llvm::MemoryBuffer::getMemBufferCopy(bytes));
   useTrace(importLog(log, "log"));
+  findFencedIr(bytes);
+  if (std::optional<CrashOutput> output = findCrashOutput(bytes))
+    useTrace(importCrashOutput(*output, "log"));
 }
 
 static void fuzzRunLine(llvm::StringRef bytes) {

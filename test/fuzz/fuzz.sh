@@ -6,7 +6,7 @@ cases=$(dirname "$0")/../cases/inside
 corpus=$(dirname "$fuzzer")/../corpus
 mkdir -p "$corpus"/{log,run-line,trace,npy}
 
-passes='builtin.module(cse,func.func(canonicalize,cse),convert-vector-to-amx)'
+passes='builtin.module(inline,func.func(canonicalize,cse),convert-vector-to-amx)'
 for file in "$cases"/{two-functions,masked}.mlir; do
   for flags in after-all before-all 'after-all --mlir-print-ir-module-scope'; do
     # shellcheck disable=SC2086
@@ -14,6 +14,16 @@ for file in "$cases"/{two-functions,masked}.mlir; do
       >"$corpus/log/$(basename "$file") $flags" 2>&1 || true
   done
 done
+sed 's/^ */12: > /' "$corpus/log/masked.mlir after-all" >"$corpus/log/pasted"
+cat >"$corpus/log/crash" <<'TEXT'
+```
+a.py:1:0: note: Pipeline failed while executing [`CSE` on it]
+module {
+}
+{-# external_resources: { mlir_reproducer: { pipeline: "builtin.module(cse)"
+} } #-}
+```
+TEXT
 cat >"$corpus/run-line/seed" <<'TEXT'
 // DEFINE: %{opt} = mlir-opt %s -split-input-file -verify-diagnostics \
 // DEFINE:   --pass-pipeline='builtin.module(func.func(cse{a={1,2} b="c d"}))'

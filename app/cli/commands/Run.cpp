@@ -4,6 +4,7 @@
 #include "app/cli/SafeStreams.h"
 #include "app/cli/TensorText.h"
 #include "app/cli/Terminal.h"
+#include "core/analysis/CheckReport.h"
 #include "core/analysis/Compare.h"
 #include "core/analysis/Npy.h"
 #include "core/analysis/RunSummary.h"
@@ -140,6 +141,9 @@ class RunCommand : public Command {
     llvm::Expected<RunRequest::Answer> answer = opened->run.answerTo(request);
     if (!answer)
       return answer.takeError();
+    if (std::optional<uint32_t> standIn = standInForInput(opened->run.trace());
+        standIn && answer->verdict)
+      withdrawSelfComparison(*answer->verdict, *standIn);
     llvm::for_each(answer->experiment.notes, printNote);
     if (llvm::Error error = save(*answer, filesReadBy(opened->run, request.settings)))
       return error;

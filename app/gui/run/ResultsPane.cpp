@@ -63,13 +63,16 @@ void drawCheck(App &app) {
   probe("check", text);
 }
 
-void drawSummary(const RunRequest::Answer &answer, const StepRef &step) {
+void drawSummary(const RunRequest::Answer &answer, const StepRef &step, const Trace &trace) {
   const Execution &execution = answer.execution;
   const Verdict &verdict = *answer.verdict;
   bool wrong = verdict.kind == VerdictKind::Wrong, same = verdict.kind == VerdictKind::Same;
+  std::optional<uint32_t> standIn = standInForInput(trace);
+  same &= !standIn || answer.step.index > *standIn;
   std::string word = wrong               ? "wrong"
                      : !same             ? "not compared"
                      : step == StepRef() ? "the input"
+                     : standIn           ? "same as the first dump"
                                          : "same as the input";
   if (answer.step != step)
     word = formatText("step {0}: {1}", answer.step.text(), word);
@@ -209,7 +212,7 @@ void drawOutputs(App &app) {
   std::string key = encode(std::tuple(run.id(), state.generation, request));
   if (std::exchange(view.answerKey, key) != key)
     adopt(view, *answer);
-  drawSummary(*answer, request.step);
+  drawSummary(*answer, request.step, run.trace());
   if (const Verdict *wrong = state.wrongVerdict(app, request.step.index);
       wrong && wrong->svlBits && answer->verdict->kind == VerdictKind::Same)
     callout(

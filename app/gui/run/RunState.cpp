@@ -137,22 +137,22 @@ std::optional<TimelineMark> verdictMark(App &app, Run &run, uint32_t step) {
   if (!report || step >= report->steps.size() || !report->steps[step])
     return std::nullopt;
   // Without the input, a log's first dump is what the others are held to.
-  bool lacksInput = run.trace().steps.front().status == StepStatus::Skipped;
-  if (lacksInput && step == 0)
+  std::optional<uint32_t> standIn = standInForInput(run.trace());
+  if (step < standIn)
     return std::nullopt;
   const Verdict &verdict = *report->steps[step];
   std::string reason = capitalized(explain(verdict));
   if (verdict.kind == VerdictKind::Wrong)
     return TimelineMark{"wrong", Tone::Bad, reason};
+  if (bool ran = !verdict.backend.empty(); ran && step == standIn && verdict.hazards.empty())
+    return TimelineMark{"reference", Tone::Neutral, reason};
   if (verdict.kind == VerdictKind::NotRun)
     return TimelineMark{"not run", Tone::Warning, reason};
   if (!verdict.hazards.empty())
     return TimelineMark{"hazard", Tone::Warning, capitalized(describe(verdict.hazards.front()))};
-  if (lacksInput && step == 1)
-    return TimelineMark{"reference", Tone::Neutral, "The later steps are compared with this one."};
-  return TimelineMark{
-      "same", Tone::Good,
-      formatText("It gives the input's results ({0}). {1}", verdict.backend, reason)};
+  return TimelineMark{"same", Tone::Good,
+                      formatText("It gives the {0}'s results ({1}). {2}",
+                                 standIn ? "first dump" : "input", verdict.backend, reason)};
 }
 
 void collectProblems(App &app, Run &, std::vector<Problem> &problems) {

@@ -1,5 +1,7 @@
 #include "core/analysis/logs/Chatter.h"
 
+#include "core/analysis/logs/PastedText.h"
+
 #include "llvm/ADT/StringExtras.h"
 
 namespace tilescope {
@@ -40,7 +42,9 @@ bool attachChatter(Step &step, llvm::StringRef chatter) {
   for (llvm::StringRef rest = chatter.trim('\n'); !rest.empty();) {
     llvm::StringRef line;
     std::tie(line, rest) = rest.split('\n');
-    crashed |= tellsOfCrash(line);
+    if (isFence(line))
+      continue;
+    crashed |= tellsOfCrash(line.rtrim());
     std::optional<Diagnostic> diagnostic = crashed ? std::nullopt : parseDiagnostic(line);
     if (!diagnostic) {
       // A note that quotes an op with regions goes on for many lines.

@@ -1,6 +1,8 @@
 #include "core/analysis/logs/DumpScanner.h"
 
 #include "core/analysis/OpCount.h"
+#include "core/analysis/logs/LinePrefix.h"
+#include "core/analysis/logs/PastedText.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -10,18 +12,7 @@ namespace tilescope {
 
 constexpr size_t npos = llvm::StringRef::npos;
 constexpr size_t headerLengthLimit = 1 << 16;
-
-std::string withoutColoursAndReturns(llvm::StringRef text) {
-  std::string plain;
-  plain.reserve(text.size());
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '\033' && text.substr(at + 1).starts_with("["))
-      at = std::min(text.find_first_not_of("0123456789;", at + 2), text.size());
-    else if (text[at] != '\r')
-      plain += text[at];
-  }
-  return plain;
-}
+constexpr llvm::StringLiteral headerMark = "IR Dump ";
 
 /// Takes ` ('func.func' operation: @a)` from the end of `text`.
 static void takeScope(llvm::StringRef &text, DumpHeader &header) {
@@ -81,34 +72,65 @@ std::optional<DumpHeader> parseDumpHeader(llvm::StringRef line) {
   return header;
 }
 
-size_t findDumpHeader(llvm::StringRef text, size_t from) {
-  constexpr llvm::StringLiteral mark = "IR Dump ";
-  while (from < text.size()) {
-    const void *hit = memmem(text.data() + from, text.size() - from, mark.data(), mark.size());
-    if (!hit)
-      return npos;
-    size_t at = static_cast<const char *>(hit) - text.data();
-    llvm::StringRef lead = text.take_front(at).take_back(100);
-    size_t start = at - lead.size() + (lead.rfind('\n') + 1);
-    from = std::min(text.find('\n', at), text.size());
-    if (from - start < headerLengthLimit &&
-        parseDumpHeader(withoutColoursAndReturns(text.slice(start, from))))
-      return start;
+namespace {
+
+/// A header, and what was added to its line.
+struct HeaderLine {
+  llvm::StringRef prefix;
+  DumpHeader header;
+  llvm::StringRef padding;
+};
+
+} // namespace
+
+static std::optional<HeaderLine> parseHeaderLine(llvm::StringRef line) {
+  llvm::StringRef prefix = line.take_front(line.find(headerMark));
+  if (!prefix.consume_back("// -----// ")) {
+    if (!prefix.consume_back("*** "))
+      return std::nullopt;
+    for (llvm::StringRef comment : {"// ", "; ", "# "})
+      if (prefix.consume_back(comment))
+        break;
   }
-  return npos;
+  // A lit test expects headers in its comments, and IR may quote one in a string.
+  bool inComment =
+      prefix.contains("// ") || (prefix.ltrim().starts_with("//") && prefix.rtrim().ends_with(":"));
+  std::optional<DumpHeader> header = parseDumpHeader(line.substr(prefix.size()));
+  if (!header || inComment || prefix.count('"') % 2 != 0)
+    return std::nullopt;
+  return HeaderLine{prefix, *header, line.substr(line.rtrim().size())};
 }
 
-static bool isAlias(llvm::StringRef line) {
-  return (line.starts_with("#") || line.starts_with("!")) &&
-         line.split(' ').second.starts_with("= ");
+/// The line that holds the byte `at`, or nothing where it is too long for a header.
+static llvm::StringRef lineAround(llvm::StringRef text, size_t at) {
+  constexpr size_t prefixLengthLimit = 1024;
+  llvm::StringRef lead = text.take_front(at).take_back(prefixLengthLimit),
+                  tail = text.substr(at, headerLengthLimit);
+  size_t end = std::min(tail.find_first_of("\r\n"), tail.size());
+  llvm::StringRef after = tail.substr(end);
+  bool returnsEndLines = after.starts_with("\r") && !after.ltrim('\r').starts_with("\n");
+  size_t start = lead.find_last_of(returnsEndLines ? "\r\n" : "\n") + 1;
+  if (end == headerLengthLimit || (start == 0 && lead.size() < at))
+    return {};
+  return text.slice(at - lead.size() + start, at + end);
 }
 
-/// Tells IR from a message by the first line.
-static bool opensIr(llvm::StringRef line) {
-  llvm::StringRef word = line.take_until([](char c) { return c == ' ' || c == '('; });
-  bool named = word == "module" || word == "func" ||
-               (word.contains('.') && !word.contains(':') && !word.ends_with("."));
-  return word.starts_with("%") || (named && startsOp(line) && !line.starts_with(" "));
+llvm::StringRef findDumpHeader(llvm::StringRef text, const char *from) {
+  for (from = from ? from : text.begin(); from < text.end();) {
+    const auto *hit = static_cast<const char *>(
+        memmem(from, text.end() - from, headerMark.data(), headerMark.size()));
+    if (!hit)
+      break;
+    llvm::StringRef line = lineAround(text, hit - text.begin());
+    if (line.empty()) {
+      from = std::find_if(hit, text.end(), [](char c) { return c == '\n' || c == '\r'; });
+      continue;
+    }
+    if (parseHeaderLine(withoutColoursAndReturns(line)))
+      return line;
+    from = line.end();
+  }
+  return text.take_back(0);
 }
 
 Dump readDumpBody(llvm::StringRef text) {
@@ -150,38 +172,87 @@ Dump readDumpBody(llvm::StringRef text) {
   return dump;
 }
 
+/// Looks at the ends of a dump only, so that a log that nothing has touched is read just once.
+static bool isAsPrinted(const Dump &dump) {
+  llvm::StringRef next = dump.chatter.split('\n').first;
+  bool strayBlanks = dump.op.ends_with("\n} \n") || next.trim().size() != next.size();
+  return !dump.op.empty() && dump.whole && !strayBlanks && startsAsPrinted(dump.op);
+}
+
+/// Nothing where the lines of `text` do not carry a prefix like `example`.
+static std::optional<std::string> withoutPrefix(llvm::StringRef text, llvm::StringRef example) {
+  if (example.empty())
+    return std::nullopt;
+  std::string plainExample = withPlainSpaces(example), plain = withPlainSpaces(text);
+  LinePrefix prefix(plainExample);
+  return prefix.runsThrough(plain) ? std::optional(prefix.removeFrom(plain)) : std::nullopt;
+}
+
+llvm::StringRef DumpLog::keep(llvm::StringRef text) {
+  return buffers.emplace_back(llvm::MemoryBuffer::getMemBufferCopy(text))->getBuffer();
+}
+
 llvm::StringRef DumpLog::cleaned(llvm::StringRef text) {
-  if (!text.contains('\033') && !text.contains('\r'))
-    return text;
-  return buffers.emplace_back(llvm::MemoryBuffer::getMemBufferCopy(withoutColoursAndReturns(text)))
-      ->getBuffer();
+  return text.contains('\033') || text.contains('\r') ? keep(withoutColoursAndReturns(text)) : text;
+}
+
+/// Reads a body that is not as it was printed. `text` need not last.
+Dump DumpLog::readPasted(llvm::StringRef text, llvm::StringRef padding) {
+  Unpadded plain = withoutPadding(withPlainSpaces(text), padding);
+  unevenlyPadded |= plain.uneven;
+  if (Dump dump = readDumpBody(plain.text); dump.op.empty() || !startsAsPrinted(dump.op))
+    plain.text = reindented(plain.text);
+  return readDumpBody(keep(plain.text));
+}
+
+/// `text` runs from a header's line up to the next.
+void DumpLog::appendDump(llvm::StringRef text) {
+  auto [firstLine, rest] = cleaned(text).split('\n');
+  std::optional<HeaderLine> line = parseHeaderLine(firstLine);
+  if (!line)
+    return;
+  std::optional<std::string> bare = withoutPrefix(rest, line->prefix);
+  if (bare)
+    rest = *bare;
+
+  Dump dump;
+  if (line->header.isLlvmIr) {
+    if (bare || !line->padding.empty())
+      rest = keep(withoutPadding(rest, line->padding).text);
+    dump = {.body = rest, .op = rest, .ops = countOps(rest)};
+  } else {
+    bool untouched = !bare && line->padding.empty();
+    if (untouched)
+      dump = readDumpBody(rest);
+    if (!untouched || !isAsPrinted(dump))
+      dump = readPasted(rest, line->padding);
+  }
+  dump.header = line->header;
+  dumps.push_back(dump);
 }
 
 void DumpLog::append(std::shared_ptr<const llvm::MemoryBuffer> buffer,
                      llvm::StringRef fallbackPass) {
   llvm::StringRef text = buffers.emplace_back(std::move(buffer))->getBuffer();
   text.consume_front("\xEF\xBB\xBF");
-  size_t start = findDumpHeader(text);
-  if (start == npos && !fallbackPass.empty()) {
-    dumps.push_back(readDumpBody(cleaned(text)));
-    dumps.back().header.pass =
-        buffers.emplace_back(llvm::MemoryBuffer::getMemBufferCopy(fallbackPass))->getBuffer();
+  llvm::StringRef header = findDumpHeader(text);
+  if (header.empty() && !fallbackPass.empty()) {
+    text = cleaned(text);
+    Dump dump = readDumpBody(text);
+    dumps.push_back(isAsPrinted(dump) ? dump : readPasted(text, ""));
+    dumps.back().header.pass = keep(fallbackPass);
     return;
   }
-  if (dumps.empty() && preamble.empty())
-    preamble = cleaned(text.take_front(start));
-
-  while (start != npos) {
-    size_t next = findDumpHeader(text, text.find('\n', start));
-    auto [line, rest] = cleaned(text.slice(start, next)).split('\n');
-    start = next;
-    std::optional<DumpHeader> header = parseDumpHeader(line);
-    if (!header)
-      continue;
-    Dump dump = header->isLlvmIr ? Dump{.body = rest, .op = rest, .ops = countOps(rest)}
-                                 : readDumpBody(rest);
-    dump.header = *header;
-    dumps.push_back(dump);
+  if (dumps.empty() && preamble.empty()) {
+    preamble = cleaned(text.take_front(header.begin() - text.begin()));
+    std::string firstLine = withoutColoursAndReturns(header);
+    if (std::optional<HeaderLine> line = parseHeaderLine(firstLine); line && !line->prefix.empty())
+      preamble = keep(LinePrefix(line->prefix).removeFrom(preamble));
+  }
+  while (!header.empty()) {
+    llvm::StringRef next = findDumpHeader(text, header.end());
+    appendDump(text.slice(header.begin() - text.begin(), next.begin() - text.begin()));
+    header = next;
   }
 }
 

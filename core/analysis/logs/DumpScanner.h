@@ -7,9 +7,6 @@
 
 namespace tilescope {
 
-/// Terminal output as plain text.
-std::string withoutColoursAndReturns(llvm::StringRef text);
-
 /// The line that announces a dump, in any of the forms that MLIR and LLVM have printed.
 struct DumpHeader {
   bool before = false, failed = false, isLlvmIr = false;
@@ -21,8 +18,9 @@ struct DumpHeader {
 
 std::optional<DumpHeader> parseDumpHeader(llvm::StringRef line);
 
-/// Where the first header at or after `from` starts, or `npos`.
-size_t findDumpHeader(llvm::StringRef text, size_t from = 0);
+/// The line of the first header at or after `from`, with any prefix that a tool has given it. Where
+/// there is none, it is empty and stands at the end of `text`.
+llvm::StringRef findDumpHeader(llvm::StringRef text, const char *from = nullptr);
 
 struct Dump {
   DumpHeader header;
@@ -40,20 +38,25 @@ struct Dump {
 /// Cuts `text`, which follows a header, into IR and chatter.
 Dump readDumpBody(llvm::StringRef text);
 
-/// The dumps of a log. They point into the buffers, which are never copied unless they hold colour
-/// codes or carriage returns.
+/// The dumps of a log. They point into the buffers, which are never copied unless they differ from
+/// what the compiler printed.
 struct DumpLog {
   /// What stands before the first header.
   llvm::StringRef preamble;
   std::vector<Dump> dumps;
   std::vector<std::shared_ptr<const llvm::MemoryBuffer>> buffers;
+  /// Whether blanks were added to the ends of some lines, so that any dump may still have a few.
+  bool unevenlyPadded = false;
 
   /// Adds the next part of the log, which starts at a header unless it is the first. Text without
   /// any header is taken as the IR after `fallbackPass`, where that is given.
   void append(std::shared_ptr<const llvm::MemoryBuffer> buffer, llvm::StringRef fallbackPass = {});
 
 private:
+  llvm::StringRef keep(llvm::StringRef text);
   llvm::StringRef cleaned(llvm::StringRef text);
+  void appendDump(llvm::StringRef text);
+  Dump readPasted(llvm::StringRef text, llvm::StringRef padding);
 };
 
 } // namespace tilescope

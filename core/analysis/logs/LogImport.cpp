@@ -1,140 +1,27 @@
 #include "core/analysis/logs/LogImport.h"
 
 #include "core/analysis/Limits.h"
-#include "core/analysis/OpCount.h"
 #include "core/analysis/logs/Chatter.h"
-#include "core/analysis/logs/PassOrder.h"
+#include "core/analysis/logs/ModuleState.h"
 #include "core/model/Error.h"
 
 #include "llvm/ADT/DenseSet.h"
-#include "llvm/ADT/MapVector.h"
-
-#include <map>
 
 namespace tilescope {
 namespace {
 
-/// The module as a sequence of dumps has left it.
-class ModuleState {
-public:
-  explicit ModuleState(std::shared_ptr<const DumpLog> log) : log(std::move(log)) {}
-
-  /// Takes in one pass's dumps, and gives `step` the IR that results.
-  void apply(const PassDumps &pass, Step &step) {
-    const Dump &dump = *pass.dumps.front().second;
-    if (dump.op.empty())
-      return;
-    step.changed = pass.nested ? replaceUnits(pass) : replaceModule(dump);
-    bool first = !snapshot;
-    if (step.changed || first || (stitched && !pass.nested)) {
-      snapshot = std::make_shared<Snapshot>(
-          [log = log, base = base, edits = edits] { return textOf(*log, base, edits.get()); });
-      stitched = edits != nullptr;
-    }
-    // The frame around the functions has ops of its own.
-    if (first && !base)
-      ops = countOps(textOf(*log, base, edits.get()));
-    step.ir = snapshot;
-    step.stitched = stitched;
-    step.ops = ops;
-  }
-
-  bool differsFrom(const Dump &dump) const {
-    if (!edits || dump.ops != ops)
-      return !base || dump.ops != ops || dump.body != base->body;
-    std::string text = textOf(*log, base, edits.get());
-    Dump stitchedDump = readDumpBody(text);
-    return !Piece{dump.op, &dump}.sameAs({stitchedDump.op, &stitchedDump});
-  }
-
-private:
-  /// The units that one pass replaced, and the edits before it.
-  struct Edits {
-    Replacements pieces;
-    std::shared_ptr<const Edits> earlier;
-  };
-
-  static std::string textOf(const DumpLog &log, const Dump *base, const Edits *edits) {
-    if (!edits)
-      return base ? base->body.str() + "\n" : "";
-    std::vector<const Edits *> chain;
-    for (; edits; edits = edits->earlier.get())
-      chain.push_back(edits);
-    llvm::MapVector<std::string, Piece, std::map<std::string, unsigned>> latest;
-    for (const Edits *each : llvm::reverse(chain))
-      for (const auto &[key, piece] : each->pieces)
-        latest[key] = piece;
-    Replacements pieces(latest.begin(), latest.end());
-    auto later =
-        llvm::find_if(log.dumps, [](const Dump &dump) { return unitOf(dump.op).isModule(); });
-    if (!base && later != log.dumps.end()) {
-      base = &*later;
-      dropUnrelated(*base, pieces);
-    }
-    return stitch(base, pieces) + "\n";
-  }
-
-  bool replaceModule(const Dump &dump) {
-    bool changed = differsFrom(dump);
-    base = &dump;
-    ops = dump.ops;
-    edits = nullptr;
-    units.reset();
-    return changed;
-  }
-
-  bool replaceUnits(const PassDumps &pass) {
-    // With module scope, each dump holds the whole module around its unit.
-    const Dump &first = *pass.dumps.front().second;
-    bool scoped = !first.header.scopeOp.empty();
-    if (scoped && !base)
-      replaceModule(first);
-    if (!units) {
-      units.emplace();
-      if (base)
-        for (const auto &entry : nestedUnits(base->op))
-          (*units)[entry.first()] = {entry.second, base, countOps(entry.second)};
-    }
-
-    auto next = std::make_shared<Edits>(Edits{{}, edits});
-    for (const auto &[unit, dump] : pass.dumps) {
-      Piece piece{dump->op, dump, dump->ops};
-      if (scoped) {
-        piece.text = nestedUnits(dump->op).lookup(unit.key());
-        piece.ops = countOps(piece.text);
-      }
-      Piece &known = (*units)[unit.key()];
-      if (piece.text.empty() || (known.dump && known.sameAs(piece)))
-        continue;
-      ops += piece.ops - known.ops;
-      next->pieces.emplace_back(unit.key(), known = piece);
-    }
-    if (next->pieces.empty())
-      return !snapshot;
-    edits = std::move(next);
-    return true;
-  }
-
-  std::shared_ptr<const DumpLog> log;
-  const Dump *base = nullptr;
-  std::shared_ptr<const Edits> edits;
-  std::optional<llvm::StringMap<Piece>> units;
-  std::shared_ptr<const Snapshot> snapshot;
-  bool stitched = false;
-  uint64_t ops = 1;
-};
-
 class Importer {
 public:
   Importer(const std::shared_ptr<const DumpLog> &log, bool complete)
-      : log(log), complete(complete), befores(orderByPass(*log, true)),
-        afters(orderByPass(*log, false)) {}
+      : log(log), complete(complete), order(orderByPass(*log)),
+        result(std::make_shared<Dump>(readDumpBody(log->dumps.back().chatter))) {}
 
   llvm::Expected<Trace> run() {
-    if (llvm::Error error = checkStepCount(std::max(befores.size(), afters.size())))
+    if (llvm::Error error = checkStepCount(std::max(order.befores.size(), order.afters.size())))
       return error;
     trace.steps.push_back({"input", StepStatus::Skipped});
     readDumps();
+    claimInnerDumps();
     attachAllChatter();
     skipUnfinishedSteps();
     if (!trace.steps.front().ir)
@@ -147,12 +34,14 @@ private:
   /// For each group of `Before` dumps, the group of `After` dumps that ends the same pass.
   llvm::DenseMap<const PassDumps *, const PassDumps *> pairUp() const {
     llvm::DenseMap<const Dump *, std::pair<const PassDumps *, Unit>> groupOf;
-    for (const PassDumps &pass : llvm::concat<const PassDumps>(befores, afters))
+    for (const PassDumps &pass : llvm::concat<const PassDumps>(order.befores, order.afters))
       for (const auto &[unit, dump] : pass.dumps)
         groupOf[dump] = {&pass, pass.nested ? unit : Unit()};
     llvm::DenseMap<const PassDumps *, const PassDumps *> endOf;
     llvm::StringMap<const PassDumps *> begun;
     for (const Dump &dump : log->dumps) {
+      if (order.inner.contains(&dump))
+        continue;
       auto [pass, unit] = groupOf.lookup(&dump);
       const PassDumps *start =
           std::exchange(begun[unit.key()], dump.header.before ? pass : nullptr);
@@ -167,9 +56,9 @@ private:
     ModuleState state(log);
     auto endOf = pairUp();
     llvm::DenseSet<const PassDumps *> paired(llvm::from_range, llvm::make_second_range(endOf));
-    auto after = afters.begin();
+    auto after = order.afters.begin();
     auto takeLoneAfters = [&](const Dump *until) {
-      for (; after != afters.end() &&
+      for (; after != order.afters.end() &&
              (paired.contains(&*after) || after->dumps.front().second < until);
            ++after)
         if (!paired.contains(&*after)) {
@@ -177,12 +66,17 @@ private:
           endStep(state, *after);
         }
     };
-    for (const PassDumps &pass : befores) {
+    for (auto [index, pass] : llvm::enumerate(order.befores)) {
       takeLoneAfters(pass.dumps.front().second);
       Step unlisted, &previous = trace.steps.back().status == StepStatus::Skipped
                                      ? trace.steps.back()
                                      : unlisted;
-      state.apply(pass, previous);
+      bool endsModulePass = &previous != &unlisted && !trace.program.passes.empty() &&
+                            trace.program.passes.back().anchors.empty();
+      if (endsModulePass && pass.nested)
+        endModulePass(state, llvm::ArrayRef(order.befores).drop_front(index), previous);
+      else
+        state.apply(pass, previous);
       if (previous.ir)
         previous.status = StepStatus::Ok;
       if (pass.header().pass.empty())
@@ -195,6 +89,41 @@ private:
     trace.steps.front().changed = false;
     if (trace.steps.size() > 1 && trace.steps.back().status == StepStatus::Skipped)
       takeToolsResult(state);
+  }
+
+  /// Gives `step` its result where the `later` passes start with nested ones.
+  void endModulePass(ModuleState &state, llvm::ArrayRef<PassDumps> later, Step &step) {
+    const PassDumps &next = later.front();
+    if (bool holdsWholeModule = !next.header().scopeOp.empty(); holdsWholeModule)
+      return state.apply({false, {next.dumps.front()}}, step);
+    llvm::ArrayRef<PassDumps> nested = later.take_while(std::mem_fn(&PassDumps::nested));
+    std::shared_ptr<const Dump> frame = result;
+    if (nested.size() < later.size())
+      frame = {log, later[nested.size()].dumps.front().second};
+    if (!frame->whole || !state.applyNewSymbols(nested, frame, step))
+      state.apply(next, step);
+  }
+
+  const Dump *outermost(const Dump *dump) const {
+    while (const Dump *outer = order.inner.lookup(dump).outer)
+      dump = outer;
+    return dump;
+  }
+
+  void claimInnerDumps() {
+    llvm::DenseSet<size_t> noted;
+    for (const Dump &dump : log->dumps) {
+      if (!order.inner.contains(&dump))
+        continue;
+      size_t step = stepOf.lookup(outermost(&dump));
+      stepOf[&dump] = step;
+      if (order.inner.lookup(&dump).inferred && noted.insert(step).second)
+        trace.steps[step].diagnostics.push_back(
+            {Severity::Note, formatText("the dumps of {0} next to this pass are taken as those of "
+                                        "its own pipeline; a log with both Before and After dumps "
+                                        "leaves no doubt",
+                                        dump.header.pass)});
+    }
   }
 
   void addStep(const PassDumps &pass) {
@@ -231,17 +160,14 @@ private:
   /// What the tool writes at its end is the last pass's result.
   void takeToolsResult(ModuleState &state) {
     Step &last = trace.steps.back();
-    Dump result = readDumpBody(log->dumps.back().chatter);
     if (!complete) {
       last.status = StepStatus::Pending;
-    } else if (result.op.empty() || !result.whole) {
+    } else if (result->op.empty() || !result->whole) {
       last.diagnostics.push_back(
           {Severity::Note, "the log shows this pass's input and not its result"});
     } else {
       last.status = StepStatus::Ok;
-      last.changed = state.differsFrom(result);
-      last.ir = std::make_shared<Snapshot>(result.body.str() + "\n");
-      last.ops = result.ops;
+      state.applyResult(result, last);
     }
   }
 
@@ -256,14 +182,13 @@ private:
     for (size_t index = 0; index + 1 < dumps.size(); ++index)
       if (!dumps[index].chatter.empty())
         attach(dumps[index].chatter, &dumps[index], &dumps[index + 1]);
-    attachEnding(dumps.back());
+    attachEnding(*outermost(&dumps.back()));
   }
 
   void attachEnding(const Dump &last) {
     // The tool's own result is no message.
-    Dump result = readDumpBody(last.chatter);
     Step ending{"unknown pass"};
-    bool crashed = attachChatter(ending, result.chatter);
+    bool crashed = attachChatter(ending, result->chatter);
     bool failed = llvm::any_of(ending.diagnostics, [](const Diagnostic &each) {
       return each.severity == Severity::Error;
     });
@@ -306,7 +231,9 @@ private:
 
   std::shared_ptr<const DumpLog> log;
   bool complete;
-  std::vector<PassDumps> befores, afters;
+  PassOrder order;
+  /// What the tool wrote after the last dump.
+  std::shared_ptr<const Dump> result;
   Trace trace;
   llvm::DenseMap<const Dump *, size_t> stepOf;
 };

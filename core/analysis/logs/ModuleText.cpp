@@ -1,5 +1,7 @@
 #include "core/analysis/logs/ModuleText.h"
 
+#include "core/analysis/logs/PastedText.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -39,7 +41,6 @@ llvm::StringMap<llvm::StringRef> nestedUnits(llvm::StringRef op) {
     llvm::StringRef line = rest.split('\n').first;
     rest = rest.substr(line.size() + 1);
     size_t indent = indentOf(line);
-    bool opens = line.ends_with("{");
     // Functions hold no symbols, so only their last line matters.
     bool inContainer = open.empty() || (open.back().unit.op.ends_with("module") &&
                                         indent == open.back().indent + 2);
@@ -53,7 +54,7 @@ llvm::StringMap<llvm::StringRef> nestedUnits(llvm::StringRef op) {
                !line.substr(indent).starts_with("}")) {
       continue;
     }
-    if (!opens) {
+    if (bool opens = line.rtrim().ends_with("{"); !opens) {
       open.back().unit.namesakes = seen[open.back().unit.key()]++;
       units.try_emplace(open.back().unit.key(),
                         op.slice(open.back().start, op.size() - rest.size()));
@@ -74,7 +75,7 @@ public:
     for (llvm::StringRef part : {above, below})
       for (llvm::StringRef line : llvm::split(part, '\n'))
         if (auto [name, value] = line.split(" = "); line.starts_with("#") || line.starts_with("!"))
-          aliases[name] = value;
+          aliases[name] = value.rtrim();
   }
 
   void append(std::string &out, llvm::StringRef text, int depth = 0) {
@@ -118,13 +119,12 @@ void appendIndented(std::string &out, const Piece &piece, size_t indent) {
 bool Piece::sameAs(const Piece &other) const {
   if (ops != other.ops)
     return false;
-  if (dump->body.size() == dump->op.size() && other.dump->body.size() == other.dump->op.size() &&
-      indentOf(text) == indentOf(other.text))
-    return text == other.text;
+  if (dump->body.size() == dump->op.size() && other.dump->body.size() == other.dump->op.size())
+    return sameLines(text, other.text);
   std::string mine, theirs;
   appendIndented(mine, *this, 0);
   appendIndented(theirs, other, 0);
-  return mine == theirs;
+  return sameLines(mine, theirs);
 }
 
 void dropUnrelated(const Dump &later, Replacements &pieces) {

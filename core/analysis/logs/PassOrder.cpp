@@ -1,5 +1,7 @@
 #include "core/analysis/logs/PassOrder.h"
 
+#include "core/analysis/logs/InnerRuns.h"
+
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -37,9 +39,9 @@ class NestedGroup {
 public:
   void add(const Unit &unit, const Dump &dump) { byUnit[unit.key()].emplace_back(unit, &dump); }
 
-  /// `frame` is a dump of the whole module, or null.
-  void flushInto(std::vector<PassDumps> &passes, const Dump *frame) {
-    std::list<PassDumps> merged;
+  /// `frame` is a dump of the whole module, or null. With `inner`, unmarked rounds move there.
+  void flushInto(std::vector<PassDumps> &passes, const Dump *frame, InnerDumps *inner) {
+    std::vector<std::vector<PassDumps>> strands;
     std::optional<llvm::StringMap<llvm::StringRef>> units;
     for (const auto &[key, dumps] : byUnit) {
       Unit next = dumps.front().first;
@@ -48,9 +50,17 @@ public:
         units = nestedUnits(frame->op);
       while (units && units->contains(next.key()))
         ++next.namesakes;
-      for (const UnitDumps &own : dealOut(dumps, next.namesakes))
-        merge(own, merged);
+      for (const UnitDumps &own : dealOut(dumps, next.namesakes)) {
+        strands.emplace_back();
+        for (const auto &entry : own)
+          strands.back().push_back({true, {entry}});
+      }
     }
+    if (inner)
+      takeFixedPointRounds(strands, *inner);
+    std::list<PassDumps> merged;
+    for (const std::vector<PassDumps> &strand : strands)
+      merge(strand, merged);
     llvm::move(merged, std::back_inserter(passes));
     byUnit.clear();
   }
@@ -58,16 +68,17 @@ public:
 private:
   /// With `after-change` a unit shows only some of the passes. Those not seen before go in as late
   /// as its own order allows.
-  static void merge(const UnitDumps &dumps, std::list<PassDumps> &merged) {
+  static void merge(llvm::ArrayRef<PassDumps> strand, std::list<PassDumps> &merged) {
     auto next = merged.begin();
     std::list<PassDumps> unseen;
-    for (const auto &entry : dumps) {
+    for (const PassDumps &own : strand) {
+      const auto &entry = own.dumps.front();
       auto match = std::find_if(next, merged.end(), [&](const PassDumps &pass) {
         return pass.header().pass == entry.second->header.pass &&
                pass.dumps.front().first.op == entry.first.op;
       });
       if (match == merged.end()) {
-        unseen.push_back({true, {entry}});
+        unseen.push_back(own);
         continue;
       }
       merged.splice(match, unseen);
@@ -86,11 +97,7 @@ Unit unitOf(const Dump &dump) {
   return dump.header.isLlvmIr ? Unit() : tilescope::unitOf(dump.op);
 }
 
-} // namespace
-
-std::vector<PassDumps> orderByPass(const DumpLog &log, bool before) {
-  std::vector<PassDumps> passes;
-  NestedGroup group;
+std::vector<PlacedDump> place(const DumpLog &log) {
   // The modules within the last whole one, which tell a nested module from a renamed root.
   const Dump *root = nullptr;
   std::optional<llvm::StringMap<llvm::StringRef>> withinRoot;
@@ -106,24 +113,53 @@ std::vector<PassDumps> orderByPass(const DumpLog &log, bool before) {
     return !withinRoot->contains(unit.key());
   };
 
+  std::vector<PlacedDump> placed;
   for (const Dump &dump : log.dumps) {
     Unit unit = unitOf(dump);
-    bool whole = isRoot(unit, dump);
-    if (whole)
-      group.flushInto(passes, root ? root : &dump);
-    if (whole && !dump.op.empty()) {
+    placed.push_back({unit, &dump, isRoot(unit, dump)});
+    if (placed.back().whole && !dump.op.empty()) {
       root = &dump;
       withinRoot.reset();
     }
-    if (dump.header.before != before)
+  }
+  return placed;
+}
+
+std::vector<PassDumps> groupByPass(llvm::ArrayRef<PlacedDump> dumps, bool before,
+                                   InnerDumps &inner) {
+  // Where a log has both kinds of dump, they have marked the rounds of a pass already.
+  InnerDumps *rounds = isOfOneKind(dumps) ? &inner : nullptr;
+  std::vector<PassDumps> passes;
+  NestedGroup group;
+  const Dump *root = nullptr;
+  for (const auto &[unit, dump, whole] : dumps) {
+    if (inner.contains(dump))
       continue;
     if (whole)
-      passes.push_back({false, {{unit, &dump}}});
+      group.flushInto(passes, root ? root : dump, rounds);
+    if (whole && !dump->op.empty())
+      root = dump;
+    if (dump->header.before != before)
+      continue;
+    if (whole)
+      passes.push_back({false, {{unit, dump}}});
     else
-      group.add(unit, dump);
+      group.add(unit, *dump);
   }
-  group.flushInto(passes, root);
+  group.flushInto(passes, root, rounds);
+  if (rounds)
+    takeFixedPointRounds(passes, *rounds);
   return passes;
+}
+
+} // namespace
+
+PassOrder orderByPass(const DumpLog &log) {
+  std::vector<PlacedDump> dumps = place(log);
+  PassOrder order{.inner = findInnerDumps(dumps)};
+  order.befores = groupByPass(dumps, /*before=*/true, order.inner);
+  order.afters = groupByPass(dumps, /*before=*/false, order.inner);
+  return order;
 }
 
 } // namespace tilescope

@@ -2,6 +2,7 @@
 
 #include "core/analysis/Limits.h"
 #include "core/model/Error.h"
+#include "core/session/feeds/Decoder.h"
 #include "core/session/feeds/MappedFile.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -20,7 +21,7 @@ struct DumpFile {
 
 /// `0_1_canonicalize.mlir` or `module.3.flow.mlir`.
 std::optional<DumpFile> parseName(const std::string &path) {
-  llvm::StringRef name = llvm::sys::path::filename(path);
+  llvm::StringRef name = withoutArchiveSuffix(llvm::sys::path::filename(path));
   if (!name.consume_back(".mlir"))
     return std::nullopt;
   DumpFile file{{}, path};
@@ -67,6 +68,8 @@ llvm::Expected<std::shared_ptr<const DumpLog>> readDumpFolder(const std::string 
   uint64_t total = 0;
   for (const DumpFile &file : files) {
     auto buffer = mapFile(file.path);
+    if (buffer)
+      buffer = decodeBuffer(file.path, *buffer);
     if (!buffer)
       return buffer.takeError();
     if (llvm::Error error = checkInputSize(folder, total += (*buffer)->getBufferSize()))

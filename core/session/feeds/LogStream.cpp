@@ -2,6 +2,7 @@
 
 #include "core/analysis/Limits.h"
 #include "core/model/TraceFile.h"
+#include "core/session/feeds/Decoder.h"
 
 #include <chrono>
 #include <fcntl.h>
@@ -10,18 +11,34 @@
 
 namespace tilescope {
 
-std::shared_ptr<const DumpLog> LogStream::log() {
+void LogStream::findHeaders() {
   if (closed.buffers.empty() && (isBytecode(pending) || isTraceFile(pending)))
-    return nullptr;
-  llvm::StringRef lines = llvm::StringRef(pending).take_front(pending.rfind('\n') + 1);
-  for (size_t at; (at = findDumpHeader(lines, searched)) != llvm::StringRef::npos;
-       searched = lines.find('\n', at))
-    lastHeader = at;
+    return;
+  size_t lastEnd = llvm::StringRef(pending).substr(searched).find_last_of("\r\n");
+  llvm::StringRef lines(pending.data(), searched + (lastEnd + 1));
+  for (llvm::StringRef header = findDumpHeader(lines, lines.begin() + searched); !header.empty();
+       header = findDumpHeader(lines, header.end()))
+    lastHeader = header.begin() - lines.begin();
   searched = lines.size();
+}
+
+llvm::Error LogStream::take(llvm::StringRef bytes) {
+  // What is neither a log nor a trace can only be IR, whose limit is lower.
+  if (size_t size = pending.size() + bytes.size(); size > sourceByteLimit) {
+    findHeaders();
+    if (lastHeader == std::string::npos && !isTraceFile(pending))
+      return checkSourceSize(name, size);
+  }
+  pending += bytes;
+  return llvm::Error::success();
+}
+
+std::shared_ptr<const DumpLog> LogStream::log() {
+  findHeaders();
   if (lastHeader == std::string::npos)
     return nullptr;
   if (lastHeader > 0) {
-    closed.append(llvm::MemoryBuffer::getMemBufferCopy(lines.take_front(lastHeader)));
+    closed.append(llvm::MemoryBuffer::getMemBufferCopy({pending.data(), lastHeader}));
     pending.erase(0, lastHeader);
     searched -= std::exchange(lastHeader, 0);
   }
@@ -38,7 +55,9 @@ Outcome LogStream::read(int pipe, int cancel, double timeoutSeconds, const Publi
   std::vector<char> block(blockSize);
   Clock::time_point lastRead = Clock::now(), nextPublish = lastRead + 100ms;
   bool unpublished = !pending.empty();
-  for (uint64_t total = 0;;) {
+  std::unique_ptr<ByteSink> decoder =
+      makeDecoder(name, [this](llvm::StringRef bytes) { return take(bytes); });
+  while (true) {
     std::array<pollfd, 2> watched{{{cancel, POLLIN}, {pipe, POLLIN}}};
     poll(watched.data(), watched.size(), unpublished || timeoutSeconds > 0 ? 100 : -1);
     if (watched[0].revents)
@@ -46,10 +65,9 @@ Outcome LogStream::read(int pipe, int cancel, double timeoutSeconds, const Publi
     if (watched[1].revents) {
       ssize_t count = ::read(pipe, block.data(), block.size());
       if (count <= 0)
-        return Finished{};
-      if (llvm::Error error = checkInputSize(name, total += count))
+        return toOutcome(decoder->finish());
+      if (llvm::Error error = decoder->write({block.data(), static_cast<size_t>(count)}))
         return toOutcome(std::move(error));
-      pending.append(block.data(), count);
       lastRead = Clock::now();
       unpublished = true;
     } else if (timeoutSeconds > 0 &&

@@ -25,6 +25,9 @@ public:
   const std::string &bytes() const { return pending; }
 
 private:
+  llvm::Error take(llvm::StringRef bytes);
+  void findHeaders();
+
   std::string name;
   /// The dumps that a later header has closed, and the text after them.
   DumpLog closed;

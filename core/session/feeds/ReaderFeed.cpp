@@ -23,7 +23,7 @@ public:
 
   bool update(Trace &trace) override {
     if (live)
-      return live->update(trace);
+      return updateLive(trace);
     if (trace.steps.empty())
       trace = {{{options.path}, {}, {}, {}, false}, {}, {{"input"}}};
     std::unique_lock lock(mutex);
@@ -31,8 +31,9 @@ public:
     lock.unlock();
 
     if (taken.source) {
+      asReported = std::move(taken.source->asReported);
       live = makeLiveFeed(workers, std::move(*taken.source), options, nullptr);
-      return live->update(trace = {});
+      return updateLive(trace = {});
     }
     if (taken.trace)
       trace = std::move(*taken.trace);
@@ -60,6 +61,22 @@ private:
     bool last = false;
   };
 
+  bool updateLive(Trace &trace) {
+    bool changed = live->update(trace);
+    if (!asReported || !live->done() || !live->refusal())
+      return changed;
+    std::string refusal = *live->refusal();
+    llvm::StringRef cause = llvm::StringRef(refusal).rsplit("\nnote: ").second;
+    asReported->choice.notes.push_back("the reproducer is shown and not run: " +
+                                       (cause.empty() ? refusal : cause.str()));
+    asReported->program.dialects = trace.program.dialects;
+    asReported->program.target = trace.program.target;
+    trace = std::move(*asReported);
+    live.reset();
+    hasSteps = finished = true;
+    return true;
+  }
+
   void post(News next) {
     {
       std::lock_guard lock(mutex);
@@ -84,6 +101,7 @@ private:
   OpenOptions options;
   std::string doing;
   std::unique_ptr<TraceFeed> live;
+  std::optional<Trace> asReported;
   std::optional<std::string> refused;
   bool hasSteps = false, finished = false;
 

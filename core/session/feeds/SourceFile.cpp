@@ -3,7 +3,8 @@
 #include "core/analysis/Limits.h"
 #include "core/analysis/PipelineMarks.h"
 #include "core/analysis/lit/RunLine.h"
-#include "core/analysis/logs/DumpScanner.h"
+#include "core/analysis/logs/EmbeddedIr.h"
+#include "core/analysis/logs/PastedText.h"
 #include "core/model/Error.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -70,16 +71,41 @@ static llvm::Expected<std::string> chooseChunk(SourceFile &file, llvm::StringRef
   return withTrueLineNumbers(text, chunks[number - 1]);
 }
 
+/// The IR alone, where `text` has Markdown or a compiler's messages around it.
+static std::optional<std::string> cutOutIr(SourceFile &file, llvm::StringRef text,
+                                           const OpenOptions &options) {
+  if (std::optional<CrashOutput> crash = findCrashOutput(text)) {
+    if (!options.pipeline)
+      file.asReported = importCrashOutput(*crash, file.program.source.name);
+    file.choice.notes.emplace_back("the messages around the reproducer are left out");
+    return std::move(crash->ir);
+  }
+  std::optional<FencedIr> fenced = findFencedIr(text);
+  if (!fenced)
+    return std::nullopt;
+  if (fenced->blocks > 1)
+    file.choice.notes.push_back(
+        formatText("this is the first of {0} code blocks that hold IR", fenced->blocks));
+  return std::move(fenced->ir);
+}
+
 llvm::Expected<SourceFile> readSourceFile(std::string name, llvm::StringRef bytes,
                                           const OpenOptions &options) {
+  if (llvm::Error error = checkSourceSize(name, bytes.size()))
+    return error;
   bytes.consume_front("\xEF\xBB\xBF");
   std::string plain;
-  if (!isBytecode(bytes) && bytes.contains('\033'))
+  if (!isBytecode(bytes) && (bytes.contains('\033') || !bytes.contains('\n')))
     bytes = plain = withoutColoursAndReturns(bytes);
-  if (llvm::Error error = checkSourceLimits(name, bytes))
-    return error;
   SourceFile file{{{std::move(name)}, {}, options.target, options.dialects}};
   Program &program = file.program;
+  std::optional<std::string> ir = isBytecode(bytes) ? std::nullopt : cutOutIr(file, bytes, options);
+  if (ir)
+    bytes = *ir;
+  if (bytes.trim().empty())
+    return makeError("{0} is empty", program.source.name);
+  if (llvm::Error error = checkSourceLimits(program.source.name, bytes))
+    return error;
   static std::atomic<uint64_t> openings = 0;
   program.opening = ++openings;
   // In the window, the pipeline that the user edits may have come from the file.

@@ -15,6 +15,8 @@ struct SourceFile {
   std::optional<std::string> runLine;
   /// What `-verify-diagnostics` would look for.
   std::vector<Expectation> expectations;
+  /// For a compiler's crash output, the steps to show if it cannot be run here.
+  std::optional<Trace> asReported;
 };
 
 llvm::Expected<SourceFile> readSourceFile(std::string name, llvm::StringRef bytes,
