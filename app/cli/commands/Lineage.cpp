@@ -22,10 +22,14 @@ protected:
   }
 
   llvm::Expected<ExitStatus> execute() override {
-    llvm::Expected<RunAtStep> opened = openAtStep(input, stepName, "0");
+    llvm::Expected<RunAtStep> opened =
+        openAtStep(input, stepName, stepName == "last" ? "last" : "0");
     if (!opened)
       return opened.takeError();
     uint32_t step = opened->step.index;
+    // A pass that broke has left no ops to ask about.
+    if (stepName == "last")
+      step = std::min(step, opened->run.trace().lastGoodStep());
     if (line) {
       llvm::Expected<std::vector<OpOrigin>> ops = opened->run.answerTo(OriginsRequest{step});
       if (!ops)
@@ -121,17 +125,20 @@ private:
     if (llvm::Error error = reply.error())
       return error;
     llvm::json::Array passes;
-    for (const auto &[pass, becomes] : reply.answers) {
-      passes.push_back(llvm::json::Object{
-          {"pass", pass}, {"becomes", llvm::json::Array(llvm::map_range(becomes, jsonText))}});
+    for (const auto &[pass, becomes, alone] : reply.answers) {
+      passes.push_back(
+          llvm::json::Object{{"pass", pass},
+                             {"alone", alone},
+                             {"becomes", llvm::json::Array(llvm::map_range(becomes, jsonText))}});
       if (!input.json)
-        llvm::outs() << tinted(Tint::Bold, pass) << (becomes.empty() ? "" : " -> ")
-                     << llvm::join(becomes, ", ") << "\n";
+        llvm::outs() << tinted(Tint::Bold, pass) << (becomes.empty() ? " removes it" : " -> ")
+                     << llvm::join(becomes, ", ")
+                     << (alone ? " (but fails on other ops of this step)" : "") << "\n";
     }
     if (input.json)
       printJson(llvm::json::Object{{"passes", std::move(passes)}});
     else if (reply.answers.empty())
-      llvm::outs() << "No registered lowering pass rewrites this op as it stands.\n";
+      llvm::outs() << "No registered pass lowers this op as it stands.\n";
     return llvm::Error::success();
   }
 };

@@ -106,7 +106,7 @@ void drawLowerings(App &app, Run &run, uint32_t step, uint32_t printedLine) {
   }
   heading("Passes that lower it");
   const auto &reply = run.ask(LoweringsRequest{step, printedLine});
-  for (const auto &[pass, becomes] : reply.answers) {
+  for (const auto &[pass, becomes, alone] : reply.answers) {
     if (link(pass, Font::Code)) {
       std::vector<PassSpec> passes = run.trace().program.passes;
       passes.insert(passes.begin() + step, {{}, pass});
@@ -114,15 +114,17 @@ void drawLowerings(App &app, Run &run, uint32_t step, uint32_t printedLine) {
       app.later([&app, step] { app.stepTo({step + 1}); });
     }
     tooltip("Try it after this step, as a new run");
-    if (!becomes.empty())
-      paragraph("gives " + llvm::join(becomes, ", "), theme().muted, Font::Small);
+    paragraph(becomes.empty() ? "removes it" : "gives " + llvm::join(becomes, ", "), theme().muted,
+              Font::Small);
+    if (alone)
+      paragraph("but fails on other ops of this step", theme().muted, Font::Small);
   }
   if (!reply.done())
     spinner();
   else if (!reply.succeeded())
     paragraph(reply.problem(), theme().bad);
   else if (reply.answers.empty())
-    paragraph("No registered lowering pass rewrites this op as it stands.", theme().muted);
+    paragraph("No registered pass lowers this op as it stands.", theme().muted);
 }
 
 } // namespace tilescope::gui

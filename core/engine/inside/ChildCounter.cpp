@@ -32,27 +32,26 @@ void ChildCounter::patternEnded(const PatternTry &attempt, bool fired) {
   childEnded(child);
 }
 
-void ChildCounter::greedyStarts() { ++greedyDepth; }
+void ChildCounter::driverStarts(Driver) { ++driverDepth; }
 
-void ChildCounter::greedyEnded(Convergence) {
-  --greedyDepth;
+void ChildCounter::driverEnded(Driver, Convergence) {
+  --driverDepth;
   endFold();
 }
 
 void ChildCounter::foldStarts(mlir::Operation *) {
-  if (depth++ == 0 && greedyDepth > 0)
+  if (depth++ == 0 && driverDepth > 0)
     startCandidate();
 }
 
-void ChildCounter::foldEnded(mlir::Operation *op, bool folded) {
-  if (--depth > 0 || greedyDepth == 0 || !folded)
+void ChildCounter::foldEnded(mlir::Operation *op, Folded folded) {
+  if (--depth > 0 || driverDepth == 0 || folded == Folded::No)
     return;
   openFold = nextChild(ChildKind::Fold, "fold", mentionOf(op));
   childFound(*openFold, tries);
 }
 
 void ChildCounter::transformStarts(mlir::Operation *op, const mlir::transform::TransformState &) {
-
   startCandidate();
   transforms.push_back(
       nextChild(ChildKind::Transform, op->getName().getStringRef().str(), mentionOf(op)));
@@ -62,7 +61,6 @@ void ChildCounter::transformStarts(mlir::Operation *op, const mlir::transform::T
 
 void ChildCounter::transformEnded(mlir::Operation *, const mlir::transform::TransformState &,
                                   bool succeeded) {
-
   Child child = std::move(transforms.back());
   transforms.pop_back();
   counts.pop_back();

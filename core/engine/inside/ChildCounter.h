@@ -4,16 +4,16 @@
 
 namespace tilescope {
 
-/// Numbers the children of a pass: its transform ops, the patterns that fire and the folds of the
-/// greedy driver. What happens within a pattern belongs to that pattern.
+/// Numbers the children of a pass: its transform ops, the patterns that fire and the folds of a
+/// driver. What happens within a pattern belongs to that pattern.
 class ChildCounter : public Observer {
 public:
   void patternStarts(const PatternTry &attempt) override;
   void patternEnded(const PatternTry &attempt, bool fired) override;
-  void greedyStarts() override;
-  void greedyEnded(Convergence) override;
+  void driverStarts(Driver) override;
+  void driverEnded(Driver, Convergence) override;
   void foldStarts(mlir::Operation *op) override;
-  void foldEnded(mlir::Operation *op, bool folded) override;
+  void foldEnded(mlir::Operation *op, Folded folded) override;
   void transformStarts(mlir::Operation *op, const mlir::transform::TransformState &) override;
   void transformEnded(mlir::Operation *op, const mlir::transform::TransformState &,
                       bool succeeded) override;
@@ -27,6 +27,7 @@ protected:
   virtual void childEnded(const Child &child) {}
 
   bool withinChild() const { return depth > 0; }
+  bool withinDriver() const { return driverDepth > 0; }
   /// The innermost transform op that is running, or null.
   const Child *runningTransform() const {
     return transforms.empty() ? nullptr : &transforms.back();
@@ -42,7 +43,7 @@ private:
   std::vector<Child> transforms;
   std::optional<Child> openFold;
   uint64_t tries = 0;
-  int depth = 0, greedyDepth = 0;
+  int depth = 0, driverDepth = 0;
 };
 
 } // namespace tilescope

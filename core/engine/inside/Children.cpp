@@ -31,9 +31,22 @@ public:
       return;
     size_t first = unsettled.pop_back_val();
     if (!kept)
-      for (Child &child : llvm::drop_begin(answer.children, first))
-        child.undone = true;
+      undoFrom(first);
   }
+
+  void foldEnded(mlir::Operation *op, Folded folded) override {
+    size_t before = answer.children.size();
+    ChildCounter::foldEnded(op, folded);
+    if (folded == Folded::ToValues && answer.children.size() > before)
+      foldedAway[op] = before;
+  }
+  void patternStarts(const PatternTry &attempt) override {
+    if (attempt.converting)
+      undoFoldOf(attempt.op);
+    ChildCounter::patternStarts(attempt);
+  }
+  void conversionGaveUp(mlir::Operation *op) override { undoFoldOf(op); }
+  void opDestroyed(mlir::Operation *op) override { foldedAway.erase(op); }
 
   void transformStarts(mlir::Operation *op, const mlir::transform::TransformState &state) override {
     size_t before = answer.children.size();
@@ -62,6 +75,19 @@ public:
   }
 
 private:
+  void undoFrom(size_t first) {
+    for (Child &child : llvm::drop_begin(answer.children, first))
+      child.undone = true;
+  }
+
+  /// Conversion goes on with an op that it has folded away only after taking the fold back.
+  void undoFoldOf(mlir::Operation *op) {
+    if (auto fold = foldedAway.find(op); fold != foldedAway.end()) {
+      undoFrom(fold->second);
+      foldedAway.erase(fold);
+    }
+  }
+
   void childFound(const Child &child, uint64_t) override {
     if (answer.children.size() == childLimit)
       finish(formatText("only the first {0} are listed", childLimit));
@@ -91,6 +117,7 @@ private:
   const IsolatedLink &link;
   InsideRequest::Answer answer;
   llvm::SmallVector<size_t> unsettled, openTransforms;
+  llvm::DenseMap<mlir::Operation *, size_t> foldedAway;
   llvm::DenseSet<mlir::Value> usable;
 };
 

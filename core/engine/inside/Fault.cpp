@@ -1,12 +1,13 @@
 // Serves FaultRequest.
 #include "core/engine/Job.h"
-#include "core/engine/inside/ChildCounter.h"
+#include "core/engine/inside/Breakage.h"
+#include "core/engine/inside/FlightRecord.h"
+#include "core/engine/inside/Lowerings.h"
 #include "core/engine/inside/Watching.h"
-#include "core/model/requests/WhyRequest.h"
 
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
 
-#include <chrono>
 #include <sys/mman.h>
 
 namespace tilescope {
@@ -14,47 +15,47 @@ namespace {
 
 using Answer = FaultRequest::Answer;
 
-/// What a pass is in the middle of, in memory that outlives its crash.
-struct FlightRecord {
-  struct Work {
-    std::array<char, 200> name, op;
-    uint32_t line;
-
-    void set(llvm::StringRef newName, const OpMention &newOp) {
-      std::snprintf(name.data(), name.size(), "%s", newName.str().c_str());
-      std::snprintf(op.data(), op.size(), "%s", newOp.name.c_str());
-      line = newOp.line;
-    }
-    void clear() { name[0] = 0; }
-    explicit operator bool() const { return name[0]; }
-    OpMention mention() const { return {op.data(), line}; }
-  };
-  Work pattern, transform;
+/// How a pass went wrong, before it is known whether its IR was sound until then.
+struct Symptom {
+  Answer answer;
+  /// The turn at whose start to verify the IR, or 0.
+  uint64_t suspectTurn = 0;
+  std::string errors;
+  /// The verifier's complaint is all that went wrong.
+  bool rejected = false;
+  /// `answer.op` could not be legalized.
+  bool illegal = false;
 };
 
-/// Watches a pass for a pattern that keeps firing, an op that cannot be legalized, a transform op
-/// that fails and, if asked to, the child that breaks the IR.
-class Investigator : public ChildCounter {
+/// Watches a pass for its errors, a pattern that keeps firing, an op that cannot be legalized and a
+/// transform op that fails.
+class Investigator : public TurnCounter {
 public:
-  Investigator(mlir::ModuleOp module, const FaultRequest &request, bool verifying,
-               FlightRecord &record, const IsolatedLink &link)
-      : module(module), request(request), verifying(verifying), record(record), link(link) {}
+  Investigator(mlir::ModuleOp module, const FaultRequest &request, FlightRecord &record,
+               const IsolatedLink &link)
+      : request(request), record(record), link(link) {
+    module->walk([&](mlir::Operation *) { ++opsAtStart; });
+  }
 
   bool wantsReasons() const override { return true; }
 
   void patternStarts(const PatternTry &attempt) override {
-    if (!withinChild()) {
-      record.pattern.set(readableName(attempt.pattern), attempt.mention());
+    if (!withinChild() && !(record.eraser && attempt.op == subject)) {
+      record.eraser.reset();
+      subject = attempt.op;
+      subjectErased = false;
       neighbour = attempt.op->getPrevNode();
-      noteScope(attempt.converting ? nullptr : attempt.op);
     }
-    ChildCounter::patternStarts(attempt);
+    TurnCounter::patternStarts(attempt);
   }
 
   void patternEnded(const PatternTry &attempt, bool fired) override {
-    ChildCounter::patternEnded(attempt, fired);
-    if (!withinChild())
-      record.pattern.clear();
+    SharedTurn ending = record.running;
+    TurnCounter::patternEnded(attempt, fired);
+    if (subjectErased && !fired && !withinChild()) {
+      record.eraser = record.eraser.value_or(ending);
+      return;
+    }
     // A pattern that leaves ops behind has the greedy driver remove them, which passes for
     // progress.
     mlir::Operation *litter = fired || withinChild() ? nullptr : attempt.op->getPrevNode();
@@ -72,245 +73,234 @@ public:
       declined[attempt.op].push_back(
           {{request.step},
            readableName(attempt.pattern),
-           formatText("it matched, but then '{0}' could not be legalized", illegal.op.name)});
+           formatText("it matched, but then '{0}' could not be legalized", givenUp.op.name)});
   }
 
   void conversionGaveUp(mlir::Operation *op) override {
-    illegal = {"", "", mentionOf(op), std::nullopt, declined.lookup(op)};
+    givenUp = {"", "", mentionOf(op), std::nullopt, declined.lookup(op)};
     declined.erase(op);
-  }
-
-  void opCreated(const PatternTry &, mlir::Operation *op) override {
-    if (verifying)
-      unclaimed.push_back(op);
   }
 
   void opDestroyed(mlir::Operation *op) override {
     declined.erase(op);
-    makers.erase(op);
-    llvm::erase(unclaimed, op);
-    breakers.erase(op);
-    if (op == scope)
-      scope = nullptr;
+    subjectErased |= op == subject;
   }
 
-  void foldStarts(mlir::Operation *op) override {
-    bool outermost = !withinChild();
-    ChildCounter::foldStarts(op);
-    if (outermost) {
-      record.pattern.set("fold", mentionOf(op));
-      noteScope(op);
-    }
-  }
-
-  void foldEnded(mlir::Operation *op, bool folded) override {
-    ChildCounter::foldEnded(op, folded);
-    if (!withinChild())
-      record.pattern.clear();
-  }
-
-  void greedyStarts() override {
+  void driverStarts(Driver driver) override {
     if (!withinChild())
       firings.clear();
-    ChildCounter::greedyStarts();
+    TurnCounter::driverStarts(driver);
   }
 
-  void greedyEnded(Convergence convergence) override {
-    ChildCounter::greedyEnded(convergence);
+  void driverEnded(Driver driver, Convergence convergence) override {
+    TurnCounter::driverEnded(driver, convergence);
+    if (!withinChild())
+      record.eraser.reset();
     if (convergence == Convergence::Reached || withinChild() || firings.empty())
       return;
-    restless =
-        keepsFiring(convergence == Convergence::Limited ? "stops at its limit before it converges"
-                                                        : "does not converge");
     restlessByDesign = convergence == Convergence::Limited;
+    restless = keepsFiring(restlessByDesign ? "stops at its limit before it converges"
+                                            : "does not converge");
+  }
+
+  void diagnosed(const Diagnostic &diagnostic) {
+    if (diagnostic.severity != Severity::Error)
+      return;
+    if (!firstError)
+      firstError = turn();
+    if (fatal)
+      return;
+    // Conversion also gives up on ops that may stay, so the error has to name this one.
+    std::string refusal = formatText("failed to legalize operation '{0}'", givenUp.op.name);
+    if (turn().actor == Actor::Verifier)
+      fatal = Symptom{.suspectTurn = turn().number, .rejected = true};
+    else if (llvm::StringRef(diagnostic.message).contains(refusal))
+      fatal = Symptom{
+          .answer = explainIllegal(givenUp), .suspectTurn = turn().lastSettled, .illegal = true};
   }
 
   /// The verdict once the pass has returned.
-  Answer conclude(const std::string &failure) {
-    if (failure.empty())
-      return restlessByDesign ? Answer() : restless;
-    if (std::string problem = verificationError(module); !problem.empty())
-      return blameInvalidIr(problem);
-    if (llvm::StringRef(failure).contains("failed to legalize") && !illegal.op.name.empty()) {
-      llvm::stable_sort(illegal.attempts,
-                        [](auto &a, auto &b) { return a.reason.empty() < b.reason.empty(); });
-      illegal.explanation = formatText(
-          illegal.attempts.empty() ? "{0} must be converted, and the pass has no pattern for it."
-                                   : "{0} must be converted, and no pattern did so.",
-          illegal.op.text());
-      return illegal;
-    }
-    if (failedTransform && (restless.explanation.empty() || restlessByDesign))
-      return blame(*failedTransform, formatText("{0} failed.", failedTransform->op.text()));
-    return restless;
+  Symptom conclude(bool failed) const {
+    if (!failed)
+      return {restlessByDesign ? Answer() : restless};
+    if (fatal)
+      return *fatal;
+    uint64_t suspectTurn = firstError ? firstError->lastSettled : 0;
+    if (firstError && (firstError->actor == Actor::Pattern || firstError->actor == Actor::Fold))
+      return {blame(*firstError, formatText("The first error comes from {0}.", firstError->who())),
+              suspectTurn};
+    if (!restless.explanation.empty() && !restlessByDesign)
+      return {restless};
+    if (failedTransform)
+      return {blameChild(*failedTransform, formatText("{0} failed.", failedTransform->op.text())),
+              suspectTurn};
+    return {firstError ? Answer() : restless, suspectTurn};
   }
 
 private:
-  void childFound(const Child &child, uint64_t) override {
-    if (child.kind == ChildKind::Transform)
-      record.transform.set(child.name, child.op);
-  }
-
-  void childEnded(const Child &child) override {
-    if (child.kind == ChildKind::Transform) {
-      if (const Child *outer = runningTransform())
-        record.transform.set(outer->name, outer->op);
-      else
-        record.transform.clear();
-      if (!child.undone || !failedTransform)
-        failedTransform = child.undone ? std::optional(child) : std::nullopt;
-      scope = module;
-    } else {
-      noteFiring(child);
-    }
-    if (verifying)
-      verifyAfter(child);
-    unclaimed.clear();
-  }
-
-  void noteFiring(const Child &child, std::string litter = {}) {
-    Firings &noted = firings[child.name];
-    noted = {noted.count + 1, child, std::move(litter)};
-
-    // Stop a little before the time is up, to say what the pass is doing.
-    std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
-    if (request.patienceSeconds > 0 && spent.count() > request.patienceSeconds / 2 &&
-        !firings.empty()) {
-      link.send(encode(keepsFiring("has not converged")));
-      link.finish();
-    }
-  }
-
-  /// A rewrite stays within the nearest op that is isolated from above.
-  void noteScope(mlir::Operation *op) {
-    scope =
-        op && verifying ? op->getParentWithTrait<mlir::OpTrait::IsIsolatedFromAbove>() : nullptr;
-  }
-
-  /// IR may be invalid for a while, so the culprit is the child after which it stays so.
-  void verifyAfter(const Child &child) {
-    for (mlir::Operation *op : unclaimed)
-      makers[op] = child;
-    if (!scope)
-      return;
-    if (!verificationError(scope).empty())
-      breakers.try_emplace(scope, child);
-    else if (scope == module)
-      breakers.clear();
-    else
-      breakers.erase(scope);
-  }
-
-  Answer blame(const Child &child, std::string explanation) const {
-    return {std::move(explanation), child.name, child.op,
-            child.path.empty() ? std::nullopt : std::optional(StepRef{request.step, child.path})};
-  }
-
-  Answer blameInvalidIr(const std::string &problem) {
-    if (!verifying)
-      return {"invalid"};
-    std::optional<Child> culprit;
-    if (!breakers.empty())
-      culprit = breakers.front().second;
-    // Conversion's IR cannot be verified on the way, so look for who made an op that is invalid.
-    module->walk([&](mlir::Operation *op) {
-      if (!culprit && makers.contains(op) && !verificationError(op, /*recursively=*/false).empty())
-        culprit = makers[op];
-    });
-    if (!culprit)
-      return {"The pass's own code, and none of its patterns, leaves invalid IR: " + problem};
-    std::string who = culprit->kind == ChildKind::Transform
-                          ? culprit->op.text()
-                          : formatText("{0} on {1}", culprit->name, culprit->op.text());
-    return blame(*culprit, formatText("The IR first fails verification after {0}, step {1}: {2}",
-                                      who, StepRef{request.step, culprit->path}.text(), problem));
-  }
-
-  Answer keepsFiring(llvm::StringRef verdict) const {
-    const Firings &most = std::ranges::max_element(firings, {}, [](const auto &each) {
-                            return each.second.count;
-                          })->second;
-    return blame(most.last,
-                 formatText("The pass {0}: {1} keeps firing on {2}, {3} times so far.{4}", verdict,
-                            most.last.name, most.last.op.text(), most.count,
-                            most.litter.empty() ? "" : " Each time it " + most.litter + "."));
-  }
-
   struct Firings {
     uint64_t count = 0;
+    /// How many firings of any pattern there had been at its last.
+    uint64_t lastAt = 0;
     Child last;
     /// What a pattern that changes the IR without succeeding does.
     std::string litter;
   };
 
-  mlir::ModuleOp module;
+  void turnStarts(const Turn &) override {
+    record.running.set(turn());
+    record.since = Clock::now();
+  }
+
+  void childEnded(const Child &child) override {
+    if (child.kind != ChildKind::Transform)
+      noteFiring(child);
+    else if (!child.undone || !failedTransform)
+      failedTransform = child.undone ? std::optional(child) : std::nullopt;
+  }
+
+  void noteFiring(const Child &child, std::string litter = {}) {
+    Firings &noted = firings[child.name];
+    noted = {noted.count + 1, ++record.rewrites, child, std::move(litter)};
+
+    // Stop before the time is up if the size of the IR cannot account for so many rewrites.
+    bool goesRound = noted.count > 2 * opsAtStart + 100;
+    if (goesRound && request.patienceSeconds > 0 &&
+        secondsSince(started) > request.patienceSeconds / 2) {
+      link.send(encode(Symptom{keepsFiring("has not converged")}));
+      link.finish();
+    }
+  }
+
+  static Answer explainIllegal(Answer illegal) {
+    llvm::stable_sort(illegal.attempts,
+                      [](auto &a, auto &b) { return a.reason.empty() < b.reason.empty(); });
+    illegal.explanation = formatText(
+        illegal.attempts.empty() ? "{0} must be converted, and the pass has no pattern for it."
+                                 : "{0} must be converted, and no pattern did so.",
+        illegal.op.text());
+    return illegal;
+  }
+
+  Answer blameChild(const Child &child, std::string explanation) const {
+    return {std::move(explanation), child.name, child.op,
+            child.path.empty() ? std::nullopt : std::optional(StepRef{request.step, child.path})};
+  }
+
+  Answer keepsFiring(llvm::StringRef verdict) const {
+    // A pattern that had much to do at first, and has finished, is not at fault.
+    constexpr uint64_t recentFirings = 8;
+    const Firings &most = std::ranges::max_element(firings, {}, [&](const auto &each) {
+                            bool recent = each.second.lastAt + recentFirings > record.rewrites;
+                            return std::pair(recent, each.second.count);
+                          })->second;
+    return blameChild(most.last,
+                      formatText("The pass {0}: {1} keeps firing on {2}, {3} times so far.{4}",
+                                 verdict, most.last.name, most.last.op.text(), most.count,
+                                 most.litter.empty() ? "" : " Each time it " + most.litter + "."));
+  }
+
   const FaultRequest &request;
-  bool verifying;
   FlightRecord &record;
   const IsolatedLink &link;
-  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  Clock::time_point started = Clock::now();
+  uint64_t opsAtStart = 0;
 
   llvm::DenseMap<mlir::Operation *, std::vector<Attempt>> declined;
-  Answer illegal, restless;
+  Answer givenUp, restless;
   bool restlessByDesign = false;
   std::map<std::string, Firings> firings;
   std::optional<Child> failedTransform;
-  /// What the running pattern may change, and the op before the one that it is tried on.
-  mlir::Operation *scope = nullptr, *neighbour = nullptr;
-  llvm::SmallVector<mlir::Operation *> unclaimed;
-  llvm::DenseMap<mlir::Operation *, Child> makers;
-  llvm::MapVector<mlir::Operation *, Child> breakers;
+  std::optional<Turn> firstError;
+  /// The first error that is sure to fail the pass.
+  std::optional<Symptom> fatal;
+  /// The op that the running pattern is tried on, and the one before it.
+  mlir::Operation *subject = nullptr, *neighbour = nullptr;
+  bool subjectErased = false;
 };
 
-Answer readWreck(const FlightRecord &record, const Outcome &outcome) {
-  const char *verb = std::holds_alternative<TimedOut>(outcome) ? "hangs" : "crashes";
-  std::string script = record.transform ? record.transform.mention().text() : "";
-  if (record.pattern)
-    return {formatText("It {0} in {1} on {2}{3}.", verb, record.pattern.name.data(),
-                       record.pattern.mention().text(),
-                       script.empty() ? "" : ", applied by " + script),
-            record.pattern.name.data(), record.pattern.mention()};
-  if (record.transform)
-    return {formatText("It {0} in {1}.", verb, script), record.transform.name.data(),
-            record.transform.mention()};
-  return {formatText("It {0} in the pass's own code, outside any pattern.", verb)};
+Symptom readWreck(const FlightRecord &record, const Outcome &outcome) {
+  const auto *timedOut = std::get_if<TimedOut>(&outcome);
+  if (timedOut && secondsSince(record.since) < timedOut->seconds / 2)
+    return {{formatText("The pass is still at work after {0:F1} s and {1} rewrites. No pattern has "
+                        "hung or gone round in circles by then.",
+                        timedOut->seconds, record.rewrites)}};
+  if (record.eraser && !timedOut) {
+    Turn eraser = record.eraser->turn();
+    return {blame(eraser, formatText("{0} erases that op and then declines. The driver goes on "
+                                     "with the erased op, and crashes.",
+                                     eraser.who()))};
+  }
+  Turn turn = record.running.turn();
+  std::string where = turn.who();
+  if (!turn.script.name.empty() && turn.actor != Actor::Transform)
+    where += ", applied by " + turn.script.text();
+  std::string explanation = timedOut ? formatText("It hangs, or is slow, in {0}.", where)
+                                     : formatText("It crashes in {0}.", where);
+  return {blame(turn, explanation), turn.lastSettled};
 }
 
-llvm::Expected<Answer> investigate(Replay &replay, const FaultRequest &request, bool verifying) {
+llvm::Expected<Symptom> investigate(Replay &replay, const FaultRequest &request) {
   void *page = mmap(nullptr, sizeof(FlightRecord), PROT_READ | PROT_WRITE,
                     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (page == MAP_FAILED)
     return makeError("out of memory");
   llvm::scope_exit unmap([&] { munmap(page, sizeof(FlightRecord)); });
-  auto &record = *new (page) FlightRecord{};
+  auto &record = *new (page) FlightRecord;
 
   auto run = [&](mlir::ModuleOp module, const IsolatedLink &link) -> llvm::Error {
-    Investigator investigator(module, request, verifying, record, link);
-    std::string failure =
-        llvm::toString(observe(investigator, [&] { return replay.runPass(request.step, module); }));
-    link.send(encode(investigator.conclude(failure)));
+    Investigator investigator(module, request, record, link);
+    auto sink = [&](const Diagnostic &diagnostic) { investigator.diagnosed(diagnostic); };
+    std::string errors = llvm::toString(
+        observe(investigator, [&] { return replay.runPass(request.step, module, sink); }));
+    Symptom symptom = investigator.conclude(!errors.empty());
+    symptom.errors = errors;
+    link.send(encode(symptom));
     link.finish();
   };
   llvm::Expected<IsolatedResult> result =
       isolateBefore(replay, request.step, run, request.patienceSeconds);
   if (!result)
     return result.takeError();
-  if (result->messages.empty())
-    return readWreck(record, result->outcome);
-  return decode<Answer>(result->messages.front());
+  if (!result->messages.empty())
+    return decode<Symptom>(result->messages.front());
+  if (std::holds_alternative<Failed>(result->outcome))
+    return toError(result->outcome, "the replay");
+  return readWreck(record, result->outcome);
+}
+
+/// Names the passes that would have taken an illegal op out of the way.
+std::string remedyFor(Replay &replay, uint32_t step, const OpMention &illegal) {
+  mlir::ModuleOp module = llvm::cantFail(replay.viewAt(step - 1));
+  mlir::Operation *op = nullptr;
+  module->walk([&](mlir::Operation *each) {
+    if (!op && each->getName().getStringRef() == illegal.name && mentionOf(each) == illegal)
+      op = each;
+  });
+  std::vector<std::string> passes = op ? ownLoweringsOf(module, op) : std::vector<std::string>();
+  return passes.empty() ? "" : formatText(" It is lowered by {0}.", llvm::join(passes, ", or "));
 }
 
 llvm::Error findFault(const FaultRequest &request, Job &job) {
   llvm::Expected<Replay &> replay = job.replay();
   if (!replay)
     return replay.takeError();
-  // Verifying after each rewrite is slow, so it waits until the IR is known to end up invalid.
-  llvm::Expected<Answer> answer = investigate(*replay, request, false);
-  if (answer && answer->explanation == "invalid")
-    answer = investigate(*replay, request, true);
-  if (!answer)
-    return answer.takeError();
-  job.send(*answer);
+  llvm::Expected<Symptom> symptom = investigate(*replay, request);
+  if (!symptom)
+    return symptom.takeError();
+  Answer answer = symptom->answer;
+  if (std::optional<Answer> cause =
+          explainInvalidIr(*replay, request, symptom->suspectTurn, symptom->errors)) {
+    if (!symptom->rejected)
+      cause->explanation =
+          answer.explanation.empty()
+              ? "The IR was invalid before the error. " + cause->explanation
+              : answer.explanation + " But the IR was invalid before that. " + cause->explanation;
+    answer = std::move(*cause);
+  } else if (symptom->illegal) {
+    answer.explanation += remedyFor(*replay, request.step, answer.op);
+  }
+  job.send(answer);
   return llvm::Error::success();
 }
 

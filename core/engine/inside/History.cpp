@@ -2,14 +2,15 @@
 
 #include "core/engine/Job.h"
 #include "core/engine/PrintedModule.h"
+#include "core/engine/inside/Links.h"
 #include "core/engine/inside/Observer.h"
 #include "core/engine/inside/OriginTags.h"
+#include "core/engine/inside/Twins.h"
 #include "core/engine/inside/Watching.h"
 
 namespace tilescope {
 namespace {
 
-constexpr auto noOp = static_cast<OpId>(UINT32_MAX);
 constexpr size_t reasonLengthLimit = 1000;
 
 size_t indexOf(OpId id) { return static_cast<size_t>(id); }
@@ -21,18 +22,26 @@ public:
   bool wantsReasons() const override { return true; }
 
   void patternEnded(const PatternTry &attempt, bool fired) override {
+    matchedRegion.pop_back();
+    // A pattern that moves an op out of a region often gives the copy the region's location.
+    for (mlir::Operation *made : besideRegion.takeVector())
+      if (mlir::Operation *twin = twinInRegion(made))
+        made->setLoc(twin->getLoc());
     // Conversion says only later whether a rewrite stands.
     if (!fired)
       note(attempt, llvm::StringRef(attempt.reason).take_front(reasonLengthLimit), false);
   }
-  void patternStarts(const PatternTry &attempt) override { subjects.try_emplace(attempt.op); }
+  void patternStarts(const PatternTry &attempt) override {
+    subjects.try_emplace(attempt.op);
+    matchedRegion.push_back(attempt.op->getNumRegions() > 0 && !attempt.converting);
+  }
   void patternSettled(const PatternTry &attempt, bool kept) override {
     note(attempt,
          kept ? "" : formatText("it matched, but then '{0}' could not be legalized", stuckOp),
          kept);
   }
-  void foldEnded(mlir::Operation *op, bool folded) override {
-    if (OpId id = folded ? idOf(op) : noOp; id != noOp)
+  void foldEnded(mlir::Operation *op, Folded folded) override {
+    if (OpId id = folded != Folded::No ? idOf(op) : noOp; id != noOp)
       step.tries.push_back({id, intern("fold"), intern(""), 1, true, false});
   }
   void conversionGaveUp(mlir::Operation *op) override { stuckOp = op->getName().getStringRef(); }
@@ -42,9 +51,12 @@ public:
       if (originsOf(part->getLoc()).empty())
         part->setLoc(attempt.location);
     });
+    if (matchedRegion.back() && op->getLoc() == attempt.location)
+      besideRegion.insert(op);
   }
 
   void opDestroyed(mlir::Operation *op) override {
+    besideRegion.remove(op);
     auto found = subjects.find(op);
     if (found == subjects.end())
       return;
@@ -60,16 +72,14 @@ public:
     auto firstNew = static_cast<OpId>(opCount);
     for (mlir::Operation *op : ops)
       step.present.push_back({identify(op), printed.lineOf(op)});
-    if (firstNew != OpId{0}) {
-      linkNewOps(ops, firstNew);
-      linkReplacedOps(ops, firstNew);
-    }
+    auto ids = [&](mlir::Operation *op) { return idOf(op); };
+    if (firstNew != OpId{0})
+      step.links = linkOps(previous, ops, firstNew, ids);
 
     previous.clear();
     for (mlir::Operation *op : ops) {
       tagOrigin(op, idOf(op));
-      previous.push_back(
-          {idOf(op), op->getName(), op->hasTrait<mlir::OpTrait::ConstantLike>(), definersOf(op)});
+      previous.push_back(rememberOp(op, ids));
     }
     return takeTries();
   }
@@ -86,13 +96,6 @@ private:
   struct Subject {
     OpId id = noOp;
     llvm::SmallVector<History::Try, 0> tries;
-  };
-  /// An op as the step before had it.
-  struct Previous {
-    OpId id;
-    mlir::OperationName name;
-    bool isConstant;
-    llvm::SmallVector<OpId, 3> definers;
   };
 
   uint32_t intern(llvm::StringRef text) {
@@ -137,14 +140,25 @@ private:
     }
   }
 
+  /// The LLVM dialect has no index type, so only its origin tells such an op from work on data.
+  bool computesAddress(mlir::Operation *op) const {
+    llvm::SmallVector<OpId, 2> origins = originsOf(op->getLoc());
+    return op->getName().getDialectNamespace() == "llvm" && op->getNumResults() == 1 &&
+           op->getResult(0).getType().isInteger() && !origins.empty() &&
+           llvm::all_of(origins, [&](OpId origin) {
+             return arithmetic[indexOf(origin)] == Arithmetic::None;
+           });
+  }
+
   OpId identify(mlir::Operation *op) {
     Subject &subject = subjects[op];
     if (subject.id == noOp) {
       subject.id = static_cast<OpId>(opCount++);
       names.push_back(op->getName());
+      arithmetic.push_back(computesAddress(op) ? Arithmetic::None : arithmeticOf(op));
       OpMention mention = mentionOf(op);
-      fresh.ops.push_back(
-          {intern(mention.name), mention.line, op->hasTrait<mlir::OpTrait::ConstantLike>()});
+      fresh.ops.push_back({intern(mention.name), mention.line,
+                           op->hasTrait<mlir::OpTrait::ConstantLike>(), arithmetic.back()});
     }
     return subject.id;
   }
@@ -154,76 +168,16 @@ private:
     return found == subjects.end() ? noOp : found->second.id;
   }
 
-  llvm::SmallVector<OpId, 3> definersOf(mlir::Operation *op) const {
-    return llvm::map_to_vector<3>(op->getOperands(),
-                                  [&](mlir::Value value) { return idOf(value.getDefiningOp()); });
-  }
-
-  /// A new op comes from the ops that its location names, or else probably from where its user
-  /// does.
-  void linkNewOps(llvm::ArrayRef<mlir::Operation *> ops, OpId firstNew) {
-    llvm::DenseMap<mlir::Operation *, OpId> guessed;
-    auto originOf = [&](mlir::Operation *op) {
-      if (!op || idOf(op) < firstNew)
-        return idOf(op);
-      llvm::SmallVector<OpId, 2> origins = originsOf(op->getLoc());
-      return origins.empty() ? guessed.lookup_or(op, noOp) : origins.front();
-    };
-    for (mlir::Operation *op : llvm::reverse(ops)) {
-      if (idOf(op) < firstNew)
-        continue;
-      llvm::SmallVector<OpId, 2> origins = originsOf(op->getLoc());
-      for (OpId origin : origins)
-        step.links.push_back({origin, idOf(op), false});
-      if (!origins.empty() || op->hasTrait<mlir::OpTrait::ConstantLike>())
-        continue;
-      OpId guess = op->use_empty() ? noOp : originOf(*op->user_begin());
-      for (mlir::Operation *parent = op->getParentOp(); guess == noOp && parent;
-           parent = parent->getParentOp())
-        guess = originOf(parent);
-      guessed[op] = guess;
-      step.links.push_back({guess, idOf(op), true});
-    }
-  }
-
-  /// An op that is gone became whatever its users use now. That covers CSE and folding.
-  void linkReplacedOps(llvm::ArrayRef<mlir::Operation *> ops, OpId firstNew) {
-    llvm::DenseMap<OpId, mlir::Operation *> present;
-    for (mlir::Operation *op : ops)
-      present[idOf(op)] = op;
-    llvm::DenseSet<OpId> hasHeir;
-    for (const History::Link &link : step.links)
-      hasHeir.insert(link.from);
-
-    // Users come before their operands here, so a chain of merged ops is followed to its start.
-    llvm::DenseMap<OpId, std::pair<mlir::Operation *, bool>> replacement;
-    for (const Previous &user : llvm::reverse(previous)) {
-      auto [now, guess] = present.contains(user.id) ? std::pair(present[user.id], false)
-                                                    : replacement.lookup(user.id);
-      if (!now)
-        continue;
-      if (idOf(now) != user.id && !hasHeir.contains(user.id) && !(guess && user.isConstant))
-        step.links.push_back({user.id, idOf(now), guess});
-      // A new op of the same name may have its operands from anywhere.
-      bool alike = !guess && idOf(now) < firstNew && now->getName() == user.name &&
-                   now->getNumOperands() == user.definers.size();
-      for (auto [position, definer] : llvm::enumerate(user.definers)) {
-        if (definer == noOp || present.contains(definer))
-          continue;
-        if (!alike) // It was probably absorbed along with its user.
-          replacement.try_emplace(definer, now, true);
-        else if (mlir::Operation *instead = now->getOperand(position).getDefiningOp())
-          replacement[definer] = {instead, false};
-      }
-    }
-  }
-
   History fresh;
   History::Step step;
   llvm::StringMap<uint32_t> textIndex;
   llvm::DenseMap<mlir::Operation *, Subject> subjects;
-  std::vector<Previous> previous;
+  std::vector<FormerOp> previous;
+  /// The ops that the running pattern has made with the location of a region op that it matched.
+  llvm::SmallSetVector<mlir::Operation *, 8> besideRegion;
+  llvm::SmallVector<bool> matchedRegion;
   std::vector<mlir::OperationName> names;
+  std::vector<Arithmetic> arithmetic;
   llvm::StringRef stuckOp;
   uint32_t opCount = 0;
 };

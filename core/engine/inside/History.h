@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/inside/Arithmetic.h"
 #include "core/model/requests/WhyRequest.h"
 
 #include "llvm/Support/Error.h"
@@ -18,6 +19,7 @@ struct History {
     uint32_t name = 0;
     uint32_t sourceLine = 0;
     bool isConstant = false;
+    Arithmetic arithmetic = Arithmetic::None;
   };
   struct Presence {
     OpId op;

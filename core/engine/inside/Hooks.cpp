@@ -10,6 +10,7 @@
 #include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
 #include "mlir/Rewrite/PatternApplicator.h"
 #include "mlir/Transforms/DialectConversion.h"
+#include "mlir/Transforms/FoldUtils.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 #include <dlfcn.h>
@@ -77,6 +78,28 @@ private:
   bool running = false;
 };
 
+/// Runs a driver that has no convergence to report.
+LogicalResult drive(Driver driver, function_ref<LogicalResult()> run) {
+  if (!current)
+    return run();
+  current->driverStarts(driver);
+  LogicalResult result = run();
+  current->driverEnded(driver, Convergence::Reached);
+  return result;
+}
+
+LogicalResult driveGreedily(const GreedyRewriteConfig &config, function_ref<LogicalResult()> run) {
+  if (!current)
+    return run();
+  current->driverStarts(Driver::Greedy);
+  LogicalResult result = run();
+  bool limited =
+      config.getMaxIterations() == 1 || config.getMaxNumRewrites() != GreedyRewriteConfig::kNoLimit;
+  Convergence shortfall = limited ? Convergence::Limited : Convergence::Missed;
+  current->driverEnded(Driver::Greedy, succeeded(result) ? Convergence::Reached : shortfall);
+  return result;
+}
+
 } // namespace
 
 #define TILESCOPE_HOOK(symbol, Result, name, ...)                                                  \
@@ -125,15 +148,60 @@ TILESCOPE_HOOK("_ZN4mlir21applyPatternsGreedilyERNS_6RegionERKNS_23FrozenRewrite
                "GreedyRewriteConfigEPb",
                LogicalResult, applyGreedily, Region &region,
                const FrozenRewritePatternSet &patterns, GreedyRewriteConfig config, bool *changed) {
-  if (current)
-    current->greedyStarts();
-  LogicalResult result = applyGreedilyReal()(region, patterns, config, changed);
-  bool limited =
-      config.getMaxIterations() == 1 || config.getMaxNumRewrites() != GreedyRewriteConfig::kNoLimit;
-  if (current)
-    current->greedyEnded(succeeded(result) ? Convergence::Reached
-                         : limited         ? Convergence::Limited
-                                           : Convergence::Missed);
+  return driveGreedily(config,
+                       [&] { return applyGreedilyReal()(region, patterns, config, changed); });
+}
+
+TILESCOPE_HOOK("_ZN4mlir23applyOpPatternsGreedilyEN4llvm8ArrayRefIPNS_9OperationEEERKNS_23"
+               "FrozenRewritePatternSetENS_19GreedyRewriteConfigEPbS9_",
+               LogicalResult, applyToOps, ArrayRef<Operation *> ops,
+               const FrozenRewritePatternSet &patterns, GreedyRewriteConfig config, bool *changed,
+               bool *allErased) {
+  return driveGreedily(config,
+                       [&] { return applyToOpsReal()(ops, patterns, config, changed, allErased); });
+}
+
+#define TILESCOPE_CONVERSION_HOOK(start, name, Ops)                                                \
+  TILESCOPE_HOOK(start                                                                             \
+                 "RKNS_16ConversionTargetERKNS_23FrozenRewritePatternSetENS_16ConversionConfigE",  \
+                 LogicalResult, name, Ops ops, const ConversionTarget &target,                     \
+                 const FrozenRewritePatternSet &patterns, ConversionConfig config) {               \
+    return drive(Driver::Conversion, [&] { return name##Real()(ops, target, patterns, config); }); \
+  }
+
+TILESCOPE_CONVERSION_HOOK("_ZN4mlir22applyPartialConversionEPNS_9OperationE", convertPartly,
+                          Operation *)
+TILESCOPE_CONVERSION_HOOK("_ZN4mlir19applyFullConversionEPNS_9OperationE", convertFully,
+                          Operation *)
+TILESCOPE_CONVERSION_HOOK("_ZN4mlir22applyPartialConversionEN4llvm8ArrayRefIPNS_9OperationEEE",
+                          convertEachPartly, ArrayRef<Operation *>)
+TILESCOPE_CONVERSION_HOOK("_ZN4mlir19applyFullConversionEN4llvm8ArrayRefIPNS_9OperationEEE",
+                          convertEachFully, ArrayRef<Operation *>)
+
+TILESCOPE_HOOK("_ZN4mlir20walkAndApplyPatternsEPNS_9OperationERKNS_23FrozenRewritePatternSetEPNS_12"
+               "RewriterBase8ListenerE",
+               void, applyInWalk, Operation *op, const FrozenRewritePatternSet &patterns,
+               RewriterBase::Listener *listener) {
+  std::ignore = drive(Driver::Walk, [&] {
+    applyInWalkReal()(op, patterns, listener);
+    return success();
+  });
+}
+
+TILESCOPE_HOOK("_ZN4mlir15OperationFolder9tryToFoldEPNS_9OperationEPbi", LogicalResult,
+               foldAndReplace, OperationFolder *self, Operation *op, bool *inPlace,
+               int maxIterations) {
+  return drive(Driver::Folder,
+               [&] { return foldAndReplaceReal()(self, op, inPlace, maxIterations); });
+}
+
+TILESCOPE_HOOK("_ZN4mlir6verifyEPNS_9OperationEb", LogicalResult, verifyOp, Operation *op,
+               bool recursively) {
+  if (!current)
+    return verifyOpReal()(op, recursively);
+  current->verifierStarts();
+  LogicalResult result = verifyOpReal()(op, recursively);
+  current->verifierEnded();
   return result;
 }
 
@@ -144,7 +212,19 @@ TILESCOPE_HOOK("_ZN4mlir9Operation4foldERN4llvm15SmallVectorImplINS_12OpFoldResu
     return foldOpReal()(op, results);
   current->foldStarts(op);
   LogicalResult result = foldOpReal()(op, results);
-  current->foldEnded(op, succeeded(result));
+  Folded how = results.empty() ? Folded::InPlace : Folded::ToValues;
+  current->foldEnded(op, succeeded(result) ? how : Folded::No);
+  return result;
+}
+
+// Conversion folds this way, and then replaces the op by a call that no hook sees.
+TILESCOPE_HOOK(
+    "_ZN4mlir9OpBuilder7tryFoldEPNS_9OperationERN4llvm15SmallVectorImplINS_5ValueEEEPNS4_IS2_EE",
+    LogicalResult, foldToValues, OpBuilder *self, Operation *op, SmallVectorImpl<Value> &values,
+    SmallVectorImpl<Operation *> *constants) {
+  LogicalResult result = foldToValuesReal()(self, op, values, constants);
+  if (current && succeeded(result) && !values.empty())
+    current->replacementDeferred(op, values);
   return result;
 }
 

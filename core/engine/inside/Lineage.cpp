@@ -28,55 +28,75 @@ Kin follow(const History &history, const Kin &kin, uint32_t step, Direction dire
   return next;
 }
 
-/// 4 for a contraction at any level, 3 for what may hold one, 2 for a part of one.
-int multiplyLikeness(llvm::StringRef name) {
-  auto holdsAny = [&](std::initializer_list<llvm::StringRef> words) {
-    return llvm::any_of(words, [&](llvm::StringRef word) { return name.contains(word); });
-  };
-  if (holdsAny({"matmul", "contract", ".dot", "fma", "fmuladd", "outerproduct", "tile_mul", "mop",
-                "dpas", "xevm.mma", "call_intrinsic"}))
-    return 4;
-  return name == "linalg.generic" ? 3 : 2 * holdsAny({"multi_reduction", "mulf", "fmul"});
-}
-
-/// How well `candidate` stands for `subject`, for a selection to follow.
-int likeness(const History &history, OpId subject, OpId candidate, bool guess) {
-  const History::Op &was = history[subject], &is = history[candidate];
-  llvm::StringRef wasName = history.texts[was.name], name = history.texts[is.name];
-  int score = guess ? 0 : 100;
-  score += candidate == subject ? 1000 : 0;
-  score += was.name == is.name ? 30 : 0;
-  score += wasName.rsplit('.').second == name.rsplit('.').second ? 10 : 0;
-  score += multiplyLikeness(wasName) ? 10 * multiplyLikeness(name) : 0;
-  score += was.sourceLine == is.sourceLine ? 5 : 0;
-  if (is.isConstant != was.isConstant || name.contains("cast") || name.ends_with("yield"))
-    score -= 8;
-  return score;
-}
-
-std::vector<Relative> describeKin(const History &history, const Kin &kin, uint32_t step,
-                                  OpId subject) {
-  std::vector<Relative> relatives;
-  std::pair<int, size_t> best{INT_MIN, 0};
-  // An op that its parent's syntax hides is shown as that parent.
-  History::Presence owner{};
-  for (const History::Presence &presence : history.steps[step].present) {
-    if (presence.printedLine > owner.printedLine)
-      owner = presence;
-    auto found = kin.find(presence.op);
-    if (found == kin.end() || presence.printedLine < owner.printedLine)
-      continue;
-    if (relatives.empty() || relatives.back().printedLine != owner.printedLine)
-      relatives.push_back({history.mention(owner.op), owner.printedLine, found->second});
-    relatives.back().guess &= found->second;
-    best =
-        std::max(best, {likeness(history, subject, owner.op, found->second), relatives.size() - 1});
+/// Follows one op from step to step, and keeps a lead: the relative that best stands for it.
+class Walker {
+public:
+  Walker(const History &history, llvm::ArrayRef<History::Presence> selected)
+      : history(history), subject(selected.front().op) {
+    for (const History::Presence &presence : selected)
+      kin[presence.op] = false;
+    leadKin = kin;
   }
-  if (!relatives.empty())
-    std::rotate(relatives.begin(), relatives.begin() + best.second,
-                relatives.begin() + best.second + 1);
-  return relatives;
-}
+
+  void leave(uint32_t step, Direction direction) {
+    kin = follow(history, kin, step, direction);
+    leadKin = follow(history, leadKin, step, direction);
+  }
+
+  /// The relatives at the step that it has come to, the lead first.
+  std::vector<Relative> arrive(uint32_t step) {
+    std::vector<Relative> relatives;
+    int bestScore = INT_MIN;
+    size_t best = 0;
+    // An op that its parent's syntax hides is shown as that parent.
+    History::Presence owner{};
+    for (const History::Presence &presence : history.steps[step].present) {
+      if (presence.printedLine > owner.printedLine)
+        owner = presence;
+      auto found = kin.find(presence.op);
+      if (found == kin.end() || presence.printedLine < owner.printedLine)
+        continue;
+      if (relatives.empty() || relatives.back().printedLine != owner.printedLine)
+        relatives.push_back({history.mention(owner.op), owner.printedLine, found->second});
+      relatives.back().guess &= found->second;
+      int score = likeness(owner.op) + (found->second ? 0 : 100) +
+                  (leadKin.contains(presence.op) ? 120 : 0);
+      if (score >= bestScore) {
+        bestScore = score;
+        best = relatives.size() - 1;
+        lead = presence.op;
+      }
+    }
+    if (relatives.empty())
+      return relatives;
+    leadKin = {{lead, false}};
+    std::rotate(relatives.begin(), relatives.begin() + best, relatives.begin() + best + 1);
+    return relatives;
+  }
+
+private:
+  /// How well `candidate` stands for the subject. Arithmetic outweighs all but identity.
+  int likeness(OpId candidate) const {
+    const History::Op &was = history[subject], &is = history[candidate];
+    llvm::StringRef wasName = history.texts[was.name], name = history.texts[is.name];
+    int score = candidate == subject ? 1000 : 0;
+    if (was.arithmetic != Arithmetic::None && is.arithmetic != Arithmetic::None) {
+      bool doesAll = is.arithmetic == was.arithmetic || is.arithmetic == Arithmetic::MultiplyAdd;
+      score += 300 + (doesAll ? 50 : 10 * static_cast<int>(is.arithmetic));
+    }
+    score += was.name == is.name ? 30 : 0;
+    score += wasName.rsplit('.').second == name.rsplit('.').second ? 10 : 0;
+    score += was.sourceLine == is.sourceLine ? 5 : 0;
+    if (is.isConstant != was.isConstant || name.contains("cast") || name.ends_with("yield"))
+      score -= 8;
+    return score;
+  }
+
+  const History &history;
+  OpId subject, lead = subject;
+  /// The relatives of the subject, and those of the last lead.
+  Kin kin, leadKin;
+};
 
 llvm::Expected<const History &> historyOf(Job &job, uint32_t step, uint32_t through) {
   llvm::Expected<Replay &> replay = job.replay();
@@ -95,22 +115,19 @@ llvm::Error traceLineage(const LineageRequest &request, Job &job) {
   std::vector<History::Presence> selected = history->opsOn(request.step, request.printedLine);
   if (selected.empty())
     return makeError("step {0} has no op on line {1}", request.step, request.printedLine);
-  Kin start;
-  for (const History::Presence &presence : selected)
-    start[presence.op] = false;
 
   size_t count = history->steps.size() - history->steps.back().present.empty();
   LineageRequest::Answer answer(count);
-  auto describe = [&](const Kin &kin, uint32_t step) {
-    answer[step] = describeKin(*history, kin, step, selected.front().op);
-  };
-  describe(start, request.step);
-  Kin kin = start;
-  for (uint32_t step = request.step; step > 0; --step)
-    describe(kin = follow(*history, kin, step, Direction::Earlier), step - 1);
-  kin = start;
-  for (uint32_t step = request.step; step + 1 < count; ++step)
-    describe(kin = follow(*history, kin, step, Direction::Later), step + 1);
+  Walker back(*history, selected), onward(*history, selected);
+  answer[request.step] = Walker(*history, selected).arrive(request.step);
+  for (uint32_t step = request.step; step > 0; --step) {
+    back.leave(step, Direction::Earlier);
+    answer[step - 1] = back.arrive(step - 1);
+  }
+  for (uint32_t step = request.step; step + 1 < count; ++step) {
+    onward.leave(step, Direction::Later);
+    answer[step + 1] = onward.arrive(step + 1);
+  }
   job.send(answer);
   return llvm::Error::success();
 }

@@ -27,6 +27,11 @@ struct PatternTry {
   OpMention mention() const;
 };
 
+/// What applies patterns or folds. `Folder` is MLIR's `OperationFolder`.
+enum class Driver : uint8_t { Greedy, Conversion, Walk, Folder };
+
+enum class Folded : uint8_t { No, InPlace, ToValues };
+
 enum class Convergence : uint8_t {
   Reached,
   /// The driver was told to stop after one round or a few rewrites, which is often no fault.
@@ -56,11 +61,15 @@ public:
   virtual void opCreated(const PatternTry &, mlir::Operation *) {}
   virtual void opDestroyed(mlir::Operation *) {}
 
-  virtual void greedyStarts() {}
-  virtual void greedyEnded(Convergence) {}
+  virtual void driverStarts(Driver) {}
+  /// Only the greedy driver can fail to converge.
+  virtual void driverEnded(Driver, Convergence) {}
   virtual void foldStarts(mlir::Operation *) {}
   /// The caller of a fold replaces the op after this.
-  virtual void foldEnded(mlir::Operation *, bool folded) {}
+  virtual void foldEnded(mlir::Operation *, Folded) {}
+
+  virtual void verifierStarts() {}
+  virtual void verifierEnded() {}
 
   virtual void transformStarts(mlir::Operation *, const mlir::transform::TransformState &) {}
   virtual void transformEnded(mlir::Operation *, const mlir::transform::TransformState &,

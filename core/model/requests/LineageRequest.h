@@ -64,14 +64,16 @@ struct UnloweredRequest {
   uint32_t step = 0;
 };
 
-/// Tries the registered lowering passes on an op. There is an answer for each that rewrites it.
+/// Tries the registered passes on an op. There is an answer for each that rewrites it.
 struct LoweringsRequest {
   static constexpr const char *name = "lowerings";
   struct Answer {
     /// As `--pass-pipeline` spells it.
     std::string pass;
-    /// The names of the ops that it becomes.
+    /// The names of the ops that it becomes. Empty where it is removed.
     std::vector<std::string> becomes;
+    /// The pass fails on the step as it is, and lowers the op only with the other ops taken out.
+    bool alone = false;
   };
 
   uint32_t step = 0;

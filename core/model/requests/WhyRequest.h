@@ -55,7 +55,7 @@ struct WhyRequest {
 struct FaultRequest {
   static constexpr const char *name = "fault";
   struct Answer {
-    /// One or two sentences; empty where the replay shows nothing beyond the step's diagnostics.
+    /// A few sentences; empty where the replay shows nothing beyond the step's diagnostics.
     std::string explanation;
     /// The pattern or the transform op at fault, or empty.
     std::string culprit;
@@ -72,8 +72,14 @@ struct FaultRequest {
   double patienceSeconds = 0;
 
   static FaultRequest about(const Trace &trace, uint32_t step) {
-    StepStatus status = trace.steps[step].status;
-    return {step, status == StepStatus::Timeout || status == StepStatus::Cancelled ? 2.0 : 0.0};
+    constexpr double patience = 2;
+    const Step &stopped = trace.steps[step];
+    // The replay is under the time limit that stopped the pass.
+    if (stopped.status == StepStatus::Timeout && stopped.seconds > 0)
+      return {step, std::min(patience, stopped.seconds / 2)};
+    bool unfinished =
+        stopped.status == StepStatus::Timeout || stopped.status == StepStatus::Cancelled;
+    return {step, unfinished ? patience : 0};
   }
 };
 

@@ -184,6 +184,8 @@ private:
   void markStopped(Step &step) {
     if (step.status == StepStatus::Pending)
       step.status = statusAfter(*progress.outcome);
+    if (const auto *timedOut = std::get_if<TimedOut>(&*progress.outcome))
+      step.seconds = timedOut->seconds;
     step.output += takeOutput();
     if (step.status != StepStatus::Failed || step.diagnostics.empty())
       step.diagnostics.push_back(
