@@ -22,13 +22,12 @@ protected:
   }
 
   llvm::Expected<ExitStatus> execute() override {
-    llvm::Expected<RunAtStep> opened =
-        openAtStep(input, stepName, stepName == "last" ? "last" : "0");
+    bool lastGood = stepName == "last" && stopsAtFault();
+    llvm::Expected<RunAtStep> opened = openAtStep(input, stepName, lastGood ? "last" : "0");
     if (!opened)
       return opened.takeError();
     uint32_t step = opened->step.index;
-    // A pass that broke has left no ops to ask about.
-    if (stepName == "last")
+    if (lastGood)
       step = std::min(step, opened->run.trace().lastGoodStep());
     if (line) {
       llvm::Expected<std::vector<OpOrigin>> ops = opened->run.answerTo(OriginsRequest{step});
@@ -45,6 +44,8 @@ protected:
   }
 
   virtual llvm::Error report(Run &run, uint32_t step) = 0;
+  /// Whether `last` means the last step with valid IR, which takes a whole run to find.
+  virtual bool stopsAtFault() const { return false; }
 
   InputFlags input;
   std::string stepName;
@@ -118,6 +119,8 @@ public:
   LoweringsCommand() : OpCommand("last") {}
 
 private:
+  bool stopsAtFault() const override { return true; }
+
   llvm::Error report(Run &run, uint32_t step) override {
     if (!printedLine)
       return makeError("name an op with --line or --printed-line");
