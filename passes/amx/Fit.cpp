@@ -2,15 +2,13 @@
 // takes, and one converts the unsigned ones that it ignores.
 
 #include "passes/amx/TileMemory.h"
+#include "passes/common/VectorContraction.h"
 #include "passes/cpu/TilePass.h"
-#include "passes/pack/Contraction.h"
 #include "passes/pack/Indices.h"
-#include "passes/x86/flat/FlatContraction.h"
 
 #include "mlir/Conversion/VectorToAMX/VectorToAMX.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Pass/PassRegistry.h"
 
 using namespace mlir;
@@ -21,60 +19,52 @@ namespace {
 /// A contraction is unrolled, so one of more tiles than this is better tiled into loops first.
 constexpr int64_t mostPieces = 256;
 
-/// A contraction of types that AMX multiplies, with its loops sorted into roles.
-struct TileContraction {
-  vector::ContractionOp op;
-  NarrowOperand lhs, rhs;
-  SmallVector<AffineMap> maps;
-  SmallVector<int64_t> sizes;
+/// A contraction of types that AMX multiplies.
+struct TileContraction : VectorContraction {
   /// The size of one piece along each loop.
   SmallVector<int64_t> piece;
   int64_t factor = 0;
   bool packed = false;
 
   static llvm::Expected<TileContraction> of(vector::ContractionOp op);
-  bool isUnsigned() const { return lhs.isUnsigned() || rhs.isUnsigned(); }
   /// Whether it is one tile multiply in VNNI layout, without further dimensions.
   bool isOneMultiply() const { return packed && sizes.size() == 4 && sizes == piece; }
 };
 
 llvm::Expected<TileContraction> TileContraction::of(vector::ContractionOp op) {
-  if (op.getKind() != vector::CombiningKind::ADD)
+  TileContraction c{VectorContraction(op)};
+  if (!c.adds())
     return makeError("it combines by {0}; AMX adds", stringifyEnum(op.getKind()));
-  TileContraction c{op, NarrowOperand::of(op.getLhs()), NarrowOperand::of(op.getRhs()),
-                    op.getIndexingMapsArray()};
-  Type element = c.lhs.element(), sum = getElementTypeOrSelf(op.getAccType());
-  c.factor = vnniFactor(element);
-  if (element != c.rhs.element() || !((c.factor == 2 && element.isFloat() && sum.isF32()) ||
-                                      (c.factor == 4 && element.isInteger() && sum.isInteger(32))))
+  Type element = c.lhs.element();
+  if (!c.sumsInWords() || element.isInteger(16))
     return makeError(
         "it multiplies {0} by {1} into {2}; AMX takes bf16 or f16 into f32, or i8 into i32",
-        element, c.rhs.element(), sum);
-  if (op.getLhsType().isScalable() || op.getRhsType().isScalable())
+        element, c.rhs.element(), c.sumElement);
+  if (c.isScalable())
     return makeError("its vectors are scalable, and a tile has a fixed size");
-  op.getIterationBounds(c.sizes);
 
-  // The loop of an operand's dimension, counted from its last, or a number that matches no other.
-  auto loop = [&](int operand, unsigned fromEnd) -> int {
-    unsigned rank = c.maps[operand].getNumResults();
-    return fromEnd < rank ? c.maps[operand].getDimPosition(rank - 1 - fromEnd) : -1 - operand;
+  unsigned last = c.lhs.lastLoop();
+  c.factor = vnniFactor(element);
+  c.packed = last == c.rhs.lastLoop();
+  auto endsIn = [&](AffineMap map, bool grouped, unsigned row, unsigned column) {
+    return ArrayRef<unsigned>(loopsIn(map)).drop_back(grouped).take_back(2).equals({row, column});
   };
-  c.packed = loop(0, 0) == loop(1, 0);
-  int m = loop(0, c.packed + 1), k = loop(0, c.packed), n = loop(1, c.packed);
-  if (m != loop(2, 1) || n != loop(2, 0) || k != loop(1, c.packed + 1) ||
-      c.maps[1].isFunctionOfDim(m) || c.maps[0].isFunctionOfDim(n) ||
-      c.maps[2].isFunctionOfDim(k) || c.maps[2].isFunctionOfDim(loop(0, 0)))
+  ArrayRef<unsigned> depths = ArrayRef(c.k).drop_back(c.packed && !c.k.empty());
+  if (c.m.empty() || c.n.empty() || depths.empty() || c.k.back() != last ||
+      !endsIn(c.lhs.map, c.packed, c.m.back(), depths.back()) ||
+      !endsIn(c.rhs.map, c.packed, depths.back(), c.n.back()) ||
+      !endsIn(c.sumMap, false, c.m.back(), c.n.back()))
     return makeError(
         "its operands do not end in (m, k), (k, n) and (m, n), with or without a VNNI dimension");
-  int64_t last = c.sizes[loop(0, 0)];
-  if (c.packed ? last != c.factor : last % c.factor != 0)
-    return makeError("lhs ends in a dimension of {0}; {1} packs by {2}", last, element, c.factor);
+  if (c.packed ? c.sizes[last] != c.factor : c.sizes[last] % c.factor != 0)
+    return makeError("lhs ends in a dimension of {0}; {1} packs by {2}", c.sizes[last], element,
+                     c.factor);
   int64_t group = c.packed ? 1 : c.factor;
   c.piece.assign(c.sizes.size(), 1);
-  c.piece[loop(0, 0)] = c.factor;
-  c.piece[m] = tileExtentFor(c.sizes[m]);
-  c.piece[n] = tileExtentFor(c.sizes[n]);
-  c.piece[k] = tileExtentFor(c.sizes[k] / group) * group;
+  c.piece[last] = c.factor;
+  for (unsigned loop : {c.m.back(), c.n.back()})
+    c.piece[loop] = tileExtentFor(c.sizes[loop]);
+  c.piece[depths.back()] = tileExtentFor(c.sizes[depths.back()] / group) * group;
   return c;
 }
 
@@ -151,12 +141,13 @@ private:
 
   /// The part of an operand that the multiply at `offsets` takes, in VNNI layout for the factors.
   Value &piece(int operand, ArrayRef<int64_t> offsets) {
-    SmallVector<int64_t> place = applyPermutationMap(c.maps[operand], offsets);
+    AffineMap map = c.op.getIndexingMapsArray()[operand];
+    SmallVector<int64_t> place = applyPermutationMap(map, offsets);
     Value &value = pieces[operand][place];
     if (value)
       return value;
     vector::TransferReadOp whole = reads[operand];
-    SmallVector<int64_t> shape = applyPermutationMap<int64_t>(c.maps[operand], c.piece);
+    SmallVector<int64_t> shape = applyPermutationMap<int64_t>(map, c.piece);
     shape.erase(shape.begin(), shape.end() - (operand < 2 && c.packed ? 3 : 2));
     Type element = whole.getVectorType().getElementType();
     rewriter.setInsertionPoint(whole);
@@ -175,7 +166,7 @@ private:
   }
 
   Value multiply(Value lhs, Value rhs, Value sum) {
-    if (c.isUnsigned()) {
+    if (c.hasUnsignedInput()) {
       lhs = extendTo(rewriter, loc, lhs, rewriter.getI32Type(), c.lhs.isUnsigned());
       rhs = extendTo(rewriter, loc, rhs, rewriter.getI32Type(), c.rhs.isUnsigned());
     }
@@ -191,24 +182,28 @@ private:
   std::map<SmallVector<int64_t>, Value> pieces[3];
 };
 
-/// `convert-vector-to-amx` would turn such a transfer into a tile op, and forget its mask.
-bool touchesMaskedTransfer(const TileContraction &c) {
-  auto isMasked = [](Operation *op) {
+/// Whether `holds` is true of a transfer that makes an operand or takes the result.
+bool anyTransfer(const TileContraction &c, function_ref<bool(VectorTransferOpInterface)> holds) {
+  SmallVector<Operation *> neighbours(c.op->getUsers());
+  for (Value operand : {Value(c.lhs.value), Value(c.rhs.value), c.op.getAcc()})
+    neighbours.push_back(operand.getDefiningOp());
+  return llvm::any_of(neighbours, [&](Operation *op) {
     auto transfer = dyn_cast_if_present<VectorTransferOpInterface>(op);
-    return transfer && (transfer.getMask() || isa<vector::MaskOp>(op->getParentOp()));
-  };
-  vector::ContractionOp op = c.op;
-  return isMasked(c.lhs.value.getDefiningOp()) || isMasked(c.rhs.value.getDefiningOp()) ||
-         isMasked(op.getAcc().getDefiningOp()) || llvm::any_of(op->getUsers(), isMasked);
+    return transfer && holds(transfer);
+  });
 }
 
-void setFactors(RewriterBase &rewriter, vector::ContractionOp op, Value lhs, Value rhs) {
-  SmallVector<Value> old = {op.getLhs(), op.getRhs()};
-  rewriter.modifyOpInPlace(op, [&] { op->setOperands(0, 2, {lhs, rhs}); });
-  old.erase(llvm::unique(old), old.end());
-  for (Value factor : old)
-    if (Operation *extension = NarrowOperand::of(factor).extension)
-      eraseIfDead(rewriter, extension);
+/// `convert-vector-to-amx` would turn such a transfer into a tile op, and forget its mask.
+bool isMasked(VectorTransferOpInterface transfer) {
+  return transfer.getMask() || isa<vector::MaskOp>(transfer->getParentOp());
+}
+
+void setFactors(RewriterBase &rewriter, const TileContraction &c, Value lhs, Value rhs) {
+  rewriter.modifyOpInPlace(c.op, [&] { c.op->setOperands(0, 2, {lhs, rhs}); });
+  if (c.lhs.extension)
+    eraseIfDead(rewriter, c.lhs.extension);
+  if (c.rhs.extension && c.rhs.extension != c.lhs.extension)
+    eraseIfDead(rewriter, c.rhs.extension);
 }
 
 /// AMX has no masks. With wide operands, `convert-vector-to-amx` leaves the contraction alone.
@@ -216,10 +211,9 @@ llvm::Error widenMasked(const TileContraction &c, PatternRewriter &rewriter) {
   vector::ContractionOp op = c.op;
   if (c.lhs.extension || c.rhs.extension)
     return makeError("it is masked, and AMX has no masks: pad or peel");
-  Type wide = getElementTypeOrSelf(op.getType());
   rewriter.setInsertionPoint(op->getParentOp());
-  Value lhs = extendTo(rewriter, op.getLoc(), op.getLhs(), wide, false);
-  setFactors(rewriter, op, lhs, extendTo(rewriter, op.getLoc(), op.getRhs(), wide, false));
+  Value lhs = extendTo(rewriter, op.getLoc(), op.getLhs(), c.sumElement, false);
+  setFactors(rewriter, c, lhs, extendTo(rewriter, op.getLoc(), op.getRhs(), c.sumElement, false));
   return llvm::Error::success();
 }
 
@@ -229,13 +223,13 @@ llvm::Error fit(vector::ContractionOp op, PatternRewriter &rewriter) {
     return c.takeError();
   if (op.isMasked())
     return widenMasked(*c, rewriter);
-  if (c->isOneMultiply() && !touchesMaskedTransfer(*c)) {
-    if (c->isUnsigned() || (!c->lhs.extension && !c->rhs.extension))
+  if (c->isOneMultiply() && !anyTransfer(*c, isMasked)) {
+    if (c->hasUnsignedInput() || (!c->lhs.extension && !c->rhs.extension))
       return makeError("it is one tile multiply already");
-    setFactors(rewriter, op, c->lhs.value, c->rhs.value);
+    setFactors(rewriter, *c, c->lhs.value, c->rhs.value);
     return llvm::Error::success();
   }
-  int64_t count = computeProduct(c->sizes) / computeProduct(c->piece);
+  int64_t count = c->products() / computeProduct(c->piece);
   if (count > mostPieces)
     return makeError("it is {0} tile multiplies, and at most {1} are unrolled: tile it first",
                      count, mostPieces);
@@ -248,22 +242,18 @@ llvm::Error convertUnsigned(vector::ContractionOp op, PatternRewriter &rewriter)
   llvm::Expected<TileContraction> c = TileContraction::of(op);
   if (!c)
     return c.takeError();
-  if (op.isMasked() || touchesMaskedTransfer(*c))
+  if (op.isMasked() || anyTransfer(*c, isMasked))
     return makeError("it or one of its transfers is masked, and AMX has no masks");
   if (!c->isOneMultiply())
     return makeError(
         "lhs is {0} and rhs is {1}, which is not one tile multiply: run tile-amx-fit first",
         op.getLhsType(), op.getRhsType());
-  auto onTensor = [](Operation *other) {
-    auto transfer = dyn_cast_if_present<VectorTransferOpInterface>(other);
-    return transfer && isa<TensorType>(transfer.getShapedType());
-  };
-  if (onTensor(c->lhs.value.getDefiningOp()) || onTensor(c->rhs.value.getDefiningOp()) ||
-      onTensor(op.getAcc().getDefiningOp()) || llvm::any_of(op->getUsers(), onTensor))
+  if (anyTransfer(*c, [](auto transfer) { return isa<TensorType>(transfer.getShapedType()); }))
     return makeError("it reads or writes a tensor, and tiles move through memory: bufferize first");
 
+  // Asked before the extensions are erased.
   bool lhsUnsigned = c->lhs.isUnsigned(), rhsUnsigned = c->rhs.isUnsigned();
-  setFactors(rewriter, op, c->lhs.value, c->rhs.value);
+  setFactors(rewriter, *c, c->lhs.value, c->rhs.value);
   // MLIR's pattern erases the contraction, and puts its multiply where that stood.
   Operation *place = arith::ConstantIndexOp::create(rewriter, op.getLoc(), 0);
   RewritePatternSet stock(op.getContext());
@@ -293,20 +283,15 @@ struct Fit : TilePass<Fit> {
   }
 };
 
-struct Unsigned : TilePass<Unsigned> {
+struct Unsigned : TilePass<Unsigned, amx::AMXDialect> {
   static constexpr llvm::StringLiteral argument = "tile-amx-unsigned";
   static constexpr llvm::StringLiteral description =
       "Turns contractions of zero-extended bytes into tdpbusd, tdpbsud and tdpbuud. "
       "convert-vector-to-amx knows only signed bytes.";
 
-  void getDependentDialects(DialectRegistry &registry) const override {
-    insertTileDialects(registry);
-    registry.insert<amx::AMXDialect>();
-  }
   llvm::Error apply() {
     auto hasUnsigned = [](vector::ContractionOp op) {
-      return NarrowOperand::of(op.getLhs()).isUnsigned() ||
-             NarrowOperand::of(op.getRhs()).isUnsigned();
+      return VectorContraction(op).hasUnsignedInput();
     };
     return Rewrites(getOperation())
         .add<vector::ContractionOp>("UnsignedContractionToAMX", convertUnsigned, hasUnsigned)

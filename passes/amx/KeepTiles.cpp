@@ -197,7 +197,7 @@ void addMemoryRewrites(Rewrites &rewrites) {
       });
 }
 
-struct KeepTiles : TilePass<KeepTiles> {
+struct KeepTiles : TilePass<KeepTiles, LLVM::LLVMDialect> {
   static constexpr llvm::StringLiteral argument = "tile-amx-keep-tiles";
   static constexpr llvm::StringLiteral description =
       "Keeps AMX accumulators in tile registers across the K loop, loads each operand tile once, "
@@ -206,10 +206,6 @@ struct KeepTiles : TilePass<KeepTiles> {
       "three "
       "loads and a store.";
 
-  void getDependentDialects(DialectRegistry &registry) const override {
-    insertTileDialects(registry);
-    registry.insert<LLVM::LLVMDialect>();
-  }
   llvm::Error apply() {
     // Reusing a stored tile can leave a stack buffer unread, hence the third round.
     for (auto addRewrites :

@@ -1,5 +1,5 @@
+#include "passes/common/VectorContraction.h"
 #include "passes/cpu/TilePass.h"
-#include "passes/pack/Contraction.h"
 
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -116,8 +116,7 @@ struct MaskedContractionToReduction : OpRewritePattern<vector::MaskOp> {
       for (unsigned loop : llvm::seq(map.getNumDims()))
         if (!map.isFunctionOfDim(loop))
           order.push_back(loop);
-      for (unsigned result : llvm::seq(map.getNumResults()))
-        order.push_back(map.getDimPosition(result));
+      llvm::append_range(order, loopsIn(map));
       return order;
     };
     auto spread = [&](Value input, AffineMap map) -> Value {
@@ -167,15 +166,11 @@ struct LowerVectors : TilePass<LowerVectors> {
   }
 };
 
-struct GuideLlvm : TilePass<GuideLlvm> {
+struct GuideLlvm : TilePass<GuideLlvm, LLVM::LLVMDialect> {
   static constexpr llvm::StringLiteral argument = "tile-guide-llvm";
   static constexpr llvm::StringLiteral description =
       "Tells LLVM not to unroll a loop that fills the registers, and moves masked bf16 as i16. "
       "LLVM would otherwise spill in the first case, and can fail to compile the second.";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<LLVM::LLVMDialect>();
-  }
 
   static bool isKernelLoop(scf::ForOp loop) {
     return !loop->hasAttr("loop_annotation") &&

@@ -14,8 +14,8 @@ namespace tilescope {
 void insertTileDialects(mlir::DialectRegistry &registry);
 
 /// A pass on any op. `Derived` has static `argument` and `description` strings and a member
-/// `llvm::Error apply()`, whose error fails the pass.
-template <class Derived>
+/// `llvm::Error apply()`, whose error fails the pass. It may also make ops of `Dialects`.
+template <class Derived, class... Dialects>
 struct TilePass : mlir::OperationPass<> {
   // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): `TargetPass` stands in between.
   TilePass() : OperationPass(id()) {}
@@ -25,6 +25,7 @@ struct TilePass : mlir::OperationPass<> {
   std::unique_ptr<Pass> clonePass() const override { return std::make_unique<Derived>(); }
   void getDependentDialects(mlir::DialectRegistry &registry) const override {
     insertTileDialects(registry);
+    (registry.insert<Dialects>(), ...);
   }
   void runOnOperation() override {
     if (llvm::Error error = static_cast<Derived *>(this)->apply()) {
@@ -42,8 +43,8 @@ private:
 };
 
 /// A pass with a `target` option. `Derived` has `llvm::Error applyFor(const CpuTarget &)`.
-template <class Derived>
-struct TargetPass : TilePass<Derived> {
+template <class Derived, class... Dialects>
+struct TargetPass : TilePass<Derived, Dialects...> {
   mlir::Pass::Option<std::string> target{*this, "target", llvm::cl::desc("The CPU to compile for"),
                                          llvm::cl::init("native")};
   llvm::Error apply() {

@@ -2,7 +2,7 @@
 // extension of lhs.
 #pragma once
 
-#include "passes/pack/Contraction.h"
+#include "passes/common/Contraction.h"
 #include "passes/pack/Indices.h"
 #include "passes/x86/Target.h"
 

@@ -119,10 +119,10 @@ struct BlockPack : TilePass<BlockPack> {
     if (!needsPadding(contraction, loop, size))
       return llvm::Error::success();
     char name = "MNK"[which];
-    std::string uneven =
-        ShapedType::isDynamic(extent) ? formatText("{0} is dynamic, so it may need padding", name)
-        : size ? formatText("{0} is {1}, which blocks of {2} do not divide", name, extent, *size)
-               : formatText("{0} is {1}, which scalable blocks may not divide", name, extent);
+    std::string blocks = size ? formatText("blocks of {0} do", *size) : "scalable blocks may";
+    std::string uneven = ShapedType::isDynamic(extent)
+                             ? formatText("{0} is dynamic, so it may need padding", name)
+                             : formatText("{0} is {1}, which {2} not divide", name, extent, blocks);
     if (!allowPadding)
       return makeError("{0}, and allow-padding is false", uneven);
     if (llvm::Error reason = checkPaddingIsNeutral(contraction, loop))

@@ -1,6 +1,6 @@
 #include "passes/pack/Elementwise.h"
 
-#include "passes/pack/Contraction.h"
+#include "passes/common/Contraction.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -28,12 +28,9 @@ linalg::LinalgOp asFusibleElementwise(Operation *candidate) {
       op.getBlock()->getNumArguments() != op->getNumOperands())
     return nullptr;
   for (OpOperand &operand : op->getOpOperands()) {
-    // A vector of i1 does not lie in memory as a tensor of i1 does.
     Type type = getElementTypeOrSelf(operand.get());
     auto tensor = dyn_cast<RankedTensorType>(operand.get().getType());
-    if (!type.isSignlessIntOrFloat() ||
-        !llvm::is_contained({8u, 16u, 32u, 64u}, type.getIntOrFloatBitWidth()) ||
-        (tensor && tensor.getEncoding()) ||
+    if (!type.isSignlessIntOrFloat() || !fillsVectors(type) || (tensor && tensor.getEncoding()) ||
         !op.getMatchingIndexingMap(&operand).isProjectedPermutation())
       return nullptr;
   }
@@ -51,12 +48,6 @@ linalg::LinalgOp fusibleUserOf(Value value) {
     read = user.payloadUsesValueFromOperand(&use) ? &use : read;
   }
   return read ? user : nullptr;
-}
-
-SmallVector<OpFoldResult> sizesOf(OpBuilder &builder, Location loc, Value tensor) {
-  while (auto op = tensor.getDefiningOp<DestinationStyleOpInterface>())
-    tensor = op.getTiedOpOperand(cast<OpResult>(tensor))->get();
-  return tensor::getMixedSizes(builder, loc, tensor);
 }
 
 Value mapElements(OpBuilder &builder, Location loc, ValueRange inputs, Type type,
@@ -88,7 +79,7 @@ Operation *onlyScalarOpOf(Value tensor) {
 
 std::optional<Extension> Extension::of(Value tensor) {
   Operation *scalar = onlyScalarOpOf(tensor);
-  if (!isa_and_nonnull<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(scalar))
+  if (!isExtension(scalar))
     return std::nullopt;
   return Extension{scalar->getParentOp()->getOperand(0), getElementTypeOrSelf(tensor),
                    isa<arith::ExtUIOp>(scalar)};

@@ -11,11 +11,6 @@ mlir::linalg::LinalgOp asFusibleElementwise(mlir::Operation *op);
 /// The fusible op that is the only user of `value` and reads it element for element, or null.
 mlir::linalg::LinalgOp fusibleUserOf(mlir::Value value);
 
-/// A tensor's sizes, asked of the first destination that it stems from. That adds no user to the
-/// ops in between, which would keep them from being fused away.
-llvm::SmallVector<mlir::OpFoldResult> sizesOf(mlir::OpBuilder &builder, mlir::Location loc,
-                                              mlir::Value tensor);
-
 /// A generic op that makes a tensor shaped like `inputs[0]` with elements of `type`. `maps` index
 /// the inputs after the first.
 mlir::Value mapElements(mlir::OpBuilder &builder, mlir::Location loc, mlir::ValueRange inputs,

@@ -1,8 +1,7 @@
 #include "passes/pack/KernelShape.h"
 
 #include "core/model/Error.h"
-
-#include "mlir/IR/TypeUtilities.h"
+#include "passes/x86/ByteDot.h"
 
 using namespace mlir;
 using llvm::divideCeilSigned;
@@ -30,12 +29,9 @@ llvm::Error checkSizes(StringRef option, ArrayRef<int64_t> sizes, size_t count) 
 }
 
 bool hasDotProduct(const Contraction &contraction, const CpuTarget &cpu) {
-  Type input = getElementTypeOrSelf(contraction.lhs->get());
-  Type sum = getElementTypeOrSelf(contraction.init->get());
-  return input == getElementTypeOrSelf(contraction.rhs->get()) &&
-         (input.isBF16() ? cpu.hasBf16Dot() && sum.isF32()
-                         : (input.isInteger(8) || input.isInteger(16)) && cpu.hasIntegerDot() &&
-                               sum.isInteger(32));
+  Type input = contraction.elementType(contraction.lhs);
+  return hasDotFor(input, cpu) && sumsInWords(input, contraction.elementType(contraction.rhs),
+                                              contraction.elementType(contraction.init));
 }
 
 bool runsAlongK(const Contraction &contraction) {
@@ -92,7 +88,8 @@ int64_t tileRows(const Matmul &matmul, const CpuTarget &cpu, int64_t columns) {
   Type input = matmul.elementType(matmul.rhs);
   bool splits = input.isInteger() && !input.isInteger(16) && !cpu.hasMixedInt8Dot();
   bool fuses = input.isInteger() ? cpu.hasMixedInt8Dot() : cpu.has("fma") || cpu.features.empty();
-  int64_t copies = splits ? 2 : 1, free = cpu.vectorRegisters - (splits ? 4 : fuses ? 1 : 2);
+  int64_t copies = splits ? 2 : 1, temporaries = fuses ? 1 : 2;
+  int64_t free = cpu.vectorRegisters - (splits ? 4 : temporaries);
   // One operand is held in registers while the other streams past it.
   if (rows <= fewestRows && rows * (vectors + copies) + 6 <= free)
     return rows;
@@ -163,8 +160,7 @@ WorkSplit splitWork(const Matmul &matmul, const CpuTarget &cpu, int64_t threads)
 
   // Waking threads takes about as long as this many multiplies of whole registers.
   constexpr int64_t leastParallelWork = 20'000;
-  int64_t products =
-      matmul.extent(llvm::to_vector(llvm::seq(linalg::LinalgOp(matmul.op).getNumLoops())));
+  int64_t products = matmul.extent(llvm::to_vector(llvm::seq(matmul.op.getNumLoops())));
   if (ShapedType::isStatic(products) &&
       bytesOf(matmul, products) < leastParallelWork * cpu.vectorBits / 8)
     threads = 1;

@@ -2,7 +2,7 @@
 // all of K, and takes B from panels, as wide as that tile, which stay in the level 2 cache.
 #pragma once
 
-#include "passes/pack/Contraction.h"
+#include "passes/common/Contraction.h"
 #include "passes/x86/Target.h"
 
 namespace tilescope {

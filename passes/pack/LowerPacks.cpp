@@ -1,3 +1,4 @@
+#include "passes/common/Elements.h"
 #include "passes/cpu/TilePass.h"
 #include "passes/pack/PackView.h"
 
@@ -20,9 +21,7 @@ constexpr int64_t lineBits = 512;
 llvm::Error checkVectorizable(const std::optional<PackView> &view) {
   if (!view)
     return makeError("a tile size is not a constant");
-  Type type = view->plain.getType().getElementType();
-  if (view->axes.empty() || !type.isIntOrFloat() ||
-      !llvm::is_contained({8u, 16u, 32u, 64u}, type.getIntOrFloatBitWidth()))
+  if (view->axes.empty() || !fillsVectors(view->plain.getType().getElementType()))
     return makeError("{0} does not fill vectors", view->plain.getType());
   return llvm::Error::success();
 }

@@ -22,30 +22,24 @@ struct PackPanels : TargetPass<PackPanels> {
                          llvm::cl::desc("The columns of a panel; 0 picks them for each matmul")};
 
   llvm::Error applyFor(const CpuTarget &cpu) {
-    return Rewrites(getOperation())
-        .add<linalg::LinalgOp>(
-            "PackColumnPanels", [&](auto op, auto &rewriter) { return pack(op, rewriter, cpu); },
-            resemblesContraction)
-        .apply();
+    return rewriteMatmuls(getOperation(), "PackColumnPanels", [&](auto &matmul, auto &rewriter) {
+      return pack(matmul, rewriter, cpu);
+    });
   }
 
-  llvm::Error pack(linalg::LinalgOp op, PatternRewriter &rewriter, const CpuTarget &cpu) const {
-    llvm::Expected<Matmul> matmul = Matmul::of(op);
-    if (!matmul)
-      return matmul.takeError();
-    if (llvm::Error reason = declineAlongK(*matmul))
+  llvm::Error pack(const Matmul &matmul, PatternRewriter &rewriter, const CpuTarget &cpu) const {
+    if (llvm::Error reason = declineAlongK(matmul))
       return reason;
-    unsigned n = matmul->n.back();
-    int64_t columns = matmul->extent(n), lanes = lanesOf(*matmul, cpu);
-    bool blocked = matmul->k.size() > 1 && matmul->loopsOf(matmul->rhs).back() == n;
-    if ((blocked || matmul->inVnniLayout()) && ShapedType::isStatic(columns) &&
-        columns % lanes == 0)
+    unsigned n = matmul.n.back();
+    int64_t columns = matmul.extent(n), lanes = lanesOf(matmul, cpu);
+    bool blocked = matmul.k.size() > 1 && matmul.loopsOf(matmul.rhs).back() == n;
+    if ((blocked || matmul.inVnniLayout()) && ShapedType::isStatic(columns) && columns % lanes == 0)
       return makeError("rhs is packed already, in rows of {0}", columns);
     SmallVector<Split> splits = {
-        {n, rewriter.getIndexAttr(width ? int64_t(width) : panelWidth(*matmul, cpu))}};
-    if (matmul->endsInVnniGroup())
-      splits.push_back({matmul->k.back(), matmul->extent(rewriter, matmul->k.back())});
-    packContraction(rewriter, *matmul, splits, {}, {matmul->k});
+        {n, rewriter.getIndexAttr(width ? int64_t(width) : panelWidth(matmul, cpu))}};
+    if (matmul.endsInVnniGroup())
+      splits.push_back({matmul.k.back(), matmul.extent(rewriter, matmul.k.back())});
+    packContraction(rewriter, matmul, splits, {}, {matmul.k});
     return llvm::Error::success();
   }
 };
@@ -96,8 +90,7 @@ llvm::Error foldConstantPack(linalg::PackOp pack, PatternRewriter &rewriter) {
   if (!view || !matchPattern(view->plain, m_Constant(&plain)))
     return makeError("its source is not a dense constant");
   RankedTensorType type = pack.getDestType();
-  if (!type.hasStaticShape() || !type.getElementType().isIntOrFloat() ||
-      !llvm::is_contained({8, 16, 32, 64}, type.getElementTypeBitWidth()))
+  if (!type.hasStaticShape() || !fillsVectors(type.getElementType()))
     return makeError("{0} is not a static tensor of whole bytes", type);
   Attribute padding = rewriter.getZeroAttr(plain.getElementType());
   if (view->padding && !view->extension && !matchPattern(view->padding, m_Constant(&padding)))

@@ -1,6 +1,6 @@
 #include "passes/pack/PackView.h"
 
-#include "passes/pack/Contraction.h"
+#include "passes/common/Contraction.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -31,10 +31,8 @@ static LogicalResult splitAxes(PackView &view, Op op, ShapedType packed) {
     if (!size || *size < 1 ||
         (!outermost && (ShapedType::isDynamic(axis.size) || axis.size % *size)))
       return failure();
-    int64_t blocks = packed.getDimSize(op.getOuterDimsPerm().empty()
-                                           ? position
-                                           : llvm::find(op.getOuterDimsPerm(), position) -
-                                                 op.getOuterDimsPerm().begin());
+    ArrayRef<int64_t> order = op.getOuterDimsPerm();
+    int64_t blocks = packed.getDimSize(order.empty() ? position : positionOf(position, order));
     if (ShapedType::isDynamic(axis.size) || ShapedType::isDynamic(blocks) ||
         blocks * *size != axis.size)
       view.overhanging.set(axis.dim);

@@ -49,9 +49,9 @@ static PackedOperand packOperand(OpBuilder &builder, const Contraction &contract
                                  OpOperand *operand, ArrayRef<Split> splits,
                                  const OperandOrder &order) {
   SmallVector<unsigned> loops = contraction.loopsOf(operand);
-  auto dimOf = [&](unsigned loop) { return llvm::find(loops, loop) - loops.begin(); };
+  auto dimOf = [&](unsigned loop) { return int64_t(positionOf(loop, loops)); };
   auto rankIn = [](ArrayRef<unsigned> list, unsigned loop) {
-    return llvm::is_contained(list, loop) ? llvm::find(list, loop) - list.begin() : -1;
+    return llvm::is_contained(list, loop) ? int64_t(positionOf(loop, list)) : -1;
   };
   SmallVector<size_t> used;
   for (auto [index, split] : llvm::enumerate(splits))
@@ -110,15 +110,12 @@ void packContraction(RewriterBase &rewriter, const Contraction &contraction, Arr
 
   SmallVector<PackedOperand> operands;
   SmallVector<AffineMap> maps;
-  for (OpOperand &operand : op->getOpOperands()) {
-    OperandOrder layout = &operand == contraction.lhs   ? lhs
-                          : &operand == contraction.rhs ? rhs
-                                                        : OperandOrder();
+  std::array<OperandOrder, 3> layouts;
+  layouts[contraction.lhs->getOperandNumber()] = lhs;
+  layouts[contraction.rhs->getOperandNumber()] = rhs;
+  for (auto [operand, layout] : llvm::zip(op->getOpOperands(), layouts)) {
     operands.push_back(packOperand(rewriter, contraction, &operand, splits, layout));
-    auto positions = llvm::map_to_vector(operands.back().loops, [&](unsigned loop) -> unsigned {
-      return llvm::find(order, loop) - order.begin();
-    });
-    maps.push_back(AffineMap::getMultiDimMapWithTargets(order.size(), positions, op.getContext()));
+    maps.push_back(mapOnto(order, operands.back().loops, op.getContext()));
   }
   Value result = cloneAsGeneric(rewriter, op, {operands[0].value, operands[1].value},
                                 operands[2].value, maps, iterators)

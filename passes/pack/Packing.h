@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/pack/Contraction.h"
+#include "passes/common/Contraction.h"
 
 namespace tilescope {
 

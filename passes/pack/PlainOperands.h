@@ -1,7 +1,7 @@
 // A kernel may read the matrix behind a pack in place of the packed copy, which then is never made.
 #pragma once
 
-#include "passes/pack/Contraction.h"
+#include "passes/common/Contraction.h"
 #include "passes/pack/PackView.h"
 
 namespace tilescope {

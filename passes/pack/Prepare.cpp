@@ -48,7 +48,8 @@ llvm::Error foldTransposes(linalg::LinalgOp op, PatternRewriter &rewriter) {
 
 /// Wraps a matmul on buffers in tensors. Bufferization later finds the same buffers again.
 llvm::Error raiseToTensors(linalg::LinalgOp op, PatternRewriter &rewriter) {
-  llvm::Expected<Contraction> contraction = Contraction::of(op, /*allowBuffers=*/true);
+  llvm::Expected<Contraction> contraction =
+      Contraction::of(op, Contraction::Storage::TensorsOrPlainBuffers);
   if (!contraction)
     return contraction.takeError();
   if (llvm::Error reason = MultiplyAdd::of(*contraction).takeError())
@@ -150,44 +151,38 @@ struct SplitReduction : TargetPass<SplitReduction> {
       "K, and has to fit in the level 2 cache.";
 
   llvm::Error applyFor(const CpuTarget &cpu) {
-    return Rewrites(getOperation())
-        .add<linalg::LinalgOp>(
-            "SplitLongReduction", [&](auto op, auto &rewriter) { return split(op, rewriter, cpu); },
-            resemblesContraction)
-        .apply();
+    return rewriteMatmuls(getOperation(), "SplitLongReduction", [&](auto &matmul, auto &rewriter) {
+      return split(matmul, rewriter, cpu);
+    });
   }
 
-  static llvm::Error split(linalg::LinalgOp op, PatternRewriter &rewriter, const CpuTarget &cpu) {
-    llvm::Expected<Matmul> matmul = Matmul::of(op);
-    if (!matmul)
-      return matmul.takeError();
-    unsigned k = matmul->k.back();
-    std::optional<int64_t> chunk = reductionChunk(*matmul, cpu);
+  static llvm::Error split(const Matmul &matmul, PatternRewriter &rewriter, const CpuTarget &cpu) {
+    unsigned k = matmul.k.back();
+    std::optional<int64_t> chunk = reductionChunk(matmul, cpu);
     if (!chunk)
       return makeError("no reused panel is known to outgrow half of the {0} KiB level 2 cache",
                        cpu.l2Bytes >> 10);
-    IndexBuilder index(rewriter, op.getLoc());
+    IndexBuilder index(rewriter, matmul.op.getLoc());
     auto multiply = [&](OpFoldResult start, int64_t length, Value sum) {
       auto part = [&](OpOperand *operand) -> Value {
         Indices sizes = tensor::getMixedSizes(rewriter, index.loc, operand->get());
         Indices offsets(sizes.size(), index.constant(0)), strides(sizes.size(), index.constant(1));
-        SmallVector<unsigned> loops = matmul->loopsOf(operand);
-        size_t dim = llvm::find(loops, k) - loops.begin();
+        unsigned dim = positionOf(k, matmul.loopsOf(operand));
         offsets[dim] = start;
         sizes[dim] = index.constant(length);
         return tensor::ExtractSliceOp::create(rewriter, index.loc, operand->get(), offsets, sizes,
                                               strides);
       };
-      Value lhs = part(matmul->lhs);
-      return matmul->recreate(rewriter, lhs, part(matmul->rhs), sum);
+      Value lhs = part(matmul.lhs);
+      return matmul.recreate(rewriter, lhs, part(matmul.rhs), sum);
     };
     // The last chunk stands outside the loop, where the ops that follow can be fused with it.
-    int64_t depth = matmul->extent(k), last = (depth - 1) / *chunk * *chunk;
-    Value sum = index.loop(index.constant(0), index.constant(last), *chunk, matmul->init->get(),
+    int64_t depth = matmul.extent(k), last = (depth - 1) / *chunk * *chunk;
+    Value sum = index.loop(index.constant(0), index.constant(last), *chunk, matmul.init->get(),
                            [&](OpFoldResult start, ValueRange carried) {
                              return SmallVector<Value>{multiply(start, *chunk, carried[0])};
                            })[0];
-    rewriter.replaceOp(op, multiply(index.constant(last), depth - last, sum));
+    rewriter.replaceOp(matmul.op, multiply(index.constant(last), depth - last, sum));
     return llvm::Error::success();
   }
 };

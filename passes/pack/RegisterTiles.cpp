@@ -86,12 +86,9 @@ struct TileNest {
     SmallVector<unsigned> kept = keptLoops();
     SmallVector<AffineMap> maps;
     for (OpOperand *operand : {matmul.lhs, matmul.rhs}) {
-      SmallVector<unsigned> positions;
-      for (unsigned loop : matmul.loopsOf(operand))
-        if (llvm::is_contained(kept, loop))
-          positions.push_back(llvm::find(kept, loop) - kept.begin());
-      maps.push_back(
-          AffineMap::getMultiDimMapWithTargets(kept.size(), positions, lhs.getContext()));
+      SmallVector<unsigned> loops = matmul.loopsOf(operand);
+      llvm::erase_if(loops, [&](unsigned loop) { return !llvm::is_contained(kept, loop); });
+      maps.push_back(mapOnto(kept, loops, lhs.getContext()));
     }
     maps.push_back(AffineMap::getMultiDimIdentityMap(kept.size(), lhs.getContext())
                        .getMajorSubMap(tileLoops.size()));
@@ -282,11 +279,9 @@ struct RegisterTiles : TargetPass<RegisterTiles> {
       return error;
     if (threads == 0)
       return makeError("threads is 0; it must be at least 1");
-    return Rewrites(getOperation())
-        .add<linalg::LinalgOp>(
-            "TileToRegisters", [&](auto op, auto &rewriter) { return tile(op, rewriter, cpu); },
-            resemblesContraction)
-        .apply();
+    return rewriteMatmuls(getOperation(), "TileToRegisters", [&](auto &matmul, auto &rewriter) {
+      return tile(matmul, rewriter, cpu);
+    });
   }
 
   /// The widest tile that divides the columns, in whole registers if possible.
@@ -316,32 +311,29 @@ struct RegisterTiles : TargetPass<RegisterTiles> {
                      widest, extent);
   }
 
-  llvm::Error tile(linalg::LinalgOp op, PatternRewriter &rewriter, const CpuTarget &cpu) const {
-    llvm::Expected<Matmul> matmul = Matmul::of(op);
-    if (!matmul)
-      return matmul.takeError();
-    llvm::Expected<int64_t> columns = tileColumns(*matmul, cpu);
+  llvm::Error tile(const Matmul &matmul, PatternRewriter &rewriter, const CpuTarget &cpu) const {
+    llvm::Expected<int64_t> columns = tileColumns(matmul, cpu);
     if (!columns)
       return columns.takeError();
-    SmallVector<unsigned> tileLoops = {matmul->n.back()};
+    SmallVector<unsigned> tileLoops = {matmul.n.back()};
     int64_t rows = 1;
-    if (std::optional<unsigned> loop = rowLoopOf(*matmul)) {
+    if (std::optional<unsigned> loop = rowLoopOf(matmul)) {
       tileLoops.insert(tileLoops.begin(), *loop);
-      rows = tileSizes.empty() ? tileRows(*matmul, cpu, *columns) : tileSizes[0];
+      rows = tileSizes.empty() ? tileRows(matmul, cpu, *columns) : tileSizes[0];
     }
-    TileNest nest{{rewriter, op.getLoc()},
-                  *matmul,
+    TileNest nest{{rewriter, matmul.op.getLoc()},
+                  matmul,
                   rows,
                   *columns,
-                  lanesOf(*matmul, cpu),
-                  splitWork(*matmul, cpu, threads),
+                  lanesOf(matmul, cpu),
+                  splitWork(matmul, cpu, threads),
                   tileLoops,
-                  TileFusion(*matmul, tileLoops, *columns),
-                  prefersPlainRhs(*matmul, cpu, rows)};
+                  TileFusion(matmul, tileLoops, *columns),
+                  prefersPlainRhs(matmul, cpu, rows)};
     Operation *last = nest.fusion.last();
     rewriter.setInsertionPoint(last);
-    Value result =
-        rewriter.createOrFold<tensor::CastOp>(op.getLoc(), last->getResultTypes(), nest.create());
+    Value result = rewriter.createOrFold<tensor::CastOp>(matmul.op.getLoc(), last->getResultTypes(),
+                                                         nest.create());
     replaceAndPrune(rewriter, last, result);
     return llvm::Error::success();
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/pack/Contraction.h"
+#include "passes/common/Contraction.h"
 #include "passes/pack/Indices.h"
 
 #include "mlir/IR/IRMapping.h"

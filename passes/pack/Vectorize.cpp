@@ -47,17 +47,13 @@ struct Kernel {
     return loops;
   }
 
-  AffineMap mapOnto(ArrayRef<unsigned> from, ArrayRef<unsigned> to) const {
-    auto positions = llvm::map_to_vector(
-        to, [&](unsigned loop) -> unsigned { return llvm::find(from, loop) - from.begin(); });
-    return AffineMap::getMultiDimMapWithTargets(from.size(), positions, index.loc.getContext());
-  }
-
   Indices indicesOf(OpOperand *operand, const Indices &depth, int64_t row, int64_t column) const {
     return llvm::map_to_vector(matmul.loopsOf(operand), [&](unsigned loop) {
       if (llvm::is_contained(walked, loop))
-        return depth[llvm::find(walked, loop) - walked.begin()];
-      return index.constant(loop == group ? 0 : loop == matmul.n.back() ? column : row);
+        return depth[positionOf(loop, walked)];
+      if (loop == group)
+        return index.constant(0);
+      return index.constant(loop == matmul.n.back() ? column : row);
     });
   }
 
@@ -81,10 +77,11 @@ struct Kernel {
       return vector;
     SmallVector<unsigned> loops = vectorLoops(operand, piece);
     auto shape = llvm::map_to_vector(loops, [&](unsigned loop) {
-      return loop == group             ? matmul.extent(loop)
-             : loop == walked.back()   ? depthStep
-             : loop == matmul.n.back() ? piece.columns()
-                                       : piece.rows();
+      if (loop == group)
+        return matmul.extent(loop);
+      if (loop == walked.back())
+        return depthStep;
+      return loop == matmul.n.back() ? piece.columns() : piece.rows();
     });
     auto type = VectorType::get(shape, matmul.elementType(operand));
     if (!isLhs && plainRhs)
@@ -97,7 +94,7 @@ struct Kernel {
       vector = vector::TransferReadOp::create(
           index.builder, index.loc, type, operand->get(),
           index.values(indicesOf(operand, depth, piece.row, piece.column)), std::nullopt,
-          mapOnto(matmul.loopsOf(operand), loops),
+          mapOnto(matmul.loopsOf(operand), loops, type.getContext()),
           ArrayRef<bool>(SmallVector<bool>(shape.size(), true)));
     // A vector.contract extends its operands itself, but only as signed and only both alike.
     const MultiplyAdd &body = matmul.body;
@@ -111,20 +108,17 @@ struct Kernel {
   Value contract(const Piece &piece, const Indices &depth, Value sum) {
     Value rhs = read(matmul.rhs, piece, depth), lhs = read(matmul.lhs, piece, depth);
     SmallVector<unsigned> loops = vectorLoops(matmul.init, piece);
-    SmallVector<Attribute> iterators(
-        loops.size(),
-        vector::IteratorTypeAttr::get(sum.getContext(), vector::IteratorType::parallel));
+    SmallVector<vector::IteratorType> iterators(loops.size(), vector::IteratorType::parallel);
     loops.push_back(walked.back());
     if (group)
       loops.push_back(*group);
-    iterators.resize(loops.size(), vector::IteratorTypeAttr::get(sum.getContext(),
-                                                                 vector::IteratorType::reduction));
-    SmallVector<AffineMap> maps;
-    for (OpOperand *operand : {matmul.lhs, matmul.rhs, matmul.init})
-      maps.push_back(mapOnto(loops, vectorLoops(operand, piece)));
-    return vector::ContractionOp::create(index.builder, index.loc, lhs, rhs, sum,
-                                         index.builder.getAffineMapArrayAttr(maps),
-                                         index.builder.getArrayAttr(iterators));
+    iterators.resize(loops.size(), vector::IteratorType::reduction);
+    auto indices = [&](OpOperand *operand) {
+      return mapOnto(loops, vectorLoops(operand, piece), sum.getContext()).getResults();
+    };
+    return vector::ContractionOp::create(
+        index.builder, index.loc, lhs, rhs, sum,
+        ArrayRef{indices(matmul.lhs), indices(matmul.rhs), indices(matmul.init)}, iterators);
   }
 
   SmallVector<Value> create(ValueRange inits) {

@@ -2,7 +2,6 @@
 #include "passes/pack/KernelShape.h"
 #include "passes/pack/Packing.h"
 
-#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Pass/PassRegistry.h"
 
 using namespace mlir;
@@ -29,9 +28,9 @@ struct VnniPack : TargetPass<VnniPack> {
   }
 
   llvm::Error checkTypes(const Contraction &contraction, const CpuTarget &cpu) const {
-    Type type = getElementTypeOrSelf(contraction.lhs->get());
-    Type other = getElementTypeOrSelf(contraction.rhs->get());
-    Type result = getElementTypeOrSelf(contraction.init->get());
+    Type type = contraction.elementType(contraction.lhs);
+    Type other = contraction.elementType(contraction.rhs);
+    Type result = contraction.elementType(contraction.init);
     if (type != other || vnniFactor(type) == 1)
       return makeError(
           "its inputs are {0} and {1}; VNNI needs both bf16, both f16, both i16 or both i8", type,
@@ -47,7 +46,7 @@ struct VnniPack : TargetPass<VnniPack> {
       return contraction.takeError();
     if (llvm::Error reason = checkTypes(*contraction, cpu))
       return reason;
-    int64_t factor = vnniFactor(getElementTypeOrSelf(contraction->lhs->get()));
+    int64_t factor = vnniFactor(contraction->elementType(contraction->lhs));
     if (contraction->inVnniLayout())
       return makeError("it is in VNNI layout already, with groups of {0}", factor);
     unsigned k = contraction->k.back();

@@ -49,15 +49,11 @@ std::string obstacleIn(Operation *op) {
       op->getName(), *type);
 }
 
-struct AllocateTiles : TilePass<AllocateTiles> {
+struct AllocateTiles : TilePass<AllocateTiles, arm_sme::ArmSMEDialect, cf::ControlFlowDialect> {
   static constexpr llvm::StringLiteral argument = "tile-sme-allocate-tiles";
   static constexpr llvm::StringLiteral description =
       "Gives each virtual tile a place in the ZA array, or a tile_id from 16 up if it must spill. "
       "convert-arm-sme-to-llvm would do the same out of sight.";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<arm_sme::ArmSMEDialect, cf::ControlFlowDialect>();
-  }
 
   llvm::Error apply() {
     // A mask is only left over because its user is, and that is the op to name.

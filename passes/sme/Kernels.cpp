@@ -1,7 +1,7 @@
 // From linalg to masked scalable vectors: the matmuls that SME has an instruction for, and the
 // transposes that feed them.
+#include "passes/common/Contraction.h"
 #include "passes/cpu/TilePass.h"
-#include "passes/pack/Contraction.h"
 
 #include "mlir/Dialect/ArmSME/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -20,16 +20,9 @@ namespace {
 constexpr llvm::StringLiteral tileShapeName = "tile.scalable_shape";
 
 /// A contraction whose innermost m, n and k loops become outer products.
-struct SmeMatmul {
-  Contraction contraction;
-  MultiplyAdd body;
+struct SmeMatmul : Matmul {
   /// How many outer products one instruction sums.
   int64_t ways;
-
-  unsigned m() const { return contraction.m.back(); }
-  unsigned n() const { return contraction.n.back(); }
-  unsigned k() const { return contraction.k.back(); }
-  Type resultElement() const { return getElementTypeOrSelf(contraction.init->get()); }
 };
 
 llvm::Expected<int64_t> waysOf(Type lhs, Type rhs, Type result, const MultiplyAdd &body) {
@@ -57,36 +50,27 @@ llvm::Error checkNotEmpty(linalg::LinalgOp op) {
 llvm::Expected<SmeMatmul> matchMatmul(linalg::LinalgOp op) {
   if (llvm::Error reason = checkNotEmpty(op))
     return reason;
-  FailureOr<linalg::ContractionDimensions> loops = linalg::inferContractionDims(op);
-  if (failed(loops) || !op.hasOnlyProjectedPermutations() || op.hasIndexSemantics() ||
-      loops->batch.size() + loops->m.size() + loops->n.size() + loops->k.size() != op.getNumLoops())
-    return makeError("its loops do not index its operands as a matmul's do");
-  if (loops->m.empty() || loops->n.empty() || loops->k.empty())
+  llvm::Expected<Contraction> found = Contraction::of(op, Contraction::Storage::Any);
+  if (!found)
+    return found.takeError();
+  if (found->m.empty() || found->n.empty())
     return makeError("it has {0} m, {1} n and {2} k loops; an outer product needs one of each",
-                     loops->m.size(), loops->n.size(), loops->k.size());
-  auto list = [](ArrayRef<unsigned> group) { return SmallVector<unsigned>(group); };
-  Contraction found{op,
-                    op.getDpsInputOperand(0),
-                    op.getDpsInputOperand(1),
-                    op.getDpsInitOperand(0),
-                    list(loops->batch),
-                    list(loops->m),
-                    list(loops->n),
-                    list(loops->k)};
+                     found->m.size(), found->n.size(), found->k.size());
+  // Innermost here is in the op's order of loops, since transposing the inputs changes theirs.
+  for (SmallVector<unsigned> *loops : {&found->m, &found->n, &found->k})
+    llvm::sort(*loops);
   // A tile's rows should run along the result's memory.
-  if (found.loopsOf(found.init).back() == found.m.back()) {
-    std::swap(found.m, found.n);
-    std::swap(found.lhs, found.rhs);
-  }
-  llvm::Expected<MultiplyAdd> body = MultiplyAdd::of(found);
+  if (found->loopsOf(found->init).back() == found->m.back())
+    found->swapInputs();
+  llvm::Expected<MultiplyAdd> body = MultiplyAdd::of(*found);
   if (!body)
     return body.takeError();
-  auto element = [](OpOperand *operand) { return getElementTypeOrSelf(operand->get()); };
   llvm::Expected<int64_t> ways =
-      waysOf(element(found.lhs), element(found.rhs), element(found.init), *body);
+      waysOf(found->elementType(found->lhs), found->elementType(found->rhs),
+             found->elementType(found->init), *body);
   if (!ways)
     return ways.takeError();
-  return SmeMatmul{found, *body, *ways};
+  return SmeMatmul{{*found, *body}, *ways};
 }
 
 /// The loops along which a transpose writes and reads, which become a tile's columns and rows.
@@ -99,8 +83,8 @@ llvm::Expected<std::pair<unsigned, unsigned>> matchTranspose(linalg::TransposeOp
   ArrayRef<int64_t> order = op.getPermutation();
   if (order.empty() || order.back() == int64_t(order.size()) - 1)
     return makeError("it leaves the innermost dimension in place, so it needs no tile");
-  return std::pair<unsigned, unsigned>(llvm::find(order, order.size() - 1) - order.begin(),
-                                       order.size() - 1);
+  unsigned innermost = order.size() - 1;
+  return std::pair(positionOf(innermost, order), innermost);
 }
 
 /// A copy of `source` with its dimensions in `order`.
@@ -121,16 +105,15 @@ llvm::Error transposeOperands(linalg::LinalgOp op, PatternRewriter &rewriter) {
   llvm::Expected<SmeMatmul> matmul = matchMatmul(op);
   if (!matmul)
     return matmul.takeError();
-  const Contraction &contraction = matmul->contraction;
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
   SmallVector<Value> operands = op->getOperands();
   for (auto [input, loop] :
-       {std::pair(contraction.lhs, matmul->m()), std::pair(contraction.rhs, matmul->n())}) {
-    SmallVector<unsigned> loops = contraction.loopsOf(input);
+       {std::pair(matmul->lhs, matmul->m.back()), std::pair(matmul->rhs, matmul->n.back())}) {
+    SmallVector<unsigned> loops = matmul->loopsOf(input);
     if (loops.back() == loop)
       continue;
     auto order = llvm::to_vector(llvm::seq<int64_t>(loops.size()));
-    auto *moved = order.begin() + (llvm::find(loops, loop) - loops.begin());
+    auto *moved = order.begin() + positionOf(loop, loops);
     std::rotate(moved, moved + 1, order.end());
     unsigned number = input->getOperandNumber();
     operands[number] = transposed(rewriter, op.getLoc(), input->get(), order);
@@ -140,7 +123,7 @@ llvm::Error transposeOperands(linalg::LinalgOp op, PatternRewriter &rewriter) {
     return makeError("both inputs already have the vectors of an outer product in one piece");
   // A batch_matmul cannot transpose an input that it broadcasts.
   bool takesMaps = isa<linalg::MatmulOp, linalg::ContractOp, linalg::GenericOp>(op) ||
-                   (isa<linalg::BatchMatmulOp>(op) && !contraction.batch.empty());
+                   (isa<linalg::BatchMatmulOp>(op) && !matmul->batch.empty());
   if (!takesMaps)
     op = *linalg::generalizeNamedOp(rewriter, op);
   rewriter.modifyOpInPlace(op, [&] {
@@ -180,10 +163,10 @@ llvm::Error tileMatmul(linalg::LinalgOp op, PatternRewriter &rewriter) {
   llvm::Expected<SmeMatmul> matmul = matchMatmul(op);
   if (!matmul)
     return matmul.takeError();
-  int64_t bytes = matmul->resultElement().getIntOrFloatBitWidth() / 8;
+  int64_t bytes = matmul->elementType(matmul->init).getIntOrFloatBitWidth() / 8;
   int64_t side = 16 / bytes, tileRows = bytes == 2 ? 1 : 2;
-  return cutIntoTiles(op, {matmul->m(), matmul->n()}, {side * tileRows, side * bytes / tileRows},
-                      matmul->k(), rewriter);
+  return cutIntoTiles(op, {matmul->m.back(), matmul->n.back()},
+                      {side * tileRows, side * bytes / tileRows}, matmul->k.back(), rewriter);
 }
 
 llvm::Error tileTranspose(linalg::TransposeOp op, PatternRewriter &rewriter) {
@@ -284,26 +267,25 @@ llvm::Error vectorizeMatmul(linalg::LinalgOp op, PatternRewriter &rewriter) {
   llvm::Expected<SmeMatmul> matmul = matchMatmul(op);
   if (!matmul)
     return matmul.takeError();
-  const Contraction &parts = matmul->contraction;
   Location loc = op.getLoc();
   TileAccess access(op, rewriter);
-  TileAccess::Spans tile = access.tile(matmul->m(), matmul->n());
-  Value depth = access.extent(matmul->k());
+  TileAccess::Spans tile = access.tile(matmul->m.back(), matmul->n.back());
+  Value depth = access.extent(matmul->k.back());
   Value ways = arith::ConstantIndexOp::create(rewriter, loc, matmul->ways);
-  int64_t knownDepth = parts.extent(matmul->k());
+  int64_t knownDepth = matmul->extent(matmul->k.back());
   bool even =
       matmul->ways == 1 || (ShapedType::isStatic(knownDepth) && knownDepth % matmul->ways == 0);
-  Value initial = access.read(parts.init, tile);
+  Value initial = access.read(matmul->init, tile);
   auto loop = scf::ForOp::create(rewriter, loc, tile[0].start, depth, ways, initial);
 
   rewriter.setInsertionPointToStart(loop.getBody());
   Value k = loop.getInductionVar();
-  TileAccess::Span group{matmul->k(), matmul->ways, false, k,
+  TileAccess::Span group{matmul->k.back(), matmul->ways, false, k,
                          even ? ways : arith::SubIOp::create(rewriter, loc, depth, k)};
-  Value lhs = extendTo(rewriter, loc, access.read(parts.lhs, {group, tile[0]}),
-                       matmul->resultElement(), matmul->body.lhsUnsigned);
-  Value rhs = extendTo(rewriter, loc, access.read(parts.rhs, {group, tile[1]}),
-                       matmul->resultElement(), matmul->body.rhsUnsigned);
+  Value lhs = extendTo(rewriter, loc, access.read(matmul->lhs, {group, tile[0]}),
+                       matmul->elementType(matmul->init), matmul->body.lhsUnsigned);
+  Value rhs = extendTo(rewriter, loc, access.read(matmul->rhs, {group, tile[1]}),
+                       matmul->elementType(matmul->init), matmul->body.rhsUnsigned);
   // Past the end of k both inputs read as zero, so the contraction needs no mask there.
   group.active = ways;
   Value active = access.mask({tile[0], tile[1], group});
@@ -319,7 +301,7 @@ llvm::Error vectorizeMatmul(linalg::LinalgOp op, PatternRewriter &rewriter) {
                        vector::maskOperation(rewriter, product, active)->getResults());
 
   rewriter.setInsertionPointAfter(loop);
-  rewriter.replaceOp(op, access.write(loop.getResult(0), parts.init, tile));
+  rewriter.replaceOp(op, access.write(loop.getResult(0), matmul->init, tile));
   return llvm::Error::success();
 }
 

@@ -1,5 +1,6 @@
 // Brings scalable vector code, whoever wrote it, into the one form that the stock SME passes take:
 // outer products of 1-D vectors under box masks.
+#include "passes/common/Elements.h"
 #include "passes/cpu/TilePass.h"
 #include "passes/sme/Masks.h"
 
@@ -8,7 +9,6 @@
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
 #include "mlir/IR/Matchers.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
@@ -111,7 +111,7 @@ LogicalResult readVectorAlone(Operation *user, int64_t index, PatternRewriter &r
     source = source->getOperand(0).getDefiningOp();
     if (!source || !type || !fixedAxisOf(type))
       return failure();
-    if (isa<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(source))
+    if (isExtension(source))
       extensions.push_back(source);
     else if (!isa<vector::TransposeOp, vector::TransferReadOp>(source) &&
              !(isa<vector::ShapeCastOp>(source) && type.getDimSize(*fixedAxisOf(type)) == 1))
@@ -126,10 +126,7 @@ LogicalResult readVectorAlone(Operation *user, int64_t index, PatternRewriter &r
   if (failed(value))
     return failure();
   for (Operation *extension : llvm::reverse(extensions))
-    value = rewriter
-                .create(extension->getLoc(), extension->getName().getIdentifier(), *value,
-                        wanted.clone(getElementTypeOrSelf(extension->getResult(0))))
-                ->getResult(0);
+    value = extendLike(rewriter, extension, *value);
   rewriter.replaceOp(user, *value);
   return success();
 }

@@ -230,16 +230,11 @@ struct FitTransfers : TilePass<FitTransfers> {
   }
 };
 
-struct FollowStrides : TilePass<FollowStrides> {
+struct FollowStrides : TilePass<FollowStrides, arm_sme::ArmSMEDialect> {
   static constexpr llvm::StringLiteral argument = "tile-sme-follow-strides";
   static constexpr llvm::StringLiteral description =
       "Moves a tile through vector registers where its memref's inner stride is not known to be 1. "
       "The load and store instructions, and the stock lowering to them, ignore that stride.";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    insertTileDialects(registry);
-    registry.insert<arm_sme::ArmSMEDialect>();
-  }
 
   llvm::Error apply() {
     return Rewrites(getOperation())

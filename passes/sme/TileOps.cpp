@@ -164,16 +164,11 @@ struct CopyOverwrittenTile : RewritePattern {
   }
 };
 
-struct CopyTiles : TilePass<CopyTiles> {
+struct CopyTiles : TilePass<CopyTiles, arm_sme::ArmSMEDialect> {
   static constexpr llvm::StringLiteral argument = "tile-sme-copy-tiles";
   static constexpr llvm::StringLiteral description =
       "Copies a tile, slice by slice, where an op would overwrite it while it is still needed. SME "
       "cannot move a whole tile, and the stock allocator gives up when it would have to.";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    insertTileDialects(registry);
-    registry.insert<arm_sme::ArmSMEDialect>();
-  }
 
   llvm::Error apply() {
     RewritePatternSet patterns(&getContext());

@@ -1,6 +1,6 @@
 #include "passes/x86/ByteDot.h"
 
-#include "passes/pack/Contraction.h"
+#include "passes/common/Elements.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

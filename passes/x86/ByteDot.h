@@ -6,6 +6,12 @@
 
 namespace tilescope {
 
+/// Whether `cpu` has a dot-product instruction for inputs of `type`.
+inline bool hasDotFor(mlir::Type type, const CpuTarget &cpu) {
+  return type.isBF16() ? cpu.hasBf16Dot()
+                       : (type.isInteger(8) || type.isInteger(16)) && cpu.hasIntegerDot();
+}
+
 /// Adds the products of two signed i16 to each 32-bit lane, in ops that LLVM makes a `vpmaddwd` of.
 mlir::Value addWordProducts(mlir::OpBuilder &builder, mlir::Location loc, mlir::Value sum,
                             mlir::Value lhs, mlir::Value rhs);

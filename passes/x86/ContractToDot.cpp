@@ -1,9 +1,9 @@
 #include "passes/x86/ContractToDot.h"
 
+#include "passes/common/Contraction.h"
+#include "passes/common/VectorContraction.h"
 #include "passes/cpu/TilePass.h"
-#include "passes/pack/Contraction.h"
 #include "passes/x86/ByteDot.h"
-#include "passes/x86/flat/FlatContraction.h"
 #include "passes/x86/flat/FlatPairs.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -21,19 +21,6 @@ namespace {
 
 constexpr int64_t mostProducts = 1 << 15;
 
-/// An input as it was before any extension, with its indexing map.
-struct Input : NarrowOperand {
-  AffineMap map;
-
-  unsigned lastLoop() const { return map.getDimPosition(map.getNumResults() - 1); }
-};
-
-std::array<Input, 2> inputsOf(vector::ContractionOp op) {
-  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  return {Input{NarrowOperand::of(op.getLhs()), maps[0]},
-          Input{NarrowOperand::of(op.getRhs()), maps[1]}};
-}
-
 /// The accumulator's innermost dimension of more than one element, which the lanes run along.
 int64_t laneDim(VectorType accumulator) {
   int64_t dim = accumulator.getRank() - 1;
@@ -44,29 +31,24 @@ int64_t laneDim(VectorType accumulator) {
 
 bool hasDot(const CpuTarget &cpu, Type element, int64_t lanes) {
   return llvm::is_contained({4, 8, 16}, lanes) && lanes * 32 <= cpu.vectorBits &&
-         (element.isBF16()
-              ? cpu.hasBf16Dot()
-              : (element.isInteger(8) || element.isInteger(16)) && cpu.hasIntegerDot());
+         hasDotFor(element, cpu);
 }
 
 /// What both the dot-product and the FMA form need. False where there is no more to check.
-bool requireUnrollable(Checklist &list, vector::ContractionOp op) {
+bool requireUnrollable(Checklist &list, const VectorContraction &c) {
+  vector::ContractionOp op = c.op;
   auto accumulator = dyn_cast<VectorType>(op.getAccType());
-  list.require(op.getKind() == vector::CombiningKind::ADD,
-               formatText("it combines by {0}", stringifyCombiningKind(op.getKind())),
+  list.require(c.adds(), formatText("it combines by {0}", stringifyCombiningKind(op.getKind())),
                "the instructions add", "no instruction fits");
   list.require(!op.isMasked(), op.isMasked() ? "it is masked" : "it has no mask",
                "the instructions use every lane", "pad the operands instead");
-  bool fixed = accumulator && accumulator.getRank() > 0 && !op.getLhsType().isScalable() &&
-               !op.getRhsType().isScalable() && !accumulator.getElementType().isIndex();
+  bool fixed =
+      accumulator && accumulator.getRank() > 0 && !c.isScalable() && !c.sumElement.isIndex();
   if (!list.require(fixed, formatText("the accumulator is {0}", op.getAccType()),
                     "it must be a vector of fixed length",
                     "keep a parallel dimension of fixed size"))
     return false;
-  SmallVector<int64_t> bounds;
-  op.getIterationBounds(bounds);
-  list.require(computeProduct(bounds) <= mostProducts,
-               formatText("it has {0} products", computeProduct(bounds)),
+  list.require(c.products() <= mostProducts, formatText("it has {0} products", c.products()),
                formatText("at most {0} are unrolled", mostProducts), "tile it first");
   return true;
 }
@@ -77,25 +59,22 @@ public:
   using Instruction = function_ref<Value(Value sum, Value lhs, Value rhs)>;
 
   /// Each instruction takes `lanes` sums, and the whole of loop `group` for each, if that is set.
-  Unroller(PatternRewriter &rewriter, vector::ContractionOp op, int64_t lanes,
+  Unroller(PatternRewriter &rewriter, const VectorContraction &c, int64_t lanes,
            std::optional<unsigned> group)
-      : rewriter(rewriter), op(op), loc(op.getLoc()), lanes(lanes), group(group) {
-    op.getIterationBounds(bounds);
-    laneLoop = op.getIndexingMapsArray()[2].getDimPosition(laneDim(cast<VectorType>(op.getType())));
-  }
+      : rewriter(rewriter), c(c), loc(c.op.getLoc()), lanes(lanes), group(group),
+        laneLoop(c.sumMap.getDimPosition(laneDim(cast<VectorType>(c.op.getType())))) {}
 
   void replace(Instruction instruction) {
-    auto type = cast<VectorType>(op.getType());
-    int64_t columns = bounds[laneLoop], rows = type.getNumElements() / columns;
+    auto type = cast<VectorType>(c.op.getType());
+    int64_t columns = c.sizes[laneLoop], rows = type.getNumElements() / columns;
     auto matrix = rows == 1 ? VectorType::get({columns}, type.getElementType())
                             : VectorType::get({rows, columns}, type.getElementType());
-    Value before = rewriter.createOrFold<vector::ShapeCastOp>(loc, matrix, op.getAcc());
+    Value before = rewriter.createOrFold<vector::ShapeCastOp>(loc, matrix, c.op.getAcc());
     Value after = before;
-    AffineMap map = op.getIndexingMapsArray()[2];
     for (int64_t first = 0; first < type.getNumElements(); first += lanes) {
-      SmallVector<int64_t> at(bounds.size());
+      SmallVector<int64_t> at(c.sizes.size());
       for (auto [dim, index] : llvm::enumerate(delinearize(first, computeStrides(type.getShape()))))
-        at[map.getDimPosition(dim)] = index;
+        at[c.sumMap.getDimPosition(dim)] = index;
       SmallVector<int64_t> offsets = {first / columns, first % columns};
       Value row =
           rows == 1 ? before : rewriter.createOrFold<vector::ExtractOp>(loc, before, offsets[0]);
@@ -103,7 +82,7 @@ public:
       after = rewriter.createOrFold<vector::InsertStridedSliceOp>(
           loc, sum, after, ArrayRef(offsets).take_back(matrix.getRank()), ArrayRef<int64_t>{1});
     }
-    replaceAndPrune(rewriter, op, rewriter.createOrFold<vector::ShapeCastOp>(loc, type, after));
+    replaceAndPrune(rewriter, c.op, rewriter.createOrFold<vector::ShapeCastOp>(loc, type, after));
   }
 
 private:
@@ -114,32 +93,32 @@ private:
   }
 
   Value reduce(Value sum, SmallVector<int64_t> at, Instruction instruction) {
-    SmallVector<int64_t> steps(bounds.size(), 1);
-    for (auto [loop, iterator] : llvm::enumerate(op.getIteratorTypesArray()))
-      if (iterator == vector::IteratorType::reduction && loop != group)
-        steps[loop] = bounds[loop];
-    std::array<Input, 2> inputs = inputsOf(op);
+    SmallVector<int64_t> steps(c.sizes.size(), 1);
+    for (unsigned loop : c.k)
+      if (loop != group)
+        steps[loop] = c.sizes[loop];
     for (int64_t step : llvm::seq(computeProduct(steps))) {
       SmallVector<int64_t> position = delinearize(step, computeStrides(steps));
       for (auto [index, base] : llvm::zip(position, at))
         index += base;
-      Value lhs = gather(inputs[0], position), rhs = gather(inputs[1], position);
+      Value lhs = gather(c.lhs, position), rhs = gather(c.rhs, position);
       sum = instruction(sum, lhs, rhs);
     }
     return sum;
   }
 
   /// The elements of `input` that the instruction at `position` takes, lane by lane.
-  Value gather(const Input &input, ArrayRef<int64_t> position) {
+  Value gather(const NarrowOperand &input, ArrayRef<int64_t> position) {
     SmallVector<int64_t> first = input.map.compose(position);
     Value &cached =
         gathered[{input.value.getAsOpaquePointer(), input.map.getAsOpaquePointer(), first}];
     if (cached)
       return cached;
-    ArrayRef<int64_t> shape = input.value.getType().getShape();
+    ArrayRef<int64_t> shape = input.shape();
     std::optional<unsigned> along =
         input.map.getResultPosition(rewriter.getAffineDimExpr(laneLoop));
-    int64_t width = group ? bounds[*group] : 1, count = along ? lanes : 1;
+    int64_t width = group ? c.sizes[*group] : 1;
+    int64_t count = along ? lanes : 1;
     // Leading indices that the lanes share pick a smaller vector to take the elements from.
     size_t fixed = along.value_or(shape.size() - 1);
     while (fixed > 0 && shape[fixed - 1] == 1)
@@ -174,12 +153,11 @@ private:
   }
 
   PatternRewriter &rewriter;
-  vector::ContractionOp op;
+  const VectorContraction &c;
   Location loc;
   int64_t lanes;
   std::optional<unsigned> group;
-  unsigned laneLoop = 0;
-  SmallVector<int64_t> bounds;
+  unsigned laneLoop;
   std::map<std::tuple<const void *, const void *, SmallVector<int64_t>>, Value> gathered;
 };
 
@@ -192,25 +170,26 @@ llvm::Error lowerToDot(vector::ContractionOp op, PatternRewriter &rewriter, cons
   if (llvm::Error reason = firstUnmet(dotChecklist(op, cpu)))
     return reason;
   auto type = cast<VectorType>(op.getType());
-  auto [lhs, rhs] = inputsOf(op);
-  Unroller unroller(rewriter, op, std::gcd(type.getDimSize(laneDim(type)), cpu.vectorBits / 32),
-                    lhs.lastLoop());
-  if (lhs.element().isBF16())
+  VectorContraction c(op);
+  int64_t lanes = std::gcd(type.getDimSize(laneDim(type)), cpu.vectorBits / 32);
+  Unroller unroller(rewriter, c, lanes, c.lhs.lastLoop());
+  if (c.lhs.element().isBF16())
     unroller.replace([&](Value sum, Value left, Value right) -> Value {
       return x86vector::DotBF16Op::create(rewriter, op.getLoc(), sum.getType(), sum, left, right);
     });
-  else if (lhs.element().isInteger(16))
+  else if (c.lhs.element().isInteger(16))
     unroller.replace([&](Value sum, Value left, Value right) {
       return addWordProducts(rewriter, op.getLoc(), sum, left, right);
     });
   else
-    unroller.replace(ByteDot{rewriter, op.getLoc(), cpu, lhs.isUnsigned(), rhs.isUnsigned()});
+    unroller.replace(ByteDot{rewriter, op.getLoc(), cpu, c.lhs.isUnsigned(), c.rhs.isUnsigned()});
   return llvm::Error::success();
 }
 
 llvm::Error lowerToFma(vector::ContractionOp op, PatternRewriter &rewriter, const CpuTarget &cpu) {
+  VectorContraction c(op);
   Checklist list;
-  requireUnrollable(list, op);
+  requireUnrollable(list, c);
   if (llvm::Error reason = firstUnmet(list))
     return reason;
   auto type = cast<VectorType>(op.getType());
@@ -221,12 +200,11 @@ llvm::Error lowerToFma(vector::ContractionOp op, PatternRewriter &rewriter, cons
       return makeError("an input is {0}, which does not extend to {1}", input, element);
   int64_t columns = type.getDimSize(laneDim(type));
   int64_t lanes = std::max<int64_t>(cpu.vectorBits / type.getElementTypeBitWidth(), 1);
-  std::array<Input, 2> inputs = inputsOf(op);
   Location loc = op.getLoc();
-  Unroller(rewriter, op, columns % lanes ? columns : lanes, std::nullopt)
+  Unroller(rewriter, c, columns % lanes ? columns : lanes, std::nullopt)
       .replace([&](Value sum, Value lhs, Value rhs) -> Value {
-        lhs = extendTo(rewriter, loc, lhs, element, inputs[0].isUnsigned());
-        rhs = extendTo(rewriter, loc, rhs, element, inputs[1].isUnsigned());
+        lhs = extendTo(rewriter, loc, lhs, element, c.lhs.isUnsigned());
+        rhs = extendTo(rewriter, loc, rhs, element, c.rhs.isUnsigned());
         if (isa<FloatType>(element))
           return vector::FMAOp::create(rewriter, loc, lhs, rhs, sum);
         return arith::AddIOp::create(rewriter, loc, sum,
@@ -237,8 +215,8 @@ llvm::Error lowerToFma(vector::ContractionOp op, PatternRewriter &rewriter, cons
 
 /// Canonicalization folds the extension of a constant, which hides that it holds bytes.
 llvm::Error narrowConstant(vector::ContractionOp op, PatternRewriter &rewriter) {
-  for (unsigned side : {0, 1}) {
-    NarrowOperand other = NarrowOperand::of(op->getOperand(1 - side));
+  VectorContraction c(op);
+  for (auto [side, other] : {std::pair(0, c.rhs), std::pair(1, c.lhs)}) {
     DenseIntElementsAttr values;
     if (!other.extension || !other.element().isInteger(8) ||
         !matchPattern(op->getOperand(side), m_Constant(&values)))
@@ -265,10 +243,8 @@ bool hasConstantInput(vector::ContractionOp op) {
 
 /// A contraction that is too large to unroll goes through buffers and plain loops.
 llvm::Error lowerToLoops(vector::ContractionOp op, PatternRewriter &rewriter) {
-  SmallVector<int64_t> bounds;
-  op.getIterationBounds(bounds);
-  if (computeProduct(bounds) <= mostProducts || op.isMasked() || op.getLhsType().isScalable() ||
-      op.getRhsType().isScalable() || op.getKind() != vector::CombiningKind::ADD ||
+  VectorContraction c(op);
+  if (c.products() <= mostProducts || op.isMasked() || c.isScalable() || !c.adds() ||
       !isa<VectorType>(op.getType()))
     return makeError("loops are for a plain sum of more than {0} products into a vector",
                      mostProducts);
@@ -298,17 +274,12 @@ llvm::Error lowerToLoops(vector::ContractionOp op, PatternRewriter &rewriter) {
   return llvm::Error::success();
 }
 
-struct ContractToDot : TargetPass<ContractToDot> {
+struct ContractToDot : TargetPass<ContractToDot, LLVM::LLVMDialect, x86vector::X86VectorDialect> {
   static constexpr llvm::StringLiteral argument = "tile-contract-to-dot";
   static constexpr llvm::StringLiteral description =
       "Lowers each vector.contract to vdpbf16ps, vpdpbusd, vpdpbssd or vpmaddwd where the layout "
       "and the CPU "
       "allow, and to FMA otherwise. A dot product does two or four multiplies in each lane.";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    insertTileDialects(registry);
-    registry.insert<LLVM::LLVMDialect, x86vector::X86VectorDialect>();
-  }
 
   llvm::Error applyFor(const CpuTarget &cpu) {
     // A flat pair becomes new contractions in VNNI layout, so it needs a sweep of its own.
@@ -338,30 +309,27 @@ PassRegistration<ContractToDot> registration;
 
 Checklist dotChecklist(vector::ContractionOp op, const CpuTarget &cpu) {
   Checklist list{ContractToDot::argument.str()};
-  if (!requireUnrollable(list, op))
+  VectorContraction c(op);
+  if (!requireUnrollable(list, c))
     return list;
   auto type = cast<VectorType>(op.getType());
-  auto [lhs, rhs] = inputsOf(op);
-  Type element = lhs.element(), result = type.getElementType();
-  bool integers =
-      element.isInteger(8) || (element.isInteger(16) && !lhs.isUnsigned() && !rhs.isUnsigned());
-  bool typesFit = element == rhs.element() &&
-                  ((element.isBF16() && result.isF32()) || (integers && result.isInteger(32)));
-  if (!list.require(typesFit,
-                    formatText("it multiplies {0} by {1} into {2}", element, rhs.element(), result),
-                    "a dot product takes bf16 into f32, or i8 or signed i16 into i32",
-                    "use FMA for these types"))
+  Type element = c.lhs.element();
+  bool unsignedWords = element.isInteger(16) && c.hasUnsignedInput();
+  bool typesFit = c.sumsInWords() && !element.isF16() && !unsignedWords;
+  if (!list.require(
+          typesFit,
+          formatText("it multiplies {0} by {1} into {2}", element, c.rhs.element(), c.sumElement),
+          "a dot product takes bf16 into f32, or i8 or signed i16 into i32",
+          "use FMA for these types"))
     return list;
-  bool exists = hasDot(cpu, element, 4);
   list.require(
-      exists, formatText("the target is {0}", cpu.name),
+      hasDot(cpu, element, 4), formatText("the target is {0}", cpu.name),
       formatText("{0} needs {1}", element, element.isBF16() ? "AVX-512 BF16" : "AVX2 or later"),
       "choose another target");
   int64_t factor = vnniFactor(element);
-  for (auto [name, input] : {std::pair("lhs", lhs), std::pair("rhs", rhs)}) {
-    bool grouped = input.value.getType().getShape().back() == factor &&
-                   input.lastLoop() == lhs.lastLoop() &&
-                   op.getIteratorTypesArray()[input.lastLoop()] == vector::IteratorType::reduction;
+  for (auto [name, input] : {std::pair("lhs", c.lhs), std::pair("rhs", c.rhs)}) {
+    bool grouped = input.shape().back() == factor && input.lastLoop() == c.lhs.lastLoop() &&
+                   llvm::is_contained(c.k, input.lastLoop());
     list.require(
         grouped,
         formatText("{0} is {1}, ending in d{2}", name, input.value.getType(), input.lastLoop()),

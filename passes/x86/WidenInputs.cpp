@@ -9,22 +9,19 @@ using namespace mlir;
 namespace tilescope {
 namespace {
 
-llvm::Error widenInputs(linalg::LinalgOp op, PatternRewriter &rewriter, const CpuTarget &cpu) {
-  llvm::Expected<Matmul> matmul = Matmul::of(op);
-  if (!matmul)
-    return matmul.takeError();
-  llvm::Expected<Type> wide = widerInputType(*matmul, cpu);
+llvm::Error widenInputs(Matmul &matmul, PatternRewriter &rewriter, const CpuTarget &cpu) {
+  llvm::Expected<Type> wide = widerInputType(matmul, cpu);
   if (!wide)
     return wide.takeError();
   auto widen = [&](OpOperand *input, bool isUnsigned) {
-    if (matmul->elementType(input) == *wide)
+    if (matmul.elementType(input) == *wide)
       return input->get();
-    return Extension{input->get(), *wide, isUnsigned}.create(rewriter, op.getLoc());
+    return Extension{input->get(), *wide, isUnsigned}.create(rewriter, matmul.op.getLoc());
   };
-  Value lhs = widen(matmul->lhs, matmul->body.lhsUnsigned);
-  Value rhs = widen(matmul->rhs, matmul->body.rhsUnsigned);
-  matmul->body = {};
-  rewriter.replaceOp(op, matmul->recreate(rewriter, lhs, rhs, matmul->init->get()));
+  Value lhs = widen(matmul.lhs, matmul.body.lhsUnsigned);
+  Value rhs = widen(matmul.rhs, matmul.body.rhsUnsigned);
+  matmul.body = {};
+  rewriter.replaceOp(matmul.op, matmul.recreate(rewriter, lhs, rhs, matmul.init->get()));
   return llvm::Error::success();
 }
 
@@ -35,11 +32,9 @@ struct WidenInputs : TargetPass<WidenInputs> {
       "theirs. Each element is then extended once, and not each time that it is used.";
 
   llvm::Error applyFor(const CpuTarget &cpu) {
-    return Rewrites(getOperation())
-        .add<linalg::LinalgOp>(
-            "WidenInputs", [&](auto op, auto &rewriter) { return widenInputs(op, rewriter, cpu); },
-            resemblesContraction)
-        .apply();
+    return rewriteMatmuls(getOperation(), "WidenInputs", [&](auto &matmul, auto &rewriter) {
+      return widenInputs(matmul, rewriter, cpu);
+    });
   }
 };
 

@@ -14,18 +14,19 @@ mlir::OpOperand *accumulatorOf(mlir::Operation *op) {
   llvm::StringRef name = instructionName(op);
   constexpr unsigned none = -1;
   unsigned operand =
-      name.starts_with("llvm.x86.") && name.contains("dp") && !name.contains(".dp.")
-          ? (name.contains(".tdp") ? 3 : 0)
-          : llvm::StringSwitch<unsigned>(name)
-                .Cases({"x86vector.avx512.dot", "x86vector.avx.dot.i8"}, 0)
-                .Cases({"vector.contract", "vector.fma", "vector.outerproduct", "math.fma"}, 2)
-                .Cases({"llvm.intr.fma", "llvm.intr.fmuladd", "xegpu.dpas"}, 2)
-                .StartsWith("amx.tile_mul", 2)
-                .Default(none);
-  if (name == "arm_sme.outerproduct" || (name.starts_with("arm_sme.") && name.ends_with("way")))
-    operand = op->getOperands().back().getType() == op->getResult(0).getType()
-                  ? op->getNumOperands() - 1
-                  : none;
+      llvm::StringSwitch<unsigned>(name)
+          .Cases({"x86vector.avx512.dot", "x86vector.avx.dot.i8"}, 0)
+          .Cases({"vector.contract", "vector.fma", "vector.outerproduct", "math.fma"}, 2)
+          .Cases({"llvm.intr.fma", "llvm.intr.fmuladd", "xegpu.dpas"}, 2)
+          .StartsWith("amx.tile_mul", 2)
+          .Default(none);
+  bool isX86Dot = name.starts_with("llvm.x86.") && name.contains("dp") && !name.contains(".dp.");
+  if (isX86Dot)
+    operand = name.contains(".tdp") ? 3 : 0;
+  bool isSmeProduct =
+      name == "arm_sme.outerproduct" || (name.starts_with("arm_sme.") && name.ends_with("way"));
+  if (isSmeProduct && op->getOperands().back().getType() == op->getResult(0).getType())
+    operand = op->getNumOperands() - 1;
   return operand < op->getNumOperands() ? &op->getOpOperand(operand) : nullptr;
 }
 

@@ -48,9 +48,11 @@ Role roleOf(ArrayRef<Value> values) {
   for (Value value : values)
     for (OpOperand &use : value.getUses())
       if (OpOperand *sum = accumulatorOf(use.getOwner())) {
+        if (&use == sum)
+          return Accumulator;
         // The op takes A, B and C; its intrinsic takes three sizes, then C, A and B.
         unsigned lhs = isa<LLVM::CallIntrinsicOp>(use.getOwner()) ? 4 : 0;
-        return &use == sum ? Accumulator : use.getOperandNumber() == lhs ? Lhs : Rhs;
+        return use.getOperandNumber() == lhs ? Lhs : Rhs;
       }
   return Other;
 }

@@ -3,12 +3,20 @@
 #pragma once
 
 #include "core/model/Checklist.h"
+#include "passes/x86/Target.h"
 
 #include "mlir/IR/Operation.h"
 
 #include <optional>
 
 namespace tilescope {
+
+struct Program;
+
+bool hasPass(const Program &program, llvm::StringRef name);
+
+/// The CPU that the program's `tile-contract-to-dot` compiles for, or would if it had one.
+std::optional<CpuTarget> dotTargetOf(const Program &program);
 
 /// What the pattern with that debug name needs of `op`. Absent for other patterns than
 /// `ContractionToAMX` and `VectorContractToPackedTypeDotProduct`, and for other ops than

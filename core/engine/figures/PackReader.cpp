@@ -1,15 +1,15 @@
 // Reads `linalg.pack` and `linalg.unpack`, chains of them, and the contractions that they feed.
 #include "core/analysis/Packing.h"
-#include "core/analysis/PipelineText.h"
+#include "core/engine/figures/Checklists.h"
 #include "core/engine/figures/FigureReader.h"
+#include "core/engine/figures/Padding.h"
 #include "core/model/Error.h"
-#include "passes/x86/Target.h"
+#include "passes/common/Contraction.h"
 
 #include "llvm/ADT/IntEqClasses.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/IR/Matchers.h"
 
 namespace tilescope {
 namespace {
@@ -113,9 +113,8 @@ std::optional<int64_t> knownExtent(Value value, size_t dimension) {
 }
 
 std::optional<int64_t> outerExtent(const Link &link, int64_t dimension) {
-  return knownExtent(link.packed, link.outerOrder.empty() ? dimension
-                                                          : llvm::find(link.outerOrder, dimension) -
-                                                                link.outerOrder.begin());
+  bool permuted = !link.outerOrder.empty();
+  return knownExtent(link.packed, permuted ? positionOf(dimension, link.outerOrder) : dimension);
 }
 
 Packing::Tile readTile(const Link &link, size_t place) {
@@ -129,9 +128,11 @@ Packing::Tile readTile(const Link &link, size_t place) {
     return {dimension, *size};
   std::optional<int64_t> extent = knownExtent(link.plain, dimension);
   std::optional<int64_t> outer = outerExtent(link, dimension);
-  int64_t size = extent && outer > 0       ? llvm::divideCeilSigned(*extent, *outer)
-                 : extent && !link.padding ? std::gcd(*extent, 4)
-                                           : 4;
+  int64_t size = 4;
+  if (extent && outer > 0)
+    size = llvm::divideCeilSigned(*extent, *outer);
+  else if (extent && !link.padding)
+    size = std::gcd(*extent, size);
   return {dimension, size, false, /*dynamic=*/true};
 }
 
@@ -142,18 +143,6 @@ Packing readPacking(const Link &link, const FigureSink &sink) {
   for (size_t place = 0; place < shapeOf(link.plain).size(); ++place)
     packing.outerOrder.push_back(link.outerOrder.empty() ? place : link.outerOrder[place]);
   return packing;
-}
-
-std::string paddingText(Value padding, const FigureSink &sink) {
-  Attribute constant;
-  if (!matchPattern(padding, m_Constant(&constant)))
-    return sink.printed->nameOf(padding);
-  if (auto real = dyn_cast<FloatAttr>(constant))
-    return formatText("{0}", llvm::format("%g", real.getValueAsDouble()));
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  constant.print(stream, /*elideType=*/true);
-  return text;
 }
 
 /// A tensor's extent, or where that is dynamic, one that shows a few blocks and their padding.
@@ -178,27 +167,19 @@ PackChain readChain(Value plain, const Links &links, const FigureSink &sink) {
   for (const Link &link : links) {
     chain.packings.push_back(readPacking(link, sink));
     if (link.padding && chain.padding.empty())
-      chain.padding = paddingText(link.padding, sink);
+      chain.padding = paddingText(link.padding, *sink.printed);
   }
   return chain;
 }
 
 /// What the pipeline is going to load a packed tensor into, as far as its passes tell.
 Holder holderFor(const Program &program) {
-  auto hasPass = [&](StringRef part) {
-    return llvm::any_of(program.passes,
-                        [&](const PassSpec &pass) { return StringRef(pass.name).contains(part); });
-  };
-  if (hasPass("amx"))
+  if (llvm::any_of(program.passes,
+                   [](const PassSpec &pass) { return StringRef(pass.name).contains("amx"); }))
     return Holder::AmxTile;
-  auto toDot = std::ranges::find(program.passes, "tile-contract-to-dot", &PassSpec::name);
-  if (toDot == program.passes.end())
+  if (!hasPass(program, "tile-contract-to-dot"))
     return Holder::None;
-  std::string name = program.target.cpu;
-  for (const auto &[option, value] : splitOptions(toDot->options))
-    if (option == "target")
-      name = value;
-  std::optional<CpuTarget> cpu = llvm::expectedToOptional(CpuTarget::named(name));
+  std::optional<CpuTarget> cpu = dotTargetOf(program);
   return cpu && cpu->vectorBits == 512 ? Holder::Zmm : Holder::Ymm;
 }
 
@@ -245,8 +226,8 @@ void readValue(Value value, FigureSink &sink) {
 
 /// Gives the figure a dimension for each group of loops that stem from one dimension of a plain
 /// operand. False where the operands were not packed alike.
-bool joinDimensions(linalg::LinalgOp op, const linalg::ContractionDimensions &roles,
-                    ArrayRef<Links> links, PackFigure &figure) {
+bool joinDimensions(linalg::LinalgOp op, const LoopRoles &roles, ArrayRef<Links> links,
+                    PackFigure &figure) {
   llvm::IntEqClasses groups(op.getNumLoops());
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
   for (auto [chain, map] : llvm::zip(figure.chains, maps)) {
@@ -261,10 +242,11 @@ bool joinDimensions(linalg::LinalgOp op, const linalg::ContractionDimensions &ro
   figure.dimensions.assign(groups.getNumClasses(), {"", 0, true});
   llvm::StringMap<int> uses;
   for (unsigned loop = 0; loop < op.getNumLoops(); ++loop) {
-    std::string role = llvm::is_contained(roles.m, loop)       ? "m"
-                       : llvm::is_contained(roles.n, loop)     ? "n"
-                       : llvm::is_contained(roles.batch, loop) ? "b"
-                                                               : "k";
+    std::string role = "k";
+    for (auto [letter, loops] :
+         {std::pair("m", &roles.m), std::pair("n", &roles.n), std::pair("b", &roles.batch)})
+      if (llvm::is_contained(*loops, loop))
+        role = letter;
     if (std::string &name = figure.dimensions[groups[loop]].name; name.empty())
       name = uses[role]++ ? role + std::to_string(uses[role]) : role;
   }
@@ -284,8 +266,8 @@ bool joinDimensions(linalg::LinalgOp op, const linalg::ContractionDimensions &ro
   return true;
 }
 
-bool addContraction(linalg::LinalgOp op, const linalg::ContractionDimensions &roles,
-                    ArrayRef<Links> links, FigureSink &sink) {
+bool addContraction(linalg::LinalgOp op, const LoopRoles &roles, ArrayRef<Links> links,
+                    FigureSink &sink) {
   PackFigure figure = emptyFigure(sink);
   for (auto [place, path] : llvm::enumerate(links)) {
     figure.chains.push_back(
@@ -315,18 +297,20 @@ void readOp(Operation *op, FigureSink &sink) {
         addChain({*link}, unpacks, sink);
 
   auto contraction = dyn_cast<linalg::LinalgOp>(op);
-  if (!contraction || op->getNumOperands() != 3 || !contraction.hasOnlyProjectedPermutations() ||
+  if (!contraction || !resemblesContraction(contraction) ||
+      !contraction.hasOnlyProjectedPermutations() ||
       !llvm::all_of(op->getOperandTypes(), llvm::IsaPred<RankedTensorType, MemRefType>))
     return;
-  FailureOr<linalg::ContractionDimensions> roles = linalg::inferContractionDims(contraction);
-  if (failed(roles) || roles->k.empty())
+  SmallVector<AffineMap> maps = contraction.getIndexingMapsArray();
+  LoopRoles roles(maps[0], maps[1], maps[2]);
+  if (roles.k.empty())
     return;
   SmallVector<Links, 3> links = llvm::map_to_vector<3>(op->getOperands(), packsLeadingTo);
   if (links[2].empty() && op->getNumResults() == 1 &&
       lastOfRun(op->getResult(0), unpackLink) != op->getResult(0))
     links[2] = unpacksLeadingTo(lastOfRun(op->getResult(0), unpackLink));
-  if (!addContraction(contraction, *roles, links, sink))
-    addContraction(contraction, *roles, {Links(), Links(), Links()}, sink);
+  if (!addContraction(contraction, roles, links, sink))
+    addContraction(contraction, roles, {Links(), Links(), Links()}, sink);
 }
 
 /// `text` is the parameters of a `linalg.pack`, or of several with `;` between.

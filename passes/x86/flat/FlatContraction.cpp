@@ -2,70 +2,40 @@
 
 #include "core/model/Error.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/ValueBoundsOpInterface.h"
 
 using namespace mlir;
 
 namespace tilescope {
 
-NarrowOperand NarrowOperand::of(Value operand) {
-  Operation *producer = operand.getDefiningOp();
-  if (!isa_and_present<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(producer))
-    return {cast<TypedValue<VectorType>>(operand)};
-  return {cast<TypedValue<VectorType>>(producer->getOperand(0)), producer};
-}
-
-bool NarrowOperand::isUnsigned() const { return isa_and_present<arith::ExtUIOp>(extension); }
-
-Value createVnniContraction(OpBuilder &builder, Location loc, Value lhs, Value rhs, Value sum) {
-  AffineExpr m, n, k, v;
-  bindDims(builder.getContext(), m, n, k, v);
-  using enum vector::IteratorType;
-  return vector::ContractionOp::create(builder, loc, lhs, rhs, sum,
-                                       ArrayRef<ArrayRef<AffineExpr>>{{m, k, v}, {k, n, v}, {m, n}},
-                                       ArrayRef{parallel, parallel, reduction, reduction});
-}
-
-/// The iteration dimensions that an operand runs over, without those of size 1.
-static SmallVector<unsigned> longDimensions(AffineMap map, Type type) {
-  SmallVector<unsigned> dimensions;
-  for (unsigned position : llvm::seq(map.getNumResults()))
-    if (cast<VectorType>(type).getDimSize(position) != 1)
-      dimensions.push_back(map.getDimPosition(position));
-  return dimensions;
-}
-
 llvm::Expected<FlatContraction> FlatContraction::of(vector::ContractionOp op) {
-  if (op.getKind() != vector::CombiningKind::ADD)
+  VectorContraction c(op);
+  if (!c.adds())
     return makeError("it combines by {0}; a dot product adds", stringifyEnum(op.getKind()));
   if (op.isMasked())
     return makeError("it is masked, and a flat pair takes whole rows");
-  FlatContraction flat{op, NarrowOperand::of(op.getLhs()), NarrowOperand::of(op.getRhs())};
-  Type element = flat.unit.element(), sum = getElementTypeOrSelf(op.getAccType());
-  if (element != flat.rows.element() ||
-      !((element.isBF16() && sum.isF32()) || (element.isSignlessInteger(8) && sum.isInteger(32))))
+  Type element = c.lhs.element();
+  if (!c.sumsInWords() || !(element.isBF16() || element.isSignlessInteger(8)))
     return makeError("it multiplies {0} by {1} into {2}; a flat pair takes bf16 into f32, or i8 "
                      "into i32",
-                     element, flat.rows.element(), sum);
-  flat.depth = 32 / element.getIntOrFloatBitWidth();
+                     element, c.rhs.element(), c.sumElement);
+  FlatContraction flat{op, c.lhs, c.rhs, vnniFactor(element)};
 
-  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  SmallVector<unsigned> unit = longDimensions(maps[0], op.getLhsType()),
-                        rows = longDimensions(maps[1], op.getRhsType());
+  auto longLoops = [&](AffineMap map) {
+    return llvm::filter_to_vector(loopsIn(map), [&](unsigned loop) { return c.sizes[loop] != 1; });
+  };
+  SmallVector<unsigned> unit = longLoops(c.lhs.map), rows = longLoops(c.rhs.map);
   if (unit.size() > rows.size()) {
     std::swap(unit, rows);
     std::swap(flat.unit, flat.rows);
   }
-  if (unit.size() != 1 || rows.size() != 2 || rows[0] != unit[0] ||
-      longDimensions(maps[2], op.getAccType()) != SmallVector<unsigned>{rows[1]} ||
-      flat.unit.value.getType().getNumElements() != flat.depth || op.getLhsType().isScalable() ||
-      op.getRhsType().isScalable())
+  bool combinesRows = unit.size() == 1 && rows.size() == 2 && rows[0] == unit[0] &&
+                      longLoops(c.sumMap) == SmallVector<unsigned>{rows[1]};
+  if (!combinesRows || c.extent(unit) != flat.depth || c.isScalable())
     return makeError("its operands are {0} and {1}; a flat pair takes {2} values and {2} unpacked "
                      "rows",
                      op.getLhsType(), op.getRhsType(), flat.depth);
-  flat.lanes = flat.rows.value.getType().getNumElements() / flat.depth;
+  flat.lanes = c.sizes[rows[1]];
   if (flat.lanes != 8 && flat.lanes != 16)
     return makeError("its accumulator has {0} lanes; a flat pair takes 8 or 16", flat.lanes);
   return flat;
@@ -133,7 +103,7 @@ static void collectUsers(Value value, SmallVectorImpl<FlatContraction> &found) {
       if (std::optional<FlatContraction> flat =
               expectedToOptional(FlatContraction::of(contraction)))
         found.push_back(*flat);
-    } else if (isa<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(user)) {
+    } else if (isExtension(user)) {
       collectUsers(user->getResult(0), found);
     }
   }

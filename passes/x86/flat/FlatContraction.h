@@ -1,24 +1,10 @@
 #pragma once
 
+#include "passes/common/VectorContraction.h"
+
 #include "llvm/Support/Error.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace tilescope {
-
-/// An operand of a contraction, seen through the op that widens it.
-struct NarrowOperand {
-  mlir::TypedValue<mlir::VectorType> value;
-  /// `arith.extf`, `arith.extsi` or `arith.extui`, or null.
-  mlir::Operation *extension = nullptr;
-
-  static NarrowOperand of(mlir::Value operand);
-  mlir::Type element() const { return value.getType().getElementType(); }
-  bool isUnsigned() const;
-};
-
-/// Contracts M x K/v x v with K/v x N x v into `sum`, which is M x N.
-mlir::Value createVnniContraction(mlir::OpBuilder &builder, mlir::Location loc, mlir::Value lhs,
-                                  mlir::Value rhs, mlir::Value sum);
 
 /// A contraction of `depth` values with as many unpacked rows of `lanes` columns, whatever unit
 /// dimensions it has besides.

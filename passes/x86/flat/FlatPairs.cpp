@@ -213,22 +213,11 @@ Both<Value> joinRows(RewriterBase &rewriter, const FlatPair &pair) {
           concatenate(rewriter, location, rows[2], rows[3])};
 }
 
-Value extendLike(RewriterBase &rewriter, const NarrowOperand &operand, Value value) {
-  if (!operand.extension)
-    return value;
-  Type wide = cast<VectorType>(operand.extension->getResult(0).getType()).getElementType();
-  return rewriter
-      .create(operand.extension->getLoc(), operand.extension->getName().getIdentifier(), value,
-              cast<VectorType>(value.getType()).clone(wide))
-      ->getResult(0);
-}
-
-/// Replaces `member` by a contraction with `packed`, which holds its columns in VNNI layout.
 void contractPacked(RewriterBase &rewriter, FlatContraction member, Value packed) {
   Value unit = reshape(rewriter, member.unit.value, {1, 1, member.depth});
-  unit = extendLike(rewriter, member.unit, unit);
+  unit = extendLike(rewriter, member.unit.extension, unit);
   packed = reshape(rewriter, packed, {1, member.lanes, member.depth});
-  packed = extendLike(rewriter, member.rows, packed);
+  packed = extendLike(rewriter, member.rows.extension, packed);
   Value sum = createVnniContraction(rewriter, member.op.getLoc(), unit, packed,
                                     reshape(rewriter, member.op.getAcc(), {1, member.lanes}));
   rewriter.replaceOp(member.op,

@@ -1,11 +1,12 @@
 // Outer products at every level, from vector.outerproduct to the intrinsics.
 #include "core/engine/figures/Accumulators.h"
 #include "core/engine/figures/FigureReader.h"
+#include "core/engine/figures/Padding.h"
 #include "core/engine/run/aarch64/Requirements.h"
 #include "core/model/Error.h"
 #include "core/model/figures/SmeFigures.h"
+#include "passes/common/Elements.h"
 
-#include "llvm/Support/Format.h"
 #include "mlir/Dialect/ArmSME/IR/ArmSME.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -107,23 +108,11 @@ Operation *originOf(Value value) {
   return value.getDefiningOp();
 }
 
-bool isExtension(Operation *op) {
-  return isa_and_nonnull<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(op);
-}
-
 std::string paddingOf(Value value, const PrintedModule &printed) {
   Operation *origin = originOf(value);
   auto read = dyn_cast_or_null<vector::TransferReadOp>(
       isExtension(origin) ? originOf(origin->getOperand(0)) : origin);
-  if (!read || !read.getMask())
-    return "";
-  Attribute constant;
-  if (!matchPattern(read.getPadding(), m_Constant(&constant)))
-    return printed.nameOf(read.getPadding());
-  if (auto number = dyn_cast<FloatAttr>(constant))
-    return formatText("{0}", llvm::format("%g", number.getValueAsDouble()));
-  auto integer = dyn_cast<IntegerAttr>(constant);
-  return integer ? formatText("{0}", integer.getValue().getSExtValue()) : "poison";
+  return read && read.getMask() ? paddingText(read.getPadding(), printed) : "";
 }
 
 OuterProductFigure::Side sideOf(const Product &product, size_t index, int64_t ways,
@@ -139,8 +128,10 @@ OuterProductFigure::Side sideOf(const Product &product, size_t index, int64_t wa
   side.mask = printed.nameOf(product.masks[index]);
   for (Value mask : interleavedParts(product.masks[index], ways)) {
     std::optional<Bound> bound = boundOf(mask, index);
-    if (!bound)
-      return side.bounds.clear(), side;
+    if (!bound) {
+      side.bounds.clear();
+      break;
+    }
     side.bounds.push_back(*bound);
   }
   return side;
@@ -191,11 +182,11 @@ public:
 private:
   static llvm::Expected<int64_t> waysOf(const Product &product) {
     Operation *lhs = originOf(product.sources[0]), *rhs = originOf(product.sources[1]);
+    if (!isExtension(lhs) && !isExtension(rhs))
+      return makeError("neither source is extended from a narrower type");
     if (!isExtension(lhs) || !isExtension(rhs))
-      return makeError("{0} extended from a narrower type", isExtension(lhs) ? "its rhs is not"
-                                                            : isExtension(rhs)
-                                                                ? "its lhs is not"
-                                                                : "neither source is");
+      return makeError("its {0} is not extended from a narrower type",
+                       isExtension(lhs) ? "rhs" : "lhs");
     Type from = narrowType(product, 0), to = getElementTypeOrSelf(product.result);
     if (from != narrowType(product, 1))
       return makeError("its lhs is extended from {0} and its rhs from {1}", from,
@@ -220,15 +211,16 @@ private:
       return isExtension(a) && isExtension(b) && a->getName() == b->getName() &&
              narrowType(first, side) == narrowType(second, side);
     };
-    StringRef problem = !first.result.hasOneUse() ? "the first one's result has another use"
-                        : first.subtracts != second.subtracts ? "one adds and the other subtracts"
-                        : bool(first.masks[0]) != bool(second.masks[0]) ? "only one is masked"
-                        : !alike(0) || !alike(1) ? "their sources are not extended alike"
-                                                 : "";
-    if (!problem.empty())
-      obstacle = formatText("of {0} and {1} {2}", printed.nameOf(first.result),
-                            printed.nameOf(second.result), problem);
-    return problem.empty();
+    auto require = [&](bool holds, StringRef problem) {
+      if (!holds)
+        obstacle = formatText("of {0} and {1} {2}", printed.nameOf(first.result),
+                              printed.nameOf(second.result), problem);
+      return holds;
+    };
+    return require(first.result.hasOneUse(), "the first one's result has another use") &&
+           require(first.subtracts == second.subtracts, "one adds and the other subtracts") &&
+           require(bool(first.masks[0]) == bool(second.masks[0]), "only one is masked") &&
+           require(alike(0) && alike(1), "their sources are not extended alike");
   }
 
   std::optional<Product> predecessorOf(const Product &second) {

@@ -1,7 +1,6 @@
-#include "passes/pack/Contraction.h"
+#include "passes/common/Contraction.h"
 
-#include "core/model/Error.h"
-#include "passes/pack/Elementwise.h"
+#include "passes/cpu/TilePass.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
@@ -16,7 +15,17 @@ bool resemblesContraction(linalg::LinalgOp op) {
   return op.getNumDpsInputs() == 2 && op.getNumDpsInits() == 1 && op.getNumReductionLoops() > 0;
 }
 
-static llvm::Error checkOperands(linalg::LinalgOp op, bool allowBuffers) {
+static bool isStoredAs(Type type, Contraction::Storage storage) {
+  if (storage == Contraction::Storage::Any)
+    return true;
+  if (auto tensor = dyn_cast<RankedTensorType>(type))
+    return !tensor.getEncoding();
+  auto buffer = dyn_cast<MemRefType>(type);
+  return storage != Contraction::Storage::Tensors && buffer && !buffer.getMemorySpace() &&
+         buffer.isStrided();
+}
+
+static llvm::Error checkOperands(linalg::LinalgOp op, Contraction::Storage storage) {
   if (!resemblesContraction(op))
     return makeError("it has {0} inputs, {1} outputs and {2} reduction loops; a contraction has 2, "
                      "1 and at least 1",
@@ -24,11 +33,8 @@ static llvm::Error checkOperands(linalg::LinalgOp op, bool allowBuffers) {
   if (op.hasIndexSemantics())
     return makeError("its body reads loop indices, which packing would change");
   for (OpOperand &operand : op->getOpOperands()) {
-    auto tensor = dyn_cast<RankedTensorType>(operand.get().getType());
-    auto buffer = dyn_cast<MemRefType>(operand.get().getType());
-    bool dense = tensor ? !tensor.getEncoding()
-                        : allowBuffers && buffer && !buffer.getMemorySpace() && buffer.isStrided();
-    if (!dense || !getElementTypeOrSelf(operand.get()).isSignlessIntOrFloat())
+    if (!isStoredAs(operand.get().getType(), storage) ||
+        !getElementTypeOrSelf(operand.get()).isSignlessIntOrFloat())
       return makeError("operand {0} is {1}; it must be a dense tensor of integers or floats",
                        operand.getOperandNumber(), operand.get().getType());
     if (AffineMap map = op.getMatchingIndexingMap(&operand); !map.isProjectedPermutation())
@@ -38,17 +44,14 @@ static llvm::Error checkOperands(linalg::LinalgOp op, bool allowBuffers) {
   return llvm::Error::success();
 }
 
-llvm::Expected<Contraction> Contraction::of(linalg::LinalgOp op, bool allowBuffers) {
-  if (llvm::Error error = checkOperands(op, allowBuffers))
+llvm::Expected<Contraction> Contraction::of(linalg::LinalgOp op, Storage storage) {
+  if (llvm::Error error = checkOperands(op, storage))
     return error;
-  Contraction found{op, op.getDpsInputOperand(0), op.getDpsInputOperand(1),
-                    op.getDpsInitOperand(0)};
-  SmallVector<unsigned> left = found.loopsOf(found.lhs), right = found.loopsOf(found.rhs),
-                        result = found.loopsOf(found.init);
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
   for (auto [loop, iterator] : llvm::enumerate(op.getIteratorTypesArray())) {
-    bool inLeft = llvm::is_contained(left, loop), inRight = llvm::is_contained(right, loop);
+    bool inLeft = maps[0].isFunctionOfDim(loop), inRight = maps[1].isFunctionOfDim(loop);
     bool reduces = linalg::isReductionIterator(iterator);
-    if (reduces == llvm::is_contained(result, loop))
+    if (reduces == maps[2].isFunctionOfDim(loop))
       return makeError("loop d{0} is {1}, yet it {2} the result", loop,
                        reduces ? "a reduction" : "parallel",
                        reduces ? "indexes" : "does not index");
@@ -57,14 +60,8 @@ llvm::Expected<Contraction> Contraction::of(linalg::LinalgOp op, bool allowBuffe
     if (!inLeft && !inRight)
       return makeError("loop d{0} indexes neither input: an operand is broadcast along it", loop);
   }
-  for (unsigned loop : result) {
-    bool inLeft = llvm::is_contained(left, loop), inRight = llvm::is_contained(right, loop);
-    (inLeft && inRight ? found.batch : inLeft ? found.m : found.n).push_back(loop);
-  }
-  for (unsigned loop : left)
-    if (!llvm::is_contained(result, loop))
-      found.k.push_back(loop);
-  return found;
+  return Contraction{LoopRoles(maps[0], maps[1], maps[2]), op, op.getDpsInputOperand(0),
+                     op.getDpsInputOperand(1), op.getDpsInitOperand(0)};
 }
 
 llvm::Expected<Contraction> Contraction::oriented(linalg::LinalgOp op) {
@@ -74,10 +71,8 @@ llvm::Expected<Contraction> Contraction::oriented(linalg::LinalgOp op) {
   for (unsigned loop : llvm::reverse(found->loopsOf(found->init))) {
     if (found->extent(loop) == 1 || llvm::is_contained(found->batch, loop))
       continue;
-    if (llvm::is_contained(found->m, loop)) {
-      std::swap(found->m, found->n);
-      std::swap(found->lhs, found->rhs);
-    }
+    if (llvm::is_contained(found->m, loop))
+      found->swapInputs();
     found->n.erase(llvm::find(found->n, loop));
     found->n.push_back(loop);
     return found;
@@ -86,10 +81,15 @@ llvm::Expected<Contraction> Contraction::oriented(linalg::LinalgOp op) {
                    op->getResult(0).getType());
 }
 
+void Contraction::swapInputs() {
+  std::swap(m, n);
+  std::swap(lhs, rhs);
+}
+
+Type Contraction::elementType(OpOperand *operand) { return getElementTypeOrSelf(operand->get()); }
+
 SmallVector<unsigned> Contraction::loopsOf(OpOperand *operand) const {
-  AffineMap map = linalg::LinalgOp(op).getMatchingIndexingMap(operand);
-  return llvm::map_to_vector(llvm::seq(map.getNumResults()),
-                             [&](unsigned dim) { return map.getDimPosition(dim); });
+  return loopsIn(op.getMatchingIndexingMap(operand));
 }
 
 int64_t Contraction::extent(unsigned loop) const {
@@ -106,7 +106,7 @@ OpFoldResult Contraction::extent(OpBuilder &builder, unsigned loop) const {
     return builder.getIndexAttr(size);
   Value operand;
   unsigned dim = 0;
-  (void)linalg::LinalgOp(op).mapIterationSpaceDimToOperandDim(loop, operand, dim);
+  (void)op.mapIterationSpaceDimToOperandDim(loop, operand, dim);
   return sizesOf(builder, op->getLoc(), operand)[dim];
 }
 
@@ -121,7 +121,7 @@ int64_t Contraction::extent(ArrayRef<unsigned> loops) const {
 }
 
 bool Contraction::endsInVnniGroup() const {
-  int64_t factor = vnniFactor(getElementTypeOrSelf(lhs->get()));
+  int64_t factor = vnniFactor(elementType(lhs));
   return factor > 1 && k.size() > 1 && loopsOf(lhs).back() == k.back() &&
          loopsOf(rhs).back() == k.back() && extent(k.back()) == factor;
 }
@@ -132,7 +132,7 @@ bool Contraction::inVnniLayout() const {
 }
 
 llvm::Expected<MultiplyAdd> MultiplyAdd::of(const Contraction &contraction) {
-  Block *body = linalg::LinalgOp(contraction.op).getBlock();
+  Block *body = contraction.op.getBlock();
   Value sum = body->getArgument(2);
   Operation *add = body->getTerminator()->getOperand(0).getDefiningOp();
   if (!isa_and_nonnull<arith::AddFOp, arith::AddIOp>(add) ||
@@ -144,19 +144,19 @@ llvm::Expected<MultiplyAdd> MultiplyAdd::of(const Contraction &contraction) {
   if (!llvm::all_of(body->without_terminator(), [](Operation &op) { return isPure(&op); }))
     return makeError("its body has side effects");
   MultiplyAdd found;
-  unsigned seen = 0;
+  bool hasLhs = false, hasRhs = false;
   for (Value factor : multiply->getOperands()) {
     Operation *extension = factor.getDefiningOp();
-    if (extension && !isa<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(extension))
+    if (extension && !isExtension(extension))
       return makeError("a factor comes from {0}, not straight from an input", extension->getName());
     Value input = extension ? extension->getOperand(0) : factor;
     bool isLhs = input == body->getArgument(contraction.lhs->getOperandNumber());
     if (!isLhs && input != body->getArgument(contraction.rhs->getOperandNumber()))
       break;
     (isLhs ? found.lhsUnsigned : found.rhsUnsigned) = isa_and_nonnull<arith::ExtUIOp>(extension);
-    seen |= isLhs ? 1 : 2;
+    (isLhs ? hasLhs : hasRhs) = true;
   }
-  if (seen != 3)
+  if (!hasLhs || !hasRhs)
     return makeError("its body does not multiply one input by the other");
   return found;
 }
@@ -185,41 +185,34 @@ llvm::Expected<Matmul> Matmul::of(linalg::LinalgOp op) {
     return body.takeError();
   for (Value operand : op->getOperands()) {
     auto type = cast<ShapedType>(operand.getType());
-    if (!llvm::is_contained({8u, 16u, 32u, 64u}, type.getElementTypeBitWidth()) ||
-        llvm::is_contained(type.getShape(), 0))
+    if (!fillsVectors(type.getElementType()) || llvm::is_contained(type.getShape(), 0))
       return makeError("{0} does not fill vectors", type);
   }
   return Matmul{*contraction, *body};
 }
 
-Type Matmul::elementType(OpOperand *operand) const { return getElementTypeOrSelf(operand->get()); }
-
 Value Matmul::recreate(OpBuilder &builder, Value newLhs, Value newRhs, Value newInit) const {
-  linalg::LinalgOp old = op;
   auto maps = llvm::map_to_vector(ArrayRef<OpOperand *>{lhs, rhs, init}, [&](OpOperand *operand) {
-    return old.getMatchingIndexingMap(operand);
+    return op.getMatchingIndexingMap(operand);
   });
   return body
-      .create(builder, old.getLoc(), newLhs, newRhs, newInit, maps, old.getIteratorTypesArray())
+      .create(builder, op.getLoc(), newLhs, newRhs, newInit, maps, op.getIteratorTypesArray())
       .getResult(0);
 }
 
-Value extendTo(OpBuilder &builder, Location loc, Value value, Type type, bool isUnsigned) {
-  if (getElementTypeOrSelf(value) == type)
-    return value;
-  auto vector = dyn_cast<VectorType>(value.getType());
-  Type wide = vector ? vector.clone(type) : type;
-  if (isa<FloatType>(type))
-    return arith::ExtFOp::create(builder, loc, wide, value);
-  if (isUnsigned)
-    return arith::ExtUIOp::create(builder, loc, wide, value);
-  return arith::ExtSIOp::create(builder, loc, wide, value);
+llvm::Error rewriteMatmuls(Operation *root, llvm::StringLiteral name,
+                           function_ref<llvm::Error(Matmul &, PatternRewriter &)> rewrite) {
+  auto pattern = [&](linalg::LinalgOp op, PatternRewriter &rewriter) {
+    llvm::Expected<Matmul> matmul = Matmul::of(op);
+    return matmul ? rewrite(*matmul, rewriter) : matmul.takeError();
+  };
+  return Rewrites(root).add<linalg::LinalgOp>(name, pattern, resemblesContraction).apply();
 }
 
-int64_t vnniFactor(Type type) {
-  if (type.isBF16() || type.isF16() || type.isInteger(16))
-    return 2;
-  return type.isInteger(8) ? 4 : 1;
+SmallVector<OpFoldResult> sizesOf(OpBuilder &builder, Location loc, Value tensor) {
+  while (auto op = tensor.getDefiningOp<DestinationStyleOpInterface>())
+    tensor = op.getTiedOpOperand(cast<OpResult>(tensor))->get();
+  return tensor::getMixedSizes(builder, loc, tensor);
 }
 
 linalg::GenericOp cloneAsGeneric(OpBuilder &builder, linalg::LinalgOp op, ValueRange inputs,

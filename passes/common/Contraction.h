@@ -1,24 +1,29 @@
 #pragma once
 
+#include "passes/common/Elements.h"
+#include "passes/common/LoopRoles.h"
+
 #include "llvm/Support/Error.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace tilescope {
 
-/// A linalg op on tensors with the shape of a matmul, whatever its body computes. Each of its loops
-/// is in one group. A block-packed matmul in VNNI layout has two m, two n and three k loops.
-struct Contraction {
-  mlir::linalg::LinalgOp op;
+/// A linalg op with the shape of a matmul, whatever its body computes. Each loop has a role.
+struct Contraction : LoopRoles {
+  mutable mlir::linalg::LinalgOp op;
   mlir::OpOperand *lhs, *rhs, *init;
-  /// Loops, outermost first: k as lhs orders them, the others as the result does.
-  llvm::SmallVector<unsigned> batch, m, n, k;
 
+  enum class Storage { Tensors, TensorsOrPlainBuffers, Any };
   /// The error says what `op` has in place of that shape.
-  static llvm::Expected<Contraction> of(mlir::linalg::LinalgOp op, bool allowBuffers = false);
+  static llvm::Expected<Contraction> of(mlir::linalg::LinalgOp op,
+                                        Storage storage = Storage::Tensors);
   /// Like `of`, with lhs and rhs exchanged where needed so that the result's innermost dimension of
   /// more than one element is the last of `n`. Vectors run along that loop.
   static llvm::Expected<Contraction> oriented(mlir::linalg::LinalgOp op);
 
+  /// Exchanges lhs and rhs, and m and n with them.
+  void swapInputs();
+  static mlir::Type elementType(mlir::OpOperand *operand);
   /// The loop that indexes each of the operand's dimensions.
   llvm::SmallVector<unsigned> loopsOf(mlir::OpOperand *operand) const;
   /// May be `ShapedType::kDynamic`.
@@ -52,18 +57,20 @@ struct Matmul : Contraction {
   MultiplyAdd body;
 
   static llvm::Expected<Matmul> of(mlir::linalg::LinalgOp op);
-  mlir::Type elementType(mlir::OpOperand *operand) const;
   /// The same loops over other operands, which may have other element types.
   mlir::Value recreate(mlir::OpBuilder &builder, mlir::Value newLhs, mlir::Value newRhs,
                        mlir::Value newInit) const;
 };
 
-/// Widens a scalar or vector to elements of `type`, unless it has them.
-mlir::Value extendTo(mlir::OpBuilder &builder, mlir::Location loc, mlir::Value value,
-                     mlir::Type type, bool isUnsigned);
+/// Tries `rewrite`, as the pattern `name`, on each matmul below `root`. It declines with an error.
+llvm::Error
+rewriteMatmuls(mlir::Operation *root, llvm::StringLiteral name,
+               llvm::function_ref<llvm::Error(Matmul &, mlir::PatternRewriter &)> rewrite);
 
-/// How many elements of `type` share a 32-bit word in VNNI layout: 2, 4, or 1 for any other type.
-int64_t vnniFactor(mlir::Type type);
+/// A tensor's sizes, asked of the first destination that it stems from. That adds no user to the
+/// ops in between, which would keep them from being fused away.
+llvm::SmallVector<mlir::OpFoldResult> sizesOf(mlir::OpBuilder &builder, mlir::Location loc,
+                                              mlir::Value tensor);
 
 /// A generic op with the body of `op` over other operands.
 mlir::linalg::GenericOp cloneAsGeneric(mlir::OpBuilder &builder, mlir::linalg::LinalgOp op,

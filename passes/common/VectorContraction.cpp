@@ -1,0 +1,38 @@
+#include "passes/common/VectorContraction.h"
+
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+
+namespace tilescope {
+
+static NarrowOperand narrowed(Value operand, AffineMap map) {
+  Operation *extension = isExtension(operand.getDefiningOp()) ? operand.getDefiningOp() : nullptr;
+  return {cast<TypedValue<VectorType>>(extension ? extension->getOperand(0) : operand), map,
+          extension};
+}
+
+VectorContraction::VectorContraction(vector::ContractionOp op)
+    : VectorContraction(op, op.getIndexingMapsArray()) {}
+
+VectorContraction::VectorContraction(vector::ContractionOp op, ArrayRef<AffineMap> maps)
+    : LoopRoles(maps[0], maps[1], maps[2]), op(op), lhs(narrowed(op.getLhs(), maps[0])),
+      rhs(narrowed(op.getRhs(), maps[1])), sumMap(maps[2]),
+      sumElement(getElementTypeOrSelf(op.getAccType())) {
+  op.getIterationBounds(sizes);
+}
+
+int64_t VectorContraction::extent(ArrayRef<unsigned> loops) const {
+  return llvm::product_of(llvm::map_range(loops, [&](unsigned loop) { return sizes[loop]; }));
+}
+
+Value createVnniContraction(OpBuilder &builder, Location loc, Value lhs, Value rhs, Value sum) {
+  AffineExpr m, n, k, v;
+  bindDims(builder.getContext(), m, n, k, v);
+  using enum vector::IteratorType;
+  return vector::ContractionOp::create(builder, loc, lhs, rhs, sum,
+                                       ArrayRef<ArrayRef<AffineExpr>>{{m, k, v}, {k, n, v}, {m, n}},
+                                       ArrayRef{parallel, parallel, reduction, reduction});
+}
+
+} // namespace tilescope
