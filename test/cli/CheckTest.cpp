@@ -204,6 +204,7 @@ TEST_CASE("run: the upstream pack programs print what their CHECK lines say") {
       Result result = run({"tilescope", "run", file, "--step", step});
       INFO(file << result.err);
       CHECK_HOLDS(result.err, "from the RUN line");
+      CHECK(result.status == 0);
       CHECK(run({"FileCheck", file}, result.out).status == 0);
     }
 }

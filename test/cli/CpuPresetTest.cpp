@@ -120,6 +120,7 @@ void checkEveryStep(llvm::StringRef source, const std::vector<std::string> &flag
   INFO(llvm::join(flags, " ") << "\n" << source.str() << result.out << result.err);
   REQUIRE(result.status == 0);
   llvm::json::Value answer = result.json();
+  REQUIRE(answer.getAsObject()->getArray("steps")->size() > 1);
   for (const llvm::json::Value &step : *answer.getAsObject()->getArray("steps"))
     CHECK(step.getAsObject()->getString("verdict")->str() == "same");
 }

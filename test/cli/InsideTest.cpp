@@ -151,11 +151,10 @@ TEST_CASE("inside: an op that is merged into its user does not become its own op
   %q = arith.addi %p, %one : i32
   return %q : i32
 })";
-  CHECK(
-      !llvm::StringRef(
-           namesAt(tilescopeJson({"lineage", "-", "-p", "canonicalize", "--line", "4"}, 0, source),
-                   1))
-           .contains("muli"));
+  std::string names =
+      namesAt(tilescopeJson({"lineage", "-", "-p", "canonicalize", "--line", "4"}, 0, source), 1);
+  CHECK(!names.empty());
+  CHECK(!llvm::StringRef(names).contains("muli"));
   CHECK_HOLDS(
       tilescopeJson({"why", "-", "-p", "canonicalize{max-iterations=1 test-convergence=true}"}, 1,
                     source)["fault"]

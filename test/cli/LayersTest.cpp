@@ -27,6 +27,16 @@ std::string verdictUnderHost(const std::string &source, std::vector<std::string>
   return jsonAt(onSource("run", source, flags), "comparison/verdict");
 }
 
+/// The program runs to its end, and is found the same or, where rounding hides that, undecided.
+void checkNoAlarm(const std::string &source, std::vector<std::string> flags) {
+  flags.insert(flags.end(), {"-p", "host", "--compare", "--json"});
+  Result result = onSource("run", source, flags);
+  CHECK(jsonAt(result, "outputs/0/shape") == "[64,64]");
+  std::string verdict = jsonAt(result, "comparison/verdict");
+  CHECK((verdict == "same" || verdict == "not-run"));
+  CHECK(result.status == (verdict == "same" ? 0 : 3));
+}
+
 /// Checks a log whose one pass makes `after` of `before`.
 int statusOfChange(const std::string &before, const std::string &after,
                    std::vector<std::string> flags = {}) {
@@ -57,7 +67,7 @@ TEST_CASE("layers: magnified rounding errors raise no false alarm, and hide no f
   std::vector<std::string> inputs = unscaledInputs(folder, "f32");
   for (int count : {4, 6})
     CHECK(verdictUnderHost(layers(count, "f32", "tanh"), inputs) == "same");
-  CHECK(verdictUnderHost(layers(30, "f32", "tanh"), inputs) != "wrong");
+  checkNoAlarm(layers(30, "f32", "tanh"), inputs);
   CHECK(statusOfChange(layers(6, "f32", "tanh"), layers(6, "f32", "erf"), inputs) == 1);
 }
 
@@ -68,18 +78,18 @@ TEST_CASE("layers: a model whose loops are compiled apart is right") {
 TEST_CASE("layers: an input that overflows decides nothing") {
   Scratch folder;
   std::vector<std::string> inputs = unscaledInputs(folder, "f16");
-  CHECK(verdictUnderHost(layers(4, "f16", "abs"), inputs) != "wrong");
+  checkNoAlarm(layers(4, "f16", "abs"), inputs);
   CHECK(statusOfChange(layers(8, "f16", "abs"), layers(8, "f16", "abs", false), inputs) == 3);
 }
 
 TEST_CASE("layers: an integer that is rounded from more accurate floats is not wrong") {
-  CHECK(verdictUnderHost(R"(!t = tensor<64x64xbf16>
+  checkNoAlarm(R"(!t = tensor<64x64xbf16>
 func.func @f(%a: !t, %b: !t, %c: !t) -> tensor<64x64xi8> {
   %p = linalg.matmul ins(%a, %b : !t, !t) outs(%c : !t) -> !t
   %q = arith.fptosi %p : !t to tensor<64x64xi8>
   return %q : tensor<64x64xi8>
 })",
-                         {"--input", "noise", "--input", "noise"}) != "wrong");
+               {"--input", "noise", "--input", "noise"});
 }
 
 TEST_CASE("layers: data stays signed where a root is taken only of squares") {

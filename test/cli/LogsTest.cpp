@@ -19,7 +19,7 @@ static Result stock(Words flags, const std::string &file = source,
 
 static std::string show(Words input, size_t step) {
   input.insert(input.begin(), {"tilescope", "show", "--step", std::to_string(step)});
-  return run(input).out;
+  return outputOf(input);
 }
 
 /// Checks that each step with IR is the live step of that name, and returns how many there are.
@@ -85,7 +85,7 @@ TEST_CASE("logs: colours, CRLF and a pipe change nothing") {
 
 TEST_CASE("logs: the tool's own result stays out of the last dump") {
   Result tool = stock({"--mlir-print-ir-after-all", "--mlir-print-debuginfo"});
-  CHECK(run({"tilescope", "show", "-"}, tool.err + tool.out).out == tool.out);
+  CHECK(outputOf({"tilescope", "show", "-"}, tool.err + tool.out) == tool.out);
 }
 
 TEST_CASE("logs: functions of one name stay in their own nested modules") {

@@ -158,7 +158,9 @@ TEST_CASE("run: saved inputs give the same results again, and a seed other ones"
   Result first =
       onSource("run", source, {"-p", "none", "--seed", "7", "--save-inputs", scratch.path()});
   CHECK_HOLDS(first.out, "result 0: 3x5xbf16");
-  CHECK(onSource("run", source, {"-p", "none"}).out != first.out);
+  Result unseeded = onSource("run", source, {"-p", "none"});
+  CHECK_HOLDS(unseeded.out, "result 0: 3x5xbf16");
+  CHECK(unseeded.out != first.out);
   CHECK(onSource("run", source,
                  {"-p", "none", "--input", scratch.path("arg0.npy"), "--input",
                   scratch.path("arg1.npy"), "--input", scratch.path("arg2.npy")})

@@ -16,7 +16,8 @@ inline Result onSource(const std::string &command, llvm::StringRef source,
   return run(flags, source);
 }
 
-/// The value at a path such as `steps/2/verdict`, as JSON prints it, but without quotes.
+/// The value at a path such as `steps/2/verdict`, as JSON prints it, but without quotes. The test
+/// fails where there is none.
 inline std::string jsonAt(const Result &result, llvm::StringRef path) {
   llvm::json::Value root = result.json();
   const llvm::json::Value *value = &root;
@@ -28,7 +29,7 @@ inline std::string jsonAt(const Result &result, llvm::StringRef path) {
     else if (const auto *object = value->getAsObject(); object && object->get(key))
       value = object->get(key);
     else
-      return formatText("no {0} in {1}{2}", path, result.out, result.err);
+      FAIL("no " << path.str() << " in " << result.out << result.err);
   }
   return value->getAsString() ? value->getAsString()->str() : formatText("{0}", *value);
 }

@@ -21,10 +21,10 @@ TEST_CASE("steps: each step's IR is mlir-opt's, locations included") {
                                   modelPipeline, "--step", std::to_string(index)};
     std::vector<std::string> stock{"mlir-opt", twoFunctions,
                                    "--pass-pipeline=builtin.module(" + prefix + ")"};
-    CHECK(run(ours).out == run(stock).out);
+    CHECK(outputOf(ours) == outputOf(stock));
     ours.emplace_back("--locations");
     stock.emplace_back("--mlir-print-debuginfo");
-    CHECK(run(ours).out == run(stock).out);
+    CHECK(outputOf(ours) == outputOf(stock));
   }
 }
 
@@ -51,7 +51,7 @@ TEST_CASE("steps: a preset gives the same IR whether or not its steps are watche
     std::string file = sourcePath(llvm::formatv("samples/{0}.mlir", sample).str());
     std::string pipeline = "builtin.module(tile-widen-inputs,tile-pack-panels,tile-vnni-pack,"
                            "tile-register-tiles,tile-vectorize,tile-lower-packs)";
-    CHECK((run({"tilescope", "show", file, "-p", pipeline}).out ==
+    CHECK((outputOf({"tilescope", "show", file, "-p", pipeline}) ==
            run({"tilescope-opt", file, "--pass-pipeline=" + pipeline}).out));
   }
 }
@@ -105,7 +105,7 @@ TEST_CASE("steps: bytecode, a byte-order mark, CRLF and odd paths give the same 
               windows = "\xEF\xBB\xBF";
   for (char c : llvm::StringRef(clean).rtrim())
     windows += c == '\n' ? "\r\n" : std::string(1, c);
-  std::string expected = run({"mlir-opt", twoFunctions, "--canonicalize"}).out;
+  std::string expected = outputOf({"mlir-opt", twoFunctions, "--canonicalize"});
   CHECK(run({"tilescope", "show", scratch.write("my größe (1).mlir", windows)}).out == expected);
   run({"mlir-opt", twoFunctions, "--emit-bytecode", "-o", scratch.path("a.mlirbc")});
   CHECK(run({"tilescope", "show", scratch.path("a.mlirbc"), "-p", "canonicalize"}).out == expected);
@@ -225,8 +225,9 @@ TEST_CASE("steps: every public file opens, or is refused with a cause") {
   for (const std::string &file : filesBelow(*publicCorpus())) {
     Result result = run({"tilescope", "steps", file, "-p", "canonicalize"});
     INFO(file << "\n" << result.err);
-    CHECK((result.status == 0 ||
-           (result.status == 2 && llvm::StringRef(result.err).contains("MLIR 22")) ||
-           llvm::StringRef(result.err).contains("an older MLIR")));
+    llvm::StringRef error = result.err;
+    bool refused =
+        result.status == 2 && (error.contains("MLIR 22") || error.contains("an older MLIR"));
+    CHECK((result.status == 0 || refused));
   }
 }

@@ -284,9 +284,10 @@ TEST_CASE("x86 emulation: the upstream AMX programs print what their CHECK lines
   SKIP_UNLESS(folder, "TILESCOPE_PUBLIC_CORPUS is not set");
   for (const std::string &file : filesBelow(*folder))
     for (const char *step : {"0", "last"}) {
-      Result checked =
-          run({"FileCheck", file}, run({"tilescope", "run", file, "--step", step}).out);
-      INFO(file << checked.err);
+      Result ran = run({"tilescope", "run", file, "--step", step});
+      Result checked = run({"FileCheck", file}, ran.out);
+      INFO(file << ran.err << checked.err);
+      CHECK(ran.status == 0);
       CHECK(checked.status == 0);
     }
 }

@@ -51,27 +51,32 @@ std::string lowerWatched(const std::string &file, Counter &counter) {
   return result.messages.front();
 }
 
-void checkAgainstStock(const std::vector<std::string> &files) {
+/// Returns how many of the files the stock tool takes.
+size_t checkAgainstStock(const std::vector<std::string> &files) {
   Counter counter;
+  size_t compared = 0;
   for (const std::string &file : files) {
     INFO(file);
     Result stock = run({"mlir-opt", file, std::string("--pass-pipeline=") + modelPipeline,
                         "--mlir-print-debuginfo"});
-    if (stock.status == 0)
-      CHECK((lowerWatched(file, counter) == stock.out));
+    if (stock.status != 0)
+      continue;
+    CHECK((lowerWatched(file, counter) == stock.out));
+    ++compared;
   }
   CHECK(counter.firings > 50);
   CHECK(counter.reasons > 0);
+  return compared;
 }
 
 } // namespace
 
 TEST_CASE("observer: watching every pattern leaves the IR as mlir-opt's") {
-  checkAgainstStock(
-      {sourcePath("test/cases/inside/two-functions.mlir"), sourcePath("samples/matmul_f32.mlir")});
+  CHECK(checkAgainstStock({sourcePath("test/cases/inside/two-functions.mlir"),
+                           sourcePath("samples/matmul_f32.mlir")}) == 2);
 }
 
 TEST_CASE("observer: the same on every public file that the model pipeline accepts") {
   SKIP_UNLESS(publicCorpus(), "TILESCOPE_PUBLIC_CORPUS is unset");
-  checkAgainstStock(filesBelow(*publicCorpus()));
+  CHECK(checkAgainstStock(filesBelow(*publicCorpus())) > 0);
 }

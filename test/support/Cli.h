@@ -1,4 +1,5 @@
-// Reads the command line's JSON in tests. A missing key fails the test.
+// Reads the command line's JSON in tests. A missing key, or a value of another type, fails the
+// test.
 #pragma once
 
 #include "test/support/Test.h"
@@ -20,22 +21,38 @@ public:
     REQUIRE(index < size());
     return Json((*value.getAsArray())[index]);
   }
-  size_t size() const { return value.getAsArray() ? value.getAsArray()->size() : 0; }
+  size_t size() const { return as("an array", value.getAsArray()).size(); }
   std::vector<Json> items() const {
     std::vector<Json> all;
-    for (size_t index = 0; index < size(); ++index)
-      all.emplace_back((*value.getAsArray())[index]);
+    for (const llvm::json::Value &item : as("an array", value.getAsArray()))
+      all.emplace_back(item);
     return all;
   }
-  std::string text() const { return value.getAsString().value_or("<not a string>").str(); }
-  int64_t number() const { return value.getAsInteger().value_or(-1); }
-  bool isTrue() const { return value.getAsBoolean().value_or(false); }
+  std::string text() const { return as("a string", value.getAsString()).str(); }
+  int64_t number() const { return as("an integer", value.getAsInteger()); }
+  bool isTrue() const { return as("a boolean", value.getAsBoolean()); }
   bool isNull() const { return value.kind() == llvm::json::Value::Null; }
   std::string dump() const { return llvm::formatv("{0}", value).str(); }
 
 private:
+  template <class Maybe>
+  std::remove_cvref_t<decltype(*Maybe())> as(const char *kind, Maybe found) const {
+    if (!found)
+      FAIL(dump().substr(0, 2000) << " is not " << kind);
+    return *found;
+  }
+
   llvm::json::Value value;
 };
+
+/// What a command prints. It must succeed and print something, or two failures would look alike.
+inline std::string outputOf(const std::vector<std::string> &command, llvm::StringRef input = {}) {
+  Result result = run(command, input);
+  INFO(result.err);
+  REQUIRE(result.status == 0);
+  REQUIRE(!result.out.empty());
+  return result.out;
+}
 
 /// Runs `tilescope` with `--json`, and checks its exit status.
 inline Json tilescopeJson(std::vector<std::string> arguments, int status = 0,

@@ -8,6 +8,7 @@
 #include "llvm/Support/Program.h"
 
 #include <chrono>
+#include <stdexcept>
 
 namespace tilescope::test {
 namespace fs = llvm::sys::fs;
@@ -66,6 +67,8 @@ std::vector<std::string> filesBelow(llvm::StringRef folder, llvm::StringRef suff
        entry.increment(error))
     if (llvm::StringRef(entry->path()).ends_with(suffix))
       files.push_back(entry->path());
+  if (files.empty())
+    throw std::runtime_error("no *" + suffix.str() + " file lies below " + folder.str());
   llvm::sort(files);
   return files;
 }

@@ -41,7 +41,8 @@ private:
 std::string readFile(llvm::StringRef path);
 /// A path in the source tree, such as `samples/matmul_bf16.mlir`.
 std::string sourcePath(llvm::StringRef relative);
-/// The files below `folder` whose names end in `suffix`, sorted.
+/// The files below `folder` whose names end in `suffix`, sorted. It throws where there are none,
+/// since a loop over them would check nothing.
 std::vector<std::string> filesBelow(llvm::StringRef folder, llvm::StringRef suffix = ".mlir");
 /// A path below `TILESCOPE_PUBLIC_CORPUS`, where that is set.
 std::optional<std::string> publicCorpus(llvm::StringRef relative = {});

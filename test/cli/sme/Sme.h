@@ -12,9 +12,15 @@ inline void checkEveryStepRight(const Result &result) {
   CHECK(!llvm::StringRef(result.out).contains("not-run"));
 }
 
-/// Whether a run with `--backend qemu` was refused for want of a QEMU that can be trusted with it.
+/// Whether a run with `--backend qemu` was refused because no QEMU is installed, or because QEMU
+/// started and then lacked or miscomputed an instruction. Any other failure is ours.
 inline bool qemuDeclined(const Result &result) {
-  return llvm::StringRef(result.out + result.err).contains("TILESCOPE_QEMU");
+  llvm::StringRef error = result.err;
+  if (result.status <= 0)
+    return false;
+  if (error.contains("install qemu-user"))
+    return findProgram("qemu-aarch64").empty();
+  return error.contains("wrong in a known-answer test") || error.contains(", which is part of ");
 }
 
 } // namespace tilescope::test

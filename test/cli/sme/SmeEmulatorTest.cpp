@@ -167,8 +167,10 @@ std::string printedByBoth(const std::string &source, const char *bits) {
         emulated.out);
   Result qemu = onSource("run", source, {"-p", "sme", "--backend", "qemu", "--svl", bits});
   INFO(qemu.err);
-  if (!qemuDeclined(qemu))
+  if (!qemuDeclined(qemu)) {
+    CHECK(qemu.status == 0);
     CHECK(qemu.out == emulated.out);
+  }
   return emulated.out;
 }
 
@@ -327,4 +329,9 @@ TEST_CASE("sme qemu: library calls, crashes and a missing or untrustworthy QEMU"
       scratch.write("old-qemu", "#!/bin/sh\nexec qemu-aarch64 -cpu cortex-a72 \"$3\"\n");
   REQUIRE(!llvm::sys::fs::setPermissions(withoutSme, llvm::sys::fs::owner_all));
   CHECK_HOLDS(with(withoutSme).err, "has no SME vectors of 512 bits");
+
+  // A guest that does not start excuses no test.
+  Result stillborn = with(findProgram("false"));
+  CHECK_HOLDS(stillborn.err, "TILESCOPE_QEMU names another QEMU");
+  CHECK_FALSE(qemuDeclined(stillborn));
 }

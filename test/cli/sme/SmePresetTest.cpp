@@ -40,6 +40,7 @@ std::string onlyFunction(llvm::StringRef file, llvm::StringRef name) {
 /// Compares the last step of each function in a file of cases with its input.
 void checkEachFunction(const char *path, const char *lengths) {
   std::string file = readFile(sourcePath(path));
+  REQUIRE(llvm::StringRef(file).contains("func.func @"));
   for (llvm::StringRef text : llvm::drop_begin(llvm::split(file, "func.func @")))
     for (llvm::StringRef bits : llvm::split(lengths, ',')) {
       llvm::StringRef name = text.split('(').first;
@@ -185,6 +186,7 @@ TEST_CASE("sme: upstream's programs print what their CHECK lines say") {
           continue;
         Result matched = run({"FileCheck", file, "--check-prefix", prefix}, result.out);
         INFO(file << " " << pipeline << " " << backend << "\n" << result.err << matched.err);
+        CHECK(result.status == 0);
         CHECK(matched.status == 0);
       }
   }

@@ -12,15 +12,16 @@ void checkEveryStep(const std::string &source, std::vector<std::string> flags = 
   Result result = onSource("check", source, flags);
   INFO(source << result.out << result.err);
   CHECK(result.status == 0);
+  CHECK(!llvm::StringRef(result.out).contains("not-run"));
 }
 
 /// The preset ends in SPIR-V, and the step before that gives the input's results.
 void checkFinalForm(const std::string &source) {
   INFO(source);
   CHECK_HOLDS(onSource("show", source, {"-p", "xegpu"}).out, R"("\03\02#\07)");
-  CHECK(!llvm::StringRef(
-             onSource("show", source, {"-p", "xegpu", "--step", "tile-xegpu-fit-spirv"}).out)
-             .contains("vector<1xf32>"));
+  Result fitted = onSource("show", source, {"-p", "xegpu", "--step", "tile-xegpu-fit-spirv"});
+  CHECK_HOLDS(fitted.out, "llvm.func");
+  CHECK(!llvm::StringRef(fitted.out).contains("vector<1xf32>"));
   CHECK_HOLDS(onSource("run", source, {"-p", "xegpu", "--compare"}).err,
               "the results are the input's");
 }
