@@ -53,7 +53,7 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
   onDevice({"math-extend-to-supported-types{extra-types=f16 target-type=f32}",
             "arith-emulate-unsupported-floats{source-types=bf16 target-type=f32}",
             "arith-expand{include-bf16=true}", "convert-gpu-to-llvm-spv{use-64bit-index=true}",
-            "reconcile-unrealized-casts"});
+            "tile-xegpu-lower-mma", "reconcile-unrealized-casts"});
   onHost({"expand-strided-metadata", "lower-affine", "convert-scf-to-cf", "gpu-to-llvm",
           "convert-vector-to-llvm", "convert-to-llvm", "reconcile-unrealized-casts"});
   onDevice({"tile-xegpu-fit-spirv", "canonicalize", "cse"});

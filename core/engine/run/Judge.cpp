@@ -5,6 +5,7 @@
 #include "core/engine/run/Machine.h"
 #include "core/engine/run/Workload.h"
 #include "core/model/Error.h"
+#include "passes/emulate/xegpu/Device.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -35,6 +36,18 @@ std::optional<LaunchSize> impliedLaunchSize(Replay &replay, llvm::StringRef kern
     for (const Emulator &emulator : Registered<Emulator>::all())
       if (auto size = emulator.launchSize ? emulator.launchSize(function) : std::nullopt)
         return size;
+  }
+  return std::nullopt;
+}
+
+/// Steps can be compared only at one subgroup size, and passes add and remove what states it.
+std::optional<int64_t> impliedLanes(Replay &replay, uint32_t from, uint32_t through) {
+  for (uint32_t step = from; step <= std::max(from, through); ++step) {
+    std::optional<mlir::ModuleOp> module = llvm::expectedToOptional(replay.viewAt(step));
+    if (!module || !simulator::holdsGpuOps(*module))
+      break;
+    if (std::optional<int64_t> lanes = simulator::statedLanes(*module))
+      return lanes;
   }
   return std::nullopt;
 }
@@ -70,6 +83,7 @@ llvm::Expected<Setup> makeSetup(Replay &replay, const RunSettings &settings, con
           makeExperiment(*signature, settings, workloadFor).moveInto(setup.experiment))
     return error;
 
+  setup.lanes = impliedLanes(replay, *first, through);
   std::optional<LaunchSize> &launch = setup.experiment.signature.launch;
   if (!launch && !(settings.grid + settings.block).empty())
     return makeError("@{0} is not a bare GPU kernel, so it has no launch size", signature->entry);
@@ -103,7 +117,7 @@ void Judge::takeSecondOpinions() {
     Execution execution = run.finish("a second run of the input");
     return execution.finished() ? std::optional(std::move(execution)) : std::nullopt;
   };
-  Setup wideSetup{widened(setup.experiment), setup.settings, setup.target};
+  Setup wideSetup{widened(setup.experiment), setup.settings, setup.target, setup.lanes};
   wideSetup.settings.backend.clear();
   StepRun repeated(*module, setupForInput(setup), {.quick = true});
   if (setup.experiment.workload.narrowestFloat) {

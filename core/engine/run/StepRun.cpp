@@ -4,6 +4,7 @@
 #include "core/engine/Job.h"
 #include "core/engine/run/Entry.h"
 #include "core/engine/run/Machine.h"
+#include "passes/emulate/xegpu/Device.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -83,6 +84,8 @@ llvm::Error runInCopy(mlir::ModuleOp module, const Setup &setup, RunMode mode,
   if (llvm::Error error =
           isolateEntry(module, setup.experiment.signature).moveInto(invocation.module))
     return error;
+  if (setup.lanes)
+    simulator::assumeLanes(invocation.module, *setup.lanes);
   llvm::Expected<Execution> execution = invoke(invocation);
   if (!execution)
     return execution.takeError();

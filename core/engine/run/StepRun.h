@@ -10,6 +10,8 @@ struct Setup {
   Experiment experiment;
   RunSettings settings;
   Target target;
+  /// The subgroup size of GPU kernels in a step that states none.
+  std::optional<int64_t> lanes;
 };
 
 /// One step being lowered, compiled and run, in a forked copy of the worker. Nothing that the

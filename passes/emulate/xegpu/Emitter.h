@@ -33,6 +33,9 @@ public:
   /// Goes on before `op`, with its location.
   void at(mlir::Operation *op);
 
+  /// The line of the op being lowered in the user's file, or 0.
+  int64_t line();
+
   /// `type` on the host: without address spaces, and with plain values for descriptors.
   mlir::Type hostType(mlir::Type type);
   /// The size of `type` in memory, where an `i1` takes a byte.
@@ -97,13 +100,14 @@ public:
   void finish();
 
   mlir::ModuleOp module;
+  /// The subgroup size of the code being lowered.
+  int64_t lanes = xeLanes;
   mlir::SymbolTable symbols;
   mlir::LLVMTypeConverter llvmTypes;
   /// Buffers whose value has one user, which may therefore overwrite them.
   llvm::DenseSet<mlir::Value> unsharedBuffers;
 
 private:
-  int64_t line();
   mlir::Type memoryType(mlir::Type type);
   void passInBuffers(mlir::Block &block);
 

@@ -42,8 +42,8 @@ static bool onlyCountsSubgroups(Value id) {
     if (user->getNumOperands() == 2)
       by = getConstantIntValue(user->getOperand(1));
     if (by && isa<arith::ShRUIOp, arith::ShRSIOp>(user))
-      return *by >= llvm::countr_zero(uint64_t(subgroupSize));
-    return by && *by % subgroupSize == 0 &&
+      return *by >= llvm::countr_zero(uint64_t(xeLanes));
+    return by && *by % xeLanes == 0 &&
            (isa<arith::DivUIOp, arith::DivSIOp, arith::FloorDivSIOp>(user) ||
             (isa<arith::RemUIOp, arith::RemSIOp>(user) && onlyCountsSubgroups(user->getResult(0))));
   });

@@ -29,7 +29,7 @@ Value fetchValue(Emitter &emit, Value value, Value fromLane) {
 /// The address of all lanes' `value`s, and the mask of the lanes that took part.
 std::pair<Value, Value> gatherAll(Emitter &emit, Value value) {
   const int64_t bytes = emit.bytesOf(value.getType());
-  Value all = emit.buffer(subgroupSize * bytes);
+  Value all = emit.buffer(emit.lanes * bytes);
   return {all, emit.call("allGather", {emit.site(), emit.addressOf(value), all, emit.number(bytes)},
                          emit.getI64Type())};
 }
@@ -66,9 +66,10 @@ Lowered lower(Emitter &emit, gpu::SubgroupBroadcastOp op) {
 
 /// Every lane adds up the active lanes of its cluster, in the same order.
 Lowered lower(Emitter &emit, gpu::SubgroupReduceOp op) {
-  const int64_t stride = op.getClusterStride(), size = op.getClusterSize().value_or(subgroupSize);
-  if (size * stride > subgroupSize)
-    return refuse(op, "its cluster spans more than 16 lanes");
+  const int64_t stride = op.getClusterStride(), size = op.getClusterSize().value_or(emit.lanes);
+  if (size * stride > emit.lanes)
+    return refuse(op,
+                  "its cluster spans more than the " + Twine(emit.lanes) + " lanes of a subgroup");
   Type type = op.getType();
   auto [all, active] = gatherAll(emit, op.getValue());
   int64_t firstCluster = 0;
@@ -81,7 +82,7 @@ Lowered lower(Emitter &emit, gpu::SubgroupReduceOp op) {
   Value first = firstLaneOf(emit, members), sum = emit.buffer(type);
   const int64_t bytes = emit.bytesOf(type);
   emit.copy(sum, emit.advance(all, first, bytes), bytes);
-  emit.forEachIndex(subgroupSize, [&, all = all](ValueRange lane) {
+  emit.forEachIndex(emit.lanes, [&, all = all](ValueRange lane) {
     Value isMember =
         emit.fromWord(arith::ShRUIOp::create(emit, members, lane[0]), emit.getI1Type());
     Value counts = arith::AndIOp::create(emit, isMember, isBelow(emit, first, lane[0]));
@@ -146,7 +147,7 @@ Value collectShares(Emitter &emit, Value value, Type type) {
   const Shares shares{cast<VectorType>(type), cast<VectorType>(value.getType())};
   const int64_t bytes = emit.bytesOf(shares.whole.getElementType());
   Value all = gatherAll(emit, value).first, whole = emit.buffer(type);
-  emit.forEachIndex(subgroupSize, [&](ValueRange lane) {
+  emit.forEachIndex(emit.lanes, [&](ValueRange lane) {
     emit.copyStrided(emit.advance(whole, shares.offsetOf(emit, lane[0]), bytes),
                      computeStrides(shares.whole.getShape()),
                      emit.advance(all, lane[0], emit.bytesOf(shares.share)),

@@ -262,7 +262,7 @@ Lowered lower(Emitter &emit, xegpu::DpasOp op) {
   if (!operand || !result || !accumulator)
     return refuse(op, "the matrix unit takes f16, bf16, f32 or 8-bit integers");
   VectorType right = op.getRhsType(), sums = op.getResultType();
-  DpasSite site{{}, sums.getDimSize(0), subgroupSize, 0, *operand, *operand, *accumulator, *result};
+  DpasSite site{{}, sums.getDimSize(0), xeLanes, 0, *operand, *operand, *accumulator, *result};
   site.perLane = sums.getRank() == 1;
   if (!site.perLane)
     site.n = sums.getDimSize(1);
@@ -291,13 +291,13 @@ Lowered replaceWithDpas(Emitter &emit, Operation *op, const DpasSite &site, Valu
     return refuse(op, "8-bit integers need an i32 accumulator, and floats a floating-point one");
 
   // What the runtime reads and writes must be what the operands hold.
-  const int64_t lanes = site.perLane ? subgroupSize : 1;
+  const int64_t lanes = site.perLane ? xeLanes : 1;
   auto holds = [&](Value value, Element element, int64_t count) {
     return !value ||
            emit.bytesOf(value.getType()) == llvm::divideCeilSigned(count, lanes) * bytesOf(element);
   };
-  const bool isInstruction = site.m <= 8 && site.n == subgroupSize &&
-                             site.k * bytesOf(site.a) == 32 && bytesOf(site.a) == bytesOf(site.b);
+  const bool isInstruction = site.m <= 8 && site.n == xeLanes && site.k * bytesOf(site.a) == 32 &&
+                             bytesOf(site.a) == bytesOf(site.b);
   if ((site.perLane && !isInstruction) || !holds(a, site.a, site.m * site.k) ||
       !holds(b, site.b, site.k * site.n) || !holds(c, site.c, site.m * site.n) ||
       !holds(op->getResult(0), site.d, site.m * site.n))

@@ -101,11 +101,12 @@ Lowered lower(Emitter &emit, xevm::MMAOp op) {
 }
 
 Lowered lowerMadBuiltin(Emitter &emit, Operation *op, StringRef a, StringRef b, StringRef depth) {
+  checkMultiplyExists(emit, op);
   auto sums = dyn_cast<VectorType>(op->getResult(0).getType());
   Type element = getElementTypeOrSelf(op->getResult(0));
   // bf16 travels as 16-bit integers.
   const StringRef d = element.isF32() ? "f32" : element.isInteger(32) ? "s32" : a;
-  return lowerMma(emit, op, sums ? sums.getNumElements() : 1, subgroupSize, std::stoi(depth.str()),
+  return lowerMma(emit, op, sums ? sums.getNumElements() : 1, xeLanes, std::stoi(depth.str()),
                   {a, b, d, d});
 }
 
@@ -122,7 +123,7 @@ Lowered lowerBlockBuiltin(Emitter &emit, Operation *op, ArrayRef<StringRef> part
   SmallVector<Value> operands = op->getOperands().take_front(4);
   for (int64_t i : {0, 1})
     operands.push_back(vector::ExtractOp::create(emit, op->getOperand(4), i));
-  const int64_t perBlock = llvm::divideCeilSigned(block.height * block.width, subgroupSize);
+  const int64_t perBlock = llvm::divideCeilSigned(block.height * block.width, xeLanes);
   emitBlock2d(emit, block, operands, emit.basePointer(op->getOperand(5)),
               block.count * perBlock * block.bits / 8);
   return replace(op);
@@ -163,13 +164,16 @@ Lowered lowerBuiltin(Emitter &emit, Operation *op, StringRef name) {
                                    "write)_(8|16|32|64)b_([0-9]{1,2})r([0-9]{1,2})x([0-9])c$");
   static const llvm::Regex mad(
       "^intel_sub_group_([a-z0-9]+)_([a-z0-9]+)_matrix_mad_k([0-9]{1,2})$");
+  static const llvm::Regex block1d("^intel_sub_group_block_(read|write)(_u[csil])?(2|4|8|16)?$");
+  static const llvm::Regex prefetch2d(
+      "^intel_sub_group_2d_block_prefetch_(8|16|32|64)b_[0-9]+r[0-9]+x[0-9]c$");
   SmallVector<StringRef> parts;
   if (auto what = queryNamed(name))
     return replaceWithQuery(emit, op, *what, op->getNumOperands() ? op->getOperand(0) : Value());
   if (name == "barrier")
     emit.call("barrier", emit.site());
   if (name == "barrier" || name == "atomic_work_item_fence" || name == "prefetch" ||
-      name.starts_with("intel_sub_group_2d_block_prefetch"))
+      prefetch2d.match(name))
     return replace(op);
   if (name == "printf")
     return replace(
@@ -178,7 +182,7 @@ Lowered lowerBuiltin(Emitter &emit, Operation *op, StringRef name) {
     return lowerBlockBuiltin(emit, op, ArrayRef(parts).drop_front());
   if (mad.match(name, &parts))
     return lowerMadBuiltin(emit, op, parts[1], parts[2], parts[3]);
-  if (name.starts_with("intel_sub_group_block_"))
+  if (block1d.match(name))
     return lowerInterleaved(emit, op);
   if (name.consume_front("__spirv_ocl_native_"))
     return lowerNativeMath(emit, op, name);
@@ -191,8 +195,10 @@ Lowered lowerBuiltin(Emitter &emit, Operation *op, StringRef name) {
 } // namespace
 
 Lowered lowerXeVmOp(Emitter &emit, Operation *op) {
-  if (StringRef name = builtinName(op); !name.empty())
-    return lowerBuiltin(emit, op, name);
+  if (StringRef name = builtinName(op); !name.empty()) {
+    const Lowered lowered = lowerBuiltin(emit, op, name);
+    return lowered == Lowered::No ? refuseUnknownBuiltin(emit, op) : lowered;
+  }
   if (!isa_and_nonnull<xevm::XeVMDialect>(op->getDialect()))
     return Lowered::No;
   auto [name, axis] = op->getName().stripDialect().split('.');

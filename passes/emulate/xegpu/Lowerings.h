@@ -45,6 +45,11 @@ inline Lowered refuse(mlir::Operation *op, const llvm::Twine &reason) {
 /// The name of the OpenCL built-in that `op` calls, without its mangling; else empty.
 llvm::StringRef builtinName(mlir::Operation *op);
 
+/// Reports a hazard unless OpenCL has the matrix multiply that `call` names, with those types.
+void checkMultiplyExists(Emitter &emit, mlir::Operation *call);
+/// Reports a hazard and refuses, unless the module itself defines what `call` names.
+Lowered refuseUnknownBuiltin(Emitter &emit, mlir::Operation *call);
+
 /// What one run of `kernel`'s body stands for. Nothing marks this but the ops' types and layouts.
 Level levelOf(mlir::FunctionOpInterface kernel);
 

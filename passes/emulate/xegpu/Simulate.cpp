@@ -1,5 +1,6 @@
 // The pass that turns a GPU program into a host program. Kernels become functions of one pointer,
 // which the runtime calls for each workgroup, subgroup or lane.
+#include "passes/emulate/xegpu/Device.h"
 #include "passes/emulate/xegpu/SharedMemory.h"
 
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
@@ -76,10 +77,23 @@ LogicalResult lowerToBranches(Emitter &emit, FunctionOpInterface function) {
   SmallVector<gpu::WarpExecuteOnLane0Op> regions;
   function.walk([&](gpu::WarpExecuteOnLane0Op op) { regions.push_back(op); });
   for (gpu::WarpExecuteOnLane0Op op : regions) {
-    if (op.getWarpSize() != subgroupSize)
-      return failure(refuse(op, "a subgroup has 16 lanes") == Lowered::Refused);
+    if (!op->getParentOfType<gpu::GPUModuleOp>())
+      return failure(refuse(op, "outside a kernel there are no other lanes") == Lowered::Refused);
+    if (int64_t(op.getWarpSize()) != emit.lanes)
+      return failure(refuse(op, "a subgroup has " + Twine(emit.lanes) + " lanes here") ==
+                     Lowered::Refused);
     lowerWarpRegion(emit, op);
   }
+  return success();
+}
+
+LogicalResult checkLanes(FunctionOpInterface kernel, int64_t lanes) {
+  if (lanes > maxLanes || !llvm::isPowerOf2_64(lanes))
+    return emitError(kernel.getLoc()) << "cannot simulate subgroups of " << lanes
+                                      << " lanes; their size is a power of two up to " << maxLanes;
+  if (std::optional<int64_t> required = requiredLanes(kernel); required && *required != lanes)
+    return emitError(kernel.getLoc()) << "cannot simulate @" << kernel.getName() << ": it asks for "
+                                      << *required << " lanes, and its module needs " << lanes;
   return success();
 }
 
@@ -108,9 +122,14 @@ public:
         hostFunctions.push_back(function);
       return isa<ModuleOp>(op) ? WalkResult::advance() : WalkResult::skip();
     });
-    for (gpu::GPUModuleOp device : devices)
+    // Lowering removes the ops that tell the size.
+    const auto deviceLanes = llvm::map_to_vector(devices, lanesAt);
+    for (auto [device, lanes] : llvm::zip(devices, deviceLanes)) {
+      emit.lanes = lanes;
       if (failed(lowerDevice(device)))
         return failure();
+    }
+    emit.lanes = xeLanes; // As the runtime has it outside a launch.
     for (FunctionOpInterface function : hostFunctions)
       if (failed(lowerHost(function)))
         return failure();
@@ -204,6 +223,8 @@ private:
       auto gpuFunction = dyn_cast<gpu::GPUFuncOp>(*function);
       if (gpuFunction ? gpuFunction.isKernel() : function->hasAttr("gpu.kernel"))
         levels[function] = levelOf(function);
+      if (failed(checkLanes(function, emit.lanes)))
+        return failure();
     }
 
     SharedMemory shared(emit);
@@ -225,7 +246,7 @@ private:
       if (isKernel) {
         const int64_t argumentBytes = argumentOffsets(emit, function.getArgumentTypes()).back();
         Kernel &kernel = kernels[{device.getName().str(), function.getName().str()}];
-        kernel = {{{}, level->second}, moveBody(function, true), argumentBytes};
+        kernel = {{{}, level->second, emit.lanes}, moveBody(function, true), argumentBytes};
         launchable.push_back(&kernel);
       } else if (isa<gpu::GPUFuncOp>(*function)) {
         moveBody(function, false);
@@ -348,7 +369,7 @@ struct SimulatePass : PassWrapper<SimulatePass, OperationPass<ModuleOp>> {
   StringRef getArgument() const override { return "tile-xegpu-simulate"; }
   StringRef getDescription() const override {
     return "Turns GPU kernels and their launches into host code that calls the simulator. This "
-           "lets XeGPU and XeVM run without an Intel GPU.";
+           "lets GPU, XeGPU and XeVM ops run without a GPU.";
   }
   void getDependentDialects(DialectRegistry &registry) const override {
     registry.insert<arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect,

@@ -1,9 +1,7 @@
 // Offers the simulator to `run` and `check`.
 #include "passes/emulate/Emulator.h"
+#include "passes/emulate/xegpu/Device.h"
 #include "passes/emulate/xegpu/Lowerings.h"
-
-#include "mlir/Dialect/LLVMIR/XeVMDialect.h"
-#include "mlir/Dialect/XeGPU/IR/XeGPU.h"
 
 #include <cstdio>
 #include <cstring>
@@ -15,14 +13,12 @@ namespace {
 
 /// A binary needs a real device.
 bool isNeeded(ModuleOp module) {
-  bool hasSource = false, hasBinary = false;
-  module.walk([&](Operation *op) {
-    hasBinary |= isa<gpu::BinaryOp>(op);
-    hasSource |=
-        isa_and_nonnull<gpu::GPUDialect, xegpu::XeGPUDialect, xevm::XeVMDialect>(op->getDialect());
-  });
-  return hasSource && !hasBinary;
+  auto isBinary = [](gpu::BinaryOp) { return WalkResult::interrupt(); };
+  return holdsGpuOps(module) && !module.walk(isBinary).wasInterrupted();
 }
+
+bool isXeNeeded(ModuleOp module) { return isNeeded(module) && isForXe(module); }
+bool isOtherNeeded(ModuleOp module) { return isNeeded(module) && !isForXe(module); }
 
 std::vector<std::string> steps(const Target &) {
   return {"gpu-kernel-outlining", "lower-affine", "tile-xegpu-simulate"};
@@ -92,11 +88,12 @@ std::optional<LaunchSize> launchSize(Operation *kernel) {
   int64_t subgroups = subgroupsOfLayouts(kernel);
   if (!subgroups && levelOf(cast<FunctionOpInterface>(kernel)) != Level::Workgroup)
     subgroups = 1;
-  size.block[0] = subgroups * subgroupSize;
+  size.block[0] = subgroups * lanesAt(kernel);
   return subgroups ? std::optional(size) : std::nullopt;
 }
 
-Registered<Emulator> registration({"Intel Xe", isNeeded, steps, runtime, launchSize});
+Registered<Emulator> xe({"Intel Xe", isXeNeeded, steps, runtime, launchSize});
+Registered<Emulator> other({"GPU", isOtherNeeded, steps});
 
 } // namespace
 } // namespace tilescope::simulator

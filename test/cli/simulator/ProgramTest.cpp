@@ -1,12 +1,24 @@
 // Whole programs: host code, the Level Zero route, and other people's kernels.
 #include "test/cli/simulator/Simulating.h"
 
+#include "llvm/ADT/Sequence.h"
+
+#include <fstream>
+
 using namespace tilescope;
 using namespace tilescope::test;
 
 namespace {
 
 const std::string hostProgram = sourcePath("test/cases/simulator/host-program.mlir");
+
+bool hasIntelGpu() {
+  return llvm::any_of(llvm::seq(128, 192), [](int node) {
+    std::string vendor;
+    std::ifstream(formatText("/sys/class/drm/renderD{0}/device/vendor", node)) >> vendor;
+    return vendor == "0x8086";
+  });
+}
 
 /// Runs a program of the public corpus, and gives its output to its own CHECK lines.
 void expectOwnChecks(const std::string &file, const std::string &pipeline) {
@@ -107,6 +119,7 @@ TEST_CASE("level zero: a GPU's speed is not set against the peak of the CPU") {
 }
 
 TEST_CASE("level zero: without a device the step before the binary is simulated") {
+  SKIP_UNLESS(!hasIntelGpu(), "this machine has an Intel GPU");
   const std::vector<std::string> command{"env",
                                          "TILESCOPE_FAKE_GPU=none",
                                          findProgram("tilescope"),
@@ -118,7 +131,6 @@ TEST_CASE("level zero: without a device the step before the binary is simulated"
                                          "--shared-libs",
                                          testLibrary("FakeLevelZero")};
   const Result result = run(command);
-  SKIP_UNLESS(jsonAt(result, "machine") != "Intel GPU", "this machine has an Intel GPU");
   CHECK(jsonAt(result, "backend") == "emulated");
   CHECK_HOLDS(jsonAt(result, "stdout"), "( 0, 3, 6, 9 )");
   CHECK_HOLDS(result.err, "so step " + jsonAt(result, "step") + " is simulated instead");

@@ -148,8 +148,8 @@ std::vector<int32_t> dealOut(const BlockSite &site) {
   // A unit is what fills a slot: one element, or the `p` that are packed into 32 bits.
   const int64_t unitRows = llvm::divideCeil(site.transpose ? width : height, p);
   const int64_t unitWidth = llvm::PowerOf2Ceil(site.transpose ? height : width);
-  const int64_t slotsPerBlock = llvm::divideCeil(unitRows * unitWidth, subgroupSize);
-  std::vector<int32_t> sources(subgroupSize * held, total);
+  const int64_t slotsPerBlock = llvm::divideCeil(unitRows * unitWidth, xeLanes);
+  std::vector<int32_t> sources(xeLanes * held, total);
   for (int64_t i = 0; i < total; ++i) {
     int64_t row = i / width % height, column = i % width;
     if (site.transpose)
@@ -157,14 +157,14 @@ std::vector<int32_t> dealOut(const BlockSite &site) {
     const int64_t unitRow = row / p;
     int64_t lane = 0, slot = 0;
     if (site.rank == 1) {
-      lane = column % subgroupSize;
-      slot = column / subgroupSize;
-    } else if (unitWidth <= subgroupSize) {
-      const int64_t rowsPerSlot = subgroupSize / unitWidth;
+      lane = column % xeLanes;
+      slot = column / xeLanes;
+    } else if (unitWidth <= xeLanes) {
+      const int64_t rowsPerSlot = xeLanes / unitWidth;
       lane = unitRow % rowsPerSlot * unitWidth + column;
       slot = unitRow / rowsPerSlot;
     } else {
-      const int64_t slotsPerRow = unitWidth / subgroupSize;
+      const int64_t slotsPerRow = unitWidth / xeLanes;
       lane = column / slotsPerRow;
       slot = unitRow * slotsPerRow + column % slotsPerRow;
     }
@@ -190,11 +190,11 @@ void checkSurface(const BlockSite &site, const Operands &operands) {
   const Surface &surface = *operands.surface;
   const int64_t pitch = surface.strideBytes[2], width = surface.sizes[3] * site.elementBytes;
   const int64_t x = (surface.offsets[3] + operands.offsets[3]) * site.elementBytes;
-  if (pitch < width || pitch % 8 || width % 4 || x % 4 ||
+  if (pitch < width || pitch % 16 || width % 4 || x % 4 ||
       surface.strideBytes[3] != site.elementBytes)
     reportOnce(site, [&] {
       return llvm::formatv("a block access needs contiguous rows, a width and a column offset in "
-                           "multiples of 4 bytes and a pitch in multiples of 8 that holds a row; "
+                           "multiples of 4 bytes and a pitch in multiples of 16 that holds a row; "
                            "here they are {0}, {1} and {2} bytes",
                            width, x, pitch);
     });
@@ -212,7 +212,7 @@ void accessPerLane(const Site &anySite, Meeting meeting) {
   withElementSize(site.elementBytes, [&]<class T>(T) {
     const int64_t held = site.laneBytes / sizeof(T);
     auto *elements = reinterpret_cast<T *>(tile);
-    for (int lane = 0; lane < subgroupSize; ++lane, sources += held) {
+    for (int lane = 0; lane < xeLanes; ++lane, sources += held) {
       const Operands &operands = meeting.of<Operands>(lane);
       if (operands.offsets[2] != first.offsets[2] || operands.offsets[3] != first.offsets[3])
         reportOnce(site, [] { return "the lanes of a block access name different blocks"; });

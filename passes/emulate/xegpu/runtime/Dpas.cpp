@@ -163,10 +163,9 @@ struct Operands {
 [[gnu::always_inline]] inline void multiplyShares(const DpasSite &site, Meeting meeting, int64_t m,
                                                   int64_t bytes, int64_t shareC, int64_t shareD) {
   constexpr int64_t shareB = 32;
-  alignas(64) char a[subgroupSize * 32], b[subgroupSize * 32], c[subgroupSize * 32],
-      d[subgroupSize * 32];
+  alignas(64) char a[xeLanes * 32], b[xeLanes * 32], c[xeLanes * 32], d[xeLanes * 32];
   const bool hasC = meeting.of<Operands>(0).c != nullptr;
-  for (int lane = 0; lane < subgroupSize; ++lane) {
+  for (int lane = 0; lane < xeLanes; ++lane) {
     const auto &operands = meeting.of<Operands>(lane);
     std::memcpy(b + lane * shareB, operands.b, shareB);
     if (hasC)
@@ -181,7 +180,7 @@ struct Operands {
         std::memcpy(a + (lane % 8 * m + row) * 4, operands.a + row / 2 * 4, 4);
   }
   multiply({{}, site.n, m, site.k, site.b, site.a, site.c, site.d}, b, a, hasC ? c : nullptr, d);
-  for (int lane = 0; lane < subgroupSize; ++lane)
+  for (int lane = 0; lane < xeLanes; ++lane)
     std::memcpy(meeting.of<Operands>(lane).d, d + lane * shareD, shareD);
 }
 

@@ -17,7 +17,7 @@ void inLockstep(const Site &site, bool isStore, llvm::function_ref<void()> acces
   if (!isStore)
     return access();
   meet(site, Quorum::Convergent, access, [](const Site &, Meeting meeting) {
-    for (uint32_t rest = meeting.lanes; rest; rest &= rest - 1)
+    for (LaneMask rest = meeting.lanes; rest; rest &= rest - 1)
       meeting.of<llvm::function_ref<void()>>(llvm::countr_zero(rest))();
   });
 }
@@ -79,7 +79,7 @@ struct Exchange {
   const char *value;
   char *result;
   int64_t bytes, fromLane;
-  uint32_t *lanes = nullptr;
+  LaneMask *lanes = nullptr;
 };
 
 void receive(Meeting meeting, int64_t fromLane, char *result, int64_t bytes) {
@@ -122,7 +122,7 @@ void accessInterleaved(const AccessSite &site, char *address, char *value) {
   const int64_t lane = query(Query::LaneId, 0), bytes = site.elementBytes;
   inLockstep(site, site.isStore, [&] {
     for (int64_t i = 0; i < site.count; ++i)
-      moveRun(site, address + (lane + i * subgroupSize) * bytes, value + i * bytes, 1, someElement);
+      moveRun(site, address + (lane + i * xeLanes) * bytes, value + i * bytes, 1, someElement);
   });
 }
 
@@ -139,7 +139,7 @@ void accessMatrix(const MatrixSite &site, char *const &base, char *value, int64_
       return llvm::formatv("element [{0}, {1}] in shared local memory", index[2], index[3]).str();
     };
     for (int64_t i = 0; i < count; ++i) {
-      const int64_t place = interleaved  ? start + lane + i * subgroupSize
+      const int64_t place = interleaved  ? start + lane + i * xeLanes
                             : site.isRun ? start + i
                                          : placeOf(site, index);
       char *held = value + i * site.elementBytes;
@@ -162,7 +162,7 @@ void copyStrided(const CopySite &site, char *to, const char *from) {
 void shuffle(const Site &site, const char *value, char *result, int64_t bytes, int64_t fromLane) {
   meet(site, Quorum::Available, Exchange{value, result, bytes, fromLane},
        [](const Site &, Meeting meeting) {
-         for (uint32_t rest = meeting.lanes; rest; rest &= rest - 1) {
+         for (LaneMask rest = meeting.lanes; rest; rest &= rest - 1) {
            const auto &lane = meeting.of<Exchange>(llvm::countr_zero(rest));
            receive(meeting, lane.fromLane, lane.result, lane.bytes);
          }
@@ -170,13 +170,13 @@ void shuffle(const Site &site, const char *value, char *result, int64_t bytes, i
 }
 
 int64_t allGather(const Site &site, const char *value, char *result, int64_t bytes) {
-  uint32_t lanes = 0;
+  LaneMask lanes = 0;
   meet(site, Quorum::Available, Exchange{value, result, bytes, 0, &lanes},
        [](const Site &, Meeting meeting) {
-         for (uint32_t rest = meeting.lanes; rest; rest &= rest - 1) {
+         for (LaneMask rest = meeting.lanes; rest; rest &= rest - 1) {
            auto &lane = meeting.of<Exchange>(llvm::countr_zero(rest));
            *lane.lanes = meeting.lanes;
-           for (int from = 0; from < subgroupSize; ++from)
+           for (int64_t from = 0, end = query(Query::SubgroupSize, 0); from < end; ++from)
              receive(meeting, from, lane.result + from * lane.bytes, lane.bytes);
          }
        });

@@ -8,7 +8,8 @@
 
 namespace tilescope::simulator {
 
-constexpr int64_t subgroupSize = 16;
+/// The size of a subgroup that uses Xe's own ops, and the most that any other may have.
+constexpr int64_t xeLanes = 16, maxLanes = 64;
 constexpr int64_t maxBlockRank = 4;
 constexpr int64_t maxCopyRank = 8;
 /// Shared local memory has three parts of this size: static, dynamic, and a bare kernel's
@@ -28,7 +29,7 @@ enum class Level : int64_t { Workgroup, Subgroup, Lane };
 
 struct KernelSite : Site {
   Level level;
-  int64_t frameBytes, sharedBytes;
+  int64_t lanes, frameBytes, sharedBytes;
 };
 
 enum class Query : int64_t {

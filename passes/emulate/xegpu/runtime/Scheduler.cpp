@@ -46,21 +46,23 @@ public:
 
 struct Subgroup {
   /// Masks of lanes. One that is alive is ready, parked at an op, or held at a barrier.
-  uint32_t alive = 1, ready = 0, parked = 0;
-  std::array<const Site *, subgroupSize> sites{};
-  std::array<OperandSlot, subgroupSize> operands;
-  std::array<Action, subgroupSize> actions{};
-  std::array<Quorum, subgroupSize> quorums{};
-  std::array<Fiber, subgroupSize> fibers;
+  LaneMask alive = 1, ready = 0, parked = 0;
+  std::array<const Site *, maxLanes> sites{};
+  std::array<OperandSlot, maxLanes> operands;
+  std::array<Action, maxLanes> actions{};
+  std::array<Quorum, maxLanes> quorums{};
+  std::array<Fiber, maxLanes> fibers;
   /// For each named barrier, how many times it must have opened before a wait ends.
   std::map<int64_t, int64_t> namedTickets;
   std::optional<int64_t> awaitedName;
 
-  uint32_t parkedWith(int lane) const {
-    uint32_t mask = 0;
+  LaneMask parkedWith(int lane) const {
+    LaneMask mask = 0;
+    // Sixteen at a time unroll well, and most subgroups have no more.
+    for (int first = 0; first < maxLanes && parked >> first; first += 16)
 #pragma GCC unroll 16
-    for (int other = 0; other < subgroupSize; ++other)
-      mask |= uint32_t(sites[other] == sites[lane]) << other;
+      for (int other = 0; other < 16; ++other)
+        mask |= LaneMask(sites[first + other] == sites[lane]) << other << first;
     return mask & parked;
   }
 };
@@ -74,8 +76,8 @@ struct Launch {
   Level level = Level::Subgroup;
   void (*body)(void *) = nullptr;
   void *arguments = nullptr;
-  Triple grid{1, 1, 1}, block{subgroupSize, 1, 1};
-  int64_t workgroup = 0, dynamicSharedBytes = 0;
+  Triple grid{1, 1, 1}, block{xeLanes, 1, 1};
+  int64_t lanes = xeLanes, workgroup = 0, dynamicSharedBytes = 0;
   std::vector<Subgroup> subgroups{1};
   std::map<int64_t, NamedBarrier> namedBarriers;
   Subgroup *subgroup = subgroups.data();
@@ -108,20 +110,20 @@ char *sharedBase() {
 /// Carries out the earliest op for which enough lanes have come, and lets them go on.
 void releaseParkedLanes(Subgroup &subgroup) {
   int chosen = llvm::countr_zero(subgroup.parked);
-  uint32_t lanes = subgroup.parkedWith(chosen);
+  LaneMask lanes = subgroup.parkedWith(chosen);
   if (lanes != subgroup.parked) {
     auto rank = [&](int lane) {
       const bool lacksLanes = subgroup.parkedWith(lane) != subgroup.alive;
       return std::pair(lacksLanes ? subgroup.quorums[lane] : Quorum::Convergent,
                        subgroup.sites[lane]->order);
     };
-    for (int lane = chosen; lane < subgroupSize; ++lane)
+    for (int lane = chosen; lane < state.lanes; ++lane)
       if ((subgroup.parked >> lane & 1) && rank(lane) < rank(chosen))
         chosen = lane;
     lanes = subgroup.parkedWith(chosen);
   }
   const Site &site = *subgroup.sites[chosen];
-  if (subgroup.quorums[chosen] == Quorum::Whole && llvm::popcount(lanes) != subgroupSize)
+  if (subgroup.quorums[chosen] == Quorum::Whole && llvm::popcount(lanes) != xeLanes)
     stopRun(llvm::formatv("only {0} of the 16 lanes of subgroup {1} reach an op that needs all",
                           llvm::popcount(lanes), state.subgroupId())
                 .str(),
@@ -137,7 +139,7 @@ bool openBarrier() {
   int64_t waiting = 0, elsewhere = 0;
   for (Subgroup &subgroup : state.subgroups) {
     subgroup.ready = subgroup.alive;
-    for (uint32_t rest = subgroup.alive; rest; rest &= rest - 1) {
+    for (LaneMask rest = subgroup.alive; rest; rest &= rest - 1) {
       const Site *site = subgroup.sites[llvm::countr_zero(rest)];
       first = first ? first : site;
       ++(site == first ? waiting : elsewhere);
@@ -206,7 +208,7 @@ Subgroup *nextSubgroup() {
 
 void runThread() {
   state.body(state.arguments);
-  state.subgroup->alive &= ~(1U << state.lane);
+  state.subgroup->alive &= ~maskOf(state.lane);
   yield();
 }
 
@@ -230,10 +232,10 @@ void runWorkgroup(const KernelSite &kernel, int64_t fibers, size_t stackBytes) {
     std::memset(sharedBase(), 0xFF, kernel.sharedBytes);
     std::memset(sharedBase() + sharedLimitBytes, 0xFF, state.dynamicSharedBytes);
   }
-  const int64_t lanes = runsPerLane() ? subgroupSize : 1;
+  const int64_t lanes = runsPerLane() ? state.lanes : 1;
   for (int64_t i = 0; i < fibers; ++i) {
     Subgroup &subgroup = state.subgroups[i / lanes];
-    subgroup.ready = subgroup.alive = (2U << i % lanes) - 1;
+    subgroup.ready = subgroup.alive = (LaneMask(2) << i % lanes) - 1;
     subgroup.namedTickets.clear();
     // Frames at equal offsets in their pages would all fall into the same cache sets.
     const size_t stagger = i % 64 * 320;
@@ -243,7 +245,7 @@ void runWorkgroup(const KernelSite &kernel, int64_t fibers, size_t stackBytes) {
   state.namedBarriers.clear();
   state.subgroup = state.subgroups.data();
   state.lane = 0;
-  state.subgroup->ready &= ~1U;
+  state.subgroup->ready &= ~maskOf(0);
   state.host.switchTo(state.subgroup->fibers[0]);
 }
 
@@ -276,6 +278,7 @@ void launch(const KernelSite &kernel, void (*body)(void *), void *arguments, int
   static std::mutex device;
   const std::lock_guard lock(device);
   state = {kernel.level, body, arguments, {gridX, gridY, gridZ}, {blockX, blockY, blockZ}};
+  state.lanes = kernel.lanes;
   state.dynamicSharedBytes = dynamicSharedBytes;
   state.subgroups.resize(kernel.level == Level::Workgroup ? 1 : query(Query::SubgroupCount, 0));
   const int64_t fibers = runsPerLane() ? state.threads() : int64_t(state.subgroups.size());
@@ -289,7 +292,7 @@ void launch(const KernelSite &kernel, void (*body)(void *), void *arguments, int
 
 int64_t query(Query what, int64_t dimension) {
   auto threadId = [&] {
-    return split(state.subgroupId() * subgroupSize + state.lane, state.block)[dimension];
+    return split(state.subgroupId() * state.lanes + state.lane, state.block)[dimension];
   };
   switch (what) {
   case Query::ThreadId:
@@ -307,9 +310,9 @@ int64_t query(Query what, int64_t dimension) {
   case Query::SubgroupId:
     return state.subgroupId();
   case Query::SubgroupCount:
-    return llvm::divideCeilSigned(state.threads(), subgroupSize);
+    return llvm::divideCeilSigned(state.threads(), state.lanes);
   case Query::SubgroupSize:
-    return subgroupSize;
+    return state.lanes;
   case Query::SharedBase:
     return reinterpret_cast<intptr_t>(sharedBase());
   case Query::DynamicSharedBytes:
@@ -329,7 +332,7 @@ void meet(const Site &site, Quorum quorum, Action action) {
   subgroup.sites[state.lane] = &site;
   subgroup.actions[state.lane] = action;
   subgroup.quorums[state.lane] = quorum;
-  subgroup.parked |= 1U << state.lane;
+  subgroup.parked |= maskOf(state.lane);
   yield();
 }
 

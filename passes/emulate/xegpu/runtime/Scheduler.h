@@ -15,11 +15,15 @@ struct alignas(64) OperandSlot {
   char bytes[192];
 };
 
+using LaneMask = uint64_t;
+
+constexpr LaneMask maskOf(int64_t lane) { return LaneMask(1) << lane; }
+
 /// The lanes that have come to one op, each with the operands that it brought.
 struct Meeting {
-  uint32_t lanes;
+  LaneMask lanes;
   OperandSlot *operands;
-  bool has(int64_t lane) const { return lane >= 0 && lane < subgroupSize && (lanes >> lane & 1); }
+  bool has(int64_t lane) const { return lane >= 0 && lane < maxLanes && (lanes >> lane & 1); }
   template <class Operands>
   Operands &of(int64_t lane) const {
     return *std::launder(reinterpret_cast<Operands *>(&operands[lane]));
