@@ -54,19 +54,19 @@ struct PropagatePass : LayoutPass<PropagatePass> {
       llvm::Expected<Propagation> propagation = propagate(function, kind);
       if (!propagation)
         return fail(function, llvm::toString(propagation.takeError()));
-      for (const Mismatch &mismatch : findMismatches(function, *propagation))
+      for (const LayoutMismatch &mismatch : findMismatches(function, *propagation))
         report(mismatch);
       writeLayouts(rewriter, function, *propagation);
     }
   }
 
-  void report(const Mismatch &mismatch) {
-    bool broken =
-        mismatch.cause == Mismatch::Cause::Rule || mismatch.cause == Mismatch::Cause::Misfit;
+  void report(const LayoutMismatch &mismatch) {
+    bool broken = mismatch.cause == LayoutMismatch::Cause::Rule ||
+                  mismatch.cause == LayoutMismatch::Cause::Misfit;
     if (broken && !isa<xegpu::PrefetchNdOp, xegpu::PrefetchOp>(mismatch.op))
       fail(mismatch.op, mismatch.message);
-    else if (broken || (!ifNeeded && (mismatch.weight == Mismatch::Weight::Conflict ||
-                                      mismatch.cause == Mismatch::Cause::NarrowInsert)))
+    else if (broken || (!ifNeeded && (mismatch.weight == LayoutMismatch::Weight::Conflict ||
+                                      mismatch.cause == LayoutMismatch::Cause::NarrowInsert)))
       emitWarning(mismatch.op->getLoc(), mismatch.message);
   }
 };
@@ -89,10 +89,11 @@ struct ResolveConflictsPass : LayoutPass<ResolveConflictsPass> {
     IRRewriter rewriter(&getContext());
     for (FunctionOpInterface function : xegpuFunctions(getOperation()))
       for (Kind kind : kindsToResolve(function)) {
-        llvm::Expected<std::vector<Mismatch>> left = resolveMismatches(rewriter, function, kind);
+        llvm::Expected<std::vector<LayoutMismatch>> left =
+            resolveMismatches(rewriter, function, kind);
         if (!left)
           return fail(function, llvm::toString(left.takeError()));
-        for (const Mismatch &mismatch : *left)
+        for (const LayoutMismatch &mismatch : *left)
           fail(mismatch.op, "this cannot be repaired: " + mismatch.message);
         if (!left->empty())
           return;
@@ -134,11 +135,11 @@ struct RepairPass : LayoutPass<RepairPass> {
                           llvm::cl::init(1)};
 
   void runOnOperation() override {
-    std::vector<Mismatch> mismatches = findMismatches(getOperation());
+    std::vector<LayoutMismatch> mismatches = findMismatches(getOperation());
     if (conflict < 1 || conflict > mismatches.size())
       return fail(getOperation(), formatText("there is no conflict {0}: the IR has {1}",
                                              conflict.getValue(), mismatches.size()));
-    const Mismatch &mismatch = mismatches[conflict - 1];
+    const LayoutMismatch &mismatch = mismatches[conflict - 1];
     std::vector<Repair> repairs = RepairFinder().repairsFor(mismatch);
     if (repair < 1 || repair > repairs.size())
       return fail(mismatch.op, formatText("there is no repair {0}: this conflict has {1}",

@@ -11,7 +11,7 @@ namespace tilescope::xe {
 
 namespace {
 
-using Cause = Mismatch::Cause;
+using Cause = LayoutMismatch::Cause;
 using Way = Repair::Way;
 
 /// Whether the anchor's instruction can have this layout.
@@ -27,7 +27,7 @@ bool canState(const Propagation &propagation, Slot slot, const Tiling &tiling) {
 }
 
 /// The value's layout with the fields that are wanted. A tile too small for those lanes gives way.
-Tiling retargeted(const Mismatch &mismatch) {
+Tiling retargeted(const LayoutMismatch &mismatch) {
   Tiling tiling = mismatch.have.tiling.with(mismatch.kind, mismatch.want.tiling);
   if (mismatch.kind == Kind::Lane && (tiling.fittedTo(mismatch.shape).laneData != tiling.laneData ||
                                       tiling.misfit(Kind::Lane, mismatch.shape)))
@@ -36,7 +36,7 @@ Tiling retargeted(const Mismatch &mismatch) {
 }
 
 /// Changes the anchor behind `side` to agree with `other`, where their layout came down unchanged.
-std::optional<Repair> reanchor(const Mismatch &mismatch, const Propagation &propagation,
+std::optional<Repair> reanchor(const LayoutMismatch &mismatch, const Propagation &propagation,
                                const Decision &side, const Decision &other) {
   Slot slot = side.reason.anchor;
   const Decision *stated = Slot::allOf(slot.op).empty() ? nullptr : propagation.find(slot);
@@ -53,7 +53,7 @@ std::optional<Repair> reanchor(const Mismatch &mismatch, const Propagation &prop
 }
 
 /// A load is repeated only within a subgroup: across them it could race with a store.
-std::optional<Repair> reload(const Mismatch &mismatch, const Propagation &propagation) {
+std::optional<Repair> reload(const LayoutMismatch &mismatch, const Propagation &propagation) {
   Operation *op = mismatch.value.getDefiningOp();
   bool converts = isa_and_present<xegpu::ConvertLayoutOp>(op);
   bool loads = isa_and_present<xegpu::LoadNdOp>(op) && mismatch.kind == Kind::Lane &&
@@ -79,7 +79,7 @@ std::optional<Repair> reload(const Mismatch &mismatch, const Propagation &propag
                 bytes};
 }
 
-Repair conversion(const Mismatch &mismatch) {
+Repair conversion(const LayoutMismatch &mismatch) {
   int64_t bytes = mismatch.bytesCrossing();
   std::string cost = bytes == 0 ? "moves nothing between owners"
                      : mismatch.kind == Kind::Subgroup
@@ -137,7 +137,7 @@ void restate(RewriterBase &rewriter, Slot slot, const Tiling &tiling) {
 }
 
 /// The value that the mismatch's use is to take.
-Value makeStandIn(RewriterBase &rewriter, const Mismatch &mismatch, const Repair &repair) {
+Value makeStandIn(RewriterBase &rewriter, const LayoutMismatch &mismatch, const Repair &repair) {
   Value value = mismatch.value;
   Tiling have = mismatch.have.tiling.completedBy(writtenLayout(value));
   Tiling want = mismatch.kind == Kind::Subgroup ? mismatch.want.tiling : retargeted(mismatch);
@@ -164,7 +164,7 @@ class Mender {
 public:
   explicit Mender(RewriterBase &rewriter) : rewriter(rewriter) {}
 
-  void apply(const Mismatch &mismatch, const Repair &repair) {
+  void apply(const LayoutMismatch &mismatch, const Repair &repair) {
     if (repair.way == Way::Reanchor) {
       if (OpOperand *descriptor = repair.slot.descriptor())
         replaced.insert(descriptor->get());
@@ -209,8 +209,8 @@ void eraseIdleConversions(RewriterBase &rewriter, FunctionOpInterface function, 
 /// The layouts of a function, and what it takes to make them agree.
 struct Plan {
   Propagation propagation;
-  std::vector<std::pair<Mismatch, Repair>> repairs;
-  std::vector<Mismatch> beyondRepair;
+  std::vector<std::pair<LayoutMismatch, Repair>> repairs;
+  std::vector<LayoutMismatch> beyondRepair;
   double cost = 0;
 };
 
@@ -221,7 +221,7 @@ llvm::Expected<Plan> makePlan(FunctionOpInterface function, Kind kind, Propagati
   Plan plan{std::move(*propagation)};
   constexpr double tripsPerLoop = 16, hopeless = 1e30;
   DenseSet<std::pair<Value, Attribute>> paidFor;
-  for (Mismatch &mismatch : findMismatches(function, plan.propagation)) {
+  for (LayoutMismatch &mismatch : findMismatches(function, plan.propagation)) {
     std::vector<Repair> repairs = repairsFor(mismatch, plan.propagation);
     if (!repairs.empty() && (mismatch.isClaim() || repairs.front().way != Way::Reanchor)) {
       if (paidFor.insert({mismatch.value, mismatch.want.tiling.attribute(function.getContext())})
@@ -229,7 +229,7 @@ llvm::Expected<Plan> makePlan(FunctionOpInterface function, Kind kind, Propagati
         plan.cost +=
             (1 + repairs.front().bytes) * std::pow(tripsPerLoop, loopDepth(mismatch.value));
       plan.repairs.emplace_back(std::move(mismatch), repairs.front());
-    } else if (mismatch.weight == Mismatch::Weight::Conflict ||
+    } else if (mismatch.weight == LayoutMismatch::Weight::Conflict ||
                (mismatch.cause == Cause::Descriptor && !isa<xegpu::PrefetchNdOp>(mismatch.op))) {
       plan.cost += hopeless;
       plan.beyondRepair.push_back(std::move(mismatch));
@@ -252,7 +252,7 @@ llvm::Expected<Plan> cheapestPlan(FunctionOpInterface function, Kind kind) {
 
 } // namespace
 
-std::vector<Repair> repairsFor(const Mismatch &mismatch, const Propagation &propagation) {
+std::vector<Repair> repairsFor(const LayoutMismatch &mismatch, const Propagation &propagation) {
   std::vector<Repair> repairs;
   auto offer = [&](std::optional<Repair> repair) {
     if (repair)
@@ -278,7 +278,8 @@ std::vector<Repair> repairsFor(const Mismatch &mismatch, const Propagation &prop
   return repairs;
 }
 
-llvm::Error applyRepair(RewriterBase &rewriter, const Mismatch &mismatch, const Repair &repair) {
+llvm::Error applyRepair(RewriterBase &rewriter, const LayoutMismatch &mismatch,
+                        const Repair &repair) {
   auto function = mismatch.op->getParentOfType<FunctionOpInterface>();
   Mender mender(rewriter);
   mender.apply(mismatch, repair);
@@ -292,8 +293,8 @@ llvm::Error applyRepair(RewriterBase &rewriter, const Mismatch &mismatch, const 
   return llvm::Error::success();
 }
 
-llvm::Expected<std::vector<Mismatch>> resolveMismatches(RewriterBase &rewriter,
-                                                        FunctionOpInterface function, Kind kind) {
+llvm::Expected<std::vector<LayoutMismatch>>
+resolveMismatches(RewriterBase &rewriter, FunctionOpInterface function, Kind kind) {
   // Claims are put right first, then values, then what the copies of values want in turn.
   constexpr int mostRounds = 12;
   bool settled = false;

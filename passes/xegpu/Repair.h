@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/xegpu/Mismatch.h"
+#include "passes/xegpu/LayoutMismatch.h"
 
 #include <map>
 
@@ -29,25 +29,25 @@ struct Repair {
 };
 
 /// The first, where there is any, is the cheapest that keeps every sound layout that is stated.
-std::vector<Repair> repairsFor(const Mismatch &mismatch, const Propagation &propagation);
+std::vector<Repair> repairsFor(const LayoutMismatch &mismatch, const Propagation &propagation);
 
 /// Applies one repair, and brings the function's other layouts up to date.
-llvm::Error applyRepair(mlir::RewriterBase &rewriter, const Mismatch &mismatch,
+llvm::Error applyRepair(mlir::RewriterBase &rewriter, const LayoutMismatch &mismatch,
                         const Repair &repair);
 
 /// Settles every mismatch of one kind, and returns those that it could not.
-llvm::Expected<std::vector<Mismatch>>
+llvm::Expected<std::vector<LayoutMismatch>>
 resolveMismatches(mlir::RewriterBase &rewriter, mlir::FunctionOpInterface function, Kind kind);
 
 /// Gives the repairs worth offering for what `findMismatches(root)` found, while the IR stays as it
 /// is. Each has been applied to a copy of its function, and its cost is what was found there.
 class RepairFinder {
 public:
-  std::vector<Repair> repairsFor(const Mismatch &mismatch);
+  std::vector<Repair> repairsFor(const LayoutMismatch &mismatch);
 
 private:
   std::map<std::pair<mlir::Operation *, Kind>, Propagation> propagations;
-  std::map<mlir::Operation *, std::vector<Mismatch>> mismatches;
+  std::map<mlir::Operation *, std::vector<LayoutMismatch>> mismatches;
 };
 
 } // namespace tilescope::xe

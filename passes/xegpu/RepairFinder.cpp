@@ -13,7 +13,7 @@ namespace tilescope::xe {
 
 namespace {
 
-using Cause = Mismatch::Cause;
+using Cause = LayoutMismatch::Cause;
 
 /// A function within empty copies of the ops around it, which name its chip.
 class FunctionCopy {
@@ -28,7 +28,7 @@ public:
   }
 
   /// The same mismatch in the copy. Ask before the copy is changed.
-  Mismatch translate(Mismatch mismatch) const {
+  LayoutMismatch translate(LayoutMismatch mismatch) const {
     mismatch.op = mapping.lookupOrNull(mismatch.op);
     mismatch.value = mapping.lookupOrNull(mismatch.value);
     if (mismatch.use)
@@ -52,14 +52,16 @@ bool verifies(Operation *function) {
   return succeeded(verify(function));
 }
 
-bool isConflict(const Mismatch &mismatch) { return mismatch.weight == Mismatch::Weight::Conflict; }
+bool isConflict(const LayoutMismatch &mismatch) {
+  return mismatch.weight == LayoutMismatch::Weight::Conflict;
+}
 
 /// These two compare addresses only, as the repair may have erased the ops of `a`.
-bool atSamePlace(const Mismatch &a, const Mismatch &b) {
+bool atSamePlace(const LayoutMismatch &a, const LayoutMismatch &b) {
   return std::tie(a.cause, a.kind, a.op, a.use, a.slot.index) ==
          std::tie(b.cause, b.kind, b.op, b.use, b.slot.index);
 }
-bool betweenSameAnchors(const Mismatch &a, const Mismatch &b) {
+bool betweenSameAnchors(const LayoutMismatch &a, const LayoutMismatch &b) {
   return a.have.reason.anchor.op &&
          std::tie(a.cause, a.kind, a.have.reason.anchor.op, a.want.reason.anchor.op) ==
              std::tie(b.cause, b.kind, b.have.reason.anchor.op, b.want.reason.anchor.op);
@@ -67,12 +69,13 @@ bool betweenSameAnchors(const Mismatch &a, const Mismatch &b) {
 
 /// The conflicts of `after` that `before` lacks, or has with fewer elements to send. One that only
 /// lies elsewhere between its two anchors is not new.
-std::vector<Mismatch> newConflicts(std::vector<Mismatch> before, std::vector<Mismatch> after) {
+std::vector<LayoutMismatch> newConflicts(std::vector<LayoutMismatch> before,
+                                         std::vector<LayoutMismatch> after) {
   std::erase_if(before, std::not_fn(isConflict));
   std::erase_if(after, std::not_fn(isConflict));
   for (auto *matches : {atSamePlace, betweenSameAnchors})
     for (auto now = after.begin(); now != after.end();) {
-      auto old = llvm::find_if(before, [&](const Mismatch &each) {
+      auto old = llvm::find_if(before, [&](const LayoutMismatch &each) {
         return matches(each, *now) && each.difference.owners.sent >= now->difference.owners.sent;
       });
       if (old == before.end()) {
@@ -87,8 +90,8 @@ std::vector<Mismatch> newConflicts(std::vector<Mismatch> before, std::vector<Mis
 
 /// What a function exchanges between owners on purpose.
 struct Exchanges {
-  explicit Exchanges(ArrayRef<Mismatch> mismatches) {
-    for (const Mismatch &each : mismatches) {
+  explicit Exchanges(ArrayRef<LayoutMismatch> mismatches) {
+    for (const LayoutMismatch &each : mismatches) {
       reductions += each.cause == Cause::CrossReduction;
       if (each.cause == Cause::Conversion)
         bytes[each.kind] += each.bytesCrossing();
@@ -100,8 +103,8 @@ struct Exchanges {
 };
 
 /// Adds to the repair's cost what its plan did not foresee.
-void chargeFor(Repair &repair, const Mismatch &target, Exchanges before, const Exchanges &after,
-               ArrayRef<Mismatch> conflicts) {
+void chargeFor(Repair &repair, const LayoutMismatch &target, Exchanges before,
+               const Exchanges &after, ArrayRef<LayoutMismatch> conflicts) {
   repair.exchanges = repair.way == Repair::Way::Convert;
   if (repair.exchanges)
     before.bytes[target.kind] += repair.bytes;
@@ -116,7 +119,7 @@ void chargeFor(Repair &repair, const Mismatch &target, Exchanges before, const E
     costs.emplace_back("makes a reduction span subgroups, through shared local memory");
   if (!conflicts.empty()) {
     int64_t bytes = 0;
-    for (const Mismatch &conflict : conflicts)
+    for (const LayoutMismatch &conflict : conflicts)
       bytes += conflict.bytesCrossing();
     costs.push_back(formatText(
         "leaves {0} at {1}{2}",
@@ -135,13 +138,13 @@ void chargeFor(Repair &repair, const Mismatch &target, Exchanges before, const E
 }
 
 /// The repair with its true cost, unless it fails, leaves `target` there, or only moves it.
-std::optional<Repair> tryOut(Repair repair, const Mismatch &target, Operation *function,
-                             ArrayRef<Mismatch> before) {
+std::optional<Repair> tryOut(Repair repair, const LayoutMismatch &target, Operation *function,
+                             ArrayRef<LayoutMismatch> before) {
   FunctionCopy copy(function);
-  Mismatch copiedTarget = copy.translate(target);
-  auto isTarget = [&](const Mismatch &each) { return atSamePlace(each, copiedTarget); };
-  std::vector<Mismatch> others;
-  for (const Mismatch &each : before)
+  LayoutMismatch copiedTarget = copy.translate(target);
+  auto isTarget = [&](const LayoutMismatch &each) { return atSamePlace(each, copiedTarget); };
+  std::vector<LayoutMismatch> others;
+  for (const LayoutMismatch &each : before)
     others.push_back(copy.translate(each));
   std::erase_if(others, isTarget);
 
@@ -151,12 +154,13 @@ std::optional<Repair> tryOut(Repair repair, const Mismatch &target, Operation *f
   if (llvm::errorToBool(applyRepair(rewriter, copiedTarget, copiedRepair)) || !verifies(copy.get()))
     return std::nullopt;
 
-  std::vector<Mismatch> after = findMismatches(copy.get());
+  std::vector<LayoutMismatch> after = findMismatches(copy.get());
   // A conflict that has become a note is settled.
-  bool stays = llvm::any_of(
-      after, [&](const Mismatch &each) { return isTarget(each) && each.weight <= target.weight; });
-  std::vector<Mismatch> conflicts = newConflicts(std::move(others), after);
-  auto isAlike = [&](const Mismatch &each) {
+  bool stays = llvm::any_of(after, [&](const LayoutMismatch &each) {
+    return isTarget(each) && each.weight <= target.weight;
+  });
+  std::vector<LayoutMismatch> conflicts = newConflicts(std::move(others), after);
+  auto isAlike = [&](const LayoutMismatch &each) {
     return each.cause == target.cause && each.kind == target.kind;
   };
   bool noteMoves =
@@ -172,7 +176,7 @@ std::optional<Repair> tryOut(Repair repair, const Mismatch &target, Operation *f
 
 } // namespace
 
-std::vector<Repair> RepairFinder::repairsFor(const Mismatch &mismatch) {
+std::vector<Repair> RepairFinder::repairsFor(const LayoutMismatch &mismatch) {
   auto function = mismatch.op->getParentOfType<FunctionOpInterface>();
   if (!function || mismatch.shape.empty())
     return {};

@@ -1,7 +1,7 @@
 #include "core/engine/xegpu/Chain.h"
 
 #include "core/model/Error.h"
-#include "passes/xegpu/Mismatch.h"
+#include "passes/xegpu/LayoutMismatch.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -9,11 +9,11 @@ namespace tilescope {
 
 namespace {
 
-using xe::Mismatch;
+using xe::LayoutMismatch;
 
-std::vector<ConflictSide> sidesOf(const Mismatch &mismatch, const PrintedModule &printed) {
+std::vector<ConflictSide> sidesOf(const LayoutMismatch &mismatch, const PrintedModule &printed) {
   bool claim = mismatch.slot.op != nullptr;
-  bool converts = mismatch.cause == Mismatch::Cause::Conversion;
+  bool converts = mismatch.cause == LayoutMismatch::Cause::Conversion;
   xe::Dims scope = mismatch.kind == xe::Kind::Subgroup
                        ? mismatch.shape
                        : mismatch.have.tiling.blockShape(mismatch.shape);
@@ -41,7 +41,7 @@ llvm::Error serveConflicts(const ConflictsRequest &request, Job &job) {
       return module.takeError();
     announce("checking the layouts of step " + step.text());
     ConflictsAtStep answer{step};
-    if (std::vector<Mismatch> found = xe::findMismatches(**module); !found.empty())
+    if (std::vector<LayoutMismatch> found = xe::findMismatches(**module); !found.empty())
       answer.found = describeConflicts(found, PrintedModule(**module));
     job.send(answer);
   }
@@ -56,15 +56,15 @@ std::string attributeText(const xe::Tiling &tiling, mlir::MLIRContext *context) 
   return tiling.empty() ? "" : formatText("{0}", mlir::Attribute(tiling.attribute(context)));
 }
 
-std::vector<Conflict> describeConflicts(llvm::ArrayRef<Mismatch> mismatches,
+std::vector<Conflict> describeConflicts(llvm::ArrayRef<LayoutMismatch> mismatches,
                                         const PrintedModule &printed) {
   std::vector<Conflict> conflicts;
   xe::RepairFinder finder;
   // To try a repair takes as long as to check its whole function.
   constexpr size_t mostTried = 16;
   llvm::DenseMap<mlir::Operation *, size_t> tried;
-  for (const Mismatch &mismatch : mismatches) {
-    bool note = mismatch.weight != Mismatch::Weight::Conflict;
+  for (const LayoutMismatch &mismatch : mismatches) {
+    bool note = mismatch.weight != LayoutMismatch::Weight::Conflict;
     Conflict conflict{note,
                       xe::causeName(mismatch.cause).str(),
                       xe::kindName(mismatch.kind).str(),

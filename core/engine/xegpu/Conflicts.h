@@ -2,12 +2,12 @@
 
 #include "core/engine/PrintedModule.h"
 #include "core/model/Conflict.h"
-#include "passes/xegpu/Mismatch.h"
+#include "passes/xegpu/LayoutMismatch.h"
 
 namespace tilescope {
 
 /// The mismatches of a module as plain values with their repairs. Conflicts come before notes.
-std::vector<Conflict> describeConflicts(llvm::ArrayRef<xe::Mismatch> mismatches,
+std::vector<Conflict> describeConflicts(llvm::ArrayRef<xe::LayoutMismatch> mismatches,
                                         const PrintedModule &printed);
 
 /// The attribute as MLIR prints it.

@@ -6,7 +6,7 @@
 #include "core/engine/xegpu/Chain.h"
 #include "core/engine/xegpu/Network.h"
 #include "core/model/Error.h"
-#include "passes/xegpu/Mismatch.h"
+#include "passes/xegpu/LayoutMismatch.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -25,8 +25,8 @@ public:
       : printed(printed), basis(basis), ours(ours), kind(ours.context.kind), network(function) {
     auto shown = cast<FunctionOpInterface>(basis.shown(function.getOperation()));
     xe::Propagation written = llvm::cantFail(xe::propagate(shown, kind, {.keepWritten = true}));
-    for (xe::Mismatch &mismatch : xe::findMismatches(shown, written))
-      if (mismatch.weight != xe::Mismatch::Weight::Quiet)
+    for (xe::LayoutMismatch &mismatch : xe::findMismatches(shown, written))
+      if (mismatch.weight != xe::LayoutMismatch::Weight::Quiet)
         mismatches[mismatch.op].push_back(std::move(mismatch));
 
     graph.title =
@@ -99,17 +99,17 @@ private:
            !xe::compare(kind, decision->tiling, written, xe::shapeOf(value)).none();
   }
 
-  const xe::Mismatch *mismatchAt(OpOperand &use) const {
+  const xe::LayoutMismatch *mismatchAt(OpOperand &use) const {
     auto found = mismatches.find(basis.shown(use.getOwner()));
     if (found != mismatches.end())
-      for (const xe::Mismatch &mismatch : found->second)
+      for (const xe::LayoutMismatch &mismatch : found->second)
         if (mismatch.use && mismatch.use->getOperandNumber() == use.getOperandNumber())
           return &mismatch;
     return nullptr;
   }
 
-  static Mark markOf(const xe::Mismatch &mismatch) {
-    return mismatch.weight == xe::Mismatch::Weight::Conflict ? Mark::Problem : Mark::Warning;
+  static Mark markOf(const xe::LayoutMismatch &mismatch) {
+    return mismatch.weight == xe::LayoutMismatch::Weight::Conflict ? Mark::Problem : Mark::Warning;
   }
 
   /// What is selected, else the first conflict, else the first `dpas`.
@@ -122,7 +122,7 @@ private:
         return std::abs(int64_t(lineOf(ownerOf(subject))) - printedLine);
       });
     for (const Network::Link &link : network.links)
-      if (const xe::Mismatch *found = mismatchAt(*link.use);
+      if (const xe::LayoutMismatch *found = mismatchAt(*link.use);
           found && markOf(*found) == Mark::Problem)
         return link.from;
     const Subject *dpas =
@@ -158,7 +158,7 @@ private:
     if (!node.folded)
       describeLayout(subject, node);
     if (!argument)
-      for (const xe::Mismatch &mismatch : mismatches.lookup(basis.shown(op)))
+      for (const xe::LayoutMismatch &mismatch : mismatches.lookup(basis.shown(op)))
         if (!mismatch.use || !xe::isVector(mismatch.value))
           addProblem(mismatch, node);
     nodes[subject] = graph.nodes.size();
@@ -199,7 +199,7 @@ private:
     node.thumbnailAxis = xe::axisName(kind);
   }
 
-  static void addProblem(const xe::Mismatch &mismatch, Graph::Node &node) {
+  static void addProblem(const xe::LayoutMismatch &mismatch, Graph::Node &node) {
     bool conflict = markOf(mismatch) == Mark::Problem;
     if (conflict)
       node.mark = Mark::Problem;
@@ -220,7 +220,7 @@ private:
     Graph::Edge edge{nodes[link.from], nodes[link.to], link.label, Mark::Plain, link.backEdge};
     Graph::Node &source = graph.nodes[edge.from];
     edge.moment = std::max(source.moment, graph.nodes[edge.to].moment);
-    if (const xe::Mismatch *mismatch = mismatchAt(*link.use)) {
+    if (const xe::LayoutMismatch *mismatch = mismatchAt(*link.use)) {
       edge.mark = markOf(*mismatch);
       edge.label += edge.mark == Mark::Problem
                         ? formatText(": {0} move", mismatch->difference.owners.changed)
@@ -235,7 +235,7 @@ private:
   const xe::Propagation &ours;
   Kind kind;
   /// By the op that the user sees.
-  DenseMap<Operation *, std::vector<xe::Mismatch>> mismatches;
+  DenseMap<Operation *, std::vector<xe::LayoutMismatch>> mismatches;
   Network network;
   DenseMap<Subject, uint32_t> nodes;
   DenseMap<Operation *, int32_t> groups;

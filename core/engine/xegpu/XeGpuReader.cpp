@@ -56,7 +56,7 @@ public:
   /// Those at `op` that have two layouts to show.
   std::vector<Conflict> conflictsAt(Operation *op, const PrintedModule &printed) {
     if (!std::exchange(checked, true)) {
-      std::vector<xe::Mismatch> found = xe::findMismatches(module);
+      std::vector<xe::LayoutMismatch> found = xe::findMismatches(module);
       for (auto [mismatch, conflict] : llvm::zip(found, describeConflicts(found, printed)))
         if (!conflict.sides.empty())
           conflicts[mismatch.op].push_back(conflict);

@@ -1,6 +1,6 @@
 // The passes that take a kernel down a level where MLIR's own cannot.
 #include "passes/cpu/TilePass.h"
-#include "passes/xegpu/Mismatch.h"
+#include "passes/xegpu/LayoutMismatch.h"
 #include "passes/xegpu/distribute/LaneDistributor.h"
 #include "passes/xegpu/distribute/Splitter.h"
 
@@ -67,13 +67,13 @@ std::optional<Propagation> soundLayouts(FunctionOpInterface function, Kind kind)
     emitError(function.getLoc(), llvm::toString(layouts.takeError()));
     return std::nullopt;
   }
-  for (const Mismatch &mismatch : findMismatches(function, *layouts)) {
-    using Cause = Mismatch::Cause;
+  for (const LayoutMismatch &mismatch : findMismatches(function, *layouts)) {
+    using Cause = LayoutMismatch::Cause;
     // Between lanes a shuffle takes a value wherever it is wanted.
     bool shuffled =
         kind == Kind::Lane && llvm::is_contained({Cause::Use, Cause::Reshape}, mismatch.cause);
     if (mismatch.cause == Cause::Rule || mismatch.cause == Cause::Misfit ||
-        (mismatch.weight == Mismatch::Weight::Conflict && !shuffled)) {
+        (mismatch.weight == LayoutMismatch::Weight::Conflict && !shuffled)) {
       emitError(mismatch.op->getLoc(), mismatch.message);
       return std::nullopt;
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/Error.h"
-#include "passes/xegpu/Mismatch.h"
+#include "passes/xegpu/LayoutMismatch.h"
 
 namespace tilescope::xe {
 

@@ -1,6 +1,6 @@
 // The sentences in which mismatches are told.
 #include "core/model/Error.h"
-#include "passes/xegpu/Mismatch.h"
+#include "passes/xegpu/LayoutMismatch.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -8,7 +8,7 @@ using namespace mlir;
 
 namespace tilescope::xe {
 
-std::string consequence(const Mismatch &mismatch) {
+std::string consequence(const LayoutMismatch &mismatch) {
   const OwnerChange &owners = mismatch.difference.owners;
   StringRef owner = kindName(mismatch.kind);
   if (owners.sent > 0)
@@ -34,7 +34,7 @@ std::string roleOf(OpOperand &use) {
                                    : formatText("operand {0}", use.getOperandNumber());
 }
 
-std::string describeUse(const Mismatch &found) {
+std::string describeUse(const LayoutMismatch &found) {
   std::string has = formatText("{0} ({1})", found.have.tiling.brief(found.kind),
                                describeAnchor(found.have.reason));
   std::string wants = found.want.tiling.brief(found.kind);

@@ -6,7 +6,7 @@
 
 namespace tilescope::xe {
 
-struct Mismatch {
+struct LayoutMismatch {
   enum class Cause : uint8_t {
     Use,            ///< A value has one layout, and a use wants another.
     Descriptor,     ///< The same of a descriptor.
@@ -44,27 +44,27 @@ struct Mismatch {
   bool isClaim() const { return cause == Cause::Hardware || cause == Cause::SplitK; }
 };
 
-llvm::StringRef causeName(Mismatch::Cause cause);
+llvm::StringRef causeName(LayoutMismatch::Cause cause);
 
 /// In program order.
-std::vector<Mismatch> findMismatches(mlir::FunctionOpInterface function,
-                                     const Propagation &propagation);
+std::vector<LayoutMismatch> findMismatches(mlir::FunctionOpInterface function,
+                                           const Propagation &propagation);
 
 /// The propagation of each kind that bears on a function as it is written.
 llvm::Expected<std::vector<Propagation>> propagateAsWritten(mlir::FunctionOpInterface function);
 
 /// The conflicts and then the notes in the IR as it is written, of every kind and function.
-std::vector<Mismatch> findMismatches(mlir::Operation *root);
+std::vector<LayoutMismatch> findMismatches(mlir::Operation *root);
 
 /// Whether a few ops without side effects make the value from constants and scalars.
 bool isCheapToRecompute(mlir::Value value);
 
 /// What a difference amounts to.
-std::string consequence(const Mismatch &mismatch);
+std::string consequence(const LayoutMismatch &mismatch);
 /// `its descriptor`, `A`, `operand 1`.
 std::string roleOf(mlir::OpOperand &use);
 /// Which layout a use wants and which the value has, with their anchors.
-std::string describeUse(const Mismatch &found);
+std::string describeUse(const LayoutMismatch &found);
 /// `store_nd at line 12`, by the line in the user's file.
 std::string describeOp(mlir::Operation *op);
 /// `stated by load_nd at line 9`.

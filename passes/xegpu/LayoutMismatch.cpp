@@ -1,4 +1,4 @@
-#include "passes/xegpu/Mismatch.h"
+#include "passes/xegpu/LayoutMismatch.h"
 
 #include "core/model/Error.h"
 
@@ -14,8 +14,8 @@ namespace tilescope::xe {
 
 namespace {
 
-using Cause = Mismatch::Cause;
-using Weight = Mismatch::Weight;
+using Cause = LayoutMismatch::Cause;
+using Weight = LayoutMismatch::Weight;
 
 bool isPrefetch(Operation *op) { return isa<xegpu::PrefetchNdOp, xegpu::PrefetchOp>(op); }
 
@@ -33,7 +33,7 @@ public:
       failures[failure.op] = &failure;
   }
 
-  std::vector<Mismatch> run(FunctionOpInterface function) && {
+  std::vector<LayoutMismatch> run(FunctionOpInterface function) && {
     function->walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (const Propagation::Failure *failure = failures.lookup(op))
         addFailure(*failure);
@@ -68,8 +68,8 @@ private:
   }
 
   /// Null where the two agree. The caller writes the message.
-  Mismatch *meet(Cause cause, Operation *op, Value value, Extents shape, const Decision &have,
-                 const Decision &want) {
+  LayoutMismatch *meet(Cause cause, Operation *op, Value value, Extents shape, const Decision &have,
+                       const Decision &want) {
     Difference difference = compare(kind, have.tiling, want.tiling, shape);
     if (difference.none())
       return nullptr;
@@ -103,8 +103,9 @@ private:
       return;
     Value value = slot.operand() ? slot.operand()->get() : slot.result();
     Decision want{claim->tiling.with(kind, *required), {Reason::Origin::SetUp, slot.op, {}, slot}};
-    Mismatch *mismatch = meet(kind == Kind::Subgroup ? Cause::SplitK : Cause::Hardware, slot.op,
-                              value ? value : slot.descriptor()->get(), slot.shape(), *claim, want);
+    LayoutMismatch *mismatch =
+        meet(kind == Kind::Subgroup ? Cause::SplitK : Cause::Hardware, slot.op,
+             value ? value : slot.descriptor()->get(), slot.shape(), *claim, want);
     if (!mismatch)
       return;
     mismatch->slot = slot;
@@ -146,8 +147,8 @@ private:
       return;
     Operation *op = use.getOwner();
     bool lacksOrders = kind == Kind::Subgroup && isa<vector::TransposeOp>(op) && !hasOrders(op);
-    Mismatch *mismatch = meet(isVector(value) ? Cause::Use : Cause::Descriptor, op, value,
-                              shapeOf(value), *have, want->second);
+    LayoutMismatch *mismatch = meet(isVector(value) ? Cause::Use : Cause::Descriptor, op, value,
+                                    shapeOf(value), *have, want->second);
     if (!mismatch) {
       if (lacksOrders)
         add(Cause::Orders, Weight::Note, op,
@@ -185,7 +186,7 @@ private:
     const Decision *from = propagation.find(Slot{op, 0}), *to = propagation.find(Slot{op, 1});
     if (!from || !to || compare(kind, from->tiling, to->tiling, shapeOf(op)).owners.changed == 0)
       return;
-    Mismatch *mismatch = meet(Cause::Conversion, op, op, shapeOf(op), *from, *to);
+    LayoutMismatch *mismatch = meet(Cause::Conversion, op, op, shapeOf(op), *from, *to);
     mismatch->weight = Weight::Note;
     mismatch->message = formatText(
         "in this conversion {0}. MLIR 22 {1}; tile-xegpu-lower-conversions lowers it",
@@ -202,7 +203,8 @@ private:
         compareAcrossCast(kind, source->second.tiling, from, result->tiling, shapeOf(op));
     if (change.sent == 0)
       return;
-    Mismatch mismatch{Cause::Reshape, Weight::Conflict, kind, op, "", op, source->second, *result};
+    LayoutMismatch mismatch{Cause::Reshape, Weight::Conflict, kind, op, "", op,
+                            source->second, *result};
     mismatch.difference.owners = change;
     mismatch.message =
         formatText("a cast from {0} as {1} to {2} as {3} does not keep the owners: {4}",
@@ -255,10 +257,10 @@ private:
   Kind kind;
   DenseMap<Operation *, const Propagation::Failure *> failures;
   std::vector<Operation *> unstated;
-  std::vector<Mismatch> found;
+  std::vector<LayoutMismatch> found;
 };
 
-void findUndistributed(FunctionOpInterface function, std::vector<Mismatch> &found) {
+void findUndistributed(FunctionOpInterface function, std::vector<LayoutMismatch> &found) {
   function->walk([&](gpu::WarpExecuteOnLane0Op region) {
     // Distribution works back from the region's end, so the last op is the one that it stopped at.
     Operation *last = region.getBody()->back().getPrevNode();
@@ -282,7 +284,7 @@ bool statesKind(FunctionOpInterface function, Kind kind) {
 
 } // namespace
 
-int64_t Mismatch::bytesCrossing() const {
+int64_t LayoutMismatch::bytesCrossing() const {
   return value ? llvm::divideCeil(difference.owners.sent * elementBits(value.getType()), 8) : 0;
 }
 
@@ -294,7 +296,8 @@ StringRef causeName(Cause cause) {
   return names[size_t(cause)];
 }
 
-std::vector<Mismatch> findMismatches(FunctionOpInterface function, const Propagation &propagation) {
+std::vector<LayoutMismatch> findMismatches(FunctionOpInterface function,
+                                           const Propagation &propagation) {
   return Finder(propagation).run(function);
 }
 
@@ -315,8 +318,8 @@ llvm::Expected<std::vector<Propagation>> propagateAsWritten(FunctionOpInterface 
   return propagations;
 }
 
-std::vector<Mismatch> findMismatches(Operation *root) {
-  std::vector<Mismatch> found;
+std::vector<LayoutMismatch> findMismatches(Operation *root) {
+  std::vector<LayoutMismatch> found;
   for (FunctionOpInterface function : xegpuFunctions(root)) {
     findUndistributed(function, found);
     llvm::Expected<std::vector<Propagation>> propagations = propagateAsWritten(function);
@@ -328,7 +331,7 @@ std::vector<Mismatch> findMismatches(Operation *root) {
     // A conflict between subgroups hides what differs within them.
     DenseSet<std::pair<Operation *, OpOperand *>> conflicted;
     for (const Propagation &propagation : *propagations)
-      for (Mismatch &mismatch : findMismatches(function, propagation)) {
+      for (LayoutMismatch &mismatch : findMismatches(function, propagation)) {
         std::pair place(mismatch.op, mismatch.use);
         if (mismatch.weight == Weight::Quiet ||
             (mismatch.kind != Kind::Subgroup && conflicted.contains(place)))
