@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/base/Registered.h"
 #include "core/model/Figure.h"
 #include "core/model/Layout.h"
-#include "core/model/Registered.h"
 #include "viz/Scene.h"
 
 #include <functional>

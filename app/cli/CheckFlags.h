@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/cli/RunFlags.h"
-#include "core/model/requests/RunRequest.h"
+#include "app/cli/ExecutionFlags.h"
+#include "core/protocol/requests/ExecuteRequest.h"
 
 namespace tilescope {
 
@@ -13,7 +13,7 @@ public:
   llvm::Expected<CheckRequest> requestFor(const InputFlags &input, const Run &run) const;
 
 private:
-  RunFlags running;
+  ExecutionFlags running;
   std::string lengths;
   bool wholeSteps = false;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/Flags.h"
-#include "core/model/Registered.h"
+#include "core/base/Registered.h"
 
 #include "llvm/Support/Error.h"
 

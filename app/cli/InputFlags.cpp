@@ -2,9 +2,9 @@
 
 #include "app/cli/OptSpellings.h"
 #include "app/cli/Terminal.h"
-#include "core/analysis/PipelineText.h"
-#include "core/model/requests/CatalogRequest.h"
+#include "core/protocol/requests/CatalogRequest.h"
 #include "core/session/WithoutInput.h"
+#include "core/text/PipelineText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"

@@ -1,7 +1,7 @@
 #include "app/cli/Manual.h"
 
-#include "core/model/Error.h"
-#include "core/model/Installation.h"
+#include "core/base/Error.h"
+#include "core/base/Installation.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,9 +1,9 @@
 #include "app/cli/OptSpellings.h"
 
 #include "app/cli/Terminal.h"
-#include "core/analysis/OptCommand.h"
-#include "core/analysis/PipelineText.h"
-#include "core/model/Error.h"
+#include "core/base/Error.h"
+#include "core/text/OptCommand.h"
+#include "core/text/PipelineText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"

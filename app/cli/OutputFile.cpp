@@ -1,7 +1,7 @@
 #include "app/cli/OutputFile.h"
 
 #include "app/cli/SafeStreams.h"
-#include "core/model/WriteWhole.h"
+#include "core/base/WriteWhole.h"
 
 namespace tilescope {
 

@@ -1,7 +1,7 @@
 #include "app/cli/PictureFlags.h"
 
 #include "app/cli/OutputFile.h"
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "viz/export/Export.h"
 
 namespace tilescope {

@@ -1,6 +1,6 @@
 #include "app/cli/SafeStreams.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/raw_ostream.h"

@@ -1,7 +1,7 @@
 #include "app/cli/Terminal.h"
 
 #include "app/cli/SafeStreams.h"
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 #include "llvm/Support/Process.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/TraceJson.h"
+#include "core/protocol/TraceJson.h"
 
 #include "llvm/Support/raw_ostream.h"
 

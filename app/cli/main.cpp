@@ -4,8 +4,8 @@
 #include "app/cli/OptSpellings.h"
 #include "app/cli/SafeStreams.h"
 #include "app/cli/Terminal.h"
-#include "core/model/Error.h"
-#include "core/model/Installation.h"
+#include "core/base/Error.h"
+#include "core/base/Installation.h"
 
 #include <CLI/CLI.hpp>
 #include <sstream>

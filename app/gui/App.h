@@ -54,7 +54,7 @@ public:
   void report(llvm::Error error);
 
   /// The window's one `T`, made at first use. A pane, its commands and its problem source share
-  /// state this way: `app.state<RunState>()`.
+  /// state this way: `app.state<ExecutionState>()`.
   template <class T>
   T &state() {
     std::shared_ptr<void> &slot = states[typeid(T)];

@@ -7,7 +7,7 @@
 
 #include "app/gui/App.h"
 #include "app/gui/Theme.h"
-#include "core/model/Registered.h"
+#include "core/base/Registered.h"
 
 namespace tilescope::gui {
 

@@ -8,7 +8,7 @@
 #include "app/gui/shell/Settings.h"
 #include "app/gui/shell/Shell.h"
 #include "app/gui/teaching/LessonPlayer.h"
-#include "core/analysis/PipelineText.h"
+#include "core/text/PipelineText.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,4 +1,4 @@
-#include "passes/Upstream.h"
+#include "passes/common/Upstream.h"
 
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"

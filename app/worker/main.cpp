@@ -1,8 +1,8 @@
 // Serves the app's requests, one at a time, until the app goes away.
-#include "core/engine/Job.h"
-#include "core/model/Channel.h"
+#include "core/engine/serve/Job.h"
 #include "core/model/Outcome.h"
-#include "passes/Upstream.h"
+#include "core/protocol/Channel.h"
+#include "passes/common/Upstream.h"
 
 #include "llvm/Support/Errno.h"
 
@@ -53,13 +53,13 @@ int main() {
   Engine engine;
   registerUpstream(engine.registry);
   Program program;
-  while (std::optional<Frame> frame = receiveFrame(workerChannel)) {
-    if (frame->kind == FrameKind::Program) {
-      program = decode<Program>(frame->bytes);
+  while (std::optional<Packet> packet = receivePacket(workerChannel)) {
+    if (packet->kind == PacketKind::Program) {
+      program = decode<Program>(packet->bytes);
       continue;
     }
-    Outcome outcome = toOutcome(serve(engine, program, frame->bytes));
-    sendToApp(FrameKind::Done, encode(outcome));
+    Outcome outcome = toOutcome(serve(engine, program, packet->bytes));
+    sendToApp(PacketKind::Done, encode(outcome));
   }
   std::_Exit(0);
 }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/base/Registered.h"
 #include "core/model/Diagnostic.h"
 #include "core/model/Program.h"
-#include "core/model/Registered.h"
 #include "core/model/Snapshot.h"
 
 #include "mlir/IR/Diagnostics.h"

@@ -1,8 +1,8 @@
 #include "core/engine/Isolated.h"
 
-#include "core/model/Channel.h"
-#include "core/model/Error.h"
-#include "core/model/Wire.h"
+#include "core/base/Error.h"
+#include "core/protocol/Channel.h"
+#include "core/protocol/Wire.h"
 
 #include "llvm/Support/Errno.h"
 
@@ -23,12 +23,12 @@ static void flushOutput() {
 }
 
 void IsolatedLink::send(llvm::StringRef message) const {
-  sendFrame(socket, FrameKind::Answer, message);
+  sendPacket(socket, PacketKind::Answer, message);
 }
 
 void IsolatedLink::finish(llvm::Error error) const {
   flushOutput();
-  sendFrame(socket, FrameKind::Done, encode(toOutcome(std::move(error))));
+  sendPacket(socket, PacketKind::Done, encode(toOutcome(std::move(error))));
   _exit(0);
 }
 
@@ -88,15 +88,15 @@ void IsolatedProcess::stop(Outcome outcome) {
 }
 
 void IsolatedProcess::receive() {
-  std::optional<Frame> frame = receiveFrame(socket);
-  if (frame && frame->kind != FrameKind::Done)
-    return result.messages.push_back(std::move(frame->bytes));
-  if (frame) {
+  std::optional<Packet> packet = receivePacket(socket);
+  if (packet && packet->kind != PacketKind::Done)
+    return result.messages.push_back(std::move(packet->bytes));
+  if (packet) {
     // The kernel takes milliseconds to dismantle the copy, which nobody need wait for.
     static std::vector<pid_t> ending;
     std::erase_if(ending, [](pid_t each) { return waitpid(each, nullptr, WNOHANG) != 0; });
     ending.push_back(std::exchange(pid, 0));
-    result.outcome = decode<Outcome>(frame->bytes);
+    result.outcome = decode<Outcome>(packet->bytes);
     return;
   }
   Crashed ending = howProcessEnded(reap());

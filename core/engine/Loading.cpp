@@ -1,6 +1,6 @@
 #include "core/engine/Loading.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/SourceMgr.h"

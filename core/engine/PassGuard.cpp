@@ -1,6 +1,6 @@
 #include "core/engine/PassGuard.h"
 
-#include "core/analysis/SideEffects.h"
+#include "core/text/SideEffects.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Pass/Pass.h"

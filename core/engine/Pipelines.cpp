@@ -1,9 +1,9 @@
 #include "core/engine/Pipelines.h"
 
-#include "core/analysis/PipelineText.h"
+#include "core/base/Error.h"
 #include "core/engine/CapturedOutput.h"
-#include "core/model/Error.h"
-#include "passes/Preset.h"
+#include "core/text/PipelineText.h"
+#include "passes/common/Preset.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

@@ -1,8 +1,8 @@
 #include "core/engine/Replay.h"
 
-#include "core/engine/Job.h"
 #include "core/engine/PassGuard.h"
 #include "core/engine/Pipelines.h"
+#include "core/engine/serve/Job.h"
 
 namespace tilescope {
 
@@ -114,8 +114,8 @@ llvm::Error Replay::runPass(uint32_t step, mlir::ModuleOp module,
 llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> Replay::rebuild(uint32_t step) {
   if (!current.replayable) {
     announce("loading " + stepTitle(step));
-    sendToApp(FrameKind::StepText, encode(step));
-    std::optional<Frame> text = receiveFrame(workerChannel);
+    sendToApp(PacketKind::StepText, encode(step));
+    std::optional<Packet> text = receivePacket(workerChannel);
     if (!text || text->bytes.empty())
       return makeError("{0} has no IR", stepTitle(step));
     llvm::Expected<LoadedModule> loaded =

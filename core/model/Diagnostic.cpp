@@ -1,6 +1,6 @@
 #include "core/model/Diagnostic.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 #include <array>
 

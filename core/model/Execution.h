@@ -60,7 +60,7 @@ struct Workload {
 };
 
 /// The user's choices for a run.
-struct RunSettings {
+struct ExecutionSettings {
   /// Empty to choose one.
   std::string entry;
   /// For the arguments in order: a `.npy` file, or `[SHAPE:]random|noise|iota|identity|NUMBER`, or

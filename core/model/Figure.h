@@ -8,7 +8,7 @@
 // The Layout pane, the playground, `layout`, export and `report` then show it.
 #pragma once
 
-#include "core/model/Wire.h"
+#include "core/protocol/Wire.h"
 
 namespace tilescope {
 

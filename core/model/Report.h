@@ -3,7 +3,7 @@
 #include "core/model/Conflict.h"
 #include "core/model/Figure.h"
 #include "core/model/Verdict.h"
-#include "core/model/requests/WhyRequest.h"
+#include "core/protocol/requests/WhyRequest.h"
 
 namespace tilescope {
 

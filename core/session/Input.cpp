@@ -1,14 +1,14 @@
 #include "core/session/Input.h"
 
-#include "core/analysis/logs/LogImport.h"
-#include "core/model/Error.h"
-#include "core/model/TraceFile.h"
+#include "core/base/Error.h"
+#include "core/protocol/TraceFile.h"
 #include "core/session/feeds/Decoder.h"
 #include "core/session/feeds/DumpFolder.h"
 #include "core/session/feeds/LiveFeed.h"
 #include "core/session/feeds/LogStream.h"
 #include "core/session/feeds/MappedFile.h"
 #include "core/session/feeds/OptTool.h"
+#include "core/text/logs/LogImport.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"

@@ -31,7 +31,7 @@ InputFiles filesReadBy(const Run &run) {
   return files;
 }
 
-InputFiles filesReadBy(const Run &run, const RunSettings &settings) {
+InputFiles filesReadBy(const Run &run, const ExecutionSettings &settings) {
   InputFiles files = filesReadBy(run);
   llvm::append_range(files, settings.inputs);
   llvm::append_range(files, settings.sharedLibraries);

@@ -12,7 +12,7 @@ using InputFiles = std::vector<std::string>;
 /// The input, plugins, and whatever a pass's options name, such as a transform library.
 InputFiles filesReadBy(const Run &run);
 /// Those, and the data and libraries for executing it.
-InputFiles filesReadBy(const Run &run, const RunSettings &settings);
+InputFiles filesReadBy(const Run &run, const ExecutionSettings &settings);
 
 /// Fails where `path` is one of `inputs` under any name.
 llvm::Error checkNotAnInput(llvm::StringRef path, const InputFiles &inputs);

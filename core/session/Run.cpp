@@ -1,9 +1,9 @@
 #include "core/session/Run.h"
 
-#include "core/analysis/PipelineMarks.h"
-#include "core/model/requests/PrintRequest.h"
-#include "core/model/requests/RunRequest.h"
+#include "core/protocol/requests/ExecuteRequest.h"
+#include "core/protocol/requests/PrintRequest.h"
 #include "core/session/Input.h"
+#include "core/text/PipelineMarks.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -86,7 +86,7 @@ Run::Question &Run::pose(const Key &key, std::unique_ptr<Question> (*make)()) {
 
 static bool asksForVerdict(const Task::Order &order) {
   return order.name == CheckRequest::name ||
-         (order.name == RunRequest::name && decode<RunRequest>(order.request).compare);
+         (order.name == ExecuteRequest::name && decode<ExecuteRequest>(order.request).compare);
 }
 
 void Run::start(const Key &key, Question &question) {

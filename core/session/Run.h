@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "core/model/StepRef.h"
 #include "core/model/Trace.h"
-#include "core/model/Wire.h"
+#include "core/protocol/Wire.h"
 #include "core/session/OpenOptions.h"
 #include "core/session/TraceFeed.h"
 #include "core/session/Workers.h"

@@ -1,8 +1,8 @@
 #include "core/session/WorkerProcess.h"
 
-#include "core/model/Error.h"
-#include "core/model/Installation.h"
-#include "core/model/Wire.h"
+#include "core/base/Error.h"
+#include "core/base/Installation.h"
+#include "core/protocol/Wire.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
@@ -120,7 +120,7 @@ Outcome WorkerProcess::listen(const Listener &listener, double timeoutSeconds, i
     if (watched[0].revents)
       return stop(Cancelled{});
 
-    // What was printed before a frame was sent reaches the listener before that frame.
+    // What was printed before a packet was sent reaches the listener before that packet.
     printed += drainOutput(listener);
     if (printed > outputLimitMiB << 20)
       return stop(
@@ -128,16 +128,16 @@ Outcome WorkerProcess::listen(const Listener &listener, double timeoutSeconds, i
     if (!watched[1].revents)
       continue;
 
-    std::optional<Frame> frame = receiveFrame(channel);
-    if (timedOut && (!frame || frame->kind == FrameKind::Done))
+    std::optional<Packet> packet = receivePacket(channel);
+    if (timedOut && (!packet || packet->kind == PacketKind::Done))
       return stop(*timedOut);
-    if (!frame)
+    if (!packet)
       return reap();
-    if (frame->kind == FrameKind::Done)
-      return decode<Outcome>(frame->bytes);
-    if (frame->kind == FrameKind::Activity)
+    if (packet->kind == PacketKind::Done)
+      return decode<Outcome>(packet->bytes);
+    if (packet->kind == PacketKind::Activity)
       activityStart = Clock::now();
-    listener.frame(std::move(*frame));
+    listener.packet(std::move(*packet));
   }
 }
 

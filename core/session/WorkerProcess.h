@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/model/Channel.h"
 #include "core/model/Outcome.h"
+#include "core/protocol/Channel.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -17,12 +17,12 @@ public:
   ~WorkerProcess();
 
   struct Listener {
-    /// Gets every frame but `Done`.
-    llvm::function_ref<void(Frame)> frame;
+    /// Gets every packet but `Done`.
+    llvm::function_ref<void(Packet)> packet;
     llvm::function_ref<void(llvm::StringRef)> standardOutput, standardError;
   };
 
-  void send(FrameKind kind, llvm::StringRef bytes) { sendFrame(channel, kind, bytes); }
+  void send(PacketKind kind, llvm::StringRef bytes) { sendPacket(channel, kind, bytes); }
 
   /// Blocks until the worker is done with the request sent to it, dies, stays on one activity for
   /// `timeoutSeconds` (0 is no limit), or `cancel` becomes readable.

@@ -1,7 +1,7 @@
 #include "core/session/Workers.h"
 
-#include "core/model/Wire.h"
-#include "core/model/requests/TraceRequest.h"
+#include "core/protocol/Wire.h"
+#include "core/protocol/requests/TraceRequest.h"
 #include "core/session/WorkerProcess.h"
 
 #include <atomic>
@@ -76,16 +76,16 @@ Outcome Task::serve(const Order &order) {
   static std::atomic<uint64_t> traces = 0;
   if (order.name == TraceRequest::name)
     worker.lastTrace = ++traces;
-  worker.send(FrameKind::Program, *order.program);
-  worker.send(FrameKind::Request, encode(std::pair(order.name, order.request)));
+  worker.send(PacketKind::Program, *order.program);
+  worker.send(PacketKind::Request, encode(std::pair(order.name, order.request)));
 
-  auto onFrame = [&](Frame frame) {
-    if (frame.kind != FrameKind::StepText)
-      return post(frame.kind == FrameKind::Answer ? NewsKind::Answer : NewsKind::Activity,
-                  std::move(frame.bytes));
-    auto index = decode<uint32_t>(frame.bytes);
+  auto onFrame = [&](Packet packet) {
+    if (packet.kind != PacketKind::StepText)
+      return post(packet.kind == PacketKind::Answer ? NewsKind::Answer : NewsKind::Activity,
+                  std::move(packet.bytes));
+    auto index = decode<uint32_t>(packet.bytes);
     bool known = index < order.snapshots.size() && order.snapshots[index];
-    worker.send(FrameKind::StepText, known ? order.snapshots[index]->text() : "");
+    worker.send(PacketKind::StepText, known ? order.snapshots[index]->text() : "");
   };
   auto onOutput = [&](llvm::StringRef text) { post(NewsKind::StandardOutput, text.str()); };
   auto onError = [&](llvm::StringRef text) { post(NewsKind::StandardError, text.str()); };

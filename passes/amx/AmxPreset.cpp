@@ -1,6 +1,6 @@
-#include "core/model/Error.h"
-#include "passes/Preset.h"
+#include "core/base/Error.h"
 #include "passes/amx/TileMemory.h"
+#include "passes/common/Preset.h"
 #include "passes/cpu/Lowering.h"
 #include "passes/pack/KernelShape.h"
 

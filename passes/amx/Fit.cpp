@@ -2,8 +2,8 @@
 // takes, and one converts the unsigned ones that it ignores.
 
 #include "passes/amx/TileMemory.h"
+#include "passes/common/TilePass.h"
 #include "passes/common/VectorContraction.h"
-#include "passes/cpu/TilePass.h"
 #include "passes/pack/Indices.h"
 
 #include "mlir/Conversion/VectorToAMX/VectorToAMX.h"

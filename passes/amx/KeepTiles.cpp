@@ -1,6 +1,6 @@
 #include "passes/amx/Staging.h"
 #include "passes/amx/TileMemory.h"
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -3,7 +3,7 @@
 // the accumulator.
 #pragma once
 
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 
 namespace tilescope {
 

@@ -1,6 +1,6 @@
 #include "passes/common/Contraction.h"
 
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"

@@ -1,6 +1,6 @@
 // The steps that deal with whatever surrounds a kernel. Each runs a stock pass only where the
 // module holds an op that needs it, which keeps a preset's timeline short.
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

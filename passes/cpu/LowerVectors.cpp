@@ -1,5 +1,5 @@
+#include "passes/common/TilePass.h"
 #include "passes/common/VectorContraction.h"
-#include "passes/cpu/TilePass.h"
 
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

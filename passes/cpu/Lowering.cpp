@@ -1,6 +1,6 @@
 #include "passes/cpu/Lowering.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 namespace tilescope {
 

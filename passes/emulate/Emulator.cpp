@@ -24,7 +24,7 @@ static void report(llvm::StringRef message, uint32_t line, bool fatal) {
 
 void reportHazard(llvm::StringRef message, uint32_t line) { report(message, line, false); }
 
-void stopRun(llvm::StringRef message, uint32_t line) {
+void stopExecution(llvm::StringRef message, uint32_t line) {
   std::fflush(stdout);
   report(message, line, true);
   std::_Exit(1);

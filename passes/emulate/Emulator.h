@@ -4,9 +4,9 @@
 //     static Registered<Emulator> amx({"AMX", needsAmx, amxSteps, amxRuntime});
 #pragma once
 
+#include "core/base/Registered.h"
 #include "core/model/LaunchSize.h"
 #include "core/model/Program.h"
-#include "core/model/Registered.h"
 
 #include "llvm/Support/Error.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -45,7 +45,7 @@ struct Emulator {
 /// are dropped.
 void reportHazard(llvm::StringRef message, uint32_t line = 0);
 /// Reports a hazard after which the run cannot go on, such as a deadlock, and ends the run.
-[[noreturn]] void stopRun(llvm::StringRef message, uint32_t line = 0);
+[[noreturn]] void stopExecution(llvm::StringRef message, uint32_t line = 0);
 
 /// Sets where hazards go. By default they are printed.
 void setHazardSink(std::function<void(llvm::StringRef message, uint32_t line, bool fatal)> sink);

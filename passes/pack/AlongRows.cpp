@@ -1,6 +1,6 @@
 #include "passes/pack/AlongRows.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "passes/pack/Elementwise.h"
 #include "passes/pack/KernelShape.h"
 

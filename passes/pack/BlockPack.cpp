@@ -1,4 +1,4 @@
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 #include "passes/pack/Packing.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"

@@ -1,6 +1,6 @@
 #include "passes/pack/KernelShape.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "passes/x86/ByteDot.h"
 
 using namespace mlir;

@@ -1,5 +1,5 @@
 #include "passes/common/Elements.h"
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 #include "passes/pack/PackView.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"

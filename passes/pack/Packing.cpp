@@ -1,6 +1,6 @@
 #include "passes/pack/Packing.h"
 
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 

@@ -1,5 +1,5 @@
 // The steps that bring a matmul into the form that packing and tiling want.
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 #include "passes/pack/Elementwise.h"
 #include "passes/pack/Indices.h"
 #include "passes/pack/KernelShape.h"

@@ -1,4 +1,4 @@
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 
 #include "mlir/Dialect/ArmSME/IR/ArmSME.h"
 #include "mlir/Dialect/ArmSME/Transforms/Transforms.h"

@@ -1,7 +1,7 @@
 // From linalg to masked scalable vectors: the matmuls that SME has an instruction for, and the
 // transposes that feed them.
 #include "passes/common/Contraction.h"
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 
 #include "mlir/Dialect/ArmSME/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"

@@ -1,7 +1,7 @@
 // Brings scalable vector code, whoever wrote it, into the one form that the stock SME passes take:
 // outer products of 1-D vectors under box masks.
 #include "passes/common/Elements.h"
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 #include "passes/sme/Masks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -1,6 +1,6 @@
-#include "passes/Preset.h"
+#include "passes/common/Preset.h"
 
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 #include "passes/sme/Steps.h"
 
 #include "mlir/Dialect/Transform/IR/TransformDialect.h"

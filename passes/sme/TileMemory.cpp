@@ -1,6 +1,6 @@
 // The stock lowering loads and stores a tile only within the bounds of a 2-D memref, and silently
 // takes the memref's inner stride to be 1. These passes see to the other cases.
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 #include "passes/sme/Masks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

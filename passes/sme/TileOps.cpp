@@ -1,5 +1,5 @@
 // Ops on whole tiles that the stock passes cannot lower.
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 #include "passes/sme/Masks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -1,8 +1,8 @@
 #include "passes/x86/ContractToDot.h"
 
 #include "passes/common/Contraction.h"
+#include "passes/common/TilePass.h"
 #include "passes/common/VectorContraction.h"
-#include "passes/cpu/TilePass.h"
 #include "passes/x86/ByteDot.h"
 #include "passes/x86/flat/FlatPairs.h"
 

@@ -1,4 +1,4 @@
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 #include "passes/pack/Elementwise.h"
 #include "passes/pack/KernelShape.h"
 

@@ -1,6 +1,6 @@
 #include "passes/x86/Target.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 #include "llvm/TargetParser/AArch64TargetParser.h"
 #include "llvm/TargetParser/Host.h"

@@ -1,6 +1,6 @@
 // Rids a kernel in the LLVM dialect of the types that SPIR-V lacks. LLVM's back end aborts on them,
 // hangs, or makes a module that is not valid.
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"

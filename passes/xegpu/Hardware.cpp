@@ -1,6 +1,6 @@
 #include "passes/xegpu/Hardware.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 #include "mlir/Dialect/XeGPU/Utils/XeGPUUtils.h"
 #include "mlir/Dialect/XeGPU/uArch/IntelGpuXe2.h"

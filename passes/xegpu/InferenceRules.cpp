@@ -1,5 +1,5 @@
 // How a result's layout gives an operand's, and the reverse.
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "passes/xegpu/Rules.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"

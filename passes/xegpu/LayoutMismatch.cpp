@@ -1,6 +1,6 @@
 #include "passes/xegpu/LayoutMismatch.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"

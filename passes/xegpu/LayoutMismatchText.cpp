@@ -1,5 +1,5 @@
 // The sentences in which mismatches are told.
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "passes/xegpu/LayoutMismatch.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -1,5 +1,5 @@
 // The passes that propagate layouts and repair their conflicts.
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "passes/xegpu/Repair.h"
 
 #include "mlir/Pass/Pass.h"

@@ -1,7 +1,7 @@
 // Takes `linalg.matmul` on memrefs to workgroup-level XeGPU without layouts, which propagation then
 // picks. Block accesses read zeros past the edge and drop what is stored there, so any M, N and K
 // will do. What they do need is rows of at least 64 bytes that start at multiples of 16.
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 #include "passes/xegpu/Hardware.h"
 #include "passes/xegpu/MatmulBuilder.h"
 

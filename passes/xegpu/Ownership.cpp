@@ -1,6 +1,6 @@
 #include "passes/xegpu/Ownership.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 

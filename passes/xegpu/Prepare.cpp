@@ -1,4 +1,4 @@
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "passes/xegpu/Anchors.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"

@@ -1,5 +1,5 @@
 // What MLIR's lowering of a launch, and of what is handed to it, cannot take as it comes.
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/XeGPU/IR/XeGPU.h"

@@ -1,6 +1,6 @@
 #include "passes/xegpu/Propagation.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"

@@ -1,6 +1,6 @@
 #include "passes/xegpu/Repair.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Iterators.h"

@@ -1,5 +1,5 @@
 // Tries each repair on a copy of its function, so that what is said of it is true of the IR.
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "passes/xegpu/Repair.h"
 
 #include "llvm/ADT/StringExtras.h"

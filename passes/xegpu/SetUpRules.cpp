@@ -1,5 +1,5 @@
 // The layouts that ops give their results by themselves.
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "passes/xegpu/Rules.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"

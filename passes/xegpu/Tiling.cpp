@@ -1,6 +1,6 @@
 #include "passes/xegpu/Tiling.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 using namespace mlir;
 

@@ -1,5 +1,5 @@
-#include "core/model/Error.h"
-#include "passes/Preset.h"
+#include "core/base/Error.h"
+#include "passes/common/Preset.h"
 
 namespace tilescope::xe {
 namespace {

@@ -3,8 +3,8 @@
 //     static Registered<Benchmark> registration({"diff", measureDiff});
 #pragma once
 
-#include "core/model/Error.h"
-#include "core/model/Registered.h"
+#include "core/base/Error.h"
+#include "core/base/Registered.h"
 
 #include <functional>
 #include <optional>

@@ -1,6 +1,6 @@
 // The `host` preset against oneDNN. Both sides get the same inputs, run in a process of their own,
 // and report their best single call; their results must agree.
-#include "core/analysis/Npy.h"
+#include "core/numerics/Npy.h"
 #include "test/bench/Bench.h"
 #include "test/tools/Tools.h"
 

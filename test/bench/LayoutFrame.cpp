@@ -1,5 +1,5 @@
 // A frame of the Layout pane while the pointer moves, on a large tensor against a small one.
-#include "core/analysis/Packing.h"
+#include "core/model/figures/Packing.h"
 #include "test/bench/Bench.h"
 #include "viz/Viewer.h"
 

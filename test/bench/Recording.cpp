@@ -1,5 +1,5 @@
 // What it costs to keep every step, to look inside one, and to read another tool's log.
-#include "core/model/requests/InsideRequest.h"
+#include "core/protocol/requests/InsideRequest.h"
 #include "core/session/Session.h"
 #include "test/bench/Bench.h"
 #include "test/tools/Pipelines.h"

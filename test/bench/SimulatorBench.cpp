@@ -1,8 +1,8 @@
 // A simulated 1024^3 f16 GEMM against an f32 matmul of that size under the `host` preset. Both
 // times are those of the call alone, without compiling.
-#include "core/analysis/PipelineText.h"
-#include "core/model/requests/RunRequest.h"
+#include "core/protocol/requests/ExecuteRequest.h"
 #include "core/session/Session.h"
+#include "core/text/PipelineText.h"
 #include "test/bench/Bench.h"
 
 #include <random>
@@ -73,7 +73,7 @@ gpu.module @m {{
 }
 
 /// Compares some elements with a plain loop. The inputs are whole numbers, so sums are exact.
-llvm::Error checkProduct(const RunRequest::Answer &answer) {
+llvm::Error checkProduct(const ExecuteRequest::Answer &answer) {
   if (!answer.execution.finished())
     return makeError("{0}", answer.execution.problem);
   const std::vector<Tensor> &in = answer.experiment.inputs;
@@ -105,8 +105,8 @@ llvm::Expected<double> secondsAfter(std::string source, std::string preset,
   llvm::Expected<StepRef> step = resolveStep(through, run.trace().program.passes);
   if (!step)
     return step.takeError();
-  llvm::Expected<RunRequest::Answer> answer =
-      run.answerTo(RunRequest{.step = *step, .bench = true});
+  llvm::Expected<ExecuteRequest::Answer> answer =
+      run.answerTo(ExecuteRequest{.step = *step, .bench = true});
   if (!answer)
     return answer.takeError();
   if (llvm::Error error = checkProduct(*answer))

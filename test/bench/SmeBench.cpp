@@ -1,5 +1,5 @@
 // A 256^3 f32 matmul under the `sme` preset, in the emulator and as machine code under QEMU.
-#include "core/model/requests/RunRequest.h"
+#include "core/protocol/requests/ExecuteRequest.h"
 #include "core/session/Session.h"
 #include "test/bench/Bench.h"
 
@@ -20,7 +20,7 @@ llvm::Expected<double> secondsOn(Run &run, const char *backend) {
   auto last = static_cast<uint32_t>(run.trace().program.passes.size());
   // A new seed each time keeps the session from answering out of its cache.
   static uint64_t seed = 0;
-  llvm::Expected<RunRequest::Answer> answer = run.answerTo(RunRequest{
+  llvm::Expected<ExecuteRequest::Answer> answer = run.answerTo(ExecuteRequest{
       .step = {last}, .settings = {.seed = ++seed, .backend = backend}, .compare = true});
   if (!answer)
     return answer.takeError();

@@ -1,5 +1,5 @@
-#include "core/model/Error.h"
-#include "core/model/Installation.h"
+#include "core/base/Error.h"
+#include "core/base/Installation.h"
 #include "test/support/Cli.h"
 
 using namespace tilescope;

@@ -1,4 +1,4 @@
-#include "core/model/Installation.h"
+#include "core/base/Installation.h"
 #include "test/support/Test.h"
 
 #include "llvm/Support/FileSystem.h"

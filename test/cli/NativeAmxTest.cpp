@@ -1,5 +1,5 @@
 // AMX machine code, on the host's own tiles or else on those of test/libraries/FakeAmxHost.cpp.
-#include "core/analysis/HostFeatures.h"
+#include "core/base/HostFeatures.h"
 #include "test/cli/simulator/Simulating.h"
 
 using namespace tilescope;

@@ -1,7 +1,7 @@
-#include "core/analysis/logs/LogImport.h"
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "core/session/feeds/Decoder.h"
 #include "core/session/feeds/LogStream.h"
+#include "core/text/logs/LogImport.h"
 #include "test/support/Cli.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,4 +1,4 @@
-#include "core/model/Installation.h"
+#include "core/base/Installation.h"
 #include "core/session/Session.h"
 #include "test/cli/Running.h"
 

@@ -1,4 +1,4 @@
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "test/support/Test.h"
 
 #include <csignal>

@@ -1,8 +1,8 @@
 // What the tests of `run`, `check` and `inspect` share.
 #pragma once
 
-#include "core/analysis/Npy.h"
-#include "core/model/Error.h"
+#include "core/base/Error.h"
+#include "core/numerics/Npy.h"
 #include "test/support/Test.h"
 
 #include "llvm/ADT/StringExtras.h"

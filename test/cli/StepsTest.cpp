@@ -1,4 +1,4 @@
-#include "core/model/Installation.h"
+#include "core/base/Installation.h"
 #include "test/support/Cli.h"
 #include "test/tools/Pipelines.h"
 
@@ -209,7 +209,8 @@ TEST_CASE("steps: plugins load as in mlir-opt, and their patterns are seen") {
 
 TEST_CASE("steps: only the engine, the passes and their tests include MLIR") {
   for (const char *folder :
-       {"app/cli", "app/gui", "core/model", "core/analysis", "core/session", "viz"})
+       {"app/cli", "app/gui", "core/base", "core/model", "core/protocol", "core/text",
+        "core/numerics", "core/session", "viz"})
     for (const char *suffix : {".h", ".cpp"})
       for (const std::string &file : filesBelow(sourcePath(folder), suffix)) {
         INFO(file);

@@ -1,5 +1,5 @@
 // What becomes of the file that a command writes, and of those that it reads.
-#include "core/model/WriteWhole.h"
+#include "core/base/WriteWhole.h"
 #include "test/cli/Running.h"
 
 #include "llvm/Support/FileSystem.h"

@@ -1,7 +1,7 @@
 // The emulator against the host's own instructions, and AMX against a model in LLVM's soft floats.
 
-#include "core/analysis/Npy.h"
-#include "core/model/Error.h"
+#include "core/base/Error.h"
+#include "core/numerics/Npy.h"
 #include "test/support/Test.h"
 
 #include "llvm/ADT/APFloat.h"

@@ -1,6 +1,6 @@
 // The figures about AMX tiles, shuffles, declined contractions and loops.
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "test/support/Test.h"
 
 #include "llvm/ADT/StringExtras.h"

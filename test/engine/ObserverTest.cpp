@@ -1,12 +1,12 @@
 #include "core/engine/inside/Observer.h"
 
+#include "core/base/Error.h"
 #include "core/engine/Isolated.h"
 #include "core/engine/Loading.h"
 #include "core/engine/Pipelines.h"
 #include "core/engine/PrintedModule.h"
-#include "core/model/Error.h"
-#include "core/model/Wire.h"
-#include "passes/Upstream.h"
+#include "core/protocol/Wire.h"
+#include "passes/common/Upstream.h"
 #include "test/support/Test.h"
 #include "test/tools/Pipelines.h"
 

@@ -1,13 +1,13 @@
 // libFuzzer's entry for the parsers that we wrote. `TILESCOPE_FUZZ` names the one to try.
-#include "core/analysis/Limits.h"
-#include "core/analysis/Npy.h"
-#include "core/analysis/PipelineText.h"
-#include "core/analysis/lit/LitTest.h"
-#include "core/analysis/lit/RunLine.h"
-#include "core/analysis/logs/EmbeddedIr.h"
-#include "core/analysis/logs/LogImport.h"
-#include "core/model/TraceFile.h"
-#include "core/model/TraceJson.h"
+#include "core/numerics/Npy.h"
+#include "core/protocol/TraceFile.h"
+#include "core/protocol/TraceJson.h"
+#include "core/text/Limits.h"
+#include "core/text/PipelineText.h"
+#include "core/text/lit/LitTest.h"
+#include "core/text/lit/RunLine.h"
+#include "core/text/logs/EmbeddedIr.h"
+#include "core/text/logs/LogImport.h"
 
 #include "llvm/Support/Process.h"
 

@@ -1,4 +1,4 @@
-#include "core/model/requests/CatalogRequest.h"
+#include "core/protocol/requests/CatalogRequest.h"
 #include "core/session/Session.h"
 #include "test/support/Test.h"
 

@@ -1,6 +1,6 @@
 #include "test/tools/Tools.h"
 
-#include "core/model/Installation.h"
+#include "core/base/Installation.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"

@@ -1,4 +1,4 @@
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "test/ui/Ui.h"
 
 namespace tilescope::test {

@@ -1,6 +1,6 @@
-#include "core/analysis/Npy.h"
-#include "core/analysis/Packing.h"
-#include "core/model/Error.h"
+#include "core/base/Error.h"
+#include "core/model/figures/Packing.h"
+#include "core/numerics/Npy.h"
 #include "test/support/Test.h"
 #include "viz/Viewer.h"
 

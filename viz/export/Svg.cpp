@@ -1,4 +1,4 @@
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "viz/Font.h"
 #include "viz/export/Export.h"
 

@@ -1,6 +1,6 @@
 // The two pictures that are mostly words: a lowering's checklist, and the counts of a loop.
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "core/model/figures/X86Figures.h"
 #include "viz/Picture.h"
 

@@ -1,4 +1,4 @@
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "core/model/figures/X86Figures.h"
 #include "viz/Grid.h"
 

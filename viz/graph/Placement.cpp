@@ -1,6 +1,6 @@
 #include "viz/graph/Placement.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "viz/graph/GraphPicture.h"
 
 #include "llvm/ADT/ScopeExit.h"

@@ -1,5 +1,5 @@
-#include "core/analysis/Diff.h"
-#include "core/analysis/Lexer.h"
+#include "core/text/Diff.h"
+#include "core/text/Lexer.h"
 #include "viz/export/Export.h"
 #include "viz/report/ReportParts.h"
 

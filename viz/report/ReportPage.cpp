@@ -1,7 +1,7 @@
 #include "viz/report/ReportPage.h"
 
-#include "core/analysis/CheckReport.h"
-#include "core/model/Error.h"
+#include "core/base/Error.h"
+#include "core/numerics/CheckReport.h"
 #include "viz/export/Export.h"
 #include "viz/report/ReportParts.h"
 

@@ -1,6 +1,6 @@
 #include "viz/results/ResultsPicture.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -8,13 +8,13 @@ namespace tilescope::viz {
 namespace {
 
 /// The comparison of an output that can be shown element by element, or null.
-const Comparison *comparisonOf(const RunRequest::Answer &answer, size_t output) {
+const Comparison *comparisonOf(const ExecuteRequest::Answer &answer, size_t output) {
   bool compared = answer.verdict && output < answer.verdict->comparisons.size() &&
                   answer.verdict->comparisons[output].misfit.empty();
   return compared ? &answer.verdict->comparisons[output] : nullptr;
 }
 
-std::vector<NamedLayout> layoutsOfOutput(const RunRequest::Answer &answer, size_t output) {
+std::vector<NamedLayout> layoutsOfOutput(const ExecuteRequest::Answer &answer, size_t output) {
   return output < answer.figures.size() ? layoutsOf(answer.figures[output])
                                         : std::vector<NamedLayout>();
 }
@@ -34,7 +34,7 @@ std::vector<NamedLayout> layoutsOf(llvm::ArrayRef<Figure> figures) {
   return layouts;
 }
 
-std::unique_ptr<Picture> outputPicture(const RunRequest::Answer &answer, size_t output) {
+std::unique_ptr<Picture> outputPicture(const ExecuteRequest::Answer &answer, size_t output) {
   const Comparison *comparison = comparisonOf(answer, output);
   if (!comparison)
     return tensorPicture(answer.execution.outputs[output]);
@@ -42,7 +42,7 @@ std::unique_ptr<Picture> outputPicture(const RunRequest::Answer &answer, size_t 
                        answer.reference->outputs[output].tensor, *comparison);
 }
 
-size_t mostTellingOutput(const RunRequest::Answer &answer) {
+size_t mostTellingOutput(const ExecuteRequest::Answer &answer) {
   llvm::ArrayRef<NamedTensor> outputs = answer.execution.outputs;
   for (size_t output = 0;
        answer.verdict && output < std::min(outputs.size(), answer.verdict->comparisons.size());
@@ -56,7 +56,7 @@ size_t mostTellingOutput(const RunRequest::Answer &answer) {
   return 0;
 }
 
-std::string whereErrorsLie(const RunRequest::Answer &answer, size_t output) {
+std::string whereErrorsLie(const ExecuteRequest::Answer &answer, size_t output) {
   const Comparison *comparison =
       output < answer.execution.outputs.size() ? comparisonOf(answer, output) : nullptr;
   if (!comparison)

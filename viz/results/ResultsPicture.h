@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/requests/RunRequest.h"
+#include "core/protocol/requests/ExecuteRequest.h"
 #include "viz/results/TensorPicture.h"
 
 namespace tilescope::viz {
@@ -9,12 +9,12 @@ namespace tilescope::viz {
 std::vector<NamedLayout> layoutsOf(llvm::ArrayRef<Figure> figures);
 
 /// One output of a run, against the input's where it was compared.
-std::unique_ptr<Picture> outputPicture(const RunRequest::Answer &answer, size_t output);
+std::unique_ptr<Picture> outputPicture(const ExecuteRequest::Answer &answer, size_t output);
 
 /// The output to show first: a wrong one, else the first that is not just an unchanged argument.
-size_t mostTellingOutput(const RunRequest::Answer &answer);
+size_t mostTellingOutput(const ExecuteRequest::Answer &answer);
 
 /// "All are in subgroups 1 and 2 (Layout of %5 at step 0)", or empty.
-std::string whereErrorsLie(const RunRequest::Answer &answer, size_t output);
+std::string whereErrorsLie(const ExecuteRequest::Answer &answer, size_t output);
 
 } // namespace tilescope::viz

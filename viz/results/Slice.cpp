@@ -1,6 +1,6 @@
 #include "viz/results/Slice.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 #include "llvm/Support/Format.h"
 

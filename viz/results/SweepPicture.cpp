@@ -1,8 +1,8 @@
 #include "viz/results/SweepPicture.h"
 
-#include "core/analysis/RunSummary.h"
-#include "core/analysis/Sweep.h"
-#include "core/model/Error.h"
+#include "core/base/Error.h"
+#include "core/numerics/ExecutionSummary.h"
+#include "core/numerics/Sweep.h"
 
 namespace tilescope::viz {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/requests/RunRequest.h"
+#include "core/protocol/requests/ExecuteRequest.h"
 #include "viz/Picture.h"
 
 namespace tilescope::viz {

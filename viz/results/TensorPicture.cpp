@@ -1,6 +1,6 @@
 #include "viz/results/TensorPicture.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "viz/LayoutGrid.h"
 #include "viz/results/Slice.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/ErrorPlaces.h"
+#include "core/numerics/ErrorPlaces.h"
 #include "viz/Picture.h"
 
 namespace tilescope::viz {

@@ -1,9 +1,9 @@
 #include "app/cli/CheckFlags.h"
 #include "app/cli/Command.h"
 #include "app/cli/Terminal.h"
-#include "core/analysis/CheckReport.h"
-#include "core/analysis/Compare.h"
-#include "core/analysis/PipelineMarks.h"
+#include "core/numerics/CheckReport.h"
+#include "core/numerics/Compare.h"
+#include "core/text/PipelineMarks.h"
 
 #include "llvm/ADT/StringExtras.h"
 

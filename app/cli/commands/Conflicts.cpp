@@ -1,9 +1,9 @@
 #include "app/cli/Command.h"
 #include "app/cli/InputFlags.h"
 #include "app/cli/Terminal.h"
-#include "core/analysis/PipelineText.h"
-#include "core/analysis/RepairedPipeline.h"
-#include "core/model/requests/ConflictsRequest.h"
+#include "core/protocol/requests/ConflictsRequest.h"
+#include "core/text/PipelineText.h"
+#include "core/text/RepairedPipeline.h"
 
 namespace tilescope {
 namespace {

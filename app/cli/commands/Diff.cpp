@@ -1,9 +1,9 @@
-#include "core/analysis/Diff.h"
+#include "core/text/Diff.h"
 
 #include "app/cli/Command.h"
 #include "app/cli/InputFlags.h"
 #include "app/cli/Terminal.h"
-#include "core/analysis/PipelineText.h"
+#include "core/text/PipelineText.h"
 
 namespace tilescope {
 namespace {

@@ -3,7 +3,7 @@
 #include "app/cli/OutputFile.h"
 #include "app/cli/PictureFlags.h"
 #include "app/cli/Terminal.h"
-#include "core/model/requests/GraphRequest.h"
+#include "core/protocol/requests/GraphRequest.h"
 #include "viz/graph/GraphPicture.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -2,7 +2,7 @@
 #include "app/cli/Command.h"
 #include "app/cli/InputFlags.h"
 #include "app/cli/Terminal.h"
-#include "core/model/requests/InsideRequest.h"
+#include "core/protocol/requests/InsideRequest.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,9 +1,9 @@
 #include "app/cli/Command.h"
+#include "app/cli/ExecutionFlags.h"
 #include "app/cli/PictureFlags.h"
-#include "app/cli/RunFlags.h"
 #include "app/cli/TensorText.h"
 #include "app/cli/Terminal.h"
-#include "core/analysis/RunSummary.h"
+#include "core/numerics/ExecutionSummary.h"
 #include "viz/results/ResultsPicture.h"
 
 namespace tilescope {
@@ -32,8 +32,8 @@ class InspectCommand : public Command {
   llvm::Error drawOutput(Run &run) const {
     if (picture.output.empty())
       return makeError("name a value with --value, or a picture of the step's output with -o");
-    llvm::Expected<RunRequest::Answer> answer =
-        run.answerTo(RunRequest{request.step, request.settings, false, true, running.tolerance});
+    llvm::Expected<ExecuteRequest::Answer> answer = run.answerTo(
+        ExecuteRequest{request.step, request.settings, false, true, running.tolerance});
     if (!answer)
       return answer.takeError();
     if (!answer->execution.finished())
@@ -91,7 +91,7 @@ class InspectCommand : public Command {
   }
 
   InputFlags input;
-  RunFlags running;
+  ExecutionFlags running;
   PictureFlags picture;
   InspectRequest request;
   std::string stepName = "last";

@@ -2,8 +2,8 @@
 #include "app/cli/InputFlags.h"
 #include "app/cli/PictureFlags.h"
 #include "app/cli/Terminal.h"
-#include "core/session/FigureFinder.h"
 #include "core/session/WithoutInput.h"
+#include "core/session/queries/FigureFinder.h"
 
 #include "llvm/ADT/StringExtras.h"
 

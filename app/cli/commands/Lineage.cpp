@@ -2,7 +2,7 @@
 #include "app/cli/Command.h"
 #include "app/cli/InputFlags.h"
 #include "app/cli/Terminal.h"
-#include "core/model/requests/LineageRequest.h"
+#include "core/protocol/requests/LineageRequest.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -3,9 +3,9 @@
 #include "app/cli/InputFlags.h"
 #include "app/cli/OutputFile.h"
 #include "app/cli/Terminal.h"
-#include "core/analysis/OptCommand.h"
-#include "core/model/TraceFile.h"
-#include "core/model/requests/ReproducerRequest.h"
+#include "core/protocol/TraceFile.h"
+#include "core/protocol/requests/ReproducerRequest.h"
+#include "core/text/OptCommand.h"
 
 namespace tilescope {
 namespace {

@@ -2,7 +2,7 @@
 #include "app/cli/Command.h"
 #include "app/cli/OutputFile.h"
 #include "app/cli/Terminal.h"
-#include "core/session/ReportGatherer.h"
+#include "core/session/queries/ReportGatherer.h"
 #include "viz/report/ReportPage.h"
 
 namespace tilescope {

@@ -1,13 +1,13 @@
 #include "app/cli/Command.h"
+#include "app/cli/ExecutionFlags.h"
 #include "app/cli/OutputFile.h"
-#include "app/cli/RunFlags.h"
 #include "app/cli/SafeStreams.h"
 #include "app/cli/TensorText.h"
 #include "app/cli/Terminal.h"
-#include "core/analysis/CheckReport.h"
-#include "core/analysis/Compare.h"
-#include "core/analysis/Npy.h"
-#include "core/analysis/RunSummary.h"
+#include "core/numerics/CheckReport.h"
+#include "core/numerics/Compare.h"
+#include "core/numerics/ExecutionSummary.h"
+#include "core/numerics/Npy.h"
 #include "viz/results/ResultsPicture.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -41,7 +41,7 @@ class RunCommand : public Command {
     return path.str().str();
   }
 
-  llvm::Error save(const RunRequest::Answer &answer, InputFiles inputs) {
+  llvm::Error save(const ExecuteRequest::Answer &answer, InputFiles inputs) {
     // An argument's file has one name before the call and after it, so saved inputs count too.
     if (!inputFolder.empty())
       for (auto [argument, tensor] :
@@ -59,7 +59,7 @@ class RunCommand : public Command {
     return llvm::Error::success();
   }
 
-  void printAsJson(const RunRequest::Answer &answer) const {
+  void printAsJson(const ExecuteRequest::Answer &answer) const {
     const Execution &execution = answer.execution;
     llvm::json::Array outputs;
     for (auto [index, output] : llvm::enumerate(execution.outputs)) {
@@ -102,7 +102,7 @@ class RunCommand : public Command {
     llvm::outs().flush();
   }
 
-  llvm::Expected<ExitStatus> conclude(const RunRequest::Answer &answer) const {
+  llvm::Expected<ExitStatus> conclude(const ExecuteRequest::Answer &answer) const {
     const Execution &execution = answer.execution;
     llvm::errs() << execution.printedErrors;
     for (const Hazard &hazard : execution.hazards)
@@ -138,7 +138,7 @@ class RunCommand : public Command {
     if (llvm::Error error = running.settingsFor(input, opened->run).moveInto(request.settings))
       return error;
     request.tolerance = running.tolerance;
-    llvm::Expected<RunRequest::Answer> answer = opened->run.answerTo(request);
+    llvm::Expected<ExecuteRequest::Answer> answer = opened->run.answerTo(request);
     if (!answer)
       return answer.takeError();
     if (std::optional<uint32_t> standIn = standInForInput(opened->run.trace());
@@ -155,8 +155,8 @@ class RunCommand : public Command {
   }
 
   InputFlags input;
-  RunFlags running;
-  RunRequest request;
+  ExecutionFlags running;
+  ExecuteRequest request;
   std::string stepName = "last", outputFolder, inputFolder;
   std::vector<std::string> savedFiles;
 };

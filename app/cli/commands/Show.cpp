@@ -2,9 +2,9 @@
 #include "app/cli/InputFlags.h"
 #include "app/cli/SafeStreams.h"
 #include "app/cli/Terminal.h"
-#include "core/analysis/PipelineText.h"
-#include "core/model/requests/PrintRequest.h"
-#include "core/model/requests/RunRequest.h"
+#include "core/protocol/requests/ExecuteRequest.h"
+#include "core/protocol/requests/PrintRequest.h"
+#include "core/text/PipelineText.h"
 
 namespace tilescope {
 namespace {

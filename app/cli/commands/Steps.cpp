@@ -1,9 +1,9 @@
 #include "app/cli/Command.h"
 #include "app/cli/InputFlags.h"
 #include "app/cli/Terminal.h"
-#include "core/analysis/PipelineMarks.h"
-#include "core/model/requests/LineageRequest.h"
-#include "core/model/requests/WhyRequest.h"
+#include "core/protocol/requests/LineageRequest.h"
+#include "core/protocol/requests/WhyRequest.h"
+#include "core/text/PipelineMarks.h"
 
 #include "llvm/ADT/StringExtras.h"
 

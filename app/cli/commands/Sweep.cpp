@@ -1,10 +1,10 @@
-#include "core/analysis/Sweep.h"
+#include "core/numerics/Sweep.h"
 
 #include "app/cli/Command.h"
+#include "app/cli/ExecutionFlags.h"
 #include "app/cli/PictureFlags.h"
-#include "app/cli/RunFlags.h"
 #include "app/cli/Terminal.h"
-#include "core/analysis/RunSummary.h"
+#include "core/numerics/ExecutionSummary.h"
 #include "viz/results/SweepPicture.h"
 
 namespace tilescope {
@@ -76,7 +76,7 @@ class SweepCommand : public Command {
   }
 
   InputFlags input;
-  RunFlags running;
+  ExecutionFlags running;
   PictureFlags picture;
   std::vector<std::string> tiles, blocks;
 };

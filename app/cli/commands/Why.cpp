@@ -1,7 +1,7 @@
 #include "app/cli/Command.h"
 #include "app/cli/InputFlags.h"
 #include "app/cli/Terminal.h"
-#include "core/model/requests/WhyRequest.h"
+#include "core/protocol/requests/WhyRequest.h"
 
 namespace tilescope {
 namespace {

@@ -1,7 +1,7 @@
 // Jumps to the first step or rewrite at which something happens.
 #include "app/gui/Extensions.h"
 #include "app/gui/widgets/Widgets.h"
-#include "core/model/requests/InsideRequest.h"
+#include "core/protocol/requests/InsideRequest.h"
 
 namespace tilescope::gui {
 namespace {

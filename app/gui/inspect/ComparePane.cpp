@@ -3,7 +3,7 @@
 #include "app/gui/shell/Files.h"
 #include "app/gui/widgets/CodeView.h"
 #include "app/gui/widgets/Picker.h"
-#include "core/analysis/RunComparison.h"
+#include "core/session/queries/RunComparison.h"
 
 #include <cmath>
 

@@ -1,8 +1,8 @@
 // Rows of the Problems pane for what broke a pass, and for ops left unlowered.
 #include "app/gui/Extensions.h"
 #include "app/gui/shell/Files.h"
-#include "core/model/requests/LineageRequest.h"
-#include "core/model/requests/WhyRequest.h"
+#include "core/protocol/requests/LineageRequest.h"
+#include "core/protocol/requests/WhyRequest.h"
 
 namespace tilescope::gui {
 namespace {

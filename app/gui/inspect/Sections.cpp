@@ -1,7 +1,7 @@
 #include "app/gui/inspect/Sections.h"
 
 #include "app/gui/widgets/Widgets.h"
-#include "core/model/requests/LineageRequest.h"
+#include "core/protocol/requests/LineageRequest.h"
 
 #include "llvm/ADT/StringExtras.h"
 

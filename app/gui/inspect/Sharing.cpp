@@ -3,9 +3,9 @@
 #include "app/gui/shell/Files.h"
 #include "app/gui/widgets/FileDialog.h"
 #include "app/gui/widgets/QuickPick.h"
-#include "core/analysis/OptCommand.h"
-#include "core/model/TraceFile.h"
-#include "core/model/requests/ReproducerRequest.h"
+#include "core/protocol/TraceFile.h"
+#include "core/protocol/requests/ReproducerRequest.h"
+#include "core/text/OptCommand.h"
 
 #include <future>
 

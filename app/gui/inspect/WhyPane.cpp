@@ -2,7 +2,7 @@
 #include "app/gui/Extensions.h"
 #include "app/gui/inspect/Sections.h"
 #include "app/gui/widgets/Widgets.h"
-#include "core/model/requests/WhyRequest.h"
+#include "core/protocol/requests/WhyRequest.h"
 
 namespace tilescope::gui {
 namespace {

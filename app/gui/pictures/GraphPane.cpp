@@ -3,7 +3,7 @@
 #include "app/gui/pictures/DrawnPlace.h"
 #include "app/gui/pictures/MenuEntry.h"
 #include "app/gui/pictures/PictureView.h"
-#include "core/model/requests/GraphRequest.h"
+#include "core/protocol/requests/GraphRequest.h"
 #include "viz/graph/GraphPicture.h"
 
 #include <thread>

@@ -3,7 +3,7 @@
 #include "app/gui/pictures/DrawnPlace.h"
 #include "app/gui/pictures/FigureChooser.h"
 #include "app/gui/widgets/Widgets.h"
-#include "core/session/FigureFinder.h"
+#include "core/session/queries/FigureFinder.h"
 
 namespace tilescope::gui {
 namespace {

@@ -5,7 +5,7 @@
 #include "app/gui/pictures/ScenePainter.h"
 #include "app/gui/platform/Probes.h"
 #include "app/gui/widgets/FileDialog.h"
-#include "core/model/WriteWhole.h"
+#include "core/base/WriteWhole.h"
 #include "viz/export/Export.h"
 
 #include <cmath>

@@ -2,7 +2,7 @@
 #include "app/gui/Extensions.h"
 #include "app/gui/pictures/FigureChooser.h"
 #include "app/gui/pictures/MenuEntry.h"
-#include "core/model/requests/FigureRequest.h"
+#include "core/protocol/requests/FigureRequest.h"
 #include "core/session/WithoutInput.h"
 
 namespace tilescope::gui {

@@ -1,10 +1,10 @@
 // The File menu's commands that save a report.
 #include "app/gui/Extensions.h"
-#include "app/gui/run/RunState.h"
+#include "app/gui/results/ExecutionState.h"
 #include "app/gui/widgets/FileDialog.h"
 #include "app/gui/widgets/Widgets.h"
-#include "core/model/WriteWhole.h"
-#include "core/session/ReportGatherer.h"
+#include "core/base/WriteWhole.h"
+#include "core/session/queries/ReportGatherer.h"
 #include "viz/report/ReportPage.h"
 
 namespace tilescope::gui {
@@ -13,7 +13,7 @@ namespace {
 /// The check that is on screen. With `wanted`, one is started there unless it has or will have
 /// a verdict.
 std::optional<CheckRequest> checkToSave(App &app, bool wanted) {
-  const Executing &executing = app.state<RunState>().executing(app);
+  const Executing &executing = app.state<ExecutionState>().executing(app);
   if (wanted) {
     const Progress *progress = executing.check ? &app.run()->ask(*executing.check) : nullptr;
     if (!progress || (progress->done() && !progress->succeeded()))

@@ -1,8 +1,8 @@
 #include "app/gui/platform/Probes.h"
 
 #include "app/gui/widgets/Widgets.h"
-#include "core/model/Error.h"
-#include "core/model/WriteWhole.h"
+#include "core/base/Error.h"
+#include "core/base/WriteWhole.h"
 
 #include "llvm/Support/JSON.h"
 

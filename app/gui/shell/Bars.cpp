@@ -5,7 +5,7 @@
 #include "app/gui/shell/Shell.h"
 #include "app/gui/views/Views.h"
 #include "app/gui/widgets/QuickPick.h"
-#include "core/analysis/HostFeatures.h"
+#include "core/base/HostFeatures.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"

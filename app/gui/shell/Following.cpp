@@ -1,9 +1,9 @@
 #include "app/gui/shell/Following.h"
 
 #include "app/gui/widgets/Document.h"
-#include "core/analysis/Lexer.h"
-#include "core/analysis/TextStructure.h"
-#include "core/model/requests/LineageRequest.h"
+#include "core/protocol/requests/LineageRequest.h"
+#include "core/text/Lexer.h"
+#include "core/text/TextStructure.h"
 
 namespace tilescope::gui {
 namespace {

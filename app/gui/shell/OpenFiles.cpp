@@ -1,13 +1,13 @@
 #include "app/gui/shell/OpenFiles.h"
 
-#include "app/gui/run/RunState.h"
+#include "app/gui/results/ExecutionState.h"
 
 namespace tilescope::gui {
 
 InputFiles openFiles(App &app) {
   InputFiles files;
   for (const std::unique_ptr<Run> &run : app.session.allRuns())
-    llvm::append_range(files, filesReadBy(*run, app.state<RunState>().settings(app)));
+    llvm::append_range(files, filesReadBy(*run, app.state<ExecutionState>().settings(app)));
   return files;
 }
 

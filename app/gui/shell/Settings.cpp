@@ -1,7 +1,7 @@
 #include "app/gui/shell/Settings.h"
 
-#include "core/model/Error.h"
-#include "core/model/WriteWhole.h"
+#include "core/base/Error.h"
+#include "core/base/WriteWhole.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"

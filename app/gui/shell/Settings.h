@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/DiffRows.h"
+#include "core/text/DiffRows.h"
 
 #include "llvm/Support/Error.h"
 

@@ -2,9 +2,9 @@
 
 #include "app/gui/App.h"
 #include "app/gui/teaching/Lesson.h"
-#include "core/analysis/Lexer.h"
-#include "core/model/Installation.h"
-#include "core/model/requests/FigureRequest.h"
+#include "core/base/Installation.h"
+#include "core/protocol/requests/FigureRequest.h"
+#include "core/text/Lexer.h"
 #include "viz/Picture.h"
 
 #include "llvm/ADT/StringExtras.h"

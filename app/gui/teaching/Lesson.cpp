@@ -1,7 +1,7 @@
 #include "app/gui/teaching/Lesson.h"
 
-#include "core/model/Error.h"
-#include "core/model/Installation.h"
+#include "core/base/Error.h"
+#include "core/base/Installation.h"
 #include "core/model/Layout.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -7,7 +7,7 @@
 #include "app/gui/teaching/Lesson.h"
 #include "app/gui/views/Views.h"
 #include "app/gui/widgets/QuickPick.h"
-#include "core/analysis/PipelineText.h"
+#include "core/text/PipelineText.h"
 
 #include "llvm/Support/Path.h"
 

@@ -1,6 +1,6 @@
 #include "app/gui/views/Catalog.h"
 
-#include "core/analysis/Glossary.h"
+#include "core/text/Glossary.h"
 
 namespace tilescope::gui {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/App.h"
-#include "core/model/requests/CatalogRequest.h"
+#include "core/protocol/requests/CatalogRequest.h"
 
 namespace tilescope::gui {
 

@@ -5,7 +5,7 @@
 #include "app/gui/widgets/Document.h"
 #include "app/gui/widgets/FileDialog.h"
 #include "app/gui/widgets/QuickPick.h"
-#include "core/analysis/TextStructure.h"
+#include "core/text/TextStructure.h"
 
 namespace tilescope::gui {
 namespace {

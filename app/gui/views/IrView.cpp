@@ -6,9 +6,9 @@
 #include "app/gui/widgets/CodeView.h"
 #include "app/gui/widgets/Document.h"
 #include "app/gui/widgets/Widgets.h"
-#include "core/analysis/Glossary.h"
-#include "core/analysis/TextStructure.h"
-#include "core/model/requests/PrintRequest.h"
+#include "core/protocol/requests/PrintRequest.h"
+#include "core/text/Glossary.h"
+#include "core/text/TextStructure.h"
 
 namespace tilescope::gui {
 namespace {

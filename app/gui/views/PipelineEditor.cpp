@@ -2,7 +2,7 @@
 #include "app/gui/views/Catalog.h"
 #include "app/gui/views/Views.h"
 #include "app/gui/widgets/Picker.h"
-#include "core/analysis/PipelineText.h"
+#include "core/text/PipelineText.h"
 
 #include "llvm/ADT/StringExtras.h"
 

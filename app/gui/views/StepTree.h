@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/App.h"
-#include "core/model/requests/InsideRequest.h"
+#include "core/protocol/requests/InsideRequest.h"
 
 #include <set>
 

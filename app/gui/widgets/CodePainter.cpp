@@ -2,7 +2,7 @@
 
 #include "app/gui/platform/Probes.h"
 #include "app/gui/widgets/Widgets.h"
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 #include <cmath>
 

@@ -2,7 +2,7 @@
 
 #include "app/gui/widgets/CodeRows.h"
 #include "app/gui/widgets/CodeView.h"
-#include "core/analysis/TextStructure.h"
+#include "core/text/TextStructure.h"
 
 namespace tilescope::gui {
 

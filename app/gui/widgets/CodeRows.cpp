@@ -1,6 +1,6 @@
 #include "app/gui/widgets/CodeRows.h"
 
-#include "core/analysis/TextStructure.h"
+#include "core/text/TextStructure.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSet.h"

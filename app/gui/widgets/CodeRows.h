@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/widgets/Document.h"
-#include "core/analysis/LineLayout.h"
+#include "core/text/LineLayout.h"
 
 #include <map>
 #include <set>

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "app/gui/Theme.h"
-#include "core/analysis/DiffRows.h"
-#include "core/analysis/Lexer.h"
 #include "core/model/Snapshot.h"
+#include "core/text/DiffRows.h"
+#include "core/text/Lexer.h"
 
 #include <map>
 #include <memory>

@@ -1,7 +1,7 @@
 #include "app/gui/widgets/Document.h"
 
 #include "app/gui/App.h"
-#include "core/analysis/TextStructure.h"
+#include "core/text/TextStructure.h"
 
 #include <condition_variable>
 #include <list>

@@ -3,7 +3,7 @@
 #include "app/gui/Extensions.h"
 #include "app/gui/shell/OpenFiles.h"
 #include "app/gui/widgets/Widgets.h"
-#include "core/model/WriteWhole.h"
+#include "core/base/WriteWhole.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

@@ -1,8 +1,8 @@
 // Puts the XeGPU layout conflicts of every step under Problems and on the timeline, with their
 // repairs.
 #include "app/gui/Extensions.h"
-#include "core/analysis/RepairedPipeline.h"
-#include "core/model/requests/ConflictsRequest.h"
+#include "core/protocol/requests/ConflictsRequest.h"
+#include "core/text/RepairedPipeline.h"
 
 #include <set>
 

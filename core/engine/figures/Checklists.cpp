@@ -1,10 +1,10 @@
 #include "core/engine/figures/Checklists.h"
 
-#include "core/analysis/PipelineText.h"
+#include "core/base/Error.h"
 #include "core/engine/figures/FigureReader.h"
-#include "core/model/Error.h"
 #include "core/model/Layout.h"
 #include "core/model/figures/X86Figures.h"
+#include "core/text/PipelineText.h"
 #include "passes/common/VectorContraction.h"
 #include "passes/x86/ContractToDot.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/base/Registered.h"
 #include "core/engine/PrintedModule.h"
 #include "core/model/Figure.h"
-#include "core/model/Registered.h"
 
 #include <map>
 #include <memory>

@@ -1,7 +1,7 @@
 // Serves the requests for figures by showing ops, values or typed text to every reader.
-#include "core/engine/Job.h"
 #include "core/engine/figures/FigureReader.h"
-#include "core/model/requests/FigureRequest.h"
+#include "core/engine/serve/Job.h"
+#include "core/protocol/requests/FigureRequest.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"

@@ -1,6 +1,6 @@
+#include "core/base/Error.h"
 #include "core/engine/figures/Accumulators.h"
 #include "core/engine/figures/FigureReader.h"
-#include "core/model/Error.h"
 #include "core/model/figures/X86Figures.h"
 
 #include "mlir/Analysis/CFGLoopInfo.h"

@@ -1,9 +1,9 @@
 // Reads `linalg.pack` and `linalg.unpack`, chains of them, and the contractions that they feed.
-#include "core/analysis/Packing.h"
+#include "core/base/Error.h"
 #include "core/engine/figures/Checklists.h"
 #include "core/engine/figures/FigureReader.h"
 #include "core/engine/figures/Padding.h"
-#include "core/model/Error.h"
+#include "core/model/figures/Packing.h"
 #include "passes/common/Contraction.h"
 
 #include "llvm/ADT/IntEqClasses.h"

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/base/Error.h"
 #include "core/engine/PrintedModule.h"
-#include "core/model/Error.h"
 
 #include "llvm/Support/Format.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"

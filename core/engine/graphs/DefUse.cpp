@@ -1,6 +1,6 @@
 // The def-use graph around one op, with constants written into their users and regions folded.
+#include "core/base/Error.h"
 #include "core/engine/graphs/GraphReader.h"
-#include "core/model/Error.h"
 #include "core/model/Snapshot.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/base/Registered.h"
 #include "core/engine/PrintedModule.h"
-#include "core/model/Registered.h"
-#include "core/model/requests/GraphRequest.h"
+#include "core/protocol/requests/GraphRequest.h"
 
 namespace tilescope {
 

@@ -1,6 +1,6 @@
 // Serves GraphRequest.
-#include "core/engine/Job.h"
 #include "core/engine/graphs/GraphReader.h"
+#include "core/engine/serve/Job.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,8 +1,8 @@
 // Serves BreakRequest.
-#include "core/engine/Job.h"
 #include "core/engine/PrintedModule.h"
 #include "core/engine/inside/Children.h"
 #include "core/engine/inside/Moment.h"
+#include "core/engine/serve/Job.h"
 
 #include "llvm/Support/Regex.h"
 

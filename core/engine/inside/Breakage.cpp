@@ -1,9 +1,9 @@
 #include "core/engine/inside/Breakage.h"
 
+#include "core/base/Error.h"
 #include "core/engine/inside/Deferred.h"
 #include "core/engine/inside/Watching.h"
-#include "core/model/Error.h"
-#include "core/model/Wire.h"
+#include "core/protocol/Wire.h"
 
 #include "mlir/IR/Verifier.h"
 

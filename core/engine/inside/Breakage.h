@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/engine/inside/Turns.h"
-#include "core/model/requests/WhyRequest.h"
+#include "core/protocol/requests/WhyRequest.h"
 
 namespace tilescope {
 

@@ -1,9 +1,9 @@
 // Serves InsideRequest.
 #include "core/engine/inside/Children.h"
 
-#include "core/engine/Job.h"
 #include "core/engine/inside/ChildCounter.h"
 #include "core/engine/inside/Watching.h"
+#include "core/engine/serve/Job.h"
 
 #include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
 

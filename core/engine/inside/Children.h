@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/engine/Replay.h"
-#include "core/model/requests/InsideRequest.h"
+#include "core/protocol/requests/InsideRequest.h"
 
 namespace tilescope {
 

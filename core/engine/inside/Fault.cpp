@@ -1,9 +1,9 @@
 // Serves FaultRequest.
-#include "core/engine/Job.h"
 #include "core/engine/inside/Breakage.h"
 #include "core/engine/inside/FlightRecord.h"
 #include "core/engine/inside/Lowerings.h"
 #include "core/engine/inside/Watching.h"
+#include "core/engine/serve/Job.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/engine/inside/Arithmetic.h"
-#include "core/model/requests/WhyRequest.h"
+#include "core/protocol/requests/WhyRequest.h"
 
 #include "llvm/Support/Error.h"
 

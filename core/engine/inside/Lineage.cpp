@@ -1,9 +1,9 @@
 // Serves LineageRequest and OriginsRequest.
 #include "core/engine/inside/Lineage.h"
 
-#include "core/engine/Job.h"
 #include "core/engine/inside/History.h"
-#include "core/model/requests/LineageRequest.h"
+#include "core/engine/serve/Job.h"
+#include "core/protocol/requests/LineageRequest.h"
 
 namespace tilescope {
 namespace {

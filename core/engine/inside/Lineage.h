@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/engine/Job.h"
-#include "core/model/requests/LineageRequest.h"
+#include "core/engine/serve/Job.h"
+#include "core/protocol/requests/LineageRequest.h"
 
 namespace tilescope {
 

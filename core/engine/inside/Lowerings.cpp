@@ -1,16 +1,16 @@
 // Serves LoweringsRequest.
 #include "core/engine/inside/Lowerings.h"
 
-#include "core/analysis/SideEffects.h"
 #include "core/engine/Isolated.h"
-#include "core/engine/Job.h"
 #include "core/engine/PassGuard.h"
 #include "core/engine/Pipelines.h"
 #include "core/engine/PrintedModule.h"
 #include "core/engine/inside/ChildCounter.h"
 #include "core/engine/inside/OriginTags.h"
+#include "core/engine/serve/Job.h"
 #include "core/engine/trace/Catalog.h"
-#include "core/model/requests/LineageRequest.h"
+#include "core/protocol/requests/LineageRequest.h"
+#include "core/text/SideEffects.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Pass/PassRegistry.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/requests/InsideRequest.h"
+#include "core/protocol/requests/InsideRequest.h"
 
 #include "llvm/Support/Error.h"
 #include "mlir/IR/PatternMatch.h"

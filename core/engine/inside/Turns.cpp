@@ -1,6 +1,6 @@
 #include "core/engine/inside/Turns.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 namespace tilescope {
 

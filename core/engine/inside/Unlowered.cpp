@@ -1,9 +1,9 @@
 // Serves UnloweredRequest.
-#include "core/engine/Job.h"
 #include "core/engine/PrintedModule.h"
 #include "core/engine/inside/Lineage.h"
 #include "core/engine/inside/Observer.h"
-#include "core/model/requests/LineageRequest.h"
+#include "core/engine/serve/Job.h"
+#include "core/protocol/requests/LineageRequest.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/LLVMTranslationInterface.h"

@@ -1,7 +1,7 @@
 #include "core/engine/inside/Watching.h"
 
-#include "core/engine/Job.h"
 #include "core/engine/inside/Observer.h"
+#include "core/engine/serve/Job.h"
 
 namespace tilescope {
 

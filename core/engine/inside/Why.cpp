@@ -1,8 +1,8 @@
 // Serves WhyRequest.
-#include "core/engine/Job.h"
 #include "core/engine/PrintedModule.h"
 #include "core/engine/figures/Checklists.h"
 #include "core/engine/inside/History.h"
+#include "core/engine/serve/Job.h"
 
 namespace tilescope {
 namespace {

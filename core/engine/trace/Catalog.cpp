@@ -2,9 +2,9 @@
 #include "core/engine/trace/Catalog.h"
 
 #include "core/engine/CapturedOutput.h"
-#include "core/engine/Job.h"
 #include "core/engine/Pipelines.h"
-#include "core/model/requests/CatalogRequest.h"
+#include "core/engine/serve/Job.h"
+#include "core/protocol/requests/CatalogRequest.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"

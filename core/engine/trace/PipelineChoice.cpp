@@ -1,11 +1,11 @@
 #include "core/engine/trace/PipelineChoice.h"
 
-#include "core/analysis/OptCommand.h"
-#include "core/analysis/PipelineMarks.h"
-#include "core/analysis/PipelineText.h"
+#include "core/base/Error.h"
 #include "core/engine/CapturedOutput.h"
 #include "core/engine/Pipelines.h"
-#include "core/model/Error.h"
+#include "core/text/OptCommand.h"
+#include "core/text/PipelineMarks.h"
+#include "core/text/PipelineText.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Config/llvm-config.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/engine/Replay.h"
-#include "core/model/requests/TraceRequest.h"
+#include "core/protocol/requests/TraceRequest.h"
 
 namespace tilescope {
 

@@ -1,8 +1,8 @@
 // Serves PrintRequest.
-#include "core/engine/Job.h"
 #include "core/engine/PrintedModule.h"
 #include "core/engine/inside/Moment.h"
-#include "core/model/requests/PrintRequest.h"
+#include "core/engine/serve/Job.h"
+#include "core/protocol/requests/PrintRequest.h"
 
 namespace tilescope {
 

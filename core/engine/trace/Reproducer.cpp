@@ -1,7 +1,7 @@
 // Serves ReproducerRequest.
-#include "core/engine/Job.h"
 #include "core/engine/PrintedModule.h"
-#include "core/model/requests/ReproducerRequest.h"
+#include "core/engine/serve/Job.h"
+#include "core/protocol/requests/ReproducerRequest.h"
 
 #include "llvm/ADT/StringExtras.h"
 

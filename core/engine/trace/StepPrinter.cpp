@@ -1,10 +1,10 @@
 #include "core/engine/trace/StepPrinter.h"
 
-#include "core/analysis/OpCount.h"
 #include "core/engine/Isolated.h"
-#include "core/engine/Job.h"
 #include "core/engine/PrintedModule.h"
-#include "core/model/requests/TraceRequest.h"
+#include "core/engine/serve/Job.h"
+#include "core/protocol/requests/TraceRequest.h"
+#include "core/text/OpCount.h"
 
 #include "llvm/Support/Errno.h"
 #include "mlir/IR/Verifier.h"
@@ -21,7 +21,7 @@ namespace tilescope {
 /// Each copy may come to hold a whole module of its own.
 constexpr size_t copiesAtOnce = 2;
 
-void abandonRun() {
+void abandonExecution() {
   kill(0, SIGKILL);
   std::_Exit(1);
 }
@@ -54,7 +54,7 @@ static std::optional<std::string> printInHalves(mlir::ModuleOp module,
 }
 
 static void sendText(uint32_t step, std::string text) {
-  sendToApp(FrameKind::Answer,
+  sendToApp(PacketKind::Answer,
             encode(TraceRequest::Answer(StepPrinted{step, countOps(text), std::move(text)})));
 }
 
@@ -69,16 +69,16 @@ void StepPrinter::verifyAndPrintAside(uint32_t step, mlir::ModuleOp module) {
   waitUntilAtMost(copiesAtOnce - 1);
   pid_t copy = forkWithOneThread(*module.getContext());
   if (copy < 0)
-    abandonRun();
+    abandonExecution();
   if (copy > 0)
     return copies.push_back(copy);
 
   // The passes decide when the run ends, so they keep their core.
   setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);
   mlir::ScopedDiagnosticHandler handler(module.getContext(),
-                                        [](mlir::Diagnostic &) { abandonRun(); });
+                                        [](mlir::Diagnostic &) { abandonExecution(); });
   if (mlir::failed(mlir::verify(module)))
-    abandonRun();
+    abandonExecution();
   sendText(step, printIr(module, mlir::OpPrintingFlags().assumeVerified()));
   std::_Exit(0);
 }
@@ -88,7 +88,7 @@ void StepPrinter::waitUntilAtMost(size_t count) {
     int status = 0;
     pid_t ended = llvm::sys::RetryAfterSignal(-1, waitpid, copy, &status, flags);
     if (status != 0)
-      abandonRun();
+      abandonExecution();
     return ended != 0;
   };
   std::erase_if(copies, [&](pid_t copy) { return hasEnded(copy, WNOHANG); });

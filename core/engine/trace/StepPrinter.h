@@ -18,7 +18,7 @@ public:
   static void print(uint32_t step, mlir::ModuleOp module, bool isValid);
   /// Leaves verifying and printing to a forked copy of the process, so that the next pass can start
   /// at once. The copy outlasts a crash of that pass. If the verifier has anything to say, the copy
-  /// calls `abandonRun`.
+  /// calls `abandonExecution`.
   void verifyAndPrintAside(uint32_t step, mlir::ModuleOp module);
   /// Waits for the copies.
   void finish() { waitUntilAtMost(0); }
@@ -31,6 +31,6 @@ private:
 
 /// Ends the worker and its copies. The app then finds a step that has ended and has no text, and
 /// runs the pipeline again with `TraceRequest::inOrder`.
-[[noreturn]] void abandonRun();
+[[noreturn]] void abandonExecution();
 
 } // namespace tilescope

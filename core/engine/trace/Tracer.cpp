@@ -1,12 +1,12 @@
 // Serves TraceRequest.
-#include "core/analysis/Limits.h"
-#include "core/analysis/PipelineMarks.h"
-#include "core/analysis/PipelineText.h"
-#include "core/engine/Job.h"
+#include "core/engine/serve/Job.h"
 #include "core/engine/trace/Fingerprint.h"
 #include "core/engine/trace/PipelineChoice.h"
 #include "core/engine/trace/StepPrinter.h"
-#include "core/model/requests/TraceRequest.h"
+#include "core/protocol/requests/TraceRequest.h"
+#include "core/text/Limits.h"
+#include "core/text/PipelineMarks.h"
+#include "core/text/PipelineText.h"
 
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/Pass.h"
@@ -41,7 +41,7 @@ struct InnerVerifier : mlir::PassInstrumentation {
         mlir::succeeded(mlir::verify(op)))
       return;
     job.send(Answer(PassEnded{}));
-    abandonRun();
+    abandonExecution();
   }
 
   llvm::StringRef stepPass;

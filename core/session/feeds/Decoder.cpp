@@ -1,7 +1,7 @@
 #include "core/session/feeds/Decoder.h"
 
-#include "core/analysis/Limits.h"
-#include "core/model/Error.h"
+#include "core/base/Error.h"
+#include "core/text/Limits.h"
 
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"

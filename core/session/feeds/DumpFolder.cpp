@@ -1,9 +1,9 @@
 #include "core/session/feeds/DumpFolder.h"
 
-#include "core/analysis/Limits.h"
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "core/session/feeds/Decoder.h"
 #include "core/session/feeds/MappedFile.h"
+#include "core/text/Limits.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

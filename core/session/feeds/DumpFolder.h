@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/logs/DumpScanner.h"
+#include "core/text/logs/DumpScanner.h"
 
 #include "llvm/Support/Error.h"
 

@@ -1,10 +1,10 @@
 #include "core/session/feeds/LiveFeed.h"
 
-#include "core/analysis/LoadFailure.h"
-#include "core/analysis/PipelineMarks.h"
-#include "core/model/Error.h"
-#include "core/model/Wire.h"
-#include "core/model/requests/TraceRequest.h"
+#include "core/base/Error.h"
+#include "core/protocol/Wire.h"
+#include "core/protocol/requests/TraceRequest.h"
+#include "core/text/LoadFailure.h"
+#include "core/text/PipelineMarks.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,8 +1,8 @@
 #include "core/session/feeds/LogStream.h"
 
-#include "core/analysis/Limits.h"
-#include "core/model/TraceFile.h"
+#include "core/protocol/TraceFile.h"
 #include "core/session/feeds/Decoder.h"
+#include "core/text/Limits.h"
 
 #include <chrono>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/analysis/logs/DumpScanner.h"
 #include "core/model/Outcome.h"
 #include "core/model/Trace.h"
+#include "core/text/logs/DumpScanner.h"
 
 namespace tilescope {
 

@@ -1,7 +1,7 @@
 #include "core/session/feeds/MappedFile.h"
 
-#include "core/analysis/Limits.h"
-#include "core/model/Error.h"
+#include "core/base/Error.h"
+#include "core/text/Limits.h"
 
 #include "llvm/Support/FileSystem.h"
 

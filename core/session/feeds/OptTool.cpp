@@ -1,12 +1,12 @@
 #include "core/session/feeds/OptTool.h"
 
-#include "core/analysis/OptCommand.h"
-#include "core/analysis/PipelineMarks.h"
-#include "core/analysis/PipelineText.h"
-#include "core/analysis/SideEffects.h"
-#include "core/analysis/logs/LogImport.h"
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "core/session/feeds/ToolProcess.h"
+#include "core/text/OptCommand.h"
+#include "core/text/PipelineMarks.h"
+#include "core/text/PipelineText.h"
+#include "core/text/SideEffects.h"
+#include "core/text/logs/LogImport.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

@@ -1,11 +1,11 @@
 #include "core/session/feeds/SourceFile.h"
 
-#include "core/analysis/Limits.h"
-#include "core/analysis/PipelineMarks.h"
-#include "core/analysis/lit/RunLine.h"
-#include "core/analysis/logs/EmbeddedIr.h"
-#include "core/analysis/logs/PastedText.h"
-#include "core/model/Error.h"
+#include "core/base/Error.h"
+#include "core/text/Limits.h"
+#include "core/text/PipelineMarks.h"
+#include "core/text/lit/RunLine.h"
+#include "core/text/logs/EmbeddedIr.h"
+#include "core/text/logs/PastedText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"

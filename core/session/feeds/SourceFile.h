@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/analysis/lit/LitTest.h"
 #include "core/model/Trace.h"
 #include "core/session/OpenOptions.h"
+#include "core/text/lit/LitTest.h"
 
 namespace tilescope {
 

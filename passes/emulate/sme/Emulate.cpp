@@ -1,7 +1,7 @@
 // Runs scalable vectors, SVE and SME on any host, at any level from linalg to intrinsics.
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "passes/emulate/Emulator.h"
-#include "passes/emulate/sme/Frame.h"
+#include "passes/emulate/sme/BufferBuilder.h"
 #include "passes/emulate/sme/Lengths.h"
 #include "passes/emulate/sme/Runtime.h"
 
@@ -25,7 +25,7 @@ namespace {
 class FunctionEmulation {
 public:
   FunctionEmulation(FunctionOpInterface function, const FixedLengths &fixed)
-      : function(function), fixed(fixed), frame(function, fixed.multiDimensional) {}
+      : function(function), fixed(fixed), builder(function, fixed.multiDimensional) {}
 
   LogicalResult run() {
     SmallVector<Operation *> ops;
@@ -41,15 +41,15 @@ public:
     for (Operation *op : replaced)
       op->erase();
     for (Value value : forwarded)
-      value.setType(frame.addressType());
+      value.setType(builder.addressType());
     emulateModes();
-    frame.finish();
+    builder.finish();
     return success();
   }
 
 private:
   bool anyResident(ValueRange values) const {
-    return llvm::any_of(values, [&](Value value) { return frame.isResident(value); });
+    return llvm::any_of(values, [&](Value value) { return builder.isResident(value); });
   }
 
   bool touchesMemoryValue(Operation *op) const {
@@ -66,23 +66,23 @@ private:
   }
 
   LogicalResult replace(Operation *op) {
-    frame.setLoc(op->getLoc());
+    builder.setLoc(op->getLoc());
     for (Region &region : op->getRegions())
       for (Block &block : region) {
-        frame.setInsertionPointToStart(&block);
+        builder.setInsertionPointToStart(&block);
         receive(block.getArguments(), forwards(op) || !block.isEntryBlock());
       }
     int64_t vectorBytes = fixed.vectorBytes.lookup(op);
     if (!vectorBytes && !touchesMemoryValue(op))
       return success();
-    frame.setInsertionPoint(op);
-    bool done = !vectorBytes ? emulateVectorOp(op, frame)
+    builder.setInsertionPoint(op);
+    bool done = !vectorBytes ? emulateVectorOp(op, builder)
                 : op->getName().getDialectNamespace() == "arm_sme"
-                    ? emulateSmeOp(op, frame, vectorBytes)
-                    : emulateSveOp(op, frame, vectorBytes);
+                    ? emulateSmeOp(op, builder, vectorBytes)
+                    : emulateSveOp(op, builder, vectorBytes);
     if (done) {
       for (Value result : op->getResults())
-        frame.publish(result);
+        builder.publish(result);
       replaced.push_back(op);
     } else if (vectorBytes) {
       return emitError(op->getLoc()) << "the emulator does not know " << op->getName();
@@ -97,15 +97,15 @@ private:
     auto supply = [&](Operation *user) {
       for (OpOperand &operand : user->getOpOperands()) {
         Value value = operand.get();
-        if (frame.isResident(value) && !op->isAncestor(value.getParentRegion()->getParentOp()))
-          operand.set(forwards(op) ? frame.source(value).address
-                                   : frame.load(frame.source(value), value.getType()));
+        if (builder.isResident(value) && !op->isAncestor(value.getParentRegion()->getParentOp()))
+          operand.set(forwards(op) ? builder.source(value).address
+                                   : builder.load(builder.source(value), value.getType()));
       }
     };
     supply(op);
     if (auto masked = dyn_cast<vector::MaskOp>(op))
       supply(&masked.getMaskBlock()->front());
-    frame.setInsertionPointAfter(op);
+    builder.setInsertionPointAfter(op);
     receive(op->getResults(), forwards(op));
   }
 
@@ -114,30 +114,30 @@ private:
   void receive(ValueRange values, bool asAddresses) {
     SmallVector<std::pair<Array, Array>> copies;
     for (Value value : values) {
-      if (!frame.isResident(value))
+      if (!builder.isResident(value))
         continue;
       if (!asAddresses) {
-        frame.store(frame.target(value), value);
+        builder.store(builder.target(value), value);
         continue;
       }
-      Array staged = frame.temporary(value.getType());
-      frame.copy(staged, Array::of(value, value.getType()));
-      copies.emplace_back(frame.target(value), staged);
+      Array staged = builder.temporary(value.getType());
+      builder.copy(staged, Array::of(value, value.getType()));
+      copies.emplace_back(builder.target(value), staged);
       forwarded.push_back(value);
     }
     for (const auto &[to, from] : copies)
-      frame.copy(to, from);
+      builder.copy(to, from);
   }
 
   void emulateModes() {
     if (function->hasAttr("arm_new_za")) {
-      frame.setInsertionPointToStart(&function.front());
-      frame.call("tilescope_sme_enter_za");
+      builder.setInsertionPointToStart(&function.front());
+      builder.call("tilescope_sme_enter_za");
       for (Block &block : function.getFunctionBody()) {
         if (!block.hasNoSuccessors())
           continue;
-        frame.setInsertionPoint(block.getTerminator());
-        frame.call("tilescope_sme_leave_za");
+        builder.setInsertionPoint(block.getTerminator());
+        builder.call("tilescope_sme_leave_za");
       }
     }
     for (StringRef mode :
@@ -148,7 +148,7 @@ private:
 
   FunctionOpInterface function;
   const FixedLengths &fixed;
-  Frame frame;
+  BufferBuilder builder;
   SmallVector<Operation *> replaced;
   SmallVector<Value> forwarded;
 };

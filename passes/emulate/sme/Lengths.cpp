@@ -1,6 +1,6 @@
 #include "passes/emulate/sme/Lengths.h"
 
-#include "passes/emulate/sme/Frame.h"
+#include "passes/emulate/sme/BufferBuilder.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -265,23 +265,23 @@ private:
   }
 
   void accessLength(Operation *op) {
-    Frame frame(op, fixed.multiDimensional);
-    frame.setInsertionPoint(op);
+    BufferBuilder builder(op, fixed.multiDimensional);
+    builder.setInsertionPoint(op);
     if (isSetter(op)) {
-      Value bits = frame.toNumber(op->getOperand(0)), unknown;
+      Value bits = builder.toNumber(op->getOperand(0)), unknown;
       for (int64_t length : allLengths) {
         Value other =
-            arith::CmpIOp::create(frame, arith::CmpIPredicate::ne, bits, frame.number(length));
-        unknown = unknown ? arith::AndIOp::create(frame, unknown, other) : other;
+            arith::CmpIOp::create(builder, arith::CmpIPredicate::ne, bits, builder.number(length));
+        unknown = unknown ? arith::AndIOp::create(builder, unknown, other) : other;
       }
-      frame.when(unknown, [&] { frame.call("tilescope_sme_refuse_length", bits); });
-      LLVM::StoreOp::create(frame, bits, lengthAddress(frame, calleeOf(op) == streamingSetter));
+      builder.when(unknown, [&] { builder.call("tilescope_sme_refuse_length", bits); });
+      LLVM::StoreOp::create(builder, bits, lengthAddress(builder, calleeOf(op) == streamingSetter));
     } else {
       auto sized = dyn_cast<arm_sme::StreamingVLOp>(op);
       int64_t laneBits = sized ? 8 << unsigned(sized.getTypeSize()) : 64;
-      Value bits = settersCalled.empty() ? frame.number(startBits) : currentLength(frame, true);
-      Value lanes = arith::DivUIOp::create(frame, bits, frame.number(laneBits));
-      op->getResult(0).replaceAllUsesWith(sized ? frame.toIndex(lanes) : lanes);
+      Value bits = settersCalled.empty() ? builder.number(startBits) : currentLength(builder, true);
+      Value lanes = arith::DivUIOp::create(builder, bits, builder.number(laneBits));
+      op->getResult(0).replaceAllUsesWith(sized ? builder.toIndex(lanes) : lanes);
     }
     fixed.vectorBytes.erase(op);
     op->erase();

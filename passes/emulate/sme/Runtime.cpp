@@ -1,6 +1,6 @@
 #include "passes/emulate/sme/Runtime.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "passes/emulate/Emulator.h"
 
 #include "llvm/ADT/APFloat.h"
@@ -269,9 +269,10 @@ void outerProduct(char *tile, int64_t rowBytes, int64_t size, int64_t ways, int6
 }
 
 void refuseLength(int64_t bits) {
-  stopRun(formatText("the program set the vector length to {0} bits; it must be 128, 256, 512, "
-                     "1024 or 2048",
-                     bits));
+  stopExecution(
+      formatText("the program set the vector length to {0} bits; it must be 128, 256, 512, "
+                 "1024 or 2048",
+                 bits));
 }
 
 } // namespace tilescope::emulate::sme

@@ -1,6 +1,6 @@
 // The arm_sme dialect. An op on a virtual tile makes a new value; an intrinsic changes the one ZA
 // array, in which tiles of different element sizes overlap.
-#include "passes/emulate/sme/Frame.h"
+#include "passes/emulate/sme/BufferBuilder.h"
 #include "passes/emulate/sme/Runtime.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -47,7 +47,8 @@ LaneType laneType(Type element, bool isUnsigned) {
 
 class SmeRules {
 public:
-  SmeRules(Frame &frame, int64_t vectorBytes) : frame(frame), vectorBytes(vectorBytes) {}
+  SmeRules(BufferBuilder &builder, int64_t vectorBytes)
+      : builder(builder), vectorBytes(vectorBytes) {}
 
   bool apply(Operation *op) {
     StringRef name = op->getName().stripDialect();
@@ -71,28 +72,28 @@ private:
 
   /// Row r of tile t, with elements of e bytes, is row t + e * r of the array.
   Tile zaTile(Operation *op, int64_t elementBytes) {
-    Value za = frame.call("tilescope_sme_za", {}, frame.addressType());
+    Value za = builder.call("tilescope_sme_za", {}, builder.addressType());
     int64_t tile = integerAttribute(op, "tile_id") % elementBytes;
-    return {frame.offset(za, frame.number(tile * zaPitchBytes)), elementBytes * zaPitchBytes,
+    return {builder.offset(za, builder.number(tile * zaPitchBytes)), elementBytes * zaPitchBytes,
             vectorBytes / elementBytes, elementBytes};
   }
 
   /// The result of an op that updates `initial`, which is null for a zeroed tile.
   Tile updated(Value result, Value initial) {
-    Array out = frame.target(result);
+    Array out = builder.target(result);
     if (initial)
-      frame.copy(out, frame.source(initial));
+      builder.copy(out, builder.source(initial));
     else
-      frame.fillBytes(out, 0);
+      builder.fillBytes(out, 0);
     return tileOf(out);
   }
 
   /// Slice numbers wrap.
   Strided slice(const Tile &tile, Value index, bool vertical) {
-    index = arith::RemUIOp::create(frame, frame.toNumber(index), frame.number(tile.size));
-    return {frame.offset(tile.address,
-                         frame.times(index, vertical ? tile.elementBytes : tile.rowBytes)),
-            frame.number(vertical ? tile.rowBytes : tile.elementBytes)};
+    index = arith::RemUIOp::create(builder, builder.toNumber(index), builder.number(tile.size));
+    return {builder.offset(tile.address,
+                           builder.times(index, vertical ? tile.elementBytes : tile.rowBytes)),
+            builder.number(vertical ? tile.rowBytes : tile.elementBytes)};
   }
 
   template <class Op>
@@ -101,69 +102,70 @@ private:
   }
 
   Strided lanesOf(const Array &vector) {
-    return {vector.address, frame.number(vector.elementBytes())};
+    return {vector.address, builder.number(vector.elementBytes())};
   }
 
   /// The elements from `indices` along the last dimension, by the memref's own strides.
   Strided rowOf(Value memory, ValueRange indices, int64_t elementBytes) {
-    auto layout = memref::ExtractStridedMetadataOp::create(frame, memory);
-    Value elements = frame.toNumber(layout.getOffset()), stride = frame.number(1);
+    auto layout = memref::ExtractStridedMetadataOp::create(builder, memory);
+    Value elements = builder.toNumber(layout.getOffset()), stride = builder.number(1);
     for (auto [index, step] : llvm::zip(indices, layout.getStrides())) {
-      stride = frame.toNumber(step);
-      elements = frame.plus(elements, arith::MulIOp::create(frame, frame.toNumber(index), stride));
+      stride = builder.toNumber(step);
+      elements =
+          builder.plus(elements, arith::MulIOp::create(builder, builder.toNumber(index), stride));
     }
     Value base = LLVM::IntToPtrOp::create(
-        frame, frame.addressType(),
-        frame.toNumber(memref::ExtractAlignedPointerAsIndexOp::create(frame, memory)));
-    return {frame.offset(base, frame.times(elements, elementBytes)),
-            frame.times(stride, elementBytes)};
+        builder, builder.addressType(),
+        builder.toNumber(memref::ExtractAlignedPointerAsIndexOp::create(builder, memory)));
+    return {builder.offset(base, builder.times(elements, elementBytes)),
+            builder.times(stride, elementBytes)};
   }
 
   /// A predicate's bytes. Where there is none, every lane is active.
   Value predicate(Value mask) {
     if (mask)
-      return frame.source(mask).address;
-    Array all = frame.temporary(VectorType::get(vectorBytes, frame.getI1Type()));
-    frame.fillBytes(all, 1);
+      return builder.source(mask).address;
+    Array all = builder.temporary(VectorType::get(vectorBytes, builder.getI1Type()));
+    builder.fillBytes(all, 1);
     return all.address;
   }
 
   void move(Strided to, Strided from, Value active, const Tile &tile, bool zeroInactive = false) {
-    frame.call("tilescope_sme_copy_lanes",
-               {to.address, to.stepBytes, from.address, from.stepBytes, active,
-                frame.number(tile.size), frame.number(tile.elementBytes),
-                frame.number(zeroInactive)});
+    builder.call("tilescope_sme_copy_lanes",
+                 {to.address, to.stepBytes, from.address, from.stepBytes, active,
+                  builder.number(tile.size), builder.number(tile.elementBytes),
+                  builder.number(zeroInactive)});
   }
 
   /// All bits set: a NaN or -1, so that a use of an undefined tile shows.
-  bool emit(arm_sme::GetTileOp op) { return frame.fillBytes(frame.target(op), 0xff), true; }
+  bool emit(arm_sme::GetTileOp op) { return builder.fillBytes(builder.target(op), 0xff), true; }
   bool emit(arm_sme::ZeroOp op) { return updated(op, {}), true; }
   bool emit(arm_sme::CopyTileOp op) { return updated(op, op.getTile()), true; }
 
   /// Slice i goes with row i of the memory and of the mask, whichever way slices run.
   template <class Op>
   void transfer(Op op, const Tile &tile, bool toMemory) {
-    Array mask = op.getMask() ? frame.source(op.getMask()) : Array();
+    Array mask = op.getMask() ? builder.source(op.getMask()) : Array();
     Value all = op.getMask() ? Value() : predicate({});
-    frame.forEach(tile.size, [&](const Position &at) {
+    builder.forEach(tile.size, [&](const Position &at) {
       SmallVector<Value> indices = op.getIndices();
-      indices[0] = frame.plus(indices[0], frame.toIndex(at[0]));
+      indices[0] = builder.plus(indices[0], builder.toIndex(at[0]));
       Strided row = rowOf(op.getBase(), indices, tile.elementBytes);
       Strided lanes = slice(tile, at[0], isVertical(op));
-      move(toMemory ? row : lanes, toMemory ? lanes : row, all ? all : frame.part(mask, at).address,
-           tile);
+      move(toMemory ? row : lanes, toMemory ? lanes : row,
+           all ? all : builder.part(mask, at).address, tile);
     });
   }
 
   bool emit(arm_sme::TileLoadOp op) {
-    Array out = frame.target(op);
+    Array out = builder.target(op);
     if (op.getPadding())
-      frame.generate(out, [&](const Position &) { return op.getPadding(); });
+      builder.generate(out, [&](const Position &) { return op.getPadding(); });
     return transfer(op, tileOf(out), /*toMemory=*/false), true;
   }
 
   bool emit(arm_sme::TileStoreOp op) {
-    return transfer(op, tileOf(frame.source(op.getValueToStore())), /*toMemory=*/true), true;
+    return transfer(op, tileOf(builder.source(op.getValueToStore())), /*toMemory=*/true), true;
   }
 
   bool emit(arm_sme::LoadTileSliceOp op) {
@@ -175,7 +177,7 @@ private:
   }
 
   bool emit(arm_sme::StoreTileSliceOp op) {
-    Tile tile = tileOf(frame.source(op.getTile()));
+    Tile tile = tileOf(builder.source(op.getTile()));
     move(rowOf(op.getBase(), op.getIndices(), tile.elementBytes),
          slice(tile, op.getTileSliceIndex(), isVertical(op)), predicate(op.getMask()), tile);
     return true;
@@ -183,14 +185,14 @@ private:
 
   bool emit(arm_sme::InsertTileSliceOp op) {
     Tile tile = updated(op, op.getTile());
-    move(slice(tile, op.getTileSliceIndex(), isVertical(op)), lanesOf(frame.source(op.getVector())),
-         predicate({}), tile);
+    move(slice(tile, op.getTileSliceIndex(), isVertical(op)),
+         lanesOf(builder.source(op.getVector())), predicate({}), tile);
     return true;
   }
 
   bool emit(arm_sme::ExtractTileSliceOp op) {
-    Tile tile = tileOf(frame.source(op.getTile()));
-    move(lanesOf(frame.target(op)), slice(tile, op.getTileSliceIndex(), isVertical(op)),
+    Tile tile = tileOf(builder.source(op.getTile()));
+    move(lanesOf(builder.target(op)), slice(tile, op.getTileSliceIndex(), isVertical(op)),
          predicate({}), tile);
     return true;
   }
@@ -199,14 +201,14 @@ private:
                     Value rhsMask) {
     auto [prefix, suffix] = mnemonic.split("mop");
     auto [lhsUnsigned, rhsUnsigned] = unsignedOperands(prefix);
-    Array lhs = frame.source(sources[0]), rhs = frame.source(sources[1]);
-    frame.call("tilescope_sme_outer_product",
-               {tile.address, frame.number(tile.rowBytes), frame.number(tile.size),
-                frame.number(tile.elementBytes / lhs.elementBytes()),
-                frame.number(suffix.starts_with("s")),
-                frame.number(int64_t(laneType(lhs.element, lhsUnsigned))),
-                frame.number(int64_t(laneType(rhs.element, rhsUnsigned))), lhs.address, rhs.address,
-                predicate(lhsMask), predicate(rhsMask)});
+    Array lhs = builder.source(sources[0]), rhs = builder.source(sources[1]);
+    builder.call("tilescope_sme_outer_product",
+                 {tile.address, builder.number(tile.rowBytes), builder.number(tile.size),
+                  builder.number(tile.elementBytes / lhs.elementBytes()),
+                  builder.number(suffix.starts_with("s")),
+                  builder.number(int64_t(laneType(lhs.element, lhsUnsigned))),
+                  builder.number(int64_t(laneType(rhs.element, rhsUnsigned))), lhs.address,
+                  rhs.address, predicate(lhsMask), predicate(rhsMask)});
   }
 
   bool emit(arm_sme::OuterProductOp op) {
@@ -222,17 +224,18 @@ private:
 
   /// No instruction does this, but the op stands between conversion and fusion.
   void integerProduct(arm_sme::OuterProductOp op, bool subtract) {
-    Array out = frame.target(op), a = frame.source(op.getLhs()), b = frame.source(op.getRhs());
-    Array rows{predicate(op.getLhsMask()), a.shape, frame.getI1Type()};
-    Array columns{predicate(op.getRhsMask()), b.shape, frame.getI1Type()};
-    frame.generate(out, [&](const Position &at) {
-      Value old = frame.get(out, at);
-      Value term = arith::MulIOp::create(frame, frame.get(a, at[0]), frame.get(b, at[1]));
-      Value sum =
-          subtract ? arith::SubIOp::create(frame, old, term).getResult() : frame.plus(old, term);
+    Array out = builder.target(op), a = builder.source(op.getLhs()),
+          b = builder.source(op.getRhs());
+    Array rows{predicate(op.getLhsMask()), a.shape, builder.getI1Type()};
+    Array columns{predicate(op.getRhsMask()), b.shape, builder.getI1Type()};
+    builder.generate(out, [&](const Position &at) {
+      Value old = builder.get(out, at);
+      Value term = arith::MulIOp::create(builder, builder.get(a, at[0]), builder.get(b, at[1]));
+      Value sum = subtract ? arith::SubIOp::create(builder, old, term).getResult()
+                           : builder.plus(old, term);
       Value active =
-          arith::AndIOp::create(frame, frame.get(rows, at[0]), frame.get(columns, at[1]));
-      return arith::SelectOp::create(frame, active, sum, old);
+          arith::AndIOp::create(builder, builder.get(rows, at[0]), builder.get(columns, at[1]));
+      return arith::SelectOp::create(builder, active, sum, old);
     });
   }
 
@@ -252,8 +255,8 @@ private:
     OperandRange in = op->getOperands();
     bool vertical = name.ends_with(".vert");
     if (name == "zero") {
-      frame.call("tilescope_sme_zero",
-                 {frame.number(integerAttribute(op, "tile_mask")), frame.number(vectorBytes)});
+      builder.call("tilescope_sme_zero", {builder.number(integerAttribute(op, "tile_mask")),
+                                          builder.number(vectorBytes)});
     } else if (name.contains("mop")) {
       int64_t bytes = elementBytes(in[2]);
       if (name.contains("."))
@@ -261,19 +264,20 @@ private:
       outerProduct(zaTile(op, bytes), name, in.drop_front(2), in[0], in[1]);
     } else if (name.starts_with("ld1") || name.starts_with("st1")) {
       Tile tile = zaTile(op, int64_t(1) << StringRef("bhwdq").find(name[3]));
-      Strided memory{in[1], frame.number(tile.elementBytes)}, lanes = slice(tile, in[2], vertical);
+      Strided memory{in[1], builder.number(tile.elementBytes)},
+          lanes = slice(tile, in[2], vertical);
       bool load = name.starts_with("ld1");
       move(load ? lanes : memory, load ? memory : lanes, predicate(in[0]), tile, load);
     } else if (name.starts_with("write.")) {
       Tile tile = zaTile(op, elementBytes(in[2]));
-      move(slice(tile, in[0], vertical), lanesOf(frame.source(in[2])), predicate(in[1]), tile);
+      move(slice(tile, in[0], vertical), lanesOf(builder.source(in[2])), predicate(in[1]), tile);
     } else if (name.starts_with("read.")) {
       Tile tile = zaTile(op, elementBytes(in[0]));
-      Array out = frame.target(op->getResult(0));
-      frame.copy(out, frame.source(in[0]));
+      Array out = builder.target(op->getResult(0));
+      builder.copy(out, builder.source(in[0]));
       move(lanesOf(out), slice(tile, in[2], vertical), predicate(in[1]), tile);
     } else if (name == "str") {
-      storeArrayRow(in[0], in[1], frame.toNumber(in[2]));
+      storeArrayRow(in[0], in[1], builder.toNumber(in[2]));
     } else {
       return false;
     }
@@ -282,20 +286,20 @@ private:
 
   /// STR adds its offset both to the row and, in vectors, to the address.
   void storeArrayRow(Value row, Value address, Value offset) {
-    Tile whole{frame.call("tilescope_sme_za", {}, frame.addressType()), zaPitchBytes, vectorBytes,
-               1};
-    move({frame.offset(address, frame.times(offset, vectorBytes)), frame.number(1)},
-         slice(whole, frame.plus(frame.toNumber(row), offset), false), predicate({}), whole);
+    Tile whole{builder.call("tilescope_sme_za", {}, builder.addressType()), zaPitchBytes,
+               vectorBytes, 1};
+    move({builder.offset(address, builder.times(offset, vectorBytes)), builder.number(1)},
+         slice(whole, builder.plus(builder.toNumber(row), offset), false), predicate({}), whole);
   }
 
-  Frame &frame;
+  BufferBuilder &builder;
   int64_t vectorBytes;
 };
 
 } // namespace
 
-bool emulateSmeOp(Operation *op, Frame &frame, int64_t vectorBytes) {
-  return SmeRules(frame, vectorBytes).apply(op);
+bool emulateSmeOp(Operation *op, BufferBuilder &builder, int64_t vectorBytes) {
+  return SmeRules(builder, vectorBytes).apply(op);
 }
 
 } // namespace tilescope::emulate::sme

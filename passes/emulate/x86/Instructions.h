@@ -1,5 +1,5 @@
 // The x86 instructions behind the `amx` and `x86vector` dialects, in portable C++ after Intel's
-// manual. Compiled code calls them with the operands of the LLVM intrinsic in a `Frame`.
+// manual. Compiled code calls them with the operands of the LLVM intrinsic in a `Operands`.
 #pragma once
 
 #include "llvm/ADT/SmallVector.h"
@@ -32,7 +32,7 @@ struct Tile {
   uint16_t rowCount, rowBytes;
 };
 
-struct Frame {
+struct Operands {
   /// For an instruction that makes a tile, the caller puts the tile's address in `out[0]`.
   Register out[2];
   Register in[6];
@@ -43,7 +43,7 @@ struct Frame {
 struct Instruction {
   /// The CPU features, as LLVM spells them, any one of which provides the instruction.
   llvm::SmallVector<llvm::StringRef, 2> features;
-  void (*execute)(Frame &frame);
+  void (*execute)(Operands &frame);
 
   bool usesTiles() const { return features.front().starts_with("amx-"); }
 };

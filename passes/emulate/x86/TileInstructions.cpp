@@ -1,4 +1,4 @@
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "passes/emulate/Emulator.h"
 #include "passes/emulate/x86/Arithmetic.h"
 #include "passes/emulate/x86/Instructions.h"
@@ -10,25 +10,26 @@ namespace {
 using Row = float __attribute__((vector_size(64)));
 
 /// Gives the result tile the shape that the first two operands state, and zeroes it.
-Tile &clearResult(const Frame &frame) {
+Tile &clearResult(const Operands &frame) {
   Tile &tile = *frame.out[0].get<Tile *>();
   tile = {{}, frame.in[0].get<uint16_t>(), frame.in[1].get<uint16_t>()};
   if (tile.rowCount == 0 || tile.rowCount > 16 || tile.rowBytes == 0 || tile.rowBytes > 64)
-    stopRun(formatText("a tile has {0} rows of {1} bytes; AMX holds up to 16 rows of 64 bytes",
-                       tile.rowCount, tile.rowBytes));
+    stopExecution(
+        formatText("a tile has {0} rows of {1} bytes; AMX holds up to 16 rows of 64 bytes",
+                   tile.rowCount, tile.rowBytes));
   return tile;
 }
 
-void zero(Frame &frame) { clearResult(frame); }
+void zero(Operands &frame) { clearResult(frame); }
 
-void load(Frame &frame) {
+void load(Operands &frame) {
   Tile &tile = clearResult(frame);
   for (int64_t row = 0; row < tile.rowCount; ++row)
     std::memcpy(tile.rows[row].bytes, frame.in[2].get<char *>() + row * frame.in[3].get<int64_t>(),
                 tile.rowBytes);
 }
 
-void store(Frame &frame) {
+void store(Operands &frame) {
   const Tile &tile = *frame.in[4].get<Tile *>();
   for (int64_t row = 0; row < tile.rowCount; ++row)
     std::memcpy(frame.in[2].get<char *>() + row * frame.in[3].get<int64_t>(), tile.rows[row].bytes,
@@ -40,14 +41,15 @@ struct Multiply {
   const Tile &c, &a, &b;
   Tile &result;
 
-  explicit Multiply(const Frame &frame)
+  explicit Multiply(const Operands &frame)
       : c(*frame.in[3].get<Tile *>()), a(*frame.in[4].get<Tile *>()), b(*frame.in[5].get<Tile *>()),
         result(clearResult(frame)) {
     if (c.rowCount != a.rowCount || c.rowBytes != b.rowBytes || a.rowBytes != 4 * b.rowCount ||
         c.rowBytes % 4 != 0)
-      stopRun(formatText("AMX raises #UD on a multiply whose tiles do not match: in rows x bytes, "
-                         "A is {0}x{1}, B is {2}x{3} and C is {4}x{5}",
-                         a.rowCount, a.rowBytes, b.rowCount, b.rowBytes, c.rowCount, c.rowBytes));
+      stopExecution(
+          formatText("AMX raises #UD on a multiply whose tiles do not match: in rows x bytes, "
+                     "A is {0}x{1}, B is {2}x{3} and C is {4}x{5}",
+                     a.rowCount, a.rowBytes, b.rowCount, b.rowBytes, c.rowCount, c.rowBytes));
     if (&a == &b)
       reportHazard(
           "AMX raises #UD on a multiply that takes one tile as both A and B: load it twice");
@@ -78,7 +80,7 @@ struct Pairs {
 
 /// TDPBF16PS and TDPFP16PS. Each keeps one sum for the even and one for the odd halves.
 template <float (*widen)(uint16_t)>
-void multiplyFloats(Frame &frame) {
+void multiplyFloats(Operands &frame) {
   Multiply tiles(frame);
   Pairs a, b;
   a.read<widen>(tiles.a);
@@ -104,7 +106,7 @@ void multiplyFloats(Frame &frame) {
 
 /// TDPB{SS,SU,US,UU}D. A sum of 64 products of bytes is below 2^24, so it is exact in a float.
 template <class Lhs, class Rhs>
-void multiplyBytes(Frame &frame) {
+void multiplyBytes(Operands &frame) {
   Multiply tiles(frame);
   Row b[64];
   for (size_t k = 0; k < tiles.a.rowBytes; ++k)
@@ -123,7 +125,7 @@ void multiplyBytes(Frame &frame) {
 } // namespace
 
 void addTileInstructions(InstructionTable &table) {
-  auto add = [&](llvm::StringRef name, llvm::StringRef feature, void (*execute)(Frame &)) {
+  auto add = [&](llvm::StringRef name, llvm::StringRef feature, void (*execute)(Operands &)) {
     table[formatText("llvm.x86.{0}.internal", name)] = {{feature}, execute};
   };
   add("tilezero", "amx-tile", zero);

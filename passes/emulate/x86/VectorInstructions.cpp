@@ -1,4 +1,4 @@
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "passes/emulate/x86/Arithmetic.h"
 #include "passes/emulate/x86/Instructions.h"
 
@@ -12,7 +12,7 @@ namespace {
 using llvm::APFloat;
 
 /// VDPBF16PS, which takes the odd pair first.
-void dotBf16(Frame &frame) {
+void dotBf16(Operands &frame) {
   for (size_t lane = 0; lane < frame.lanes; ++lane) {
     auto sum = frame.in[0].get<float>(lane);
     for (size_t half : {2 * lane + 1, 2 * lane})
@@ -24,7 +24,7 @@ void dotBf16(Frame &frame) {
 
 /// The VPDP family, on bytes or on 16-bit words.
 template <class Lhs, class Rhs, bool saturate>
-void dotIntegers(Frame &frame) {
+void dotIntegers(Operands &frame) {
   using Sum = std::conditional_t<std::is_signed_v<Lhs> || std::is_signed_v<Rhs>, int32_t, uint32_t>;
   constexpr size_t group = 4 / sizeof(Lhs);
   for (size_t lane = 0; lane < frame.lanes; ++lane) {
@@ -39,7 +39,7 @@ void dotIntegers(Frame &frame) {
 }
 
 /// VDPPS. The high four bits of the immediate choose the products, the low four the results.
-void dotF32(Frame &frame) {
+void dotF32(Operands &frame) {
   for (size_t first = 0; first < frame.lanes; first += 4) {
     float products[4] = {};
     for (size_t lane = 0; lane < 4; ++lane)
@@ -53,13 +53,13 @@ void dotF32(Frame &frame) {
 }
 
 /// VRSQRTPS. Processors differ in their approximations; this is within the bound of all of them.
-void reciprocalRoot(Frame &frame) {
+void reciprocalRoot(Operands &frame) {
   for (size_t lane = 0; lane < frame.lanes; ++lane)
     frame.out[0].set(lane, 1 / std::sqrt(flushed(frame.in[0].get<float>(lane))));
 }
 
 /// VCVTNEPS2BF16.
-void narrowToBf16(Frame &frame) {
+void narrowToBf16(Operands &frame) {
   for (size_t lane = 0; lane < frame.lanes; ++lane) {
     float value = flushed(frame.in[0].get<float>(lane));
     auto bits = std::bit_cast<uint32_t>(std::isnan(value) ? quieted(value) : value);
@@ -71,12 +71,12 @@ void narrowToBf16(Frame &frame) {
 
 /// The loads of AVX-NE-CONVERT: each lane widens element `first + stride * lane` in memory.
 template <float (*widen)(uint16_t), size_t first, size_t stride>
-void loadWidened(Frame &frame) {
+void loadWidened(Operands &frame) {
   for (size_t lane = 0; lane < frame.lanes; ++lane)
     frame.out[0].set(lane, widen(frame.in[0].get<const uint16_t *>()[first + stride * lane]));
 }
 
-void compress(Frame &frame) {
+void compress(Operands &frame) {
   frame.out[0] = frame.in[1];
   size_t size = frame.laneBytes, kept = 0;
   for (size_t lane = 0; lane < frame.lanes; ++lane)
@@ -85,7 +85,7 @@ void compress(Frame &frame) {
 }
 
 template <class Element>
-void intersect(Frame &frame) {
+void intersect(Operands &frame) {
   uint32_t left = 0, right = 0;
   for (size_t i = 0; i < frame.lanes; ++i)
     for (size_t j = 0; j < frame.lanes; ++j)
@@ -107,7 +107,7 @@ APFloat::roundingMode roundingOf(uint32_t control) {
 
 /// One lane of VRNDSCALE: rounds to the number of fraction bits in the immediate's high half.
 template <class Float>
-APFloat roundScaled(const Frame &frame, size_t lane) {
+APFloat roundScaled(const Operands &frame, size_t lane) {
   APFloat value(frame.in[0].get<Float>(lane));
   if (value.isNaN())
     return value.makeQuiet();
@@ -121,7 +121,7 @@ APFloat roundScaled(const Frame &frame, size_t lane) {
 
 /// One lane of VSCALEF: a * 2^floor(b).
 template <class Float>
-APFloat scale(const Frame &frame, size_t lane) {
+APFloat scale(const Operands &frame, size_t lane) {
   auto exponent = frame.in[1].get<Float>(lane);
   APFloat a(frame.in[0].get<Float>(lane)), b(exponent);
   const llvm::fltSemantics &format = a.getSemantics();
@@ -140,8 +140,8 @@ APFloat scale(const Frame &frame, size_t lane) {
 }
 
 /// Operand 3 is a write mask, and operand 2 fills the lanes that it leaves out.
-template <APFloat (*compute)(const Frame &, size_t)>
-void masked(Frame &frame) {
+template <APFloat (*compute)(const Operands &, size_t)>
+void masked(Operands &frame) {
   frame.out[0] = frame.in[2];
   for (size_t lane = 0; lane < frame.lanes; ++lane)
     if (frame.in[3].bit(lane))
@@ -168,7 +168,7 @@ void addIntegerDots(InstructionTable &table, llvm::StringRef mnemonic, bool inFi
 
 void addVectorInstructions(InstructionTable &table) {
   auto add = [&](llvm::StringRef name, std::initializer_list<const char *> widths,
-                 llvm::StringRef feature, void (*execute)(Frame &)) {
+                 llvm::StringRef feature, void (*execute)(Operands &)) {
     for (const char *width : widths)
       table[formatText("llvm.x86.{0}{1}", name, width)] = {{feature}, execute};
   };

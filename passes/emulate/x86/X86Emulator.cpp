@@ -1,7 +1,7 @@
 // Every `amx` and `x86vector` op lowers to one LLVM intrinsic. So emulation works on LLVM IR, where
 // it serves the steps at all levels alike: it turns the intrinsics that the host lacks into calls.
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "passes/emulate/Emulator.h"
 #include "passes/emulate/x86/Instructions.h"
 #include "passes/emulate/x86/TilePermission.h"
@@ -73,23 +73,23 @@ bool hostLacksAny(mlir::ModuleOp module) {
 class CallRewriter {
 public:
   explicit CallRewriter(llvm::Function &function)
-      : function(function), builder(function.getContext()), frame(allocate<Frame>()) {}
+      : function(function), builder(function.getContext()), frame(allocate<Operands>()) {}
 
   void replace(llvm::CallInst &call, llvm::StringRef intrinsic) {
     builder.SetInsertPoint(&call);
     for (auto [index, operand] : llvm::enumerate(call.args()))
       builder.CreateStore(toRegister(operand),
-                          field(offsetof(Frame, in) + index * sizeof(Register)));
+                          field(offsetof(Operands, in) + index * sizeof(Register)));
     llvm::Type *type = call.getType();
     auto *several = llvm::dyn_cast<llvm::StructType>(type);
     if (type->isX86_AMXTy())
-      builder.CreateStore(tileOf(&call), field(offsetof(Frame, out)));
+      builder.CreateStore(tileOf(&call), field(offsetof(Operands, out)));
     if (auto *vector =
             llvm::dyn_cast<llvm::FixedVectorType>(several ? several->getElementType(0) : type)) {
       builder.CreateStore(builder.getInt32(vector->getNumElements()),
-                          field(offsetof(Frame, lanes)));
+                          field(offsetof(Operands, lanes)));
       builder.CreateStore(builder.getInt32(vector->getScalarSizeInBits() / 8),
-                          field(offsetof(Frame, laneBytes)));
+                          field(offsetof(Operands, laneBytes)));
     }
     builder.CreateCall(function.getParent()->getOrInsertFunction(
                            symbolOf(intrinsic), builder.getVoidTy(), builder.getPtrTy()),
@@ -159,7 +159,7 @@ private:
     return value->getType()->isX86_AMXTy() ? tileOf(value) : value;
   }
   llvm::Value *fromRegister(llvm::Type *type, size_t index) {
-    llvm::Value *address = field(offsetof(Frame, out) + index * sizeof(Register));
+    llvm::Value *address = field(offsetof(Operands, out) + index * sizeof(Register));
     if (llvm::Type *bits = maskBits(type))
       return builder.CreateBitCast(
           builder.CreateTrunc(builder.CreateLoad(builder.getInt32Ty(), address), bits), type);

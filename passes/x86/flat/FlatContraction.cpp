@@ -1,6 +1,6 @@
 #include "passes/x86/flat/FlatContraction.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 #include "mlir/Interfaces/ValueBoundsOpInterface.h"
 

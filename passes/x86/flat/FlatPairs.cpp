@@ -1,6 +1,6 @@
 #include "passes/x86/flat/FlatPairs.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "passes/x86/flat/FlatContraction.h"
 
 #include "mlir/Analysis/AliasAnalysis.h"

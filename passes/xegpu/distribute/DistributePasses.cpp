@@ -1,5 +1,5 @@
 // The passes that take a kernel down a level where MLIR's own cannot.
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 #include "passes/xegpu/LayoutMismatch.h"
 #include "passes/xegpu/distribute/LaneDistributor.h"
 #include "passes/xegpu/distribute/Splitter.h"

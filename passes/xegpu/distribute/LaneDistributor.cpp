@@ -1,6 +1,6 @@
 #include "passes/xegpu/distribute/LaneDistributor.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "passes/xegpu/distribute/LaneValues.h"
 #include "passes/xegpu/distribute/Rebuilder.h"
 

@@ -1,6 +1,6 @@
 #include "passes/xegpu/distribute/Rebuilder.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

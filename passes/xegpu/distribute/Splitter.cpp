@@ -1,6 +1,6 @@
 #include "passes/xegpu/distribute/Splitter.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "passes/xegpu/Ownership.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -1,6 +1,6 @@
 // MLIR 22 fails on a conversion across subgroups and erases one across lanes. Here both go through
 // shared local memory: the old owners store, and the new ones load.
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 #include "passes/xegpu/Anchors.h"
 #include "passes/xegpu/lower/Refusals.h"
 #include "passes/xegpu/lower/SharedBuffers.h"

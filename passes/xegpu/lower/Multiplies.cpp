@@ -1,7 +1,7 @@
 // MLIR 22 lowers `xevm.mma` to built-ins that do not exist where the operands are integers or have
 // one row: it writes `s8` for `i8`, leaves out the unsigned types, and passes vectors of one
 // element.
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/LLVMIR/XeVMDialect.h"

@@ -1,7 +1,7 @@
 // A reduction across subgroups becomes two: each subgroup reduces what it holds, the partial
 // results are shared by a conversion, and each subgroup reduces those. Only the partial results
 // move.
-#include "passes/cpu/TilePass.h"
+#include "passes/common/TilePass.h"
 #include "passes/xegpu/Anchors.h"
 #include "passes/xegpu/lower/Refusals.h"
 

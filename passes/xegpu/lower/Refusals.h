@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "passes/xegpu/LayoutMismatch.h"
 
 namespace tilescope::xe {

@@ -1,7 +1,7 @@
 // The shared local memory that conversions pass their data through.
 #pragma once
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "passes/xegpu/Hardware.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

@@ -1,5 +1,5 @@
 // The route to a host with SME, which test/libraries/FakeSmeHost.cpp stands in for.
-#include "core/analysis/HostFeatures.h"
+#include "core/base/HostFeatures.h"
 #include "test/cli/simulator/Simulating.h"
 
 using namespace tilescope;

@@ -1,6 +1,6 @@
 #include "viz/figures/pack/PackControls.h"
 
-#include "core/analysis/Packing.h"
+#include "core/model/figures/Packing.h"
 
 #include "llvm/ADT/STLExtras.h"
 

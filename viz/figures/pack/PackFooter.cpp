@@ -1,4 +1,4 @@
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "viz/figures/pack/PackedFigure.h"
 
 #include "llvm/ADT/StringExtras.h"

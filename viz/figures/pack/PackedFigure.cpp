@@ -1,6 +1,6 @@
 #include "viz/figures/pack/PackedFigure.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,6 +1,6 @@
 #include "viz/figures/pack/PackedOperand.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/Packing.h"
+#include "core/model/figures/Packing.h"
 #include "viz/LayoutGrid.h"
 
 namespace tilescope::viz {

@@ -1,4 +1,4 @@
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "core/model/figures/SmeFigures.h"
 #include "viz/Grid.h"
 #include "viz/figures/sme/VectorLength.h"

@@ -1,5 +1,5 @@
 // The two layouts of a conflict side by side, and the elements that change owner between them.
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 #include "viz/figures/xegpu/Owners.h"
 
 #include "llvm/ADT/STLExtras.h"

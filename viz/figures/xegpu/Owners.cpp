@@ -1,6 +1,6 @@
 #include "viz/figures/xegpu/Owners.h"
 
-#include "core/model/Error.h"
+#include "core/base/Error.h"
 
 #include "llvm/ADT/STLExtras.h"
 

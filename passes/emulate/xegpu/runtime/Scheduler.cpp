@@ -36,7 +36,8 @@ public:
     start = static_cast<char *>(mmap(reinterpret_cast<void *>(hint), bytes, PROT_READ | PROT_WRITE,
                                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0));
     if (start == MAP_FAILED)
-      stopRun(llvm::formatv("the simulator cannot reserve {0} MB of memory", bytes >> 20).str());
+      stopExecution(
+          llvm::formatv("the simulator cannot reserve {0} MB of memory", bytes >> 20).str());
   }
   bool holds(const char *address) const { return address >= start && address < start + bytes; }
 
@@ -103,7 +104,7 @@ char *sharedBase() {
   if (!shared.start)
     shared.reserve(3 * sharedLimitBytes, 0, lowAddress);
   if (reinterpret_cast<uintptr_t>(shared.start + shared.bytes) > INT32_MAX)
-    stopRun("the simulator found no room below 2 GB for shared local memory");
+    stopExecution("the simulator found no room below 2 GB for shared local memory");
   return shared.start;
 }
 
@@ -124,10 +125,11 @@ void releaseParkedLanes(Subgroup &subgroup) {
   }
   const Site &site = *subgroup.sites[chosen];
   if (subgroup.quorums[chosen] == Quorum::Whole && llvm::popcount(lanes) != xeLanes)
-    stopRun(llvm::formatv("only {0} of the 16 lanes of subgroup {1} reach an op that needs all",
-                          llvm::popcount(lanes), state.subgroupId())
-                .str(),
-            site.line);
+    stopExecution(
+        llvm::formatv("only {0} of the 16 lanes of subgroup {1} reach an op that needs all",
+                      llvm::popcount(lanes), state.subgroupId())
+            .str(),
+        site.line);
   subgroup.actions[chosen](site, {lanes, subgroup.operands.data()});
   subgroup.parked &= ~lanes;
   subgroup.ready = lanes;
@@ -174,7 +176,7 @@ Subgroup *nextSubgroup() {
       return &subgroup;
   }
   if (stuck)
-    stopRun(
+    stopExecution(
         llvm::formatv("not all subgroups reach named barrier {0}, so subgroup {1} waits forever",
                       *stuck->awaitedName, stuck - state.subgroups.data())
             .str(),
@@ -266,12 +268,12 @@ void launch(const KernelSite &kernel, void (*body)(void *), void *arguments, int
             int64_t gridY, int64_t gridZ, int64_t blockX, int64_t blockY, int64_t blockZ,
             int64_t dynamicSharedBytes) {
   if (std::min({blockX, blockY, blockZ}) < 1 || double(blockX) * blockY * blockZ > maxThreads)
-    stopRun(llvm::formatv("a workgroup has 1 to {0} threads, not {1} x {2} x {3}", maxThreads,
-                          blockX, blockY, blockZ)
-                .str(),
-            kernel.line);
+    stopExecution(llvm::formatv("a workgroup has 1 to {0} threads, not {1} x {2} x {3}", maxThreads,
+                                blockX, blockY, blockZ)
+                      .str(),
+                  kernel.line);
   if (dynamicSharedBytes < 0 || std::max(kernel.sharedBytes, dynamicSharedBytes) > sharedLimitBytes)
-    stopRun("the kernel asks for more than 8 MB of shared local memory", kernel.line);
+    stopExecution("the kernel asks for more than 8 MB of shared local memory", kernel.line);
   if (std::min({gridX, gridY, gridZ}) < 1)
     return;
 

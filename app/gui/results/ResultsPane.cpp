@@ -1,0 +1,228 @@
+// The Results pane and its Outputs view.
+#include "app/gui/Extensions.h"
+#include "app/gui/pictures/PictureView.h"
+#include "app/gui/results/ExecutionState.h"
+#include "app/gui/widgets/CodeView.h"
+#include "app/gui/widgets/FileDialog.h"
+#include "app/gui/widgets/Widgets.h"
+#include "core/numerics/Compare.h"
+#include "core/numerics/ExecutionSummary.h"
+#include "core/numerics/Npy.h"
+#include "viz/results/ResultsPicture.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace tilescope::gui {
+namespace {
+
+/// What is made from one answer, and kept while that is shown.
+struct OutputsView {
+  std::string answerKey;
+  /// An output's index; one past them is the printed text.
+  int chosen = 0, drawn = -1;
+  PictureView picture;
+  CodeView text{Language::Plain};
+  CodeView::Text printed, expectedPrinted;
+};
+
+/// A check goes through the steps once for each function and vector length.
+std::string checkProgress(llvm::ArrayRef<CheckRequest::Answer> answers, const CheckReport &report) {
+  const Verdict *latest = nullptr;
+  for (const CheckRequest::Answer &answer : answers)
+    if (const auto *verdict = std::get_if<Verdict>(&answer))
+      latest = verdict;
+  size_t judged = latest ? latest->step.index + 1 : 0;
+  if (judged == report.steps.size() && report.firstWrong)
+    return "Looking for the rewrite at fault";
+  return formatText("Checking{0}{1}: {2} of {3} steps",
+                    latest && !latest->entry.empty() ? " @" + latest->entry : "",
+                    latest && latest->svlBits ? formatText(" at {0} bits", latest->svlBits) : "",
+                    judged, report.steps.size());
+}
+
+void drawCheck(App &app) {
+  const CheckReport *report = checkReport(app);
+  if (!report)
+    return;
+  Run &run = *app.run();
+  const Reply<CheckRequest::Answer> &reply =
+      run.ask(*app.state<ExecutionState>().executing(app).check);
+  if (!reply.done()) {
+    spinner();
+    ImGui::SameLine();
+    label(checkProgress(reply.answers, *report), theme().muted);
+    alignRight(buttonWidth("Cancel"));
+    if (button("Cancel", Look::Quiet))
+      run.cancel();
+    return;
+  }
+  std::string text = reply.succeeded() ? llvm::join(report->conclusion(run.trace()), "\n")
+                                       : capitalized(reply.problem());
+  bool clean = reply.succeeded() && report->decided() && !report->hasHazards();
+  callout(text, report->firstWrong ? Tone::Bad : clean ? Tone::Good : Tone::Warning);
+  probe("check", text);
+}
+
+void drawSummary(const ExecuteRequest::Answer &answer, const StepRef &step, const Trace &trace) {
+  const Execution &execution = answer.execution;
+  const Verdict &verdict = *answer.verdict;
+  bool wrong = verdict.kind == VerdictKind::Wrong, same = verdict.kind == VerdictKind::Same;
+  std::optional<uint32_t> standIn = standInForInput(trace);
+  same &= !standIn || answer.step.index > *standIn;
+  std::string word = wrong               ? "wrong"
+                     : !same             ? "not compared"
+                     : step == StepRef() ? "the input"
+                     : standIn           ? "same as the first dump"
+                                         : "same as the input";
+  if (answer.step != step)
+    word = formatText("step {0}: {1}", answer.step.text(), word);
+  if (execution.finished()) {
+    badge(word, wrong ? Tone::Bad : same ? Tone::Good : Tone::Warning);
+    probe("verdict", word);
+    ImGui::SameLine();
+    std::string how =
+        formatText("@{0} ran {1}", answer.experiment.signature.entry, howItRan(execution));
+    label(how, theme().muted);
+    probe("backend", how);
+    if (execution.native() && !wrong) {
+      paragraph(speedText(answer), 0, Font::Strong);
+      probe("speed", speedText(answer));
+    } else {
+      tooltip("Only a native run that is not wrong has a speed to show.");
+    }
+    // The picture tells of wrong elements itself.
+    bool pictured =
+        llvm::any_of(llvm::ArrayRef(verdict.comparisons).take_front(execution.outputs.size()),
+                     [](const Comparison &each) { return each.first.has_value(); });
+    if (!verdict.reason.empty() && !pictured)
+      paragraph(capitalized(verdict.reason), wrong ? theme().bad : theme().muted, Font::Small);
+  } else {
+    callout(capitalized(failureText(step, execution)),
+            execution.ending == Ending::NotRun ? Tone::Warning : Tone::Bad);
+    probe("verdict", failureText(step, execution));
+  }
+  constexpr size_t hazardLimit = 3;
+  for (const Hazard &hazard : llvm::ArrayRef(execution.hazards).take_front(hazardLimit))
+    callout(capitalized(describe(hazard)), Tone::Bad);
+  if (execution.hazards.size() > hazardLimit)
+    label(formatText("and {0} more hazards", execution.hazards.size() - hazardLimit), theme().bad,
+          Font::Small);
+  for (const std::string &note : answer.experiment.notes)
+    paragraph(capitalized(note) + ".", theme().muted, Font::Small);
+}
+
+/// The input runs as plain loops, whose speed is easily taken for the pipeline's.
+void offerLastStep(App &app, const ExecuteRequest::Answer &answer) {
+  uint32_t last = app.run()->trace().lastGoodStep();
+  if (app.selection().step != StepRef() || last == 0 || !answer.execution.finished())
+    return;
+  label("No pass has been applied yet.", theme().muted, Font::Small);
+  sameLineIfFits(textWidth("Run the last step", Font::Small));
+  if (link("Run the last step", Font::Small))
+    app.stepTo({last});
+}
+
+void adopt(OutputsView &view, const ExecuteRequest::Answer &answer) {
+  const Execution &execution = answer.execution;
+  bool printsWrongly = answer.verdict->comparisons.size() > execution.outputs.size() &&
+                       answer.verdict->comparisons.back().wrong;
+  view.chosen = printsWrongly ? execution.outputs.size() : viz::mostTellingOutput(answer);
+  view.drawn = -1;
+  view.printed = std::make_shared<Snapshot>(execution.printed + execution.printedErrors);
+  view.expectedPrinted =
+      printsWrongly
+          ? std::make_shared<Snapshot>(answer.reference->printed + answer.reference->printedErrors)
+          : nullptr;
+}
+
+void drawChosenOutput(App &app, OutputsView &view, const ExecuteRequest::Answer &answer) {
+  llvm::ArrayRef<NamedTensor> outputs = answer.execution.outputs;
+  auto names = llvm::map_to_vector(
+      outputs, [](const NamedTensor &output) { return llvm::StringRef(output.name); });
+  if (!view.printed->text().empty() || view.expectedPrinted)
+    names.push_back("printed");
+  if (names.empty())
+    return;
+  if (names.size() > 1)
+    segmented(names, view.chosen);
+  size_t chosen = view.chosen;
+  if (chosen < answer.verdict->comparisons.size()) {
+    std::string tolerance = "Tolerance: " + describe(answer.verdict->comparisons[chosen].tolerance);
+    if (link(tolerance, Font::Small))
+      app.state<ExecutionState>().view = ResultsView::Inputs;
+    probe("tolerance", tolerance);
+  }
+  if (chosen >= outputs.size()) {
+    view.text.draw("printed", view.printed, view.expectedPrinted);
+    return;
+  }
+
+  std::string stem = fileStem(outputs[chosen].name);
+  if (chosen < answer.verdict->comparisons.size())
+    alignRight(textWidth("Save .npy", Font::Small));
+  if (link("Save .npy", Font::Small))
+    saveFile(app, "Save " + outputs[chosen].name, stem + ".npy", npyBytes(outputs[chosen].tensor));
+  if (std::exchange(view.drawn, view.chosen) != view.chosen)
+    view.picture.show(viz::outputPicture(answer, chosen), stem);
+  // In a low pane the picture reaches past the bottom, so that its table can be scrolled to.
+  constexpr float leastHeight = 410;
+  view.picture.draw(app, "results",
+                    std::min(0.F, ImGui::GetContentRegionAvail().y - px(leastHeight)));
+}
+
+void drawPane(App &app) {
+  auto &state = app.state<ExecutionState>();
+  int chosen = static_cast<int>(state.view);
+  segmented({"Outputs", "Inputs", "Value", "Sweep"}, chosen);
+  state.view = static_cast<ResultsView>(chosen);
+  std::array views{drawOutputs, drawInputs, drawValue, drawSweep};
+  views[chosen](app);
+}
+
+Registered<Pane> pane({.id = "results",
+                       .title = "Results",
+                       .order = 40,
+                       .draw = drawPane,
+                       .help = "What the selected step computes, against what the input does"});
+
+} // namespace
+
+void drawOutputs(App &app) {
+  Run &run = *app.run();
+  auto &state = app.state<ExecutionState>();
+  drawCheck(app);
+  const Executing &executing = state.executing(app);
+  bool checking = executing.checkWanted || (executing.check && !run.ask(*executing.check).done());
+  if (!executing.running || checking) {
+    if (checking)
+      emptyState("Running every step", "The timeline gets a mark for each as its verdict arrives.");
+    else if (emptyState("Nothing has run yet",
+                        "Run compiles the selected step and compares its results with the input's. "
+                        "Check does so for every step.",
+                        "Run this step"))
+      app.execute("run.run");
+    return;
+  }
+
+  ExecuteRequest request = state.executeRequest(app);
+  const ExecuteRequest::Answer *answer = answerOrProgress(run, request);
+  if (!answer)
+    return;
+  auto &view = app.state<OutputsView>();
+  std::string key = encode(std::tuple(run.id(), state.generation, request));
+  if (std::exchange(view.answerKey, key) != key)
+    adopt(view, *answer);
+  drawSummary(*answer, request.step, run.trace());
+  if (const Verdict *wrong = state.wrongVerdict(app, request.step.index);
+      wrong && wrong->svlBits && answer->verdict->kind == VerdictKind::Same)
+    callout(
+        formatText("That is at one vector length. Check found this step wrong at {0} bits; open "
+                   "the file with --svl {0} to see the errors.",
+                   wrong->svlBits),
+        Tone::Warning);
+  offerLastStep(app, *answer);
+  drawChosenOutput(app, view, *answer);
+}
+
+} // namespace tilescope::gui

@@ -1,0 +1,118 @@
+// Serves EmitRequest.
+#include "core/engine/Isolated.h"
+#include "core/engine/execute/Backend.h"
+#include "core/engine/execute/Entry.h"
+#include "core/engine/execute/Lowering.h"
+#include "core/engine/execute/Machine.h"
+#include "core/engine/serve/Job.h"
+
+#include "llvm/IR/Module.h"
+#include "llvm/TargetParser/Triple.h"
+
+namespace tilescope {
+namespace {
+
+/// The machines to try in turn. Without a `--target`, ops that the host lacks choose their own.
+llvm::Expected<std::vector<Machine>> machinesFor(mlir::ModuleOp module, const Target &target) {
+  llvm::Expected<Machine> named = machineNamed(target.cpu);
+  if (!named)
+    return named.takeError();
+  if (target.cpu != Target().cpu)
+    return std::vector{*named};
+  if (needsAArch64(module))
+    return llvm::Triple(named->triple).isAArch64() ? std::vector{*named, smeMachine()}
+                                                   : std::vector{smeMachine()};
+  std::vector machines{*named};
+  if (holdsOps(module, {"amx.", "x86vector.", "llvm.x86."}))
+    for (const char *cpu : {"sapphirerapids", "graniterapids", "diamondrapids"})
+      machines.push_back(llvm::cantFail(machineNamed(cpu)));
+  return machines;
+}
+
+/// Returns how many there were.
+uint32_t declareLargeConstants(llvm::Module &module) {
+  constexpr uint64_t largeBytes = 4096;
+  uint32_t count = 0;
+  for (llvm::GlobalVariable &global : module.globals()) {
+    if (!global.hasInitializer() || global.getInitializer()->isNullValue() ||
+        module.getDataLayout().getTypeAllocSize(global.getValueType()) <= largeBytes)
+      continue;
+    global.setInitializer(nullptr);
+    global.setLinkage(llvm::GlobalValue::ExternalLinkage);
+    ++count;
+  }
+  return count;
+}
+
+llvm::Expected<EmitRequest::Answer> emitFor(const Machine &machine, mlir::ModuleOp module,
+                                            const Target &target, const EmitRequest &request,
+                                            const IsolatedLink &link) {
+  CodeForm form = request.form;
+  eraseSchedules(module);
+  while (llvm::hasSingleElement(*module.getBody()) &&
+         mlir::isa<mlir::ModuleOp>(module.getBody()->front()))
+    module = mlir::cast<mlir::ModuleOp>(module.getBody()->front());
+  for (const CodeEmitter &emitter : Registered<CodeEmitter>::all())
+    if (emitter.claims(module))
+      return emitter.emit(module, form);
+
+  llvm::LLVMContext context;
+  llvm::Expected<Lowered> lowered = lowerToLlvm(module, context, target, /*emulate=*/false);
+  if (!lowered)
+    return lowered.takeError();
+  auto generator = CodeGenerator::create(
+      machine, 3, [&](const std::string &why) { link.finish(makeError("{0}", why)); });
+  if (!generator)
+    return generator.takeError();
+  if (llvm::Error error = generator->adopt(*lowered->module))
+    return error;
+  EmitRequest::Answer answer{"",
+                             machine.cpu == smeMachine().cpu ? "AArch64 with SME" : machine.cpu};
+  if (request.withoutLargeConstants)
+    answer.constantsLeftOut = declareLargeConstants(*lowered->module);
+  if (form == CodeForm::LlvmIr) {
+    llvm::raw_string_ostream(answer.text) << *lowered->module;
+    return answer;
+  }
+  if (llvm::Error error = generator->optimize(*lowered->module))
+    return error;
+  if (llvm::Error error = generator->emit(*lowered->module, llvm::CodeGenFileType::AssemblyFile)
+                              .moveInto(answer.text))
+    return error;
+  return answer;
+}
+
+llvm::Error emit(const EmitRequest &request, Job &job) {
+  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = job.moduleAt(request.step);
+  // A GPU binary cannot be read back, so its code is made anew from the step that still has
+  // kernels.
+  for (uint32_t step = request.step.index;
+       module && step > 0 && holdsOps(**module, {"gpu.binary"});)
+    module = job.engine.replay->copyAt(--step);
+  if (!module)
+    return module.takeError();
+  llvm::Expected<std::vector<Machine>> machines = machinesFor(**module, job.program.target);
+  if (!machines)
+    return machines.takeError();
+  std::string problem;
+  for (const Machine &machine : *machines) {
+    announce("compiling step " + request.step.text());
+    IsolatedResult result = runIsolated(*(*module)->getContext(), [&](const IsolatedLink &link) {
+      auto answer = emitFor(machine, **module, job.program.target, request, link);
+      if (answer)
+        link.send(encode(*answer));
+      return answer.takeError();
+    });
+    if (!result.messages.empty()) {
+      job.send(decode<EmitRequest::Answer>(result.messages.front()));
+      return llvm::Error::success();
+    }
+    problem = describe(result.outcome, "compiling it for " + machine.cpu);
+  }
+  return makeFinding("step {0} cannot be compiled: {1}", request.step.text(), problem);
+}
+
+RequestHandler<EmitRequest> handler(emit);
+
+} // namespace
+} // namespace tilescope

@@ -1,0 +1,158 @@
+// Serves EntryRequest, ExecuteRequest and SweepRequest.
+#include "core/engine/PassGuard.h"
+#include "core/engine/Pipelines.h"
+#include "core/engine/check/Judge.h"
+#include "core/engine/execute/Entry.h"
+#include "core/engine/execute/Lowering.h"
+#include "core/engine/execute/ValueFigures.h"
+#include "core/engine/serve/Job.h"
+#include "core/engine/targets/xegpu/LevelZero.h"
+#include "core/numerics/PeakSpeed.h"
+
+#include <thread>
+
+namespace tilescope {
+namespace {
+
+llvm::Error describeEntry(const EntryRequest &request, Job &job) {
+  llvm::Expected<Replay &> replay = job.replay();
+  if (!replay)
+    return replay.takeError();
+  llvm::Expected<uint32_t> first = firstLoadableStep(*replay);
+  if (!first)
+    return first.takeError();
+  mlir::ModuleOp input = llvm::cantFail(replay->viewAt(*first));
+  llvm::Expected<Signature> signature = readSignature(input, request.entry, job.program.target);
+  if (!signature)
+    return signature.takeError();
+  job.send(EntryRequest::Answer{entryCandidates(input), *signature});
+  return llvm::Error::success();
+}
+
+void compareWithInput(const ExecuteRequest &request, mlir::ModuleOp input, const Setup &setup,
+                      ExecuteRequest::Answer &answer) {
+  Setup plain = setupForInput(setup);
+  bool isInput = request.step == StepRef{} && plain.settings.backend == setup.settings.backend;
+  answer.reference =
+      isInput ? answer.execution
+              : StepExecution(input, plain, comparingMode).finish("the run of the input");
+  if (answer.reference->finished())
+    answer.verdict =
+        Judge(input, *answer.reference, setup, request.tolerance).verdictOn(answer.execution);
+  else
+    answer.verdict = Verdict{.reason = "the input does not run: " + answer.reference->problem};
+  answer.verdict->step = request.step;
+}
+
+/// The IR from which `makeSetup` has read the entry.
+mlir::ModuleOp loadedInput(Replay &replay) {
+  return llvm::cantFail(replay.viewAt(llvm::cantFail(firstLoadableStep(replay))));
+}
+
+/// The peak of the CPU's cores, or 0 where it is not they that did the work.
+double peakFor(const Setup &setup, const Execution &execution) {
+  if (!execution.native() || ranOnGpu(execution))
+    return 0;
+  std::optional<ElementType> type = setup.experiment.workload.operandType;
+  return type ? peakGflops(*type) *
+                    std::min(setup.target.threads, std::thread::hardware_concurrency())
+              : 0;
+}
+
+llvm::Error run(const ExecuteRequest &asked, Job &job) {
+  ExecuteRequest request = asked;
+  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = job.moduleAt(request.step);
+  if (!module)
+    return module.takeError();
+  // Asking the job again would load a log anew, and take the module's context away.
+  Replay &replay = *job.engine.replay;
+  while (request.step.index > 0 && lacksGpuFor(**module, request.settings)) {
+    request.step = StepRef{request.step.index - 1};
+    if (llvm::Error error = replay.copyAt(request.step.index).moveInto(*module))
+      return error;
+  }
+  llvm::Expected<Setup> setup =
+      makeSetup(replay, request.settings, job.program.target, request.step.index);
+  if (!setup)
+    return setup.takeError();
+  mlir::ModuleOp input = loadedInput(replay);
+  if (std::vector<std::string> entries = entryCandidates(input);
+      request.settings.entry.empty() && entries.size() > 1)
+    setup->experiment.notes.push_back(
+        formatText("the entry is @{0}, the first of {1} functions that nothing calls",
+                   entries.front(), entries.size()));
+
+  if (request.step != asked.step)
+    setup->experiment.notes.push_back(
+        formatText("step {0} is SPIR-V, which needs an Intel GPU, so step {1} is simulated instead",
+                   asked.step.text(), request.step.text()));
+
+  ExecuteRequest::Answer answer{request.step};
+  ExecutionMode mode{.bench = request.bench, .cache = true, .poison = request.compare};
+  answer.execution =
+      StepExecution(**module, *setup, mode).finish("the run of step " + request.step.text());
+  if (request.compare)
+    compareWithInput(request, input, *setup, answer);
+  if (answer.verdict && answer.verdict->wrong)
+    answer.figures = figuresOfOutputs(replay, request.step.index, setup->experiment.signature);
+  double peak = request.bench ? peakFor(*setup, answer.execution) : 0;
+  answer.experiment = std::move(setup->experiment);
+  answer.peakGflops = answer.gflops() > 0 ? peak : 0;
+  job.send(answer);
+  return llvm::Error::success();
+}
+
+/// The input as `pipeline` leaves it, timed.
+Execution runCandidate(mlir::ModuleOp input, const SweepRequest::Candidate &candidate,
+                       const Setup &setup) {
+  auto lower = [&](mlir::ModuleOp module, auto &) -> llvm::Error {
+    llvm::Expected<std::vector<PassSpec>> passes = expandPipeline(candidate.pipeline, setup.target);
+    if (!passes)
+      return passes.takeError();
+    // The preset's options may come from the file, and they become part of a pipeline's text.
+    PassGuard guard(*module.getContext(), Trust::Nobody, {});
+    return runPasses(module, llvm::map_to_vector(*passes, std::mem_fn(&PassSpec::text)));
+  };
+  return StepExecution(input, setup, {.bench = true, .cache = true, .poison = true}, lower)
+      .finish("timing " + candidate.label);
+}
+
+llvm::Error sweep(const SweepRequest &request, Job &job) {
+  llvm::Expected<Replay &> replay = job.replay();
+  if (!replay)
+    return replay.takeError();
+  llvm::Expected<Setup> setup = makeSetup(*replay, request.settings, job.program.target, 0);
+  if (!setup)
+    return setup.takeError();
+  mlir::ModuleOp input = loadedInput(*replay);
+  Execution reference = StepExecution(input, *setup, comparingMode).finish("the run of the input");
+  if (!reference.finished())
+    return makeFinding("the input does not run, so there are no results to hold to: {0}",
+                       reference.problem);
+  Judge judge(input, std::move(reference), *setup, request.tolerance);
+  for (const SweepRequest::Candidate &candidate : request.candidates) {
+    Execution execution = runCandidate(input, candidate, *setup);
+    SweepRequest::Answer answer{.candidate = candidate, .peakGflops = peakFor(*setup, execution)};
+    // Results that differ only as far as rounding explains are no reason to withhold a time.
+    Verdict verdict = judge.verdictOn(execution);
+    if (verdict.kind == VerdictKind::Wrong ||
+        (verdict.kind == VerdictKind::NotRun && !verdict.wrong))
+      answer.problem = (verdict.kind == VerdictKind::Wrong ? "wrong: " : "") + verdict.reason;
+    else if (!execution.native() && &candidate == &request.candidates.front())
+      return makeError("this pipeline does not run natively here, so it has no speed to sweep");
+    else if (!execution.native())
+      answer.problem = "it does not run natively, so it has no speed";
+    else
+      std::tie(answer.seconds, answer.gflops) = std::pair(
+          execution.seconds, setup->experiment.workload.operations / execution.seconds / 1e9);
+    job.send(answer);
+  }
+  return llvm::Error::success();
+}
+
+RequestHandler<EntryRequest> entryHandler(describeEntry);
+RequestHandler<ExecuteRequest> runHandler(run);
+RequestHandler<SweepRequest> sweepHandler(sweep);
+
+} // namespace
+} // namespace tilescope

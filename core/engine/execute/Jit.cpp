@@ -1,0 +1,130 @@
+#include "core/engine/execute/Jit.h"
+
+#include "core/base/Error.h"
+#include "core/base/WriteWhole.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/Support/BLAKE3.h"
+#include "llvm/Support/CachePruning.h"
+#include "llvm/Support/Path.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+namespace tilescope {
+namespace {
+
+/// Loads a library, and adds the symbols that it offers through `mlir-runner`'s protocol.
+llvm::Error loadLibrary(const std::string &name, llvm::StringMap<void *> &symbols) {
+  // The loader looks for a name without a slash only in the system's folders.
+  bool here = !llvm::StringRef(name).contains('/') && llvm::sys::fs::exists(name);
+  void *library = dlopen((here ? "./" + name : name).c_str(), RTLD_LAZY | RTLD_GLOBAL);
+  if (!library)
+    return makeError("cannot load a shared library: {0}", dlerror());
+  if (void *start = dlsym(library, "__mlir_execution_engine_init"))
+    reinterpret_cast<void (*)(llvm::StringMap<void *> &)>(start)(symbols);
+  return llvm::Error::success();
+}
+
+std::string digest(llvm::StringRef bytes) {
+  return llvm::toHex(llvm::BLAKE3::hash<16>(llvm::arrayRefFromStringRef(bytes)));
+}
+
+} // namespace
+
+std::string mlirLibrary(llvm::StringRef name) {
+  std::string version = formatText("{0}.{1}", LLVM_VERSION_MAJOR, LLVM_VERSION_MINOR);
+  link_map *loaded = nullptr;
+  if (void *mlir = dlopen(("libMLIR.so." + version).c_str(), RTLD_LAZY | RTLD_NOLOAD))
+    dlinfo(mlir, RTLD_DI_LINKMAP, static_cast<void *>(&loaded));
+  llvm::SmallString<128> path;
+  if (!loaded || llvm::sys::fs::real_path(loaded->l_name, path))
+    path.clear();
+  llvm::sys::path::remove_filename(path);
+  llvm::sys::path::append(path, formatText("lib{0}.so.{1}", name, version));
+  return path.str().str();
+}
+
+llvm::Expected<std::vector<void *>> loadObject(llvm::StringRef object,
+                                               llvm::ArrayRef<RuntimeSymbol> symbols,
+                                               llvm::ArrayRef<std::string> libraries,
+                                               llvm::ArrayRef<llvm::StringRef> wanted) {
+  std::vector<std::string> needed = libraries;
+  for (const char *name : {"mlir_c_runner_utils", "mlir_runner_utils"})
+    needed.push_back(mlirLibrary(name));
+  // These two start threads, so they load only for code that calls them.
+  if (object.contains("mlirAsyncRuntime"))
+    needed.push_back(mlirLibrary("mlir_async_runtime"));
+  if (object.contains("__kmpc_"))
+    needed.emplace_back("libomp.so.5");
+  llvm::StringMap<void *> offered;
+  for (const std::string &library : needed)
+    if (llvm::Error error = loadLibrary(library, offered))
+      return error;
+  for (const RuntimeSymbol &symbol : symbols)
+    offered[symbol.name] = symbol.address;
+
+  auto created =
+      llvm::orc::LLJITBuilder().setPlatformSetUp(llvm::orc::setUpInactivePlatform).create();
+  if (!created)
+    return created.takeError();
+  llvm::orc::LLJIT &jit = *created->release();
+  auto missing = std::make_shared<std::vector<std::string>>();
+  jit.getExecutionSession().setErrorReporter([missing](llvm::Error error) {
+    llvm::consumeError(
+        llvm::handleErrors(std::move(error), [&](const llvm::orc::SymbolsNotFound &notFound) {
+          for (const llvm::orc::SymbolStringPtr &name : notFound.getSymbols())
+            missing->push_back((*name).str());
+        }));
+  });
+  llvm::orc::SymbolMap table;
+  for (const auto &symbol : offered)
+    table[jit.mangleAndIntern(symbol.first())] = {llvm::orc::ExecutorAddr::fromPtr(symbol.second),
+                                                  llvm::JITSymbolFlags::Exported};
+  if (llvm::Error error =
+          jit.getProcessSymbolsJITDylib()->define(llvm::orc::absoluteSymbols(table)))
+    return error;
+  if (llvm::Error error = jit.addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)))
+    return error;
+
+  std::vector<void *> addresses;
+  for (llvm::StringRef name : wanted) {
+    llvm::Expected<llvm::orc::ExecutorAddr> address = jit.lookup(name);
+    if (!address && missing->empty())
+      return address.takeError();
+    if (llvm::errorToBool(address.takeError())) {
+      llvm::sort(*missing);
+      return makeError("it calls {0}, which no library defines; --shared-libs adds libraries",
+                       llvm::join(*missing, ", "));
+    }
+    addresses.push_back(address->toPtr<void *>());
+  }
+  return addresses;
+}
+
+llvm::Expected<std::string>
+cachedObject(llvm::StringRef key, llvm::function_ref<llvm::Expected<std::string>()> compile) {
+  llvm::SmallString<128> folder;
+  if (!llvm::sys::path::cache_directory(folder))
+    return compile();
+  llvm::sys::path::append(folder, "tilescope", "code");
+  // LLVM prunes only files with this prefix. Each starts with a digest of the rest.
+  std::string path = formatText("{0}/llvmcache-{1}-{2}", folder, LLVM_VERSION_STRING, digest(key));
+  if (auto file = llvm::MemoryBuffer::getFile(path)) {
+    llvm::StringRef stored = (*file)->getBuffer(), object = stored.substr(32);
+    if (stored.starts_with(digest(object)))
+      return object.str();
+  }
+  llvm::Expected<std::string> object = compile();
+  if (!object || llvm::sys::fs::create_directories(folder, true, llvm::sys::fs::owner_all))
+    return object;
+  llvm::consumeError(writeWhole(path, digest(*object) + *object));
+  llvm::CachePruningPolicy policy;
+  policy.MaxSizeBytes = 256 << 20;
+  llvm::pruneCache(folder, policy);
+  return object;
+}
+
+} // namespace tilescope

@@ -1,0 +1,267 @@
+#include "core/engine/execute/Lowering.h"
+
+#include "core/base/Error.h"
+#include "core/engine/Diagnostics.h"
+#include "core/engine/Pipelines.h"
+#include "core/engine/execute/PlainOps.h"
+#include "passes/sme/Steps.h"
+
+#include "llvm/IR/Module.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "mlir/Target/LLVMIR/LLVMTranslationInterface.h"
+
+using namespace mlir;
+
+namespace tilescope {
+namespace {
+
+bool holdsType(ModuleOp module, function_ref<bool(Type)> matches) {
+  auto inBlock = [&](Block *block) {
+    bool found = llvm::any_of(block->getArgumentTypes(), matches) ||
+                 llvm::any_of(*block, [&](Operation &op) {
+                   return llvm::any_of(op.getResultTypes(), matches);
+                 });
+    return found ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return module->walk(inBlock).wasInterrupted();
+}
+
+std::string onLine(uint32_t line) { return line ? formatText(" (line {0})", line) : ""; }
+
+llvm::Error firstError(const DiagnosticCollector &collector, StringRef otherwise) {
+  for (const Diagnostic &diagnostic : collector.diagnostics())
+    if (diagnostic.severity == Severity::Error) {
+      // MLIR leaves the op's name to a note where the message lacks it.
+      StringRef message = StringRef(diagnostic.message).split('\n').first.take_front(300), op;
+      for (StringRef note : diagnostic.notes)
+        if (note.contains("see current operation"))
+          op = note.split('"').second.split('"').first;
+      return makeError("{0}{1}{2}", message.contains(op) ? "" : op.str() + ": ", message,
+                       onLine(diagnostic.position.line));
+    }
+  return makeError("{0}", otherwise);
+}
+
+/// A stage of the route: passes, and the ops that make them necessary.
+struct Stage {
+  std::vector<StringRef> prefixes;
+  std::vector<std::string> passes;
+  bool wanted = true;
+};
+
+llvm::Error runStages(ModuleOp module, ArrayRef<Stage> stages) {
+  for (const Stage &stage : stages)
+    if (stage.wanted && (stage.prefixes.empty() || holdsOps(module, stage.prefixes)))
+      if (llvm::Error error = runPasses(module, stage.passes))
+        return error;
+  return llvm::Error::success();
+}
+
+llvm::Error bufferize(ModuleOp module) {
+  if (!holdsType(module, llvm::IsaPred<TensorType>))
+    return llvm::Error::success();
+  if (holdsType(module,
+                [](Type type) { return bool(sparse_tensor::getSparseTensorEncoding(type)); }))
+    return runPasses(module, {"sparsifier"});
+  llvm::Error error = runStages(
+      module, {{{"tosa."},
+                {"tosa-to-scf", "func.func(tosa-to-linalg-named,tosa-to-linalg)",
+                 "tosa-to-arith{include-apply-rescale}", "tosa-to-tensor"}},
+               {{"shape."},
+                {"shape-to-shape-lowering", "convert-shape-to-std", "convert-shape-constraints"}},
+               {{}, {"convert-elementwise-to-linalg"}}});
+  if (error)
+    return error;
+  expandTensorOps(module);
+
+  // The analysis refuses a tensor that may alias another; copying before each write needs none.
+  bool mayAlias = false;
+  module.walk([&](bufferization::ToTensorOp op) { mayAlias |= !op.getRestrict(); });
+  DenseSet<Operation *> programsOwn;
+  module.walk([&](memref::AllocOp op) { programsOwn.insert(op); });
+  std::string pass =
+      formatText("one-shot-bufferize{{bufferize-function-boundaries allow-return-allocs-from-loops "
+                 "function-boundary-type-conversion=identity-layout-map copy-before-write={0}}",
+                 mayAlias);
+  std::vector<std::string> passes{pass};
+  // A conversion folds, and MLIR's folder drops the bounds check of a scalable transfer.
+  if (!needsAArch64(module))
+    passes.emplace_back("convert-bufferization-to-memref");
+  if (llvm::Error failure = runPasses(module, passes))
+    return failure;
+  SmallVector<Operation *> made;
+  module.walk([&](memref::AllocOp op) {
+    if (!programsOwn.contains(op))
+      made.push_back(op);
+  });
+  freeInLoops(module, made);
+  return llvm::Error::success();
+}
+
+llvm::Error lowerToLoops(ModuleOp module, bool scalable) {
+  expandVectorOps(module);
+  orderLoopsForSpeed(module);
+  outlineLayers(module);
+  bool hasTiles = holdsType(module, [](Type type) {
+    auto vector = dyn_cast<VectorType>(type);
+    return vector && vector.getNumScalableDims() > 1;
+  });
+  llvm::Error error = runStages(
+      module,
+      {{{"tosa.apply_scale"}, {"tosa-to-arith{include-apply-rescale}"}},
+       {{"bufferization.dealloc"}, {"bufferization-lower-deallocations"}},
+       {{"bufferization."}, {"convert-bufferization-to-memref"}},
+       {{"memref.realloc", "memref.reshape"}, {"expand-realloc", "memref-expand"}},
+       {{"linalg."}, {"convert-linalg-to-loops"}},
+       {{"scf.forall"}, {"scf-forall-to-for"}},
+       {{"vector.multi_reduction"}, {"func.func(lower-vector-multi-reduction)"}},
+       {{"vector.mask"}, {"func.func(lower-vector-mask)"}},
+       {{hasTiles ? "" : "arm_sme.streaming_vl"},
+        joinSteps({{"tile-sme-outer-products"}, sme::tileSteps(), {"convert-scf-to-cf"}})},
+       {{"vector.transfer", "vector.print"},
+        {scalable ? "convert-vector-to-scf{full-unroll lower-scalable}" : "convert-vector-to-scf"}},
+       {{}, {"func.func(arm-sve-legalize-vector-storage)"}, scalable}});
+  hoistStackBuffers(module);
+  return error;
+}
+
+llvm::Error lowerToLlvmDialect(ModuleOp module, bool scalable) {
+  std::string vectors = formatText("convert-vector-to-llvm{{enable-amx={0} enable-x86vector={1} "
+                                   "enable-arm-sve={2} enable-arm-neon={3}}",
+                                   holdsOps(module, {"amx."}), holdsOps(module, {"x86vector."}),
+                                   scalable, holdsOps(module, {"arm_neon."}));
+  // LLVM has no floats of fewer than 16 bits, so MLIR's runtime computes with those.
+  bool tinyFloats = holdsType(module, [](Type type) {
+    auto element = dyn_cast<FloatType>(getElementTypeOrSelf(type));
+    return element && element.getWidth() < 16;
+  });
+  return runStages(
+      module,
+      {{{}, {"convert-arith-to-apfloat"}, tinyFloats},
+       {{"async."},
+        {"async-func-to-async-runtime", "async-to-async-runtime", "async-runtime-ref-counting",
+         "convert-async-to-llvm"}},
+       {{"complex."}, {"convert-complex-to-standard"}},
+       {{"math.ipowi", "math.fpowi"}, {"convert-math-to-funcs"}},
+       {{"memref."}, {"expand-strided-metadata"}},
+       {{"affine.delinearize_index", "affine.linearize_index"}, {"affine-expand-index-ops"}},
+       {{"affine."}, {"lower-affine"}},
+       {{"arith.ceildiv", "arith.floordiv", "arith.scaling"}, {"arith-expand"}},
+       {{"scf."}, {"convert-scf-to-cf"}},
+       {{"math.clampf"}, {"math-expand-ops{ops=clampf}"}},
+       {{"math."}, {"convert-math-to-llvm"}},
+       {{"math."}, {"convert-math-to-libm"}},
+       {{"vector.", "amx.", "x86vector.", "arm_sve.", "arm_neon."}, {vectors}},
+       {{"affine."}, {"lower-affine"}},
+       {{"scf."}, {"convert-scf-to-cf"}},
+       {{}, {"convert-to-llvm", "reconcile-unrealized-casts"}}});
+}
+
+llvm::Error checkResourcesArePresent(ModuleOp module) {
+  Operation *lacking = nullptr;
+  module.walk([&](Operation *op) {
+    for (StringRef name : {"value", "values", "initial_value"})
+      if (auto data = op->getAttrOfType<DenseResourceElementsAttr>(name);
+          data && !data.getRawHandle().getBlob())
+        lacking = op;
+  });
+  if (!lacking)
+    return llvm::Error::success();
+  return makeError("the data of {0}{1} was elided when this IR was printed",
+                   lacking->getName().getStringRef(),
+                   onLine(sourcePosition(lacking->getLoc()).line));
+}
+
+llvm::Error checkLowered(ModuleOp module) {
+  Operation *left = nullptr;
+  module->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    Dialect *dialect = op->getDialect();
+    bool translates = dialect && isa<LLVMTranslationDialectInterface>(dialect) &&
+                      !isa<UnrealizedConversionCastOp>(op) &&
+                      op->getName().getStringRef() != "gpu.module";
+    if (!translates && (!left || isa<UnrealizedConversionCastOp>(left)))
+      left = op;
+  });
+  if (!left)
+    return llvm::Error::success();
+  return makeError("{0}{1} has no lowering to LLVM", left->getName().getStringRef(),
+                   onLine(sourcePosition(left->getLoc()).line));
+}
+
+} // namespace
+
+llvm::Error runPasses(ModuleOp module, ArrayRef<std::string> passes) {
+  if (passes.empty())
+    return llvm::Error::success();
+  std::unique_ptr<PassManager> manager = makePassManager(module.getContext());
+  if (llvm::Error error = addPasses(*manager, llvm::join(passes, ",")))
+    return error;
+  DiagnosticCollector collector(module.getContext());
+  if (succeeded(manager->run(module)))
+    return llvm::Error::success();
+  return firstError(collector, llvm::join(passes, ", ") + " failed");
+}
+
+bool holdsOps(ModuleOp module, ArrayRef<StringRef> prefixes) {
+  auto visit = [&](Operation *op) {
+    StringRef name = op->getName().getStringRef();
+    if (auto call = dyn_cast<LLVM::CallIntrinsicOp>(op))
+      name = call.getIntrin();
+    bool found = llvm::any_of(prefixes, [&](StringRef prefix) { return name.starts_with(prefix); });
+    return found ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return module->walk(visit).wasInterrupted();
+}
+
+bool needsAArch64(ModuleOp module) {
+  return holdsOps(module, {"arm_", "llvm.aarch64.", "vector.vscale", "llvm.intr.vscale"}) ||
+         holdsType(module, [](Type type) {
+           return isa<VectorType>(type) && cast<VectorType>(type).isScalable();
+         });
+}
+
+llvm::Expected<Lowered> lowerToLlvm(ModuleOp module, llvm::LLVMContext &context,
+                                    const Target &target, bool emulate) {
+  if (llvm::Error error = checkResourcesArePresent(module))
+    return error;
+  if (llvm::Error error = bufferize(module))
+    return error;
+  Lowered lowered;
+  SmallVector<const Emulator *> used;
+  for (const Emulator &emulator : Registered<Emulator>::all()) {
+    if (!emulate || !emulator.needed(module))
+      continue;
+    used.push_back(&emulator);
+    lowered.emulated.push_back(emulator.name);
+    if (emulator.steps)
+      if (llvm::Error error = runPasses(module, emulator.steps(target)))
+        return error;
+  }
+
+  bool scalable = needsAArch64(module);
+  if (scalable)
+    if (llvm::Error error = runPasses(module, {"tile-sme-mask-bounds"}))
+      return error;
+  for (auto lower : {lowerToLoops, lowerToLlvmDialect})
+    if (llvm::errorToBool(checkLowered(module)))
+      if (llvm::Error error = lower(module, scalable))
+        return error;
+  if (llvm::Error error = checkLowered(module))
+    return error;
+  DiagnosticCollector collector(module.getContext());
+  lowered.module = translateModuleToLLVMIR(module, context, "tilescope");
+  if (!lowered.module)
+    return firstError(collector, "the translation to LLVM IR failed");
+  for (const Emulator *emulator : used)
+    if (emulator->rewriteLlvm)
+      if (llvm::Error error = emulator->rewriteLlvm(*lowered.module))
+        return error;
+  return lowered;
+}
+
+} // namespace tilescope

@@ -1,0 +1,260 @@
+#include "core/engine/execute/Machine.h"
+
+#include "core/base/Error.h"
+#include "core/base/HostFeatures.h"
+
+#include "llvm-c/Transforms/PassBuilder.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
+
+namespace tilescope {
+namespace {
+
+constexpr const char *x86Triple = "x86_64-unknown-linux-gnu",
+                     *armTriple = "aarch64-unknown-linux-gnu";
+
+const llvm::Target *findTarget(const std::string &triple) {
+  bool own =
+      llvm::Triple(triple).getArch() == llvm::Triple(llvm::sys::getProcessTriple()).getArch();
+  own ? loadHostCodeGenerator() : loadCodeGenerators();
+  std::string ignored;
+  return llvm::TargetRegistry::lookupTarget(llvm::Triple(triple), ignored);
+}
+
+std::unique_ptr<llvm::MCSubtargetInfo> subtargetOf(const Machine &machine) {
+  const llvm::Target *target = findTarget(machine.triple);
+  return std::unique_ptr<llvm::MCSubtargetInfo>(
+      target ? target->createMCSubtargetInfo(llvm::Triple(machine.triple), machine.cpu,
+                                             machine.features)
+             : nullptr);
+}
+
+struct ErrorHandler {
+  std::string cpu;
+  std::function<void(std::string)> giveUp;
+
+  static void call(void *self, const char *text, bool) {
+    auto &handler = *static_cast<ErrorHandler *>(self);
+    llvm::StringRef message = llvm::StringRef(text).split('\n').first;
+    if (!message.consume_front("Cannot select: "))
+      return handler.giveUp(
+          formatText("LLVM cannot compile it for {0}: {1}", handler.cpu, message));
+    llvm::StringRef what = message.consume_front("intrinsic %")
+                               ? message
+                               : message.split("= ").second.split(' ').first;
+    handler.giveUp(formatText("{0} has no instruction for {1}", handler.cpu, what));
+  }
+
+  /// LLVM's own handler would end the process at an error, such as running out of tile registers.
+  static void diagnose(const llvm::DiagnosticInfo *diagnostic, void *self) {
+    if (diagnostic->getSeverity() != llvm::DS_Error)
+      return;
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    llvm::DiagnosticPrinterRawOStream printer(stream);
+    diagnostic->print(printer);
+    call(self, text.c_str(), false);
+  }
+};
+ErrorHandler errorHandler;
+
+bool holdsOddBf16(llvm::Type *type) {
+  while (type->isArrayTy())
+    type = type->getArrayElementType();
+  auto *vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
+  return vector && vector->getElementType()->isBFloatTy() && vector->getNumElements() > 1 &&
+         vector->getNumElements() % 2 == 1;
+}
+
+llvm::Value *loadAsIntegers(llvm::IRBuilder<> &builder, llvm::Type *type, llvm::Value *address) {
+  // Unless the load is volatile, LLVM folds the cast back into it.
+  if (!type->isArrayTy())
+    return builder.CreateBitCast(
+        builder.CreateAlignedLoad(type->getWithNewType(builder.getInt16Ty()), address,
+                                  llvm::Align(1), /*isVolatile=*/true),
+        type);
+  llvm::Value *rows = llvm::PoisonValue::get(type);
+  for (unsigned row = 0; row < type->getArrayNumElements(); ++row)
+    rows =
+        builder.CreateInsertValue(rows,
+                                  loadAsIntegers(builder, type->getArrayElementType(),
+                                                 builder.CreateConstGEP2_32(type, address, 0, row)),
+                                  row);
+  return rows;
+}
+
+/// For a CPU with AVX-512 BF16, LLVM 22 can fail to compile the load of an odd number of bf16.
+void replaceOddBf16Loads(llvm::Function &function) {
+  for (llvm::Instruction &value : llvm::make_early_inc_range(llvm::instructions(function)))
+    if (auto *load = llvm::dyn_cast<llvm::LoadInst>(&value);
+        load && holdsOddBf16(load->getType())) {
+      llvm::IRBuilder<> builder(load);
+      load->replaceAllUsesWith(loadAsIntegers(builder, load->getType(), load->getPointerOperand()));
+      load->eraseFromParent();
+    }
+}
+
+/// Optimizing takes time that grows with the square of a function's loops, so those of a whole
+/// model get a function each. An AMX tile cannot be passed to one.
+bool isWorthSplitting(const llvm::Module &module) {
+  constexpr size_t manyBlocks = 400;
+  return llvm::any_of(module, [](const auto &function) { return function.size() > manyBlocks; }) &&
+         !usesAmxTiles(module);
+}
+
+} // namespace
+
+void loadHostCodeGenerator() {
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  llvm::InitializeNativeTargetAsmParser();
+}
+
+void loadCodeGenerators() {
+  [[maybe_unused]] static bool loaded = [] {
+    llvm::InitializeAllTargetInfos();
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllTargetMCs();
+    llvm::InitializeAllAsmPrinters();
+    llvm::InitializeAllAsmParsers();
+    return true;
+  }();
+}
+
+Machine hostMachine() {
+  static const Machine host = [] {
+    std::vector<std::string> features;
+    for (const auto &feature : llvm::sys::getHostCPUFeatures())
+      features.push_back((feature.second ? "+" : "-") + feature.first().str());
+    // Those that are off come first, since turning one off turns off all that build on it.
+    llvm::sort(features, std::greater());
+    return Machine{llvm::sys::getProcessTriple(), llvm::sys::getHostCPUName().str(),
+                   llvm::join(features, ",")};
+  }();
+  return host;
+}
+
+llvm::Expected<Machine> machineNamed(llvm::StringRef cpu) {
+  if (cpu == Target().cpu)
+    return hostMachine();
+  for (const char *triple : {x86Triple, armTriple})
+    if (auto subtarget = subtargetOf({triple}); subtarget && subtarget->isCPUStringValid(cpu))
+      if (Machine machine{triple, cpu.str()};
+          triple == armTriple || subtargetOf(machine)->checkFeatures("+64bit"))
+        return machine;
+  return makeError("LLVM knows no x86-64 or AArch64 CPU called '{0}'", cpu);
+}
+
+Machine smeMachine() {
+  return {armTriple, "generic",
+          "+sve2,+bf16,+i8mm,+sme2,+sme-f64f64,+sme-i16i64,+sme-f16f16,+sme-b16b16"};
+}
+
+bool hostCanRun(const Machine &machine) {
+  Machine host = hostMachine();
+  if (llvm::Triple(machine.triple).getArch() != llvm::Triple(host.triple).getArch())
+    return false;
+  const llvm::StringMap<bool> &present = hostFeatures();
+  return llvm::none_of(subtargetOf(machine)->getEnabledProcessorFeatures(),
+                       [&](const auto &feature) {
+                         return present.contains(feature.Key) && !present.lookup(feature.Key);
+                       });
+}
+
+bool usesAmxTiles(const llvm::Module &module) {
+  return llvm::any_of(module,
+                      [](const auto &function) { return function.getReturnType()->isX86_AMXTy(); });
+}
+
+llvm::Expected<CodeGenerator> CodeGenerator::create(const Machine &machine, unsigned effort,
+                                                    std::function<void(std::string)> giveUp) {
+  const llvm::Target *target = findTarget(machine.triple);
+  if (!target)
+    return makeError("this LLVM cannot compile for {0}", machine.triple);
+  errorHandler = {machine.cpu, std::move(giveUp)};
+  llvm::remove_fatal_error_handler();
+  llvm::install_fatal_error_handler(ErrorHandler::call, &errorHandler);
+
+  CodeGenerator generator;
+  generator.effort = effort;
+  generator.machine.reset(target->createTargetMachine(
+      llvm::Triple(machine.triple), machine.cpu, machine.features, {}, llvm::Reloc::PIC_,
+      std::nullopt, *llvm::CodeGenOpt::getLevel(effort)));
+  return generator;
+}
+
+llvm::Error CodeGenerator::adopt(llvm::Module &module) const {
+  const llvm::Triple &triple = machine->getTargetTriple();
+  module.getContext().setDiagnosticHandlerCallBack(ErrorHandler::diagnose, &errorHandler);
+  module.setTargetTriple(triple);
+  module.setDataLayout(machine->createDataLayout());
+  std::string own = ("llvm." + llvm::Triple::getArchTypePrefix(triple.getArch()) + ".").str();
+  for (llvm::Function &function : module) {
+    if (function.isTargetIntrinsic() && !function.use_empty() &&
+        !function.getName().starts_with(own))
+      return makeError("{0} is not an instruction of {1}", function.getName(),
+                       triple.getArchName());
+    for (const char *attribute : {"target-cpu", "target-features", "tune-cpu"})
+      function.removeFnAttr(attribute);
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error CodeGenerator::runPasses(llvm::Module &module, const std::string &pipeline) const {
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMPassBuilderOptionsSetLoopVectorization(options, effort > 1);
+  // Each of these two takes longer than it saves in a single call.
+  LLVMPassBuilderOptionsSetSLPVectorization(options, effort > 2);
+  LLVMPassBuilderOptionsSetLoopUnrolling(options, effort > 2);
+  LLVMErrorRef error =
+      LLVMRunPasses(llvm::wrap(&module), pipeline.c_str(),
+                    reinterpret_cast<LLVMTargetMachineRef>(machine.get()), options);
+  LLVMDisposePassBuilderOptions(options);
+  return llvm::unwrap(error);
+}
+
+llvm::Error CodeGenerator::optimize(llvm::Module &module) const {
+  if (effort > 0 && machine->getTargetTriple().isX86() && isWorthSplitting(module)) {
+    llvm::DenseSet<llvm::Function *> whole(llvm::from_range, llvm::make_pointer_range(module));
+    // Memref descriptors go first, so that each loop sees its sizes as constants.
+    if (llvm::Error error = runPasses(
+            module, "function(sroa,instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify),"
+                    "loop-extract"))
+      return error;
+    for (llvm::Function &function : module)
+      if (!function.isDeclaration() && !whole.contains(&function)) {
+        function.removeFnAttr(llvm::Attribute::AlwaysInline);
+        function.addFnAttr(llvm::Attribute::NoInline);
+      }
+  }
+  return runPasses(module, formatText("default<O{0}>", effort));
+}
+
+void CodeGenerator::hurry() const { machine->setOptLevel(llvm::CodeGenOptLevel::None); }
+
+llvm::Expected<std::string> CodeGenerator::emit(llvm::Module &module,
+                                                llvm::CodeGenFileType type) const {
+  if (machine->getTargetTriple().isX86())
+    llvm::for_each(module, replaceOddBf16Loads);
+  llvm::SmallString<0> code;
+  llvm::raw_svector_ostream stream(code);
+  {
+    llvm::legacy::PassManager passes;
+    if (machine->addPassesToEmitFile(passes, stream, nullptr, type))
+      return makeError("LLVM cannot write code for {0}", machine->getTargetTriple().str());
+    passes.run(module);
+  }
+  return code.str().str();
+}
+
+} // namespace tilescope

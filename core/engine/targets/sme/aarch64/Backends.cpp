@@ -1,0 +1,245 @@
+// Runs a step's AArch64 machine code: under QEMU, or directly on a host with SME.
+#include "core/base/Error.h"
+#include "core/base/HostFeatures.h"
+#include "core/engine/execute/Backend.h"
+#include "core/engine/execute/CallFrame.h"
+#include "core/engine/execute/Lowering.h"
+#include "core/engine/targets/sme/aarch64/KnownAnswers.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/Program.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+#include <chrono>
+#include <fcntl.h>
+#include <set>
+#include <unistd.h>
+
+namespace tilescope::aarch64 {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double secondsSince(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+std::set<std::string> featuresOfModule(mlir::ModuleOp module) {
+  std::set<std::string> features;
+  module.walk([&](mlir::FunctionOpInterface function) {
+    for (const Need &need : featuresOf(function))
+      features.insert(need.name);
+  });
+  return features;
+}
+
+/// A step compiled for AArch64.
+struct Compiled {
+  std::string object;
+  CallFrame frame;
+  std::vector<SmeInstruction> instructions;
+  /// The lengths that it may run at, in bits.
+  std::set<uint32_t> lengths;
+  /// Whether each function that it declares returns a float.
+  llvm::StringMap<bool> declared;
+};
+
+/// Points the runner's two functions at the guest's own. A program that calls only one of them has
+/// one length throughout, as it has in the emulator.
+void bindLengthSetters(llvm::Module &module, std::set<uint32_t> &lengths) {
+  llvm::SmallVector<std::pair<llvm::Function *, const char *>> setters;
+  for (auto [name, own] : {std::pair("setArmVLBits", "tilescope_set_plain_length"),
+                           std::pair("setArmSVLBits", "tilescope_set_streaming_length")})
+    if (llvm::Function *setter = module.getFunction(name);
+        setter && setter->isDeclaration() && !setter->use_empty())
+      setters.emplace_back(setter, own);
+  for (auto [setter, own] : setters) {
+    setter->setName(setters.size() == 1 ? "tilescope_set_both_lengths" : own);
+    for (llvm::User *call : setter->users()) {
+      auto *bits = llvm::dyn_cast<llvm::ConstantInt>(call->getOperand(0));
+      for (uint32_t length = 128; length <= 2048; length *= 2)
+        if (!bits || bits->equalsInt(length))
+          lengths.insert(length);
+    }
+  }
+}
+
+llvm::Expected<Compiled> compile(const Invocation &invocation, bool forQemu) {
+  llvm::LLVMContext context;
+  llvm::Expected<Lowered> lowered =
+      lowerToLlvm(invocation.module, context, invocation.target, /*emulate=*/false);
+  if (!lowered)
+    return lowered.takeError();
+  Machine machine = smeMachine();
+  machine.features.clear();
+  for (const std::string &feature : featuresOfModule(invocation.module))
+    machine.features += (machine.features.empty() ? "+" : ",+") + feature;
+  std::set<SmeInstruction> instructions;
+  mlir::ModuleOp(invocation.module).walk([&](mlir::Operation *op) {
+    if (std::optional<SmeInstruction> instruction = instructionOf(op))
+      instructions.insert(*instruction);
+  });
+
+  llvm::Module &module = *lowered->module;
+  auto generator = CodeGenerator::create(machine, 3, invocation.giveUp);
+  if (!generator)
+    return generator.takeError();
+  if (llvm::Error error = generator->adopt(module))
+    return error;
+  llvm::Expected<CallFrame> frame = CallFrame::create(module, invocation.experiment);
+  if (!frame)
+    return frame.takeError();
+  Compiled compiled{
+      "", *frame, {instructions.begin(), instructions.end()}, {invocation.target.svlBits}};
+  bindLengthSetters(module, compiled.lengths);
+  if (forQemu)
+    clearColumnsBeforeLoads(module);
+  // The optimizer takes the length to be the same in every function, and moves code between them.
+  if (compiled.lengths.size() == 1)
+    if (llvm::Error error = generator->optimize(module))
+      return error;
+  for (const llvm::Function &function : module)
+    compiled.declared[function.getName()] = function.getReturnType()->isFloatingPointTy();
+  if (llvm::Error error =
+          generator->emit(module, llvm::CodeGenFileType::ObjectFile).moveInto(compiled.object))
+    return error;
+  return compiled;
+}
+
+llvm::Error setLength(Guest &guest, uint32_t bits) {
+  llvm::Expected<uint64_t> chosen = guest.call("tilescope_set_both_lengths", bits);
+  if (!chosen)
+    return chosen.takeError();
+  return *chosen == bits ? llvm::Error::success()
+                         : makeError("has no SME vectors of {0} bits", bits);
+}
+
+/// A guest that has passed its tests. The error completes a sentence about the machine.
+llvm::Expected<std::unique_ptr<Guest>> startGuest(const Invocation &invocation,
+                                                  const Compiled &compiled,
+                                                  std::vector<std::string> launcher) {
+  // What LLVM calls of its own accord is either maths or 128-bit integer arithmetic.
+  auto returnsFloat = [&](llvm::StringRef name) {
+    return compiled.declared.contains(name) ? compiled.declared.lookup(name)
+                                            : !name.ends_with("ti3") && !name.starts_with("__fix");
+  };
+  Guest::Options options{std::move(launcher),
+                         compiled.frame.imageSize(),
+                         uint8_t(invocation.mode.poison ? 0xff : 0),
+                         invocation.symbols,
+                         invocation.settings.sharedLibraries,
+                         returnsFloat,
+                         invocation.giveUp};
+  llvm::Expected<std::string> tests =
+      Guest::assemble(knownAnswerTests(compiled.instructions, !options.launcher.empty()), options);
+  if (!tests)
+    return tests.takeError();
+  auto guest = Guest::start({compiled.object, *tests}, options);
+  if (!guest)
+    return makeError("cannot run it: {0}", llvm::toString(guest.takeError()));
+  for (uint32_t bits : compiled.lengths) {
+    if (llvm::Error error = setLength(**guest, bits))
+      return error;
+    if (llvm::Error error = checkKnownAnswers(**guest, compiled.instructions, bits / 8))
+      return error;
+  }
+  if (llvm::Error error = setLength(**guest, invocation.target.svlBits))
+    return error;
+  return guest;
+}
+
+Execution call(const Invocation &invocation, const CallFrame &frame, Guest &guest,
+               Execution execution) {
+  auto insist = [](llvm::Error error) {
+    if (error)
+      stopExecution(llvm::toString(std::move(error)));
+  };
+  invocation.starting(execution);
+  uint8_t *image = guest.allocate(frame.imageSize());
+  auto address = reinterpret_cast<uint64_t>(image);
+  frame.write(image, address);
+  auto timedCall = [&] {
+    insist(guest.call(callSymbol, address).takeError());
+    execution.seconds =
+        execution.calls++ ? std::min(execution.seconds, guest.seconds()) : guest.seconds();
+  };
+  insist(guest.call(startSymbol).takeError());
+  timedCall();
+  insist(frame.read(
+      address, [&](uint64_t at, size_t size) { return guest.bytesAt(at, size); }, execution));
+  // The first call's blocks stay, so the others need as much room again.
+  if (invocation.mode.bench && execution.native() && guest.isHeapMostlyFree()) {
+    std::fflush(stdout);
+    dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+    constexpr double budgetSeconds = 0.3, longCallSeconds = 2;
+    Clock::time_point start = Clock::now();
+    while (execution.seconds < longCallSeconds &&
+           (execution.calls < 4 || secondsSince(start) < budgetSeconds))
+      guest.withScratchHeap(timedCall);
+  }
+  insist(guest.call(stopSymbol).takeError());
+  return execution;
+}
+
+llvm::Expected<Execution> runUnderQemu(const Invocation &invocation) {
+  Clock::time_point start = Clock::now();
+  std::vector<std::string> names = {"qemu-aarch64", "qemu-aarch64-static", "qemu-execve-aarch64"};
+  if (const char *chosen = std::getenv("TILESCOPE_QEMU"))
+    names = {chosen};
+  std::vector<std::string> programs, problems;
+  for (const std::string &name : names)
+    if (auto path = llvm::sys::findProgramByName(name); path && llvm::sys::fs::can_execute(*path))
+      programs.push_back(*path);
+  if (programs.empty())
+    return makeError("there is no {0}; install qemu-user, or name a QEMU in TILESCOPE_QEMU",
+                     names[0]);
+  llvm::Expected<Compiled> compiled = compile(invocation, /*forQemu=*/true);
+  if (!compiled)
+    return compiled.takeError();
+  for (const std::string &program : programs) {
+    auto guest = startGuest(invocation, *compiled, {program, "-cpu", "max"});
+    if (guest)
+      return call(invocation, compiled->frame, **guest,
+                  {.backend = "qemu", .machine = program, .compileSeconds = secondsSince(start)});
+    problems.push_back(program + " " + llvm::toString(guest.takeError()));
+  }
+  return makeError("{0}. TILESCOPE_QEMU names another QEMU", llvm::join(problems, "; "));
+}
+
+bool hostHas(const std::string &feature) { return hostFeatures().lookup(feature); }
+
+/// Earlier steps are left to the emulator, since finishing them would take the passes under test.
+bool isMachineCodeForHost(mlir::ModuleOp module, const ExecutionSettings &) {
+  return hostHas("sme") && needsAArch64(module) &&
+         !holdsOps(module, {"func.", "vector.", "memref.", "arith."}) &&
+         llvm::all_of(featuresOfModule(module), hostHas);
+}
+
+llvm::Expected<Execution> runNatively(const Invocation &invocation) {
+  if (!hostHas("sme") || !needsAArch64(invocation.module))
+    return executeOnHost(invocation, /*emulate=*/false);
+  Clock::time_point start = Clock::now();
+  mlir::OwningOpRef<mlir::ModuleOp> untouched = mlir::ModuleOp(invocation.module).clone();
+  llvm::Expected<Compiled> compiled = compile(invocation, /*forQemu=*/false);
+  if (!compiled)
+    return compiled.takeError();
+  auto guest = startGuest(invocation, *compiled, {});
+  if (guest)
+    return call(
+        invocation, compiled->frame, **guest,
+        {.backend = "native", .machine = hostMachine().cpu, .compileSeconds = secondsSince(start)});
+  std::string problem = llvm::toString(guest.takeError());
+  if (invocation.settings.backend == "native")
+    return makeError("this host {0}", problem);
+  Invocation emulated = invocation;
+  emulated.module = *untouched;
+  return executeOnHost(emulated);
+}
+
+Registered<Backend> qemu({"qemu", nullptr, runUnderQemu});
+Registered<Backend> native({"native", isMachineCodeForHost, runNatively});
+
+} // namespace
+} // namespace tilescope::aarch64

@@ -1,0 +1,43 @@
+#include "core/engine/targets/xegpu/Basis.h"
+
+namespace tilescope {
+
+using mlir::Operation;
+
+static std::vector<Operation *> opsOf(Operation *root) {
+  std::vector<Operation *> ops;
+  root->walk([&](Operation *op) { ops.push_back(op); });
+  return ops;
+}
+
+static bool alike(Operation *a, Operation *b) {
+  return a->getName().getStringRef() == b->getName().getStringRef() &&
+         a->getNumOperands() == b->getNumOperands();
+}
+
+Basis::Basis(mlir::ModuleOp shown, const StepRef &step, const Program &program) : module(shown) {
+  if (step.index == 0 || !step.children.empty())
+    return;
+  const PassSpec &last = program.passes[step.index - 1];
+  if (last.name != "xegpu-propagate-layout" && last.name != "tile-xegpu-propagate")
+    return;
+  pass = &last;
+  if (!program.replayable)
+    return;
+  shown.getContext()->getDialectRegistry().appendTo(registry);
+  replay = llvm::expectedToOptional(Replay::load(registry, program)).value_or(nullptr);
+  std::optional<mlir::ModuleOp> before =
+      replay ? llvm::expectedToOptional(replay->viewAt(step.index - 1)) : std::nullopt;
+  if (!before || !llvm::equal(opsOf(*before), opsOf(shown), alike))
+    return;
+  module = *before;
+  for (auto [a, b] : llvm::zip(opsOf(module), opsOf(shown))) {
+    toShown.map(a, b);
+    toShown.map(a->getResults(), b->getResults());
+    for (auto [region, twin] : llvm::zip(a->getRegions(), b->getRegions()))
+      for (auto [block, other] : llvm::zip(region, twin))
+        toShown.map(block.getArguments(), other.getArguments());
+  }
+}
+
+} // namespace tilescope

@@ -1,0 +1,236 @@
+#include "core/protocol/TraceFile.h"
+
+#include "core/base/Error.h"
+#include "core/base/Installation.h"
+#include "core/protocol/TraceJson.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Compression.h"
+#include "llvm/Support/Endian.h"
+#include "llvm/Support/xxhash.h"
+#include "llvm/TargetParser/Host.h"
+
+#include <map>
+
+namespace tilescope {
+namespace {
+
+namespace endian = llvm::support::endian;
+
+constexpr llvm::StringLiteral fileMagic = "\x89TILESCOPE TRACE\r\n\x1a\n", recordMagic = "\x89"
+                                                                                         "REC";
+/// The magic, then four 64-bit numbers: a checksum of the rest of the record, and the sizes of the
+/// JSON, of the text and of the compressed text.
+constexpr size_t recordHeadSize = recordMagic.size() + 4 * sizeof(uint64_t);
+constexpr uint64_t textSizeLimit = uint64_t{4} << 30;
+constexpr int compressionLevel = 1;
+
+void appendNumber(std::string &out, uint64_t number) {
+  out.resize(out.size() + sizeof number);
+  endian::write64le(&out[out.size() - sizeof number], number);
+}
+
+void appendRecord(std::string &out, llvm::json::Object fields, llvm::StringRef text = {}) {
+  llvm::SmallVector<uint8_t, 0> packed;
+  if (!text.empty())
+    llvm::compression::zstd::compress(llvm::arrayRefFromStringRef(text), packed, compressionLevel);
+  std::string json = formatText("{0}", llvm::json::Value(std::move(fields))), checked;
+  for (size_t size : {json.size(), text.size(), packed.size()})
+    appendNumber(checked, size);
+  (checked += json) += llvm::toStringRef(packed);
+  out += recordMagic;
+  appendNumber(out, llvm::xxh3_64bits(checked));
+  out += checked;
+}
+
+struct Record {
+  llvm::json::Object fields;
+  llvm::StringRef packed;
+  uint64_t textSize = 0;
+
+  std::string text() const {
+    std::string text(textSize, '\0');
+    size_t size = textSize;
+    if (size &&
+        llvm::errorToBool(llvm::compression::zstd::decompress(
+            llvm::arrayRefFromStringRef(packed), reinterpret_cast<uint8_t *>(text.data()), size)))
+      return "// This step's text is damaged.\n";
+    text.resize(size);
+    return text;
+  }
+};
+
+/// Takes the next whole record from `rest`, passing over damage.
+std::optional<Record> takeRecord(llvm::StringRef &rest) {
+  for (; (rest = rest.substr(rest.find(recordMagic))).size() >= recordHeadSize;
+       rest = rest.drop_front()) {
+    auto number = [&](size_t index) {
+      return endian::read64le(rest.data() + recordMagic.size() + 8 * index);
+    };
+    uint64_t jsonSize = number(1), textSize = number(2), packedSize = number(3);
+    llvm::StringRef content = rest.drop_front(recordHeadSize);
+    // zstd cannot shrink a block by more than this.
+    if (jsonSize > content.size() || packedSize > content.size() - jsonSize ||
+        textSize > textSizeLimit || textSize > packedSize * 40'000)
+      continue;
+    size_t end = recordHeadSize + jsonSize + packedSize;
+    if (llvm::xxh3_64bits(rest.slice(recordMagic.size() + 8, end)) != number(0))
+      continue;
+    std::optional<llvm::json::Object> fields = parseStoredObject(content.take_front(jsonSize));
+    if (!fields)
+      continue;
+    rest = rest.drop_front(end);
+    return Record{std::move(*fields), content.substr(jsonSize, packedSize), textSize};
+  }
+  return std::nullopt;
+}
+
+/// Passes give the same IR again only in the same build and on the same kind of CPU.
+std::string maker() {
+  return formatText("{0} on {1}", buildIdentity(), llvm::sys::getHostCPUName());
+}
+
+std::string listRanges(const std::vector<size_t> &indices) {
+  std::vector<std::string> ranges;
+  for (size_t first = 0, last = 0; first < indices.size(); first = ++last) {
+    while (last + 1 < indices.size() && indices[last + 1] == indices[last] + 1)
+      ++last;
+    ranges.push_back(first == last ? formatText("{0}", indices[first])
+                                   : formatText("{0} to {1}", indices[first], indices[last]));
+  }
+  return llvm::join(ranges, ", ");
+}
+
+class Reader {
+public:
+  explicit Reader(std::shared_ptr<const llvm::MemoryBuffer> file) : file(std::move(file)) {}
+
+  llvm::Expected<Trace> read(llvm::StringRef records) {
+    while (std::optional<Record> record = takeRecord(records)) {
+      llvm::StringRef kind = record->fields.getString("record").value_or("");
+      if (kind == "program")
+        readProgram(*record);
+      else if (kind == "step")
+        readStep(*record);
+    }
+    if (!hasProgram && found.empty())
+      return makeError("{0} is a damaged trace: none of its steps is whole",
+                       file->getBufferIdentifier());
+    if (!hasProgram) {
+      trace.program.replayable = false;
+      trace.choice.notes.emplace_back(
+          "the trace is damaged: its source and its pipeline are missing");
+    }
+    fillGaps();
+    return std::move(trace);
+  }
+
+private:
+  void readProgram(const Record &record) {
+    readProgramFields(record.fields, trace);
+    trace.program.source.bytes = record.text();
+    trace.program.replayable &= record.fields.getString("maker") == maker();
+    hasProgram = true;
+  }
+
+  void readStep(const Record &record) {
+    int64_t index = record.fields.getInteger("index").value_or(-1);
+    if (index < 0 || index > 1'000'000)
+      return;
+    Step step = readStepFields(record.fields);
+    if (std::optional<int64_t> same = record.fields.getInteger("text_of")) {
+      if (*same == index)
+        step.ir = std::make_shared<Snapshot>(
+            [file = file, record = Record{{}, record.packed, record.textSize}] {
+              return record.text();
+            });
+      else if (auto original = found.find(*same); original != found.end())
+        step.ir = original->second.ir;
+      if (!step.ir)
+        return;
+    }
+    found[index] = std::move(step);
+  }
+
+  void fillGaps() {
+    std::vector<PassSpec> &passes = trace.program.passes;
+    size_t count = hasProgram ? passes.size() + 1 : found.rbegin()->first + 1;
+    passes.resize(count - 1, {{}, "unknown pass"});
+    std::vector<size_t> missing;
+    for (size_t index = 0; index < count; ++index) {
+      if (auto step = found.find(index); step != found.end()) {
+        trace.steps.push_back(std::move(step->second));
+        if (!hasProgram && index > 0)
+          passes[index - 1].name = trace.steps.back().name;
+        continue;
+      }
+      missing.push_back(index);
+      trace.steps.push_back({index ? passes[index - 1].name : "input", StepStatus::Skipped});
+      trace.steps.back().diagnostics.push_back(
+          {Severity::Warning, "this step is missing from the trace file"});
+    }
+    if (!missing.empty())
+      trace.choice.notes.push_back(
+          formatText("the trace is damaged or cut short: {0} {1} {2} missing",
+                     missing.size() == 1 ? "step" : "steps", listRanges(missing),
+                     missing.size() == 1 ? "is" : "are"));
+  }
+
+  std::shared_ptr<const llvm::MemoryBuffer> file;
+  Trace trace;
+  std::map<size_t, Step> found;
+  bool hasProgram = false;
+};
+
+} // namespace
+
+bool isTraceFile(llvm::StringRef bytes) {
+  return bytes.size() > 1 && fileMagic.starts_with(bytes.take_front(10));
+}
+
+void TraceWriter::addStep(const Trace &trace) {
+  size_t index = written++, original = index;
+  const Step &step = trace.steps[index];
+  llvm::json::Object fields = stepFields(step);
+  fields["record"] = "step";
+  fields["index"] = index;
+  if (!step.ir)
+    return appendRecord(stepRecords, std::move(fields));
+  while (original > 0 && trace.steps[original - 1].ir == step.ir)
+    --original;
+  fields["text_of"] = original;
+  appendRecord(stepRecords, std::move(fields), original == index ? step.ir->text() : "");
+}
+
+void TraceWriter::addEndedSteps(const Trace &trace) {
+  // The last step may still gain diagnostics.
+  while (written + 1 < trace.steps.size() && trace.steps[written + 1].ir)
+    addStep(trace);
+}
+
+std::string TraceWriter::finish(const Trace &trace) {
+  while (written < trace.steps.size())
+    addStep(trace);
+  std::string bytes = fileMagic.str();
+  appendNumber(bytes, traceFormatVersion);
+  llvm::json::Object fields = programFields(trace);
+  fields["record"] = "program";
+  fields["maker"] = maker();
+  appendRecord(bytes, std::move(fields), trace.program.source.bytes);
+  return bytes + stepRecords;
+}
+
+llvm::Expected<Trace> readTrace(const std::shared_ptr<const llvm::MemoryBuffer> &file) {
+  llvm::StringRef rest = file->getBuffer(), name = file->getBufferIdentifier();
+  if (!rest.consume_front(fileMagic) || rest.size() < sizeof(uint64_t))
+    return makeError("{0} is a damaged trace: its first bytes are cut off or altered", name);
+  uint64_t version = endian::read64le(rest.data());
+  if (version != traceFormatVersion)
+    return makeError(
+        "{0} has trace format {1}, and this Tilescope reads format {2}. It is from a newer "
+        "Tilescope, or damaged",
+        name, version, traceFormatVersion);
+  return Reader(file).read(rest.drop_front(sizeof version));
+}
+
+} // namespace tilescope

@@ -1,0 +1,151 @@
+#include "core/session/queries/ReportGatherer.h"
+
+#include "core/numerics/CheckReport.h"
+#include "core/protocol/requests/CatalogRequest.h"
+#include "core/protocol/requests/ConflictsRequest.h"
+#include "core/text/Lexer.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/Regex.h"
+
+namespace tilescope {
+
+template <class Request, class Take>
+void ReportGatherer::queue(uint32_t step, const char *subject, Request request, Take take) {
+  pending.emplace_back([=, this] {
+    const auto &reply = [&]() -> decltype(auto) {
+      if constexpr (std::is_same_v<Request, FigureRequest>)
+        return finder.ask(run, request);
+      else
+        return run.ask(request);
+    }();
+    if (reply.answer())
+      take(*reply.answer(), gathered.steps[step]);
+    else if (reply.done())
+      gathered.steps[step].gaps.push_back(formatText("No {0}: {1}", subject, reply.problem()));
+    return reply.done();
+  });
+}
+
+using Facts = Report::StepFacts;
+
+void ReportGatherer::queueReasons(uint32_t step) {
+  const Trace &trace = run.trace();
+  const Step &traced = trace.steps[step];
+  bool replayable = step > 0 && trace.program.replayable;
+  if (traced.broke() && replayable)
+    queue(step, "explanation", FaultRequest::about(trace, step),
+          [](const FaultRequest::Answer &fault, Facts &facts) { facts.fault = fault.explanation; });
+  if (replayable && (traced.status == StepStatus::Ok || traced.status == StepStatus::Failed))
+    queue(step, "reasons", WhyRequest{step}, [step](WhyRequest::Answer ops, Facts &facts) {
+      for (TriedOp &op : ops)
+        llvm::erase_if(op.attempts, [&](const Attempt &attempt) {
+          return attempt.reason.empty() || !llvm::is_contained(attempt.steps, step);
+        });
+      llvm::erase_if(ops, [](const TriedOp &op) { return op.attempts.empty(); });
+      facts.reasons = std::move(ops);
+    });
+}
+
+void ReportGatherer::queueLayouts(uint32_t step) {
+  const Step &traced = run.trace().steps[step];
+  if (!traced.ir || (step > 0 && (traced.status != StepStatus::Ok || !traced.changed)))
+    return;
+  queue(step, "layouts", FigureRequest{{step}},
+        [](const std::vector<Figure> &figures, Facts &facts) { facts.figures = figures; });
+  if (traced.ir->text().contains("xegpu."))
+    queue(step, "conflicts", ConflictsRequest{{{step}}},
+          [](const ConflictsAtStep &at, Facts &facts) { facts.conflicts = at.found; });
+}
+
+/// What the verdicts depend on, for a reader who did not see it chosen.
+static std::string describeSettings(const CheckRequest &check) {
+  const ExecutionSettings &settings = check.settings;
+  std::vector<std::string> parts;
+  auto add = [&](llvm::StringRef name, const std::string &value) {
+    if (!value.empty())
+      parts.push_back(formatText("{0} {1}", name, value));
+  };
+  auto figure = [](std::optional<double> value) {
+    return value ? formatText("{0}", llvm::format("%g", *value)) : "";
+  };
+  std::vector<std::string> inputs = settings.inputs;
+  std::ranges::replace(inputs, "", "random");
+  add("entry", settings.entry);
+  add("inputs", llvm::join(inputs, ", "));
+  add("seed", std::to_string(settings.seed));
+  add("relative tolerance", figure(check.tolerance.relative));
+  add("absolute tolerance", figure(check.tolerance.absolute));
+  add("back end", settings.backend);
+  add("vector lengths", formatText("{0}", llvm::iterator_range(check.lengths)));
+  add("grid", settings.grid);
+  add("block", settings.block);
+  add("libraries", llvm::join(settings.sharedLibraries, ", "));
+  return formatText("Checked with {0}.", llvm::join(parts, "; "));
+}
+
+ReportGatherer::ReportGatherer(Run &run, std::optional<CheckRequest> check,
+                               std::string whyUnchecked)
+    : run(run) {
+  const Trace &trace = run.trace();
+  gathered.steps.resize(trace.steps.size());
+  if (trace.steps.empty())
+    return;
+  queue(0, "descriptions", CatalogRequest{}, [this, &trace](const auto &passes, auto &) {
+    for (auto [step, facts] : llvm::drop_begin(llvm::zip(trace.steps, gathered.steps)))
+      if (auto found = std::ranges::find(passes, step.name, &PassEntry::name);
+          found != passes.end())
+        facts.description = found->description;
+  });
+  for (uint32_t step = 0; step < trace.steps.size(); ++step)
+    queueLayouts(step);
+  // The worker's one recording up to the last step also answers for the earlier ones.
+  for (uint32_t step = trace.steps.size(); step-- > 0;)
+    queueReasons(step);
+  if (!check) {
+    gathered.conclusion = {std::move(whyUnchecked)};
+    return;
+  }
+  check->through = trace.lastGoodStep();
+  pending.emplace_back([this, &trace, request = *check] {
+    const Reply<CheckRequest::Answer> &reply = this->run.ask(request);
+    if (!reply.done())
+      return false;
+    CheckReport checked(reply.answers, trace, /*complete=*/true);
+    for (auto [verdict, facts] : llvm::zip(checked.steps, gathered.steps))
+      facts.verdict = verdict;
+    // A check that stopped may have tried only some functions, so it vouches for nothing.
+    if (reply.succeeded() || checked.firstWrong)
+      gathered.conclusion = checked.conclusion(trace);
+    if (!reply.succeeded())
+      gathered.conclusion.push_back("The check stopped: " + reply.problem());
+    for (const std::string &note : checked.notes)
+      gathered.conclusion.push_back(formatText("Note: {0}.", llvm::StringRef(note).rtrim('.')));
+    gathered.conclusion.push_back(describeSettings(request));
+    return true;
+  });
+}
+
+bool ReportGatherer::advance() {
+  while (!pending.empty() && pending.front()())
+    pending.pop_front();
+  return pending.empty();
+}
+
+bool mayReachOutside(const Trace &trace) {
+  if (!trace.program.replayable || trace.steps.empty() || !trace.steps.front().ir)
+    return true;
+  const Snapshot &input = *trace.steps.front().ir;
+  llvm::Regex printer(
+      R"(^ *func\.func private @(print[A-Z][A-Za-z0-9]*|rtclock|setArmS?VLBits)\()");
+  for (uint32_t number = 1; number <= input.lineCount(); ++number) {
+    llvm::StringRef line = input.line(number), op = opNameOn(line);
+    if (op.starts_with("llvm.") || line.contains("library_call") ||
+        (op == "func.func" && !line.ends_with("{") && !printer.match(line)))
+      return true;
+  }
+  return false;
+}
+
+} // namespace tilescope

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/model/Report.h"
+#include "core/protocol/requests/ExecuteRequest.h"
+#include "core/session/queries/FigureFinder.h"
+
+#include <deque>
+
+namespace tilescope {
+
+/// Asks a run for all that its report holds, a request at a time and without waiting.
+class ReportGatherer {
+public:
+  /// The run must have finished tracing, and outlive this. Without `check`, no code is run and
+  /// `whyUnchecked` stands in the place of the verdicts.
+  ReportGatherer(Run &run, std::optional<CheckRequest> check, std::string whyUnchecked);
+
+  /// Call it after each poll. Returns whether the report is complete.
+  bool advance();
+  const Report &report() const { return gathered; }
+
+private:
+  /// Queues `request`, whose answer goes to `take` and whose failure becomes a gap of `step`.
+  template <class Request, class Take>
+  void queue(uint32_t step, const char *subject, Request request, Take take);
+  void queueReasons(uint32_t step);
+  void queueLayouts(uint32_t step);
+
+  Run &run;
+  Report gathered;
+  FigureFinder finder;
+  /// Each returns whether it is done.
+  std::deque<std::function<bool()>> pending;
+};
+
+/// Whether running the steps could do more than compute and print: the input declares a foreign
+/// function or holds low-level ops, or the steps were made elsewhere.
+bool mayReachOutside(const Trace &trace);
+
+} // namespace tilescope

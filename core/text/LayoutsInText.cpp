@@ -1,0 +1,83 @@
+#include "core/text/LayoutsInText.h"
+
+#include "core/model/Layout.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace tilescope {
+namespace {
+
+using Aliases = llvm::StringMap<std::string>;
+
+constexpr size_t longestAttribute = 4096;
+
+llvm::StringRef nameAt(llvm::StringRef text) {
+  return text.take_front(
+      1 + text.drop_front()
+              .take_while([](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; })
+              .size());
+}
+
+std::string expanded(llvm::StringRef text, const Aliases &aliases) {
+  std::string result;
+  for (size_t at; (at = text.find_first_of("#!")) != llvm::StringRef::npos;) {
+    llvm::StringRef name = nameAt(text.drop_front(at));
+    auto alias = aliases.find(name);
+    result += text.take_front(at);
+    result += alias == aliases.end() ? name : alias->second;
+    text = text.drop_front(at + name.size());
+  }
+  return result + text.str();
+}
+
+/// The front of `text`, up to the `>` that closes its first `<`.
+llvm::StringRef bracketed(llvm::StringRef text) {
+  int depth = 0;
+  for (auto [index, c] : llvm::enumerate(text))
+    if (depth += (c == '<') - (c == '>'); c == '>' && depth == 0)
+      return text.take_front(index + 1);
+  return {};
+}
+
+/// The sizes of the last type such as `vector<8x16xf16>` in `text`.
+Indices lastShapeIn(llvm::StringRef text) {
+  for (size_t open = text.size(); (open = text.rfind('<', open)) != llvm::StringRef::npos;) {
+    llvm::StringRef sizes =
+        text.drop_front(open + 1).take_while([](char c) { return llvm::isDigit(c) || c == 'x'; });
+    if (sizes.consume_back("x") && !text.take_front(open).ends_with("memref"))
+      return parseIndices(sizes).value_or(Indices());
+  }
+  return {};
+}
+
+std::optional<TypedFigureRequest> layoutOn(llvm::StringRef line) {
+  size_t start = std::min(line.find("#xegpu.layout<"), line.find("#xegpu.slice<"));
+  if (start == llvm::StringRef::npos)
+    return std::nullopt;
+  // An attribute within a type follows its shape; one in an op's dictionary describes the result.
+  llvm::StringRef before = line.take_front(start);
+  Indices shape = lastShapeIn(before.rtrim().ends_with(",") ? before : line);
+  if (shape.empty())
+    return std::nullopt;
+  return TypedFigureRequest{bracketed(line.drop_front(start)).str(), shape};
+}
+
+} // namespace
+
+std::optional<TypedFigureRequest> layoutInText(const Snapshot &text, uint32_t line) {
+  Aliases aliases;
+  for (uint32_t number = 1; number <= (line ? line : text.lineCount()); ++number) {
+    llvm::StringRef each = text.line(number).trim();
+    if (each.starts_with("#") || each.starts_with("!")) {
+      aliases[nameAt(each)] =
+          expanded(each.split('=').second.trim(), aliases).substr(0, longestAttribute);
+    } else if ((!line || number == line) && !each.starts_with("//")) {
+      if (std::optional<TypedFigureRequest> found = layoutOn(expanded(each, aliases)))
+        return found;
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace tilescope

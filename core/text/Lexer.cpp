@@ -1,0 +1,165 @@
+#include "core/text/Lexer.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace tilescope {
+namespace {
+
+bool inWord(char c) {
+  return llvm::isAlnum(c) || c == '_' || c == '.' || c == '$' || !llvm::isASCII(c);
+}
+
+bool isTypeName(llvm::StringRef word) {
+  word = word.ltrim("0123456789x");
+  if (llvm::is_contained({"tensor", "memref", "vector", "complex", "tuple", "index", "none", "ptr",
+                          "float", "double", "half", "bfloat", "void"},
+                         word))
+    return true;
+  for (llvm::StringRef prefix : {"i", "si", "ui", "f", "bf", "tf"})
+    if (word.starts_with(prefix) && word.size() > prefix.size() &&
+        llvm::isDigit(word[prefix.size()]))
+      return !word.contains('_') && !word.contains('.');
+  return false;
+}
+
+class Lexer {
+public:
+  Lexer(llvm::StringRef line, Language language) : rest(line), language(language) {}
+
+  std::optional<Token> next() {
+    rest = rest.ltrim();
+    if (rest.empty())
+      return std::nullopt;
+    Token token = cut();
+    rest = rest.drop_front(token.text.size());
+    advancePlace(token);
+    return token;
+  }
+
+  bool mayHoldOp() const { return place != Place::Operands; }
+
+private:
+  enum class Place : uint8_t { Start, Results, AfterResults, Operands };
+
+  void advancePlace(const Token &token) {
+    if (place == Place::Start && token.kind == TokenKind::Value)
+      place = Place::Results;
+    else if (place == Place::Results && token.text == "=")
+      place = Place::AfterResults;
+    else if (place != Place::Results ||
+             !(token.kind == TokenKind::Value || token.kind == TokenKind::Number ||
+               token.text == "," || token.text == ":"))
+      place = Place::Operands;
+  }
+
+  llvm::StringRef wordFrom(size_t start) const {
+    return rest.take_front(rest.find_if_not(inWord, start));
+  }
+
+  llvm::StringRef quotedFrom(size_t quote) const {
+    size_t end = quote + 1;
+    while (end < rest.size() && rest[end] != '"')
+      end += rest[end] == '\\' ? 2 : 1;
+    return rest.take_front(end + 1);
+  }
+
+  Token prefixed(TokenKind kind) const {
+    if (rest.drop_front().starts_with("\""))
+      return {kind, quotedFrom(1)};
+    size_t end = wordFrom(1).size();
+    if (kind == TokenKind::Value)
+      while (end + 1 < rest.size() && (rest[end] == '#' || rest[end] == '-') &&
+             llvm::isAlnum(rest[end + 1]))
+        end = wordFrom(end + 1).size();
+    return {end == 1 ? TokenKind::Punctuation : kind, rest.take_front(end)};
+  }
+
+  Token number() const {
+    llvm::StringRef text = wordFrom(0);
+    if (text.ends_with_insensitive("e") && rest.substr(text.size(), 1).find_first_of("+-") == 0)
+      text = wordFrom(text.size() + 1);
+    bool shape = text.contains('x') && !text.starts_with("0x");
+    return {shape ? TokenKind::Type : TokenKind::Number, text};
+  }
+
+  TokenKind kindOfWord(llvm::StringRef word) const {
+    if (language != Language::Mlir && place == Place::Start) {
+      if (rest.drop_front(word.size()).starts_with(":"))
+        return TokenKind::Block;
+      return word.front() == '.' ? TokenKind::Word : TokenKind::Op;
+    }
+    if (place == Place::AfterResults ||
+        (place == Place::Start &&
+         (word.contains('.') || llvm::is_contained({"module", "return", "call"}, word))))
+      return TokenKind::Op;
+    if (language == Language::Assembly)
+      return word.front() == '.' ? TokenKind::Block : TokenKind::Value;
+    return isTypeName(word) ? TokenKind::Type : TokenKind::Word;
+  }
+
+  bool atComment() const {
+    return rest.starts_with("//") || (language == Language::LlvmIr && rest.front() == ';') ||
+           (language == Language::Assembly && (rest.starts_with("# ") || rest.front() == ';'));
+  }
+
+  Token cut() const {
+    if (language == Language::Plain)
+      return {TokenKind::Punctuation, rest.take_front(rest.find(' ', 1))};
+    if (atComment())
+      return {TokenKind::Comment, rest};
+    switch (rest.front()) {
+    case '%':
+      return prefixed(TokenKind::Value);
+    case '^':
+      return prefixed(TokenKind::Block);
+    case '@':
+      return prefixed(TokenKind::Symbol);
+    case '#':
+      return prefixed(language == Language::Assembly ? TokenKind::Number : TokenKind::Attribute);
+    case '!':
+      return prefixed(TokenKind::Type);
+    case '$':
+      return prefixed(TokenKind::Number);
+    case '"': {
+      llvm::StringRef text = quotedFrom(0);
+      bool generic = mayHoldOp() && rest.drop_front(text.size()).starts_with("(");
+      return {generic ? TokenKind::Op : TokenKind::String, text};
+    }
+    default:
+      if (llvm::isDigit(rest.front()))
+        return number();
+      if (inWord(rest.front()))
+        return {kindOfWord(wordFrom(0)), wordFrom(0)};
+      return {TokenKind::Punctuation, rest.take_front(rest.starts_with("->") ? 2 : 1)};
+    }
+  }
+
+  llvm::StringRef rest;
+  Language language;
+  Place place = Place::Start;
+};
+
+} // namespace
+
+llvm::SmallVector<Token, 32> lexLine(llvm::StringRef line, Language language) {
+  llvm::SmallVector<Token, 32> tokens;
+  Lexer lexer(line, language);
+  while (std::optional<Token> token = lexer.next())
+    tokens.push_back(*token);
+  return tokens;
+}
+
+llvm::StringRef opNameOn(llvm::StringRef line) {
+  Lexer lexer(line, Language::Mlir);
+  while (lexer.mayHoldOp()) {
+    std::optional<Token> token = lexer.next();
+    if (!token)
+      break;
+    if (token->kind == TokenKind::Op)
+      return token->text.trim('"');
+  }
+  return {};
+}
+
+} // namespace tilescope

@@ -1,0 +1,67 @@
+#include "core/text/LoadFailure.h"
+
+#include "core/base/Error.h"
+
+#include "llvm/Support/Regex.h"
+
+namespace tilescope {
+namespace {
+
+struct Change {
+  /// Matches the line and the message, in that order.
+  const char *expression;
+  const char *age;
+  const char *advice;
+};
+
+constexpr Change changes[] = {
+    {R"(x86\.amx\.)", "a newer", "MLIR 22 spells x86.amx.* as amx.*"},
+    {R"(apply_patterns\.x86\.|[ =]x86\.[a-z])", "a newer",
+     "MLIR 22 calls the x86 dialect x86vector"},
+    {R"(xegpu\.dpas_mx)", "a newer", "MLIR 22 has no xegpu.dpas_mx"},
+    {R"(xevm\.truncf)", "a newer", "MLIR 22 has no xevm.truncf"},
+    {R"(linalg\.(un)?pack.*memref)", "a newer", "MLIR 22 packs and unpacks tensors only"},
+    {R"(lower_unpack)", "a newer", "in MLIR 22, lower_unpack has 4 results"},
+    {R"(inner_tile_alignments)", "a newer", "MLIR 22 has no inner_tile_alignments"},
+    {R"(tensor\.(un)?pack)", "an older",
+     "tensor.pack and tensor.unpack are now linalg.pack and linalg.unpack"},
+    {R"(amx\.tile_.*vector<)", "an older", "AMX ops now take !amx.tile types, not vectors"},
+    {R"(matmul_transpose_[ab])", "an older",
+     "a transposed matmul is now a linalg.matmul with indexing_maps"},
+    {R"(vector\.(splat|(insert|extract)element))", "an older",
+     "vector.splat, insertelement and extractelement are now vector.broadcast, insert and extract"},
+    {R"(bufferization\.to_memref)", "an older",
+     "bufferization.to_memref is now bufferization.to_buffer"},
+    {R"(bytecode version)", "a newer", "its bytecode format is one that MLIR 22 cannot read"},
+};
+
+} // namespace
+
+std::string explainLoadFailure(const Diagnostic &error, llvm::StringRef nextLine) {
+  std::string subject = error.excerpt + " " + error.message;
+  if (error.position.column > error.excerpt.size())
+    subject += nextLine;
+  for (const Change &change : changes)
+    if (llvm::Regex(change.expression).match(subject))
+      return formatText("this looks like IR from {0} MLIR: {1}", change.age, change.advice);
+
+  llvm::SmallVector<llvm::StringRef> parts;
+  if (llvm::Regex("Dialect `([^']+)' not found|dialect '([^']+)' is "
+                  "unknown|[!#]\"([^\"]+)\".*unregistered dialect|"
+                  "op(eration)? '([^.']+)\\.[^']*'.*unregistered dialect")
+          .match(error.message, &parts))
+    return formatText(
+        "the dialect '{0}' is not part of MLIR 22. Load it with --load-dialect-plugin, or "
+        "step with your own tool through --opt",
+        parts[1].str() + parts[2].str() + parts[3].str() + parts[5].str());
+  if (llvm::StringRef(error.message).contains("unregistered dialect"))
+    return "it uses a dialect that is not part of MLIR 22. Try --allow-unregistered-dialect, "
+           "--load-dialect-plugin or --opt";
+  if (llvm::Regex("custom op '([^.']+\\.[^']+)' is unknown").match(error.message, &parts))
+    return formatText(
+        "MLIR 22 has no op '{0}'. If it is not misspelt, the file is from an older or a newer MLIR",
+        parts[1]);
+  return "";
+}
+
+} // namespace tilescope

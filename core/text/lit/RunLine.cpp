@@ -1,0 +1,277 @@
+#include "core/text/lit/RunLine.h"
+
+#include "core/base/Error.h"
+#include "core/text/OptCommand.h"
+#include "core/text/PipelineText.h"
+#include "core/text/lit/ShellLine.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+#include <map>
+
+namespace tilescope {
+namespace {
+
+constexpr size_t commandLengthLimit = 1 << 20, runLineLimit = 1000, nameLimit = 100;
+
+using Words = std::vector<std::string>;
+
+struct Directive {
+  bool isRun;
+  std::string text;
+};
+
+/// Each `// RUN:`, `// DEFINE:` and `// REDEFINE:`, with its continuations.
+std::vector<Directive> readDirectives(llvm::StringRef source) {
+  std::vector<Directive> directives;
+  bool continued = false;
+  for (size_t at = source.find("//");
+       at != llvm::StringRef::npos && directives.size() < 10 * runLineLimit;
+       at = source.find("//", at)) {
+    llvm::StringRef line = source.slice(at, source.find_first_of("\r\n", at));
+    at += line.size();
+    line = line.ltrim("/ \t").rtrim();
+    bool isRun = line.consume_front("RUN:");
+    if (!isRun && !line.consume_front("DEFINE:") && !line.consume_front("REDEFINE:"))
+      continue;
+    if (!continued || directives.back().isRun != isRun)
+      directives.push_back({isRun, ""});
+    continued = line.consume_back("\\");
+    directives.back().text += line;
+  }
+  return directives;
+}
+
+using Definitions = std::map<std::string, std::string, std::less<>>;
+
+/// Appends `text` with its substitutions made. False where they refer to themselves, or use up the
+/// file's `budget` of bytes.
+bool substitute(llvm::StringRef text, const Definitions &definitions, std::string &out,
+                size_t &budget, int depth = 0) {
+  constexpr int depthLimit = 20;
+  for (size_t at; (at = text.find("%{")) != llvm::StringRef::npos;) {
+    llvm::StringRef name = text.substr(at, nameLimit);
+    auto found = definitions.find(name.take_front(name.find('}') + 1));
+    bool known = found != definitions.end() && !found->first.empty();
+    out += text.take_front(known ? at : at + 2);
+    text = text.drop_front(at + (known ? found->first.size() : 2));
+    if (!known)
+      continue;
+    if (depth == depthLimit || found->second.size() >= budget)
+      return false;
+    budget -= found->second.size() + 1;
+    if (!substitute(found->second, definitions, out, budget, depth + 1))
+      return false;
+  }
+  out += text;
+  return true;
+}
+
+bool isOptTool(llvm::StringRef program) {
+  llvm::StringRef name = llvm::sys::path::filename(program);
+  return name.ends_with("-opt") || name.ends_with("_opt") || name.contains("-opt-");
+}
+
+/// A command's flags with their values, and the words that belong to no flag.
+struct Arguments {
+  std::vector<std::pair<llvm::StringRef, llvm::StringRef>> flags;
+  std::vector<llvm::StringRef> files;
+
+  explicit Arguments(const Words &words) {
+    for (size_t at = 1; at < words.size(); ++at) {
+      llvm::StringRef word = words[at];
+      if (!word.starts_with("-")) {
+        files.push_back(word);
+        continue;
+      }
+      auto [flag, value] = word.ltrim('-').split('=');
+      bool takesNext = llvm::is_contained({"pass-pipeline", "p", "e", "o", "entry-function"}, flag);
+      if (takesNext && !word.contains('=') && at + 1 < words.size())
+        value = words[++at];
+      flags.emplace_back(flag, value);
+    }
+  }
+
+  /// Empty where the flag is absent.
+  llvm::StringRef valueOf(llvm::StringRef name) const {
+    auto found = llvm::find_if(flags, [&](const auto &flag) { return flag.first == name; });
+    return found == flags.end() ? "" : found->second;
+  }
+};
+
+void readOptCommand(const Arguments &arguments, RunLine &run) {
+  auto append = [&](const std::string &pass) {
+    run.pipeline += (run.pipeline.empty() ? "" : ",") + pass;
+  };
+  for (auto [flag, value] : arguments.flags) {
+    if (flag == "allow-unregistered-dialect") {
+      run.allowUnregistered = true;
+    } else if (flag == "verify-diagnostics") {
+      run.verifyDiagnostics = true;
+    } else if (flag == "split-input-file") {
+      run.splitMarker = value.empty() ? "// -----" : value;
+    } else if (flag == "pass-pipeline" || flag == "p") {
+      llvm::Expected<std::vector<PassSpec>> passes = splitPipeline(value);
+      if (!passes)
+        run.problem = llvm::toString(passes.takeError());
+      else if (!passes->empty())
+        append(passListText(*passes));
+    } else if (!isToolFlag(flag)) {
+      append(PassSpec{{}, flag.str(), value.trim().str()}.text());
+    }
+  }
+}
+
+/// Quotes each path that starts with `%p` or `%S`, since the folder's name may hold spaces.
+std::string withFolder(llvm::StringRef pipeline, llvm::StringRef folder) {
+  std::string result;
+  for (size_t at;
+       (at = pipeline.find('%')) != llvm::StringRef::npos && result.size() < commandLengthLimit;) {
+    llvm::StringRef path = pipeline.substr(at);
+    bool relative = path.starts_with("%p/") || path.starts_with("%S/");
+    path = path.take_front(relative ? path.find_first_of(" ,}") : 1);
+    result += pipeline.take_front(at);
+    result += relative ? formatText("\"{0}{1}\"", folder, path.drop_front(2)) : "%";
+    pipeline = pipeline.drop_front(at + path.size());
+  }
+  return result + pipeline.str();
+}
+
+/// Follows the file's IR from command to command, through pipes and temporary files. Each way that
+/// it takes through opt tools is one `RunLine`.
+class FlowReader {
+public:
+  void read(llvm::StringRef line) {
+    std::optional<Flow> previous;
+    for (const ShellCommand &command : splitShellLine(line)) {
+      if (full())
+        return;
+      Arguments arguments(command.words);
+      previous = follow(command, arguments, inputOf(command, arguments, previous));
+      for (llvm::StringRef path : {llvm::StringRef(command.output), arguments.valueOf("o")})
+        if (previous && !path.empty() && path != "-")
+          written[path.str()] = *previous;
+        else
+          written.erase(path.str());
+    }
+  }
+
+  bool full() const { return runs.size() >= runLineLimit || copiedBytes > commandLengthLimit; }
+
+  std::vector<RunLine> runs;
+
+private:
+  /// What a pipe or a file holds.
+  struct Flow {
+    /// Absent while it is the file itself.
+    std::optional<size_t> run;
+    /// How much of that run's pipeline it has been through.
+    size_t pipelineLength = 0;
+    /// A program that has changed it in a way that cannot be followed, or empty.
+    std::string changedBy;
+  };
+
+  std::optional<Flow> inputOf(const ShellCommand &command, const Arguments &arguments,
+                              const std::optional<Flow> &previous) const {
+    std::vector<llvm::StringRef> paths = arguments.files;
+    paths.emplace_back(command.input);
+    for (llvm::StringRef path : paths) {
+      if (path == "%s")
+        return Flow();
+      if (auto found = written.find(path); found != written.end())
+        return found->second;
+    }
+    return command.piped ? previous : std::nullopt;
+  }
+
+  std::optional<Flow> follow(const ShellCommand &command, const Arguments &arguments,
+                             std::optional<Flow> flow) {
+    llvm::StringRef program = command.words.front();
+    if (isOptTool(program))
+      return followOptTool(program, arguments, flow);
+    if (program.contains_insensitive("FileCheck"))
+      return std::nullopt;
+    if (program == "cat" || program == "tee")
+      return flow;
+    if (flow && !flow->run) {
+      flow->run = runs.size();
+      runs.push_back({.problem = formatText("it runs {0}, which is not an opt tool", program),
+                      .hasPasses = llvm::any_of(arguments.files, isOptTool)});
+    }
+    if ((program.contains("run") || program.contains("lli")) && !runs.empty()) {
+      RunLine &run = flow ? runs[*flow->run] : runs.back();
+      for (llvm::StringRef flag : {"e", "entry-function"})
+        if (run.entry.empty())
+          run.entry = arguments.valueOf(flag);
+    }
+    if (flow)
+      flow->changedBy = program.take_front(nameLimit);
+    return flow;
+  }
+
+  std::optional<Flow> followOptTool(llvm::StringRef program, const Arguments &arguments,
+                                    const std::optional<Flow> &flow) {
+    size_t index = flow && flow->run ? *flow->run : runs.size();
+    if (index == runs.size()) {
+      runs.emplace_back();
+    } else if (runs[index].pipeline.size() != flow->pipelineLength) {
+      // Another command has gone on from the same output already.
+      RunLine branch = runs[index];
+      copiedBytes += branch.pipeline.size() + branch.problem.size();
+      branch.pipeline.resize(flow->pipelineLength);
+      branch.entry.clear();
+      index = runs.size();
+      runs.push_back(std::move(branch));
+    }
+    RunLine &run = runs[index];
+    size_t lengthBefore = run.pipeline.size();
+    readOptCommand(arguments, run);
+    bool addsPasses = run.pipeline.size() > lengthBefore;
+    if (!flow && !addsPasses) {
+      runs.pop_back();
+      return std::nullopt;
+    }
+    if (!flow)
+      run.problem = formatText("its {0} does not read this file, which lit calls %s", program);
+    else if (!flow->changedBy.empty() && addsPasses)
+      run.problem = formatText("the IR goes through {0} on its way", flow->changedBy);
+    run.hasPasses = true;
+    return Flow{index, run.pipeline.size(), flow ? flow->changedBy : ""};
+  }
+
+  std::map<std::string, Flow, std::less<>> written;
+  size_t copiedBytes = 0;
+};
+
+} // namespace
+
+std::vector<RunLine> readRunLines(llvm::StringRef source, llvm::StringRef folder) {
+  FlowReader reader;
+  Definitions definitions;
+  size_t budget = commandLengthLimit;
+  for (Directive &directive : readDirectives(source)) {
+    if (!directive.isRun) {
+      auto [name, value] = llvm::StringRef(directive.text).split('=');
+      definitions[name.trim().str()] = value.trim();
+    } else if (std::string line; substitute(directive.text, definitions, line, budget)) {
+      reader.read(line);
+    } else {
+      reader.runs.push_back({.problem = "its substitutions never end", .hasPasses = true});
+      break;
+    }
+    if (reader.full())
+      break;
+  }
+  std::vector<RunLine> runs = std::move(reader.runs);
+  for (RunLine &run : runs)
+    if (run.pipeline.empty())
+      run.pipeline = "none";
+    else if (run.pipeline.starts_with("builtin.module(") || run.pipeline.starts_with("any("))
+      run.pipeline = "builtin.module(" + run.pipeline + ")"; // That one is not the root.
+  for (RunLine &run : runs)
+    run.pipeline = withFolder(run.pipeline, folder.empty() ? "." : folder);
+  return runs;
+}
+
+} // namespace tilescope
