@@ -4,6 +4,7 @@
 #include "core/text/OptCommand.h"
 #include "core/text/PipelineText.h"
 #include "core/text/lit/ShellLine.h"
+#include "core/text/logs/PastedText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -250,7 +251,7 @@ std::vector<RunLine> readRunLines(llvm::StringRef source, llvm::StringRef folder
   FlowReader reader;
   Definitions definitions;
   size_t budget = commandLengthLimit;
-  for (Directive &directive : readDirectives(source)) {
+  for (Directive &directive : readDirectives(withoutTerminalCodes(source))) {
     if (!directive.isRun) {
       auto [name, value] = llvm::StringRef(directive.text).split('=');
       definitions[name.trim().str()] = value.trim();

@@ -126,7 +126,7 @@ llvm::StringRef findDumpHeader(llvm::StringRef text, const char *from) {
       from = std::find_if(hit, text.end(), [](char c) { return c == '\n' || c == '\r'; });
       continue;
     }
-    if (parseHeaderLine(withoutColoursAndReturns(line)))
+    if (parseHeaderLine(withoutTerminalCodes(line)))
       return line;
     from = line.end();
   }
@@ -193,7 +193,7 @@ llvm::StringRef DumpLog::keep(llvm::StringRef text) {
 }
 
 llvm::StringRef DumpLog::cleaned(llvm::StringRef text) {
-  return text.contains('\033') || text.contains('\r') ? keep(withoutColoursAndReturns(text)) : text;
+  return text.contains('\033') || text.contains('\r') ? keep(withoutTerminalCodes(text)) : text;
 }
 
 /// Reads a body that is not as it was printed. `text` need not last.
@@ -245,7 +245,7 @@ void DumpLog::append(std::shared_ptr<const llvm::MemoryBuffer> buffer,
   }
   if (dumps.empty() && preamble.empty()) {
     preamble = cleaned(text.take_front(header.begin() - text.begin()));
-    std::string firstLine = withoutColoursAndReturns(header);
+    std::string firstLine = withoutTerminalCodes(header);
     if (std::optional<HeaderLine> line = parseHeaderLine(firstLine); line && !line->prefix.empty())
       preamble = keep(LinePrefix(line->prefix).removeFrom(preamble));
   }

@@ -73,8 +73,7 @@ std::optional<CrashOutput> findCrashOutput(llvm::StringRef text) {
   llvm::StringRef lead = text.slice(text.take_front(opener).rfind('\n') + 1, opener);
   if (lead.contains("// "))
     return std::nullopt;
-  std::string bare =
-      LinePrefix(withoutColoursAndReturns(lead)).removeFrom(withoutColoursAndReturns(text));
+  std::string bare = LinePrefix(withoutTerminalCodes(lead)).removeFrom(withoutTerminalCodes(text));
   text = bare;
   resource = text.find("mlir_reproducer:");
   size_t start = startOfLastModule(text.take_front(resource)), closer = text.find("#-}", resource);

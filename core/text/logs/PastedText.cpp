@@ -1,6 +1,7 @@
 #include "core/text/logs/PastedText.h"
 
 #include "core/text/OpCount.h"
+#include "core/text/Scanner.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -21,14 +22,20 @@ static size_t escapeLength(llvm::StringRef text) {
   return last + (last < text.size() && llvm::isPrint(text[last]));
 }
 
-std::string withoutColoursAndReturns(llvm::StringRef text) {
+/// Whether the escape sequence that starts `text` only dresses the output: a colour, a link, or
+/// what a shell sends between programs, such as a title. Any other is a part of what was printed.
+static bool isDressing(llvm::StringRef text, bool startsLine) {
+  return !text.starts_with("\033]") || text.starts_with("\033]8;") || startsLine;
+}
+
+std::string withoutTerminalCodes(llvm::StringRef text) {
   if (!text.contains('\033') && !text.contains('\r'))
     return text.str();
   bool returnsEndLines = !text.drop_back(text.ends_with("\n")).contains('\n');
   std::string plain;
   plain.reserve(text.size());
   for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '\033')
+    if (text[at] == '\033' && isDressing(text.substr(at), plain.empty() || plain.back() == '\n'))
       at += escapeLength(text.substr(at)) - 1;
     else if (text[at] != '\r')
       plain += text[at];
@@ -36,6 +43,17 @@ std::string withoutColoursAndReturns(llvm::StringRef text) {
       plain += '\n';
   }
   return plain;
+}
+
+std::string withoutColoursAndReturns(llvm::StringRef source) {
+  bool returnsEndLines = !source.contains('\n');
+  for (llvm::StringRef rest = source; !rest.empty();) {
+    bool isCode = rest.starts_with("\033[") || rest.starts_with("\033]");
+    if (isCode || (returnsEndLines && rest.front() == '\r'))
+      return withoutTerminalCodes(source);
+    rest = rest.drop_front(std::max<size_t>(commentOrStringAt(rest).size(), 1));
+  }
+  return source.str();
 }
 
 std::string withPlainSpaces(llvm::StringRef text) {

@@ -8,7 +8,10 @@
 namespace tilescope {
 
 /// Terminal output as plain text.
-std::string withoutColoursAndReturns(llvm::StringRef text);
+std::string withoutTerminalCodes(llvm::StringRef text);
+/// The same for a text that may be valid IR, whose strings and comments can hold any byte. It stays
+/// as it is unless a code elsewhere shows that it went through a terminal.
+std::string withoutColoursAndReturns(llvm::StringRef source);
 
 std::string withPlainSpaces(llvm::StringRef text);
 std::string withoutTrailingBlanks(llvm::StringRef text);
