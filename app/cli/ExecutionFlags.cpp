@@ -17,7 +17,7 @@ void ExecutionFlags::declare(Flags &flags) {
       "A shape gives dynamic sizes: 37x23, 37x23:iota, 64:random");
   flags.option("--shared-libs", settings.sharedLibraries,
                "Libraries with functions that the program calls, separated by commas");
-  flags.option("--backend", settings.backend, "How to run: auto, native, emulated, qemu, ...");
+  flags.option("--backend", backend, "How to run: auto, native, emulated, qemu, ...");
   flags.option("--grid", settings.grid, "A bare kernel's workgroups, as X,Y,Z");
   flags.option("--block", settings.block, "A bare kernel's threads in each workgroup, as X,Y,Z");
   flags.option("--memory-limit", settings.memoryLimitMiB,
@@ -32,6 +32,7 @@ llvm::Expected<ExecutionSettings> ExecutionFlags::settingsFor(const InputFlags &
     if (!std::isfinite(figure) || figure < 0)
       return makeError("a tolerance cannot be {0}", figure);
   ExecutionSettings result = settings;
+  result.backend = BackendId::typed(backend);
   result.seed = input.seed;
   result.timeoutSeconds = input.options.timeoutSeconds;
   result.entry = run.trace().choice.entry;
@@ -81,7 +82,7 @@ llvm::json::Object toJson(const Verdict &verdict) {
                             {"reason", jsonText(explain(verdict))},
                             {"outputs", std::move(outputs)},
                             {"hazards", toJson(verdict.hazards)}};
-  result["backend"] = verdict.backend.empty() ? nullptr : llvm::json::Value(verdict.backend);
+  result["backend"] = verdict.backend ? llvm::json::Value(verdict.backend.name) : nullptr;
   if (verdict.sameIrAs)
     result["same_ir_as"] = *verdict.sameIrAs;
   return result;

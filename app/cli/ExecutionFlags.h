@@ -18,6 +18,7 @@ public:
 
 private:
   ExecutionSettings settings;
+  std::string backend;
 };
 
 llvm::json::Value toJson(llvm::ArrayRef<Hazard> hazards);

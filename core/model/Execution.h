@@ -1,6 +1,7 @@
 // What goes into one run of a program, and what comes out.
 #pragma once
 
+#include "core/model/BackendId.h"
 #include "core/model/LaunchSize.h"
 #include "core/model/Tensor.h"
 
@@ -68,8 +69,8 @@ struct ExecutionSettings {
   std::vector<std::string> inputs;
   uint64_t seed = 0;
   std::vector<std::string> sharedLibraries;
-  /// A back end's name, or empty to choose one.
-  std::string backend;
+  /// None to choose one.
+  BackendId backend;
   /// `X[,Y[,Z]]` for a bare kernel, or empty.
   std::string grid, block;
   /// 0 is no limit.
@@ -106,8 +107,7 @@ struct Execution {
   Ending ending = Ending::Finished;
   /// Why it did not finish.
   std::string problem;
-  /// `native`, `emulated`, or the name of another back end.
-  std::string backend;
+  BackendId backend;
   /// The CPU that it was compiled for, or what was imitated.
   std::string machine;
   /// The results, then the memref arguments.
@@ -121,9 +121,11 @@ struct Execution {
   double compileSeconds = 0;
   /// Whether the machine code came from the cache.
   bool cached = false;
+  /// Whether a device did the work in place of the CPU.
+  bool offloaded = false;
 
   bool finished() const { return ending == Ending::Finished; }
-  bool native() const { return backend == "native"; }
+  bool native() const { return backend == BackendId::native(); }
 };
 
 /// The entry and its data, which every step of a program is run with.

@@ -65,7 +65,7 @@ struct Verdict {
   /// How many elements and printed values are wrong.
   int64_t wrong = 0;
   std::string reason;
-  std::string backend;
+  BackendId backend;
   /// The outputs in order, then the printed text where there is any.
   std::vector<Comparison> comparisons;
   std::vector<Hazard> hazards;

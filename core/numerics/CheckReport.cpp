@@ -12,7 +12,7 @@ static void merge(std::optional<Verdict> &kept, Verdict next) {
     std::swap(*kept, next);
   std::vector<Hazard> hazards = kept ? kept->hazards : std::vector<Hazard>();
   // A step is native only where all of it that ran was.
-  if (kept && !kept->backend.empty() && kept->backend != "native")
+  if (kept && kept->backend && kept->backend != BackendId::native())
     next.backend = kept->backend;
   kept = std::move(next);
   for (const Hazard &hazard : hazards)

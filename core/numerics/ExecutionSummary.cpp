@@ -12,8 +12,8 @@ static std::string threeDigits(double value) {
 
 std::string howItRan(const Execution &execution) {
   if (execution.machine.empty())
-    return execution.backend;
-  return formatText(execution.native() ? "{0} on {1}" : "{0} ({1})", execution.backend,
+    return execution.backend.name;
+  return formatText(execution.native() ? "{0} on {1}" : "{0} ({1})", execution.backend.name,
                     execution.machine);
 }
 

@@ -1,11 +1,10 @@
 // Emulation is a lowering: before a step runs, each emulator that finds ops which the host lacks
 // turns them into portable code or into calls to its runtime. An emulator adds itself with
 //
-//     static Registered<Emulator> amx({"AMX", needsAmx, amxSteps, amxRuntime});
+//     static Registered<Emulator> amx({.name = "AMX", .needed = needsAmx, .steps = amxSteps});
 #pragma once
 
 #include "core/base/Registered.h"
-#include "core/model/LaunchSize.h"
 #include "core/model/Program.h"
 
 #include "llvm/Support/Error.h"
@@ -22,22 +21,24 @@ struct RuntimeSymbol {
   void *address;
 };
 
+/// Which of a target's instructions are emulated.
+enum class Emulation : uint8_t { None, WhatHostLacks, All };
+
 struct Emulator {
   /// What it imitates, as shown to the user.
   std::string name;
-  /// Whether `module`, at whatever level it stands, holds ops that this host cannot run natively.
-  bool (*needed)(mlir::ModuleOp module);
+  /// Emulators lower a module one after another, the lowest first.
+  int order = 0;
+  /// Whether `module`, at whatever level it stands, holds ops for it to replace.
+  bool (*needed)(mlir::ModuleOp module, Emulation emulation);
   /// Passes that replace those ops, each as `--pass-pipeline` spells it. They run after
   /// bufferization, and leave upstream dialects that lower to the host's LLVM in the plain way.
   std::vector<std::string> (*steps)(const Target &target) = nullptr;
   /// Host functions that the replacements, or the user's program, may call. They are on offer in
   /// every run. Each run has a process of its own, so they may keep their state in globals.
   std::vector<RuntimeSymbol> (*runtime)() = nullptr;
-  /// The launch size that a bare kernel's attributes or layouts call for, where they say. The
-  /// kernel runs from a host function that holds one `gpu.launch_func` of that size.
-  std::optional<LaunchSize> (*launchSize)(mlir::Operation *kernel) = nullptr;
   /// Replaces intrinsics after translation to LLVM IR, and before that is optimized.
-  llvm::Error (*rewriteLlvm)(llvm::Module &module) = nullptr;
+  llvm::Error (*rewriteLlvm)(llvm::Module &module, Emulation emulation) = nullptr;
 };
 
 /// For an emulator's runtime: tells the user of something that the hardware would get wrong or

@@ -21,7 +21,7 @@ llvm::Expected<double> secondsOn(Run &run, const char *backend) {
   // A new seed each time keeps the session from answering out of its cache.
   static uint64_t seed = 0;
   llvm::Expected<ExecuteRequest::Answer> answer = run.answerTo(ExecuteRequest{
-      .step = {last}, .settings = {.seed = ++seed, .backend = backend}, .compare = true});
+      .step = {last}, .settings = {.seed = ++seed, .backend = {backend}}, .compare = true});
   if (!answer)
     return answer.takeError();
   if (!answer->execution.finished() || !answer->reference->finished())

@@ -126,10 +126,10 @@ private:
     const Step &step = trace.steps[index];
     const Report::StepFacts &facts = report.steps[index];
     if (facts.verdict && step.status == StepStatus::Ok) {
-      std::string words = llvm::join_items(
-          "", "Results: ", wordOf(*facts.verdict),
-          facts.verdict->backend.empty() ? "" : " (" + facts.verdict->backend + ")", ". ",
-          explain(*facts.verdict));
+      std::string words =
+          llvm::join_items("", "Results: ", wordOf(*facts.verdict),
+                           facts.verdict->backend ? " (" + facts.verdict->backend.name + ")" : "",
+                           ". ", explain(*facts.verdict));
       box(toneOf(*facts.verdict), "p", words);
       for (const Hazard &hazard : facts.verdict->hazards)
         box("bad", "p", hazard.message);

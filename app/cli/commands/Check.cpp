@@ -46,7 +46,7 @@ void printStep(const Verdict &verdict, const Trace &trace) {
   std::string line = formatText("{0,3}  {1}  {2}  {3,-8}  {4}", verdict.step.index,
                                 llvm::left_justify(trace.steps[verdict.step.index].name, width),
                                 tinted(tint, formatText("{0,-7}", verdictName(verdict.kind))),
-                                verdict.backend, detail);
+                                verdict.backend.name, detail);
   llvm::outs() << llvm::StringRef(line).rtrim() << '\n';
   if (!verdict.sameIrAs)
     for (const Hazard &hazard : verdict.hazards)

@@ -65,7 +65,7 @@ class InspectCommand : public Command {
         loops.push_back(llvm::json::Object{{"variable", name}, {"value", seen}});
       described["loops"] = std::move(loops);
       described["visits"] = answer->visits;
-      described["backend"] = answer->backend;
+      described["backend"] = answer->backend.name;
       printJson(std::move(described));
     } else if (picture.output.empty()) {
       printTensor(value);

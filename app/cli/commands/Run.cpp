@@ -73,7 +73,7 @@ class RunCommand : public Command {
     };
     llvm::json::Object result{{"step", answer.step.text()},
                               {"entry", jsonText(answer.experiment.signature.entry)},
-                              {"backend", orNull(!execution.backend.empty(), execution.backend)},
+                              {"backend", orNull(bool(execution.backend), execution.backend.name)},
                               {"machine", execution.machine},
                               {"stdout", jsonText(execution.printed)},
                               {"outputs", std::move(outputs)},

@@ -144,7 +144,7 @@ std::optional<TimelineMark> verdictMark(App &app, Run &run, uint32_t step) {
   std::string reason = capitalized(explain(verdict));
   if (verdict.kind == VerdictKind::Wrong)
     return TimelineMark{"wrong", Tone::Bad, reason};
-  if (bool ran = !verdict.backend.empty(); ran && step == standIn && verdict.hazards.empty())
+  if (verdict.backend && step == standIn && verdict.hazards.empty())
     return TimelineMark{"reference", Tone::Neutral, reason};
   if (verdict.kind == VerdictKind::NotRun)
     return TimelineMark{"not run", Tone::Warning, reason};
@@ -152,7 +152,7 @@ std::optional<TimelineMark> verdictMark(App &app, Run &run, uint32_t step) {
     return TimelineMark{"hazard", Tone::Warning, capitalized(describe(verdict.hazards.front()))};
   return TimelineMark{"same", Tone::Good,
                       formatText("It gives the {0}'s results ({1}). {2}",
-                                 standIn ? "first dump" : "input", verdict.backend, reason)};
+                                 standIn ? "first dump" : "input", verdict.backend.name, reason)};
 }
 
 void collectProblems(App &app, Run &, std::vector<Problem> &problems) {

@@ -14,7 +14,7 @@ namespace {
 struct Form {
   std::optional<std::string> path;
   ExecutionState::Choices choices;
-  std::string seed, relative, absolute, libraries;
+  std::string seed, relative, absolute, libraries, backend;
 };
 
 Form &formOf(App &app) {
@@ -30,7 +30,8 @@ Form &formOf(App &app) {
                  std::to_string(choices.settings.seed),
                  text(choices.tolerance.relative),
                  text(choices.tolerance.absolute),
-                 llvm::join(choices.settings.sharedLibraries, ",")};
+                 llvm::join(choices.settings.sharedLibraries, ","),
+                 choices.settings.backend.name};
 }
 
 llvm::Error readTolerance(llvm::StringRef text, std::optional<double> &figure) {
@@ -49,6 +50,7 @@ llvm::Error apply(App &app, const Form &form) {
           llvm::joinErrors(readTolerance(form.relative, choices.tolerance.relative),
                            readTolerance(form.absolute, choices.tolerance.absolute)))
     return error;
+  choices.settings.backend = BackendId::typed(form.backend);
   choices.settings.sharedLibraries.clear();
   for (llvm::StringRef library : llvm::split(form.libraries, ','))
     if (!library.trim().empty())
@@ -149,7 +151,7 @@ void drawInputs(App &app) {
   ImGui::Checkbox("Check at every vector length, 128 to 2048 bits", &form.choices.sweepLengths);
   heading("Running");
   field("libraries", "Shared libraries", "paths, with commas between", form.libraries);
-  field("backend name", "Back end", "auto", form.choices.settings.backend);
+  field("backend name", "Back end", "auto", form.backend);
   ImGui::Spacing();
   bool runs = button("Apply and run", Look::Primary);
   ImGui::SameLine();

@@ -84,7 +84,7 @@ void drawValue(App &app) {
     callout("The run did not finish: " + answer->problem, Tone::Bad);
   std::string where =
       formatText("{0}; read after line {1} ({2})", capitalized(visitText(*request, *answer)),
-                 answer->printedLine, answer->backend);
+                 answer->printedLine, answer->backend.name);
   paragraph(where, theme().muted, Font::Small);
   probe("visited", where);
   if (!answer->contents)

@@ -1,12 +1,11 @@
-// Other ways to run a step or to print its code add themselves with
+// A back end compiles a step once, and gives back an `Executable`. `execute` calls it.
 //
-//     static Registered<Backend> qemu({"qemu", nullptr, runUnderQemu});
-//
-// They are called in a forked copy of the worker, whose stdout and stderr are captured. Lowering.h,
-// Machine.h and CallFrame.h have the parts to build one from.
+// Both happen in a forked copy of the worker, whose stdout and stderr are captured. Lowering.h,
+// Machine.h and Trampoline.h have the parts to build a back end from, and TargetHooks.h lists it.
 #pragma once
 
 #include "core/base/Registered.h"
+#include "core/engine/execute/Trampoline.h"
 #include "core/model/Program.h"
 #include "core/protocol/requests/ExecuteRequest.h"
 #include "passes/emulate/Emulator.h"
@@ -34,27 +33,65 @@ struct Invocation {
   const ExecutionSettings &settings;
   const Target &target;
   ExecutionMode mode;
-  /// Call it when compiling is done, with `backend` and `machine` filled in. A crash before it is
-  /// not the program's fault, and one after it is.
-  std::function<void(const Execution &)> starting;
   /// Ends the run as one that could not be compiled. `stopExecution` ends it as one that broke.
   std::function<void(std::string)> giveUp;
   /// Further functions for the program to call.
   std::vector<RuntimeSymbol> symbols;
 };
 
-struct Backend {
-  /// As `--backend` takes it and results show it.
-  std::string name;
-  /// Whether to use it where the user names none. It may be null.
-  bool (*claims)(mlir::ModuleOp module, const ExecutionSettings &settings);
-  /// An error means that the step cannot run this way.
-  llvm::Expected<Execution> (*run)(const Invocation &invocation);
+/// Code that is ready to be called on images, which CallFrame.h describes. A call that cannot go on
+/// ends the run with `stopExecution`.
+class Executable {
+public:
+  using Image = llvm::MutableArrayRef<uint8_t>;
+
+  virtual ~Executable() = default;
+
+  /// Memory that the code sees at the same address, aligned to 64 bytes.
+  virtual Image allocateImage(size_t bytes) = 0;
+  /// The code's bytes at an address, or null where it has none.
+  virtual const uint8_t *bytesAt(uint64_t address, size_t size) const = 0;
+
+  /// Readies the heap for a call on `image`, and runs the module's constructors.
+  virtual void start(Image image) = 0;
+  /// Calls the entry, and returns the seconds that it took.
+  virtual double call(Image image) = 0;
+  /// Ends the run if the code has written beside a block of its heap.
+  virtual void checkHeap() {}
+  /// Switches to a heap that checks nothing. False where there is no room for `callAgain`.
+  virtual bool startTiming() = 0;
+  /// As `call`, and frees the blocks that this call has kept.
+  virtual double callAgain(Image image) = 0;
+  /// Runs the module's destructors.
+  virtual void stop() = 0;
+
+  Trampoline trampoline;
+  /// What is known before any call: `backend`, `machine`, `cached` and `offloaded`.
+  Execution facts;
 };
 
-/// The built-in way: compiles for this host, with emulators for what it lacks, and calls the code.
-/// Without `emulate`, ops such as `gpu.launch_func` must already be calls that `--shared-libs` has.
-llvm::Expected<Execution> executeOnHost(const Invocation &invocation, bool emulate = true);
+/// The error says why the step cannot run this way.
+using Compiled = llvm::Expected<std::unique_ptr<Executable>>;
+
+struct Backend {
+  BackendId id;
+  Compiled (*compile)(const Invocation &invocation);
+  /// Whether to use it where the user names none. It may be null.
+  bool (*claims)(mlir::ModuleOp module) = nullptr;
+  /// False where it lowers with the very passes that the input's results are to judge.
+  bool mayRunInput = true;
+};
+
+/// The built-in way: compiles for this process. With no emulation, ops such as `gpu.launch_func`
+/// must already be calls that `--shared-libs` has.
+Compiled compileForHost(const Invocation &invocation, Emulation emulation);
+
+/// The back end that a target has registered as `id`, or null.
+const Backend *findBackend(const BackendId &id);
+/// An error where `id` names a back end that there is not.
+llvm::Error checkBackend(const BackendId &id);
+/// Compiles with the back end that the settings name, else with the one that suits the step.
+Compiled compile(const Invocation &invocation);
 
 /// Prints the code of modules that are not for a CPU.
 struct CodeEmitter {

@@ -2,10 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/engine/execute/Entry.h"
-#include "core/engine/execute/Trampoline.h"
 #include "core/numerics/Inputs.h"
-
-#include "llvm/IR/Module.h"
 
 #include <cstring>
 
@@ -184,22 +181,20 @@ llvm::Expected<Tensor> readMemRef(ElementType type, llvm::ArrayRef<int64_t> desc
   return tensor;
 }
 
-llvm::Expected<CallFrame> CallFrame::create(llvm::Module &module, const Experiment &experiment) {
+llvm::Expected<CallFrame> CallFrame::create(const Trampoline &lowered,
+                                            const Experiment &experiment) {
   const Signature &signature = experiment.signature;
-  llvm::Expected<Trampoline> lowered = addTrampoline(module, calledName(signature));
-  if (!lowered)
-    return lowered.takeError();
   CallFrame frame;
   frame.experiment = &experiment;
-  std::optional<std::vector<Route>> routes = matchSignature(signature, *lowered, false);
+  std::optional<std::vector<Route>> routes = matchSignature(signature, lowered, false);
   if (!routes)
-    routes = matchSignature(signature, *lowered, frame.barePointers = true);
+    routes = matchSignature(signature, lowered, frame.barePointers = true);
   if (!routes)
     return makeError("the arguments or results of @{0} no longer match the input's",
                      signature.entry);
 
-  frame.resultsStart = lowered->resultsStart;
-  frame.size = lowered->size;
+  frame.resultsStart = lowered.resultsStart;
+  frame.size = lowered.size;
   for (auto [argument, input] : llvm::zip(signature.arguments, experiment.inputs))
     frame.addBuffer(argument, &input);
   for (auto [result, route] : llvm::zip(signature.results, *routes)) {

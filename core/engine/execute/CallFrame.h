@@ -5,13 +5,10 @@
 // and calls `void tilescope_call(void *image)`.
 #pragma once
 
+#include "core/engine/execute/Trampoline.h"
 #include "core/model/Execution.h"
 
 #include "llvm/Support/Error.h"
-
-namespace llvm {
-class Module;
-}
 
 namespace tilescope {
 
@@ -33,8 +30,8 @@ public:
   /// The program's bytes at an address after the call, or null where there are none.
   using Memory = llvm::function_ref<const uint8_t *(uint64_t address, size_t size)>;
 
-  /// Adds the three functions to `module`. `experiment` must outlive the frame.
-  static llvm::Expected<CallFrame> create(llvm::Module &module, const Experiment &experiment);
+  /// `experiment` must outlive the frame.
+  static llvm::Expected<CallFrame> create(const Trampoline &lowered, const Experiment &experiment);
 
   size_t imageSize() const { return size; }
   /// Fills an image that the program will see at `address`, a multiple of 64.

@@ -57,7 +57,7 @@ llvm::Expected<EmitRequest::Answer> emitFor(const Machine &machine, mlir::Module
       return emitter.emit(module, form);
 
   llvm::LLVMContext context;
-  llvm::Expected<Lowered> lowered = lowerToLlvm(module, context, target, /*emulate=*/false);
+  llvm::Expected<Lowered> lowered = lowerToLlvm(module, context, target, Emulation::None);
   if (!lowered)
     return lowered.takeError();
   auto generator = CodeGenerator::create(

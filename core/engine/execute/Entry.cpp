@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/engine/execute/Lowering.h"
+#include "core/engine/targets/TargetHooks.h"
 
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/StringSet.h"
@@ -14,7 +15,6 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/Dialect/XeGPU/IR/XeGPU.h"
 #include "mlir/Support/DebugStringHelper.h"
 
 using namespace mlir;
@@ -145,11 +145,10 @@ void addLauncher(ModuleOp host, Operation *device, const Signature &signature) {
     types.push_back(parseType(argument.typeText, context));
   auto builder = ImplicitLocOpBuilder::atBlockEnd(device->getLoc(), host.getBody());
   host->setAttr(gpu::GPUDialect::getContainerModuleAttrName(), builder.getUnitAttr());
-  // A matrix in shared local memory is given as a memref, which the simulator copies there.
-  auto given = llvm::map_to_vector(types, [](Type type) -> Type {
-    auto matrix = dyn_cast<xegpu::MemDescType>(type);
-    return matrix ? MemRefType::get(matrix.getShape(), matrix.getElementType()) : type;
-  });
+  SmallVector<Type> given = types;
+  for (const TargetHooks &target : allTargetHooks())
+    if (target.kernels)
+      llvm::transform(given, given.begin(), target.kernels->hostType);
   auto launcher =
       func::FuncOp::create(builder, calledName(signature), builder.getFunctionType(given, {}));
   builder.setInsertionPointToStart(launcher.addEntryBlock());

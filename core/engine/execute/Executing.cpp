@@ -6,7 +6,7 @@
 #include "core/engine/execute/Lowering.h"
 #include "core/engine/execute/ValueFigures.h"
 #include "core/engine/serve/Job.h"
-#include "core/engine/targets/xegpu/LevelZero.h"
+#include "core/engine/targets/TargetHooks.h"
 #include "core/numerics/PeakSpeed.h"
 
 #include <thread>
@@ -51,12 +51,20 @@ mlir::ModuleOp loadedInput(Replay &replay) {
 
 /// The peak of the CPU's cores, or 0 where it is not they that did the work.
 double peakFor(const Setup &setup, const Execution &execution) {
-  if (!execution.native() || ranOnGpu(execution))
+  if (!execution.native() || execution.offloaded)
     return 0;
   std::optional<ElementType> type = setup.experiment.workload.operandType;
   return type ? peakGflops(*type) *
                     std::min(setup.target.threads, std::thread::hardware_concurrency())
               : 0;
+}
+
+std::optional<std::string> missingDevice(mlir::ModuleOp module, const ExecutionSettings &settings) {
+  for (const TargetHooks &target : allTargetHooks())
+    if (target.missingDevice)
+      if (std::optional<std::string> missing = target.missingDevice(module, settings))
+        return missing;
+  return std::nullopt;
 }
 
 llvm::Error run(const ExecuteRequest &asked, Job &job) {
@@ -66,7 +74,12 @@ llvm::Error run(const ExecuteRequest &asked, Job &job) {
     return module.takeError();
   // Asking the job again would load a log anew, and take the module's context away.
   Replay &replay = *job.engine.replay;
-  while (request.step.index > 0 && lacksGpuFor(**module, request.settings)) {
+  std::string whyEarlier;
+  while (request.step.index > 0) {
+    std::optional<std::string> missing = missingDevice(**module, request.settings);
+    if (!missing)
+      break;
+    whyEarlier = *missing;
     request.step = StepRef{request.step.index - 1};
     if (llvm::Error error = replay.copyAt(request.step.index).moveInto(*module))
       return error;
@@ -83,9 +96,9 @@ llvm::Error run(const ExecuteRequest &asked, Job &job) {
                    entries.front(), entries.size()));
 
   if (request.step != asked.step)
-    setup->experiment.notes.push_back(
-        formatText("step {0} is SPIR-V, which needs an Intel GPU, so step {1} is simulated instead",
-                   asked.step.text(), request.step.text()));
+    setup->experiment.notes.push_back(formatText("step {0} {1}, so step {2} is simulated instead",
+                                                 asked.step.text(), whyEarlier,
+                                                 request.step.text()));
 
   ExecuteRequest::Answer answer{request.step};
   ExecutionMode mode{.bench = request.bench, .cache = true, .poison = request.compare};

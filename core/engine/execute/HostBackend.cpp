@@ -1,8 +1,10 @@
 // Runs a step in this process.
 #include "core/base/Error.h"
 #include "core/base/HostFeatures.h"
+#include "core/base/Stopwatch.h"
 #include "core/engine/execute/Backend.h"
 #include "core/engine/execute/CallFrame.h"
+#include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Heap.h"
 #include "core/engine/execute/Jit.h"
 #include "core/engine/execute/Lowering.h"
@@ -12,30 +14,22 @@
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/thread.h"
 
-#include <chrono>
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 namespace tilescope {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-double secondsSince(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
 /// The target CPU where this host can stand in for it. Intrinsics may need more than that CPU has.
 llvm::Expected<Machine> chooseMachine(const Target &target, const Lowered &lowered) {
   llvm::Expected<Machine> named = machineNamed(target.cpu);
-  bool plain = lowered.emulated.empty() &&
-               llvm::none_of(*lowered.module, [](const llvm::Function &function) {
-                 return function.isTargetIntrinsic();
-               });
-  return !named || (plain && hostCanRun(*named)) ? std::move(named) : hostMachine();
+  if (!named)
+    return named.takeError();
+  bool hasIntrinsics =
+      llvm::any_of(*lowered.module, std::mem_fn(&llvm::Function::isTargetIntrinsic));
+  bool plain = lowered.emulated.empty() && !hasIntrinsics;
+  return plain && hostCanRun(*named) ? *named : hostMachine();
 }
 
 /// It asks for every run, since tiles may also be used by inline assembly or by a library.
@@ -87,9 +81,9 @@ bool isWorthHurrying(const llvm::Module &module) {
   });
 }
 
-llvm::Expected<std::string> compile(const Invocation &invocation, llvm::Module &module,
-                                    const Machine &machine, const CodeGenerator &generator,
-                                    Execution &execution) {
+llvm::Expected<std::string> makeObject(const Invocation &invocation, llvm::Module &module,
+                                       const Machine &machine, const CodeGenerator &generator,
+                                       Execution &execution) {
   auto generate = [&]() -> llvm::Expected<std::string> {
     execution.cached = false;
     if (llvm::Error error = generator.optimize(module))
@@ -117,67 +111,74 @@ std::vector<RuntimeSymbol> runtimeSymbols(const Invocation &invocation) {
   return symbols;
 }
 
-/// Memory with a wide stretch on either side that faults when touched.
-uint8_t *mapImage(size_t size) {
-  constexpr size_t moat = 64 << 20;
-  void *whole = mmap(nullptr, size + 2 * moat, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (whole == MAP_FAILED ||
-      mprotect(static_cast<uint8_t *>(whole) + moat, size, PROT_READ | PROT_WRITE) != 0)
-    stopExecution("there is not enough memory for the arguments");
-  return static_cast<uint8_t *>(whole) + moat;
-}
-
-/// Calls until the best time has had a fair chance to show.
-void repeatCalls(llvm::function_ref<void()> timedCall, const Execution &execution) {
-  constexpr double budgetSeconds = 0.3, longCallSeconds = 2;
-  std::fflush(stdout);
-  dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-  heap::startFast();
-  Clock::time_point start = Clock::now();
-  while (execution.seconds < longCallSeconds &&
-         (execution.calls < 4 || secondsSince(start) < budgetSeconds)) {
-    timedCall();
-    heap::releaseFast();
+class HostCode : public Executable {
+public:
+  explicit HostCode(const Invocation &invocation)
+      : freshByte(invocation.mode.poison ? 0xff : 0),
+        heapLimitBytes(invocation.settings.memoryLimitMiB << 20) {
+    if (heapLimitBytes == 0)
+      heapLimitBytes = sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
   }
-}
 
-void call(const Invocation &invocation, const CallFrame &frame, llvm::ArrayRef<void *> functions,
-          Execution &execution) {
-  uint8_t *image = mapImage(frame.imageSize());
-  auto address = reinterpret_cast<uint64_t>(image);
-  frame.write(image, address);
-  uint64_t limit = invocation.settings.memoryLimitMiB << 20;
-  heap::startChecked(invocation.mode.poison ? 0xff : 0,
-                     limit ? limit : sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE),
-                     {image, frame.imageSize()});
-  auto timedCall = [&] {
-    Clock::time_point start = Clock::now();
-    reinterpret_cast<void (*)(void *)>(functions[1])(image);
-    double seconds = secondsSince(start);
-    execution.seconds = execution.calls++ ? std::min(execution.seconds, seconds) : seconds;
-  };
+  llvm::Error load(llvm::StringRef object, const Invocation &invocation) {
+    auto functions =
+        loadObject(object, runtimeSymbols(invocation), invocation.settings.sharedLibraries,
+                   {startSymbol, callSymbol, stopSymbol});
+    if (!functions)
+      return functions.takeError();
+    constructors = reinterpret_cast<void (*)()>((*functions)[0]);
+    entry = reinterpret_cast<void (*)(void *)>((*functions)[1]);
+    destructors = reinterpret_cast<void (*)()>((*functions)[2]);
+    return llvm::Error::success();
+  }
 
-  reinterpret_cast<void (*)()>(functions[0])();
-  timedCall();
-  auto ownMemory = [](uint64_t at, size_t) { return reinterpret_cast<const uint8_t *>(at); };
-  if (llvm::Error error = frame.read(address, ownMemory, execution))
-    stopExecution(llvm::toString(std::move(error)));
-  heap::checkGuards();
-  if (invocation.mode.bench && execution.native())
-    repeatCalls(timedCall, execution);
-  reinterpret_cast<void (*)()>(functions[2])();
-}
+  /// It has a wide stretch on either side that faults when touched.
+  Image allocateImage(size_t bytes) override {
+    constexpr size_t moat = 64 << 20;
+    void *whole = mmap(nullptr, bytes + 2 * moat, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (whole == MAP_FAILED ||
+        mprotect(static_cast<uint8_t *>(whole) + moat, bytes, PROT_READ | PROT_WRITE) != 0)
+      stopExecution("there is not enough memory for the arguments");
+    return {static_cast<uint8_t *>(whole) + moat, bytes};
+  }
+  const uint8_t *bytesAt(uint64_t address, size_t) const override {
+    return reinterpret_cast<const uint8_t *>(address);
+  }
+
+  void start(Image image) override {
+    heap::startChecked(freshByte, heapLimitBytes, image);
+    constructors();
+  }
+  double call(Image image) override {
+    Stopwatch calling;
+    entry(image.data());
+    return calling.seconds();
+  }
+  void checkHeap() override { heap::checkGuards(); }
+  bool startTiming() override {
+    heap::startFast();
+    return true;
+  }
+  double callAgain(Image image) override {
+    double seconds = call(image);
+    heap::releaseFast();
+    return seconds;
+  }
+  void stop() override { destructors(); }
+
+private:
+  uint8_t freshByte;
+  uint64_t heapLimitBytes;
+  void (*constructors)() = nullptr, (*entry)(void *) = nullptr, (*destructors)() = nullptr;
+};
 
 } // namespace
 
-llvm::Expected<Execution> executeOnHost(const Invocation &invocation, bool emulate) {
-  Clock::time_point start = Clock::now();
-  if (invocation.settings.backend == "emulated")
-    setenv("TILESCOPE_EMULATE", "all", 1);
+Compiled compileForHost(const Invocation &invocation, Emulation emulation) {
   // The process ends with the run, so nothing here is worth the time to destroy.
   auto &context = *new llvm::LLVMContext;
   llvm::Expected<Lowered> lowered =
-      lowerToLlvm(invocation.module, context, invocation.target, emulate);
+      lowerToLlvm(invocation.module, context, invocation.target, emulation);
   if (!lowered)
     return lowered.takeError();
   if (llvm::Error error = askForTiles(*lowered->module))
@@ -192,31 +193,25 @@ llvm::Expected<Execution> executeOnHost(const Invocation &invocation, bool emula
     return generator.takeError();
   if (llvm::Error error = generator->adopt(module))
     return error;
-  llvm::Expected<CallFrame> frame = CallFrame::create(module, invocation.experiment);
-  if (!frame)
-    return frame.takeError();
+  auto code = std::make_unique<HostCode>(invocation);
+  std::string entry = calledName(invocation.experiment.signature);
+  if (llvm::Error error = addTrampoline(module, entry).moveInto(code->trampoline))
+    return error;
 
-  bool native = lowered->emulated.empty();
-  Execution execution{.backend = native ? "native" : "emulated",
-                      .machine = native ? machine->cpu : llvm::join(lowered->emulated, ", ")};
-  llvm::Expected<std::string> object = compile(invocation, module, *machine, *generator, execution);
+  if (lowered->emulated.empty())
+    code->facts = {.backend = BackendId::native(), .machine = machine->cpu};
+  else
+    code->facts = {.backend = BackendId::emulated(),
+                   .machine = llvm::join(lowered->emulated, ", ")};
+  llvm::Expected<std::string> object =
+      makeObject(invocation, module, *machine, *generator, code->facts);
   if (!object)
     return object.takeError();
   if (invocation.target.threads > 1)
     setenv("OMP_NUM_THREADS", std::to_string(invocation.target.threads).c_str(), 1);
-  auto functions =
-      loadObject(*object, runtimeSymbols(invocation), invocation.settings.sharedLibraries,
-                 {startSymbol, callSymbol, stopSymbol});
-  if (!functions)
-    return functions.takeError();
-  execution.compileSeconds = secondsSince(start);
-
-  invocation.starting(execution);
-  constexpr unsigned stackBytes = 256 << 20;
-  llvm::thread(std::optional(stackBytes), [&] {
-    call(invocation, *frame, *functions, execution);
-  }).join();
-  return execution;
+  if (llvm::Error error = code->load(*object, invocation))
+    return error;
+  return code;
 }
 
 } // namespace tilescope

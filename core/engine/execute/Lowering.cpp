@@ -4,7 +4,7 @@
 #include "core/engine/Diagnostics.h"
 #include "core/engine/Pipelines.h"
 #include "core/engine/execute/PlainOps.h"
-#include "passes/sme/Steps.h"
+#include "core/engine/targets/TargetHooks.h"
 
 #include "llvm/IR/Module.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -19,17 +19,6 @@ using namespace mlir;
 
 namespace tilescope {
 namespace {
-
-bool holdsType(ModuleOp module, function_ref<bool(Type)> matches) {
-  auto inBlock = [&](Block *block) {
-    bool found = llvm::any_of(block->getArgumentTypes(), matches) ||
-                 llvm::any_of(*block, [&](Operation &op) {
-                   return llvm::any_of(op.getResultTypes(), matches);
-                 });
-    return found ? WalkResult::interrupt() : WalkResult::advance();
-  };
-  return module->walk(inBlock).wasInterrupted();
-}
 
 std::string onLine(uint32_t line) { return line ? formatText(" (line {0})", line) : ""; }
 
@@ -58,6 +47,14 @@ llvm::Error runStages(ModuleOp module, ArrayRef<Stage> stages) {
   for (const Stage &stage : stages)
     if (stage.wanted && (stage.prefixes.empty() || holdsOps(module, stage.prefixes)))
       if (llvm::Error error = runPasses(module, stage.passes))
+        return error;
+  return llvm::Error::success();
+}
+
+llvm::Error runExtraPasses(ModuleOp module, ExtraPasses TargetHooks::*hook) {
+  for (const TargetHooks &target : allTargetHooks())
+    if (ExtraPasses passesFor = target.*hook)
+      if (llvm::Error error = runPasses(module, passesFor(module)))
         return error;
   return llvm::Error::success();
 }
@@ -107,25 +104,23 @@ llvm::Error lowerToLoops(ModuleOp module, bool scalable) {
   expandVectorOps(module);
   orderLoopsForSpeed(module);
   outlineLayers(module);
-  bool hasTiles = holdsType(module, [](Type type) {
-    auto vector = dyn_cast<VectorType>(type);
-    return vector && vector.getNumScalableDims() > 1;
-  });
   llvm::Error error = runStages(
-      module,
-      {{{"tosa.apply_scale"}, {"tosa-to-arith{include-apply-rescale}"}},
-       {{"bufferization.dealloc"}, {"bufferization-lower-deallocations"}},
-       {{"bufferization."}, {"convert-bufferization-to-memref"}},
-       {{"memref.realloc", "memref.reshape"}, {"expand-realloc", "memref-expand"}},
-       {{"linalg."}, {"convert-linalg-to-loops"}},
-       {{"scf.forall"}, {"scf-forall-to-for"}},
-       {{"vector.multi_reduction"}, {"func.func(lower-vector-multi-reduction)"}},
-       {{"vector.mask"}, {"func.func(lower-vector-mask)"}},
-       {{hasTiles ? "" : "arm_sme.streaming_vl"},
-        joinSteps({{"tile-sme-outer-products"}, sme::tileSteps(), {"convert-scf-to-cf"}})},
-       {{"vector.transfer", "vector.print"},
-        {scalable ? "convert-vector-to-scf{full-unroll lower-scalable}" : "convert-vector-to-scf"}},
-       {{}, {"func.func(arm-sve-legalize-vector-storage)"}, scalable}});
+      module, {{{"tosa.apply_scale"}, {"tosa-to-arith{include-apply-rescale}"}},
+               {{"bufferization.dealloc"}, {"bufferization-lower-deallocations"}},
+               {{"bufferization."}, {"convert-bufferization-to-memref"}},
+               {{"memref.realloc", "memref.reshape"}, {"expand-realloc", "memref-expand"}},
+               {{"linalg."}, {"convert-linalg-to-loops"}},
+               {{"scf.forall"}, {"scf-forall-to-for"}},
+               {{"vector.multi_reduction"}, {"func.func(lower-vector-multi-reduction)"}},
+               {{"vector.mask"}, {"func.func(lower-vector-mask)"}}});
+  if (error)
+    return error;
+  if (llvm::Error failure = runExtraPasses(module, &TargetHooks::beforeTransfers))
+    return failure;
+  error = runStages(module, {{{"vector.transfer", "vector.print"},
+                              {scalable ? "convert-vector-to-scf{full-unroll lower-scalable}"
+                                        : "convert-vector-to-scf"}},
+                             {{}, {"func.func(arm-sve-legalize-vector-storage)"}, scalable}});
   hoistStackBuffers(module);
   return error;
 }
@@ -218,6 +213,17 @@ bool holdsOps(ModuleOp module, ArrayRef<StringRef> prefixes) {
   return module->walk(visit).wasInterrupted();
 }
 
+bool holdsType(ModuleOp module, function_ref<bool(Type)> matches) {
+  auto inBlock = [&](Block *block) {
+    bool found = llvm::any_of(block->getArgumentTypes(), matches) ||
+                 llvm::any_of(*block, [&](Operation &op) {
+                   return llvm::any_of(op.getResultTypes(), matches);
+                 });
+    return found ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return module->walk(inBlock).wasInterrupted();
+}
+
 bool needsAArch64(ModuleOp module) {
   return holdsOps(module, {"arm_", "llvm.aarch64.", "vector.vscale", "llvm.intr.vscale"}) ||
          holdsType(module, [](Type type) {
@@ -226,7 +232,7 @@ bool needsAArch64(ModuleOp module) {
 }
 
 llvm::Expected<Lowered> lowerToLlvm(ModuleOp module, llvm::LLVMContext &context,
-                                    const Target &target, bool emulate) {
+                                    const Target &target, Emulation emulation) {
   if (llvm::Error error = checkResourcesArePresent(module))
     return error;
   if (llvm::Error error = bufferize(module))
@@ -234,7 +240,7 @@ llvm::Expected<Lowered> lowerToLlvm(ModuleOp module, llvm::LLVMContext &context,
   Lowered lowered;
   SmallVector<const Emulator *> used;
   for (const Emulator &emulator : Registered<Emulator>::all()) {
-    if (!emulate || !emulator.needed(module))
+    if (emulation == Emulation::None || !emulator.needed(module, emulation))
       continue;
     used.push_back(&emulator);
     lowered.emulated.push_back(emulator.name);
@@ -244,9 +250,8 @@ llvm::Expected<Lowered> lowerToLlvm(ModuleOp module, llvm::LLVMContext &context,
   }
 
   bool scalable = needsAArch64(module);
-  if (scalable)
-    if (llvm::Error error = runPasses(module, {"tile-sme-mask-bounds"}))
-      return error;
+  if (llvm::Error error = runExtraPasses(module, &TargetHooks::beforeLowering))
+    return error;
   for (auto lower : {lowerToLoops, lowerToLlvmDialect})
     if (llvm::errorToBool(checkLowered(module)))
       if (llvm::Error error = lower(module, scalable))
@@ -259,7 +264,7 @@ llvm::Expected<Lowered> lowerToLlvm(ModuleOp module, llvm::LLVMContext &context,
     return firstError(collector, "the translation to LLVM IR failed");
   for (const Emulator *emulator : used)
     if (emulator->rewriteLlvm)
-      if (llvm::Error error = emulator->rewriteLlvm(*lowered.module))
+      if (llvm::Error error = emulator->rewriteLlvm(*lowered.module, emulation))
         return error;
   return lowered;
 }

@@ -15,8 +15,11 @@ namespace tilescope {
 /// Runs passes, each as `--pass-pipeline` spells it. The error names the op that stopped them.
 llvm::Error runPasses(mlir::ModuleOp module, llvm::ArrayRef<std::string> passes);
 
-/// Whether any op's name starts with one of `prefixes`, such as `arm_sme.`.
+/// Whether any op's name starts with one of `prefixes`, such as `vector.`.
 bool holdsOps(mlir::ModuleOp module, llvm::ArrayRef<llvm::StringRef> prefixes);
+
+/// Whether any value has a type that `matches`.
+bool holdsType(mlir::ModuleOp module, llvm::function_ref<bool(mlir::Type)> matches);
 
 /// Whether the module has scalable vectors, or ops or intrinsics of AArch64.
 bool needsAArch64(mlir::ModuleOp module);
@@ -27,9 +30,9 @@ struct Lowered {
   std::vector<std::string> emulated;
 };
 
-/// Takes `module` to LLVM IR. With `emulate` that runs on this host. Without, the target's ops
+/// Takes `module` to LLVM IR. With emulation that runs on this host. With none, the target's ops
 /// become its own intrinsics. The error names an op that cannot be lowered, and its line.
 llvm::Expected<Lowered> lowerToLlvm(mlir::ModuleOp module, llvm::LLVMContext &context,
-                                    const Target &target, bool emulate);
+                                    const Target &target, Emulation emulation);
 
 } // namespace tilescope

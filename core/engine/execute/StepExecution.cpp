@@ -1,12 +1,10 @@
 #include "core/engine/execute/StepExecution.h"
 
 #include "core/engine/execute/Entry.h"
+#include "core/engine/execute/Execute.h"
 #include "core/engine/execute/Machine.h"
 #include "core/engine/serve/Job.h"
 #include "core/numerics/Compare.h"
-#include "passes/emulate/xegpu/Device.h"
-
-#include "llvm/ADT/StringExtras.h"
 
 #include <fcntl.h>
 #include <mutex>
@@ -54,16 +52,6 @@ std::string readPrinted(int file) {
   return text;
 }
 
-llvm::Expected<Execution> invoke(const Invocation &invocation) {
-  const ExecutionSettings &settings = invocation.settings;
-  bool choose = settings.backend.empty() || settings.backend == "auto";
-  for (const Backend &backend : Registered<Backend>::all())
-    if (choose ? backend.claims && backend.claims(invocation.module, settings)
-               : backend.name == settings.backend)
-      return backend.run(invocation);
-  return executeOnHost(invocation, settings.backend != "native");
-}
-
 llvm::Error runInCopy(mlir::ModuleOp module, const Setup &setup, ExecutionMode mode,
                       StepExecution::Prepare prepare) {
   setHazardSink([](llvm::StringRef message, uint32_t line, bool fatal) {
@@ -71,22 +59,18 @@ llvm::Error runInCopy(mlir::ModuleOp module, const Setup &setup, ExecutionMode m
     sendToWorker(fatal ? Message(Stopped{hazard}) : Message(hazard));
   });
   Invocation invocation{
-      module,
-      setup.experiment,
-      setup.settings,
-      setup.target,
-      mode,
-      [](const Execution &execution) { sendToWorker(Started{execution}); },
-      [](const std::string &why) { linkToWorker->finish(makeError("{0}", why)); }};
+      module,         setup.experiment,
+      setup.settings, setup.target,
+      mode,           [](const std::string &why) { linkToWorker->finish(makeError("{0}", why)); }};
   if (prepare)
     if (llvm::Error error = prepare(module, invocation.symbols))
       return error;
   if (llvm::Error error =
           isolateEntry(module, setup.experiment.signature).moveInto(invocation.module))
     return error;
-  if (setup.lanes)
-    simulator::assumeLanes(invocation.module, *setup.lanes);
-  llvm::Expected<Execution> execution = invoke(invocation);
+  applySetup(setup, invocation.module);
+  auto starting = [](const Execution &execution) { sendToWorker(Started{execution}); };
+  llvm::Expected<Execution> execution = execute(invocation, starting);
   if (!execution)
     return execution.takeError();
   // The worker may be too busy to take the results at once, and that time is not the run's.
@@ -173,17 +157,6 @@ Execution StepExecution::finish(llvm::StringRef activity) {
     end(Ending::Broke, describe(outcome, "it"));
   }
   return execution;
-}
-
-llvm::Error checkBackendName(llvm::StringRef name) {
-  std::vector<std::string> names{"auto", "native", "emulated"};
-  for (const Backend &backend : Registered<Backend>::all())
-    if (!llvm::is_contained(names, backend.name))
-      names.push_back(backend.name);
-  if (name.empty() || llvm::is_contained(names, name))
-    return llvm::Error::success();
-  return makeError("there is no back end called '{0}'; there are {1}", name,
-                   llvm::join(names, ", "));
 }
 
 } // namespace tilescope

@@ -2,17 +2,9 @@
 
 #include "core/engine/Isolated.h"
 #include "core/engine/execute/Backend.h"
+#include "core/engine/execute/Setup.h"
 
 namespace tilescope {
-
-/// All that the runs of one program have in common.
-struct Setup {
-  Experiment experiment;
-  ExecutionSettings settings;
-  Target target;
-  /// The subgroup size of GPU kernels in a step that states none.
-  std::optional<int64_t> lanes;
-};
 
 /// One step being lowered, compiled and run, in a forked copy of the worker. Nothing that the
 /// compiler or the code does there can harm the worker.
@@ -42,8 +34,5 @@ private:
   std::array<int, 2> printed;
   std::unique_ptr<IsolatedProcess> process;
 };
-
-/// An error where `name` is neither empty nor that of a back end.
-llvm::Error checkBackendName(llvm::StringRef name);
 
 } // namespace tilescope

@@ -87,7 +87,7 @@ struct InspectRequest {
     uint64_t visits = 0;
     /// The variables of the enclosing loops at the chosen visit, outermost first.
     std::vector<std::pair<std::string, int64_t>> loops;
-    std::string backend;
+    BackendId backend;
     /// Why the run did not finish, or empty.
     std::string problem;
     /// Where it is read, in the step's printed IR.

@@ -77,7 +77,7 @@ static std::string describeSettings(const CheckRequest &check) {
   add("seed", std::to_string(settings.seed));
   add("relative tolerance", figure(check.tolerance.relative));
   add("absolute tolerance", figure(check.tolerance.absolute));
-  add("back end", settings.backend);
+  add("back end", settings.backend.name);
   add("vector lengths", formatText("{0}", llvm::iterator_range(check.lengths)));
   add("grid", settings.grid);
   add("block", settings.block);

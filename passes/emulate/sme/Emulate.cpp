@@ -187,7 +187,7 @@ struct EmulateSme : PassWrapper<EmulateSme, OperationPass<ModuleOp>> {
                         llvm::cl::init(512)};
 };
 
-bool needsEmulation(ModuleOp module) {
+bool needsEmulation(ModuleOp module, Emulation) {
   return module
       ->walk([](Operation *op) {
         return dependsOnLength(op) ? WalkResult::interrupt() : WalkResult::advance();
@@ -217,7 +217,11 @@ std::vector<RuntimeSymbol> runtimeSymbols() {
 }
 
 PassRegistration<EmulateSme> pass;
-Registered<Emulator> emulator({"SME", needsEmulation, emulationSteps, runtimeSymbols});
+Registered<Emulator> emulator({.name = "SME",
+                               .order = 10,
+                               .needed = needsEmulation,
+                               .steps = emulationSteps,
+                               .runtime = runtimeSymbols});
 
 } // namespace
 } // namespace tilescope::emulate::sme

@@ -40,14 +40,16 @@ const InstructionTable::value_type *findInstruction(llvm::StringRef intrinsic) {
 
 std::string symbolOf(llvm::StringRef intrinsic) { return ("tilescope." + intrinsic).str(); }
 
-bool runsNatively(const Instruction &instruction) {
+bool runsNatively(const Instruction &instruction, Emulation emulation) {
   static const llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
   std::string forced = llvm::sys::Process::GetEnv("TILESCOPE_EMULATE").value_or("");
   auto usable = [&](llvm::StringRef feature) {
     return host.lookup(feature) && !llvm::is_contained(llvm::split(forced, ','), feature);
   };
-  return forced != "all" && llvm::any_of(instruction.features, usable) &&
-         (!instruction.usesTiles() || mayUseTiles());
+  if (emulation == Emulation::All || forced == "all")
+    return false;
+  bool permitted = !instruction.usesTiles() || mayUseTiles();
+  return llvm::any_of(instruction.features, usable) && permitted;
 }
 
 std::string intrinsicOf(mlir::Operation *op) {
@@ -60,11 +62,11 @@ std::string intrinsicOf(mlir::Operation *op) {
   return {};
 }
 
-bool hostLacksAny(mlir::ModuleOp module) {
-  auto check = [](mlir::Operation *op) {
+bool needsEmulation(mlir::ModuleOp module, Emulation emulation) {
+  auto check = [&](mlir::Operation *op) {
     const auto *found = findInstruction(intrinsicOf(op));
-    return found && !runsNatively(found->second) ? mlir::WalkResult::interrupt()
-                                                 : mlir::WalkResult::advance();
+    return found && !runsNatively(found->second, emulation) ? mlir::WalkResult::interrupt()
+                                                            : mlir::WalkResult::advance();
   };
   return module.walk(check).wasInterrupted();
 }
@@ -178,14 +180,16 @@ bool touchesTiles(const llvm::Instruction &instruction) {
   return isTile(&instruction) || llvm::any_of(instruction.operand_values(), isTile);
 }
 
-llvm::Error emulateIn(llvm::Function &function, bool emulateTiles) {
+llvm::Error emulateIn(llvm::Function &function, Emulation emulation, bool emulateTiles) {
   std::vector<std::pair<llvm::Instruction *, llvm::StringRef>> work;
   for (llvm::Instruction &instruction : llvm::instructions(function)) {
     auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
     llvm::StringRef name =
         call ? call->getCalledFunction()->getName() : instruction.getOpcodeName();
     const auto *found = findInstruction(name);
-    if (touchesTiles(instruction) ? !emulateTiles : !found || runsNatively(found->second))
+    bool lacking = found && !runsNatively(found->second, emulation);
+    bool replaced = touchesTiles(instruction) ? emulateTiles : lacking;
+    if (!replaced)
       continue;
     if (!found && !llvm::isa<llvm::PHINode, llvm::SelectInst>(instruction))
       return makeError("this host lacks AMX, and '{0}' on a tile is not emulated", name);
@@ -206,14 +210,14 @@ llvm::Error emulateIn(llvm::Function &function, bool emulateTiles) {
   return llvm::Error::success();
 }
 
-llvm::Error emulate(llvm::Module &module) {
+llvm::Error emulate(llvm::Module &module, Emulation emulation) {
   // A tile lives either in a register or in memory, so one missing instruction decides for all.
-  bool emulateTiles = llvm::any_of(module, [](const llvm::Function &function) {
+  bool emulateTiles = llvm::any_of(module, [&](const llvm::Function &function) {
     const auto *found = findInstruction(function.getName());
-    return found && found->second.usesTiles() && !runsNatively(found->second);
+    return found && found->second.usesTiles() && !runsNatively(found->second, emulation);
   });
   for (llvm::Function &function : module)
-    if (llvm::Error error = emulateIn(function, emulateTiles))
+    if (llvm::Error error = emulateIn(function, emulation, emulateTiles))
       return error;
   return llvm::Error::success();
 }
@@ -225,8 +229,11 @@ std::vector<RuntimeSymbol> runtime() {
   return symbols;
 }
 
-Registered<Emulator>
-    emulator({.name = "x86", .needed = hostLacksAny, .runtime = runtime, .rewriteLlvm = emulate});
+Registered<Emulator> emulator({.name = "x86",
+                               .order = 20,
+                               .needed = needsEmulation,
+                               .runtime = runtime,
+                               .rewriteLlvm = emulate});
 
 } // namespace
 } // namespace tilescope::x86

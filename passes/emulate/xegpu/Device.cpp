@@ -135,4 +135,24 @@ int64_t lanesAt(Operation *op) {
   return usualLanes;
 }
 
+std::optional<LaunchSize> launchSize(Operation *kernel) {
+  auto known = [&](StringRef name, std::array<int64_t, 3> &sizes) {
+    auto attribute = kernel->getAttrOfType<DenseI32ArrayAttr>(name);
+    if (!attribute)
+      attribute = kernel->getAttrOfType<DenseI32ArrayAttr>(("gpu." + name).str());
+    if (attribute && attribute.size() == 3)
+      llvm::copy(attribute.asArrayRef(), sizes.begin());
+    return attribute != nullptr;
+  };
+  LaunchSize size;
+  known("known_grid_size", size.grid);
+  if (known("known_block_size", size.block))
+    return size;
+  int64_t subgroups = subgroupsOfLayouts(kernel);
+  if (!subgroups && levelOf(cast<FunctionOpInterface>(kernel)) != Level::Workgroup)
+    subgroups = 1;
+  size.block[0] = subgroups * lanesAt(kernel);
+  return subgroups ? std::optional(size) : std::nullopt;
+}
+
 } // namespace tilescope::simulator

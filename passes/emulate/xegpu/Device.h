@@ -1,6 +1,8 @@
 // What a program says of the GPU that it is for.
 #pragma once
 
+#include "core/model/LaunchSize.h"
+
 #include "mlir/IR/BuiltinOps.h"
 
 namespace tilescope::simulator {
@@ -25,5 +27,8 @@ int64_t lanesAt(mlir::Operation *op);
 
 /// The subgroup size that `op`'s attributes demand of Intel's compiler.
 std::optional<int64_t> requiredLanes(mlir::Operation *op);
+
+/// The launch size that a bare kernel's attributes or layouts call for, where they say.
+std::optional<LaunchSize> launchSize(mlir::Operation *kernel);
 
 } // namespace tilescope::simulator

@@ -17,8 +17,8 @@ bool isNeeded(ModuleOp module) {
   return holdsGpuOps(module) && !module.walk(isBinary).wasInterrupted();
 }
 
-bool isXeNeeded(ModuleOp module) { return isNeeded(module) && isForXe(module); }
-bool isOtherNeeded(ModuleOp module) { return isNeeded(module) && !isForXe(module); }
+bool isXeNeeded(ModuleOp module, Emulation) { return isNeeded(module) && isForXe(module); }
+bool isOtherNeeded(ModuleOp module, Emulation) { return isNeeded(module) && !isForXe(module); }
 
 std::vector<std::string> steps(const Target &) {
   return {"gpu-kernel-outlining", "lower-affine", "tile-xegpu-simulate"};
@@ -72,28 +72,9 @@ std::vector<RuntimeSymbol> runtime() {
   return symbols;
 }
 
-std::optional<LaunchSize> launchSize(Operation *kernel) {
-  auto known = [&](StringRef name, std::array<int64_t, 3> &sizes) {
-    auto attribute = kernel->getAttrOfType<DenseI32ArrayAttr>(name);
-    if (!attribute)
-      attribute = kernel->getAttrOfType<DenseI32ArrayAttr>(("gpu." + name).str());
-    if (attribute && attribute.size() == 3)
-      llvm::copy(attribute.asArrayRef(), sizes.begin());
-    return attribute != nullptr;
-  };
-  LaunchSize size;
-  known("known_grid_size", size.grid);
-  if (known("known_block_size", size.block))
-    return size;
-  int64_t subgroups = subgroupsOfLayouts(kernel);
-  if (!subgroups && levelOf(cast<FunctionOpInterface>(kernel)) != Level::Workgroup)
-    subgroups = 1;
-  size.block[0] = subgroups * lanesAt(kernel);
-  return subgroups ? std::optional(size) : std::nullopt;
-}
-
-Registered<Emulator> xe({"Intel Xe", isXeNeeded, steps, runtime, launchSize});
-Registered<Emulator> other({"GPU", isOtherNeeded, steps});
+Registered<Emulator>
+    xe({.name = "Intel Xe", .order = 30, .needed = isXeNeeded, .steps = steps, .runtime = runtime});
+Registered<Emulator> other({.name = "GPU", .order = 40, .needed = isOtherNeeded, .steps = steps});
 
 } // namespace
 } // namespace tilescope::simulator

@@ -3,7 +3,6 @@
 
 #include "core/base/Error.h"
 #include "core/engine/Isolated.h"
-#include "core/engine/execute/Backend.h"
 #include "core/engine/execute/Jit.h"
 #include "core/engine/execute/Lowering.h"
 
@@ -21,7 +20,7 @@ using namespace mlir;
 namespace tilescope {
 namespace {
 
-constexpr StringLiteral backendName = "level-zero", machineName = "Intel GPU";
+BackendId levelZeroId() { return {"level-zero"}; }
 
 bool holdsSpirV(ModuleOp module) {
   bool found = false;
@@ -103,7 +102,7 @@ llvm::Error lowerHostSide(ModuleOp module, bool isBareKernel) {
                             "lower-affine", "convert-scf-to-cf", "gpu-to-llvm"});
 }
 
-llvm::Expected<Execution> runOnDevice(const Invocation &invocation) {
+Compiled compileForDevice(const Invocation &invocation) {
   ModuleOp module = invocation.module;
   if (!holdsSpirV(module))
     return makeError("only a step after gpu-module-to-binary can run on a GPU");
@@ -117,30 +116,28 @@ llvm::Expected<Execution> runOnDevice(const Invocation &invocation) {
   ExecutionSettings settings = invocation.settings;
   std::erase(settings.sharedLibraries, *runtime);
   settings.sharedLibraries.insert(settings.sharedLibraries.begin(), *runtime);
-  auto starting = [&](Execution execution) {
-    execution.machine = machineName;
-    invocation.starting(execution);
-  };
-  llvm::Expected<Execution> execution =
-      executeOnHost({module, invocation.experiment, settings, invocation.target, invocation.mode,
-                     starting, invocation.giveUp, invocation.symbols},
-                    /*emulate=*/false);
-  if (execution)
-    execution->machine = machineName;
-  return execution;
+  Compiled code = compileForHost({module, invocation.experiment, settings, invocation.target,
+                                  invocation.mode, invocation.giveUp, invocation.symbols},
+                                 Emulation::None);
+  if (code) {
+    (*code)->facts.machine = "Intel GPU";
+    (*code)->facts.offloaded = true;
+  }
+  return code;
 }
-
-Registered<Backend> registration(
-    {backendName.str(),
-     [](ModuleOp module, const ExecutionSettings &) { return holdsSpirV(module); }, runOnDevice});
 
 } // namespace
 
-bool ranOnGpu(const Execution &execution) { return execution.machine == machineName; }
+Backend levelZeroBackend() { return {levelZeroId(), compileForDevice, holdsSpirV}; }
 
-bool lacksGpuFor(ModuleOp module, const ExecutionSettings &settings) {
-  return holdsSpirV(module) && settings.backend != backendName && settings.backend != "native" &&
-         (settings.backend == "emulated" || !workingRuntime(*module.getContext(), settings));
+std::optional<std::string> missingGpu(ModuleOp module, const ExecutionSettings &settings) {
+  bool insists = settings.backend == levelZeroId() || settings.backend == BackendId::native();
+  if (insists || !holdsSpirV(module))
+    return std::nullopt;
+  bool wantsDevice = settings.backend != BackendId::emulated();
+  if (wantsDevice && workingRuntime(*module.getContext(), settings))
+    return std::nullopt;
+  return "is SPIR-V, which needs an Intel GPU";
 }
 
 } // namespace tilescope

@@ -1,14 +1,12 @@
 #pragma once
 
-#include "core/model/Execution.h"
-
-#include "mlir/IR/BuiltinOps.h"
+#include "core/engine/execute/Backend.h"
 
 namespace tilescope {
 
-/// Whether `module` holds its kernels only as SPIR-V, and there is no Intel GPU to run them on.
-bool lacksGpuFor(mlir::ModuleOp module, const ExecutionSettings &settings);
+Backend levelZeroBackend();
 
-bool ranOnGpu(const Execution &execution);
+/// Says so where `module` holds its kernels only as SPIR-V, and no Intel GPU is to run them.
+std::optional<std::string> missingGpu(mlir::ModuleOp module, const ExecutionSettings &settings);
 
 } // namespace tilescope

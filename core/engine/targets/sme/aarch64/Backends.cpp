@@ -1,8 +1,10 @@
 // Runs a step's AArch64 machine code: under QEMU, or directly on a host with SME.
+#include "core/engine/targets/sme/aarch64/Backends.h"
+
 #include "core/base/Error.h"
 #include "core/base/HostFeatures.h"
-#include "core/engine/execute/Backend.h"
 #include "core/engine/execute/CallFrame.h"
+#include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Lowering.h"
 #include "core/engine/targets/sme/aarch64/KnownAnswers.h"
 
@@ -12,19 +14,10 @@
 #include "llvm/Support/Program.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
-#include <chrono>
-#include <fcntl.h>
 #include <set>
-#include <unistd.h>
 
 namespace tilescope::aarch64 {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double secondsSince(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 std::set<std::string> featuresOfModule(mlir::ModuleOp module) {
   std::set<std::string> features;
@@ -36,9 +29,10 @@ std::set<std::string> featuresOfModule(mlir::ModuleOp module) {
 }
 
 /// A step compiled for AArch64.
-struct Compiled {
+struct ObjectCode {
   std::string object;
-  CallFrame frame;
+  Trampoline trampoline;
+  size_t imageBytes = 0;
   std::vector<SmeInstruction> instructions;
   /// The lengths that it may run at, in bits.
   std::set<uint32_t> lengths;
@@ -66,10 +60,10 @@ void bindLengthSetters(llvm::Module &module, std::set<uint32_t> &lengths) {
   }
 }
 
-llvm::Expected<Compiled> compile(const Invocation &invocation, bool forQemu) {
+llvm::Expected<ObjectCode> makeObject(const Invocation &invocation, bool forQemu) {
   llvm::LLVMContext context;
   llvm::Expected<Lowered> lowered =
-      lowerToLlvm(invocation.module, context, invocation.target, /*emulate=*/false);
+      lowerToLlvm(invocation.module, context, invocation.target, Emulation::None);
   if (!lowered)
     return lowered.takeError();
   Machine machine = smeMachine();
@@ -88,11 +82,18 @@ llvm::Expected<Compiled> compile(const Invocation &invocation, bool forQemu) {
     return generator.takeError();
   if (llvm::Error error = generator->adopt(module))
     return error;
-  llvm::Expected<CallFrame> frame = CallFrame::create(module, invocation.experiment);
+  llvm::Expected<Trampoline> trampoline =
+      addTrampoline(module, calledName(invocation.experiment.signature));
+  if (!trampoline)
+    return trampoline.takeError();
+  // A guest's memory is sized before it starts.
+  llvm::Expected<CallFrame> frame = CallFrame::create(*trampoline, invocation.experiment);
   if (!frame)
     return frame.takeError();
-  Compiled compiled{
-      "", *frame, {instructions.begin(), instructions.end()}, {invocation.target.svlBits}};
+  ObjectCode compiled{.trampoline = *trampoline,
+                      .imageBytes = frame->imageSize(),
+                      .instructions = {instructions.begin(), instructions.end()},
+                      .lengths = {invocation.target.svlBits}};
   bindLengthSetters(module, compiled.lengths);
   if (forQemu)
     clearColumnsBeforeLoads(module);
@@ -118,15 +119,17 @@ llvm::Error setLength(Guest &guest, uint32_t bits) {
 
 /// A guest that has passed its tests. The error completes a sentence about the machine.
 llvm::Expected<std::unique_ptr<Guest>> startGuest(const Invocation &invocation,
-                                                  const Compiled &compiled,
+                                                  const ObjectCode &compiled,
                                                   std::vector<std::string> launcher) {
   // What LLVM calls of its own accord is either maths or 128-bit integer arithmetic.
   auto returnsFloat = [&](llvm::StringRef name) {
-    return compiled.declared.contains(name) ? compiled.declared.lookup(name)
-                                            : !name.ends_with("ti3") && !name.starts_with("__fix");
+    if (compiled.declared.contains(name))
+      return compiled.declared.lookup(name);
+    bool returnsInteger = name.ends_with("ti3") || name.starts_with("__fix");
+    return !returnsInteger;
   };
   Guest::Options options{std::move(launcher),
-                         compiled.frame.imageSize(),
+                         compiled.imageBytes,
                          uint8_t(invocation.mode.poison ? 0xff : 0),
                          invocation.symbols,
                          invocation.settings.sharedLibraries,
@@ -150,41 +153,49 @@ llvm::Expected<std::unique_ptr<Guest>> startGuest(const Invocation &invocation,
   return guest;
 }
 
-Execution call(const Invocation &invocation, const CallFrame &frame, Guest &guest,
-               Execution execution) {
-  auto insist = [](llvm::Error error) {
-    if (error)
-      stopExecution(llvm::toString(std::move(error)));
-  };
-  invocation.starting(execution);
-  uint8_t *image = guest.allocate(frame.imageSize());
-  auto address = reinterpret_cast<uint64_t>(image);
-  frame.write(image, address);
-  auto timedCall = [&] {
-    insist(guest.call(callSymbol, address).takeError());
-    execution.seconds =
-        execution.calls++ ? std::min(execution.seconds, guest.seconds()) : guest.seconds();
-  };
-  insist(guest.call(startSymbol).takeError());
-  timedCall();
-  insist(frame.read(
-      address, [&](uint64_t at, size_t size) { return guest.bytesAt(at, size); }, execution));
-  // The first call's blocks stay, so the others need as much room again.
-  if (invocation.mode.bench && execution.native() && guest.isHeapMostlyFree()) {
-    std::fflush(stdout);
-    dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-    constexpr double budgetSeconds = 0.3, longCallSeconds = 2;
-    Clock::time_point start = Clock::now();
-    while (execution.seconds < longCallSeconds &&
-           (execution.calls < 4 || secondsSince(start) < budgetSeconds))
-      guest.withScratchHeap(timedCall);
+class GuestCode : public Executable {
+public:
+  GuestCode(std::unique_ptr<Guest> guest, const ObjectCode &compiled, Execution known)
+      : guest(std::move(guest)) {
+    trampoline = compiled.trampoline;
+    facts = std::move(known);
   }
-  insist(guest.call(stopSymbol).takeError());
-  return execution;
-}
 
-llvm::Expected<Execution> runUnderQemu(const Invocation &invocation) {
-  Clock::time_point start = Clock::now();
+  Image allocateImage(size_t bytes) override {
+    uint8_t *image = guest->allocate(bytes);
+    if (!image)
+      stopExecution("there is not enough memory for the arguments");
+    return {image, bytes};
+  }
+  const uint8_t *bytesAt(uint64_t address, size_t size) const override {
+    return guest->bytesAt(address, size);
+  }
+
+  void start(Image) override { callOrStop(startSymbol); }
+  double call(Image image) override {
+    callOrStop(callSymbol, reinterpret_cast<uint64_t>(image.data()));
+    return guest->seconds();
+  }
+  /// The first call's blocks stay, so the others need as much room again.
+  bool startTiming() override { return guest->isHeapMostlyFree(); }
+  double callAgain(Image image) override {
+    guest->withScratchHeap([&] { call(image); });
+    return guest->seconds();
+  }
+  void stop() override { callOrStop(stopSymbol); }
+
+private:
+  void callOrStop(llvm::StringRef function, uint64_t argument = 0) {
+    if (llvm::Error error = guest->call(function, argument).takeError())
+      stopExecution(llvm::toString(std::move(error)));
+  }
+
+  std::unique_ptr<Guest> guest;
+};
+
+BackendId qemuId() { return {"qemu"}; }
+
+Compiled compileForQemu(const Invocation &invocation) {
   std::vector<std::string> names = {"qemu-aarch64", "qemu-aarch64-static", "qemu-execve-aarch64"};
   if (const char *chosen = std::getenv("TILESCOPE_QEMU"))
     names = {chosen};
@@ -195,14 +206,14 @@ llvm::Expected<Execution> runUnderQemu(const Invocation &invocation) {
   if (programs.empty())
     return makeError("there is no {0}; install qemu-user, or name a QEMU in TILESCOPE_QEMU",
                      names[0]);
-  llvm::Expected<Compiled> compiled = compile(invocation, /*forQemu=*/true);
+  llvm::Expected<ObjectCode> compiled = makeObject(invocation, /*forQemu=*/true);
   if (!compiled)
     return compiled.takeError();
   for (const std::string &program : programs) {
     auto guest = startGuest(invocation, *compiled, {program, "-cpu", "max"});
     if (guest)
-      return call(invocation, compiled->frame, **guest,
-                  {.backend = "qemu", .machine = program, .compileSeconds = secondsSince(start)});
+      return std::make_unique<GuestCode>(std::move(*guest), *compiled,
+                                         Execution{.backend = qemuId(), .machine = program});
     problems.push_back(program + " " + llvm::toString(guest.takeError()));
   }
   return makeError("{0}. TILESCOPE_QEMU names another QEMU", llvm::join(problems, "; "));
@@ -211,35 +222,36 @@ llvm::Expected<Execution> runUnderQemu(const Invocation &invocation) {
 bool hostHas(const std::string &feature) { return hostFeatures().lookup(feature); }
 
 /// Earlier steps are left to the emulator, since finishing them would take the passes under test.
-bool isMachineCodeForHost(mlir::ModuleOp module, const ExecutionSettings &) {
+bool isMachineCodeForHost(mlir::ModuleOp module) {
   return hostHas("sme") && needsAArch64(module) &&
          !holdsOps(module, {"func.", "vector.", "memref.", "arith."}) &&
          llvm::all_of(featuresOfModule(module), hostHas);
 }
 
-llvm::Expected<Execution> runNatively(const Invocation &invocation) {
+Compiled compileNatively(const Invocation &invocation) {
   if (!hostHas("sme") || !needsAArch64(invocation.module))
-    return executeOnHost(invocation, /*emulate=*/false);
-  Clock::time_point start = Clock::now();
+    return compileForHost(invocation, Emulation::None);
   mlir::OwningOpRef<mlir::ModuleOp> untouched = mlir::ModuleOp(invocation.module).clone();
-  llvm::Expected<Compiled> compiled = compile(invocation, /*forQemu=*/false);
+  llvm::Expected<ObjectCode> compiled = makeObject(invocation, /*forQemu=*/false);
   if (!compiled)
     return compiled.takeError();
   auto guest = startGuest(invocation, *compiled, {});
   if (guest)
-    return call(
-        invocation, compiled->frame, **guest,
-        {.backend = "native", .machine = hostMachine().cpu, .compileSeconds = secondsSince(start)});
+    return std::make_unique<GuestCode>(
+        std::move(*guest), *compiled,
+        Execution{.backend = BackendId::native(), .machine = hostMachine().cpu});
   std::string problem = llvm::toString(guest.takeError());
-  if (invocation.settings.backend == "native")
+  if (invocation.settings.backend == BackendId::native())
     return makeError("this host {0}", problem);
   Invocation emulated = invocation;
   emulated.module = *untouched;
-  return executeOnHost(emulated);
+  return compileForHost(emulated, Emulation::WhatHostLacks);
 }
 
-Registered<Backend> qemu({"qemu", nullptr, runUnderQemu});
-Registered<Backend> native({"native", isMachineCodeForHost, runNatively});
-
 } // namespace
+
+Backend qemuBackend() { return {.id = qemuId(), .compile = compileForQemu, .mayRunInput = false}; }
+
+Backend nativeBackend() { return {BackendId::native(), compileNatively, isMachineCodeForHost}; }
+
 } // namespace tilescope::aarch64

@@ -1,0 +1,25 @@
+#include "core/engine/targets/TargetHooks.h"
+#include "core/engine/targets/xegpu/LevelZero.h"
+#include "passes/emulate/xegpu/Device.h"
+
+#include "mlir/Dialect/XeGPU/IR/XeGPU.h"
+
+namespace tilescope {
+namespace {
+
+/// A matrix in shared local memory is given as a memref, which the simulator copies there.
+mlir::Type hostType(mlir::Type argument) {
+  if (auto matrix = mlir::dyn_cast<mlir::xegpu::MemDescType>(argument))
+    return mlir::MemRefType::get(matrix.getShape(), matrix.getElementType());
+  return argument;
+}
+
+Registered<TargetHooks>
+    hooks({.order = 30,
+           .backends = {levelZeroBackend()},
+           .kernels = KernelHooks{simulator::holdsGpuOps, simulator::statedLanes,
+                                  simulator::assumeLanes, simulator::launchSize, hostType},
+           .missingDevice = missingGpu});
+
+} // namespace
+} // namespace tilescope
