@@ -1,8 +1,6 @@
 // Serves the app's requests, one at a time, until the app goes away.
-#include "core/engine/serve/Job.h"
-#include "core/model/Outcome.h"
+#include "core/engine/serve/Server.h"
 #include "core/protocol/Channel.h"
-#include "passes/common/Upstream.h"
 
 #include "llvm/Support/Errno.h"
 
@@ -25,15 +23,6 @@ static void dieWithTheApp() {
   kill(0, SIGKILL);
 }
 
-static llvm::Error serve(Engine &engine, const Program &program, llvm::StringRef bytes) {
-  auto [name, request] = decode<std::pair<std::string, std::string>>(bytes);
-  Job job(engine, program);
-  for (const RequestHandlerEntry &handler : Registered<RequestHandlerEntry>::all())
-    if (handler.name == name)
-      return handler.serve(request, job);
-  return makeError("the worker does not know the request '{0}'", name);
-}
-
 int main() {
   struct stat channel{};
   if (fstat(workerChannel, &channel) != 0 || !S_ISSOCK(channel.st_mode)) {
@@ -49,17 +38,5 @@ int main() {
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   std::thread(dieWithTheApp).detach();
-
-  Engine engine;
-  registerUpstream(engine.registry);
-  Program program;
-  while (std::optional<Packet> packet = receivePacket(workerChannel)) {
-    if (packet->kind == PacketKind::Program) {
-      program = decode<Program>(packet->bytes);
-      continue;
-    }
-    Outcome outcome = toOutcome(serve(engine, program, packet->bytes));
-    sendToApp(PacketKind::Done, encode(outcome));
-  }
-  std::_Exit(0);
+  serveRequests(workerChannel);
 }

@@ -2,49 +2,13 @@
 
 #include "core/base/Error.h"
 
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/SourceMgr.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Threading.h"
 #include "mlir/Parser/Parser.h"
-#include "mlir/Tools/Plugins/DialectPlugin.h"
-#include "mlir/Tools/Plugins/PassPlugin.h"
 
 namespace tilescope {
-
-/// Loads each plugin once, and for good.
-static llvm::Error loadPlugins(mlir::DialectRegistry &registry, const Dialects &dialects) {
-  static llvm::StringSet<> dialectsLoaded, passesLoaded;
-  for (const std::string &path : dialects.dialectPlugins) {
-    if (dialectsLoaded.contains(path))
-      continue;
-    llvm::Expected<mlir::DialectPlugin> plugin = mlir::DialectPlugin::load(path);
-    if (!plugin)
-      return plugin.takeError();
-    plugin->registerDialectRegistryCallbacks(registry);
-    dialectsLoaded.insert(path);
-  }
-  for (const std::string &path : dialects.passPlugins) {
-    if (passesLoaded.contains(path))
-      continue;
-    llvm::Expected<mlir::PassPlugin> plugin = mlir::PassPlugin::load(path);
-    if (!plugin)
-      return plugin.takeError();
-    plugin->registerPassRegistryCallbacks();
-    passesLoaded.insert(path);
-  }
-  return llvm::Error::success();
-}
-
-llvm::Expected<std::unique_ptr<mlir::MLIRContext>> makeContext(mlir::DialectRegistry &registry,
-                                                               const Dialects &dialects) {
-  if (llvm::Error error = loadPlugins(registry, dialects))
-    return error;
-  auto context = std::make_unique<mlir::MLIRContext>(registry);
-  context->allowUnregisteredDialects(dialects.allowUnregistered);
-  return context;
-}
 
 llvm::Expected<LoadedModule> loadModule(mlir::MLIRContext &context, const Source &source,
                                         const DiagnosticCollector::Sink &sink) {

@@ -15,9 +15,6 @@ struct LoadedModule {
   std::string reproducerPipeline;
 };
 
-llvm::Expected<std::unique_ptr<mlir::MLIRContext>> makeContext(mlir::DialectRegistry &registry,
-                                                               const Dialects &dialects);
-
 /// Parses and verifies text or bytecode as `mlir-opt` does. The error quotes the diagnostics.
 llvm::Expected<LoadedModule> loadModule(mlir::MLIRContext &context, const Source &source,
                                         const DiagnosticCollector::Sink &sink = {});

@@ -2,7 +2,6 @@
 
 #include "core/engine/PassGuard.h"
 #include "core/engine/Pipelines.h"
-#include "core/engine/serve/Job.h"
 
 namespace tilescope {
 
@@ -16,17 +15,16 @@ static std::set<std::string> loadedDialects(mlir::MLIRContext &context) {
   return names;
 }
 
-llvm::Expected<std::unique_ptr<Replay>> Replay::load(mlir::DialectRegistry &registry,
-                                                     const Program &program,
+llvm::Expected<std::unique_ptr<Replay>> Replay::load(std::unique_ptr<mlir::MLIRContext> context,
+                                                     const Program &program, Client &client,
                                                      const DiagnosticCollector::Sink &sink) {
-  std::unique_ptr<Replay> replay(new Replay);
+  std::unique_ptr<Replay> replay(new Replay(client));
   replay->current = program;
-  if (llvm::Error error = makeContext(registry, program.dialects).moveInto(replay->ownContext))
-    return error;
+  replay->ownContext = std::move(context);
   if (!program.replayable)
     return replay;
 
-  announce("loading " + program.source.name);
+  client.announce("loading " + program.source.name);
   llvm::Expected<LoadedModule> loaded = loadModule(replay->context(), program.source, sink);
   if (!loaded)
     return loaded.takeError();
@@ -91,7 +89,7 @@ llvm::Error Replay::runPass(uint32_t step, mlir::ModuleOp module,
                             llvm::function_ref<void(mlir::PassManager &)> configure) {
   if (scriptsLoaded.contains(step))
     return llvm::Error::success();
-  announce(stepTitle(step));
+  client().announce(stepTitle(step));
   std::unique_ptr<mlir::PassManager> manager = makePassManager(&context());
   if (llvm::Error error = addPasses(*manager, current.passes[step - 1].text()))
     return error;
@@ -113,13 +111,12 @@ llvm::Error Replay::runPass(uint32_t step, mlir::ModuleOp module,
 
 llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> Replay::rebuild(uint32_t step) {
   if (!current.replayable) {
-    announce("loading " + stepTitle(step));
-    sendToApp(PacketKind::StepText, encode(step));
-    std::optional<Packet> text = receivePacket(workerChannel);
-    if (!text || text->bytes.empty())
+    client().announce("loading " + stepTitle(step));
+    std::string text = client().textOfStep(step);
+    if (text.empty())
       return makeError("{0} has no IR", stepTitle(step));
     llvm::Expected<LoadedModule> loaded =
-        loadModule(context(), {formatText("step {0}", step), std::move(text->bytes)});
+        loadModule(context(), {formatText("step {0}", step), std::move(text)});
     if (!loaded)
       return loaded.takeError();
     return std::move(loaded->module);
@@ -127,9 +124,11 @@ llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> Replay::rebuild(uint32_t step)
 
   uint32_t from = 0;
   mlir::ModuleOp start = *input;
-  for (auto &[index, module, ops] : checkpoints)
-    if (index > from && index < step)
-      std::tie(from, start) = std::pair(index, *module);
+  for (const Checkpoint &checkpoint : checkpoints)
+    if (checkpoint.step > from && checkpoint.step < step) {
+      from = checkpoint.step;
+      start = *checkpoint.module;
+    }
   mlir::OwningOpRef<mlir::ModuleOp> module = copyExactly(start);
   while (from < step)
     if (llvm::Error error = runPass(++from, *module))
@@ -167,7 +166,8 @@ void Replay::remember(uint32_t step, mlir::OwningOpRef<mlir::ModuleOp> module) {
   added.module->walk([&](mlir::Operation *) { ++added.ops; });
   size_t total = 0;
   checkpoints.remove_if([&](const Checkpoint &each) {
-    return (total += each.ops) > checkpointOpLimit && &each != &added;
+    total += each.ops;
+    return total > checkpointOpLimit && &each != &added;
   });
 }
 

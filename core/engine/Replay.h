@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/Error.h"
+#include "core/engine/Client.h"
 #include "core/engine/Loading.h"
 
 #include "mlir/Pass/PassManager.h"
@@ -9,13 +11,15 @@
 
 namespace tilescope {
 
+struct KeptHistory;
+
 /// Rebuilds the IR at any step by running the passes from the input, since printed IR does not
 /// always parse back. It keeps the steps that were last asked for, up to a total size.
 class Replay {
 public:
   /// Parses the input. `sink` sees the diagnostics of that.
-  static llvm::Expected<std::unique_ptr<Replay>> load(mlir::DialectRegistry &registry,
-                                                      const Program &program,
+  static llvm::Expected<std::unique_ptr<Replay>> load(std::unique_ptr<mlir::MLIRContext> context,
+                                                      const Program &program, Client &client,
                                                       const DiagnosticCollector::Sink &sink = {});
 
   /// Whether `program` starts from the same IR.
@@ -26,6 +30,7 @@ public:
 
   const Program &program() const { return current; }
   mlir::MLIRContext &context() { return *ownContext; }
+  Client &client() const { return ownClient; }
   const std::string &reproducerPipeline() const { return reproducer; }
 
   /// The IR after `step`, to read. It stays valid until the next call that takes a step.
@@ -44,6 +49,9 @@ public:
   /// "step 3 (cse)".
   std::string stepTitle(uint32_t step) const;
 
+  /// What `historyThrough` last recorded.
+  std::shared_ptr<KeptHistory> keptHistory;
+
 private:
   struct Checkpoint {
     uint32_t step;
@@ -51,11 +59,12 @@ private:
     size_t ops = 0;
   };
 
-  Replay() = default;
+  explicit Replay(Client &client) : ownClient(client) {}
   /// The dialects that a fresh start would have loaded by its first pass.
   std::set<std::string> dialectsAtStart(const std::set<std::string> &forPasses) const;
   llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> rebuild(uint32_t step);
 
+  Client &ownClient;
   Program current;
   std::string reproducer;
   std::unique_ptr<mlir::MLIRContext> ownContext;

@@ -1,12 +1,11 @@
 #include "core/engine/inside/Observer.h"
 
 #include "core/base/Error.h"
+#include "core/engine/Engine.h"
 #include "core/engine/Isolated.h"
-#include "core/engine/Loading.h"
 #include "core/engine/Pipelines.h"
 #include "core/engine/PrintedModule.h"
 #include "core/protocol/Wire.h"
-#include "passes/common/Upstream.h"
 #include "test/support/Test.h"
 #include "test/tools/Pipelines.h"
 
@@ -26,9 +25,8 @@ struct Counter : Observer {
 
 /// Runs the model pipeline on an exact copy of the file's IR while `counter` watches.
 std::string lowerWatched(const std::string &file, Counter &counter) {
-  static mlir::DialectRegistry registry;
-  [[maybe_unused]] static bool registered = (registerUpstream(registry), true);
-  std::unique_ptr<mlir::MLIRContext> context = unwrap(makeContext(registry, {}));
+  Client nobody;
+  std::unique_ptr<mlir::MLIRContext> context = unwrap(Engine(nobody).makeContext());
   context->disableMultithreading();
   mlir::OwningOpRef<mlir::ModuleOp> module =
       copyExactly(*unwrap(loadModule(*context, {file, readFile(file)})).module);

@@ -1,9 +1,10 @@
-// Serves CheckRequest.
+#include "core/engine/check/Checking.h"
+
 #include "core/engine/PrintedModule.h"
 #include "core/engine/check/Judge.h"
 #include "core/engine/execute/Entry.h"
-#include "core/engine/inside/Children.h"
-#include "core/engine/serve/Job.h"
+#include "core/engine/inside/Inside.h"
+#include "core/engine/inside/Moment.h"
 
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/xxhash.h"
@@ -13,15 +14,14 @@
 namespace tilescope {
 namespace {
 
-using Answer = CheckRequest::Answer;
-
 constexpr size_t entryLimit = 16;
 
 /// Runs all steps with one entry and one vector length, a step on each core.
 class Checker {
 public:
-  Checker(Job &job, Replay &replay, const CheckRequest &request, Setup setup, bool oneOfSeveral)
-      : job(job), replay(replay), request(request), setup(std::move(setup)),
+  Checker(Progress<CheckRequest> progress, Replay &replay, const CheckRequest &request, Setup setup,
+          bool oneOfSeveral)
+      : progress(progress), replay(replay), request(request), setup(std::move(setup)),
         oneOfSeveral(oneOfSeveral) {}
 
   /// Returns the first wrong step.
@@ -51,7 +51,7 @@ public:
     if (!replay.program().replayable || verdicts[step - 1].kind != VerdictKind::Same)
       return;
     std::optional<InsideRequest::Answer> inside =
-        llvm::expectedToOptional(childrenOf(replay, step));
+        llvm::expectedToOptional(listChildren(replay, {step}));
     std::optional<Culprit> culprit;
     for (std::vector<uint32_t> parent; inside; parent = culprit->verdict.step.children) {
       std::vector<const Child *> children;
@@ -66,7 +66,7 @@ public:
         break;
     }
     if (culprit)
-      job.send(Answer(*culprit));
+      progress(*culprit);
   }
 
 private:
@@ -132,7 +132,7 @@ private:
       verdict = judge ? verdictOn(execution) : seekReference(entry, execution, step);
     }
     label(verdict, {step});
-    job.send(Answer(verdict));
+    progress(verdict);
     verdicts.push_back(std::move(verdict));
     pending.pop_front();
     if (!hopeless.empty())
@@ -161,7 +161,7 @@ private:
 
   Verdict verdictAt(const StepRef &moment) {
     std::optional<mlir::OwningOpRef<mlir::ModuleOp>> module =
-        llvm::expectedToOptional(job.moduleAt(moment));
+        llvm::expectedToOptional(moduleAt(replay, moment));
     Verdict verdict;
     if (module)
       verdict = verdictOn(
@@ -204,7 +204,7 @@ private:
     return culprit;
   }
 
-  Job &job;
+  Progress<CheckRequest> progress;
   Replay &replay;
   const CheckRequest &request;
   Setup setup;
@@ -219,8 +219,8 @@ private:
 };
 
 /// The entries to try. A function whose arguments cannot be made is left out where others remain.
-llvm::Expected<std::vector<std::string>> entriesFor(const ExecutionSettings &settings,
-                                                    Replay &replay, Job &job) {
+llvm::Expected<std::vector<std::string>>
+entriesFor(const ExecutionSettings &settings, Replay &replay, Progress<CheckRequest> progress) {
   llvm::Expected<uint32_t> first = firstLoadableStep(replay);
   if (!first)
     return first.takeError();
@@ -230,27 +230,26 @@ llvm::Expected<std::vector<std::string>> entriesFor(const ExecutionSettings &set
     return std::vector{settings.entry};
   size_t limit = settings.inputs.empty() ? entryLimit : 1;
   for (const std::string &name : llvm::ArrayRef(all).take_front(limit)) {
-    if (llvm::Error error = readSignature(input, name, job.program.target).takeError())
-      job.send(
-          Answer(formatText("@{0} is not checked: {1}", name, llvm::toString(std::move(error)))));
+    if (llvm::Error error = readSignature(input, name, replay.program().target).takeError())
+      progress(formatText("@{0} is not checked: {1}", name, llvm::toString(std::move(error))));
     else
       entries.push_back(name);
   }
   if (all.size() > limit)
-    job.send(Answer(
+    progress(
         formatText("only the first {0} of {1} functions that nothing calls can be checked at once",
-                   limit, all.size())));
+                   limit, all.size()));
   return entries.empty() ? std::vector{all.front()} : entries;
 }
 
-llvm::Error check(const CheckRequest &request, Job &job) {
-  llvm::Expected<Replay &> replay = job.replay();
-  if (!replay)
-    return replay.takeError();
-  llvm::Expected<std::vector<std::string>> entries = entriesFor(request.settings, *replay, job);
+} // namespace
+
+llvm::Error checkSteps(Replay &replay, const CheckRequest &request,
+                       Progress<CheckRequest> progress) {
+  llvm::Expected<std::vector<std::string>> entries = entriesFor(request.settings, replay, progress);
   if (!entries)
     return entries.takeError();
-  Target target = job.program.target;
+  Target target = replay.program().target;
   std::vector<uint32_t> lengths =
       request.lengths.empty() ? std::vector{target.svlBits} : request.lengths;
 
@@ -261,12 +260,12 @@ llvm::Error check(const CheckRequest &request, Job &job) {
     for (uint32_t length : lengths) {
       settings.entry = entry;
       target.svlBits = length;
-      llvm::Expected<Setup> setup = makeSetup(*replay, settings, target, request.through);
+      llvm::Expected<Setup> setup = makeSetup(replay, settings, target, request.through);
       if (!setup)
         return setup.takeError();
       for (const std::string &note : setup->experiment.notes)
-        job.send(Answer(note));
-      auto checker = std::make_unique<Checker>(job, *replay, request, std::move(*setup),
+        progress(note);
+      auto checker = std::make_unique<Checker>(progress, replay, request, std::move(*setup),
                                                entries->size() * lengths.size() > 1);
       if (std::optional<uint32_t> wrong = checker->checkSteps();
           wrong && (!gravest || *wrong < firstWrong))
@@ -278,7 +277,4 @@ llvm::Error check(const CheckRequest &request, Job &job) {
   return llvm::Error::success();
 }
 
-RequestHandler<CheckRequest> handler(check);
-
-} // namespace
 } // namespace tilescope

@@ -18,7 +18,8 @@ void Judge::takeSecondOpinions() {
     Execution execution = run.finish("a second run of the input");
     return execution.finished() ? std::optional(std::move(execution)) : std::nullopt;
   };
-  Setup wideSetup{widened(setup.experiment), setup.settings, setup.target, setup.lanes};
+  Setup wideSetup{setup.client, widened(setup.experiment), setup.settings, setup.target,
+                  setup.lanes};
   wideSetup.settings.backend = {};
   StepExecution repeated(*module, setupForInput(setup), {.quick = true});
   if (setup.experiment.workload.narrowestFloat) {

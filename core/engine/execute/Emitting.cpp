@@ -1,10 +1,11 @@
-// Serves EmitRequest.
 #include "core/engine/Isolated.h"
 #include "core/engine/execute/Backend.h"
 #include "core/engine/execute/Entry.h"
+#include "core/engine/execute/Executing.h"
 #include "core/engine/execute/Lowering.h"
 #include "core/engine/execute/Machine.h"
-#include "core/engine/serve/Job.h"
+#include "core/engine/inside/Moment.h"
+#include "core/protocol/Wire.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/TargetParser/Triple.h"
@@ -82,37 +83,34 @@ llvm::Expected<EmitRequest::Answer> emitFor(const Machine &machine, mlir::Module
   return answer;
 }
 
-llvm::Error emit(const EmitRequest &request, Job &job) {
-  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = job.moduleAt(request.step);
+} // namespace
+
+llvm::Expected<EmitRequest::Answer> emitCode(Replay &replay, const EmitRequest &request) {
+  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = moduleAt(replay, request.step);
   // A GPU binary cannot be read back, so its code is made anew from the step that still has
   // kernels.
   for (uint32_t step = request.step.index;
        module && step > 0 && holdsOps(**module, {"gpu.binary"});)
-    module = job.engine.replay->copyAt(--step);
+    module = replay.copyAt(--step);
   if (!module)
     return module.takeError();
-  llvm::Expected<std::vector<Machine>> machines = machinesFor(**module, job.program.target);
+  llvm::Expected<std::vector<Machine>> machines = machinesFor(**module, replay.program().target);
   if (!machines)
     return machines.takeError();
   std::string problem;
   for (const Machine &machine : *machines) {
-    announce("compiling step " + request.step.text());
+    replay.client().announce("compiling step " + request.step.text());
     IsolatedResult result = runIsolated(*(*module)->getContext(), [&](const IsolatedLink &link) {
-      auto answer = emitFor(machine, **module, job.program.target, request, link);
+      auto answer = emitFor(machine, **module, replay.program().target, request, link);
       if (answer)
         link.send(encode(*answer));
       return answer.takeError();
     });
-    if (!result.messages.empty()) {
-      job.send(decode<EmitRequest::Answer>(result.messages.front()));
-      return llvm::Error::success();
-    }
+    if (!result.messages.empty())
+      return decode<EmitRequest::Answer>(result.messages.front());
     problem = describe(result.outcome, "compiling it for " + machine.cpu);
   }
   return makeFinding("step {0} cannot be compiled: {1}", request.step.text(), problem);
 }
 
-RequestHandler<EmitRequest> handler(emit);
-
-} // namespace
 } // namespace tilescope

@@ -1,11 +1,12 @@
-// Serves EntryRequest, ExecuteRequest and SweepRequest.
+#include "core/engine/execute/Executing.h"
+
 #include "core/engine/PassGuard.h"
 #include "core/engine/Pipelines.h"
 #include "core/engine/check/Judge.h"
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Lowering.h"
 #include "core/engine/execute/ValueFigures.h"
-#include "core/engine/serve/Job.h"
+#include "core/engine/inside/Moment.h"
 #include "core/engine/targets/TargetHooks.h"
 #include "core/numerics/PeakSpeed.h"
 
@@ -13,21 +14,6 @@
 
 namespace tilescope {
 namespace {
-
-llvm::Error describeEntry(const EntryRequest &request, Job &job) {
-  llvm::Expected<Replay &> replay = job.replay();
-  if (!replay)
-    return replay.takeError();
-  llvm::Expected<uint32_t> first = firstLoadableStep(*replay);
-  if (!first)
-    return first.takeError();
-  mlir::ModuleOp input = llvm::cantFail(replay->viewAt(*first));
-  llvm::Expected<Signature> signature = readSignature(input, request.entry, job.program.target);
-  if (!signature)
-    return signature.takeError();
-  job.send(EntryRequest::Answer{entryCandidates(input), *signature});
-  return llvm::Error::success();
-}
 
 void compareWithInput(const ExecuteRequest &request, mlir::ModuleOp input, const Setup &setup,
                       ExecuteRequest::Answer &answer) {
@@ -67,13 +53,40 @@ std::optional<std::string> missingDevice(mlir::ModuleOp module, const ExecutionS
   return std::nullopt;
 }
 
-llvm::Error run(const ExecuteRequest &asked, Job &job) {
+/// The input as `pipeline` leaves it, timed.
+Execution runCandidate(mlir::ModuleOp input, const SweepRequest::Candidate &candidate,
+                       const Setup &setup) {
+  auto lower = [&](mlir::ModuleOp module, auto &) -> llvm::Error {
+    llvm::Expected<std::vector<PassSpec>> passes = expandPipeline(candidate.pipeline, setup.target);
+    if (!passes)
+      return passes.takeError();
+    // The preset's options may come from the file, and they become part of a pipeline's text.
+    PassGuard guard(*module.getContext(), Trust::Nobody, {});
+    return runPasses(module, llvm::map_to_vector(*passes, std::mem_fn(&PassSpec::text)));
+  };
+  return StepExecution(input, setup, {.bench = true, .cache = true, .poison = true}, lower)
+      .finish("timing " + candidate.label);
+}
+
+} // namespace
+
+llvm::Expected<EntryRequest::Answer> describeEntry(Replay &replay, const EntryRequest &request) {
+  llvm::Expected<uint32_t> first = firstLoadableStep(replay);
+  if (!first)
+    return first.takeError();
+  mlir::ModuleOp input = llvm::cantFail(replay.viewAt(*first));
+  llvm::Expected<Signature> signature =
+      readSignature(input, request.entry, replay.program().target);
+  if (!signature)
+    return signature.takeError();
+  return EntryRequest::Answer{entryCandidates(input), *signature};
+}
+
+llvm::Expected<ExecuteRequest::Answer> executeStep(Replay &replay, const ExecuteRequest &asked) {
   ExecuteRequest request = asked;
-  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = job.moduleAt(request.step);
+  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = moduleAt(replay, request.step);
   if (!module)
     return module.takeError();
-  // Asking the job again would load a log anew, and take the module's context away.
-  Replay &replay = *job.engine.replay;
   std::string whyEarlier;
   while (request.step.index > 0) {
     std::optional<std::string> missing = missingDevice(**module, request.settings);
@@ -85,7 +98,7 @@ llvm::Error run(const ExecuteRequest &asked, Job &job) {
       return error;
   }
   llvm::Expected<Setup> setup =
-      makeSetup(replay, request.settings, job.program.target, request.step.index);
+      makeSetup(replay, request.settings, replay.program().target, request.step.index);
   if (!setup)
     return setup.takeError();
   mlir::ModuleOp input = loadedInput(replay);
@@ -111,33 +124,15 @@ llvm::Error run(const ExecuteRequest &asked, Job &job) {
   double peak = request.bench ? peakFor(*setup, answer.execution) : 0;
   answer.experiment = std::move(setup->experiment);
   answer.peakGflops = answer.gflops() > 0 ? peak : 0;
-  job.send(answer);
-  return llvm::Error::success();
+  return answer;
 }
 
-/// The input as `pipeline` leaves it, timed.
-Execution runCandidate(mlir::ModuleOp input, const SweepRequest::Candidate &candidate,
-                       const Setup &setup) {
-  auto lower = [&](mlir::ModuleOp module, auto &) -> llvm::Error {
-    llvm::Expected<std::vector<PassSpec>> passes = expandPipeline(candidate.pipeline, setup.target);
-    if (!passes)
-      return passes.takeError();
-    // The preset's options may come from the file, and they become part of a pipeline's text.
-    PassGuard guard(*module.getContext(), Trust::Nobody, {});
-    return runPasses(module, llvm::map_to_vector(*passes, std::mem_fn(&PassSpec::text)));
-  };
-  return StepExecution(input, setup, {.bench = true, .cache = true, .poison = true}, lower)
-      .finish("timing " + candidate.label);
-}
-
-llvm::Error sweep(const SweepRequest &request, Job &job) {
-  llvm::Expected<Replay &> replay = job.replay();
-  if (!replay)
-    return replay.takeError();
-  llvm::Expected<Setup> setup = makeSetup(*replay, request.settings, job.program.target, 0);
+llvm::Error sweepCandidates(Replay &replay, const SweepRequest &request,
+                            Progress<SweepRequest> progress) {
+  llvm::Expected<Setup> setup = makeSetup(replay, request.settings, replay.program().target, 0);
   if (!setup)
     return setup.takeError();
-  mlir::ModuleOp input = loadedInput(*replay);
+  mlir::ModuleOp input = loadedInput(replay);
   Execution reference = StepExecution(input, *setup, comparingMode).finish("the run of the input");
   if (!reference.finished())
     return makeFinding("the input does not run, so there are no results to hold to: {0}",
@@ -158,14 +153,9 @@ llvm::Error sweep(const SweepRequest &request, Job &job) {
     else
       std::tie(answer.seconds, answer.gflops) = std::pair(
           execution.seconds, setup->experiment.workload.operations / execution.seconds / 1e9);
-    job.send(answer);
+    progress(answer);
   }
   return llvm::Error::success();
 }
 
-RequestHandler<EntryRequest> entryHandler(describeEntry);
-RequestHandler<ExecuteRequest> runHandler(run);
-RequestHandler<SweepRequest> sweepHandler(sweep);
-
-} // namespace
 } // namespace tilescope

@@ -1,10 +1,13 @@
-// Serves InspectRequest, by running the step with a probe after the value:
+// Inspects a value by running the step with a probe after the value:
 //
 //     if (tilescope_visit(loop variables...)) tilescope_capture(the value, as a memref)
 #include "core/engine/check/Judge.h"
 #include "core/engine/execute/CallFrame.h"
 #include "core/engine/execute/Entry.h"
+#include "core/engine/execute/Executing.h"
 #include "core/engine/execute/ValueFigures.h"
+#include "core/engine/inside/Moment.h"
+#include "core/protocol/Wire.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SetVector.h"
@@ -231,8 +234,10 @@ size_t firstEntryReaching(Value value, ModuleOp module, ArrayRef<std::string> en
   return 0;
 }
 
-llvm::Error inspect(const InspectRequest &request, Job &job) {
-  llvm::Expected<OwningOpRef<ModuleOp>> module = job.moduleAt(request.step);
+} // namespace
+
+llvm::Expected<InspectRequest::Answer> inspectValue(Replay &replay, const InspectRequest &request) {
+  llvm::Expected<OwningOpRef<ModuleOp>> module = moduleAt(replay, request.step);
   if (!module)
     return module.takeError();
   ExecutionSettings settings = request.settings;
@@ -240,16 +245,15 @@ llvm::Error inspect(const InspectRequest &request, Job &job) {
       settings.entry.empty() ? entryCandidates(**module) : std::vector{settings.entry};
   PrintedModule printed(**module);
   llvm::Expected<Value> value =
-      findValue(request, printed, job.program, entries.empty() ? "" : entries.front());
+      findValue(request, printed, replay.program(), entries.empty() ? "" : entries.front());
   if (!value)
     return value.takeError();
   // Data that the user gave is for the default entry.
   if (size_t index = firstEntryReaching(*value, **module, entries);
       index > 0 && settings.inputs.empty())
     settings.entry = entries[index];
-  // Asking the job again would load a log anew, and take the module's context away.
   llvm::Expected<Setup> setup =
-      makeSetup(*job.engine.replay, settings, job.program.target, request.step.index);
+      makeSetup(replay, settings, replay.program().target, request.step.index);
   if (!setup)
     return setup.takeError();
   Site site = siteOf(*value, printed, request.printedLine);
@@ -269,7 +273,7 @@ llvm::Error inspect(const InspectRequest &request, Job &job) {
                                 .problem = execution.problem,
                                 .printedLine =
                                     site.op ? printed.lineOf(site.op) : printed.lineOf(*value),
-                                .figures = figuresOfValue(job.program, printed, *value)};
+                                .figures = figuresOfValue(replay.program(), printed, *value)};
   if (!reports.empty()) {
     answer.contents = decode<Tensor>(reports.front());
     for (const char *id : ArrayRef(deviceIds).take_front(site.deviceIdCount))
@@ -279,11 +283,7 @@ llvm::Error inspect(const InspectRequest &request, Job &job) {
     for (auto [loop, seen] : llvm::zip(answer.loops, probe->variables))
       loop.second = seen;
   }
-  job.send(answer);
-  return llvm::Error::success();
+  return answer;
 }
 
-RequestHandler<InspectRequest> handler(inspect);
-
-} // namespace
 } // namespace tilescope

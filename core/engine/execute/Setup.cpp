@@ -90,7 +90,7 @@ llvm::Expected<Setup> makeSetup(Replay &replay, const ExecutionSettings &setting
   if (!signature)
     return signature.takeError();
   mlir::FunctionOpInterface entry = findFunction(input, signature->entry);
-  Setup setup{{}, settings, target};
+  Setup setup{&replay.client(), {}, settings, target};
   auto workloadFor = [&](llvm::ArrayRef<Tensor> shapes) { return measureWorkload(entry, shapes); };
   if (llvm::Error error =
           makeExperiment(*signature, settings, workloadFor).moveInto(setup.experiment))

@@ -7,6 +7,7 @@ namespace tilescope {
 
 /// All that the runs of one program have in common.
 struct Setup {
+  Client *client;
   Experiment experiment;
   ExecutionSettings settings;
   Target target;

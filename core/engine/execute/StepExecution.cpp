@@ -1,10 +1,11 @@
 #include "core/engine/execute/StepExecution.h"
 
+#include "core/base/Error.h"
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Execute.h"
 #include "core/engine/execute/Machine.h"
-#include "core/engine/serve/Job.h"
 #include "core/numerics/Compare.h"
+#include "core/protocol/Wire.h"
 
 #include <fcntl.h>
 #include <mutex>
@@ -83,11 +84,11 @@ llvm::Error runInCopy(mlir::ModuleOp module, const Setup &setup, ExecutionMode m
 
 StepExecution::StepExecution(mlir::ModuleOp module, const Setup &setup, ExecutionMode mode,
                              Prepare prepare)
-    : printed{openPrintFile(), openPrintFile()} {
+    : client(*setup.client), printed{openPrintFile(), openPrintFile()} {
   loadHostCodeGenerator();
   auto work = [&](const IsolatedLink &link) {
     linkToWorker = &link;
-    close(workerChannel);
+    client.disconnect();
     dup2(printed[0], STDOUT_FILENO);
     dup2(printed[1], STDERR_FILENO);
     // What was printed before a crash is the best clue to it.
@@ -106,7 +107,7 @@ void StepExecution::report(std::string bytes) { sendToWorker(std::move(bytes)); 
 void StepExecution::awaitAny(llvm::ArrayRef<StepExecution *> runs, llvm::StringRef activity) {
   constexpr int heartbeatMs = 50;
   while (llvm::none_of(runs, std::mem_fn(&StepExecution::ended))) {
-    announce(activity);
+    runs.front()->client.announce(activity);
     std::vector<pollfd> watched;
     for (StepExecution *run : runs)
       watched.push_back({run->process->descriptor(), POLLIN});

@@ -30,6 +30,7 @@ public:
   std::vector<std::string> reports;
 
 private:
+  Client &client;
   /// Files in memory that take the copy's stdout and stderr.
   std::array<int, 2> printed;
   std::unique_ptr<IsolatedProcess> process;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/engine/PrintedModule.h"
-#include "core/engine/serve/Job.h"
+#include "core/engine/Replay.h"
 #include "core/model/Execution.h"
 #include "core/model/Figure.h"
 

@@ -1,7 +1,8 @@
-// Serves the requests for figures by showing ops, values or typed text to every reader.
+// Reads figures by showing ops, values or typed text to every reader.
+#include "core/engine/figures/Figures.h"
+
 #include "core/engine/figures/FigureReader.h"
-#include "core/engine/serve/Job.h"
-#include "core/protocol/requests/FigureRequest.h"
+#include "core/engine/inside/Moment.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -101,12 +102,11 @@ private:
   llvm::StringSet<> seen;
 };
 
-llvm::Error sendFigures(Figures figures, const FigureSink &sink, Job &job) {
+llvm::Expected<Figures> figuresOrRefusal(Figures figures, const FigureSink &sink) {
   if (figures.empty() && !sink.refusals.empty())
     return makeError("{0}", sink.refusals.front());
   figures.resize(std::min(figures.size(), figureLimit));
-  job.send(figures);
-  return llvm::Error::success();
+  return figures;
 }
 
 llvm::Expected<llvm::SmallVector<mlir::Value>>
@@ -127,16 +127,18 @@ findValues(const FigureRequest &request, const PrintedModule &printed, const Pro
   return llvm::SmallVector<mlir::Value>{*std::ranges::min_element(values, {}, distance)};
 }
 
-llvm::Error serveFigures(const FigureRequest &request, Job &job) {
-  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = job.moduleAt(request.step);
+} // namespace
+
+llvm::Expected<Figures> readFigures(Replay &replay, const FigureRequest &request) {
+  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = moduleAt(replay, request.step);
   if (!module)
     return module.takeError();
-  announce("reading the layouts of step " + request.step.text());
+  replay.client().announce("reading the layouts of step " + request.step.text());
   PrintedModule printed(**module);
-  Collector collector(job.program, printed);
+  Collector collector(replay.program(), printed);
   if (!request.value.empty()) {
     llvm::Expected<llvm::SmallVector<mlir::Value>> values =
-        findValues(request, printed, job.program);
+        findValues(request, printed, replay.program());
     if (!values)
       return values.takeError();
     for (mlir::Value value : *values) {
@@ -156,29 +158,30 @@ llvm::Error serveFigures(const FigureRequest &request, Job &job) {
   }
   if (mlir::Operation *op = request.printedLine ? printed.opAt(request.printedLine) : nullptr)
     collector.readSelected(op);
-  return sendFigures(std::move(collector.figures), collector.sink, job);
+  return figuresOrRefusal(std::move(collector.figures), collector.sink);
 }
 
-llvm::Error serveFigureSteps(const FigureStepsRequest &request, Job &job) {
+llvm::Error findStepsWithFigures(Replay &replay, const FigureStepsRequest &request,
+                                 Progress<FigureStepsRequest> progress) {
   auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(3);
   for (uint32_t step = 0; step <= request.last && std::chrono::steady_clock::now() < deadline;
        ++step) {
-    llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = job.moduleAt({step});
+    llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = moduleAt(replay, {step});
     if (!module)
       return module.takeError();
-    announce(formatText("reading the layouts of step {0}", step));
+    replay.client().announce(formatText("reading the layouts of step {0}", step));
     PrintedModule printed(**module);
-    Collector collector(job.program, printed);
+    Collector collector(replay.program(), printed);
     collector.readAll();
     if (!collector.figures.empty())
-      job.send(step);
+      progress(step);
   }
   return llvm::Error::success();
 }
 
-llvm::Error serveTypedFigures(const TypedFigureRequest &request, Job &job) {
-  announce("reading a layout");
-  mlir::MLIRContext context(job.engine.registry, mlir::MLIRContext::Threading::DISABLED);
+llvm::Expected<Figures> readTypedFigures(Engine &engine, const TypedFigureRequest &request) {
+  engine.client.announce("reading a layout");
+  mlir::MLIRContext context(engine.registry, mlir::MLIRContext::Threading::DISABLED);
   DiagnosticCollector diagnostics(&context);
   std::string text = llvm::StringRef(request.text).trim().str();
   if (llvm::count_if(text, [](char c) { return llvm::StringRef("<[({").contains(c); }) > 256)
@@ -186,7 +189,7 @@ llvm::Error serveTypedFigures(const TypedFigureRequest &request, Job &job) {
   mlir::Attribute attribute = mlir::parseAttribute(text, &context);
   auto type = mlir::dyn_cast_if_present<mlir::TypeAttr>(attribute);
 
-  FigureSink sink(job.program, nullptr);
+  FigureSink sink(engine.program, nullptr);
   for (const FigureReader &reader : readers())
     if (type && reader.ofType)
       reader.ofType(type.getValue(), sink);
@@ -199,12 +202,7 @@ llvm::Error serveTypedFigures(const TypedFigureRequest &request, Job &job) {
     sink.refuse("cannot read the text: " + diagnostics.diagnostics().front().message);
   sink.refuse("there is no picture of " + text);
   sortByInterest(sink.figures);
-  return sendFigures(sink.figures, sink, job);
+  return figuresOrRefusal(sink.figures, sink);
 }
 
-RequestHandler<FigureRequest> figuresHandler(serveFigures);
-RequestHandler<FigureStepsRequest> stepsHandler(serveFigureSteps);
-RequestHandler<TypedFigureRequest> typedHandler(serveTypedFigures);
-
-} // namespace
 } // namespace tilescope

@@ -288,7 +288,7 @@ int32_t keepGroup(const Builder &whole, int32_t group, std::map<int32_t, int32_t
 }
 
 llvm::Expected<Graph> readDefUse(const PrintedModule &printed, const GraphRequest &request,
-                                 const Program &) {
+                                 Replay &) {
   Operation *center = request.printedLine ? printed.opAt(request.printedLine) : nullptr;
   Operation *scope = scopeOf(center ? center : printed.module());
   Builder whole(printed, request, center);

@@ -2,6 +2,7 @@
 
 #include "core/base/Registered.h"
 #include "core/engine/PrintedModule.h"
+#include "core/engine/Replay.h"
 #include "core/protocol/requests/GraphRequest.h"
 
 namespace tilescope {
@@ -14,7 +15,9 @@ struct GraphReader {
   int rank = 0;
   bool (*applies)(mlir::ModuleOp module) = nullptr;
   llvm::Expected<Graph> (*read)(const PrintedModule &printed, const GraphRequest &request,
-                                const Program &program) = nullptr;
+                                Replay &replay) = nullptr;
 };
+
+llvm::Expected<GraphAnswer> readGraph(Replay &replay, const GraphRequest &request);
 
 } // namespace tilescope

@@ -1,16 +1,26 @@
-// Serves GraphRequest.
 #include "core/engine/graphs/GraphReader.h"
-#include "core/engine/serve/Job.h"
+#include "core/engine/inside/Moment.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 namespace tilescope {
 
-static llvm::Error serveGraph(const GraphRequest &request, Job &job) {
-  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = job.moduleAt(request.step);
+/// The printed line of the op with most operands among those from `sourceLine` and that on `best`.
+static uint32_t busiestOpFrom(uint32_t sourceLine, const PrintedModule &printed, uint32_t best) {
+  printed.module()->walk([&](mlir::Operation *op) {
+    if (sourcePosition(op->getLoc()).line != sourceLine)
+      return;
+    if (!best || op->getNumOperands() > printed.opAt(best)->getNumOperands())
+      best = printed.lineOf(op);
+  });
+  return best;
+}
+
+llvm::Expected<GraphAnswer> readGraph(Replay &replay, const GraphRequest &request) {
+  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = moduleAt(replay, request.step);
   if (!module)
     return module.takeError();
-  announce("reading the graph of step " + request.step.text());
+  replay.client().announce("reading the graph of step " + request.step.text());
 
   std::vector<GraphReader> readers = Registered<GraphReader>::all();
   llvm::erase_if(readers, [&](const GraphReader &reader) {
@@ -28,21 +38,13 @@ static llvm::Error serveGraph(const GraphRequest &request, Job &job) {
   PrintedModule printed(**module);
   GraphRequest resolved = request;
   if (request.line) {
-    printed.module()->walk([&](mlir::Operation *op) {
-      if (sourcePosition(op->getLoc()).line == request.line &&
-          (!resolved.printedLine ||
-           op->getNumOperands() > printed.opAt(resolved.printedLine)->getNumOperands()))
-        resolved.printedLine = printed.lineOf(op);
-    });
+    resolved.printedLine = busiestOpFrom(request.line, printed, request.printedLine);
     if (!resolved.printedLine)
       return makeError("no op of step {0} stems from line {1}", request.step.text(), request.line);
   }
-  if (llvm::Error error = chosen->read(printed, resolved, job.program).moveInto(answer.graph))
+  if (llvm::Error error = chosen->read(printed, resolved, replay).moveInto(answer.graph))
     return error;
-  job.send(answer);
-  return llvm::Error::success();
+  return answer;
 }
-
-static RequestHandler<GraphRequest> handler(serveGraph);
 
 } // namespace tilescope

@@ -1,8 +1,7 @@
-// Serves BreakRequest.
 #include "core/engine/PrintedModule.h"
-#include "core/engine/inside/Children.h"
+#include "core/engine/inside/Inside.h"
 #include "core/engine/inside/Moment.h"
-#include "core/engine/serve/Job.h"
+#include "core/protocol/Wire.h"
 
 #include "llvm/Support/Regex.h"
 
@@ -56,6 +55,14 @@ private:
     return present == (request.when == When::OpAppears);
   }
 
+  /// Whether the record of a child is enough to stop at it.
+  bool isSought(const Child &child, bool turns) const {
+    if (request.when == When::PatternFires)
+      return llvm::StringRef(child.name).contains_insensitive(request.text);
+    bool makesOp = llvm::is_contained(child.created, request.text) && child.op.name != request.text;
+    return request.when == When::OpAppears && !turns && makesOp;
+  }
+
   /// `turns` says that the condition holds after this step and did not before it.
   llvm::Expected<std::optional<StepRef>> within(uint32_t step, bool turns) {
     bool byRecord = request.when == When::PatternFires || request.when == When::OpAppears;
@@ -63,20 +70,15 @@ private:
       return std::nullopt;
     std::vector<Child> children;
     if (replay.program().replayable || request.when == When::PatternFires) {
-      llvm::Expected<InsideRequest::Answer> inside = childrenOf(replay, step);
+      llvm::Expected<InsideRequest::Answer> inside = listChildren(replay, {step});
       if (!inside)
         return inside.takeError();
       children = std::move(inside->children);
     }
 
-    for (const Child &child : children) {
-      bool hit = request.when == When::PatternFires
-                     ? llvm::StringRef(child.name).contains_insensitive(request.text)
-                     : byRecord && !turns && llvm::is_contained(child.created, request.text) &&
-                           child.op.name != request.text;
-      if (hit && request.from < StepRef{step, child.path})
+    for (const Child &child : children)
+      if (isSought(child, turns) && request.from < StepRef{step, child.path})
         return StepRef{step, child.path};
-    }
     if (!turns)
       return std::nullopt;
     StepRef turn = bisect(step, children, {});
@@ -105,14 +107,10 @@ private:
   llvm::Regex expression;
 };
 
-llvm::Error findBreak(const BreakRequest &request, Job &job) {
-  llvm::Expected<Replay &> replay = job.replay();
-  if (!replay)
-    return replay.takeError();
-  return job.send(Search(request, *replay).run());
+} // namespace
+
+llvm::Expected<BreakRequest::Answer> findBreak(Replay &replay, const BreakRequest &request) {
+  return Search(request, replay).run();
 }
 
-RequestHandler<BreakRequest> handler(findBreak);
-
-} // namespace
 } // namespace tilescope

@@ -1,9 +1,7 @@
-// Serves InsideRequest.
-#include "core/engine/inside/Children.h"
-
 #include "core/engine/inside/ChildCounter.h"
+#include "core/engine/inside/Inside.h"
 #include "core/engine/inside/Watching.h"
-#include "core/engine/serve/Job.h"
+#include "core/protocol/Wire.h"
 
 #include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
 
@@ -135,25 +133,17 @@ void finishOnSignal(Lister &lister) {
     sigaction(signal, &action, nullptr);
 }
 
-llvm::Error listChildren(const InsideRequest &request, Job &job) {
-  llvm::Expected<Replay &> replay = job.replay();
-  if (!replay)
-    return replay.takeError();
-  return job.send(childrenOf(*replay, request.step));
-}
-
-RequestHandler<InsideRequest> handler(listChildren);
-
 } // namespace
 
-llvm::Expected<InsideRequest::Answer> childrenOf(Replay &replay, uint32_t step) {
+llvm::Expected<InsideRequest::Answer> listChildren(Replay &replay, const InsideRequest &request) {
   auto list = [&](mlir::ModuleOp module, const IsolatedLink &link) -> llvm::Error {
     Lister lister(module, link);
     finishOnSignal(lister);
-    bool failed = llvm::errorToBool(observe(lister, [&] { return replay.runPass(step, module); }));
+    bool failed =
+        llvm::errorToBool(observe(lister, [&] { return replay.runPass(request.step, module); }));
     lister.finish(failed ? "then the pass failed" : "");
   };
-  llvm::Expected<IsolatedResult> result = isolateBefore(replay, step, list);
+  llvm::Expected<IsolatedResult> result = isolateBefore(replay, request.step, list);
   if (!result)
     return result.takeError();
   if (result->messages.empty())

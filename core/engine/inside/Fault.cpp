@@ -1,9 +1,9 @@
-// Serves FaultRequest.
 #include "core/engine/inside/Breakage.h"
 #include "core/engine/inside/FlightRecord.h"
+#include "core/engine/inside/Inside.h"
 #include "core/engine/inside/Lowerings.h"
 #include "core/engine/inside/Watching.h"
-#include "core/engine/serve/Job.h"
+#include "core/protocol/Wire.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -277,20 +277,21 @@ std::string remedyFor(Replay &replay, uint32_t step, const OpMention &illegal) {
     if (!op && each->getName().getStringRef() == illegal.name && mentionOf(each) == illegal)
       op = each;
   });
-  std::vector<std::string> passes = op ? ownLoweringsOf(module, op) : std::vector<std::string>();
+  if (!op)
+    return "";
+  std::vector<std::string> passes = ownLoweringsOf(replay.client(), module, op);
   return passes.empty() ? "" : formatText(" It is lowered by {0}.", llvm::join(passes, ", or "));
 }
 
-llvm::Error findFault(const FaultRequest &request, Job &job) {
-  llvm::Expected<Replay &> replay = job.replay();
-  if (!replay)
-    return replay.takeError();
-  llvm::Expected<Symptom> symptom = investigate(*replay, request);
+} // namespace
+
+llvm::Expected<Answer> findFault(Replay &replay, const FaultRequest &request) {
+  llvm::Expected<Symptom> symptom = investigate(replay, request);
   if (!symptom)
     return symptom.takeError();
   Answer answer = symptom->answer;
   if (std::optional<Answer> cause =
-          explainInvalidIr(*replay, request, symptom->suspectTurn, symptom->errors)) {
+          explainInvalidIr(replay, request, symptom->suspectTurn, symptom->errors)) {
     if (!symptom->rejected)
       cause->explanation =
           answer.explanation.empty()
@@ -298,13 +299,9 @@ llvm::Error findFault(const FaultRequest &request, Job &job) {
               : answer.explanation + " But the IR was invalid before that. " + cause->explanation;
     answer = std::move(*cause);
   } else if (symptom->illegal) {
-    answer.explanation += remedyFor(*replay, request.step, answer.op);
+    answer.explanation += remedyFor(replay, request.step, answer.op);
   }
-  job.send(answer);
-  return llvm::Error::success();
+  return answer;
 }
 
-RequestHandler<FaultRequest> handler(findFault);
-
-} // namespace
 } // namespace tilescope

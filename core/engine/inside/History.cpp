@@ -6,7 +6,7 @@
 #include "core/engine/inside/OriginTags.h"
 #include "core/engine/inside/Twins.h"
 #include "core/engine/inside/Watching.h"
-#include "core/engine/serve/Job.h"
+#include "core/protocol/Wire.h"
 
 namespace tilescope {
 namespace {
@@ -209,36 +209,44 @@ std::vector<History::Presence> History::opsOn(uint32_t step, uint32_t printedLin
   return found;
 }
 
+struct KeptHistory {
+  /// Whether a replay of `passes` for `program` would record nothing else.
+  bool covers(const Program &program, llvm::ArrayRef<PassSpec> passes) const {
+    bool sameScripts =
+        opening == program.opening || llvm::none_of(passes, std::mem_fn(&PassSpec::loadsScripts));
+    bool samePasses = llvm::ArrayRef(recorded).take_front(passes.size()) == passes;
+    return sameScripts && samePasses && trust == program.trust;
+  }
+
+  std::vector<PassSpec> recorded;
+  Trust trust;
+  uint64_t opening;
+  History history;
+};
+
 llvm::Expected<const History &> historyThrough(Replay &replay, uint32_t step) {
-  static History history;
-  static Program recorded;
   if (llvm::Error error = checkWatchable(replay))
     return error;
   const Program &program = replay.program();
-  step = std::min<uint32_t>(step, program.passes.size());
   auto passes = llvm::ArrayRef(program.passes).take_front(step);
-  bool sameScripts = recorded.opening == program.opening ||
-                     llvm::none_of(passes, std::mem_fn(&PassSpec::loadsScripts));
-  if (!history.steps.empty() && sameScripts && recorded.trust == program.trust &&
-      recorded.source == program.source && recorded.dialects == program.dialects &&
-      llvm::ArrayRef(recorded.passes).take_front(step) == passes)
-    return history;
+  std::shared_ptr<KeptHistory> &kept = replay.keptHistory;
+  if (kept && kept->covers(program, passes))
+    return kept->history;
 
   mlir::ModuleOp input = llvm::cantFail(replay.viewAt(0));
   IsolatedResult result = runIsolated(replay.context(), [&](const IsolatedLink &link) {
-    return record(replay, input, step, link);
+    return record(replay, input, passes.size(), link);
   });
   if (result.messages.empty())
     return toError(result.outcome, "following the ops");
-  history = {};
+  kept = std::make_shared<KeptHistory>(KeptHistory{passes, program.trust, program.opening});
+  History &history = kept->history;
   for (const std::string &message : result.messages) {
     auto part = decode<History>(message);
     llvm::move(part.texts, std::back_inserter(history.texts));
     llvm::append_range(history.ops, part.ops);
     history.steps.push_back(std::move(part.steps.front()));
   }
-  recorded = program;
-  recorded.passes = passes;
   return history;
 }
 

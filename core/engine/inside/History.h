@@ -52,11 +52,12 @@ struct History {
 
   const Op &operator[](OpId id) const { return ops[static_cast<size_t>(id)]; }
   OpMention mention(OpId id) const { return {texts[(*this)[id].name], (*this)[id].sourceLine}; }
+  uint32_t lastValidStep() const { return steps.size() - (steps.back().present.empty() ? 2 : 1); }
   /// The op that starts on `printedLine` or last before it, then those that its syntax hides.
   std::vector<Presence> opsOn(uint32_t step, uint32_t printedLine) const;
 };
 
-/// Replays the pipeline up to `step`, or as far as it gets. The result is kept for later calls.
+/// Replays the pipeline up to `step`, or as far as it gets. The result is kept in `replay`.
 llvm::Expected<const History &> historyThrough(Replay &replay, uint32_t step);
 
 } // namespace tilescope

@@ -1,9 +1,5 @@
-// Serves LineageRequest and OriginsRequest.
-#include "core/engine/inside/Lineage.h"
-
 #include "core/engine/inside/History.h"
-#include "core/engine/serve/Job.h"
-#include "core/protocol/requests/LineageRequest.h"
+#include "core/engine/inside/Inside.h"
 
 namespace tilescope {
 namespace {
@@ -98,25 +94,24 @@ private:
   Kin kin, leadKin;
 };
 
-llvm::Expected<const History &> historyOf(Job &job, uint32_t step, uint32_t through) {
-  llvm::Expected<Replay &> replay = job.replay();
-  if (!replay)
-    return replay.takeError();
-  llvm::Expected<const History &> history = historyThrough(*replay, std::max(step, through));
-  if (history && (step >= history->steps.size() || history->steps[step].present.empty()))
+llvm::Expected<const History &> historyOf(Replay &replay, uint32_t step, uint32_t through) {
+  llvm::Expected<const History &> history = historyThrough(replay, std::max(step, through));
+  if (history && step > history->lastValidStep())
     return makeFinding("step {0} has no valid IR to follow ops in", step);
   return history;
 }
 
-llvm::Error traceLineage(const LineageRequest &request, Job &job) {
-  llvm::Expected<const History &> history = historyOf(job, request.step, request.through);
+} // namespace
+
+llvm::Expected<LineageRequest::Answer> traceLineage(Replay &replay, const LineageRequest &request) {
+  llvm::Expected<const History &> history = historyOf(replay, request.step, request.through);
   if (!history)
     return history.takeError();
   std::vector<History::Presence> selected = history->opsOn(request.step, request.printedLine);
   if (selected.empty())
     return makeError("step {0} has no op on line {1}", request.step, request.printedLine);
 
-  size_t count = history->steps.size() - history->steps.back().present.empty();
+  size_t count = history->lastValidStep() + 1;
   LineageRequest::Answer answer(count);
   Walker back(*history, selected), onward(*history, selected);
   answer[request.step] = Walker(*history, selected).arrive(request.step);
@@ -128,21 +123,12 @@ llvm::Error traceLineage(const LineageRequest &request, Job &job) {
     onward.leave(step, Direction::Later);
     answer[step + 1] = onward.arrive(step + 1);
   }
-  job.send(answer);
-  return llvm::Error::success();
+  return answer;
 }
 
-llvm::Error traceOrigins(const OriginsRequest &request, Job &job) {
-  return job.send(originsAt(job, request.step));
-}
-
-RequestHandler<LineageRequest> lineageHandler(traceLineage);
-RequestHandler<OriginsRequest> originsHandler(traceOrigins);
-
-} // namespace
-
-llvm::Expected<std::vector<OpOrigin>> originsAt(Job &job, uint32_t last) {
-  llvm::Expected<const History &> history = historyOf(job, last, last);
+llvm::Expected<OriginsRequest::Answer> traceOrigins(Replay &replay, const OriginsRequest &request) {
+  uint32_t last = request.step;
+  llvm::Expected<const History &> history = historyOf(replay, last, last);
   if (!history)
     return history.takeError();
   struct Origin {

@@ -1,4 +1,3 @@
-// Serves LoweringsRequest.
 #include "core/engine/inside/Lowerings.h"
 
 #include "core/engine/Isolated.h"
@@ -6,10 +5,10 @@
 #include "core/engine/Pipelines.h"
 #include "core/engine/PrintedModule.h"
 #include "core/engine/inside/ChildCounter.h"
+#include "core/engine/inside/Inside.h"
 #include "core/engine/inside/OriginTags.h"
-#include "core/engine/serve/Job.h"
 #include "core/engine/trace/Catalog.h"
-#include "core/protocol/requests/LineageRequest.h"
+#include "core/protocol/Wire.h"
 #include "core/text/SideEffects.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -190,11 +189,11 @@ llvm::Error runLowering(mlir::ModuleOp module, mlir::Operation *op, Lowering low
 }
 
 /// `mayClear` gives a pass that fails a second try, on the op alone.
-std::optional<Lowering> tryPass(mlir::ModuleOp module, mlir::Operation *op, const PassSpec &pass,
-                                bool likely, bool mayClear) {
+std::optional<Lowering> tryPass(Client &client, mlir::ModuleOp module, mlir::Operation *op,
+                                const PassSpec &pass, bool likely, bool mayClear) {
   constexpr double secondsPerPass = 10;
   Lowering lowering{reaching(op, pass)};
-  announce("trying " + lowering.pass);
+  client.announce("trying " + lowering.pass);
   auto attempt = [&](const IsolatedLink &link) {
     return runLowering(module, op, lowering, likely, link);
   };
@@ -208,11 +207,11 @@ std::optional<Lowering> tryPass(mlir::ModuleOp module, mlir::Operation *op, cons
   return decode<Lowering>(result.messages.front());
 }
 
-llvm::Error findLowerings(const LoweringsRequest &request, Job &job) {
-  llvm::Expected<Replay &> replay = job.replay();
-  if (!replay)
-    return replay.takeError();
-  llvm::Expected<mlir::ModuleOp> module = replay->viewAt(request.step);
+} // namespace
+
+llvm::Error findLowerings(Replay &replay, const LoweringsRequest &request,
+                          Progress<LoweringsRequest> progress) {
+  llvm::Expected<mlir::ModuleOp> module = replay.viewAt(request.step);
   if (!module)
     return module.takeError();
   mlir::Operation *op = PrintedModule(*module).opAt(request.printedLine);
@@ -225,8 +224,8 @@ llvm::Error findLowerings(const LoweringsRequest &request, Job &job) {
     bool likely = &round != &rounds.back();
     for (const PassSpec &pass : round)
       if (std::optional<Lowering> lowering =
-              tryPass(*module, op, pass, likely, /*mayClear=*/true)) {
-        job.send(*lowering);
+              tryPass(replay.client(), *module, op, pass, likely, /*mayClear=*/true)) {
+        progress(*lowering);
         found = true;
       }
     if (found)
@@ -235,15 +234,13 @@ llvm::Error findLowerings(const LoweringsRequest &request, Job &job) {
   return llvm::Error::success();
 }
 
-RequestHandler<LoweringsRequest> handler(findLowerings);
-
-} // namespace
-
-std::vector<std::string> ownLoweringsOf(mlir::ModuleOp module, mlir::Operation *op) {
+std::vector<std::string> ownLoweringsOf(Client &client, mlir::ModuleOp module,
+                                        mlir::Operation *op) {
   std::vector<std::string> passes;
   for (const std::string &name : registeredPassNames())
     if (promiseOf(name, op->getName().getDialectNamespace()) == Promise::Own)
-      if (auto lowering = tryPass(module, op, {{}, name}, /*likely=*/true, /*mayClear=*/false))
+      if (auto lowering =
+              tryPass(client, module, op, {{}, name}, /*likely=*/true, /*mayClear=*/false))
         passes.push_back(lowering->pass);
   return passes;
 }

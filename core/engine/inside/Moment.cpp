@@ -84,8 +84,9 @@ llvm::Expected<std::string> lookAtMoment(Replay &replay, const StepRef &moment,
                      });
 }
 
-llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> moduleAtMoment(Replay &replay,
-                                                                 const StepRef &moment) {
+llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> moduleAt(Replay &replay, const StepRef &moment) {
+  if (moment.children.empty())
+    return replay.copyAt(moment.index);
   using BytecodeOrProblem = std::pair<std::string, std::string>;
   llvm::Expected<std::string> seen = lookAtMoment(replay, moment, [](mlir::ModuleOp module) {
     BytecodeOrProblem result{"", verificationError(module)};

@@ -13,8 +13,7 @@ namespace tilescope {
 llvm::Expected<std::string> lookAtMoment(Replay &replay, const StepRef &moment,
                                          llvm::function_ref<std::string(mlir::ModuleOp)> look);
 
-/// The IR at a child, or why it is not valid there.
-llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> moduleAtMoment(Replay &replay,
-                                                                 const StepRef &moment);
+/// The caller's own copy of the IR at a step or a child, or why it is not valid there.
+llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> moduleAt(Replay &replay, const StepRef &moment);
 
 } // namespace tilescope

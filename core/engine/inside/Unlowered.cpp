@@ -1,21 +1,15 @@
-// Serves UnloweredRequest.
 #include "core/engine/PrintedModule.h"
-#include "core/engine/inside/Lineage.h"
+#include "core/engine/inside/Inside.h"
 #include "core/engine/inside/Observer.h"
-#include "core/engine/serve/Job.h"
-#include "core/protocol/requests/LineageRequest.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/LLVMTranslationInterface.h"
 
 namespace tilescope {
-namespace {
 
-llvm::Error findUnlowered(const UnloweredRequest &request, Job &job) {
-  llvm::Expected<Replay &> replay = job.replay();
-  if (!replay)
-    return replay.takeError();
-  llvm::Expected<mlir::ModuleOp> module = replay->viewAt(request.step);
+llvm::Expected<UnloweredRequest::Answer> findUnlowered(Replay &replay,
+                                                       const UnloweredRequest &request) {
+  llvm::Expected<mlir::ModuleOp> module = replay.viewAt(request.step);
   if (!module)
     return module.takeError();
 
@@ -44,8 +38,8 @@ llvm::Error findUnlowered(const UnloweredRequest &request, Job &job) {
       if (printed.lineOf(op) != printed.lineOf(op->getParentOp()))
         answer.push_back({mentionOf(op), printed.lineOf(op)});
   }
-  if (!answer.empty() && job.program.replayable) {
-    llvm::Expected<std::vector<OpOrigin>> origins = originsAt(job, request.step);
+  if (!answer.empty() && replay.program().replayable) {
+    llvm::Expected<std::vector<OpOrigin>> origins = traceOrigins(replay, {request.step});
     if (!origins)
       return origins.takeError();
     llvm::DenseMap<uint32_t, const OpOrigin *> onLine;
@@ -55,11 +49,7 @@ llvm::Error findUnlowered(const UnloweredRequest &request, Job &job) {
       if (const OpOrigin *traced = onLine.lookup(op.printedLine))
         op = *traced;
   }
-  job.send(answer);
-  return llvm::Error::success();
+  return answer;
 }
 
-RequestHandler<UnloweredRequest> handler(findUnlowered);
-
-} // namespace
 } // namespace tilescope

@@ -1,7 +1,6 @@
 #include "core/engine/inside/Watching.h"
 
 #include "core/engine/inside/Observer.h"
-#include "core/engine/serve/Job.h"
 
 namespace tilescope {
 

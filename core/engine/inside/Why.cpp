@@ -1,8 +1,7 @@
-// Serves WhyRequest.
 #include "core/engine/PrintedModule.h"
 #include "core/engine/figures/Checklists.h"
 #include "core/engine/inside/History.h"
-#include "core/engine/serve/Job.h"
+#include "core/engine/inside/Inside.h"
 
 namespace tilescope {
 namespace {
@@ -63,8 +62,11 @@ private:
   int scoreOf(const History::Try &tried, uint32_t step) const {
     bool cleanUp = program.passes[step - 1].name == "canonicalize";
     bool hasReason = !history.texts[tried.reason].empty();
-    return 1 + (tried.fired || hasReason ? tellingScore : 0) + (cleanUp ? 0 : 4) +
-           (tried.specific ? 2 : 0);
+    int score = 1;
+    score += tried.fired || hasReason ? tellingScore : 0;
+    score += cleanUp ? 0 : 4;
+    score += tried.specific ? 2 : 0;
+    return score;
   }
 
   const History &history;
@@ -91,22 +93,21 @@ llvm::Error addChecklists(Replay &replay, uint32_t step, WhyRequest::Answer &ops
   return llvm::Error::success();
 }
 
-llvm::Error explain(const WhyRequest &request, Job &job) {
-  llvm::Expected<Replay &> replay = job.replay();
-  if (!replay)
-    return replay.takeError();
+} // namespace
+
+llvm::Expected<WhyRequest::Answer> explainWhy(Replay &replay, const WhyRequest &request) {
   llvm::Expected<const History &> found =
-      historyThrough(*replay, std::max(request.step, request.through));
+      historyThrough(replay, std::max(request.step, request.through));
   if (!found)
     return found.takeError();
   const History &history = *found;
   auto lastTried = std::min<uint32_t>(request.step, history.steps.size() - 1);
-  uint32_t step = request.inputOps ? 0 : lastTried - history.steps[lastTried].present.empty();
+  uint32_t step = request.inputOps ? 0 : std::min(request.step, history.lastValidStep());
 
   if (request.printedLine && !request.inputOps && step != request.step)
     return makeFinding("step {0} has no valid IR", request.step);
 
-  Attempts attempts(history, job.program, lastTried);
+  Attempts attempts(history, replay.program(), lastTried);
   std::vector<std::pair<int, TriedOp>> ranked;
   auto rank = [&](llvm::ArrayRef<History::Presence> ops, bool evenIfUntried) {
     for (const History::Presence &presence : ops) {
@@ -125,19 +126,16 @@ llvm::Error explain(const WhyRequest &request, Job &job) {
   auto worthKeeping = [&](const auto &each) { return each.first > tellingScore; };
   if (request.line && llvm::none_of(ranked, worthKeeping)) {
     ranked.clear();
-    rank(history.steps[step = 0].present, true);
+    step = 0;
+    rank(history.steps[0].present, true);
   }
   llvm::stable_sort(ranked, [](const auto &a, const auto &b) { return a.first > b.first; });
   WhyRequest::Answer answer;
   for (auto &[score, tried] : ranked)
     answer.push_back(std::move(tried));
-  if (llvm::Error error = addChecklists(*replay, step, answer))
+  if (llvm::Error error = addChecklists(replay, step, answer))
     return error;
-  job.send(answer);
-  return llvm::Error::success();
+  return answer;
 }
 
-RequestHandler<WhyRequest> handler(explain);
-
-} // namespace
 } // namespace tilescope

@@ -1,10 +1,9 @@
-// Serves CatalogRequest. MLIR lists its passes and their options only as help text.
+// MLIR lists its passes and their options only as help text.
 #include "core/engine/trace/Catalog.h"
 
 #include "core/engine/CapturedOutput.h"
 #include "core/engine/Pipelines.h"
-#include "core/engine/serve/Job.h"
-#include "core/protocol/requests/CatalogRequest.h"
+#include "core/engine/trace/Tracing.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
@@ -59,9 +58,9 @@ static std::vector<PassOption> optionsOf(const mlir::PassRegistryEntry &entry) {
   return options;
 }
 
-static llvm::Error listPasses(const CatalogRequest &, Job &job) {
-  announce("listing the passes");
-  if (llvm::Error error = makeContext(job.engine.registry, job.program.dialects).takeError())
+llvm::Expected<CatalogRequest::Answer> listPasses(Engine &engine, const CatalogRequest &) {
+  engine.client.announce("listing the passes");
+  if (llvm::Error error = engine.makeContext().takeError())
     return error;
   CatalogRequest::Answer entries;
   for (const std::string &name : registeredPassNames()) {
@@ -69,10 +68,7 @@ static llvm::Error listPasses(const CatalogRequest &, Job &job) {
     entries.push_back({name, entry.getPassDescription().trim().str(),
                        mlir::PassPipelineInfo::lookup(name) != nullptr, optionsOf(entry)});
   }
-  job.send(entries);
-  return llvm::Error::success();
+  return entries;
 }
-
-static RequestHandler<CatalogRequest> handler(listPasses);
 
 } // namespace tilescope

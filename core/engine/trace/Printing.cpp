@@ -1,13 +1,13 @@
-// Serves PrintRequest.
 #include "core/engine/PrintedModule.h"
 #include "core/engine/inside/Moment.h"
-#include "core/engine/serve/Job.h"
-#include "core/protocol/requests/PrintRequest.h"
+#include "core/engine/trace/Tracing.h"
 
 namespace tilescope {
 
-static llvm::Expected<std::string> textAt(Replay &replay, const StepRef &step,
-                                          mlir::OpPrintingFlags flags) {
+llvm::Expected<std::string> printStep(Replay &replay, const PrintRequest &request) {
+  const StepRef &step = request.step;
+  mlir::OpPrintingFlags flags;
+  flags.enableDebugInfo(request.locations).printGenericOpForm(request.generic);
   if (step.children.empty()) {
     llvm::Expected<mlir::ModuleOp> module = replay.viewAt(step.index);
     if (!module)
@@ -24,16 +24,5 @@ static llvm::Expected<std::string> textAt(Replay &replay, const StepRef &step,
   flags.printGenericOpForm();
   return lookAtMoment(replay, step, print);
 }
-
-static llvm::Error print(const PrintRequest &request, Job &job) {
-  llvm::Expected<Replay &> replay = job.replay();
-  if (!replay)
-    return replay.takeError();
-  mlir::OpPrintingFlags flags;
-  flags.enableDebugInfo(request.locations).printGenericOpForm(request.generic);
-  return job.send(textAt(*replay, request.step, flags));
-}
-
-static RequestHandler<PrintRequest> handler(print);
 
 } // namespace tilescope

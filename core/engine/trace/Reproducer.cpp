@@ -1,25 +1,24 @@
-// Serves ReproducerRequest.
 #include "core/engine/PrintedModule.h"
-#include "core/engine/serve/Job.h"
-#include "core/protocol/requests/ReproducerRequest.h"
+#include "core/engine/trace/Tracing.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 namespace tilescope {
 
 /// Whether the text gives back the very IR that it was printed from.
-static bool parsesBack(Job &job, const std::string &text, const mlir::OpPrintingFlags &flags) {
-  std::unique_ptr<mlir::MLIRContext> context =
-      llvm::cantFail(makeContext(job.engine.registry, job.program.dialects));
+static bool parsesBack(Engine &engine, const std::string &text,
+                       const mlir::OpPrintingFlags &flags) {
+  std::unique_ptr<mlir::MLIRContext> context = llvm::cantFail(engine.makeContext());
   std::optional<LoadedModule> loaded =
       llvm::expectedToOptional(loadModule(*context, {"reproducer", text}));
   return loaded && printIr(*loaded->module, flags) == text;
 }
 
-static llvm::Error makeReproducer(const ReproducerRequest &request, Job &job) {
-  if (request.step == 0 || request.step > job.program.passes.size())
+llvm::Expected<ReproducerRequest::Answer> makeReproducer(Engine &engine,
+                                                         const ReproducerRequest &request) {
+  if (request.step == 0 || request.step > engine.program.passes.size())
     return makeError("step {0} is not a pass, so there is nothing to reproduce", request.step);
-  llvm::Expected<Replay &> replay = job.replay();
+  llvm::Expected<Replay &> replay = engine.replay();
   if (!replay)
     return replay.takeError();
   llvm::Expected<mlir::ModuleOp> before = replay->viewAt(request.step - 1);
@@ -29,7 +28,7 @@ static llvm::Error makeReproducer(const ReproducerRequest &request, Job &job) {
   mlir::OpPrintingFlags flags;
   flags.enableDebugInfo();
   ReproducerRequest::Answer answer{printIr(*before, flags), request.step};
-  if (job.program.replayable && !parsesBack(job, answer.text, flags))
+  if (engine.program.replayable && !parsesBack(engine, answer.text, flags))
     answer = {printIr(llvm::cantFail(replay->viewAt(0)), flags), 1};
 
   // A file has one metadata block, which may already hold the IR's large constants.
@@ -37,7 +36,7 @@ static llvm::Error makeReproducer(const ReproducerRequest &request, Job &job) {
   llvm::raw_string_ostream stream(pipeline);
   std::vector<PassSpec> passes;
   for (auto [index, pass] :
-       llvm::enumerate(llvm::ArrayRef(job.program.passes).take_front(request.step)))
+       llvm::enumerate(llvm::ArrayRef(engine.program.passes).take_front(request.step)))
     if (index + 1 >= answer.firstStep || pass.loadsScripts())
       passes.push_back(pass);
   llvm::printEscapedString(pipelineText(passes), stream);
@@ -47,10 +46,7 @@ static llvm::Error makeReproducer(const ReproducerRequest &request, Job &job) {
   llvm::StringRef text = llvm::StringRef(answer.text).rtrim();
   bool hasBlock = text.consume_back("\n#-}");
   answer.text = text.str() + (hasBlock ? ",\n" : "\n\n{-#\n") + resource;
-  job.send(answer);
-  return llvm::Error::success();
+  return answer;
 }
-
-static RequestHandler<ReproducerRequest> handler(makeReproducer);
 
 } // namespace tilescope

@@ -2,8 +2,6 @@
 
 #include "core/engine/Isolated.h"
 #include "core/engine/PrintedModule.h"
-#include "core/engine/serve/Job.h"
-#include "core/protocol/requests/TraceRequest.h"
 #include "core/text/OpCount.h"
 
 #include "llvm/Support/Errno.h"
@@ -53,9 +51,8 @@ static std::optional<std::string> printInHalves(mlir::ModuleOp module,
   return first.append(second, second.find('\n') + 1);
 }
 
-static void sendText(uint32_t step, std::string text) {
-  sendToApp(PacketKind::Answer,
-            encode(TraceRequest::Answer(StepPrinted{step, countOps(text), std::move(text)})));
+void StepPrinter::sendText(uint32_t step, std::string text) {
+  progress(StepPrinted{step, countOps(text), std::move(text)});
 }
 
 void StepPrinter::print(uint32_t step, mlir::ModuleOp module, bool isValid) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "core/engine/Client.h"
+#include "core/protocol/requests/TraceRequest.h"
+
 #include "mlir/IR/BuiltinOps.h"
 
 #include <deque>
@@ -10,12 +13,12 @@ namespace tilescope {
 /// Sends the text of each step.
 class StepPrinter {
 public:
-  StepPrinter() = default;
+  explicit StepPrinter(Progress<TraceRequest> progress) : progress(progress) {}
   StepPrinter(const StepPrinter &) = delete;
   ~StepPrinter() { finish(); }
 
   /// Prints a module that has been through the verifier, whatever its verdict.
-  static void print(uint32_t step, mlir::ModuleOp module, bool isValid);
+  void print(uint32_t step, mlir::ModuleOp module, bool isValid);
   /// Leaves verifying and printing to a forked copy of the process, so that the next pass can start
   /// at once. The copy outlasts a crash of that pass. If the verifier has anything to say, the copy
   /// calls `abandonExecution`.
@@ -25,7 +28,9 @@ public:
 
 private:
   void waitUntilAtMost(size_t count);
+  void sendText(uint32_t step, std::string text);
 
+  Progress<TraceRequest> progress;
   std::deque<pid_t> copies;
 };
 

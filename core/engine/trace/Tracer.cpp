@@ -1,9 +1,7 @@
-// Serves TraceRequest.
-#include "core/engine/serve/Job.h"
 #include "core/engine/trace/Fingerprint.h"
 #include "core/engine/trace/PipelineChoice.h"
 #include "core/engine/trace/StepPrinter.h"
-#include "core/protocol/requests/TraceRequest.h"
+#include "core/engine/trace/Tracing.h"
 #include "core/text/Limits.h"
 #include "core/text/PipelineMarks.h"
 #include "core/text/PipelineText.h"
@@ -15,8 +13,6 @@
 
 namespace tilescope {
 namespace {
-
-using Answer = TraceRequest::Answer;
 
 class Stopwatch {
 public:
@@ -33,19 +29,20 @@ constexpr size_t largeOpCount = 1500;
 /// Stands in for the verifier after the passes that a step's pass runs in its turn, whose results
 /// no step shows.
 struct InnerVerifier : mlir::PassInstrumentation {
-  InnerVerifier(llvm::StringRef stepPass, Job &job) : stepPass(stepPass), job(job) {}
+  InnerVerifier(llvm::StringRef stepPass, Progress<TraceRequest> progress)
+      : stepPass(stepPass), progress(progress) {}
 
   void runAfterPass(mlir::Pass *pass, mlir::Operation *op) override {
     // Nameless passes only carry others to nested ops.
     if (pass->getArgument().empty() || pass->getArgument() == stepPass ||
         mlir::succeeded(mlir::verify(op)))
       return;
-    job.send(Answer(PassEnded{}));
+    progress(PassEnded{});
     abandonExecution();
   }
 
   llvm::StringRef stepPass;
-  Job &job;
+  Progress<TraceRequest> progress;
 };
 
 /// Notices that a pass has found an op to run on.
@@ -61,8 +58,8 @@ struct StartWatcher : mlir::PassInstrumentation {
 
 class Tracer {
 public:
-  Tracer(const TraceRequest &request, Job &job)
-      : request(request), job(job), replay(job.engine.replay) {}
+  Tracer(Engine &engine, const TraceRequest &request, Progress<TraceRequest> progress)
+      : engine(engine), request(request), progress(progress) {}
 
   llvm::Error run() {
     Stopwatch loading;
@@ -70,7 +67,7 @@ public:
     if (!replay)
       return plan.takeError();
     if (plan)
-      job.send(Answer(*plan));
+      progress(*plan);
     // The input is worth seeing even where the pipeline is wrong.
     if (!plan || plan->reusedSteps == 0) {
       endPass({true, loading.seconds()});
@@ -78,7 +75,7 @@ public:
       if (mayLookAway(0, Fingerprint(input)))
         printer.verifyAndPrintAside(0, input);
       else
-        StepPrinter::print(0, input, true);
+        printer.print(0, input, true);
     }
     return plan ? runPasses(std::max(plan->reusedSteps, 1u)) : plan.takeError();
   }
@@ -86,24 +83,22 @@ public:
 private:
   void forward(const Diagnostic &diagnostic) {
     sawError |= diagnostic.severity == Severity::Error;
-    job.send(Answer(diagnostic));
+    progress(diagnostic);
   }
 
   void endPass(PassEnded ended) {
     std::fflush(stdout);
     llvm::outs() << endOfPassOutput;
     llvm::errs() << endOfPassOutput;
-    job.send(Answer(ended));
+    progress(ended);
   }
 
   llvm::Error load(const Program &program) {
-    replay.reset();
-    return Replay::load(job.engine.registry, program, std::bind_front(&Tracer::forward, this))
-        .moveInto(replay);
+    return engine.load(program, std::bind_front(&Tracer::forward, this));
   }
 
   llvm::Expected<Planned> loadAndPlan() {
-    Program program = job.program;
+    Program program = engine.program;
     bool reusing = request.earlier && replay && replay->holdsInputOf(program);
     if (!reusing)
       if (llvm::Error error = load(program))
@@ -140,7 +135,7 @@ private:
       manager.enableVerifier(!verifyLater);
       manager.addInstrumentation(std::make_unique<StartWatcher>(started));
       if (verifyLater)
-        manager.addInstrumentation(std::make_unique<InnerVerifier>(pass.name, job));
+        manager.addInstrumentation(std::make_unique<InnerVerifier>(pass.name, progress));
     };
     sawError = false;
     Stopwatch running;
@@ -169,18 +164,18 @@ private:
       PassEnded ended = runPass(step, module, mayLookAway(step, before));
       endPass(ended);
       if (!ended.succeeded) {
-        StepPrinter::print(step, module, false);
+        printer.print(step, module, false);
         // IR that a failed pass leaves may not survive being destroyed.
         owner->release();
         return llvm::Error::success();
       }
       Fingerprint after(module);
       if (after == before)
-        job.send(Answer(StepPrinted{step}));
+        progress(StepPrinted{step});
       else if (mayLookAway(step, before) || mayLookAway(step, after))
         printer.verifyAndPrintAside(step, module);
       else
-        StepPrinter::print(step, module, true);
+        printer.print(step, module, true);
       before = after;
       if (request.interactive && step < lastStep)
         replay->remember(step, copyExactly(module));
@@ -189,17 +184,20 @@ private:
     return llvm::Error::success();
   }
 
+  Engine &engine;
   const TraceRequest &request;
-  Job &job;
-  std::unique_ptr<Replay> &replay;
-  StepPrinter printer;
+  Progress<TraceRequest> progress;
+  std::unique_ptr<Replay> &replay = engine.loaded;
+  StepPrinter printer{progress};
   uint32_t lastStep = 0;
   bool sawError = false;
 };
 
-RequestHandler<TraceRequest> handler([](const TraceRequest &request, Job &job) {
-  return Tracer(request, job).run();
-});
-
 } // namespace
+
+llvm::Error tracePipeline(Engine &engine, const TraceRequest &request,
+                          Progress<TraceRequest> progress) {
+  return Tracer(engine, request, progress).run();
+}
+
 } // namespace tilescope

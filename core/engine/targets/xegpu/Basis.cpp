@@ -15,19 +15,16 @@ static bool alike(Operation *a, Operation *b) {
          a->getNumOperands() == b->getNumOperands();
 }
 
-Basis::Basis(mlir::ModuleOp shown, const StepRef &step, const Program &program) : module(shown) {
+Basis::Basis(mlir::ModuleOp shown, const StepRef &step, Replay &replay) : module(shown) {
   if (step.index == 0 || !step.children.empty())
     return;
-  const PassSpec &last = program.passes[step.index - 1];
+  const PassSpec &last = replay.program().passes[step.index - 1];
   if (last.name != "xegpu-propagate-layout" && last.name != "tile-xegpu-propagate")
     return;
   pass = &last;
-  if (!program.replayable)
+  if (!replay.program().replayable)
     return;
-  shown.getContext()->getDialectRegistry().appendTo(registry);
-  replay = llvm::expectedToOptional(Replay::load(registry, program)).value_or(nullptr);
-  std::optional<mlir::ModuleOp> before =
-      replay ? llvm::expectedToOptional(replay->viewAt(step.index - 1)) : std::nullopt;
+  llvm::consumeError(replay.copyAt(step.index - 1).moveInto(before));
   if (!before || !llvm::equal(opsOf(*before), opsOf(shown), alike))
     return;
   module = *before;

@@ -11,7 +11,7 @@ namespace tilescope {
 /// anchors, so after one that is the step before, which has the same ops.
 class Basis {
 public:
-  Basis(mlir::ModuleOp shown, const StepRef &step, const Program &program);
+  Basis(mlir::ModuleOp shown, const StepRef &step, Replay &replay);
 
   /// The same op or value in the IR that the user sees.
   mlir::Operation *shown(mlir::Operation *op) const { return toShown.lookupOrDefault(op); }
@@ -22,8 +22,7 @@ public:
   const PassSpec *pass = nullptr;
 
 private:
-  mlir::DialectRegistry registry;
-  std::unique_ptr<Replay> replay;
+  mlir::OwningOpRef<mlir::ModuleOp> before;
   mlir::IRMapping toShown;
 };
 

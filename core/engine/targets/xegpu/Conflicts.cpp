@@ -1,7 +1,6 @@
 #include "core/engine/targets/xegpu/Conflicts.h"
 
-#include "core/engine/serve/Job.h"
-#include "core/protocol/requests/ConflictsRequest.h"
+#include "core/engine/inside/Moment.h"
 #include "core/text/RepairedPipeline.h"
 #include "passes/xegpu/Repair.h"
 
@@ -34,23 +33,22 @@ std::vector<ConflictSide> sidesOf(const LayoutMismatch &mismatch, const PrintedM
   return sides.size() == 2 ? sides : std::vector<ConflictSide>();
 }
 
-llvm::Error serveConflicts(const ConflictsRequest &request, Job &job) {
+} // namespace
+
+llvm::Error findConflicts(Replay &replay, const ConflictsRequest &request,
+                          Progress<ConflictsRequest> progress) {
   for (const StepRef &step : request.steps) {
-    llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = job.moduleAt(step);
+    llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = moduleAt(replay, step);
     if (!module)
       return module.takeError();
-    announce("checking the layouts of step " + step.text());
+    replay.client().announce("checking the layouts of step " + step.text());
     ConflictsAtStep answer{step};
     if (std::vector<LayoutMismatch> found = xe::findMismatches(**module); !found.empty())
       answer.found = describeConflicts(found, PrintedModule(**module));
-    job.send(answer);
+    progress(answer);
   }
   return llvm::Error::success();
 }
-
-RequestHandler<ConflictsRequest> handler(serveConflicts);
-
-} // namespace
 
 std::string attributeText(const xe::Tiling &tiling, mlir::MLIRContext *context) {
   return tiling.empty() ? "" : formatText("{0}", mlir::Attribute(tiling.attribute(context)));

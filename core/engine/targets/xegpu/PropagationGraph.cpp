@@ -264,8 +264,8 @@ Kind likelyKind(FunctionOpInterface function, const PassSpec *pass) {
 }
 
 llvm::Expected<Graph> readGraph(const PrintedModule &printed, const GraphRequest &request,
-                                const Program &program, std::optional<Kind> kind) {
-  Basis basis(printed.module(), request.step, program);
+                                Replay &replay, std::optional<Kind> kind) {
+  Basis basis(printed.module(), request.step, replay);
   SmallVector<FunctionOpInterface> functions = functionsWithLayouts(basis.module);
   if (functions.empty())
     return makeError("step {0} has no XeGPU layouts to propagate", request.step.text());
@@ -294,14 +294,14 @@ bool hasSubgroups(ModuleOp module) {
 }
 
 llvm::Expected<Graph> readLikely(const PrintedModule &printed, const GraphRequest &request,
-                                 const Program &program) {
-  return readGraph(printed, request, program, std::nullopt);
+                                 Replay &replay) {
+  return readGraph(printed, request, replay, std::nullopt);
 }
 
 template <Kind kind>
 llvm::Expected<Graph> readKind(const PrintedModule &printed, const GraphRequest &request,
-                               const Program &program) {
-  return readGraph(printed, request, program, kind);
+                               Replay &replay) {
+  return readGraph(printed, request, replay, kind);
 }
 
 Registered<GraphReader> likely({"propagation", 3, hasLayouts, readLikely});

@@ -1,0 +1,15 @@
+// The features that read figures. Each request says what its answer means.
+#pragma once
+
+#include "core/engine/Engine.h"
+#include "core/protocol/requests/FigureRequest.h"
+
+namespace tilescope {
+
+llvm::Expected<std::vector<Figure>> readFigures(Replay &replay, const FigureRequest &request);
+llvm::Error findStepsWithFigures(Replay &replay, const FigureStepsRequest &request,
+                                 Progress<FigureStepsRequest> progress);
+llvm::Expected<std::vector<Figure>> readTypedFigures(Engine &engine,
+                                                     const TypedFigureRequest &request);
+
+} // namespace tilescope

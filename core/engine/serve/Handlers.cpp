@@ -1,0 +1,24 @@
+#include "core/engine/check/Checking.h"
+#include "core/engine/execute/Executing.h"
+#include "core/engine/figures/Figures.h"
+#include "core/engine/graphs/GraphReader.h"
+#include "core/engine/inside/Inside.h"
+#include "core/engine/serve/Handler.h"
+#include "core/engine/targets/xegpu/Conflicts.h"
+#include "core/engine/trace/Tracing.h"
+
+namespace tilescope {
+
+std::vector<Handler> allHandlers() {
+  return {// Steps
+          tracePipeline, printStep, makeReproducer, listPasses,
+          // Inside a pass
+          listChildren, explainWhy, findFault, findBreak, traceLineage, traceOrigins, findUnlowered,
+          findLowerings,
+          // Running
+          describeEntry, executeStep, checkSteps, sweepCandidates, inspectValue, emitCode,
+          // Pictures
+          readFigures, findStepsWithFigures, readTypedFigures, readGraph, findConflicts};
+}
+
+} // namespace tilescope
