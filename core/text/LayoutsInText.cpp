@@ -1,8 +1,8 @@
 #include "core/text/LayoutsInText.h"
 
 #include "core/model/Layout.h"
+#include "core/text/Scanner.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace tilescope {
@@ -12,23 +12,15 @@ using Aliases = llvm::StringMap<std::string>;
 
 constexpr size_t longestAttribute = 4096;
 
-llvm::StringRef nameAt(llvm::StringRef text) {
-  return text.take_front(
-      1 + text.drop_front()
-              .take_while([](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; })
-              .size());
-}
-
 std::string expanded(llvm::StringRef text, const Aliases &aliases) {
   std::string result;
-  for (size_t at; (at = text.find_first_of("#!")) != llvm::StringRef::npos;) {
-    llvm::StringRef name = nameAt(text.drop_front(at));
-    auto alias = aliases.find(name);
-    result += text.take_front(at);
-    result += alias == aliases.end() ? name : alias->second;
-    text = text.drop_front(at + name.size());
-  }
-  return result + text.str();
+  const char *copied = text.begin();
+  for (llvm::StringRef name; !(name = takeName<'#', '!'>(text)).empty();)
+    if (auto alias = aliases.find(name); alias != aliases.end()) {
+      result.append(copied, name.begin()).append(alias->second);
+      copied = name.end();
+    }
+  return result.append(copied, text.end());
 }
 
 /// The front of `text`, up to the `>` that closes its first `<`.

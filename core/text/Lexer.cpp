@@ -1,14 +1,14 @@
 #include "core/text/Lexer.h"
 
+#include "core/text/Scanner.h"
+
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
 
 namespace tilescope {
 namespace {
 
-bool inWord(char c) {
-  return llvm::isAlnum(c) || c == '_' || c == '.' || c == '$' || !llvm::isASCII(c);
-}
+/// Broken text may hold any character, and no token ends within one.
+bool inWord(char c) { return isWordCharacter(c) || !llvm::isASCII(c); }
 
 bool isTypeName(llvm::StringRef word) {
   word = word.ltrim("0123456789x");
@@ -43,13 +43,13 @@ private:
   enum class Place : uint8_t { Start, Results, AfterResults, Operands };
 
   void advancePlace(const Token &token) {
+    bool listsResults = token.kind == TokenKind::Value || token.kind == TokenKind::Number ||
+                        token.text == "," || token.text == ":";
     if (place == Place::Start && token.kind == TokenKind::Value)
       place = Place::Results;
     else if (place == Place::Results && token.text == "=")
       place = Place::AfterResults;
-    else if (place != Place::Results ||
-             !(token.kind == TokenKind::Value || token.kind == TokenKind::Number ||
-               token.text == "," || token.text == ":"))
+    else if (place != Place::Results || !listsResults)
       place = Place::Operands;
   }
 
@@ -57,21 +57,13 @@ private:
     return rest.take_front(rest.find_if_not(inWord, start));
   }
 
-  llvm::StringRef quotedFrom(size_t quote) const {
-    size_t end = quote + 1;
-    while (end < rest.size() && rest[end] != '"')
-      end += rest[end] == '\\' ? 2 : 1;
-    return rest.take_front(end + 1);
-  }
-
   Token prefixed(TokenKind kind) const {
-    if (rest.drop_front().starts_with("\""))
-      return {kind, quotedFrom(1)};
-    size_t end = wordFrom(1).size();
-    if (kind == TokenKind::Value)
-      while (end + 1 < rest.size() && (rest[end] == '#' || rest[end] == '-') &&
-             llvm::isAlnum(rest[end + 1]))
-        end = wordFrom(end + 1).size();
+    size_t end = language == Language::Assembly ? 0 : nameAt(rest).size();
+    // Assembly and LLVM IR have names that MLIR lacks: `#0x10`, `@.str`, `%"a b"`.
+    if (end == 0)
+      end = std::max(wordFrom(1).size(), 1 + stringAt(rest.drop_front()).size());
+    else if (kind == TokenKind::Value && rest.substr(end).starts_with("#"))
+      end += nameAt(rest.substr(end)).size();
     return {end == 1 ? TokenKind::Punctuation : kind, rest.take_front(end)};
   }
 
@@ -99,8 +91,9 @@ private:
   }
 
   bool atComment() const {
-    return rest.starts_with("//") || (language == Language::LlvmIr && rest.front() == ';') ||
-           (language == Language::Assembly && (rest.starts_with("# ") || rest.front() == ';'));
+    if (rest.starts_with("# "))
+      return language == Language::Assembly;
+    return rest.starts_with("//") || (language != Language::Mlir && rest.front() == ';');
   }
 
   Token cut() const {
@@ -122,7 +115,7 @@ private:
     case '$':
       return prefixed(TokenKind::Number);
     case '"': {
-      llvm::StringRef text = quotedFrom(0);
+      llvm::StringRef text = stringAt(rest);
       bool generic = mayHoldOp() && rest.drop_front(text.size()).starts_with("(");
       return {generic ? TokenKind::Op : TokenKind::String, text};
     }
@@ -157,7 +150,7 @@ llvm::StringRef opNameOn(llvm::StringRef line) {
     if (!token)
       break;
     if (token->kind == TokenKind::Op)
-      return token->text.trim('"');
+      return unquoted(token->text);
   }
   return {};
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/model/Program.h"
+#include "core/text/Scanner.h"
 
 namespace tilescope {
 
@@ -25,16 +26,6 @@ llvm::Error checkStepCount(size_t steps) {
   return makeError("there are more steps than the limit of {0}", stepLimit);
 }
 
-/// Where the string that opens at `at` ends.
-static size_t endOfString(llvm::StringRef text, size_t at) {
-  while ((at = text.find('"', at + 1)) != llvm::StringRef::npos) {
-    llvm::StringRef before = text.take_front(at);
-    if ((before.size() - before.rtrim('\\').size()) % 2 == 0)
-      return at;
-  }
-  return text.size();
-}
-
 llvm::Error checkSourceLimits(llvm::StringRef name, llvm::StringRef text) {
   if (llvm::Error error = checkSourceSize(name, text.size()))
     return error;
@@ -52,11 +43,9 @@ llvm::Error checkSourceLimits(llvm::StringRef name, llvm::StringRef text) {
   for (size_t at = 0; at < text.size(); ++at) {
     switch (text[at]) {
     case '"':
-      at = endOfString(text, at);
-      break;
     case '/':
-      if (text.substr(at).starts_with("//"))
-        at = std::min(text.find('\n', at), text.size()) - 1;
+      if (llvm::StringRef skipped = commentOrStringAt(text.substr(at)); !skipped.empty())
+        at += skipped.size() - 1;
       break;
     case '\n':
       angles = 0;

@@ -1,19 +1,15 @@
 #include "core/text/LineShapes.h"
 
+#include "core/text/Scanner.h"
 #include "core/text/TextStructure.h"
 
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/StringExtras.h"
-
-#include <array>
-#include <bit>
-#include <cstring>
 
 namespace tilescope {
 
 bool isNumberedName(llvm::StringRef token) {
   if (token.size() < 2 || token.front() == '%' || token.front() == '^')
-    return token.size() >= 2;
+    return token.size() >= 2 && token[1] != '"';
   token = token.rtrim("0123456789");
   return token == "#map" || token == "#set" || token == "#loc";
 }
@@ -29,20 +25,6 @@ llvm::StringRef stemOf(llvm::StringRef name) {
 }
 
 namespace {
-
-enum CharacterClass : uint8_t { Stops = 1, InName = 2 };
-
-constexpr std::array<uint8_t, 256> classes = [] {
-  std::array<uint8_t, 256> table{};
-  for (int c = 0; c < 256; ++c)
-    if ((c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z') || c >= 128)
-      table[c] = InName;
-  table['_'] = table['.'] = table['$'] = table['-'] = InName;
-  table['%'] = table['^'] = table['#'] = table['"'] = Stops;
-  return table;
-}();
-
-bool is(char c, CharacterClass wanted) { return classes[static_cast<uint8_t>(c)] & wanted; }
 
 uint64_t mix(uint64_t hash, uint64_t word) {
   hash = (hash ^ word) * 0x9E3779B97F4A7C15;
@@ -61,26 +43,10 @@ uint64_t mix(uint64_t hash, const char *at, const char *end) {
   return mix(hash, word);
 }
 
-/// The first character from `at` on that starts a name or a string.
-const char *nextStop(const char *at, const char *end) {
-  using Block = char __attribute__((vector_size(16)));
-  for (; end - at >= 16; at += 16) {
-    Block block;
-    std::memcpy(&block, at, 16);
-    auto halves = std::bit_cast<std::array<uint64_t, 2>>((block == '%') | (block == '^') |
-                                                         (block == '#') | (block == '"'));
-    if (halves[0] | halves[1])
-      return at + (halves[0] ? std::countr_zero(halves[0]) : 64 + std::countr_zero(halves[1])) / 8;
-  }
-  while (at < end && !is(*at, Stops))
-    ++at;
-  return at;
-}
-
 class Reader {
 public:
   void read(llvm::StringRef line) {
-    line = line.ltrim();
+    line = line.drop_while(llvm::isSpace);
     // Predecessor comments follow from the branches, and are padded to the names' widths.
     if (line.starts_with("^"))
       line = line.take_front(line.find("//")).rtrim();
@@ -88,28 +54,18 @@ public:
       functionStart = shapes.named.size();
 
     uint64_t shape = 0, context = 0;
-    const char *piece = line.begin(), *end = line.end();
-    for (const char *at = nextStop(piece, end); at < end; at = nextStop(at, end)) {
-      const char *start = at++;
-      if (*start == '"') {
-        while (at < end && *at != '"')
-          at += *at == '\\' && at + 1 < end ? 2 : 1;
-        at += at < end;
-        continue;
-      }
-      while (at < end && is(*at, InName))
-        ++at;
-      llvm::StringRef name(start, at - start);
+    const char *piece = line.begin();
+    for (llvm::StringRef rest = line, name; !(name = takeName<'%', '^', '#'>(rest)).empty();) {
       if (!isNumberedName(name))
         continue;
-      shape = mix(shape, piece, start + 1);
-      piece = at;
+      shape = mix(shape, piece, name.begin() + 1);
+      piece = name.end();
       uint32_t index = resolve(name, isDefinition(line, name));
       shapes.names.push_back(index);
       if (uint32_t from = shapes.named[index].line; from < shapes.keys.size())
         context = mix(context, shapes.keys[from].shape);
     }
-    shape = mix(shape, piece, end);
+    shape = mix(shape, piece, line.end());
     shapes.keys.push_back({shape, mix(context, shape)});
     shapes.firstName.push_back(shapes.names.size());
   }

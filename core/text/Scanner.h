@@ -26,7 +26,7 @@ llvm::StringRef commentOrStringAt(llvm::StringRef text);
 
 /// A name with its sigil: `%a$b.c-d`, `^bb1`, `#a.b`, `!t`, `@f`, `@"x y"`. The `#1` of `%0#1` is a
 /// name of its own.
-inline llvm::StringRef nameAt(llvm::StringRef text) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE llvm::StringRef nameAt(llvm::StringRef text) {
   llvm::StringRef rest = text.substr(1);
   if (rest.empty())
     return {};

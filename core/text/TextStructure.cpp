@@ -1,9 +1,9 @@
 #include "core/text/TextStructure.h"
 
 #include "core/text/Lexer.h"
+#include "core/text/Scanner.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
 
 namespace tilescope {
 
@@ -37,12 +37,14 @@ uint32_t regionStart(const Snapshot &text, uint32_t line) {
   return 0;
 }
 
+llvm::StringRef genericSymbolOn(llvm::StringRef line) {
+  return unquoted(stringAt(line.split("sym_name = ").second));
+}
+
 llvm::StringRef functionNameOn(llvm::StringRef line) {
   llvm::StringRef first = line.ltrim().take_until([](char c) { return c == ' ' || c == '('; });
-  if (first.ends_with("func\"")) {
-    llvm::StringRef name = line.split("sym_name = \"").second;
-    return name.take_front(name.find('"'));
-  }
+  if (first.ends_with("func\""))
+    return genericSymbolOn(line);
   if (!first.ends_with("func") && !first.ends_with("named_sequence") && first != "define")
     return {};
   if (first.ends_with("launch_func"))
@@ -70,9 +72,9 @@ static bool listIsBound(llvm::StringRef after) {
         return count == 0;
       after = after.drop_while(llvm::isDigit);
     }
-    if (!after.consume_front(", %"))
+    if (!after.starts_with(", %"))
       return after.starts_with(" = ") || after.starts_with(") = ") || after.starts_with(") in (");
-    after = after.drop_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+    after = after.drop_front(2 + nameAt(after.drop_front(2)).size());
   }
   return false;
 }
@@ -87,11 +89,15 @@ bool isDefinition(llvm::StringRef line, llvm::StringRef name) {
   case '^':
     return before.rtrim().empty();
   case '@':
-    return !before.contains('%') && !before.contains('@') && !before.contains("call") &&
-           !before.contains("launch") && !before.contains('=') && !before.contains("include");
+    return llvm::none_of(std::array{"%", "@", "=", "call", "launch", "include"},
+                         [&](const char *signOfUse) { return before.contains(signOfUse); });
   default:
     return before.empty() && after.starts_with(" = ");
   }
+}
+
+llvm::StringRef baseName(llvm::StringRef name) {
+  return name.starts_with("%") ? name.split('#').first : name;
 }
 
 namespace {
@@ -104,8 +110,10 @@ static Found findOn(llvm::StringRef line, llvm::StringRef name) {
   Found found;
   if (line.contains(name))
     for (const Token &token : lexLine(line))
-      if (baseName(token.text) == name)
-        (isDefinition(line, token.text) ? found.defined : found.used) = true;
+      if (baseName(token.text) == name) {
+        bool defines = isDefinition(line, token.text);
+        found = {found.defined || defines, found.used || !defines};
+      }
   return found;
 }
 

@@ -14,6 +14,8 @@ uint32_t regionEnd(const Snapshot &text, uint32_t line);
 /// The line that opens the region around `line`, or 0.
 uint32_t regionStart(const Snapshot &text, uint32_t line);
 
+/// The `sym_name` of an op in the generic form, without its quotes, or empty.
+llvm::StringRef genericSymbolOn(llvm::StringRef line);
 /// The `@name` of the function whose body or declaration starts on `line`, or empty.
 llvm::StringRef functionNameOn(llvm::StringRef line);
 /// The lines on which functions start.
@@ -23,7 +25,7 @@ std::vector<uint32_t> functionLines(const Snapshot &text);
 /// a symbol or an alias.
 bool isDefinition(llvm::StringRef line, llvm::StringRef name);
 /// `%5` for `%5#1`.
-inline llvm::StringRef baseName(llvm::StringRef name) { return name.take_front(name.find('#', 1)); }
+llvm::StringRef baseName(llvm::StringRef name);
 
 /// Where a name is defined and used.
 struct Mentions {

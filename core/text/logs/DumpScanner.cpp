@@ -5,6 +5,7 @@
 #include "core/text/logs/PastedText.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/raw_ostream.h"
 
 #include <cstring>
 
@@ -228,6 +229,12 @@ void DumpLog::appendDump(llvm::StringRef text) {
       dump = readPasted(rest, line->padding);
   }
   dump.header = line->header;
+  // A header has the symbol's own bytes, where the IR has escapes.
+  std::string spelled;
+  llvm::raw_string_ostream out(spelled);
+  llvm::printEscapedString(dump.header.scopeSymbol, out);
+  if (spelled != dump.header.scopeSymbol)
+    dump.header.scopeSymbol = keep(spelled);
   dumps.push_back(dump);
 }
 

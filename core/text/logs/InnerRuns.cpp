@@ -90,12 +90,6 @@ struct Callable {
   Piece piece;
 
   llvm::StringRef pass() const { return dump->header.pass; }
-  std::vector<llvm::StringRef> symbolsUsed() const {
-    std::vector<llvm::StringRef> symbols;
-    for (llvm::StringRef rest : llvm::drop_begin(llvm::split(piece.text, '@')))
-      symbols.push_back(rest.take_until([](char c) { return llvm::isSpace(c) || c == '('; }));
-    return symbols;
-  }
 };
 
 /// The inliner runs its pipeline on a function again after it has inlined calls into it, so that
@@ -109,7 +103,7 @@ llvm::StringSet<> inlinersPipeline(llvm::ArrayRef<Callable> nearby) {
     for (size_t length = 1; length <= std::min(passes.size() / 2, roundLimit); ++length) {
       llvm::ArrayRef<llvm::StringRef> round = llvm::ArrayRef(passes).take_front(length);
       if (round == llvm::ArrayRef(passes).slice(length, length) &&
-          dumps.front()->symbolsUsed() != dumps[length]->symbolsUsed())
+          symbolsIn(dumps.front()->piece.text) != symbolsIn(dumps[length]->piece.text))
         return {llvm::from_range, round};
     }
   }
@@ -133,7 +127,7 @@ size_t countInlinersDumps(const Dump &outer, llvm::ArrayRef<Callable> nearby) {
         !each.piece.sameAs({functions[each.key], &outer}))
       return 0;
     const Callable *previous = std::exchange(lastRound[{each.key, each.pass()}], &each);
-    if (!previous || previous->symbolsUsed() != each.symbolsUsed())
+    if (!previous || symbolsIn(previous->piece.text) != symbolsIn(each.piece.text))
       count = index + 1;
   }
   return count;
@@ -146,8 +140,8 @@ void findInlinersDumps(llvm::ArrayRef<PlacedDump> dumps, const Partners &partner
   std::vector<Callable> nearby;
   for (size_t index = at + away; index < dumps.size(); index += away) {
     const auto &[unit, dump, whole] = dumps[index];
-    if (whole || partners[index] || inner.contains(dump) || dump->header.pass == inliner ||
-        dump->header.before != outer.header.before)
+    bool placed = whole || partners[index] || inner.contains(dump);
+    if (placed || dump->header.pass == inliner || dump->header.before != outer.header.before)
       break;
     nearby.push_back({dump, unit.key(), pieceOf(unit, *dump)});
   }

@@ -1,31 +1,28 @@
 #include "core/text/logs/ModuleText.h"
 
+#include "core/text/Scanner.h"
+#include "core/text/TextStructure.h"
 #include "core/text/logs/PastedText.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace tilescope {
-
-static bool isNameChar(char c) {
-  return llvm::isAlnum(c) || c == '_' || c == '.' || c == '$' || c == '-';
-}
 
 static size_t indentOf(llvm::StringRef text) { return text.size() - text.ltrim(' ').size(); }
 
 Unit unitOf(llvm::StringRef text) {
   llvm::StringRef line = text.split('\n').first.ltrim(' ');
-  bool generic = line.consume_front("\"");
-  Unit unit{line.take_while(isNameChar)};
-  if (unit.op == "module")
-    unit.op = "builtin.module";
-  if (generic) {
-    unit.symbol = line.split("sym_name = \"").second.split('"').first;
-  } else if (auto [head, name] = line.split('@');
-             head.find_first_of("({%") == llvm::StringRef::npos) {
-    unit.symbol = name.consume_front("\"") ? name.split('"').first : name.take_while(isNameChar);
-  }
-  return unit;
+  if (line.starts_with("\""))
+    return {unquoted(stringAt(line)), genericSymbolOn(line)};
+  llvm::StringRef op = wordAt(line), symbol = nameAt(line.substr(line.find_first_of("@({%")));
+  return {op == "module" ? "builtin.module" : op, symbol.starts_with("@") ? unquoted(symbol) : ""};
+}
+
+std::vector<llvm::StringRef> symbolsIn(llvm::StringRef text) {
+  std::vector<llvm::StringRef> symbols;
+  for (llvm::StringRef name; !(name = takeName<'@'>(text)).empty();)
+    symbols.push_back(unquoted(name));
+  return symbols;
 }
 
 llvm::StringMap<llvm::StringRef> nestedUnits(llvm::StringRef op) {
@@ -44,14 +41,13 @@ llvm::StringMap<llvm::StringRef> nestedUnits(llvm::StringRef op) {
     // Functions hold no symbols, so only their last line matters.
     bool inContainer = open.empty() || (open.back().unit.op.ends_with("module") &&
                                         indent == open.back().indent + 2);
-    if (inContainer && indent > 0 && indent < line.size() &&
-        (llvm::isAlpha(line[indent]) || line[indent] == '"')) {
+    llvm::StringRef code = line.substr(indent);
+    if (inContainer && indent > 0 && (code.starts_with("\"") || !wordAt(code).empty())) {
       Unit unit = unitOf(line);
       if (unit.symbol.empty() && !unit.isModule())
         continue;
       open.push_back({indent, static_cast<size_t>(line.begin() - op.begin()), unit});
-    } else if (open.empty() || indent != open.back().indent ||
-               !line.substr(indent).starts_with("}")) {
+    } else if (open.empty() || indent != open.back().indent || !code.starts_with("}")) {
       continue;
     }
     if (bool opens = line.rtrim().ends_with("{"); !opens) {
@@ -80,23 +76,21 @@ public:
 
   void append(std::string &out, llvm::StringRef text, int depth = 0) {
     // An alias can use others, and a damaged log can make that endless.
-    for (size_t at = 0; !aliases.empty() && depth < 64 &&
-                        (at = text.find_first_of("#!\"")) != llvm::StringRef::npos;) {
-      size_t length = text[at] == '"' ? std::min(text.find('"', at + 1), text.size() - 1) - at
-                                      : text.substr(at + 1).take_while(isNameChar).size();
-      auto found = aliases.find(text.substr(at, length + 1));
-      bool known = found != aliases.end() && found->second.size() < budget;
-      out += text.take_front(known ? at : at + length + 1);
-      if (known) {
-        budget -= found->second.size() + 1;
-        llvm::StringRef value = found->second;
-        if (llvm::StringRef(out).ends_with("loc(") && value.consume_front("loc("))
-          value.consume_back(")");
-        append(out, value, depth + 1);
-      }
-      text = text.substr(at + length + 1);
+    bool expands = !aliases.empty() && depth < 64;
+    const char *copied = text.begin();
+    for (llvm::StringRef name; expands && !(name = takeName<'#', '!'>(text)).empty();) {
+      auto found = aliases.find(name);
+      if (found == aliases.end() || found->second.size() >= budget)
+        continue;
+      out.append(copied, name.begin());
+      copied = name.end();
+      llvm::StringRef value = found->second;
+      budget -= value.size() + 1;
+      if (llvm::StringRef(out).ends_with("loc(") && value.consume_front("loc("))
+        value.consume_back(")");
+      append(out, value, depth + 1);
     }
-    out += text;
+    out.append(copied, text.end());
   }
 
 private:
@@ -128,16 +122,13 @@ bool Piece::sameAs(const Piece &other) const {
 }
 
 void dropUnrelated(const Dump &later, Replacements &pieces) {
-  llvm::StringSet<> related;
+  llvm::StringSet<> related, dumpedSymbols;
   for (const auto &[key, piece] : pieces) {
-    related.insert(unitOf(piece.text).symbol);
-    for (llvm::StringRef rest : llvm::drop_begin(llvm::split(piece.text, '@')))
-      related.insert(rest.take_while(isNameChar));
-  }
-  llvm::StringSet<> dumped(llvm::from_range, llvm::make_first_range(pieces));
-  llvm::StringSet<> dumpedSymbols;
-  for (const auto &[key, piece] : pieces)
     dumpedSymbols.insert(unitOf(piece.text).symbol);
+    related.insert_range(symbolsIn(piece.text));
+  }
+  related.insert_range(dumpedSymbols.keys());
+  llvm::StringSet<> dumped(llvm::from_range, llvm::make_first_range(pieces));
   llvm::StringMap<llvm::StringRef> places = nestedUnits(later.op);
   for (const auto &place : places) {
     Unit unit = unitOf(place.second);
@@ -149,7 +140,8 @@ void dropUnrelated(const Dump &later, Replacements &pieces) {
 }
 
 std::string stitch(const Dump *base, const Replacements &replacements) {
-  llvm::StringRef frame = base ? base->body : "module {\n}\n", op = base ? base->op : frame;
+  llvm::StringRef frame = base ? base->body : "module {\n}\n";
+  llvm::StringRef op = base ? base->op : frame;
   llvm::StringMap<llvm::StringRef> places = nestedUnits(op);
   llvm::StringRef end = op.substr(op.rtrim('\n').rfind('\n') + 1).take_front(0);
 

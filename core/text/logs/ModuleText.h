@@ -19,6 +19,8 @@ struct Unit {
 
 /// The op that starts on the first line of `text`.
 Unit unitOf(llvm::StringRef text);
+/// Each symbol that `text` mentions, in order, and spelled as a `Unit` has it.
+std::vector<llvm::StringRef> symbolsIn(llvm::StringRef text);
 
 /// An op's lines within a dump.
 struct Piece {

@@ -93,7 +93,7 @@ private:
 
 Unit unitOf(const Dump &dump) {
   if (!dump.header.scopeOp.empty())
-    return {dump.header.scopeOp, dump.header.scopeSymbol.trim('"')};
+    return {dump.header.scopeOp, dump.header.scopeSymbol};
   return dump.header.isLlvmIr ? Unit() : tilescope::unitOf(dump.op);
 }
 

@@ -3,8 +3,6 @@
 #include "core/text/OpCount.h"
 #include "core/text/Scanner.h"
 
-#include "llvm/ADT/StringExtras.h"
-
 namespace tilescope {
 
 /// The length of the escape sequence that starts `text`. None goes past the end of its line.
@@ -86,8 +84,8 @@ bool isAlias(llvm::StringRef line) {
 
 bool opensIr(llvm::StringRef line) {
   llvm::StringRef word = line.take_until([](char c) { return c == ' ' || c == '('; });
-  bool named = word == "module" || word == "func" ||
-               (word.contains('.') && !word.contains(':') && !word.ends_with("."));
+  bool hasDialect = word.contains('.') && !word.contains(':') && !word.ends_with(".");
+  bool named = hasDialect || word == "module" || word == "func";
   return word.starts_with("%") || (named && startsOp(line) && !line.starts_with(" "));
 }
 
@@ -108,8 +106,8 @@ bool startsAsPrinted(llvm::StringRef op) {
     llvm::StringRef code = line.ltrim(' ');
     size_t indent = line.size() - code.size();
     bool inRegion = !code.empty() && !code.starts_with("}") && !code.starts_with("^");
-    if (isPadded(line) || code.starts_with("\t") || (opener && inRegion && indent != *opener + 2) ||
-        (count > 0 && inRegion && indent == 0))
+    bool misplaced = opener ? indent != *opener + 2 : count > 0 && indent == 0;
+    if (isPadded(line) || code.starts_with("\t") || (inRegion && misplaced))
       return false;
     opener = code.ends_with("{") ? std::optional(indent) : std::nullopt;
   }
@@ -142,14 +140,12 @@ static size_t indentAndAdvance(llvm::StringRef code, std::vector<size_t> &open) 
 
   if (code.starts_with("]") && !open.empty())
     open.pop_back();
-  bool inString = false;
   for (size_t at = 0; at < code.size(); ++at) {
-    if (code[at] == '"')
-      inString = !inString;
-    else if (inString)
-      at += code[at] == '\\';
-    else if (code.substr(at).starts_with("//"))
+    llvm::StringRef skipped = commentOrStringAt(code.substr(at));
+    if (skipped.starts_with("//"))
       return indent;
+    if (!skipped.empty())
+      at += skipped.size() - 1;
     else if (code[at] == '{')
       open.push_back(indent);
     else if (code[at] == '}' && !open.empty())
@@ -168,8 +164,8 @@ std::string reindented(llvm::StringRef text) {
   while (!text.empty()) {
     auto [line, rest] = text.split('\n');
     llvm::StringRef code = line.ltrim();
-    if (open.empty() && !code.empty() && !isAlias(code) && !opensIr(code) &&
-        !code.starts_with("//") && !code.starts_with("{-#"))
+    bool isAside = code.empty() || code.starts_with("//") || code.starts_with("{-#");
+    if (open.empty() && !isAside && !isAlias(code) && !opensIr(code))
       break;
     if (!code.empty())
       result.append(std::min(indentAndAdvance(code, open), indentLimit), ' ');
