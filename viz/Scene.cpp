@@ -145,7 +145,9 @@ static std::vector<std::vector<Point>> dashesOf(const std::vector<Point> &points
     Point from = start;
     while (lengthOf(to - from) > left) {
       from = from + (to - from) * (left / lengthOf(to - from));
-      (drawing ? runs.back() : runs.emplace_back()).push_back(from);
+      if (!drawing)
+        runs.emplace_back();
+      runs.back().push_back(from);
       drawing = !drawing;
       left = drawing ? dash : gap;
     }

@@ -73,10 +73,9 @@ void Viewer::placeCell(const Hit &cell, double depth, Point share) {
     return;
   double gridZoom = std::pow(deepestZoom(*map), depth);
   Size side = zoomedCell(*map, gridZoom);
-  state.windows[cell.part] =
-      confined({gridZoom, cell.index[0] + 0.5 - share.y * map->room.height / side.height,
-                cell.index[1] + 0.5 - share.x * map->room.width / side.width},
-               *map);
+  double topRow = cell.index[0] + 0.5 - share.y * map->room.height / side.height;
+  double leftColumn = cell.index[1] + 0.5 - share.x * map->room.width / side.width;
+  state.windows[cell.part] = confined({gridZoom, topRow, leftColumn}, *map);
   stale = true;
 }
 

@@ -32,8 +32,10 @@ private:
   void noteOperands(uint32_t from) {
     for (auto [a, b] : llvm::zip(before.namesOn(from), after.namesOn(partners[from]))) {
       uint32_t old = before.named[a].line, now = after.named[b].line;
-      if (old < from && now != unpaired && before.keys[old].shape == after.keys[now].shape &&
-          (wanted[old] == unpaired || now == partners[old]))
+      if (old >= from || now == unpaired)
+        continue;
+      bool mayMove = wanted[old] == unpaired || now == partners[old];
+      if (mayMove && before.keys[old].shape == after.keys[now].shape)
         wanted[old] = now;
     }
   }

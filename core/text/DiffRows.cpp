@@ -32,8 +32,8 @@ DiffRows::Row DiffRows::at(int64_t row) const {
   uint32_t before = offset < hunk.beforeCount ? hunk.beforeStart + offset : 0;
   if (mode == DiffMode::Inline)
     return {before, before ? 0 : hunk.afterStart + offset - hunk.beforeCount, true};
-  return {mode == DiffMode::After ? 0 : before,
-          offset < hunk.afterCount ? hunk.afterStart + offset : 0, true};
+  uint32_t after = offset < hunk.afterCount ? hunk.afterStart + offset : 0;
+  return {mode == DiffMode::After ? 0 : before, after, true};
 }
 
 int64_t DiffRows::rowOf(uint32_t afterLine) const {

@@ -25,8 +25,8 @@ static std::string toolAndFile(const Program &program, llvm::ArrayRef<PassSpec> 
     command += " --load-dialect-plugin=" + shellWord(plugin);
   for (const std::string &plugin : program.dialects.passPlugins)
     command += " --load-pass-plugin=" + shellWord(plugin);
-  return command + " " +
-         (path == "<stdin>" ? "-" : shellWord((path.starts_with("-") ? "./" : "") + path.str()));
+  std::string file = (path.starts_with("-") ? "./" : "") + path.str();
+  return command + " " + (path == "<stdin>" ? "-" : shellWord(file));
 }
 
 std::string optCommand(const Trace &trace, uint32_t step) {

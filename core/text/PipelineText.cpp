@@ -1,6 +1,7 @@
 #include "core/text/PipelineText.h"
 
 #include "core/base/Error.h"
+#include "core/text/lit/ShellLine.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -71,9 +72,8 @@ std::vector<std::pair<std::string, std::string>> splitOptions(llvm::StringRef op
     int depth = 0;
     char quote = 0;
     llvm::StringRef option = options.take_while([&](char c) {
-      if (quote ? c == quote : c == '"' || c == '\'')
-        quote = quote ? 0 : c;
-      else if (!quote)
+      quote = quoteAfter(c, quote);
+      if (!quote)
         depth += (c == '{') - (c == '}');
       return quote || depth > 0 || !llvm::isSpace(c);
     });

@@ -85,15 +85,15 @@ void GraphPicture::click(const Hit &hit, View &view) {
 
 std::optional<Hit> GraphPicture::nodeAt(uint32_t printedLine, llvm::StringRef value) const {
   std::optional<Hit> best;
-  int bestScore = 0;
+  bool bestIsFaint = false;
   for (auto [index, node] : llvm::enumerate(graph.nodes)) {
-    int score = node.printedLine != printedLine || !printedLine ? 0
-                : !value.empty() && node.value == value         ? 3
-                : node.mark != Graph::Mark::Faint               ? 2
-                                                                : 1;
-    if (score > bestScore) {
+    if (!printedLine || node.printedLine != printedLine)
+      continue;
+    if (!value.empty() && node.value == value)
+      return Hit{Node, {int64_t(index)}};
+    if (bool faint = node.mark == Graph::Mark::Faint; !best || (bestIsFaint && !faint)) {
       best = Hit{Node, {int64_t(index)}};
-      bestScore = score;
+      bestIsFaint = faint;
     }
   }
   return best;
@@ -130,13 +130,12 @@ void GraphPicture::paintEdges(Scene &scene, const View &view, const std::vector<
   int64_t center = focus && focus->part == Node ? focus->index.front() : -1;
   for (auto [edge, route] : llvm::zip(graph.edges, placement.edges)) {
     bool reached = graph.moments.empty() || edge.moment <= view["moment"];
-    bool strong =
-        reached && (edge.from == center || edge.to == center || (lit[edge.from] && lit[edge.to]));
+    bool atCenter = edge.from == center || edge.to == center;
+    bool strong = reached && (atCenter || (lit[edge.from] && lit[edge.to]));
+    bool thick = strong || (reached && edge.mark == Graph::Mark::Problem);
     Color color = colorOf(edge.mark, strong ? Color::Accent : Color(Color::Muted).faded(0.8));
-    bool alarming = edge.mark == Graph::Mark::Problem;
-    scene.add(Path{route.points, reached ? color : Color(Color::Border).faded(0.5),
-                   strong || (reached && alarming) ? 2 : 1.2, /*curved=*/true, edge.loose,
-                   /*arrow=*/true});
+    scene.add(Path{route.points, reached ? color : Color(Color::Border).faded(0.5), thick ? 2 : 1.2,
+                   /*curved=*/true, edge.loose, /*arrow=*/true});
     TextStyle style = labelStyle;
     style.color = colorOf(edge.mark, strong ? Color::Accent : Color::Muted);
     if (route.label && reached &&

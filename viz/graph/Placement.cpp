@@ -71,9 +71,9 @@ std::string blankLabel(Size size) {
 std::string dotToPlace(const Graph &graph, bool hasty) {
   bool large = graph.nodes.size() + graph.edges.size() > 300;
   DotStyle style{R"(graph [nodesep=0.22 ranksep=0.3 labeljust=l )"};
-  style.header += hasty   ? "splines=line mclimit=0.02 nslimit=0.1 nslimit1=1 searchsize=10]"
-                  : large ? "mclimit=0.3 nslimit=2]"
-                          : "nslimit=20]";
+  const char *effort = large ? "mclimit=0.3 nslimit=2]" : "nslimit=20]";
+  style.header +=
+      hasty ? "splines=line mclimit=0.02 nslimit=0.1 nslimit1=1 searchsize=10]" : effort;
   style.header += R"( node [shape=box fixedsize=true label=""] edge [arrowhead=none])";
   style.node = [](const Graph::Node &node) {
     Size size = sizeOf(node);

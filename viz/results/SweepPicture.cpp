@@ -44,8 +44,9 @@ public:
         continue;
       }
       double length = bestWidth * best->seconds / answer.seconds;
+      Color plain = Color(Color::Accent).faded(index ? 0.55 : 1);
       scene.fill({left, middle - 8, std::max(length, 1.0), 16},
-                 &answer == best ? Color::Good : Color(Color::Accent).faded(index ? 0.55 : 1), 3);
+                 &answer == best ? Color::Good : plain, 3);
       std::string figure =
           counted ? formatText("{0:F1}", answer.gflops) : durationText(answer.seconds);
       scene.text({scene.room.width, middle}, figure,

@@ -291,7 +291,8 @@ private:
               .blocks = blocksOf(slice, view, part == Errors)};
     if (part != Errors) {
       const Tensor &tensor = part == Expected ? *expected : actual;
-      grid.title = part == Expected ? "Expected" : expected ? "Actual" : name;
+      std::string actualTitle = expected ? "Actual" : name;
+      grid.title = part == Expected ? "Expected" : actualTitle;
       grid.subtitle = part == Expected ? "the input's" : actual.typeText();
       grid.fill = [=, this, &tensor](int64_t row, int64_t column, int64_t) {
         return scale.colorOf(tensor.at(slice.offsetOf(row, column)));

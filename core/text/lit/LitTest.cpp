@@ -1,6 +1,7 @@
 #include "core/text/lit/LitTest.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Regex.h"
 
 namespace tilescope {
@@ -56,17 +57,20 @@ std::vector<Expectation> readExpectations(llvm::StringRef source) {
         expectations[index].line = number;
       continue;
     }
-    if (parts[1] == "note")
+    llvm::StringRef kind = parts[1], place = parts[4];
+    if (kind == "note")
       continue;
     int offset = 0;
-    llvm::to_integer(parts[4].ltrim('+'), offset, 10);
-    uint32_t at = parts[4] == "above" ? lastPlainLine : parts[4] == "unknown" ? 0 : number + offset;
-    if (parts[4] == "below")
+    llvm::to_integer(place.ltrim('+'), offset, 10);
+    uint32_t at = place == "above" ? lastPlainLine : number + offset;
+    if (place == "below")
       waitingForBelow.push_back(expectations.size());
-    Severity severity = parts[1] == "error"     ? Severity::Error
-                        : parts[1] == "warning" ? Severity::Warning
-                                                : Severity::Remark;
-    expectations.push_back({severity, at, parts[5].str(), !parts[2].empty()});
+    Severity severity = llvm::StringSwitch<Severity>(kind)
+                            .Case("error", Severity::Error)
+                            .Case("warning", Severity::Warning)
+                            .Default(Severity::Remark);
+    expectations.push_back(
+        {severity, place == "unknown" ? 0 : at, parts[5].str(), !parts[2].empty()});
   }
   return expectations;
 }

@@ -6,6 +6,12 @@
 
 namespace tilescope {
 
+char quoteAfter(char c, char open) {
+  if (open)
+    return c == open ? '\0' : open;
+  return c == '"' || c == '\'' ? c : '\0';
+}
+
 /// Takes the text before the first operator that is neither quoted nor escaped.
 static llvm::StringRef takeOperand(llvm::StringRef &rest) {
   size_t at = 0;
@@ -13,10 +19,10 @@ static llvm::StringRef takeOperand(llvm::StringRef &rest) {
     char c = rest[at];
     if (c == '\\' && quote != '\'')
       ++at;
-    else if (quote ? c == quote : c == '"' || c == '\'')
-      quote = quote ? '\0' : c;
     else if (!quote && (llvm::StringRef("|&;<>").contains(c) || rest.substr(at).starts_with(" 2>")))
       break;
+    else
+      quote = quoteAfter(c, quote);
   }
   llvm::StringRef operand = rest.take_front(at);
   rest = rest.substr(at);

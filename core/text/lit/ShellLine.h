@@ -7,6 +7,9 @@
 
 namespace tilescope {
 
+/// The quote that is open after `c`, given the one that was open before it. 0 stands for none.
+char quoteAfter(char c, char open);
+
 struct ShellCommand {
   /// The program and its arguments, without wrappers such as `not`. Never empty.
   std::vector<std::string> words;

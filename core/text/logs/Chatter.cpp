@@ -48,8 +48,7 @@ bool attachChatter(Step &step, llvm::StringRef chatter) {
     std::optional<Diagnostic> diagnostic = crashed ? std::nullopt : parseDiagnostic(line);
     if (!diagnostic) {
       // A note that quotes an op with regions goes on for many lines.
-      inNote &= line.starts_with(" ") || line.starts_with("}") || line.starts_with("^") ||
-                line.starts_with("%") || line.starts_with("\"");
+      inNote &= !line.empty() && llvm::StringRef(" }^%\"").contains(line.front());
       if (!inNote && step.output.size() < outputLimit)
         step.output += (line.take_front(outputLimit) + "\n").str();
       continue;

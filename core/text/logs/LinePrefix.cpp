@@ -35,9 +35,9 @@ bool LinePrefix::wordsMatch(llvm::StringRef expected, llvm::StringRef word) cons
     return false;
   if (llvm::none_of(expected, llvm::isAlpha))
     return llvm::isDigit(word.front());
+  bool bothNumbered = llvm::any_of(expected, llvm::isDigit) && llvm::any_of(word, llvm::isDigit);
   // A lone name that could vary would match the first word of any line.
-  return expected == word || hasPunctuation || tokens.size() > 1 ||
-         (llvm::any_of(expected, llvm::isDigit) && llvm::any_of(word, llvm::isDigit));
+  return expected == word || hasPunctuation || tokens.size() > 1 || bothNumbered;
 }
 
 std::optional<llvm::StringRef> LinePrefix::restOf(llvm::StringRef line) const {
