@@ -27,6 +27,9 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
 include(Parts)
 
+# The parts of core that both the fronts and the worker link.
+set(shared_core base model protocol text numerics)
+
 add_subdirectory(core)
 add_subdirectory(passes)
 add_subdirectory(viz)

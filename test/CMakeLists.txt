@@ -18,12 +18,12 @@ set_source_files_properties(support/Main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS 
 
 tilescope_part(plain_tests catch model protocol text numerics session viz cli ui)
 target_link_libraries(plain_tests PUBLIC X11::X11)
-tilescope_program(tilescope-tests PARTS plain_tests test_support test_tools viz session analysis model)
+tilescope_program(tilescope-tests PARTS plain_tests test_support test_tools viz session ${shared_core})
 
 tilescope_part(mlir_tests mlir engine passes)
 target_link_libraries(mlir_tests PRIVATE Catch2::Catch2)
 tilescope_program(tilescope-mlir-tests MLIR
-                  PARTS mlir_tests test_support test_tools engine passes analysis model)
+                  PARTS mlir_tests test_support test_tools engine passes emulate ${shared_core})
 
 foreach(program IN ITEMS tilescope-tests tilescope-mlir-tests)
   add_dependencies(${program} tilescope tilescope-opt)
