@@ -23,7 +23,7 @@ const std::vector<size_t> &Snapshot::lineStarts() const {
 llvm::StringRef Snapshot::line(uint32_t number) const {
   if (number == 0 || number > lineCount())
     return {};
-  return text().slice(starts[number - 1], starts[number]).rtrim("\r\n");
+  return text().slice(starts[number - 1], starts[number]).rtrim('\n').rtrim('\r');
 }
 
 uint32_t Snapshot::lineAt(size_t offset) const {

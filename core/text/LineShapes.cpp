@@ -10,8 +10,9 @@ namespace tilescope {
 bool isNumberedName(llvm::StringRef token) {
   if (token.size() < 2 || token.front() == '%' || token.front() == '^')
     return token.size() >= 2 && token[1] != '"';
-  token = token.rtrim("0123456789");
-  return token == "#map" || token == "#set" || token == "#loc";
+  bool isAlias =
+      token.consume_front("#map") || token.consume_front("#set") || token.consume_front("#loc");
+  return isAlias && llvm::all_of(token, llvm::isDigit);
 }
 
 llvm::StringRef stemOf(llvm::StringRef name) {
@@ -56,7 +57,7 @@ public:
     uint64_t shape = 0, context = 0;
     const char *piece = line.begin();
     for (llvm::StringRef rest = line, name; !(name = takeName<'%', '^', '#'>(rest)).empty();) {
-      if (!isNumberedName(name))
+      if (name.front() == '#' && !isNumberedName(name))
         continue;
       shape = mix(shape, piece, name.begin() + 1);
       piece = name.end();

@@ -11,7 +11,15 @@
 
 namespace tilescope {
 
-inline bool isWordCharacter(char c) { return llvm::isAlnum(c) || c == '_' || c == '.' || c == '$'; }
+inline bool isWordCharacter(char c) {
+  static constexpr auto table = [] {
+    std::array<bool, 256> inWord{};
+    for (uint8_t each : std::string_view("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$"))
+      inWord[each] = true;
+    return inWord;
+  }();
+  return table[static_cast<uint8_t>(c)];
+}
 
 /// A keyword, or the name of an op or of an attribute: `arith.addi`.
 inline llvm::StringRef wordAt(llvm::StringRef text) {
