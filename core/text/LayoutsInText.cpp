@@ -43,7 +43,7 @@ Indices lastShapeIn(llvm::StringRef text) {
   return {};
 }
 
-std::optional<TypedFigureRequest> layoutOn(llvm::StringRef line) {
+std::optional<ShapedAttribute> layoutOn(llvm::StringRef line) {
   size_t start = std::min(line.find("#xegpu.layout<"), line.find("#xegpu.slice<"));
   if (start == llvm::StringRef::npos)
     return std::nullopt;
@@ -52,12 +52,12 @@ std::optional<TypedFigureRequest> layoutOn(llvm::StringRef line) {
   Indices shape = lastShapeIn(before.rtrim().ends_with(",") ? before : line);
   if (shape.empty())
     return std::nullopt;
-  return TypedFigureRequest{bracketed(line.drop_front(start)).str(), shape};
+  return ShapedAttribute{bracketed(line.drop_front(start)).str(), shape};
 }
 
 } // namespace
 
-std::optional<TypedFigureRequest> layoutInText(const Snapshot &text, uint32_t line) {
+std::optional<ShapedAttribute> layoutInText(const Snapshot &text, uint32_t line) {
   Aliases aliases;
   for (uint32_t number = 1; number <= (line ? line : text.lineCount()); ++number) {
     llvm::StringRef each = text.line(number).trim();
@@ -65,7 +65,7 @@ std::optional<TypedFigureRequest> layoutInText(const Snapshot &text, uint32_t li
       aliases[nameAt(each)] =
           expanded(each.split('=').second.trim(), aliases).substr(0, longestAttribute);
     } else if ((!line || number == line) && !each.starts_with("//")) {
-      if (std::optional<TypedFigureRequest> found = layoutOn(expanded(each, aliases)))
+      if (std::optional<ShapedAttribute> found = layoutOn(expanded(each, aliases)))
         return found;
     }
   }

@@ -1,7 +1,5 @@
 #include "core/session/queries/FigureFinder.h"
 
-#include "core/text/LayoutsInText.h"
-
 namespace tilescope {
 
 const Reply<std::vector<Figure>> &FigureFinder::ask(Run &run, const FigureRequest &request) {
@@ -20,7 +18,8 @@ const Reply<std::vector<Figure>> &FigureFinder::ask(Run &run, const FigureReques
     found->second = layoutInText(*text, line);
   if (!found->second)
     return reply;
-  const Reply<std::vector<Figure>> &typed = run.ask(*found->second);
+  const Reply<std::vector<Figure>> &typed =
+      run.ask(TypedFigureRequest{found->second->text, found->second->shape});
   return typed.done() && !typed.succeeded() ? reply : typed;
 }
 

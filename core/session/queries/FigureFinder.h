@@ -2,6 +2,7 @@
 
 #include "core/protocol/requests/FigureRequest.h"
 #include "core/session/Run.h"
+#include "core/text/LayoutsInText.h"
 
 namespace tilescope {
 
@@ -13,7 +14,7 @@ public:
 
 private:
   /// What was found in the text, by the run's id and the encoded request.
-  std::map<std::pair<uint64_t, std::string>, std::optional<TypedFigureRequest>> inText;
+  std::map<std::pair<uint64_t, std::string>, std::optional<ShapedAttribute>> inText;
 };
 
 } // namespace tilescope
