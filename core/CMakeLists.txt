@@ -4,3 +4,9 @@ endforeach()
 tilescope_part(engine mlir engine)
 set_source_files_properties(base/Installation.cpp PROPERTIES
   COMPILE_DEFINITIONS TILESCOPE_VERSION="${PROJECT_VERSION}")
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS base/Wire.h model/*.h protocol/*.h)
+set(script ${PROJECT_SOURCE_DIR}/cmake/ProtocolVersion.cmake)
+add_custom_command(OUTPUT ProtocolVersion.cpp DEPENDS ${headers} ${script} VERBATIM
+  COMMAND ${CMAKE_COMMAND} "-DHEADERS=${headers}" -DOUTPUT=ProtocolVersion.cpp -P ${script})
+target_sources(protocol PRIVATE ProtocolVersion.cpp)

@@ -90,16 +90,19 @@ Scene drawWhole(Picture &picture, const View &view, Size room = {960, 600});
 
 struct PictureFactory {
   std::string kind;
-  std::function<std::unique_ptr<Picture>(llvm::StringRef data)> make;
+  std::function<llvm::Expected<std::unique_ptr<Picture>>(llvm::StringRef data)> make;
 };
 
 /// Draws the figures that hold a `Data` with a `P`, which is constructed from it.
 template <class Data, class P>
 struct PictureRegistration : Registered<PictureFactory> {
-  PictureRegistration()
-      : Registered({Data::kind, [](llvm::StringRef data) -> std::unique_ptr<Picture> {
-                      return std::make_unique<P>(decode<Data>(data));
-                    }}) {}
+  PictureRegistration() : Registered({Data::kind, make}) {}
+  static llvm::Expected<std::unique_ptr<Picture>> make(llvm::StringRef bytes) {
+    llvm::Expected<Data> data = tryDecode<Data>(bytes);
+    if (!data)
+      return data.takeError();
+    return std::make_unique<P>(std::move(*data));
+  }
 };
 
 llvm::Expected<std::unique_ptr<Picture>> makePicture(const Figure &figure);

@@ -47,42 +47,9 @@ llvm::Expected<ExecutionSettings> ExecutionFlags::settingsFor(const InputFlags &
   return result;
 }
 
-llvm::json::Value toJson(llvm::ArrayRef<Hazard> hazards) {
-  llvm::json::Array list;
-  for (const Hazard &hazard : hazards)
-    list.push_back(
-        llvm::json::Object{{"message", jsonText(hazard.message)}, {"line", hazard.line}});
-  return list;
-}
-
-static llvm::json::Value toJson(const std::optional<Mismatch> &mismatch) {
-  if (!mismatch)
-    return nullptr;
-  return llvm::json::Object{
-      {"at", mismatch->indices}, {"expected", mismatch->expected}, {"actual", mismatch->actual}};
-}
-
 llvm::json::Object toJson(const Verdict &verdict) {
-  llvm::json::Array outputs;
-  for (const Comparison &each : verdict.comparisons)
-    outputs.push_back(llvm::json::Object{
-        {"name", each.name},
-        {"elements", each.total},
-        {"wrong", each.wrong},
-        {"more_accurate", each.moreAccurate},
-        {"undefined", each.undefined},
-        {"largest_error",
-         std::isfinite(each.largestError) ? llvm::json::Value(each.largestError) : nullptr},
-        {"rtol", each.tolerance.relative},
-        {"atol", each.tolerance.absolute},
-        {"first", toJson(each.first)},
-        {"worst", toJson(each.worst)}});
-  llvm::json::Object result{{"verdict", verdictName(verdict.kind)},
-                            {"wrong", verdict.wrong},
-                            {"reason", jsonText(explain(verdict))},
-                            {"outputs", std::move(outputs)},
-                            {"hazards", toJson(verdict.hazards)}};
-  result["backend"] = verdict.backend ? llvm::json::Value(verdict.backend.name) : nullptr;
+  llvm::json::Object result =
+      jsonFields(verdict, {{"verdict", verdictName(verdict.kind)}, {"reason", explain(verdict)}});
   if (verdict.sameIrAs)
     result["same_ir_as"] = *verdict.sameIrAs;
   return result;

@@ -21,7 +21,6 @@ private:
   std::string backend;
 };
 
-llvm::json::Value toJson(llvm::ArrayRef<Hazard> hazards);
 llvm::json::Object toJson(const Verdict &verdict);
 
 } // namespace tilescope

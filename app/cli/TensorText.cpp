@@ -2,8 +2,6 @@
 
 #include "app/cli/Terminal.h"
 
-#include <cmath>
-
 namespace tilescope {
 
 static void printRows(const Tensor &tensor, size_t axis, int64_t offset) {
@@ -37,28 +35,6 @@ void printTensor(const NamedTensor &value) {
   else
     printRows(tensor, 0, 0);
   llvm::outs() << '\n';
-}
-
-llvm::json::Object toJson(const NamedTensor &value) {
-  constexpr int64_t listedWhole = 65536;
-  const Tensor &tensor = value.tensor;
-  llvm::json::Object result{
-      {"name", value.name}, {"type", typeName(tensor.type)}, {"shape", tensor.shape}};
-  if (tensor.size() > listedWhole)
-    return result;
-  llvm::json::Array values;
-  for (int64_t offset = 0; offset < tensor.size(); ++offset) {
-    if (tensor.type == ElementType::I64)
-      values.push_back(static_cast<int64_t>(tensor.bitsAt(offset)));
-    else if (tensor.type == ElementType::U64)
-      values.push_back(tensor.bitsAt(offset));
-    else if (std::isfinite(tensor.at(offset)))
-      values.push_back(tensor.at(offset));
-    else
-      values.push_back(tensor.textAt(offset));
-  }
-  result["values"] = std::move(values);
-  return result;
 }
 
 } // namespace tilescope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/protocol/TraceJson.h"
+#include "core/protocol/Json.h"
 
 #include "llvm/Support/raw_ostream.h"
 

@@ -1,8 +1,8 @@
 #include "core/engine/Isolated.h"
 
 #include "core/base/Error.h"
+#include "core/base/Wire.h"
 #include "core/protocol/Channel.h"
-#include "core/protocol/Wire.h"
 
 #include "llvm/Support/Errno.h"
 

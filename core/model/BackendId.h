@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/Fields.h"
+
 #include "llvm/ADT/StringRef.h"
 
 #include <string>
@@ -21,6 +23,7 @@ struct BackendId {
 
   explicit operator bool() const { return !name.empty(); }
   bool operator==(const BackendId &) const = default;
+  TILESCOPE_FIELDS(name)
 };
 
 } // namespace tilescope

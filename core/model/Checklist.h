@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/Fields.h"
+
 #include <algorithm>
 #include <string>
 #include <vector>
@@ -18,6 +20,7 @@ struct Requirement {
 
   /// "lhs has 32 rows; a tile holds 16: tile M by 16".
   std::string sentence() const { return actual + "; " + needed + (met ? "" : ": " + fix); }
+  TILESCOPE_FIELDS(needed, actual, met, fix)
 };
 
 /// All that a lowering needs of an op, in the order in which to put it right.
@@ -36,6 +39,7 @@ struct Checklist {
     auto found = std::ranges::find(requirements, false, &Requirement::met);
     return found == requirements.end() ? nullptr : &*found;
   }
+  TILESCOPE_FIELDS(lowering, requirements)
 };
 
 } // namespace tilescope

@@ -14,6 +14,8 @@ struct ConflictSide {
   /// `stated by load_nd at line 9`, and where that op is.
   std::string anchor;
   uint32_t anchorLine = 0, anchorPrintedLine = 0;
+  TILESCOPE_FIELDS(JSON_AS(attribute, layout), anchor, JSON_AS(anchorLine, line),
+                   NO_JSON(role, brief, layout, anchorPrintedLine))
 };
 
 struct ConflictRepair {
@@ -24,6 +26,7 @@ struct ConflictRepair {
   bool converts = false;
   /// The pass that applies it, after the step that has the conflict.
   std::string pass;
+  TILESCOPE_FIELDS(title, cost, bytes, NO_JSON(converts, pass))
 };
 
 /// A place where XeGPU layouts disagree, or cannot be lowered as they are.
@@ -42,6 +45,8 @@ struct Conflict {
   /// What the value has and what is wanted of it, or neither. For lanes they show one subgroup.
   std::vector<ConflictSide> sides;
   std::vector<ConflictRepair> repairs;
+  TILESCOPE_FIELDS(cause, level, message, line, printedLine, value, elements, moved, bytesCrossing,
+                   repairs, NO_JSON(note, axis, sides))
 };
 
 } // namespace tilescope

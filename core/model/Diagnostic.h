@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/Fields.h"
+
 #include "llvm/ADT/StringRef.h"
 
 #include <cstdint>
@@ -18,6 +20,7 @@ struct SourcePosition {
   uint32_t line = 0;
   uint32_t column = 0;
   bool operator==(const SourcePosition &) const = default;
+  TILESCOPE_FIELDS(file, line, column)
 };
 
 struct Diagnostic {
@@ -29,6 +32,7 @@ struct Diagnostic {
   std::vector<std::string> notes;
   /// Whether a lit test's `expected-error` or the like foretells it.
   bool expected = false;
+  TILESCOPE_FIELDS(severity, message, JSON_INLINE(position), excerpt, notes, expected)
 };
 
 /// `file:line:column: error: message`, then the source line with a caret, then the notes.

@@ -28,6 +28,8 @@ struct Parameter {
   std::optional<uint32_t> destination;
 
   bool inMemory() const { return kind == ValueKind::Tensor || kind == ValueKind::MemRef; }
+  TILESCOPE_FIELDS(name, typeText, kind, type, shape, unranked, strides, offset, sizeGroups,
+                   destination)
 };
 
 struct Signature {
@@ -37,6 +39,7 @@ struct Signature {
   std::optional<LaunchSize> launch;
   /// Whether the size groups hold all that the program asks of its dynamic sizes.
   bool sizesIndependent = false;
+  TILESCOPE_FIELDS(entry, arguments, results, launch, sizesIndependent)
 };
 
 /// What a program computes, as far as the choice of data and tolerance depends on it.
@@ -58,6 +61,8 @@ struct Workload {
   bool needsPositiveFloats = false, needsPositiveIntegers = false;
   /// How the arguments' sizes make an op reach outside one of them, or empty.
   std::string misfit;
+  TILESCOPE_FIELDS(operations, reductionLength, layers, narrowestFloat, narrowestSum, operandType,
+                   makesFractions, needsPositiveFloats, needsPositiveIntegers, misfit)
 };
 
 /// The user's choices for a run.
@@ -77,11 +82,14 @@ struct ExecutionSettings {
   double timeoutSeconds = 0;
   /// 0 is half of this machine's memory.
   uint64_t memoryLimitMiB = 0;
+  TILESCOPE_FIELDS(entry, inputs, seed, sharedLibraries, backend, grid, block, timeoutSeconds,
+                   memoryLimitMiB)
 };
 
 struct NamedTensor {
   std::string name;
   Tensor tensor;
+  TILESCOPE_FIELDS(name, JSON_INLINE(tensor))
 };
 
 /// Something that the hardware would get wrong or refuse, or a write outside a buffer.
@@ -91,6 +99,7 @@ struct Hazard {
   uint32_t line = 0;
   bool corruptsMemory = false;
   bool operator==(const Hazard &) const = default;
+  TILESCOPE_FIELDS(message, line, NO_JSON(corruptsMemory))
 };
 
 enum class Ending : uint8_t {
@@ -126,6 +135,9 @@ struct Execution {
 
   bool finished() const { return ending == Ending::Finished; }
   bool native() const { return backend == BackendId::native(); }
+  TILESCOPE_FIELDS(backend, machine, outputs, JSON_AS(printed, stdout), hazards, compileSeconds,
+                   cached,
+                   NO_JSON(ending, problem, resultCount, printedErrors, seconds, calls, offloaded))
 };
 
 /// The entry and its data, which every step of a program is run with.
@@ -135,6 +147,7 @@ struct Experiment {
   std::vector<Tensor> inputs;
   /// The choices that were made for the user.
   std::vector<std::string> notes;
+  TILESCOPE_FIELDS(signature, workload, inputs, notes)
 };
 
 } // namespace tilescope

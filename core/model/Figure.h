@@ -8,7 +8,7 @@
 // The Layout pane, the playground, `layout`, export and `report` then show it.
 #pragma once
 
-#include "core/protocol/Wire.h"
+#include "core/base/Wire.h"
 
 namespace tilescope {
 
@@ -32,6 +32,7 @@ struct Figure {
     return {Data::kind, std::move(title), interest, 0, 0, "", encode(data)};
   }
   bool operator==(const Figure &) const = default;
+  TILESCOPE_FIELDS(kind, title, printedLine, line, value, NO_JSON(interest, data))
 };
 
 } // namespace tilescope

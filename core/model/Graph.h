@@ -29,6 +29,8 @@ struct Graph {
     uint32_t moment = 0;
     /// Whether it stands for a region that is folded.
     bool folded = false;
+    TILESCOPE_FIELDS(title, details, mark, printedLine, value, explanation, folded,
+                     NO_JSON(group, thumbnail, thumbnailAxis, chain, moment))
   };
   struct Edge {
     uint32_t from = 0, to = 0;
@@ -37,12 +39,14 @@ struct Graph {
     /// Dashed, and without a say in which node is above which, as a loop's back edge.
     bool loose = false;
     uint32_t moment = 0;
+    TILESCOPE_FIELDS(from, to, label, mark, NO_JSON(loose, moment))
   };
   /// A box around nodes, such as a region.
   struct Group {
     std::string title;
     uint32_t printedLine = 0;
     int32_t parent = noGroup;
+    TILESCOPE_FIELDS(title, printedLine, parent)
   };
 
   std::string title;
@@ -54,6 +58,7 @@ struct Graph {
   std::vector<Group> groups;
   /// What happens at moments 1, 2 and so on. With any, the graph gets a play control.
   std::vector<std::string> moments;
+  TILESCOPE_FIELDS(title, note, nodes, edges, moments, NO_JSON(groups))
 };
 
 } // namespace tilescope

@@ -11,6 +11,8 @@
 // Position (6, 1, 18) has the digits (1, 2), (1) and (1, 2), so it holds element [16+32+1, 32+2].
 #pragma once
 
+#include "core/base/Fields.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
@@ -44,6 +46,7 @@ struct Digit {
   /// How many of its values hold different elements.
   int64_t distinct() const { return period ? std::min(period, size) : size; }
   bool operator==(const Digit &) const = default;
+  TILESCOPE_FIELDS(size, dimension, stride, period)
 };
 
 struct Axis {
@@ -56,6 +59,7 @@ struct Axis {
   /// The values of the digits in `index`.
   Indices split(int64_t index) const;
   bool operator==(const Axis &) const = default;
+  TILESCOPE_FIELDS(name, digits)
 };
 
 struct Layout {
@@ -64,6 +68,7 @@ struct Layout {
     Indices shape;
     std::vector<Axis> axes;
     bool operator==(const Stage &) const = default;
+    TILESCOPE_FIELDS(shape, axes)
   };
   /// The positions of one stage are the elements of the next. Only `then` makes more than one.
   std::vector<Stage> stages;
@@ -95,6 +100,7 @@ struct Layout {
   Indices blockOf(llvm::ArrayRef<std::string> names) const;
 
   bool operator==(const Layout &) const = default;
+  TILESCOPE_FIELDS(stages)
 };
 
 /// How two layouts of one shape differ, counted in elements.

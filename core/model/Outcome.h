@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/Fields.h"
+
 #include "llvm/Support/Error.h"
 
 #include <string>
@@ -13,14 +15,17 @@ struct Failed {
   std::string message;
   /// See `Finding`.
   bool finding = false;
+  TILESCOPE_FIELDS(message, finding)
 };
 /// The worker died, by a signal or, where `signal` is 0, by exiting.
 struct Crashed {
   int signal = 0;
   int exitCode = 0;
+  TILESCOPE_FIELDS(signal, exitCode)
 };
 struct TimedOut {
   double seconds = 0;
+  TILESCOPE_FIELDS(seconds)
 };
 struct Cancelled {};
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/Fields.h"
+
 #include "llvm/ADT/ArrayRef.h"
 
 #include <string>
@@ -20,6 +22,7 @@ struct PassSpec {
   /// Whether it loads transform scripts from disk, for later passes to use.
   bool loadsScripts() const { return name == "transform-preload-library"; }
   bool operator==(const PassSpec &) const = default;
+  TILESCOPE_FIELDS(anchors, name, options)
 };
 
 /// The passes with commas between, and neighbours under one anchor sharing it.

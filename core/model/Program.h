@@ -15,6 +15,7 @@ struct Source {
   std::string name;
   std::string bytes;
   bool operator==(const Source &) const = default;
+  TILESCOPE_FIELDS(JSON_AS(name, source), NO_JSON(bytes))
 };
 
 inline bool isBytecode(llvm::StringRef bytes) { return bytes.starts_with("ML\xEFR"); }
@@ -27,6 +28,7 @@ struct Target {
   uint32_t svlBits = 512;
   uint32_t threads = 1;
   bool operator==(const Target &) const = default;
+  TILESCOPE_FIELDS(cpu, JSON_AS(svlBits, svl), threads)
 };
 
 /// How the IR is read, as `mlir-opt`'s flags of the same names say.
@@ -35,6 +37,7 @@ struct Dialects {
   std::vector<std::string> dialectPlugins;
   std::vector<std::string> passPlugins;
   bool operator==(const Dialects &) const = default;
+  TILESCOPE_FIELDS(allowUnregistered, NO_JSON(dialectPlugins, passPlugins))
 };
 
 /// Who may have a pass start a program or write a file.
@@ -56,6 +59,8 @@ struct Program {
   Trust trust = Trust::Nobody;
   /// Differs from one opening to the next, between which other files may have changed.
   uint64_t opening = 0;
+  TILESCOPE_FIELDS(JSON_INLINE(source), passes, JSON_INLINE(target), JSON_INLINE(dialects),
+                   NO_JSON(replayable, trust, opening))
 };
 
 } // namespace tilescope

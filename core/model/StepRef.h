@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/Fields.h"
+
 #include <compare>
 #include <cstdint>
 #include <string>
@@ -28,6 +30,7 @@ struct StepRef {
     return atStart ? "the start of " + result : result;
   }
   auto operator<=>(const StepRef &) const = default;
+  TILESCOPE_FIELDS(index, children, atStart)
 };
 
 } // namespace tilescope

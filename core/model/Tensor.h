@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/Fields.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -61,6 +63,7 @@ struct Tensor {
   std::string typeText() const;
 
   bool operator==(const Tensor &) const = default;
+  TILESCOPE_FIELDS(type, shape, NO_JSON(bytes))
 };
 
 /// `37x?x29`, with a `?` for each negative extent.

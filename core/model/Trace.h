@@ -44,6 +44,7 @@ struct Step {
   }
   /// Whether it failed with just the errors that a lit test expects.
   bool failedAsExpected() const;
+  TILESCOPE_FIELDS(name, status, changed, ops, seconds, diagnostics, output, stitched, NO_JSON(ir))
 };
 
 /// Which pipeline a run uses, and why.
@@ -61,6 +62,8 @@ struct PipelineChoice {
   uint32_t chunk = 0;
   /// The first symbol of each chunk.
   std::vector<std::string> chunks;
+  TILESCOPE_FIELDS(JSON_AS(text, pipeline), JSON_AS(reason, chosen), entry,
+                   NO_JSON(notes, runLines, chunk, chunks))
 };
 
 /// A run of a pipeline, whether live, imported from a log or read from a file.

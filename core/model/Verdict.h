@@ -16,16 +16,19 @@ struct Tolerance {
   int64_t unstable = 0;
 
   bool exact() const { return relative == 0 && absolute == 0; }
+  TILESCOPE_FIELDS(JSON_AS(relative, rtol), JSON_AS(absolute, atol), NO_JSON(reason, unstable))
 };
 
 /// Figures to use in place of those that the types and the reduction length give.
 struct ToleranceChoice {
   std::optional<double> relative, absolute;
+  TILESCOPE_FIELDS(relative, absolute)
 };
 
 struct Mismatch {
   std::vector<int64_t> indices;
   std::string expected, actual;
+  TILESCOPE_FIELDS(JSON_AS(indices, at), expected, actual)
 };
 
 enum class ElementVerdict : uint8_t {
@@ -50,6 +53,8 @@ struct Comparison {
   std::string misfit;
   /// For each element of an output. Verdicts of a check leave it empty.
   std::vector<ElementVerdict> elements;
+  TILESCOPE_FIELDS(name, JSON_INLINE(tolerance), JSON_AS(total, elements), wrong, moreAccurate,
+                   undefined, largestError, first, worst, NO_JSON(misfit, elements))
 };
 
 /// In rising order of severity.
@@ -74,6 +79,8 @@ struct Verdict {
   /// What it was run with, where a check tries several entries or vector lengths.
   std::string entry;
   uint32_t svlBits = 0;
+  TILESCOPE_FIELDS(wrong, reason, backend, JSON_AS(comparisons, outputs), hazards,
+                   NO_JSON(step, kind, sameIrAs, entry, svlBits))
 };
 
 } // namespace tilescope

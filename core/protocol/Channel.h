@@ -16,6 +16,9 @@ namespace tilescope {
 /// The descriptor on which a worker finds its socket.
 constexpr int workerChannel = 3;
 
+/// The build derives it from the headers of core/model and core/protocol.
+extern const char *const protocolVersion;
+
 enum class PacketKind : uint32_t {
   Program,  ///< To the worker: the `Program` that the next request is about.
   Request,  ///< To the worker: the request's name and its encoding, as a pair.
@@ -23,6 +26,9 @@ enum class PacketKind : uint32_t {
   Activity, ///< From the worker: what it starts on now.
   Answer,   ///< From the worker: one encoded answer.
   Done,     ///< From the worker: the `Outcome`.
+  /// To a new worker, empty; from it, its `protocolVersion`, and then `Done`. All versions must
+  /// agree on this exchange, on this number and on a packet's header.
+  Hello = 100,
 };
 
 struct Packet {

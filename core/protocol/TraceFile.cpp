@@ -191,9 +191,7 @@ bool isTraceFile(llvm::StringRef bytes) {
 void TraceWriter::addStep(const Trace &trace) {
   size_t index = written++, original = index;
   const Step &step = trace.steps[index];
-  llvm::json::Object fields = stepFields(step);
-  fields["record"] = "step";
-  fields["index"] = index;
+  llvm::json::Object fields = jsonFields(step, {{"record", "step"}, {"index", index}});
   if (!step.ir)
     return appendRecord(stepRecords, std::move(fields));
   while (original > 0 && trace.steps[original - 1].ir == step.ir)
@@ -213,10 +211,8 @@ std::string TraceWriter::finish(const Trace &trace) {
     addStep(trace);
   std::string bytes = fileMagic.str();
   appendNumber(bytes, traceFormatVersion);
-  llvm::json::Object fields = programFields(trace);
-  fields["record"] = "program";
-  fields["maker"] = maker();
-  appendRecord(bytes, std::move(fields), trace.program.source.bytes);
+  appendRecord(bytes, jsonObject({{"record", "program"}, {"maker", maker()}}, programFields(trace)),
+               trace.program.source.bytes);
   return bytes + stepRecords;
 }
 

@@ -1,17 +1,11 @@
-// A trace's fields as JSON, for the trace file and for `steps --json`.
+// A trace's fields as JSON, for the trace file.
 #pragma once
 
-#include "core/model/Trace.h"
-
-#include "llvm/Support/JSON.h"
+#include "core/protocol/Json.h"
 
 namespace tilescope {
 
-/// Text from the user's files, which need not be valid UTF-8, as a JSON string.
-llvm::json::Value jsonText(llvm::StringRef text);
-
 /// A step but for its IR.
-llvm::json::Object stepFields(const Step &step);
 Step readStepFields(const llvm::json::Object &fields);
 
 /// The program but for its source's bytes and its plugins, and the choice of pipeline.

@@ -37,8 +37,7 @@ bool Run::poll() {
     Question &question = *owned;
     if (!question.task)
       continue;
-    news |= question.task->collect(question.progress(),
-                                   [&](llvm::StringRef answer) { question.add(answer); });
+    news |= question.collect();
     if (question.progress().done())
       question.task.reset();
   }

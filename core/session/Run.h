@@ -3,7 +3,6 @@
 #include "core/base/Error.h"
 #include "core/model/StepRef.h"
 #include "core/model/Trace.h"
-#include "core/protocol/Wire.h"
 #include "core/session/OpenOptions.h"
 #include "core/session/TraceFeed.h"
 #include "core/session/Workers.h"
@@ -82,14 +81,17 @@ private:
   struct Question {
     virtual ~Question() = default;
     virtual Progress &progress() = 0;
-    virtual void add(llvm::StringRef answer) = 0;
+    virtual bool collect() = 0;
     std::unique_ptr<Task> task;
     uint64_t lastAsked = 0;
   };
   template <class Answer>
   struct TypedQuestion : Question {
     Progress &progress() override { return reply; }
-    void add(llvm::StringRef answer) override { reply.answers.push_back(decode<Answer>(answer)); }
+    bool collect() override {
+      auto keep = [&](Answer answer) { reply.answers.push_back(std::move(answer)); };
+      return task->collect<Answer>(reply, keep);
+    }
     Reply<Answer> reply;
   };
   /// A request's name and its encoding.

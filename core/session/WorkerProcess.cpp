@@ -2,7 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Installation.h"
-#include "core/protocol/Wire.h"
+#include "core/base/Wire.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
@@ -133,8 +133,10 @@ Outcome WorkerProcess::listen(const Listener &listener, double timeoutSeconds, i
       return stop(*timedOut);
     if (!packet)
       return reap();
-    if (packet->kind == PacketKind::Done)
-      return decode<Outcome>(packet->bytes);
+    if (packet->kind == PacketKind::Done) {
+      llvm::Expected<Outcome> outcome = tryDecode<Outcome>(packet->bytes);
+      return outcome ? *outcome : stop(toOutcome(outcome.takeError()));
+    }
     if (packet->kind == PacketKind::Activity)
       activityStart = Clock::now();
     listener.packet(std::move(*packet));

@@ -1,6 +1,6 @@
 #include "core/session/Workers.h"
 
-#include "core/protocol/Wire.h"
+#include "core/base/Installation.h"
 #include "core/protocol/requests/TraceRequest.h"
 #include "core/session/WorkerProcess.h"
 
@@ -35,12 +35,10 @@ void Workers::waitForNews() {
   newsArrived.wait(lock, [&] { return std::exchange(news, false); });
 }
 
-llvm::Expected<std::unique_ptr<WorkerProcess>> Workers::take() {
-  std::unique_lock lock(mutex);
-  if (idle.empty()) {
-    lock.unlock();
-    return WorkerProcess::spawn();
-  }
+std::unique_ptr<WorkerProcess> Workers::take() {
+  std::lock_guard lock(mutex);
+  if (idle.empty())
+    return nullptr;
   auto best = std::ranges::max_element(idle, {}, &WorkerProcess::lastTrace);
   std::unique_ptr<WorkerProcess> worker = std::move(*best);
   idle.erase(best);
@@ -67,30 +65,56 @@ Task::~Task() {
 
 void Task::cancel() { eventfd_write(cancelEvent, 1); }
 
+Outcome Task::listen(WorkerProcess &worker, llvm::function_ref<void(Packet)> onPacket,
+                     double timeoutSeconds) {
+  auto onOutput = [&](llvm::StringRef text) { post(NewsKind::StandardOutput, text.str()); };
+  auto onError = [&](llvm::StringRef text) { post(NewsKind::StandardError, text.str()); };
+  return worker.listen({onPacket, onOutput, onError}, timeoutSeconds, cancelEvent);
+}
+
+Outcome Task::shakeHands(WorkerProcess &worker, double timeoutSeconds) {
+  std::optional<std::string> version;
+  auto onPacket = [&](Packet packet) {
+    version = packet.kind == PacketKind::Hello ? packet.bytes : "unknown";
+    if (version != protocolVersion)
+      cancel();
+  };
+  worker.send(PacketKind::Hello, "");
+  Outcome outcome = listen(worker, onPacket, timeoutSeconds);
+  bool endedUnheard = !version && !worker.alive();
+  if (version == protocolVersion || endedUnheard)
+    return outcome;
+  return Failed{formatText("{0} is from another build of Tilescope: its protocol is {1}, and this "
+                           "program's is {2}. Install both from one build",
+                           programPath("tilescope-worker"), version.value_or("unknown"),
+                           protocolVersion)};
+}
+
 Outcome Task::serve(const Order &order) {
-  llvm::Expected<std::unique_ptr<WorkerProcess>> taken =
-      order.freshWorker ? WorkerProcess::spawn() : workers.take();
-  if (!taken)
-    return toOutcome(taken.takeError());
-  WorkerProcess &worker = **taken;
+  std::unique_ptr<WorkerProcess> worker = order.freshWorker ? nullptr : workers.take();
+  if (!worker) {
+    if (llvm::Error error = WorkerProcess::spawn().moveInto(worker))
+      return toOutcome(std::move(error));
+    Outcome greeting = shakeHands(*worker, order.timeoutSeconds);
+    if (!std::holds_alternative<Finished>(greeting))
+      return greeting;
+  }
   static std::atomic<uint64_t> traces = 0;
   if (order.name == TraceRequest::name)
-    worker.lastTrace = ++traces;
-  worker.send(PacketKind::Program, *order.program);
-  worker.send(PacketKind::Request, encode(std::pair(order.name, order.request)));
+    worker->lastTrace = ++traces;
+  worker->send(PacketKind::Program, *order.program);
+  worker->send(PacketKind::Request, encode(std::pair(order.name, order.request)));
 
-  auto onFrame = [&](Packet packet) {
+  auto onPacket = [&](Packet packet) {
     if (packet.kind != PacketKind::StepText)
       return post(packet.kind == PacketKind::Answer ? NewsKind::Answer : NewsKind::Activity,
                   std::move(packet.bytes));
-    auto index = decode<uint32_t>(packet.bytes);
-    bool known = index < order.snapshots.size() && order.snapshots[index];
-    worker.send(PacketKind::StepText, known ? order.snapshots[index]->text() : "");
+    std::optional<uint32_t> index = llvm::expectedToOptional(tryDecode<uint32_t>(packet.bytes));
+    bool known = index && *index < order.snapshots.size() && order.snapshots[*index];
+    worker->send(PacketKind::StepText, known ? order.snapshots[*index]->text() : "");
   };
-  auto onOutput = [&](llvm::StringRef text) { post(NewsKind::StandardOutput, text.str()); };
-  auto onError = [&](llvm::StringRef text) { post(NewsKind::StandardError, text.str()); };
-  Outcome outcome = worker.listen({onFrame, onOutput, onError}, order.timeoutSeconds, cancelEvent);
-  workers.giveBack(std::move(*taken));
+  Outcome outcome = listen(*worker, onPacket, order.timeoutSeconds);
+  workers.giveBack(std::move(worker));
   return outcome;
 }
 
@@ -103,7 +127,7 @@ void Task::post(NewsKind kind, std::string bytes) {
     workers.notify();
 }
 
-bool Task::collect(Progress &progress, llvm::function_ref<void(llvm::StringRef)> answer) {
+bool Task::collectBytes(Progress &progress, llvm::function_ref<llvm::Error(llvm::StringRef)> take) {
   std::unique_lock lock(mutex);
   auto news = std::exchange(inbox, {});
   lock.unlock();
@@ -113,7 +137,11 @@ bool Task::collect(Progress &progress, llvm::function_ref<void(llvm::StringRef)>
       progress.activity = std::move(bytes);
       break;
     case NewsKind::Answer:
-      answer(bytes);
+      if (llvm::Error error = take(bytes)) {
+        cancel();
+        progress.outcome = toOutcome(std::move(error));
+        return true;
+      }
       break;
     case NewsKind::StandardOutput:
       progress.standardOutput += bytes;

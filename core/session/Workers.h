@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/base/Wire.h"
 #include "core/model/Snapshot.h"
+#include "core/protocol/Channel.h"
 #include "core/session/Reply.h"
 
 #include <condition_variable>
@@ -29,7 +31,8 @@ public:
 
 private:
   friend class Task;
-  llvm::Expected<std::unique_ptr<WorkerProcess>> take();
+  /// Null where none is idle.
+  std::unique_ptr<WorkerProcess> take();
   void giveBack(std::unique_ptr<WorkerProcess> worker);
 
   std::function<void()> wake;
@@ -57,13 +60,25 @@ public:
   ~Task();
 
   void cancel();
-  /// Brings `progress` up to date, and calls `answer` with each encoded answer in its turn.
-  /// Returns whether there was any news.
-  bool collect(Progress &progress, llvm::function_ref<void(llvm::StringRef)> answer);
+  /// Brings `progress` up to date, and calls `take` with each answer in its turn. An answer that is
+  /// damaged fails the task. Returns whether there was any news.
+  template <class Answer>
+  bool collect(Progress &progress, llvm::function_ref<void(Answer)> take) {
+    return collectBytes(progress, [&](llvm::StringRef bytes) {
+      llvm::Expected<Answer> answer = tryDecode<Answer>(bytes);
+      if (answer)
+        take(std::move(*answer));
+      return answer.takeError();
+    });
+  }
 
 private:
   enum class NewsKind { Activity, Answer, StandardOutput, StandardError, Outcome };
+  bool collectBytes(Progress &progress, llvm::function_ref<llvm::Error(llvm::StringRef)> take);
+  Outcome shakeHands(WorkerProcess &worker, double timeoutSeconds);
   Outcome serve(const Order &order);
+  Outcome listen(WorkerProcess &worker, llvm::function_ref<void(Packet)> onPacket,
+                 double timeoutSeconds);
   void post(NewsKind kind, std::string bytes);
 
   Workers &workers;

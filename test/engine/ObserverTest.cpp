@@ -1,11 +1,11 @@
 #include "core/engine/inside/Observer.h"
 
 #include "core/base/Error.h"
+#include "core/base/Wire.h"
 #include "core/engine/Engine.h"
 #include "core/engine/Isolated.h"
 #include "core/engine/Pipelines.h"
 #include "core/engine/PrintedModule.h"
-#include "core/protocol/Wire.h"
 #include "test/support/Test.h"
 #include "test/tools/Pipelines.h"
 

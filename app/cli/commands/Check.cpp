@@ -12,23 +12,16 @@ namespace {
 
 void printAsJson(const CheckReport &report, const Trace &trace) {
   llvm::json::Array steps;
-  for (auto [index, verdict, step] : llvm::enumerate(report.steps, trace.steps)) {
-    llvm::json::Object described = toJson(*verdict);
-    described["index"] = index;
-    described["name"] = jsonText(step.name);
-    described["ran_on_no_op"] = ranOnNoOp(step);
-    steps.push_back(std::move(described));
-  }
+  for (auto [index, verdict, step] : llvm::enumerate(report.steps, trace.steps))
+    steps.push_back(
+        jsonObject({{"index", index}, {"name", step.name}, {"ran_on_no_op", ranOnNoOp(step)}},
+                   toJson(*verdict)));
   llvm::json::Value child = nullptr;
   if (const std::optional<Culprit> &culprit = report.culprit)
-    child =
-        llvm::json::Object{{"step", culprit->verdict.step.text()},
-                           {"name", jsonText(culprit->name)},
-                           {"line", culprit->line},
-                           {"earliest", culprit->earliest.value_or(culprit->verdict.step).text()}};
-  printJson(llvm::json::Object{{"first_wrong_step", report.firstWrong},
-                               {"first_wrong_child", std::move(child)},
-                               {"steps", std::move(steps)}});
+    child = jsonFields(*culprit, {{"step", culprit->verdict.step},
+                                  {"earliest", culprit->earliest.value_or(culprit->verdict.step)}});
+  printJson(jsonObject(
+      {{"first_wrong_step", report.firstWrong}, {"first_wrong_child", child}, {"steps", steps}}));
 }
 
 void printStep(const Verdict &verdict, const Trace &trace) {

@@ -16,26 +16,13 @@ class ConflictsCommand : public Command {
     declareStep(flags, stepName);
   }
 
-  json::Value toJson(const Conflict &conflict) const {
-    json::Object result{{"line", conflict.line},
-                        {"printed_line", conflict.printedLine},
-                        {"level", conflict.level},
-                        {"cause", conflict.cause},
-                        {"value", jsonText(conflict.value)},
-                        {"elements", conflict.elements},
-                        {"moved", conflict.moved},
-                        {"bytes_crossing", conflict.bytesCrossing},
-                        {"message", jsonText(conflict.message)}};
-    for (auto [key, side] : llvm::zip(std::array{"has", "wants"}, conflict.sides))
-      result[key] = json::Object{
-          {"layout", side.attribute}, {"anchor", jsonText(side.anchor)}, {"line", side.anchorLine}};
+  json::Value conflictJson(const Conflict &conflict) const {
     json::Array repairs;
     for (const ConflictRepair &repair : conflict.repairs)
-      repairs.push_back(json::Object{{"title", repair.title},
-                                     {"cost", repair.cost},
-                                     {"bytes", repair.bytes},
-                                     {"pipeline", jsonText(pipelineFor(repair))}});
-    result["repairs"] = std::move(repairs);
+      repairs.push_back(jsonFields(repair, {{"pipeline", pipelineFor(repair)}}));
+    json::Object result = jsonFields(conflict, {{"repairs", repairs}});
+    for (auto [key, side] : llvm::zip(std::array{"has", "wants"}, conflict.sides))
+      result[key] = toJson(side);
     return result;
   }
 
@@ -69,11 +56,10 @@ class ConflictsCommand : public Command {
 
     json::Array conflicts, notes;
     for (const Conflict &conflict : answer->found)
-      (conflict.note ? notes : conflicts).push_back(toJson(conflict));
+      (conflict.note ? notes : conflicts).push_back(conflictJson(conflict));
     bool clean = conflicts.empty();
     if (input.json) {
-      printJson(json::Object{
-          {"step", step.text()}, {"conflicts", std::move(conflicts)}, {"notes", std::move(notes)}});
+      printJson(jsonObject({{"step", step}, {"conflicts", conflicts}, {"notes", notes}}));
     } else {
       for (const Conflict &conflict : answer->found)
         print(conflict);

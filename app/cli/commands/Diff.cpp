@@ -60,28 +60,24 @@ void printUnified(const DiffedTexts &texts, uint32_t context) {
 llvm::json::Array linesToJson(const DiffedTexts &texts, DiffSide side, uint32_t start,
                               uint32_t end) {
   llvm::json::Array lines;
-  for (uint32_t number = start; number < end; ++number) {
-    llvm::json::Array tokens;
-    for (llvm::StringRef token : texts.changedTokens(side, number))
-      tokens.push_back(jsonText(token));
-    lines.push_back(llvm::json::Object{{"printed_line", number},
-                                       {"text", jsonText(textOf(texts, side).line(number))},
-                                       {"changed_tokens", std::move(tokens)}});
-  }
+  for (uint32_t number = start; number < end; ++number)
+    lines.push_back(jsonObject({{"printed_line", number},
+                                {"text", textOf(texts, side).line(number)},
+                                {"changed_tokens", texts.changedTokens(side, number)}}));
   return lines;
 }
 
-llvm::json::Value toJson(const DiffedTexts &texts, const StepRef &step, const StepRef &against) {
+llvm::json::Value diffJson(const DiffedTexts &texts, const StepRef &step, const StepRef &against) {
   llvm::json::Array hunks;
   for (const Hunk &hunk : texts.diff.hunks)
     hunks.push_back(llvm::json::Object{
         {"removed", linesToJson(texts, DiffSide::Before, hunk.beforeStart, hunk.beforeEnd())},
         {"added", linesToJson(texts, DiffSide::After, hunk.afterStart, hunk.afterEnd())}});
-  return llvm::json::Object{{"step", step.text()},
-                            {"against", against.text()},
-                            {"removed", texts.diff.removed},
-                            {"added", texts.diff.added},
-                            {"hunks", std::move(hunks)}};
+  return jsonObject({{"step", step},
+                     {"against", against},
+                     {"removed", texts.diff.removed},
+                     {"added", texts.diff.added},
+                     {"hunks", std::move(hunks)}});
 }
 
 std::string titleOf(const Trace &trace, const StepRef &step) {
@@ -107,7 +103,7 @@ class DiffCommand : public Command {
     DiffedTexts texts{*before, *after, diff};
     std::string from = titleOf(run.trace(), against), to = titleOf(run.trace(), step);
     if (input.json) {
-      printJson(toJson(texts, step, against));
+      printJson(diffJson(texts, step, against));
     } else if (diff.hunks.empty()) {
       printNote(formatText("{0} is the same as {1}{2}", to, from,
                            before->text() == after->text() ? "" : ", but for names"));

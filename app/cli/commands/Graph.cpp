@@ -11,42 +11,6 @@
 namespace tilescope {
 namespace {
 
-namespace json = llvm::json;
-
-const char *markName(Graph::Mark mark) {
-  constexpr const char *names[] = {"plain", "faint", "anchor", "warning", "problem"};
-  return names[static_cast<int>(mark)];
-}
-
-json::Array textsOf(llvm::ArrayRef<std::string> texts) {
-  return json::Array(llvm::map_range(texts, jsonText));
-}
-
-json::Object toJson(const GraphAnswer &answer) {
-  const Graph &graph = answer.graph;
-  json::Array nodes, edges;
-  for (const Graph::Node &node : graph.nodes)
-    nodes.push_back(json::Object{{"title", jsonText(node.title)},
-                                 {"details", textsOf(node.details)},
-                                 {"value", jsonText(node.value)},
-                                 {"printed_line", node.printedLine},
-                                 {"mark", markName(node.mark)},
-                                 {"folded", node.folded},
-                                 {"explanation", jsonText(node.explanation)}});
-  for (const Graph::Edge &edge : graph.edges)
-    edges.push_back(json::Object{{"from", edge.from},
-                                 {"to", edge.to},
-                                 {"label", jsonText(edge.label)},
-                                 {"mark", markName(edge.mark)}});
-  return json::Object{{"kind", answer.kind},
-                      {"kinds", textsOf(answer.kinds)},
-                      {"title", jsonText(graph.title)},
-                      {"note", jsonText(graph.note)},
-                      {"nodes", std::move(nodes)},
-                      {"edges", std::move(edges)},
-                      {"moments", textsOf(graph.moments)}};
-}
-
 class GraphCommand : public Command {
   void declare(Flags &flags) override {
     input.declare(flags);

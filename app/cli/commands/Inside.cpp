@@ -9,28 +9,6 @@
 namespace tilescope {
 namespace {
 
-llvm::json::Value toJson(const Child &child, uint32_t step) {
-  static constexpr std::array kinds{"rewrite", "fold", "transform"};
-  llvm::json::Array handles;
-  for (const Handle &handle : child.handles) {
-    llvm::json::Array ops;
-    for (const OpMention &op : handle.ops)
-      ops.push_back(llvm::json::Object{{"op", jsonText(op.name)}, {"line", op.line}});
-    handles.push_back(llvm::json::Object{{handle.isResult ? "result" : "operand", handle.position},
-                                         {"count", handle.count},
-                                         {"ops", std::move(ops)}});
-  }
-  return llvm::json::Object{
-      {"step", StepRef{step, child.path}.text()},
-      {"kind", kinds[static_cast<size_t>(child.kind)]},
-      {"name", jsonText(child.name)},
-      {"op", jsonText(child.op.name)},
-      {"line", child.op.line},
-      {"created", llvm::json::Array(llvm::map_range(child.created, jsonText))},
-      {"handles", std::move(handles)},
-      {"undone", child.undone}};
-}
-
 void printChild(const Child &child, uint32_t step) {
   std::string indent(2 * (child.path.size() - 1), ' ');
   bool isTransform = child.kind == ChildKind::Transform;
@@ -71,9 +49,8 @@ class InsideCommand : public Command {
     if (input.json) {
       llvm::json::Array children;
       for (const Child &child : inside->children)
-        children.push_back(toJson(child, step.index));
-      printJson(
-          llvm::json::Object{{"children", std::move(children)}, {"cut_short", inside->cutShort}});
+        children.push_back(jsonFields(child, {{"step", StepRef{step.index, child.path}}}));
+      printJson(jsonObject({{"children", std::move(children)}, {"cut_short", inside->cutShort}}));
     } else {
       for (const Child &child : inside->children)
         printChild(child, step.index);
@@ -114,8 +91,7 @@ class BreakCommand : public Command {
 
     std::string pass = *found ? opened->run.trace().steps[(*found)->index].name : "";
     if (input.json)
-      printJson(llvm::json::Object{{"step", *found ? llvm::json::Value((*found)->text()) : nullptr},
-                                   {"name", jsonText(pass)}});
+      printJson(jsonObject({{"step", *found}, {"name", pass}}));
     else
       llvm::outs() << (*found ? formatText("{0}  {1}\n", (*found)->text(), pass) : "never\n");
     return ExitStatus::Clean;

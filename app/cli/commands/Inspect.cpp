@@ -59,14 +59,11 @@ class InspectCommand : public Command {
     printNote(formatText("{0} after printed line {1}, {2}", request.value, answer->printedLine,
                          visitText(request, *answer)));
     if (input.json) {
-      llvm::json::Object described = toJson(value);
       llvm::json::Array loops;
       for (const auto &[name, seen] : answer->loops)
-        loops.push_back(llvm::json::Object{{"variable", name}, {"value", seen}});
-      described["loops"] = std::move(loops);
-      described["visits"] = answer->visits;
-      described["backend"] = answer->backend.name;
-      printJson(std::move(described));
+        loops.push_back(jsonObject({{"variable", name}, {"value", seen}}));
+      printJson(jsonFields(
+          value, {{"loops", loops}, {"visits", answer->visits}, {"backend", answer->backend}}));
     } else if (picture.output.empty()) {
       printTensor(value);
     }

@@ -14,14 +14,6 @@ namespace json = llvm::json;
 
 constexpr size_t ownerLimit = 4096;
 
-json::Object describe(const Figure &figure) {
-  return json::Object{{"kind", figure.kind},
-                      {"title", jsonText(figure.title)},
-                      {"value", jsonText(figure.value)},
-                      {"line", figure.line},
-                      {"printed_line", figure.printedLine}};
-}
-
 std::string settingText(const viz::Control &control, int64_t value) {
   if (control.kind == viz::Control::Toggle)
     return value ? "true" : "false";
@@ -135,13 +127,12 @@ class LayoutCommand : public Command {
   }
 
   static void printAsJson(llvm::ArrayRef<Figure> figures, size_t index, const Shown &shown) {
-    json::Object result = describe(figures[index]), controls;
-    result["figures"] = json::Array(
-        llvm::map_range(figures, [](const Figure &each) { return json::Value(describe(each)); }));
+    json::Object controls;
     for (const viz::Control &control : shown.picture->controls())
       controls[control.name] = settingText(control, shown.view[control.name]);
-    result["controls"] = std::move(controls);
-    result["text"] = jsonText(drawWhole(*shown.picture, shown.view).allText());
+    std::string text = drawWhole(*shown.picture, shown.view).allText();
+    json::Object result =
+        jsonFields(figures[index], {{"figures", figures}, {"controls", controls}, {"text", text}});
     if (shown.layout) {
       json::Array axes;
       for (const Axis &axis : shown.layout->axes())
@@ -159,7 +150,7 @@ class LayoutCommand : public Command {
       }
       result["element"] = json::Array(*shown.element);
       result["owners"] = std::move(owners);
-      result["explanation"] = jsonText(explanation(shown));
+      result["explanation"] = toJson(explanation(shown));
     }
     printJson(std::move(result));
   }

@@ -67,14 +67,7 @@ private:
     std::string previous;
     for (auto [index, relatives] : llvm::enumerate(*life)) {
       const std::string &pass = run.trace().steps[index].name;
-      llvm::json::Array ops;
-      for (const Relative &relative : relatives)
-        ops.push_back(llvm::json::Object{{"op", jsonText(relative.op.name)},
-                                         {"line", relative.op.line},
-                                         {"printed_line", relative.printedLine},
-                                         {"guess", relative.guess}});
-      steps.push_back(
-          llvm::json::Object{{"index", index}, {"name", jsonText(pass)}, {"ops", std::move(ops)}});
+      steps.push_back(jsonObject({{"index", index}, {"name", pass}, {"ops", relatives}}));
 
       std::vector<std::string> groups;
       for (const RelativeGroup &group : groupByName(relatives))
@@ -101,12 +94,8 @@ private:
                                    known ? "from " + op.origin.text() : "",
                                    op.guess ? ", a guess" : "");
       else
-        ops.push_back(llvm::json::Object{{"op", jsonText(op.op.name)},
-                                         {"printed_line", op.printedLine},
-                                         {"constant", op.isConstant},
-                                         {"origin", known ? jsonText(op.origin.name) : nullptr},
-                                         {"line", op.origin.line},
-                                         {"guess", op.guess}});
+        ops.push_back(
+            jsonFields(op, {{"origin", orNull(known, op.origin.name)}, {"line", op.origin.line}}));
     }
     if (input.json)
       printJson(llvm::json::Object{{"ops", std::move(ops)}});
@@ -127,20 +116,15 @@ private:
     const auto &reply = run.await(LoweringsRequest{step, printedLine});
     if (llvm::Error error = reply.error())
       return error;
-    llvm::json::Array passes;
-    for (const auto &[pass, becomes, alone] : reply.answers) {
-      passes.push_back(
-          llvm::json::Object{{"pass", pass},
-                             {"alone", alone},
-                             {"becomes", llvm::json::Array(llvm::map_range(becomes, jsonText))}});
-      if (!input.json)
-        llvm::outs() << tinted(Tint::Bold, pass) << (becomes.empty() ? " removes it" : " -> ")
-                     << llvm::join(becomes, ", ")
-                     << (alone ? " (but fails on other ops of this step)" : "") << "\n";
+    if (input.json) {
+      printJson(jsonObject({{"passes", reply.answers}}));
+      return llvm::Error::success();
     }
-    if (input.json)
-      printJson(llvm::json::Object{{"passes", std::move(passes)}});
-    else if (reply.answers.empty())
+    for (const auto &[pass, becomes, alone] : reply.answers)
+      llvm::outs() << tinted(Tint::Bold, pass) << (becomes.empty() ? " removes it" : " -> ")
+                   << llvm::join(becomes, ", ")
+                   << (alone ? " (but fails on other ops of this step)" : "") << "\n";
+    if (reply.answers.empty())
       llvm::outs() << "No registered pass lowers this op as it stands.\n";
     return llvm::Error::success();
   }

@@ -79,7 +79,7 @@ class ReproduceCommand : public Command {
       command = reproducerCommand(trace, reproducer->firstStep, step, output);
     }
     if (input.json)
-      printJson(llvm::json::Object{{"command", jsonText(command)}});
+      printJson(jsonObject({{"command", command}}));
     else
       llvm::outs() << command << "\n";
     return ExitStatus::Clean;

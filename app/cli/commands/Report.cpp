@@ -49,8 +49,8 @@ class ReportCommand : public Command {
       finding |= facts.verdict && !facts.verdict->hazards.empty();
     llvm::for_each(report.conclusion, printNote);
     if (input.json && output != "-")
-      printJson(llvm::json::Object{
-          {"path", jsonText(output)}, {"steps", trace.steps.size()}, {"finding", finding}});
+      printJson(
+          jsonObject({{"path", output}, {"steps", trace.steps.size()}, {"finding", finding}}));
     return finding ? ExitStatus::Finding : ExitStatus::Clean;
   }
 

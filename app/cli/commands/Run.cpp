@@ -61,26 +61,12 @@ class RunCommand : public Command {
 
   void printAsJson(const ExecuteRequest::Answer &answer) const {
     const Execution &execution = answer.execution;
-    llvm::json::Array outputs;
-    for (auto [index, output] : llvm::enumerate(execution.outputs)) {
-      llvm::json::Object described = toJson(output);
-      if (!savedFiles.empty())
-        described["file"] = jsonText(savedFiles[index]);
-      outputs.push_back(std::move(described));
-    }
-    auto orNull = [](bool known, llvm::json::Value value) {
-      return known ? std::move(value) : nullptr;
-    };
-    llvm::json::Object result{{"step", answer.step.text()},
-                              {"entry", jsonText(answer.experiment.signature.entry)},
-                              {"backend", orNull(bool(execution.backend), execution.backend.name)},
-                              {"machine", execution.machine},
-                              {"stdout", jsonText(execution.printed)},
-                              {"outputs", std::move(outputs)},
-                              {"hazards", toJson(execution.hazards)},
-                              {"error", orNull(!execution.finished(), jsonText(execution.problem))},
-                              {"compile_seconds", execution.compileSeconds},
-                              {"cached", execution.cached}};
+    llvm::json::Object result =
+        jsonFields(execution, {{"step", answer.step},
+                               {"entry", answer.experiment.signature.entry},
+                               {"error", orNull(!execution.finished(), execution.problem)}});
+    for (auto [output, file] : llvm::zip(*result.getArray("outputs"), savedFiles))
+      (*output.getAsObject())["file"] = toJson(file);
     if (request.bench) {
       result["seconds"] = orNull(execution.finished() && execution.native(), execution.seconds);
       result["gflops"] = orNull(answer.gflops() > 0, answer.gflops());

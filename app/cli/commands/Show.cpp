@@ -47,7 +47,7 @@ class ShowCommand : public Command {
     if (!text)
       return text.takeError();
     if (input.json)
-      printJson(llvm::json::Object{{"step", step->text()}, {"text", jsonText(*text)}});
+      printJson(jsonObject({{"step", *step}, {"text", *text}}));
     else
       printData(*text);
     if (llvm::Error fault = pipelineFault(run->trace(), step->index - !step->children.empty()))

@@ -32,26 +32,19 @@ Findings lookCloser(Run &run) {
   return findings;
 }
 
-llvm::json::Value toJson(const Trace &trace, const Findings &findings) {
+llvm::json::Value stepsJson(const Trace &trace, const Findings &findings) {
   llvm::json::Array steps, unlowered;
   for (auto [index, step] : llvm::enumerate(trace.steps)) {
-    llvm::json::Object fields = stepFields(step);
-    fields["index"] = index;
-    fields["pass"] = jsonText(index ? trace.program.passes[index - 1].text() : "");
-    fields["ran_on_no_op"] = ranOnNoOp(step);
+    std::string pass = index ? trace.program.passes[index - 1].text() : "";
+    llvm::json::Object fields =
+        jsonFields(step, {{"index", index}, {"pass", pass}, {"ran_on_no_op", ranOnNoOp(step)}});
     if (step.broke())
-      fields["fault"] = jsonText(findings.fault);
+      fields["fault"] = toJson(findings.fault);
     steps.push_back(std::move(fields));
   }
   for (const OpOrigin &op : findings.unlowered)
-    unlowered.push_back(llvm::json::Object{{"op", jsonText(op.op.name)},
-                                           {"line", op.op.line},
-                                           {"printed_line", op.printedLine},
-                                           {"origin", jsonText(op.origin.name)}});
-  return llvm::json::Object{{"pipeline", jsonText(trace.choice.text)},
-                            {"chosen", jsonText(trace.choice.reason)},
-                            {"steps", std::move(steps)},
-                            {"unlowered", std::move(unlowered)}};
+    unlowered.push_back(jsonFields(op, {{"origin", op.origin.name}}));
+  return jsonFields(trace.choice, {{"steps", steps}, {"unlowered", unlowered}});
 }
 
 void printDetails(const Step &step, llvm::StringRef fault) {
@@ -120,7 +113,7 @@ class StepsCommand : public Command {
     const Trace &trace = run->trace();
     Findings findings = lookCloser(*run);
     if (input.json)
-      printJson(toJson(trace, findings));
+      printJson(stepsJson(trace, findings));
     else
       printTable(trace, findings);
     bool broke = llvm::any_of(

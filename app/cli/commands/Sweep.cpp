@@ -12,17 +12,12 @@ namespace {
 
 void printAsJson(llvm::ArrayRef<SweepRequest::Answer> answers) {
   llvm::json::Array list;
-  auto ifKnown = [](double figure) { return figure > 0 ? llvm::json::Value(figure) : nullptr; };
   for (const SweepRequest::Answer &answer : answers)
-    list.push_back(llvm::json::Object{{"label", answer.candidate.label},
-                                      {"pipeline", answer.candidate.pipeline},
-                                      {"seconds", ifKnown(answer.seconds)},
-                                      {"gflops", ifKnown(answer.gflops)},
-                                      {"problem", jsonText(answer.problem)}});
+    list.push_back(jsonFields(answer, {{"seconds", orNull(answer.seconds > 0, answer.seconds)},
+                                       {"gflops", orNull(answer.gflops > 0, answer.gflops)}}));
   const SweepRequest::Answer *best = fastest(answers);
-  printJson(
-      llvm::json::Object{{"candidates", std::move(list)},
-                         {"best", best ? llvm::json::Value(best->candidate.pipeline) : nullptr}});
+  printJson(jsonObject(
+      {{"candidates", list}, {"best", best ? toJson(best->candidate.pipeline) : nullptr}}));
 }
 
 void printAsText(llvm::ArrayRef<SweepRequest::Answer> answers) {

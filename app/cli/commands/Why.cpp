@@ -6,20 +6,6 @@
 namespace tilescope {
 namespace {
 
-llvm::json::Value toJson(const std::vector<Attempt> &attempts) {
-  llvm::json::Array list;
-  for (const Attempt &attempt : attempts) {
-    llvm::json::Object fields{{"step", attempt.steps.front()},
-                              {"steps", llvm::json::Array(attempt.steps)},
-                              {"pattern", jsonText(attempt.pattern)},
-                              {"reason", jsonText(attempt.outcome())},
-                              {"times", attempt.times},
-                              {"fired", attempt.fired}};
-    list.push_back(std::move(fields));
-  }
-  return list;
-}
-
 class WhyCommand : public Command {
   void declare(Flags &flags) override {
     input.declare(flags);
@@ -65,27 +51,9 @@ class WhyCommand : public Command {
 
   static void printAsJson(const std::vector<TriedOp> &ops, const FaultRequest::Answer &fault,
                           uint32_t step, llvm::StringRef stopped) {
-    llvm::json::Array list;
-    for (const TriedOp &op : ops)
-      list.push_back(llvm::json::Object{
-          {"op", jsonText(op.op.name)},
-          {"line", op.op.line},
-          {"step", op.step},
-          {"printed_line", op.printedLine},
-          {"attempts", toJson(op.attempts)},
-          {"checklist", llvm::json::Array(llvm::map_range(op.unmet, jsonText))}});
-    llvm::json::Value faultJson = nullptr;
-    if (!stopped.empty() || !fault.explanation.empty())
-      faultJson = llvm::json::Object{
-          {"step", step},
-          {"message", jsonText(stopped)},
-          {"explanation", jsonText(fault.explanation)},
-          {"culprit", jsonText(fault.culprit)},
-          {"op", jsonText(fault.op.name)},
-          {"line", fault.op.line},
-          {"child", fault.child ? llvm::json::Value(fault.child->text()) : nullptr},
-          {"attempts", toJson(fault.attempts)}};
-    printJson(llvm::json::Object{{"ops", std::move(list)}, {"fault", std::move(faultJson)}});
+    bool hasFault = !stopped.empty() || !fault.explanation.empty();
+    llvm::json::Object described = jsonFields(fault, {{"step", step}, {"message", stopped}});
+    printJson(jsonObject({{"ops", ops}, {"fault", orNull(hasFault, described)}}));
   }
 
   void printAttempts(const Trace &trace, llvm::ArrayRef<Attempt> attempts, size_t limit) const {

@@ -31,6 +31,7 @@ struct ExecutionState {
     ExecutionSettings settings;
     ToleranceChoice tolerance;
     bool sweepLengths = false;
+    TILESCOPE_FIELDS(settings, tolerance, sweepLengths)
   };
 
   Choices &choices(App &app);

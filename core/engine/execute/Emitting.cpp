@@ -1,3 +1,4 @@
+#include "core/base/Wire.h"
 #include "core/engine/Isolated.h"
 #include "core/engine/execute/Backend.h"
 #include "core/engine/execute/Entry.h"
@@ -5,7 +6,6 @@
 #include "core/engine/execute/Lowering.h"
 #include "core/engine/execute/Machine.h"
 #include "core/engine/inside/Moment.h"
-#include "core/protocol/Wire.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/TargetParser/Triple.h"

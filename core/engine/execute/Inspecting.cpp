@@ -1,13 +1,13 @@
 // Inspects a value by running the step with a probe after the value:
 //
 //     if (tilescope_visit(loop variables...)) tilescope_capture(the value, as a memref)
+#include "core/base/Wire.h"
 #include "core/engine/check/Judge.h"
 #include "core/engine/execute/CallFrame.h"
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Executing.h"
 #include "core/engine/execute/ValueFigures.h"
 #include "core/engine/inside/Moment.h"
-#include "core/protocol/Wire.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SetVector.h"

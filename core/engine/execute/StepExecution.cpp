@@ -1,11 +1,11 @@
 #include "core/engine/execute/StepExecution.h"
 
 #include "core/base/Error.h"
+#include "core/base/Wire.h"
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Execute.h"
 #include "core/engine/execute/Machine.h"
 #include "core/numerics/Compare.h"
-#include "core/protocol/Wire.h"
 
 #include <fcntl.h>
 #include <mutex>
@@ -20,9 +20,11 @@ constexpr off_t printLimitMiB = 32;
 
 struct Started {
   Execution execution;
+  TILESCOPE_FIELDS(execution)
 };
 struct Stopped {
   Hazard hazard;
+  TILESCOPE_FIELDS(hazard)
 };
 using Message = std::variant<Started, Hazard, Stopped, Execution, std::string>;
 

@@ -1,7 +1,7 @@
+#include "core/base/Wire.h"
 #include "core/engine/PrintedModule.h"
 #include "core/engine/inside/Inside.h"
 #include "core/engine/inside/Moment.h"
-#include "core/protocol/Wire.h"
 
 #include "llvm/Support/Regex.h"
 

@@ -1,9 +1,9 @@
 #include "core/engine/inside/Breakage.h"
 
 #include "core/base/Error.h"
+#include "core/base/Wire.h"
 #include "core/engine/inside/Deferred.h"
 #include "core/engine/inside/Watching.h"
-#include "core/protocol/Wire.h"
 
 #include "mlir/IR/Verifier.h"
 
@@ -17,6 +17,7 @@ namespace {
 struct Flaw {
   std::string message, location;
   auto operator<=>(const Flaw &) const = default;
+  TILESCOPE_FIELDS(message, location)
 };
 
 /// The IR between two turns.

@@ -1,7 +1,7 @@
+#include "core/base/Wire.h"
 #include "core/engine/inside/ChildCounter.h"
 #include "core/engine/inside/Inside.h"
 #include "core/engine/inside/Watching.h"
-#include "core/protocol/Wire.h"
 
 #include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
 

@@ -1,9 +1,9 @@
+#include "core/base/Wire.h"
 #include "core/engine/inside/Breakage.h"
 #include "core/engine/inside/FlightRecord.h"
 #include "core/engine/inside/Inside.h"
 #include "core/engine/inside/Lowerings.h"
 #include "core/engine/inside/Watching.h"
-#include "core/protocol/Wire.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -25,6 +25,7 @@ struct Symptom {
   bool rejected = false;
   /// `answer.op` could not be legalized.
   bool illegal = false;
+  TILESCOPE_FIELDS(answer, suspectTurn, errors, rejected, illegal)
 };
 
 /// Watches a pass for its errors, a pattern that keeps firing, an op that cannot be legalized and a

@@ -1,12 +1,12 @@
 #include "core/engine/inside/History.h"
 
+#include "core/base/Wire.h"
 #include "core/engine/PrintedModule.h"
 #include "core/engine/inside/Links.h"
 #include "core/engine/inside/Observer.h"
 #include "core/engine/inside/OriginTags.h"
 #include "core/engine/inside/Twins.h"
 #include "core/engine/inside/Watching.h"
-#include "core/protocol/Wire.h"
 
 namespace tilescope {
 namespace {

@@ -20,15 +20,18 @@ struct History {
     uint32_t sourceLine = 0;
     bool isConstant = false;
     Arithmetic arithmetic = Arithmetic::None;
+    TILESCOPE_FIELDS(name, sourceLine, isConstant, arithmetic)
   };
   struct Presence {
     OpId op;
     uint32_t printedLine;
+    TILESCOPE_FIELDS(op, printedLine)
   };
   /// An op of the step before that has a share in an op of this step, other than by staying.
   struct Link {
     OpId from, to;
     bool guess;
+    TILESCOPE_FIELDS(from, to, guess)
   };
   struct Try {
     OpId op;
@@ -38,12 +41,14 @@ struct History {
     bool fired;
     /// Whether the pattern is written for this kind of op, and not for any.
     bool specific;
+    TILESCOPE_FIELDS(op, pattern, reason, times, fired, specific)
   };
   struct Step {
     /// In the order of printing. Empty after a pass that failed.
     std::vector<Presence> present;
     std::vector<Link> links;
     std::vector<Try> tries;
+    TILESCOPE_FIELDS(present, links, tries)
   };
 
   std::vector<std::string> texts;
@@ -55,6 +60,7 @@ struct History {
   uint32_t lastValidStep() const { return steps.size() - (steps.back().present.empty() ? 2 : 1); }
   /// The op that starts on `printedLine` or last before it, then those that its syntax hides.
   std::vector<Presence> opsOn(uint32_t step, uint32_t printedLine) const;
+  TILESCOPE_FIELDS(texts, ops, steps)
 };
 
 /// Replays the pipeline up to `step`, or as far as it gets. The result is kept in `replay`.

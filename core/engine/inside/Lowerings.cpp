@@ -1,5 +1,6 @@
 #include "core/engine/inside/Lowerings.h"
 
+#include "core/base/Wire.h"
 #include "core/engine/Isolated.h"
 #include "core/engine/PassGuard.h"
 #include "core/engine/Pipelines.h"
@@ -8,7 +9,6 @@
 #include "core/engine/inside/Inside.h"
 #include "core/engine/inside/OriginTags.h"
 #include "core/engine/trace/Catalog.h"
-#include "core/protocol/Wire.h"
 #include "core/text/SideEffects.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"

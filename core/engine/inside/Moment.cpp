@@ -1,10 +1,10 @@
 #include "core/engine/inside/Moment.h"
 
 #include "core/base/Error.h"
+#include "core/base/Wire.h"
 #include "core/engine/inside/ChildCounter.h"
 #include "core/engine/inside/Deferred.h"
 #include "core/engine/inside/Watching.h"
-#include "core/protocol/Wire.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
 

@@ -26,6 +26,7 @@ struct Turn {
 
   /// `IfLowering on scf.if (line 5)`.
   std::string who() const;
+  TILESCOPE_FIELDS(number, lastSettled, actor, converting, name, op, script, child)
 };
 
 /// Cuts a pass into turns.

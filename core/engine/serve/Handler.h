@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/base/Wire.h"
 #include "core/engine/Engine.h"
-#include "core/protocol/Wire.h"
 
 namespace tilescope {
 

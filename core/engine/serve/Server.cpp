@@ -59,10 +59,14 @@ void serveRequests(int socket) {
   App app(socket);
   Engine engine(app);
   while (std::optional<Packet> packet = receivePacket(socket)) {
-    if (packet->kind == PacketKind::Program)
+    if (packet->kind == PacketKind::Hello) {
+      app.send(PacketKind::Hello, protocolVersion);
+      app.send(PacketKind::Done, encode(Outcome(Finished{})));
+    } else if (packet->kind == PacketKind::Program) {
       engine.program = decode<Program>(packet->bytes);
-    else
+    } else {
       app.send(PacketKind::Done, encode(toOutcome(serve(engine, app, packet->bytes))));
+    }
   }
   std::_Exit(0);
 }

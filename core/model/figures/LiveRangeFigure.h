@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/Fields.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -16,6 +18,7 @@ struct LiveRangeFigure {
     std::string text;
     /// How many loops are around it.
     uint32_t depth = 0;
+    TILESCOPE_FIELDS(printedLine, text, depth)
   };
   struct Range {
     std::string value;
@@ -30,6 +33,7 @@ struct LiveRangeFigure {
     uint32_t category = 0;
     /// For a range that does not fit, the ranges that hold the registers meanwhile.
     std::vector<uint32_t> forcedBy;
+    TILESCOPE_FIELDS(value, description, firstRow, lastRow, columns, uses, category, forcedBy)
   };
 
   std::string summary;
@@ -37,6 +41,7 @@ struct LiveRangeFigure {
   std::vector<std::string> legend;
   std::vector<Row> rows;
   std::vector<Range> ranges;
+  TILESCOPE_FIELDS(summary, registers, legend, rows, ranges)
 };
 
 } // namespace tilescope

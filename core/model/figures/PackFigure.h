@@ -14,6 +14,7 @@ struct Packing {
     bool scalable = false;
     bool dynamic = false;
     bool operator==(const Tile &) const = default;
+    TILESCOPE_FIELDS(dimension, size, scalable, dynamic)
   };
   /// In the order of the packed tensor's inner dimensions.
   std::vector<Tile> tiles;
@@ -22,6 +23,7 @@ struct Packing {
   /// The name of the packed value.
   std::string name;
   bool operator==(const Packing &) const = default;
+  TILESCOPE_FIELDS(tiles, outerOrder, name)
 };
 
 /// A tensor and what it is packed into, one packing after another.
@@ -37,6 +39,7 @@ struct PackChain {
   /// The padding value as the IR has it, or empty.
   std::string padding;
   bool operator==(const PackChain &) const = default;
+  TILESCOPE_FIELDS(role, name, elementType, elementBits, dimensions, packings, padding)
 };
 
 /// What a packed tensor's rows are loaded into.
@@ -53,6 +56,7 @@ struct PackFigure {
     int64_t size = 1;
     bool dynamic = false;
     bool operator==(const Dimension &) const = default;
+    TILESCOPE_FIELDS(name, size, dynamic)
   };
   std::vector<Dimension> dimensions;
   std::vector<PackChain> chains;
@@ -61,6 +65,7 @@ struct PackFigure {
   int64_t vscale = 1;
   Holder holder = Holder::None;
   bool operator==(const PackFigure &) const = default;
+  TILESCOPE_FIELDS(dimensions, chains, sumOfProducts, vscale, holder)
 };
 
 } // namespace tilescope

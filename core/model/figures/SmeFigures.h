@@ -2,6 +2,8 @@
 // that a picture can be drawn at any length.
 #pragma once
 
+#include "core/base/Fields.h"
+
 #include <bit>
 #include <cstdint>
 #include <optional>
@@ -26,6 +28,7 @@ struct ZaFigure {
   bool vertical = false;
   /// What the op does with the tile, or empty.
   std::string caption;
+  TILESCOPE_FIELDS(svlBits, elementBytes, tile, vertical, caption)
 };
 
 /// A tile that is transposed by reading memory into its vertical slices.
@@ -38,6 +41,7 @@ struct TileTransposeFigure {
   std::string stored;
   std::string memory, loaded;
   uint32_t storeLine = 0, loadLine = 0;
+  TILESCOPE_FIELDS(svlBits, elementBytes, stored, memory, loaded, storeLine, loadLine)
 };
 
 /// A vector that takes several tiles.
@@ -48,6 +52,7 @@ struct TileSplitFigure {
   int64_t elementBytes = 4;
   int64_t tileRows = 1, tileColumns = 1;
   std::string type;
+  TILESCOPE_FIELDS(svlBits, elementBytes, tileRows, tileColumns, type)
 };
 
 struct OuterProductFigure {
@@ -56,6 +61,7 @@ struct OuterProductFigure {
   /// How many of the first lanes are active: `fixed + scaled * vscale`.
   struct Bound {
     int64_t fixed = 0, scaled = 0;
+    TILESCOPE_FIELDS(fixed, scaled)
   };
   struct Side {
     std::string value;
@@ -67,10 +73,12 @@ struct OuterProductFigure {
     std::vector<Bound> bounds;
     /// What the read that made it puts in inactive lanes, or empty.
     std::string padding;
+    TILESCOPE_FIELDS(value, parts, mask, bounds, padding)
   };
   struct Member {
     uint32_t printedLine = 0;
     std::string text;
+    TILESCOPE_FIELDS(printedLine, text)
   };
 
   uint32_t svlBits = 512;
@@ -86,6 +94,8 @@ struct OuterProductFigure {
   std::string fusion;
   bool fusionFails = false;
   std::vector<Member> members;
+  TILESCOPE_FIELDS(svlBits, rows, columns, ways, subtracts, caption, lhs, rhs, result, fusion,
+                   fusionFails, members)
 };
 
 /// A function's modes, and what it needs of the machine and of the libraries.
@@ -97,10 +107,12 @@ struct SmeModeFigure {
     uint32_t printedLine = 0;
     /// Whether the function cannot run as it stands.
     bool lacking = false;
+    TILESCOPE_FIELDS(name, meaning, printedLine, lacking)
   };
   std::string function;
   Row streaming, za;
   std::vector<Row> features, routines;
+  TILESCOPE_FIELDS(function, streaming, za, features, routines)
 };
 
 } // namespace tilescope

@@ -15,10 +15,12 @@ struct AmxTileFigure {
   struct Tile {
     std::string value, element;
     int64_t rows = 0, columns = 0, elementBytes = 1;
+    TILESCOPE_FIELDS(value, element, rows, columns, elementBytes)
   };
   std::vector<Tile> tiles;
   /// Of a multiply: `tdpbf16ps`.
   std::string instruction;
+  TILESCOPE_FIELDS(tiles, instruction)
 };
 
 /// Where shuffles move each lane.
@@ -30,16 +32,19 @@ struct ShuffleFigure {
     int64_t label = 0;
     /// Decides its colour.
     int64_t group = 0;
+    TILESCOPE_FIELDS(label, group)
   };
   struct Source {
     std::string name;
     std::vector<Lane> lanes;
+    TILESCOPE_FIELDS(name, lanes)
   };
   struct Result {
     std::string name;
     uint32_t printedLine = 0;
     /// Indices into the sources side by side; -1 is poison.
     std::vector<int64_t> mask;
+    TILESCOPE_FIELDS(name, printedLine, mask)
   };
   /// The shuffles that share two sources.
   struct Diagram {
@@ -48,11 +53,13 @@ struct ShuffleFigure {
     std::vector<Result> results;
     /// The label that each lane of the results ought to have, or empty.
     std::vector<int64_t> wanted;
+    TILESCOPE_FIELDS(title, sources, results, wanted)
   };
 
   std::vector<Diagram> diagrams;
   /// Whether labels are columns, and so mean the same in all diagrams.
   bool flatPair = false;
+  TILESCOPE_FIELDS(diagrams, flatPair)
 };
 
 /// A contraction against what the lowerings for matrix and dot instructions need.
@@ -62,6 +69,7 @@ struct ChecklistFigure {
   std::string types;
   /// The one that the pipeline tries comes first.
   std::vector<Checklist> checklists;
+  TILESCOPE_FIELDS(types, checklists)
 };
 
 /// What one iteration of an innermost loop does.
@@ -74,6 +82,7 @@ struct LoopFigure {
     uint32_t count = 0;
     /// Of the first.
     uint32_t printedLine = 0;
+    TILESCOPE_FIELDS(op, count, printedLine)
   };
   /// By `Work`.
   std::vector<std::vector<Tally>> work{4};
@@ -90,6 +99,7 @@ struct LoopFigure {
       sum += tally.count;
     return sum;
   }
+  TILESCOPE_FIELDS(work, carried, reloaded, reloadLine, allocaLine)
 };
 
 } // namespace tilescope

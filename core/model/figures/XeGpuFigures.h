@@ -12,6 +12,7 @@ struct XeLayout {
   Layout layout;
   /// What a subgroup gets in one round, and the part of that which one instruction takes.
   Indices block, tile;
+  TILESCOPE_FIELDS(attribute, layout, block, tile)
 };
 
 struct XeLayoutFigure {
@@ -19,6 +20,7 @@ struct XeLayoutFigure {
   XeLayout value;
   /// Where the layout comes from, in a sentence.
   std::string origin;
+  TILESCOPE_FIELDS(value, origin)
 };
 
 struct DpasFigure {
@@ -27,12 +29,14 @@ struct DpasFigure {
   std::vector<XeLayout> subgroups;
   /// A, B and C of one instruction over the lanes, as the hardware has them.
   std::vector<XeLayout> lanes;
+  TILESCOPE_FIELDS(subgroups, lanes)
 };
 
 struct ConflictFigure {
   static constexpr const char *kind = "conflict";
   /// It has two sides.
   Conflict conflict;
+  TILESCOPE_FIELDS(conflict)
 };
 
 } // namespace tilescope

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/Fields.h"
+
 #include <string>
 #include <vector>
 
@@ -13,6 +15,7 @@ struct PassOption {
   std::string defaultValue;
   /// The words that an option with a fixed set of values takes.
   std::vector<std::string> choices;
+  TILESCOPE_FIELDS(name, valueHint, description, defaultValue, choices)
 };
 
 struct PassEntry {
@@ -21,6 +24,7 @@ struct PassEntry {
   /// Whether it expands into other passes, as a preset does.
   bool isPipeline = false;
   std::vector<PassOption> options;
+  TILESCOPE_FIELDS(name, description, isPipeline, options)
 };
 
 /// Every registered pass and pipeline, by name.

@@ -9,6 +9,7 @@ struct ConflictsAtStep {
   StepRef step;
   /// Conflicts come before notes.
   std::vector<Conflict> found;
+  TILESCOPE_FIELDS(step, found)
 };
 
 /// The XeGPU layout conflicts at some steps, with an answer for each.
@@ -17,6 +18,7 @@ struct ConflictsRequest {
   using Answer = ConflictsAtStep;
 
   std::vector<StepRef> steps;
+  TILESCOPE_FIELDS(steps)
 };
 
 } // namespace tilescope

@@ -13,9 +13,11 @@ struct EntryRequest {
   struct Answer {
     std::vector<std::string> entries;
     Signature signature;
+    TILESCOPE_FIELDS(entries, signature)
   };
 
   std::string entry;
+  TILESCOPE_FIELDS(entry)
 };
 
 /// Runs one step.
@@ -40,6 +42,7 @@ struct ExecuteRequest {
       bool timed = execution.finished() && execution.native() && execution.seconds > 0;
       return timed ? experiment.workload.operations / execution.seconds / 1e9 : 0;
     }
+    TILESCOPE_FIELDS(step, experiment, execution, reference, verdict, figures, peakGflops)
   };
 
   StepRef step;
@@ -48,6 +51,7 @@ struct ExecuteRequest {
   bool bench = false;
   bool compare = false;
   ToleranceChoice tolerance;
+  TILESCOPE_FIELDS(step, settings, bench, compare, tolerance)
 };
 
 /// The transform op or rewrite within the first wrong step that makes the results wrong.
@@ -58,6 +62,7 @@ struct Culprit {
   uint32_t line = 0;
   /// Where the IR before it cannot run: the earliest child that may be at fault instead.
   std::optional<StepRef> earliest;
+  TILESCOPE_FIELDS(name, line, earliest, NO_JSON(verdict))
 };
 
 /// Runs every step and compares it with the input. Where the settings name no entry and no inputs,
@@ -75,6 +80,7 @@ struct CheckRequest {
   /// The vector lengths to try, in bits; empty for the target's.
   std::vector<uint32_t> lengths;
   bool narrow = true;
+  TILESCOPE_FIELDS(settings, tolerance, through, lengths, narrow)
 };
 
 /// Runs a step and catches the contents of one of its values.
@@ -94,6 +100,7 @@ struct InspectRequest {
     uint32_t printedLine = 0;
     /// How the value is laid out, where the IR says.
     std::vector<Figure> figures;
+    TILESCOPE_FIELDS(contents, visits, loops, backend, problem, printedLine, figures)
   };
 
   StepRef step;
@@ -104,6 +111,7 @@ struct InspectRequest {
   uint32_t printedLine = 0;
   /// Which time that the value is reached, from 0.
   uint64_t visit = 0;
+  TILESCOPE_FIELDS(step, settings, value, printedLine, visit)
 };
 
 /// Takes the input through other pipelines, and times and checks what each makes of it.
@@ -113,6 +121,7 @@ struct SweepRequest {
     /// What sets it apart: `tile 6x64`.
     std::string label;
     std::string pipeline;
+    TILESCOPE_FIELDS(label, pipeline)
   };
   /// One for each candidate, in order.
   struct Answer {
@@ -120,11 +129,13 @@ struct SweepRequest {
     double seconds = 0, gflops = 0, peakGflops = 0;
     /// Why it has no speed, or empty. Wrong results have none.
     std::string problem;
+    TILESCOPE_FIELDS(JSON_INLINE(candidate), seconds, gflops, problem, NO_JSON(peakGflops))
   };
 
   ExecutionSettings settings;
   ToleranceChoice tolerance;
   std::vector<Candidate> candidates;
+  TILESCOPE_FIELDS(settings, tolerance, candidates)
 };
 
 enum class CodeForm : uint8_t { LlvmIr, Assembly };
@@ -137,12 +148,14 @@ struct EmitRequest {
     /// The CPU or device that it is for.
     std::string machine;
     uint32_t constantsLeftOut = 0;
+    TILESCOPE_FIELDS(text, machine, constantsLeftOut)
   };
 
   StepRef step;
   CodeForm form = CodeForm::Assembly;
   /// Whether large constants, which take a line for each element, are only declared.
   bool withoutLargeConstants = false;
+  TILESCOPE_FIELDS(step, form, withoutLargeConstants)
 };
 
 } // namespace tilescope

@@ -20,6 +20,7 @@ struct FigureRequest {
   uint32_t line = 0;
   /// Whether `value` is first looked for among the names in the user's file, at step 0.
   bool sourceNames = false;
+  TILESCOPE_FIELDS(step, printedLine, value, line, sourceNames)
 };
 
 /// The steps that have figures, ascending, an answer for each. It gives up on a slow pipeline.
@@ -28,6 +29,7 @@ struct FigureStepsRequest {
   using Answer = uint32_t;
 
   uint32_t last = 0;
+  TILESCOPE_FIELDS(last)
 };
 
 /// The figures of an attribute or a type that the user typed. It does not look at the program's IR.
@@ -38,6 +40,7 @@ struct TypedFigureRequest {
   std::string text;
   /// Empty where none was given.
   std::vector<int64_t> shape;
+  TILESCOPE_FIELDS(text, shape)
 };
 
 } // namespace tilescope

@@ -10,6 +10,7 @@ struct GraphAnswer {
   std::vector<std::string> kinds;
   std::string kind;
   Graph graph;
+  TILESCOPE_FIELDS(kinds, kind, JSON_INLINE(graph))
 };
 
 /// A graph of the IR around one op.
@@ -28,6 +29,7 @@ struct GraphRequest {
   std::vector<uint32_t> folded, opened;
   /// Where not 0, a line of the user's file that stands in for `printedLine`.
   uint32_t line = 0;
+  TILESCOPE_FIELDS(step, kind, printedLine, nodeLimit, folded, opened, line)
 };
 
 } // namespace tilescope

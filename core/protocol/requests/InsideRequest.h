@@ -14,6 +14,7 @@ struct OpMention {
   /// `linalg.matmul (line 4)`.
   std::string text() const { return line ? name + " (line " + std::to_string(line) + ")" : name; }
   bool operator==(const OpMention &) const = default;
+  TILESCOPE_FIELDS(JSON_AS(name, op), line)
 };
 
 /// What one of a transform op's handles pointed at.
@@ -27,6 +28,7 @@ struct Handle {
 
   /// `operand 0: linalg.matmul (line 4)`.
   std::string text() const;
+  TILESCOPE_FIELDS(count, ops, NO_JSON(isResult, position))
 };
 
 enum class ChildKind : uint8_t { Rewrite, Fold, Transform };
@@ -45,6 +47,7 @@ struct Child {
   std::vector<Handle> handles;
   /// Dialect conversion took the rewrite back, or the transform op failed.
   bool undone = false;
+  TILESCOPE_FIELDS(kind, name, JSON_INLINE(op), created, handles, undone, NO_JSON(path))
 };
 
 /// Replays one pass and lists its children, each followed by its own.
@@ -54,9 +57,11 @@ struct InsideRequest {
     std::vector<Child> children;
     /// Why the list stops short of the end of the pass, or empty.
     std::string cutShort;
+    TILESCOPE_FIELDS(children, cutShort)
   };
 
   uint32_t step = 0;
+  TILESCOPE_FIELDS(step)
 };
 
 /// Finds the first moment after `from` at which something happens.
@@ -69,6 +74,7 @@ struct BreakRequest {
   /// An op's name, part of a pattern's name, or a regular expression.
   std::string text;
   StepRef from;
+  TILESCOPE_FIELDS(when, text, from)
 };
 
 } // namespace tilescope

@@ -10,6 +10,7 @@ struct Relative {
   uint32_t printedLine = 0;
   /// Some link on the way here rests on a neighbouring op, and not on what the pass did.
   bool guess = false;
+  TILESCOPE_FIELDS(JSON_INLINE(op), printedLine, guess)
 };
 
 /// The relatives of one name at one step.
@@ -37,6 +38,7 @@ struct LineageRequest {
   uint32_t printedLine = 0;
   /// The last step to follow it to, which keeps the replay out of a pass that hangs.
   uint32_t through = UINT32_MAX;
+  TILESCOPE_FIELDS(step, printedLine, through)
 };
 
 struct OpOrigin {
@@ -46,6 +48,8 @@ struct OpOrigin {
   /// The input op that it came from; unnamed where there is none.
   OpMention origin;
   bool guess = false;
+  TILESCOPE_FIELDS(JSON_INLINE(op), printedLine, JSON_AS(isConstant, constant), guess,
+                   NO_JSON(origin))
 };
 
 /// Where each op of a step came from, in the order of printing.
@@ -54,6 +58,7 @@ struct OriginsRequest {
   using Answer = std::vector<OpOrigin>;
 
   uint32_t step = 0;
+  TILESCOPE_FIELDS(step)
 };
 
 /// The ops that cannot be translated to LLVM IR, at a step that has begun to use the LLVM dialect.
@@ -62,6 +67,7 @@ struct UnloweredRequest {
   using Answer = std::vector<OpOrigin>;
 
   uint32_t step = 0;
+  TILESCOPE_FIELDS(step)
 };
 
 /// Tries the registered passes on an op. There is an answer for each that rewrites it.
@@ -74,10 +80,12 @@ struct LoweringsRequest {
     std::vector<std::string> becomes;
     /// The pass fails on the step as it is, and lowers the op only with the other ops taken out.
     bool alone = false;
+    TILESCOPE_FIELDS(pass, becomes, alone)
   };
 
   uint32_t step = 0;
   uint32_t printedLine = 0;
+  TILESCOPE_FIELDS(step, printedLine)
 };
 
 } // namespace tilescope

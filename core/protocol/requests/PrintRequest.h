@@ -12,6 +12,7 @@ struct PrintRequest {
   StepRef step;
   bool locations = false;
   bool generic = false;
+  TILESCOPE_FIELDS(step, locations, generic)
 };
 
 } // namespace tilescope

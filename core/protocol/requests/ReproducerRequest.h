@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/Fields.h"
+
 #include <cstdint>
 #include <string>
 
@@ -12,9 +14,11 @@ struct ReproducerRequest {
     std::string text;
     /// `step`, or 1 where the IR before it does not parse back and the file starts from the input.
     uint32_t firstStep = 0;
+    TILESCOPE_FIELDS(text, firstStep)
   };
 
   uint32_t step = 0;
+  TILESCOPE_FIELDS(step)
 };
 
 } // namespace tilescope

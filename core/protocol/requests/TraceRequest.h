@@ -15,6 +15,7 @@ struct Planned {
   std::vector<PassSpec> passes;
   /// How many steps, from the input on, are just as in the earlier run. They get no events.
   uint32_t reusedSteps = 0;
+  TILESCOPE_FIELDS(choice, passes, reusedSteps)
 };
 
 /// Ends what a pass has printed, on stdout and on stderr, which can run ahead of the answers.
@@ -25,6 +26,7 @@ constexpr llvm::StringLiteral endOfPassOutput = "\x1e\x1f"
 struct PassEnded {
   bool succeeded = true;
   double seconds = 0;
+  TILESCOPE_FIELDS(succeeded, seconds)
 };
 
 /// The IR of a step that has ended. Later passes may be running by then, and later steps may have
@@ -34,6 +36,7 @@ struct StepPrinted {
   uint64_t ops = 0;
   /// Empty for the same IR as in the step before.
   std::string text;
+  TILESCOPE_FIELDS(step, ops, text)
 };
 
 /// Loads the program's source, settles its pipeline and runs it a step at a time. Diagnostics
@@ -56,6 +59,7 @@ struct TraceRequest {
   /// verified on another core meanwhile, and where it is at fault the worker dies without sending
   /// its text.
   bool inOrder = false;
+  TILESCOPE_FIELDS(pipeline, runLine, through, earlier, interactive, inOrder)
 };
 
 } // namespace tilescope

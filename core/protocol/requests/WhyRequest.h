@@ -21,6 +21,7 @@ struct Attempt {
   std::string outcome() const {
     return fired ? "fired" : reason.empty() ? "the pattern gave no reason" : reason;
   }
+  TILESCOPE_FIELDS(steps, pattern, reason, times, fired)
 };
 
 struct TriedOp {
@@ -31,6 +32,7 @@ struct TriedOp {
   std::vector<Attempt> attempts;
   /// For a contraction that was declined: each requirement that it fails, with its fix.
   std::vector<std::string> unmet;
+  TILESCOPE_FIELDS(JSON_INLINE(op), step, printedLine, attempts, JSON_AS(unmet, checklist))
 };
 
 /// The patterns that were tried, up to `step`, on ops that are still there. The most telling ops
@@ -49,6 +51,7 @@ struct WhyRequest {
   bool inputOps = false;
   /// How far to replay, where later steps will be asked about too.
   uint32_t through = 0;
+  TILESCOPE_FIELDS(step, line, printedLine, inputOps, through)
 };
 
 /// Replays a pass that failed, crashed or hung, and finds what was at fault.
@@ -65,6 +68,7 @@ struct FaultRequest {
     std::optional<StepRef> child;
     /// What was tried on `op`.
     std::vector<Attempt> attempts;
+    TILESCOPE_FIELDS(explanation, culprit, JSON_INLINE(op), child, attempts)
   };
 
   uint32_t step = 0;
@@ -81,6 +85,7 @@ struct FaultRequest {
         stopped.status == StepStatus::Timeout || stopped.status == StepStatus::Cancelled;
     return {step, unfinished ? patience : 0};
   }
+  TILESCOPE_FIELDS(step, patienceSeconds)
 };
 
 } // namespace tilescope

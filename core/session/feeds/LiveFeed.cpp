@@ -1,7 +1,7 @@
 #include "core/session/feeds/LiveFeed.h"
 
 #include "core/base/Error.h"
-#include "core/protocol/Wire.h"
+#include "core/base/Wire.h"
 #include "core/protocol/requests/TraceRequest.h"
 #include "core/text/LoadFailure.h"
 #include "core/text/PipelineMarks.h"
@@ -45,9 +45,8 @@ public:
     bool first = trace.steps.empty();
     if (first)
       trace = {std::move(file.program), std::move(file.choice), {{"input"}}};
-    bool news = task->collect(progress, [&](llvm::StringRef bytes) {
-      std::visit([&](auto &&event) { apply(trace, std::forward<decltype(event)>(event)); },
-                 decode<TraceRequest::Answer>(bytes));
+    bool news = task->collect<TraceRequest::Answer>(progress, [&](TraceRequest::Answer answer) {
+      std::visit([&](auto &event) { apply(trace, std::move(event)); }, answer);
     });
     if (done() && printed < ended && !request.inOrder &&
         !std::holds_alternative<Cancelled>(*progress.outcome))
