@@ -114,7 +114,7 @@ private:
     if (started || !run || report.frames == 0)
       return llvm::Error::success();
     const Trace &trace = run->trace();
-    if (!run->feed().done() && !(run->feed().ready() && trace.program.replayable))
+    if (!run->feed().done() && !(run->feed().ready() && trace.program.has(Capability::Passes)))
       return llvm::Error::success();
     started = true;
     if (run->feed().refusal() || (options.step.empty() && !options.line))

@@ -21,7 +21,7 @@ llvm::Expected<std::unique_ptr<Replay>> Replay::load(std::unique_ptr<mlir::MLIRC
   std::unique_ptr<Replay> replay(new Replay(client));
   replay->current = program;
   replay->ownContext = std::move(context);
-  if (!program.replayable)
+  if (!program.has(Capability::Passes))
     return replay;
 
   client.announce("loading " + program.source.name);
@@ -38,8 +38,8 @@ llvm::Expected<std::unique_ptr<Replay>> Replay::load(std::unique_ptr<mlir::MLIRC
 bool Replay::holdsInputOf(const Program &program) const {
   if (!scriptsLoaded.empty() && program.opening != current.opening)
     return false;
-  return program.replayable && current.replayable && program.source == current.source &&
-         program.dialects == current.dialects;
+  return program.has(Capability::Passes) && current.has(Capability::Passes) &&
+         program.source == current.source && program.dialects == current.dialects;
 }
 
 std::set<std::string> Replay::dialectsAtStart(const std::set<std::string> &forPasses) const {
@@ -110,7 +110,7 @@ llvm::Error Replay::runPass(uint32_t step, mlir::ModuleOp module,
 }
 
 llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> Replay::rebuild(uint32_t step) {
-  if (!current.replayable) {
+  if (!current.has(Capability::Passes)) {
     client().announce("loading " + stepTitle(step));
     std::string text = client().textOfStep(step);
     if (text.empty())

@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/engine/Client.h"
 #include "core/engine/Loading.h"
+#include "core/engine/inside/HookProbe.h"
 
 #include "mlir/Pass/PassManager.h"
 
@@ -51,6 +52,8 @@ public:
 
   /// What `historyThrough` last recorded.
   std::shared_ptr<KeptHistory> keptHistory;
+  /// The hooks that libMLIR does not reach, once `checkHooks` has looked.
+  std::optional<std::vector<Hook>> lostHooks;
 
 private:
   struct Checkpoint {

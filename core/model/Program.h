@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/model/Capability.h"
 #include "core/model/PassSpec.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
 
 #include <cstdint>
@@ -53,14 +55,16 @@ struct Program {
   std::vector<PassSpec> passes;
   Target target;
   Dialects dialects;
-  /// False where the steps were made elsewhere, as in a log. The worker then asks for a step's
-  /// text instead of running `passes`.
-  bool replayable = true;
+  /// Without `Passes` the steps were made elsewhere, as in a log, and the worker asks for their
+  /// text.
+  std::vector<Capability> capabilities = allCapabilities();
   Trust trust = Trust::Nobody;
   /// Differs from one opening to the next, between which other files may have changed.
   uint64_t opening = 0;
   TILESCOPE_FIELDS(JSON_INLINE(source), passes, JSON_INLINE(target), JSON_INLINE(dialects),
-                   NO_JSON(replayable, trust, opening))
+                   NO_JSON(capabilities, trust, opening))
+
+  bool has(Capability wanted) const { return llvm::is_contained(capabilities, wanted); }
 };
 
 } // namespace tilescope

@@ -22,7 +22,8 @@ static void merge(std::optional<Verdict> &kept, Verdict next) {
 
 std::optional<uint32_t> standInForInput(const Trace &trace) {
   auto first = llvm::find_if(trace.steps, [](const Step &step) { return step.ir != nullptr; });
-  if (trace.program.replayable || first == trace.steps.begin() || first == trace.steps.end())
+  if (trace.program.has(Capability::Passes) || first == trace.steps.begin() ||
+      first == trace.steps.end())
     return std::nullopt;
   return first - trace.steps.begin();
 }

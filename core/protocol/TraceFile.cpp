@@ -117,7 +117,7 @@ public:
       return makeError("{0} is a damaged trace: none of its steps is whole",
                        file->getBufferIdentifier());
     if (!hasProgram) {
-      trace.program.replayable = false;
+      trace.program.capabilities.clear();
       trace.choice.notes.emplace_back(
           "the trace is damaged: its source and its pipeline are missing");
     }
@@ -129,7 +129,8 @@ private:
   void readProgram(const Record &record) {
     readProgramFields(record.fields, trace);
     trace.program.source.bytes = record.text();
-    trace.program.replayable &= record.fields.getString("maker") == maker();
+    if (record.fields.getString("maker") != maker())
+      trace.program.capabilities.clear();
     hasProgram = true;
   }
 

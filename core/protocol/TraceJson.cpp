@@ -64,7 +64,7 @@ Object programFields(const Trace &trace) {
   const Program &program = trace.program;
   bool usesPlugins =
       !program.dialects.dialectPlugins.empty() || !program.dialects.passPlugins.empty();
-  bool replayable = program.replayable && !usesPlugins &&
+  bool replayable = program.has(Capability::Passes) && !usesPlugins &&
                     llvm::none_of(program.passes, std::mem_fn(&PassSpec::loadsScripts));
   Object fields = jsonFields(program, {{"replayable", replayable}});
   for (auto &[key, value] : jsonFields(trace.choice))
@@ -73,7 +73,9 @@ Object programFields(const Trace &trace) {
 }
 
 void readProgramFields(const Object &fields, Trace &trace) {
-  trace.program = {.replayable = fields.getBoolean("replayable").value_or(false)};
+  trace.program = {};
+  if (!fields.getBoolean("replayable").value_or(false))
+    trace.program.capabilities.clear();
   readFields(fields, trace.program);
   readFields(fields, trace.choice);
 }

@@ -46,7 +46,7 @@ ReadResult readSource(std::string name, llvm::StringRef bytes, const OpenOptions
 
 void applyOptions(Trace &trace, const OpenOptions &options) {
   Program &program = trace.program;
-  bool allowUnregistered = program.dialects.allowUnregistered || !program.replayable;
+  bool allowUnregistered = program.dialects.allowUnregistered || !program.has(Capability::Passes);
   program.dialects = options.dialects;
   program.dialects.allowUnregistered |= allowUnregistered;
   program.trust = options.trustFile ? Trust::File : Trust::Nobody;

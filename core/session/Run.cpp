@@ -100,7 +100,7 @@ void Run::start(const Key &key, Question &question) {
       question.progress().outcome = toOutcome(std::move(error));
       return;
     }
-  if (!steps.program.replayable)
+  if (!steps.program.has(Capability::Passes))
     for (const Step &step : steps.steps)
       order.snapshots.push_back(step.ir);
   // A log of `After` dumps lacks the input.
@@ -143,7 +143,7 @@ Run::Printed Run::irAt(const StepRef &step) {
       return {nullptr, {source->activity()}};
     std::string why = traced ? formatText("its status is '{0}'", statusName(traced->status))
                              : "there is no such step";
-    if (traced && !steps.program.replayable && !traced->broke())
+    if (traced && !steps.program.has(Capability::Passes) && !traced->broke())
       why = "the input does not hold it";
     return settled(nullptr, Failed{formatText("step {0} has no IR: {1}", step.index, why), true});
   }

@@ -1,10 +1,15 @@
 // The engine's features, called as functions, with no worker and no socket.
+#include "core/base/Registered.h"
 #include "core/engine/Pipelines.h"
 #include "core/engine/check/Checking.h"
 #include "core/engine/inside/Inside.h"
 #include "core/engine/serve/Handler.h"
 #include "core/engine/trace/Tracing.h"
 #include "test/support/Test.h"
+
+#include "llvm/Demangle/Demangle.h"
+
+#include <csignal>
 
 using namespace tilescope;
 using namespace tilescope::test;
@@ -98,7 +103,7 @@ TEST_CASE("features: check finds a sound pipeline the same, and announces its pa
 
 TEST_CASE("features: check names the wrong step among texts that the client supplies") {
   Opened opened("", "cse,cse");
-  opened.engine.program.replayable = false;
+  opened.engine.program.capabilities.clear();
   opened.listener.texts = {elementwise("arith.subf"), elementwise("arith.subf"),
                            elementwise("arith.addf")};
   std::vector<Verdict> verdicts = opened.verdicts();
@@ -110,6 +115,56 @@ TEST_CASE("features: check names the wrong step among texts that the client supp
 TEST_CASE("features: a fault is found without harm to the caller") {
   Opened opened(readFile(sourcePath("test/cases/inside/dead-values-uncalled.mlir")),
                 "remove-dead-values");
+  // The crash of the forked copy is not for Catch2 to report.
+  std::signal(SIGSEGV, SIG_DFL);
   CHECK_HOLDS(unwrap(findFault(opened.replay(), {1})).explanation, "null operand found");
   CHECK_HOLDS(unwrap(printStep(opened.replay(), {})), "scf.for");
+}
+
+TEST_CASE("features: each asks for its own capability, and says what would supply it") {
+  Opened opened(tooManyRows(), "convert-vector-to-amx");
+  opened.engine.program.capabilities = {Capability::Passes, Capability::Reasons};
+  Replay &replay = opened.replay();
+  CHECK(!unwrap(explainWhy(replay, {1})).empty());
+  CHECK_HOLDS(errorOf(listChildren(replay, {1})), "Rewrites come from running a pass again");
+  CHECK_HOLDS(errorOf(traceOrigins(replay, {1})), "Open the .mlir file itself");
+}
+
+TEST_CASE("features: the probe passes each hook that libMLIR reaches, and no other") {
+  CHECK(findLostHooks(Registered<Hook>::all()).empty());
+
+  Hook absent{"_ZN4mlir14noSuchFunctionEv"}, notStoodInFor{"_ZN4mlir9Operation5eraseEv"};
+  // The program exports a stand-in for this one, but libMLIR has no relocation for it.
+  Hook notCalled{"_ZN4mlir15OperationFolder9tryToFoldEPNS_9OperationEPbi"};
+  for (const Hook &hook : {absent, notStoodInFor, notCalled}) {
+    std::vector<Hook> hooks = Registered<Hook>::all();
+    hooks.push_back(hook);
+    std::vector<Hook> lost = findLostHooks(hooks);
+    REQUIRE(lost.size() == 1);
+    CHECK(lost[0].name == hook.name);
+  }
+}
+
+TEST_CASE("features: a lost hook stops those that need it, which name it, and no other") {
+  Opened opened(elementwise("arith.subf"), "convert-elementwise-to-linalg");
+  Replay &replay = opened.replay();
+  REQUIRE(!Registered<Hook>::all().empty());
+  for (const Hook &hook : Registered<Hook>::all()) {
+    std::string function = llvm::demangle(hook.name);
+    function.resize(function.find('('));
+    INFO(function);
+    replay.lostHooks = {hook};
+    auto expect = [&](const std::string &error, std::vector<Sight> needless) {
+      if (llvm::is_contained(needless, hook.sight))
+        CHECK(error.empty());
+      else
+        CHECK_HOLDS(error, function);
+    };
+    using enum Sight;
+    expect(errorOf(findFault(replay, {1})), {});
+    expect(errorOf(printStep(replay, {StepRef{1, {1}}})), {Verifier});
+    expect(errorOf(listChildren(replay, {1})), {Verifier, Replacements});
+    expect(errorOf(explainWhy(replay, {1})), {Verifier, Replacements, Transforms, Drivers});
+    CHECK(errorOf(printStep(replay, {StepRef{1}})).empty());
+  }
 }

@@ -20,7 +20,7 @@ class RecordCommand : public Command {
     TraceWriter writer;
     // The steps of a log are settled only at its end.
     llvm::Expected<Run &> run = input.open("last", [&](const Trace &trace) {
-      if (trace.program.replayable)
+      if (trace.program.has(Capability::Passes))
         writer.addEndedSteps(trace);
     });
     if (!run)

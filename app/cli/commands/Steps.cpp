@@ -20,7 +20,7 @@ struct Findings {
 Findings lookCloser(Run &run) {
   const Trace &trace = run.trace();
   Findings findings;
-  if (!trace.program.replayable)
+  if (!trace.program.has(Capability::Reasons))
     return findings;
   uint32_t last = trace.lastGoodStep();
   if (last + 1 < trace.steps.size()) {

@@ -113,7 +113,8 @@ struct OptionsEditor {
 };
 
 bool onAPass(App &app) {
-  return app.run() && app.run()->trace().program.replayable && app.selection().step.index > 0 &&
+  return app.run() && app.run()->trace().program.has(Capability::Passes) &&
+         app.selection().step.index > 0 &&
          app.selection().step.index <= app.run()->trace().program.passes.size();
 }
 

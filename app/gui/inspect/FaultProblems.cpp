@@ -61,7 +61,7 @@ void collect(App &, Run &run, std::vector<Problem> &rows) {
   uint32_t last = trace.lastGoodStep();
   if (last + 1 == trace.steps.size())
     addUnlowered(run, last, rows);
-  else if (trace.program.replayable)
+  else if (trace.program.has(Capability::Reasons))
     addFault(run, last + 1, rows);
 }
 

@@ -156,11 +156,8 @@ void drawPatterns(App &app, Run &run) {
 
 void drawWhy(App &app) {
   Run &run = *app.run();
-  if (!run.trace().program.replayable) {
-    emptyState(
-        "These steps cannot be replayed",
-        "Reasons and lineage come from running a pass again. Open the .mlir file itself, with "
-        "--load-pass-plugin for your own passes.");
+  if (!run.trace().program.has(Capability::Reasons)) {
+    emptyState("These steps cannot be replayed", explainLackOf(Capability::Reasons));
     return;
   }
   if (!run.feed().done()) {

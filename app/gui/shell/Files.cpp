@@ -124,7 +124,7 @@ void openPath(App &app, const std::string &path) {
 
 OpenOptions currentOptions(const Run &run) {
   OpenOptions options = run.options();
-  if (readsOnce(options.path) && !options.text && run.trace().program.replayable)
+  if (readsOnce(options.path) && !options.text && run.trace().program.has(Capability::Passes))
     options.text = run.trace().program.source.bytes;
   return options;
 }
@@ -133,7 +133,8 @@ void watchFile(App &app) {
   Run *run = app.run();
   auto &watch = app.state<Watch>();
   // A log that is still being read takes in what is appended by itself.
-  if (!run || !watch.opened[run->id()] || (!run->trace().program.replayable && !run->feed().done()))
+  if (!run || !watch.opened[run->id()] ||
+      (!run->trace().program.has(Capability::Passes) && !run->feed().done()))
     return;
   std::optional<Stamp> now = stampOf(run->options().path);
   if (std::exchange(watch.lastSeen, now) != now || !now || now == watch.opened[run->id()])
@@ -153,7 +154,9 @@ std::string pipelineNameOf(const Run &run) {
     text = *run.options().pipeline;
   if (text.consume_front("builtin.module("))
     text.consume_back(")");
-  return !text.empty() ? text.str() : run.trace().program.replayable ? "none" : "recorded";
+  return !text.empty()                                 ? text.str()
+         : run.trace().program.has(Capability::Passes) ? "none"
+                                                       : "recorded";
 }
 
 } // namespace tilescope::gui

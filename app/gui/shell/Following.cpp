@@ -65,7 +65,7 @@ private:
     if (newRun && displaced)
       selection.step = *std::exchange(displaced, std::nullopt);
     size_t steps = std::max<size_t>(run.trace().steps.size(), 1);
-    if (!run.feed().done() && !(run.feed().ready() && run.trace().program.replayable))
+    if (!run.feed().done() && !(run.feed().ready() && run.trace().program.has(Capability::Passes)))
       return;
     if (selection.against && selection.against->index >= steps)
       selection.against.reset();
@@ -89,8 +89,8 @@ private:
       land(anchor, anchor.selection.line);
       wantsLineage = false;
     }
-    wantsLineage &= sameRun && run.trace().program.replayable && selection.step.children.empty() &&
-                    anchor.selection.step.children.empty();
+    wantsLineage &= sameRun && run.trace().program.has(Capability::Lineage) &&
+                    selection.step.children.empty() && anchor.selection.step.children.empty();
     if (wantsLineage && run.feed().done())
       if (uint32_t line = lineByLineage(run, selection.step.index))
         land(anchor, line);

@@ -173,7 +173,7 @@ void drawWithoutIr(App &app, Run &run, IrView &view, const Progress &progress) {
       run.cancel();
     else if (choice == ProgressChoice::TryAgain)
       run.forget(PrintRequest{step});
-  } else if (!run.trace().program.replayable) {
+  } else if (!run.trace().program.has(Capability::Passes)) {
     emptyState("No IR at this step", "The dumps do not hold it. Choose another step.");
   } else if (emptyState("No IR at this step", "The pipeline stopped before this step had a result.",
                         "Run it again")) {

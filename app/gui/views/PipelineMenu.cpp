@@ -43,7 +43,9 @@ Commands commands{{.id = "pipeline.fromFile",
 
 } // namespace
 
-bool canChangePipeline(App &app) { return app.run() && app.run()->trace().program.replayable; }
+bool canChangePipeline(App &app) {
+  return app.run() && app.run()->trace().program.has(Capability::Passes);
+}
 
 void drawPipelineMenu(App &app, Run &run, float maxWidth) {
   if (!dropDown("pipeline", pipelineNameOf(run), maxWidth))

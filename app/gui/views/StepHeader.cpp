@@ -29,7 +29,7 @@ std::string describeChild(const Child &child) {
 }
 
 std::string describeInput(const Trace &trace) {
-  if (!trace.program.replayable)
+  if (!trace.program.has(Capability::Rewrites))
     return "The IR before any pass. Down moves to the next step.";
   return trace.steps.size() > 1 ? "The IR before any pass. Down moves to the next step, Ctrl+Down "
                                   "to the next that changes it, and Right into a pass's rewrites."

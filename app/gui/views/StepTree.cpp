@@ -84,7 +84,8 @@ bool StepTree::canOpen(const Trace &trace, const Row &row) const {
   if (row.child)
     return hasChildren(row);
   const Step &step = trace.steps[row.step];
-  return !row.isNote && row.step > 0 && trace.program.replayable && (step.changed || step.broke());
+  return !row.isNote && row.step > 0 && trace.program.has(Capability::Rewrites) &&
+         (step.changed || step.broke());
 }
 
 void StepTree::setOpen(const StepRef &step, bool value) {

@@ -67,7 +67,7 @@ void paintFigures(RowPainter &row, const Trace &trace, uint32_t index, size_t ma
     if (index == 0 || trace.steps[index - 1].status != StepStatus::Pending)
       row.trailBadge("running", Tone::Accent);
   } else if (step.status == StepStatus::Skipped) {
-    row.trail(trace.program.replayable ? "skipped" : "no dump", theme().faint, 0);
+    row.trail(trace.program.has(Capability::Passes) ? "skipped" : "no dump", theme().faint, 0);
   } else if (step.failedAsExpected()) {
     row.trailBadge("expected error", Tone::Neutral);
   } else if (step.status != StepStatus::Ok) {

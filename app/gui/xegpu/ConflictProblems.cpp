@@ -18,7 +18,7 @@ struct CheckedSteps {
 ConflictsRequest requestFor(const Trace &trace) {
   auto mentions = [](llvm::StringRef text) { return text.contains("xegpu"); };
   ConflictsRequest request;
-  if (trace.program.replayable && !mentions(trace.program.source.bytes) &&
+  if (trace.program.has(Capability::Passes) && !mentions(trace.program.source.bytes) &&
       !mentions(pipelineText(trace.program.passes)))
     return request;
   for (auto [index, step] : llvm::enumerate(trace.steps))
@@ -54,15 +54,15 @@ const ConflictsAtStep *answerAt(App &app, Run &run, uint32_t index) {
 
 void applyRepair(App &app, uint32_t step, const ConflictRepair &repair) {
   const Trace &trace = app.run()->trace();
-  bool replayable = trace.program.replayable;
+  bool hasPasses = trace.program.has(Capability::Passes);
   // The steps of a log cannot be run again, so its repair starts from the step's text.
   OpenOptions options =
-      app.withPipeline(replayable ? repairedPipeline(trace.program.passes, step, repair)
-                                  : repairedPipeline({}, 0, repair));
-  if (!replayable)
+      app.withPipeline(hasPasses ? repairedPipeline(trace.program.passes, step, repair)
+                                 : repairedPipeline({}, 0, repair));
+  if (!hasPasses)
     options.text = trace.steps[step].ir->text().str();
   app.openBeside(std::move(options));
-  app.select({replayable ? step + 1 : 1}, 0);
+  app.select({hasPasses ? step + 1 : 1}, 0);
   app.notify("Opened a new run with the repair. Check (F7) says whether the numbers are right.");
 }
 

@@ -48,7 +48,7 @@ public:
 
   /// Finds the child of a wrong step after which the results are first wrong.
   void narrow(uint32_t step) {
-    if (!replay.program().replayable || verdicts[step - 1].kind != VerdictKind::Same)
+    if (!replay.program().has(Capability::Rewrites) || verdicts[step - 1].kind != VerdictKind::Same)
       return;
     std::optional<InsideRequest::Answer> inside =
         llvm::expectedToOptional(listChildren(replay, {step}));

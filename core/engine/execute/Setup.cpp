@@ -68,8 +68,8 @@ std::optional<int64_t> impliedLanes(Replay &replay, uint32_t from, uint32_t thro
 } // namespace
 
 llvm::Expected<uint32_t> firstLoadableStep(Replay &replay) {
-  for (uint32_t step = 0; !replay.program().replayable && step <= replay.program().passes.size();
-       ++step)
+  for (uint32_t step = 0;
+       !replay.program().has(Capability::Passes) && step <= replay.program().passes.size(); ++step)
     if (!llvm::errorToBool(replay.viewAt(step).takeError()))
       return step;
   if (llvm::Error error = replay.viewAt(0).takeError())

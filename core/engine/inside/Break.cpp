@@ -69,7 +69,7 @@ private:
     if (!turns && !byRecord)
       return std::nullopt;
     std::vector<Child> children;
-    if (replay.program().replayable || request.when == When::PatternFires) {
+    if (replay.program().has(Capability::Rewrites) || request.when == When::PatternFires) {
       llvm::Expected<InsideRequest::Answer> inside = listChildren(replay, {step});
       if (!inside)
         return inside.takeError();

@@ -80,7 +80,8 @@ public:
       return observe(inspector, [&] { return replay.runPass(request.step, module); });
     };
     std::optional<IsolatedResult> result = llvm::expectedToOptional(
-        isolateBefore(replay, request.step, run, 10 * request.patienceSeconds));
+        isolateBefore(replay, request.step, {Sight::Replacements, Sight::Verifier}, run,
+                      10 * request.patienceSeconds));
     if (!result || result->messages.empty())
       return {};
     Look look{decode<Turn>(result->messages.front())};

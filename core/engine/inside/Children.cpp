@@ -143,7 +143,7 @@ llvm::Expected<InsideRequest::Answer> listChildren(Replay &replay, const InsideR
         llvm::errorToBool(observe(lister, [&] { return replay.runPass(request.step, module); }));
     lister.finish(failed ? "then the pass failed" : "");
   };
-  llvm::Expected<IsolatedResult> result = isolateBefore(replay, request.step, list);
+  llvm::Expected<IsolatedResult> result = isolateBefore(replay, request.step, {}, list);
   if (!result)
     return result.takeError();
   if (result->messages.empty())

@@ -259,8 +259,8 @@ llvm::Expected<Symptom> investigate(Replay &replay, const FaultRequest &request)
     link.send(encode(symptom));
     link.finish();
   };
-  llvm::Expected<IsolatedResult> result =
-      isolateBefore(replay, request.step, run, request.patienceSeconds);
+  llvm::Expected<IsolatedResult> result = isolateBefore(
+      replay, request.step, {Sight::Replacements, Sight::Verifier}, run, request.patienceSeconds);
   if (!result)
     return result.takeError();
   if (!result->messages.empty())
@@ -287,17 +287,19 @@ std::string remedyFor(Replay &replay, uint32_t step, const OpMention &illegal) {
 } // namespace
 
 llvm::Expected<Answer> findFault(Replay &replay, const FaultRequest &request) {
+  if (llvm::Error error = checkCapability(replay, Capability::Reasons))
+    return error;
   llvm::Expected<Symptom> symptom = investigate(replay, request);
   if (!symptom)
     return symptom.takeError();
   Answer answer = symptom->answer;
   if (std::optional<Answer> cause =
           explainInvalidIr(replay, request, symptom->suspectTurn, symptom->errors)) {
+    std::string preface = answer.explanation.empty()
+                              ? "The IR was invalid before the error. "
+                              : answer.explanation + " But the IR was invalid before that. ";
     if (!symptom->rejected)
-      cause->explanation =
-          answer.explanation.empty()
-              ? "The IR was invalid before the error. " + cause->explanation
-              : answer.explanation + " But the IR was invalid before that. " + cause->explanation;
+      cause->explanation.insert(0, preface);
     answer = std::move(*cause);
   } else if (symptom->illegal) {
     answer.explanation += remedyFor(replay, request.step, answer.op);

@@ -224,8 +224,10 @@ struct KeptHistory {
   History history;
 };
 
-llvm::Expected<const History &> historyThrough(Replay &replay, uint32_t step) {
-  if (llvm::Error error = checkWatchable(replay))
+llvm::Expected<const History &> historyThrough(Replay &replay, uint32_t step, Capability wanted) {
+  if (llvm::Error error = checkCapability(replay, wanted))
+    return error;
+  if (llvm::Error error = checkHooks(replay, {Sight::Patterns, Sight::Folds, Sight::Erasures}))
     return error;
   const Program &program = replay.program();
   auto passes = llvm::ArrayRef(program.passes).take_front(step);

@@ -64,6 +64,7 @@ struct History {
 };
 
 /// Replays the pipeline up to `step`, or as far as it gets. The result is kept in `replay`.
-llvm::Expected<const History &> historyThrough(Replay &replay, uint32_t step);
+/// `wanted` is what the caller will take from it.
+llvm::Expected<const History &> historyThrough(Replay &replay, uint32_t step, Capability wanted);
 
 } // namespace tilescope

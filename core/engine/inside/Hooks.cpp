@@ -4,6 +4,8 @@
 //
 // The hooks are free functions under the mangled names of the members that they stand in for, with
 // `this` as the first parameter.
+#include "core/base/Registered.h"
+#include "core/engine/inside/HookProbe.h"
 #include "core/engine/inside/Observer.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -102,7 +104,8 @@ LogicalResult driveGreedily(const GreedyRewriteConfig &config, function_ref<Logi
 
 } // namespace
 
-#define TILESCOPE_HOOK(symbol, Result, name, ...)                                                  \
+/// For a function that only plugins and our passes call, so that no build of libMLIR can lose it.
+#define TILESCOPE_OUTER_HOOK(symbol, Result, name, ...)                                            \
   Result name(__VA_ARGS__) asm(symbol);                                                            \
   static auto *name##Real() {                                                                      \
     static auto *function = reinterpret_cast<decltype(&(name))>(dlsym(RTLD_NEXT, symbol));         \
@@ -110,11 +113,16 @@ LogicalResult driveGreedily(const GreedyRewriteConfig &config, function_ref<Logi
   }                                                                                                \
   Result name(__VA_ARGS__)
 
+#define TILESCOPE_HOOK(symbol, sight, Result, name, ...)                                           \
+  static Registered<Hook> name##Hook({symbol, Sight::sight});                                      \
+  TILESCOPE_OUTER_HOOK(symbol, Result, name, __VA_ARGS__)
+
 TILESCOPE_HOOK(
     "_ZN4mlir17PatternApplicator15matchAndRewriteEPNS_9OperationERNS_15PatternRewriterEN4"
     "llvm12function_refIFbRKNS_7PatternEEEENS6_IFvS9_EEENS6_IFNS5_13LogicalResultES9_EEE",
-    LogicalResult, applyPatterns, PatternApplicator *self, Operation *op, PatternRewriter &rewriter,
-    function_ref<bool(const Pattern &)> canApply, function_ref<void(const Pattern &)> onFailure,
+    Patterns, LogicalResult, applyPatterns, PatternApplicator *self, Operation *op,
+    PatternRewriter &rewriter, function_ref<bool(const Pattern &)> canApply,
+    function_ref<void(const Pattern &)> onFailure,
     function_ref<LogicalResult(const Pattern &)> onSuccess) {
   if (!current)
     return applyPatternsReal()(self, op, rewriter, canApply, onFailure, onSuccess);
@@ -146,7 +154,7 @@ TILESCOPE_HOOK(
 
 TILESCOPE_HOOK("_ZN4mlir21applyPatternsGreedilyERNS_6RegionERKNS_23FrozenRewritePatternSetENS_19"
                "GreedyRewriteConfigEPb",
-               LogicalResult, applyGreedily, Region &region,
+               Drivers, LogicalResult, applyGreedily, Region &region,
                const FrozenRewritePatternSet &patterns, GreedyRewriteConfig config, bool *changed) {
   return driveGreedily(config,
                        [&] { return applyGreedilyReal()(region, patterns, config, changed); });
@@ -154,33 +162,34 @@ TILESCOPE_HOOK("_ZN4mlir21applyPatternsGreedilyERNS_6RegionERKNS_23FrozenRewrite
 
 TILESCOPE_HOOK("_ZN4mlir23applyOpPatternsGreedilyEN4llvm8ArrayRefIPNS_9OperationEEERKNS_23"
                "FrozenRewritePatternSetENS_19GreedyRewriteConfigEPbS9_",
-               LogicalResult, applyToOps, ArrayRef<Operation *> ops,
+               Drivers, LogicalResult, applyToOps, ArrayRef<Operation *> ops,
                const FrozenRewritePatternSet &patterns, GreedyRewriteConfig config, bool *changed,
                bool *allErased) {
   return driveGreedily(config,
                        [&] { return applyToOpsReal()(ops, patterns, config, changed, allErased); });
 }
 
-#define TILESCOPE_CONVERSION_HOOK(start, name, Ops)                                                \
-  TILESCOPE_HOOK(start                                                                             \
-                 "RKNS_16ConversionTargetERKNS_23FrozenRewritePatternSetENS_16ConversionConfigE",  \
-                 LogicalResult, name, Ops ops, const ConversionTarget &target,                     \
-                 const FrozenRewritePatternSet &patterns, ConversionConfig config) {               \
+#define TILESCOPE_CONVERSION_HOOK(Kind, start, name, Ops, ...)                                     \
+  Kind(start "RKNS_16ConversionTargetERKNS_23FrozenRewritePatternSetENS_16ConversionConfigE",      \
+       __VA_OPT__(__VA_ARGS__, ) LogicalResult, name, Ops ops, const ConversionTarget &target,     \
+       const FrozenRewritePatternSet &patterns, ConversionConfig config) {                         \
     return drive(Driver::Conversion, [&] { return name##Real()(ops, target, patterns, config); }); \
   }
 
-TILESCOPE_CONVERSION_HOOK("_ZN4mlir22applyPartialConversionEPNS_9OperationE", convertPartly,
-                          Operation *)
-TILESCOPE_CONVERSION_HOOK("_ZN4mlir19applyFullConversionEPNS_9OperationE", convertFully,
-                          Operation *)
-TILESCOPE_CONVERSION_HOOK("_ZN4mlir22applyPartialConversionEN4llvm8ArrayRefIPNS_9OperationEEE",
+TILESCOPE_CONVERSION_HOOK(TILESCOPE_HOOK, "_ZN4mlir22applyPartialConversionEPNS_9OperationE",
+                          convertPartly, Operation *, Drivers)
+TILESCOPE_CONVERSION_HOOK(TILESCOPE_HOOK, "_ZN4mlir19applyFullConversionEPNS_9OperationE",
+                          convertFully, Operation *, Drivers)
+TILESCOPE_CONVERSION_HOOK(TILESCOPE_OUTER_HOOK,
+                          "_ZN4mlir22applyPartialConversionEN4llvm8ArrayRefIPNS_9OperationEEE",
                           convertEachPartly, ArrayRef<Operation *>)
-TILESCOPE_CONVERSION_HOOK("_ZN4mlir19applyFullConversionEN4llvm8ArrayRefIPNS_9OperationEEE",
+TILESCOPE_CONVERSION_HOOK(TILESCOPE_OUTER_HOOK,
+                          "_ZN4mlir19applyFullConversionEN4llvm8ArrayRefIPNS_9OperationEEE",
                           convertEachFully, ArrayRef<Operation *>)
 
 TILESCOPE_HOOK("_ZN4mlir20walkAndApplyPatternsEPNS_9OperationERKNS_23FrozenRewritePatternSetEPNS_12"
                "RewriterBase8ListenerE",
-               void, applyInWalk, Operation *op, const FrozenRewritePatternSet &patterns,
+               Drivers, void, applyInWalk, Operation *op, const FrozenRewritePatternSet &patterns,
                RewriterBase::Listener *listener) {
   std::ignore = drive(Driver::Walk, [&] {
     applyInWalkReal()(op, patterns, listener);
@@ -188,14 +197,14 @@ TILESCOPE_HOOK("_ZN4mlir20walkAndApplyPatternsEPNS_9OperationERKNS_23FrozenRewri
   });
 }
 
-TILESCOPE_HOOK("_ZN4mlir15OperationFolder9tryToFoldEPNS_9OperationEPbi", LogicalResult,
-               foldAndReplace, OperationFolder *self, Operation *op, bool *inPlace,
-               int maxIterations) {
+TILESCOPE_OUTER_HOOK("_ZN4mlir15OperationFolder9tryToFoldEPNS_9OperationEPbi", LogicalResult,
+                     foldAndReplace, OperationFolder *self, Operation *op, bool *inPlace,
+                     int maxIterations) {
   return drive(Driver::Folder,
                [&] { return foldAndReplaceReal()(self, op, inPlace, maxIterations); });
 }
 
-TILESCOPE_HOOK("_ZN4mlir6verifyEPNS_9OperationEb", LogicalResult, verifyOp, Operation *op,
+TILESCOPE_HOOK("_ZN4mlir6verifyEPNS_9OperationEb", Verifier, LogicalResult, verifyOp, Operation *op,
                bool recursively) {
   if (!current)
     return verifyOpReal()(op, recursively);
@@ -205,7 +214,7 @@ TILESCOPE_HOOK("_ZN4mlir6verifyEPNS_9OperationEb", LogicalResult, verifyOp, Oper
   return result;
 }
 
-TILESCOPE_HOOK("_ZN4mlir9Operation4foldERN4llvm15SmallVectorImplINS_12OpFoldResultEEE",
+TILESCOPE_HOOK("_ZN4mlir9Operation4foldERN4llvm15SmallVectorImplINS_12OpFoldResultEEE", Folds,
                LogicalResult, foldOp, Operation *op, SmallVectorImpl<OpFoldResult> &results) {
   // Folding a constant only reads its value.
   if (!current || op->hasTrait<OpTrait::ConstantLike>())
@@ -220,23 +229,23 @@ TILESCOPE_HOOK("_ZN4mlir9Operation4foldERN4llvm15SmallVectorImplINS_12OpFoldResu
 // Conversion folds this way, and then replaces the op by a call that no hook sees.
 TILESCOPE_HOOK(
     "_ZN4mlir9OpBuilder7tryFoldEPNS_9OperationERN4llvm15SmallVectorImplINS_5ValueEEEPNS4_IS2_EE",
-    LogicalResult, foldToValues, OpBuilder *self, Operation *op, SmallVectorImpl<Value> &values,
-    SmallVectorImpl<Operation *> *constants) {
+    Replacements, LogicalResult, foldToValues, OpBuilder *self, Operation *op,
+    SmallVectorImpl<Value> &values, SmallVectorImpl<Operation *> *constants) {
   LogicalResult result = foldToValuesReal()(self, op, values, constants);
   if (current && succeeded(result) && !values.empty())
     current->replacementDeferred(op, values);
   return result;
 }
 
-TILESCOPE_HOOK("_ZN4mlir9OperationD1Ev", void, destroyOp, Operation *op) {
+TILESCOPE_HOOK("_ZN4mlir9OperationD1Ev", Erasures, void, destroyOp, Operation *op) {
   if (current)
     current->opDestroyed(op);
   destroyOpReal()(op);
 }
 
 TILESCOPE_HOOK("_ZN4mlir9transform14TransformState14applyTransformENS0_20TransformOpInterfaceE",
-               DiagnosedSilenceableFailure, applyTransform, transform::TransformState *state,
-               transform::TransformOpInterface op) {
+               Transforms, DiagnosedSilenceableFailure, applyTransform,
+               transform::TransformState *state, transform::TransformOpInterface op) {
   // A script's entry point stands for the whole pass.
   if (!current || op->getName().getStringRef() == "transform.named_sequence")
     return applyTransformReal()(state, op);
@@ -247,15 +256,15 @@ TILESCOPE_HOOK("_ZN4mlir9transform14TransformState14applyTransformENS0_20Transfo
 }
 
 TILESCOPE_HOOK("_ZN4mlir25ConversionPatternRewriter9replaceOpEPNS_9OperationENS_10ValueRangeE",
-               void, replaceByValues, ConversionPatternRewriter *self, Operation *op,
+               Replacements, void, replaceByValues, ConversionPatternRewriter *self, Operation *op,
                ValueRange values) {
   if (current)
     current->replacementDeferred(op, llvm::to_vector(values));
   replaceByValuesReal()(self, op, values);
 }
 
-TILESCOPE_HOOK("_ZN4mlir25ConversionPatternRewriter9replaceOpEPNS_9OperationES2_", void,
-               replaceByOp, ConversionPatternRewriter *self, Operation *op,
+TILESCOPE_HOOK("_ZN4mlir25ConversionPatternRewriter9replaceOpEPNS_9OperationES2_", Replacements,
+               void, replaceByOp, ConversionPatternRewriter *self, Operation *op,
                Operation *replacement) {
   if (current)
     current->replacementDeferred(op, llvm::to_vector_of<Value>(replacement->getResults()));
@@ -264,7 +273,7 @@ TILESCOPE_HOOK("_ZN4mlir25ConversionPatternRewriter9replaceOpEPNS_9OperationES2_
 
 TILESCOPE_HOOK("_ZN4mlir25ConversionPatternRewriter21replaceOpWithMultipleEPNS_9OperationEON4llvm11"
                "SmallVectorINS4_INS_5ValueELj6EEELj1EEE",
-               void, replaceByGroups, ConversionPatternRewriter *self, Operation *op,
+               Replacements, void, replaceByGroups, ConversionPatternRewriter *self, Operation *op,
                SmallVector<SmallVector<Value>> &&groups) {
   if (current)
     current->replacementDeferred(op, llvm::map_to_vector(groups, [](ArrayRef<Value> group) {
@@ -273,8 +282,8 @@ TILESCOPE_HOOK("_ZN4mlir25ConversionPatternRewriter21replaceOpWithMultipleEPNS_9
   replaceByGroupsReal()(self, op, std::move(groups));
 }
 
-TILESCOPE_HOOK("_ZN4mlir25ConversionPatternRewriter7eraseOpEPNS_9OperationE", void, eraseConverted,
-               ConversionPatternRewriter *self, Operation *op) {
+TILESCOPE_HOOK("_ZN4mlir25ConversionPatternRewriter7eraseOpEPNS_9OperationE", Replacements, void,
+               eraseConverted, ConversionPatternRewriter *self, Operation *op) {
   if (current)
     current->replacementDeferred(op, {});
   eraseConvertedReal()(self, op);

@@ -95,7 +95,8 @@ private:
 };
 
 llvm::Expected<const History &> historyOf(Replay &replay, uint32_t step, uint32_t through) {
-  llvm::Expected<const History &> history = historyThrough(replay, std::max(step, through));
+  llvm::Expected<const History &> history =
+      historyThrough(replay, std::max(step, through), Capability::Lineage);
   if (history && step > history->lastValidStep())
     return makeFinding("step {0} has no valid IR to follow ops in", step);
   return history;

@@ -1,13 +1,13 @@
 #include "core/engine/inside/Lowerings.h"
 
 #include "core/base/Wire.h"
-#include "core/engine/Isolated.h"
 #include "core/engine/PassGuard.h"
 #include "core/engine/Pipelines.h"
 #include "core/engine/PrintedModule.h"
 #include "core/engine/inside/ChildCounter.h"
 #include "core/engine/inside/Inside.h"
 #include "core/engine/inside/OriginTags.h"
+#include "core/engine/inside/Watching.h"
 #include "core/engine/trace/Catalog.h"
 #include "core/text/SideEffects.h"
 
@@ -211,6 +211,9 @@ std::optional<Lowering> tryPass(Client &client, mlir::ModuleOp module, mlir::Ope
 
 llvm::Error findLowerings(Replay &replay, const LoweringsRequest &request,
                           Progress<LoweringsRequest> progress) {
+  if (llvm::Error error =
+          checkHooks(replay, {Sight::Patterns, Sight::Drivers, Sight::Folds, Sight::Erasures}))
+    return error;
   llvm::Expected<mlir::ModuleOp> module = replay.viewAt(request.step);
   if (!module)
     return module.takeError();

@@ -55,7 +55,8 @@ llvm::Expected<std::string> replayUntil(Replay &replay, const StepRef &moment, u
     return makeError("there is no step {0}: {1} has no such child",
                      StepRef{moment.index, moment.children}.text(), replay.stepTitle(moment.index));
   };
-  llvm::Expected<IsolatedResult> result = isolateBefore(replay, moment.index, run);
+  llvm::Expected<IsolatedResult> result =
+      isolateBefore(replay, moment.index, Sight::Replacements, run);
   if (!result)
     return result.takeError();
   if (llvm::Error error = toError(result->outcome, "the replay to step " + moment.text()))

@@ -4,7 +4,6 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
-#include "mlir/IR/BuiltinOps.h"
 
 namespace tilescope {
 
@@ -54,22 +53,6 @@ const std::string &readableName(const mlir::Pattern &pattern) {
   if (!name)
     name = std::make_unique<std::string>(spellOut(pattern));
   return *name;
-}
-
-llvm::Error checkObservable(mlir::MLIRContext &context) {
-  struct Probe : Observer {
-    void opDestroyed(mlir::Operation *) override { seen = true; }
-    bool seen = false;
-  } probe;
-  llvm::cantFail(observe(probe, [&] {
-    mlir::ModuleOp::create(mlir::UnknownLoc::get(&context))->erase();
-    return llvm::Error::success();
-  }));
-  if (probe.seen)
-    return llvm::Error::success();
-  return makeError(
-      "this build of libMLIR binds its functions internally (-Bsymbolic), so the inside "
-      "of its passes cannot be watched");
 }
 
 } // namespace tilescope

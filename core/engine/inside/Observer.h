@@ -79,9 +79,6 @@ public:
 /// Runs `action` with `observer` watching. The context must be on one thread.
 llvm::Error observe(Observer &observer, llvm::function_ref<llvm::Error()> action);
 
-/// An error where this build of MLIR cannot be watched.
-llvm::Error checkObservable(mlir::MLIRContext &context);
-
 /// `ContractionToAMX`, without namespaces.
 const std::string &readableName(const mlir::Pattern &pattern);
 

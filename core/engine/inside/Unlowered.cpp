@@ -38,7 +38,7 @@ llvm::Expected<UnloweredRequest::Answer> findUnlowered(Replay &replay,
       if (printed.lineOf(op) != printed.lineOf(op->getParentOp()))
         answer.push_back({mentionOf(op), printed.lineOf(op)});
   }
-  if (!answer.empty() && replay.program().replayable) {
+  if (!answer.empty() && replay.program().has(Capability::Lineage)) {
     llvm::Expected<std::vector<OpOrigin>> origins = traceOrigins(replay, {request.step});
     if (!origins)
       return origins.takeError();

@@ -97,7 +97,7 @@ llvm::Error addChecklists(Replay &replay, uint32_t step, WhyRequest::Answer &ops
 
 llvm::Expected<WhyRequest::Answer> explainWhy(Replay &replay, const WhyRequest &request) {
   llvm::Expected<const History &> found =
-      historyThrough(replay, std::max(request.step, request.through));
+      historyThrough(replay, std::max(request.step, request.through), Capability::Reasons);
   if (!found)
     return found.takeError();
   const History &history = *found;

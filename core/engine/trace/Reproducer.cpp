@@ -28,7 +28,7 @@ llvm::Expected<ReproducerRequest::Answer> makeReproducer(Engine &engine,
   mlir::OpPrintingFlags flags;
   flags.enableDebugInfo();
   ReproducerRequest::Answer answer{printIr(*before, flags), request.step};
-  if (engine.program.replayable && !parsesBack(engine, answer.text, flags))
+  if (engine.program.has(Capability::Passes) && !parsesBack(engine, answer.text, flags))
     answer = {printIr(llvm::cantFail(replay->viewAt(0)), flags), 1};
 
   // A file has one metadata block, which may already hold the IR's large constants.

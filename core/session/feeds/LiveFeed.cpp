@@ -15,8 +15,8 @@ namespace {
 
 /// The steps of `earlier` that a run of `program` could take over.
 std::vector<Step> reusableSteps(const Trace *earlier, const Program &program) {
-  if (!earlier || !earlier->program.replayable || earlier->program.source != program.source ||
-      earlier->program.dialects != program.dialects)
+  if (!earlier || !earlier->program.has(Capability::Passes) ||
+      earlier->program.source != program.source || earlier->program.dialects != program.dialects)
     return {};
   // MLIR names the strings that a program prints by a counter that lasts as long as its process.
   if (llvm::StringRef(program.source.bytes).contains("print str"))

@@ -25,7 +25,7 @@ public:
     if (live)
       return updateLive(trace);
     if (trace.steps.empty())
-      trace = {{{options.path}, {}, {}, {}, false}, {}, {{"input"}}};
+      trace = {{.source = {options.path}, .capabilities = {}}, {}, {{"input"}}};
     std::unique_lock lock(mutex);
     News taken = std::exchange(news, {});
     lock.unlock();

@@ -33,11 +33,11 @@ using Facts = Report::StepFacts;
 void ReportGatherer::queueReasons(uint32_t step) {
   const Trace &trace = run.trace();
   const Step &traced = trace.steps[step];
-  bool replayable = step > 0 && trace.program.replayable;
-  if (traced.broke() && replayable)
+  bool hasReasons = step > 0 && trace.program.has(Capability::Reasons);
+  if (traced.broke() && hasReasons)
     queue(step, "explanation", FaultRequest::about(trace, step),
           [](const FaultRequest::Answer &fault, Facts &facts) { facts.fault = fault.explanation; });
-  if (replayable && (traced.status == StepStatus::Ok || traced.status == StepStatus::Failed))
+  if (hasReasons && (traced.status == StepStatus::Ok || traced.status == StepStatus::Failed))
     queue(step, "reasons", WhyRequest{step}, [step](WhyRequest::Answer ops, Facts &facts) {
       for (TriedOp &op : ops)
         llvm::erase_if(op.attempts, [&](const Attempt &attempt) {
@@ -134,7 +134,7 @@ bool ReportGatherer::advance() {
 }
 
 bool mayReachOutside(const Trace &trace) {
-  if (!trace.program.replayable || trace.steps.empty() || !trace.steps.front().ir)
+  if (!trace.program.has(Capability::Passes) || trace.steps.empty() || !trace.steps.front().ir)
     return true;
   const Snapshot &input = *trace.steps.front().ir;
   llvm::Regex printer(

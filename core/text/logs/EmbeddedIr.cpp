@@ -115,7 +115,7 @@ Trace importCrashOutput(const CrashOutput &output, llvm::StringRef name) {
   llvm::StringRef quoted = resources.split("pipeline:").second.split('\n').first;
   Trace trace;
   trace.program.source.name = name;
-  trace.program.replayable = false;
+  trace.program.capabilities.clear();
   trace.choice.text = quoted.split('"').second.rsplit('"').first;
   trace.choice.reason = "from the file's reproducer";
   // The block may also hold the data of constants.

@@ -249,7 +249,7 @@ llvm::Expected<Trace> importLog(const std::shared_ptr<const DumpLog> &log, llvm:
   llvm::Expected<Trace> trace = Importer(log, complete).run();
   if (trace) {
     trace->program.source.name = name;
-    trace->program.replayable = false;
+    trace->program.capabilities.clear();
     trace->choice.reason = "from the log";
   }
   return trace;

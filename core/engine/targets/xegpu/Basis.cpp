@@ -22,7 +22,7 @@ Basis::Basis(mlir::ModuleOp shown, const StepRef &step, Replay &replay) : module
   if (last.name != "xegpu-propagate-layout" && last.name != "tile-xegpu-propagate")
     return;
   pass = &last;
-  if (!replay.program().replayable)
+  if (!replay.program().has(Capability::Passes))
     return;
   llvm::consumeError(replay.copyAt(step.index - 1).moveInto(before));
   if (!before || !llvm::equal(opsOf(*before), opsOf(shown), alike))

@@ -1,0 +1,17 @@
+#include "core/model/Capability.h"
+
+#include "core/base/Error.h"
+
+#include <array>
+
+namespace tilescope {
+
+std::string explainLackOf(Capability capability) {
+  constexpr std::array names{"Other results", "Rewrites", "Reasons", "The origins of ops"};
+  return formatText("{0} come from running a pass again. The passes of a log cannot be replayed, "
+                    "nor those of a trace that needs another build, a plugin or a script. Open the "
+                    ".mlir file itself, with --load-pass-plugin for your own passes.",
+                    names.at(static_cast<size_t>(capability)));
+}
+
+} // namespace tilescope
