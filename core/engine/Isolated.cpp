@@ -6,14 +6,10 @@
 
 #include "llvm/Support/Errno.h"
 
-#include <array>
 #include <csignal>
 #include <cstdio>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/time.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 namespace tilescope {
 
@@ -53,37 +49,24 @@ IsolatedProcess::IsolatedProcess(mlir::MLIRContext &context,
                                  llvm::function_ref<llvm::Error(const IsolatedLink &)> work,
                                  double timeoutSeconds)
     : timeoutSeconds(timeoutSeconds) {
-  std::array<int, 2> sockets{-1, -1};
-  bool linked = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0;
-  pid = linked ? forkWithOneThread(context) : -1;
+  Ends ends = openSockets();
+  pid_t pid = ends.ours >= 0 ? forkWithOneThread(context) : -1;
   if (pid == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     startTimer(timeoutSeconds);
-    IsolatedLink link(sockets[1]);
+    IsolatedLink link(ends.theirs);
     link.finish(work(link));
   }
   if (pid < 0)
     result.outcome = Failed{"cannot start a process: " + llvm::sys::StrError()};
-  close(sockets[1]);
-  socket = sockets[0];
-}
-
-IsolatedProcess::~IsolatedProcess() {
-  stop(Cancelled{});
-  close(socket);
-}
-
-int IsolatedProcess::reap() {
-  int status = 0;
-  llvm::sys::RetryAfterSignal(-1, waitpid, std::exchange(pid, 0), &status, 0);
-  return status;
+  copy = Process(pid);
+  socket = std::move(ends.ours);
 }
 
 void IsolatedProcess::stop(Outcome outcome) {
   if (ended())
     return;
-  kill(pid, SIGKILL);
-  reap();
+  copy.stop();
   result.outcome = std::move(outcome);
 }
 
@@ -93,13 +76,11 @@ void IsolatedProcess::receive() {
     return result.messages.push_back(std::move(packet->bytes));
   if (packet) {
     // The kernel takes milliseconds to dismantle the copy, which nobody need wait for.
-    static std::vector<pid_t> ending;
-    std::erase_if(ending, [](pid_t each) { return waitpid(each, nullptr, WNOHANG) != 0; });
-    ending.push_back(std::exchange(pid, 0));
+    copy.abandon();
     result.outcome = decode<Outcome>(packet->bytes);
     return;
   }
-  Crashed ending = howProcessEnded(reap());
+  Crashed ending = howProcessEnded(copy.wait());
   if (ending.signal == SIGALRM && timeoutSeconds > 0)
     result.outcome = TimedOut{timeoutSeconds};
   else

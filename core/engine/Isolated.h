@@ -1,11 +1,11 @@
 #pragma once
 
+#include "core/base/Process.h"
 #include "core/model/Outcome.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "mlir/IR/MLIRContext.h"
 
-#include <sys/types.h>
 #include <vector>
 
 namespace tilescope {
@@ -39,10 +39,8 @@ public:
   IsolatedProcess(mlir::MLIRContext &context,
                   llvm::function_ref<llvm::Error(const IsolatedLink &)> work,
                   double timeoutSeconds = 0);
-  IsolatedProcess(const IsolatedProcess &) = delete;
-  ~IsolatedProcess();
 
-  bool ended() const { return pid <= 0; }
+  bool ended() const { return copy.id() <= 0; }
   /// Readable when `receive` would not wait long.
   int descriptor() const { return socket; }
   /// Waits for the next message or for the end.
@@ -54,10 +52,8 @@ public:
   IsolatedResult result;
 
 private:
-  int reap();
-
-  pid_t pid = 0;
-  int socket = -1;
+  Descriptor socket;
+  Process copy;
   double timeoutSeconds;
 };
 

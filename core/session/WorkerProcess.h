@@ -1,12 +1,12 @@
 #pragma once
 
+#include "core/base/Process.h"
 #include "core/model/Outcome.h"
 #include "core/protocol/Channel.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <memory>
-#include <sys/types.h>
 
 namespace tilescope {
 
@@ -14,7 +14,6 @@ namespace tilescope {
 class WorkerProcess {
 public:
   static llvm::Expected<std::unique_ptr<WorkerProcess>> spawn();
-  ~WorkerProcess();
 
   struct Listener {
     /// Gets every packet but `Done`.
@@ -28,20 +27,18 @@ public:
   /// `timeoutSeconds` (0 is no limit), or `cancel` becomes readable.
   Outcome listen(const Listener &listener, double timeoutSeconds, int cancel);
 
-  bool alive() const { return pid != 0; }
+  bool alive() const { return process.id() != 0; }
 
   /// Counts up with each pipeline traced. The worker with the highest has the most IR at hand.
   uint64_t lastTrace = 0;
 
 private:
   WorkerProcess() = default;
-  /// Kills the process group and says how the worker ended.
-  Crashed reap();
   /// Passes on what has been printed so far, and returns its size.
   size_t drainOutput(const Listener &listener);
 
-  pid_t pid = 0;
-  int channel = -1, output = -1, errors = -1;
+  Descriptor channel, output, errors;
+  Process process;
 };
 
 } // namespace tilescope

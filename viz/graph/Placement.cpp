@@ -1,23 +1,15 @@
 #include "viz/graph/Placement.h"
 
 #include "core/base/Error.h"
+#include "core/base/Process.h"
 #include "viz/graph/GraphPicture.h"
 
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Errno.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Program.h"
 
 #include <chrono>
 #include <cmath>
-#include <csignal>
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 namespace tilescope::viz {
 namespace {
@@ -91,43 +83,15 @@ std::string dotToPlace(const Graph &graph, bool hasty) {
 /// What `program` prints for `input`.
 llvm::Expected<std::string> runDot(const std::string &program, llvm::StringRef input,
                                    double seconds, const std::atomic<bool> *cancelled) {
-  int in = memfd_create("graph", MFD_CLOEXEC), out[2] = {-1, -1};
-  llvm::scope_exit closeOwnEnds([&] {
-    close(in);
-    close(out[0]);
-  });
-  bool ready = in >= 0 && pwrite(in, input.data(), input.size(), 0) == ssize_t(input.size()) &&
-               pipe2(out, O_CLOEXEC) == 0;
-  pid_t child = ready ? fork() : -1;
-  if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    dup2(in, STDIN_FILENO);
-    dup2(out[1], STDOUT_FILENO);
-    dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-    execl(program.c_str(), "dot", "-Tjson0", "-y", nullptr);
-    _exit(1);
-  }
-  std::string failure = llvm::sys::StrError();
-  close(out[1]);
-  if (child < 0)
-    return makeError("cannot start {0}: {1}", program, failure);
-  llvm::scope_exit reap([&] {
-    kill(child, SIGKILL);
-    llvm::sys::RetryAfterSignal(-1, waitpid, child, nullptr, 0);
-  });
-
   auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
-  std::string output;
-  while (std::chrono::steady_clock::now() < deadline && !(cancelled && *cancelled)) {
-    pollfd watched{out[0], POLLIN};
-    if (poll(&watched, 1, /*timeout=*/10) <= 0)
-      continue;
-    char buffer[1 << 16];
-    ssize_t count = read(out[0], buffer, sizeof buffer);
-    if (count == 0)
-      return output;
-    output.append(buffer, std::max<ssize_t>(count, 0));
-  }
+  auto givesUp = [&] {
+    return std::chrono::steady_clock::now() >= deadline || (cancelled && *cancelled);
+  };
+  std::optional<std::string> output;
+  if (llvm::Error error = outputOf({program, "-Tjson0", "-y"}, input, givesUp).moveInto(output))
+    return error;
+  if (output)
+    return std::move(*output);
   return makeError("Graphviz did not place the graph within {0:F1} s; ask for fewer nodes",
                    seconds);
 }

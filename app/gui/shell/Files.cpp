@@ -154,9 +154,9 @@ std::string pipelineNameOf(const Run &run) {
     text = *run.options().pipeline;
   if (text.consume_front("builtin.module("))
     text.consume_back(")");
-  return !text.empty()                                 ? text.str()
-         : run.trace().program.has(Capability::Passes) ? "none"
-                                                       : "recorded";
+  if (!text.empty())
+    return text.str();
+  return run.trace().program.has(Capability::Passes) ? "none" : "recorded";
 }
 
 } // namespace tilescope::gui

@@ -1,7 +1,7 @@
 #include "core/engine/trace/PipelineChoice.h"
 
 #include "core/base/Error.h"
-#include "core/engine/CapturedOutput.h"
+#include "core/base/Process.h"
 #include "core/engine/Pipelines.h"
 #include "core/text/OptCommand.h"
 #include "core/text/PipelineMarks.h"
@@ -11,8 +11,6 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/Program.h"
 #include "mlir/Pass/PassRegistry.h"
-
-#include <unistd.h>
 
 namespace tilescope {
 
@@ -66,9 +64,9 @@ static std::optional<std::string> toolThatRuns(llvm::StringRef pipeline) {
     llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(name);
     if (!path)
       continue;
-    const ToolCatalog catalog(captureOutput(STDOUT_FILENO, [&] {
-      llvm::sys::ExecuteAndWait(*path, {name, "--help"}, std::nullopt, {{""}, std::nullopt, {""}});
-    }));
+    std::optional<std::string> help;
+    llvm::consumeError(outputOf({*path, "--help"}).moveInto(help));
+    const ToolCatalog catalog(help.value_or(""));
     if (llvm::all_of(*passes, [&](const PassSpec &pass) { return catalog.lists(pass.name); }))
       return name;
   }

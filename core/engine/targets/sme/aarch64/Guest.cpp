@@ -13,13 +13,9 @@
 #include "llvm/Support/Errno.h"
 
 #include <chrono>
-#include <csignal>
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 namespace tilescope::aarch64 {
@@ -141,9 +137,8 @@ llvm::Expected<std::unique_ptr<Guest>> Guest::start(llvm::ArrayRef<std::string> 
 
 Guest::~Guest() {
   // The guest ends when its socket closes.
-  close(socket);
-  if (process > 0)
-    waitpid(process, nullptr, 0);
+  socket = Descriptor();
+  process.wait();
   if (mailbox)
     munmap(mailbox, size);
   close(memory);
@@ -250,32 +245,20 @@ llvm::Error Guest::launch(const Options &options) {
   uint64_t boot = functions["tilescope_boot"];
   std::string program =
       executableOf({reinterpret_cast<const char *>(boot), functions["tilescope_boot_end"] - boot});
-  int file = memfd_create("guest-program", 0);
-  std::array<int, 2> ends{};
-  if (write(file, program.data(), program.size()) != ssize_t(program.size()) ||
-      socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    return makeError("cannot start an AArch64 process: {0}", strerror(errno));
   // Linux does not run a file that is open for writing.
-  int readOnly = open(formatText("/proc/self/fd/{0}", file).c_str(), O_RDONLY);
-  close(file);
-  std::vector<std::string> command = options.launcher;
-  command.push_back(formatText("/proc/self/fd/{0}", readOnly));
-  auto arguments = llvm::map_to_vector(command, [](std::string &word) { return word.data(); });
-  arguments.push_back(nullptr);
+  Descriptor readOnly(open(formatText("/proc/self/fd/{0}", int(openMemoryFile(program))).c_str(),
+                           O_RDONLY | O_CLOEXEC));
+  constexpr int programDescriptor = socketDescriptor + 1;
+  Ends ends = openSockets();
+  Launch launch{
+      options.launcher,
+      {{memoryDescriptor, memory}, {socketDescriptor, ends.theirs}, {programDescriptor, readOnly}}};
+  launch.command.push_back(formatText("/proc/self/fd/{0}", programDescriptor));
   mailbox->function = functions["tilescope_serve"];
-  socket = ends[0];
-  process = fork();
-  if (process == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    rlimit noCoreFile{};
-    setrlimit(RLIMIT_CORE, &noCoreFile);
-    dup2(memory, memoryDescriptor);
-    dup2(ends[1], socketDescriptor);
-    execv(arguments[0], arguments.data());
-    _exit(127);
-  }
-  close(ends[1]);
-  close(readOnly);
+  if (llvm::Error error = Process::start(launch).moveInto(process))
+    return error;
+  socket = std::move(ends.ours);
+  ends.theirs = Descriptor();
   return serve();
 }
 
@@ -298,7 +281,7 @@ void Guest::callImport(const Import &import) {
 }
 
 llvm::Error Guest::serve() {
-  for (char byte = 0; llvm::sys::RetryAfterSignal(-1, read, socket, &byte, 1) == 1;) {
+  for (char byte = 0; llvm::sys::RetryAfterSignal(-1, read, int(socket), &byte, 1) == 1;) {
     if (!mailbox->import)
       return llvm::Error::success();
     uint64_t index = (mailbox->import - functions["tilescope_imports"]) / importBytes;
@@ -310,9 +293,7 @@ llvm::Error Guest::serve() {
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     send(socket, &byte, 1, MSG_NOSIGNAL);
   }
-  int status = 0;
-  waitpid(std::exchange(process, 0), &status, 0);
-  return makeError("{0}", describe(howProcessEnded(status), "it"));
+  return makeError("{0}", describe(howProcessEnded(process.wait()), "it"));
 }
 
 llvm::Expected<uint64_t> Guest::call(llvm::StringRef function, uint64_t argument) {

@@ -6,6 +6,7 @@
 // arguments and pointers.
 #pragma once
 
+#include "core/base/Process.h"
 #include "core/engine/execute/Machine.h"
 #include "passes/emulate/Emulator.h"
 
@@ -69,7 +70,9 @@ private:
   llvm::Error serve();
   void callImport(const Import &import);
 
-  int memory = -1, socket = -1, process = 0;
+  int memory = -1;
+  Descriptor socket;
+  Process process;
   Mailbox *mailbox = nullptr;
   uint64_t size = 0, used = 0;
   llvm::StringMap<uint64_t> functions;
