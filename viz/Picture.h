@@ -109,7 +109,7 @@ llvm::Expected<std::unique_ptr<Picture>> makePicture(const Figure &figure);
 
 /// A starting point in the playground. Register it beside the picture that it leads to:
 ///
-///     static Registered<PlaygroundExample> example({"SME: an f32 tile", "vector<[4]x[4]xf32>"});
+///     static Registered<PlaygroundExample> example({"An f32 tile", "vector<[4]x[4]xf32>"});
 struct PlaygroundExample {
   std::string title;
   /// As `--attr` and `--shape` take them.

@@ -1,6 +1,7 @@
 #include "app/cli/ExecutionFlags.h"
 
 #include "app/cli/Terminal.h"
+#include "core/model/TargetDescriptor.h"
 #include "core/numerics/CheckReport.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -17,7 +18,7 @@ void ExecutionFlags::declare(Flags &flags) {
       "A shape gives dynamic sizes: 37x23, 37x23:iota, 64:random");
   flags.option("--shared-libs", settings.sharedLibraries,
                "Libraries with functions that the program calls, separated by commas");
-  flags.option("--backend", backend, "How to run: auto, native, emulated, qemu, ...");
+  flags.option("--backend", backend, "How to run: " + backendChoices());
   flags.option("--grid", settings.grid, "A bare kernel's workgroups, as X,Y,Z");
   flags.option("--block", settings.block, "A bare kernel's threads in each workgroup, as X,Y,Z");
   flags.option("--memory-limit", settings.memoryLimitMiB,

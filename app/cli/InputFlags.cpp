@@ -2,6 +2,7 @@
 
 #include "app/cli/OptSpellings.h"
 #include "app/cli/Terminal.h"
+#include "core/model/TargetDescriptor.h"
 #include "core/protocol/requests/CatalogRequest.h"
 #include "core/session/WithoutInput.h"
 #include "core/text/PipelineText.h"
@@ -16,8 +17,9 @@ void InputFlags::declare(Flags &flags, bool inputRequired) {
                "A .mlir file, bytecode, a saved trace, a dump log or folder, or - for stdin",
                inputRequired);
   flags.option("-p,--pipeline,--pass-pipeline", options.pipeline,
-               "A preset (host, pack, vnni, amx, sme, xegpu), none, or passes. As in mlir-opt, "
-               "passes can also be flags: --cse --canonicalize=max-iterations=1");
+               "A preset (" + llvm::join(presetNames(), ", ") +
+                   "), none, or passes. As in mlir-opt, "
+                   "passes can also be flags: --cse --canonicalize=max-iterations=1");
   flags.hidden(passFlagOption, passFlags);
   flags.option("-e,--entry", options.entry, "The function or kernel to call");
   flags.flag("--json", json, "Print the result as JSON");

@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Installation.h"
+#include "core/model/TargetDescriptor.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -9,7 +10,7 @@
 
 namespace tilescope {
 
-constexpr const char *presets = "host pack vnni amx sme xegpu none";
+static std::string pipelineWords() { return llvm::join(presetNames(), " ") + " none"; }
 
 static std::vector<const CLI::App *> commandsOf(const CLI::App &app) {
   return app.get_subcommands({});
@@ -110,14 +111,15 @@ std::string bashCompletion(const CLI::App &app) {
 }
 complete -o default -F _tilescope tilescope
 )",
-                    cases, flagWords(app), presets, names);
+                    cases, flagWords(app), pipelineWords(), names);
 }
 
 std::string fishCompletion(const CLI::App &app) {
   auto quoted = [](llvm::StringRef text) {
     return "'" + llvm::join(llvm::split(text, '\''), "\\'") + "'";
   };
-  std::string script = formatText("complete -c tilescope -s p -l pipeline -x -a '{0}'\n", presets);
+  std::string script =
+      formatText("complete -c tilescope -s p -l pipeline -x -a '{0}'\n", pipelineWords());
   auto addFlags = [&](const CLI::App &command, const std::string &condition) {
     for (const CLI::Option *flag : flagsOf(command))
       for (const std::string &name : flag->get_lnames())

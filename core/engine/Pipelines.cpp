@@ -2,8 +2,8 @@
 
 #include "core/base/Error.h"
 #include "core/engine/CapturedOutput.h"
+#include "core/model/TargetDescriptor.h"
 #include "core/text/PipelineText.h"
-#include "passes/common/Preset.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -115,7 +115,7 @@ static llvm::Expected<std::vector<PassSpec>> expand(PassSpec pass, const Target 
   bool isPipeline = mlir::PassPipelineInfo::lookup(pass.name);
   if (!isPipeline && !mlir::PassInfo::lookup(pass.name))
     return makeError("there is no pass or preset called '{0}'", pass.name);
-  if (llvm::is_contained(presetNames(), pass.name))
+  if (findPreset(pass.name))
     addTargetOptions(pass, target);
   if (!isPipeline)
     return withNesting(pass);

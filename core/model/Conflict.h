@@ -29,11 +29,27 @@ struct ConflictRepair {
   TILESCOPE_FIELDS(title, cost, bytes, NO_JSON(converts, pass))
 };
 
-/// A place where XeGPU layouts disagree, or cannot be lowered as they are.
+enum class ConflictCause : uint8_t {
+  Use,            ///< A value has one layout, and a use wants another.
+  Descriptor,     ///< The same of a descriptor.
+  Hardware,       ///< An anchor claims lanes or tiles that its instruction does not have.
+  SplitK,         ///< A multiply claims an A or B that lacks part of K.
+  Reshape,        ///< A `shape_cast` would change owners.
+  Orders,         ///< A transpose that is sound lacks its orders.
+  Misfit,         ///< A layout does not divide its shape.
+  Rule,           ///< A rule's precondition does not hold.
+  NarrowInsert,   ///< The same of an insertion, which then takes its user's layout.
+  Missing,        ///< A value has no layout.
+  Undistributed,  ///< Ops are left in `gpu.warp_execute_on_lane_0`.
+  Conversion,     ///< A conversion of layout that moves data.
+  CrossReduction, ///< A reduction over a dimension that spans subgroups.
+};
+
+/// A place where layouts disagree, or cannot be lowered as they are.
 struct Conflict {
   /// A note does not make results wrong.
   bool note = false;
-  std::string cause;
+  ConflictCause cause = ConflictCause::Use;
   /// `subgroup`, `inst` or `lane`, and the axis that this is in the sides' layouts.
   std::string level, axis;
   std::string message;

@@ -1,8 +1,8 @@
 // A figure is something that can be drawn about an op, a value, an attribute or a type. To add a
 // kind, write three things, each in a file of its own:
 //
-//     core/model/figures    struct ShuffleFigure { static constexpr const char *kind = "shuffle";
-//     ... }; core/engine/figures   static Registered<FigureReader> reader({.ofOp = readShuffle});
+//     core/model/figures    struct ShuffleFigure, with a static `kind` such as "shuffle"
+//     core/engine/targets   a FigureReader that fills it, among the target's hooks
 //     viz/figures           static PictureRegistration<ShuffleFigure, ShufflePicture> registration;
 //
 // The Layout pane, the playground, `layout`, export and `report` then show it.

@@ -1,9 +1,9 @@
 #include "core/numerics/PeakSpeed.h"
 
-#include "llvm/ADT/StringMap.h"
-#include "llvm/TargetParser/Host.h"
+#include "core/base/Stopwatch.h"
+#include "core/model/Machine.h"
 
-#include <chrono>
+#include <cmath>
 #include <map>
 
 namespace tilescope {
@@ -55,13 +55,13 @@ std::vector<Loop> loopsFor([[maybe_unused]] ElementType type) {
 
 double measure(const Loop &loop) {
   constexpr int tries = 600;
-  std::chrono::duration<double> best = std::chrono::hours(1);
+  double bestSeconds = INFINITY;
   for (int attempt = 0; attempt < tries; ++attempt) {
-    auto start = std::chrono::steady_clock::now();
+    Stopwatch running;
     loop.run();
-    best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
+    bestSeconds = std::min(bestSeconds, running.seconds());
   }
-  return rounds * sums * loop.operations / best.count() / 1e9;
+  return rounds * sums * loop.operations / bestSeconds / 1e9;
 }
 
 } // namespace
@@ -70,9 +70,8 @@ double peakGflops(ElementType type) {
   static std::map<ElementType, double> measured;
   if (measured.contains(type))
     return measured[type];
-  llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
   for (const Loop &loop : loopsFor(type))
-    if (features.lookup(loop.feature))
+    if (Machine::host().has(loop.feature))
       return measured[type] = measure(loop);
   return 0;
 }

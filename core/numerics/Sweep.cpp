@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/model/Layout.h"
+#include "core/model/TargetDescriptor.h"
 #include "core/text/PipelineText.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -28,19 +29,27 @@ static llvm::Error setSizes(PassSpec &preset, std::string &label, llvm::StringRe
   return llvm::Error::success();
 }
 
+static llvm::Error refuseSweep() {
+  std::vector<std::string> names;
+  for (const Preset &preset : allPresets())
+    if (preset.hasBlocks)
+      names.push_back(preset.name);
+  return makeError(
+      "a sweep varies the sizes of the presets {0} and {1}, and the pipeline is none of them",
+      llvm::join(llvm::drop_end(names), ", "), names.back());
+}
+
 llvm::Expected<std::vector<SweepRequest::Candidate>>
 sweepCandidates(llvm::StringRef pipeline, std::vector<std::string> tiles,
                 std::vector<std::string> blocks) {
   std::optional<std::vector<PassSpec>> passes = llvm::expectedToOptional(splitPipeline(pipeline));
-  if (!passes || passes->size() != 1 ||
-      !llvm::is_contained({"host", "pack", "vnni", "amx"}, passes->front().name))
-    return makeError("a sweep varies the sizes of the presets host, pack, vnni and amx, and the "
-                     "pipeline is none of them");
+  const Preset *swept = passes && passes->size() == 1 ? findPreset(passes->front().name) : nullptr;
+  if (!swept || !swept->hasBlocks)
+    return refuseSweep();
 
   std::vector<std::pair<std::string, std::string>> pairs;
   if (tiles.empty() && blocks.empty()) {
-    // AMX has one tile size.
-    if (passes->front().name != "amx")
+    if (swept->hasTiles)
       for (const char *tile : {"8x8", "4x16", "6x16", "3x24", "4x24", "3x32", "8x32", "12x32",
                                "8x48", "6x64", "5x80", "4x96"})
         pairs.emplace_back(tile, "");

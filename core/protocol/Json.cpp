@@ -15,6 +15,14 @@ llvm::json::Object jsonObject(std::initializer_list<JsonEntry> entries, llvm::js
 Value toJson(Severity severity) { return severityName(severity); }
 Value toJson(StepStatus status) { return statusName(status); }
 Value toJson(ElementType type) { return typeName(type); }
+Value toJson(ConflictCause cause) {
+  constexpr const char *names[] = {
+      "use",           "descriptor", "hardware",       "split-k",       "reshape",
+      "orders",        "misfit",     "rule",           "narrow-insert", "missing",
+      "undistributed", "conversion", "cross-reduction"};
+  return names[size_t(cause)];
+}
+
 Value toJson(const BackendId &backend) { return orNull(bool(backend), backend.name); }
 Value toJson(const StepRef &step) { return step.text(); }
 

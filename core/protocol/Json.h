@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/model/BackendId.h"
+#include "core/model/Conflict.h"
 #include "core/model/Graph.h"
 #include "core/model/Tensor.h"
 #include "core/protocol/requests/WhyRequest.h"
@@ -26,6 +27,7 @@ llvm::json::Value toJson(StepStatus status);
 llvm::json::Value toJson(ElementType type);
 llvm::json::Value toJson(ChildKind kind);
 llvm::json::Value toJson(Graph::Mark mark);
+llvm::json::Value toJson(ConflictCause cause);
 llvm::json::Value toJson(const BackendId &backend);
 llvm::json::Value toJson(const StepRef &step);
 llvm::json::Value toJson(const Handle &handle);

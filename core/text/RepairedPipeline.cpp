@@ -1,5 +1,7 @@
 #include "core/text/RepairedPipeline.h"
 
+#include "core/model/TargetDescriptor.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -7,11 +9,13 @@ namespace tilescope {
 
 std::string repairedPipeline(llvm::ArrayRef<PassSpec> passes, uint32_t step,
                              const ConflictRepair &repair) {
+  const ConflictPasses *target = findRepairPass(llvm::StringRef(repair.pass).split('{').first);
+  assert(target && "a repair's pass is in its target's descriptor");
   llvm::ArrayRef<PassSpec> before = passes.take_front(step);
   std::vector<PassSpec> rest = passes.drop_front(before.size());
-  std::erase_if(rest, [](const PassSpec &pass) { return pass.name == repairPassName; });
+  std::erase_if(rest, [&](const PassSpec &pass) { return pass.name == target->repair; });
   bool lowersConversions = llvm::any_of(
-      rest, [](const PassSpec &pass) { return pass.name == "tile-xegpu-lower-conversions"; });
+      rest, [&](const PassSpec &pass) { return pass.name == target->lowerConversions; });
   bool keepRest = !rest.empty() && (lowersConversions || !repair.converts);
 
   std::vector<std::string> parts;
@@ -20,7 +24,7 @@ std::string repairedPipeline(llvm::ArrayRef<PassSpec> passes, uint32_t step,
   if (keepRest)
     llvm::append_range(parts, llvm::map_range(rest, std::mem_fn(&PassSpec::text)));
   else
-    parts.emplace_back("xegpu{until=xevm}");
+    parts.push_back(target->fallbackPipeline);
   return llvm::join(parts, ",");
 }
 

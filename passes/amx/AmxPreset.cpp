@@ -41,7 +41,7 @@ PresetSteps kernelSteps(const AmxOptions &options) {
 }
 
 PresetSteps amxSteps(const AmxOptions &options) {
-  llvm::Expected<CpuTarget> cpu = CpuTarget::named(options.target);
+  llvm::Expected<Machine> cpu = Machine::named(options.target);
   if (!cpu)
     return cpu.takeError();
   PresetSteps kernel = kernelSteps(options);

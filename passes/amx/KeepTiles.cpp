@@ -1,5 +1,6 @@
 #include "passes/amx/Staging.h"
 #include "passes/amx/TileMemory.h"
+#include "passes/common/Search.h"
 #include "passes/common/TilePass.h"
 
 #include "mlir/AsmParser/AsmParser.h"
@@ -173,9 +174,8 @@ llvm::Error keepRolled(scf::ForOp loop, PatternRewriter &rewriter) {
 
 void addLoopRewrites(Rewrites &rewrites) {
   rewrites.add<scf::ForOp>("KeepTileLoopRolled", keepRolled, [](scf::ForOp loop) {
-    auto stop = [](amx::AMXIntrinsicOp) { return WalkResult::interrupt(); };
     return !carriesTiles(loop->getParentOp()) && !loop->hasAttr(annotationName) &&
-           loop->walk(stop).wasInterrupted();
+           anyOp(loop, llvm::IsaPred<amx::AMXIntrinsicOp>);
   });
 }
 

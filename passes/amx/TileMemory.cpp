@@ -1,5 +1,7 @@
 #include "passes/amx/TileMemory.h"
 
+#include "passes/common/Search.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
@@ -165,10 +167,7 @@ bool conflicts(const TileAccess &access, Operation *op, bool withReads) {
 }
 
 bool anyConflict(const TileAccess &access, Operation *root, bool withReads) {
-  auto check = [&](Operation *op) {
-    return conflicts(access, op, withReads) ? WalkResult::interrupt() : WalkResult::advance();
-  };
-  return root->walk(check).wasInterrupted();
+  return anyOp(root, [&](Operation *op) { return conflicts(access, op, withReads); });
 }
 
 } // namespace

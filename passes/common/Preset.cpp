@@ -5,11 +5,6 @@
 
 namespace tilescope {
 
-std::vector<std::string> &presetNames() {
-  static std::vector<std::string> names;
-  return names;
-}
-
 mlir::LogicalResult
 addPresetSteps(mlir::OpPassManager &manager, PresetSteps steps,
                llvm::function_ref<mlir::LogicalResult(const llvm::Twine &)> reportError) {

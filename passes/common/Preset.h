@@ -20,19 +20,16 @@ struct PresetOptions : mlir::PassPipelineOptions<PresetOptions> {
 /// A preset's steps, each a pass as `--pass-pipeline` spells it, or why there are none.
 using PresetSteps = llvm::Expected<std::vector<std::string>>;
 
-/// The presets that are registered.
-std::vector<std::string> &presetNames();
-
 mlir::LogicalResult
 addPresetSteps(mlir::OpPassManager &manager, PresetSteps steps,
                llvm::function_ref<mlir::LogicalResult(const llvm::Twine &)> reportError);
 
-/// Registers a preset as a pass pipeline. `Options` derives from `PresetOptions`.
+/// Registers, as a pass pipeline, a preset that a `TargetDescriptor` lists. `Options` derives from
+/// `PresetOptions`.
 template <class Options = PresetOptions>
 struct PresetRegistration {
   PresetRegistration(llvm::StringRef name, llvm::StringRef description,
                      PresetSteps (*steps)(const Options &)) {
-    presetNames().push_back(name.str());
     mlir::registerPassPipeline(
         name, description,
         [steps](mlir::OpPassManager &manager, llvm::StringRef text, auto reportError) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/Error.h"
-#include "passes/x86/Target.h"
+#include "core/model/Machine.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/PatternMatch.h"
@@ -42,13 +42,13 @@ private:
   }
 };
 
-/// A pass with a `target` option. `Derived` has `llvm::Error applyFor(const CpuTarget &)`.
+/// A pass with a `target` option. `Derived` has `llvm::Error applyFor(const Machine &)`.
 template <class Derived, class... Dialects>
 struct TargetPass : TilePass<Derived, Dialects...> {
   mlir::Pass::Option<std::string> target{*this, "target", llvm::cl::desc("The CPU to compile for"),
                                          llvm::cl::init("native")};
   llvm::Error apply() {
-    llvm::Expected<CpuTarget> cpu = CpuTarget::named(target);
+    llvm::Expected<Machine> cpu = Machine::named(target);
     return cpu ? static_cast<Derived *>(this)->applyFor(*cpu) : cpu.takeError();
   }
 

@@ -1,5 +1,6 @@
 // The steps that deal with whatever surrounds a kernel. Each runs a stock pass only where the
 // module holds an op that needs it, which keeps a preset's timeline short.
+#include "passes/common/Search.h"
 #include "passes/common/TilePass.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -24,13 +25,12 @@ struct StockLowering {
 
 llvm::Error runWhereNeeded(Operation *root, ArrayRef<StockLowering> lowerings) {
   for (const StockLowering &lowering : lowerings) {
-    WalkResult search = root->walk([&](Operation *op) {
+    auto needsIt = [&](Operation *op) {
       StringRef name = op->getName().getStringRef();
       bool named = llvm::any_of(lowering.ops, [&](StringRef of) { return name.starts_with(of); });
-      return named && (!lowering.when || lowering.when(op)) ? WalkResult::interrupt()
-                                                            : WalkResult::advance();
-    });
-    if (search.wasInterrupted())
+      return named && (!lowering.when || lowering.when(op));
+    };
+    if (anyOp(root, needsIt))
       if (llvm::Error error = runStockPasses(root, lowering.pipeline))
         return error;
   }
@@ -191,7 +191,7 @@ struct ExpandOps : TilePass<ExpandOps> {
   static llvm::Error inlineScope(memref::AllocaScopeOp scope, PatternRewriter &rewriter) {
     Block &body = scope.getBodyRegion().front();
     Operation *exit = body.getTerminator();
-    if (scope.walk([](memref::AllocaOp) { return WalkResult::interrupt(); }).wasInterrupted()) {
+    if (anyOp(scope, llvm::IsaPred<memref::AllocaOp>)) {
       Value stack = LLVM::StackSaveOp::create(rewriter, scope.getLoc(),
                                               LLVM::LLVMPointerType::get(scope.getContext()));
       rewriter.setInsertionPoint(exit);

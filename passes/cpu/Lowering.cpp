@@ -1,6 +1,7 @@
 #include "passes/cpu/Lowering.h"
 
 #include "core/base/Error.h"
+#include "passes/x86/DotProducts.h"
 
 namespace tilescope {
 
@@ -33,10 +34,10 @@ Steps loopSteps(unsigned threads) {
                     {"tile-lower-vectors", "convert-vector-to-scf{full-unroll}"}});
 }
 
-Steps llvmSteps(const CpuTarget &cpu) {
+Steps llvmSteps(const Machine &cpu) {
   const char *convertVectors =
       "convert-vector-to-llvm{enable-x86vector enable-amx vector-contract-lowering=outerproduct}";
-  return {formatText("tile-expand-ops{{native-bf16={0}}", cpu.hasBf16Dot()),
+  return {formatText("tile-expand-ops{{native-bf16={0}}", hasBf16Dot(cpu)),
           "expand-strided-metadata",
           "lower-affine",
           "canonicalize",

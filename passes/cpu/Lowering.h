@@ -5,7 +5,7 @@
 //                /* steps on memrefs */ loopSteps(threads), llvmSteps(cpu)})
 #pragma once
 
-#include "passes/x86/Target.h"
+#include "core/model/Machine.h"
 
 #include <string>
 #include <vector>
@@ -31,6 +31,6 @@ Steps bufferSteps(const Steps &onTensors = {}, int64_t lanes = 16);
 Steps loopSteps(unsigned threads = 1);
 
 /// Lowers the rest, `amx` and `x86vector` included, to the LLVM dialect.
-Steps llvmSteps(const CpuTarget &cpu);
+Steps llvmSteps(const Machine &cpu);
 
 } // namespace tilescope

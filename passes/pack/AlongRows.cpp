@@ -89,8 +89,7 @@ struct RowProducts {
 };
 } // namespace
 
-SmallVector<Value> multiplyRows(const IndexBuilder &index, const Matmul &tile,
-                                const CpuTarget &cpu) {
+SmallVector<Value> multiplyRows(const IndexBuilder &index, const Matmul &tile, const Machine &cpu) {
   auto rowsOf = [&](OpOperand *operand, ArrayRef<unsigned> loops, bool isUnsigned) {
     Rows rows{operand->get(), {}, isUnsigned};
     for (int64_t row : llvm::seq(tile.extent(loops)))
@@ -104,8 +103,7 @@ SmallVector<Value> multiplyRows(const IndexBuilder &index, const Matmul &tile,
       .create(tile.extent(index.builder, tile.k.back()));
 }
 
-llvm::Error vectorizeRowSums(linalg::GenericOp op, PatternRewriter &rewriter,
-                             const CpuTarget &cpu) {
+llvm::Error vectorizeRowSums(linalg::GenericOp op, PatternRewriter &rewriter, const Machine &cpu) {
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
   if (!maps[0].isIdentity() || maps[1] != maps[0].dropResult(op.getNumLoops() - 1))
     return makeError("it does not sum along the last dimension alone");
@@ -134,7 +132,7 @@ llvm::Error vectorizeRowSums(linalg::GenericOp op, PatternRewriter &rewriter,
 }
 
 llvm::Error vectorizeExtension(linalg::GenericOp op, PatternRewriter &rewriter,
-                               const CpuTarget &cpu) {
+                               const Machine &cpu) {
   std::optional<Extension> extension = Extension::of(op.getResult(0));
   auto type = cast<ShapedType>(op.getResult(0).getType());
   if (!extension || !type.hasStaticShape() || type.getRank() == 0)

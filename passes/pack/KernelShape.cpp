@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "passes/x86/ByteDot.h"
+#include "passes/x86/DotProducts.h"
 
 using namespace mlir;
 using llvm::divideCeilSigned;
@@ -15,7 +16,7 @@ constexpr int64_t fewestRows = 4;
 /// Two multipliers with a latency of four cycles.
 constexpr double busySums = 8;
 
-int64_t lanesOf(const Matmul &matmul, const CpuTarget &cpu) {
+int64_t lanesOf(const Matmul &matmul, const Machine &cpu) {
   return cpu.vectorBits / matmul.elementType(matmul.init).getIntOrFloatBitWidth();
 }
 
@@ -28,7 +29,7 @@ llvm::Error checkSizes(StringRef option, ArrayRef<int64_t> sizes, size_t count) 
   return llvm::Error::success();
 }
 
-bool hasDotProduct(const Contraction &contraction, const CpuTarget &cpu) {
+bool hasDotProduct(const Contraction &contraction, const Machine &cpu) {
   Type input = contraction.elementType(contraction.lhs);
   return hasDotFor(input, cpu) && sumsInWords(input, contraction.elementType(contraction.rhs),
                                               contraction.elementType(contraction.init));
@@ -67,10 +68,10 @@ static int64_t rowCount(const Matmul &matmul) {
   return ShapedType::isDynamic(rows) ? 1 << 20 : rows;
 }
 
-llvm::Expected<Type> widerInputType(const Matmul &matmul, const CpuTarget &cpu) {
+llvm::Expected<Type> widerInputType(const Matmul &matmul, const Machine &cpu) {
   Type left = matmul.elementType(matmul.lhs), right = matmul.elementType(matmul.rhs),
        sum = matmul.elementType(matmul.init);
-  bool bytes = left.isInteger(8) && hasDotProduct(matmul, cpu) && !cpu.hasMixedInt8Dot();
+  bool bytes = left.isInteger(8) && hasDotProduct(matmul, cpu) && !hasMixedInt8Dot(cpu);
   if (!bytes && hasDotProduct(matmul, cpu))
     return makeError("{0} has a dot product for {1}", cpu.name, left);
   if (!bytes && (!sum.isF32() || (left == sum && right == sum)))
@@ -82,12 +83,13 @@ llvm::Expected<Type> widerInputType(const Matmul &matmul, const CpuTarget &cpu) 
   return bytes ? IntegerType::get(sum.getContext(), 16) : sum;
 }
 
-int64_t tileRows(const Matmul &matmul, const CpuTarget &cpu, int64_t columns) {
+int64_t tileRows(const Matmul &matmul, const Machine &cpu, int64_t columns) {
   int64_t vectors = divideCeilSigned(columns, lanesOf(matmul, cpu)), rows = rowCount(matmul);
   // Without vpdpbusd, each operand is split into its even and odd bytes.
   Type input = matmul.elementType(matmul.rhs);
-  bool splits = input.isInteger() && !input.isInteger(16) && !cpu.hasMixedInt8Dot();
-  bool fuses = input.isInteger() ? cpu.hasMixedInt8Dot() : cpu.has("fma") || cpu.features.empty();
+  bool splits = input.isInteger() && !input.isInteger(16) && !hasMixedInt8Dot(cpu);
+  bool isX86WithoutFma = cpu.has("sse2") && !cpu.has("fma");
+  bool fuses = input.isInteger() ? hasMixedInt8Dot(cpu) : !isX86WithoutFma;
   int64_t copies = splits ? 2 : 1, temporaries = fuses ? 1 : 2;
   int64_t free = cpu.vectorRegisters - (splits ? 4 : temporaries);
   // One operand is held in registers while the other streams past it.
@@ -101,7 +103,7 @@ int64_t tileRows(const Matmul &matmul, const CpuTarget &cpu, int64_t columns) {
   return tiles <= 4 && starves && even >= fewestRows ? even : most;
 }
 
-int64_t widestTile(const Matmul &matmul, const CpuTarget &cpu) {
+int64_t widestTile(const Matmul &matmul, const Machine &cpu) {
   int64_t lanes = lanesOf(matmul, cpu), vectors = cpu.vectorRegisters / 2;
   while (vectors > 1 &&
          tileRows(matmul, cpu, vectors * lanes) < std::min(rowCount(matmul), fewestRows))
@@ -109,7 +111,7 @@ int64_t widestTile(const Matmul &matmul, const CpuTarget &cpu) {
   return vectors * lanes;
 }
 
-int64_t panelWidth(const Matmul &matmul, const CpuTarget &cpu) {
+int64_t panelWidth(const Matmul &matmul, const Machine &cpu) {
   int64_t lanes = lanesOf(matmul, cpu), columns = matmul.extent(matmul.n.back());
   int64_t best = lanes;
   double leastCost = INFINITY;
@@ -136,7 +138,7 @@ static int64_t bytesOf(const Matmul &matmul, int64_t elements) {
   return elements * matmul.elementType(matmul.rhs).getIntOrFloatBitWidth() / 8;
 }
 
-std::optional<int64_t> reductionChunk(const Matmul &matmul, const CpuTarget &cpu) {
+std::optional<int64_t> reductionChunk(const Matmul &matmul, const Machine &cpu) {
   int64_t depth = matmul.extent(matmul.k.back()), width = panelWidth(matmul, cpu);
   Type packed = llvm::expectedToOptional(widerInputType(matmul, cpu))
                     .value_or(matmul.elementType(matmul.rhs));
@@ -147,7 +149,7 @@ std::optional<int64_t> reductionChunk(const Matmul &matmul, const CpuTarget &cpu
   return llvm::alignTo(divideCeilSigned(depth, divideCeilSigned(depth, longest)), 64);
 }
 
-WorkSplit splitWork(const Matmul &matmul, const CpuTarget &cpu, int64_t threads) {
+WorkSplit splitWork(const Matmul &matmul, const Machine &cpu, int64_t threads) {
   ArrayRef<unsigned> outer = ArrayRef(matmul.n).drop_back();
   int64_t panels = outer.empty() ? 1 : matmul.extent(outer.back());
   if (ShapedType::isDynamic(panels))

@@ -2,8 +2,8 @@
 // all of K, and takes B from panels, as wide as that tile, which stay in the level 2 cache.
 #pragma once
 
+#include "core/model/Machine.h"
 #include "passes/common/Contraction.h"
-#include "passes/x86/Target.h"
 
 namespace tilescope {
 
@@ -20,17 +20,17 @@ constexpr llvm::StringLiteral extendsRowsAttribute = "tile.extends_rows";
 llvm::Error checkSizes(llvm::StringRef option, llvm::ArrayRef<int64_t> sizes, size_t count);
 
 /// How many of the result's elements one register holds.
-int64_t lanesOf(const Matmul &matmul, const CpuTarget &cpu);
+int64_t lanesOf(const Matmul &matmul, const Machine &cpu);
 
 /// Whether the CPU has a dot product for the contraction's types.
-bool hasDotProduct(const Contraction &contraction, const CpuTarget &cpu);
+bool hasDotProduct(const Contraction &contraction, const Machine &cpu);
 
 /// Whether the contraction is like a matrix times a vector: so few rows that packing cannot pay,
 /// and K innermost in both inputs. Its vectors then run along K, and nothing is packed.
 bool runsAlongK(const Contraction &contraction);
 
 /// The type to extend both inputs to before packing, or why they are best left as they are.
-llvm::Expected<mlir::Type> widerInputType(const Matmul &matmul, const CpuTarget &cpu);
+llvm::Expected<mlir::Type> widerInputType(const Matmul &matmul, const Machine &cpu);
 
 /// The reason that the packing steps give for leaving such a contraction alone.
 llvm::Error declineAlongK(const Contraction &contraction);
@@ -39,16 +39,16 @@ llvm::Error declineAlongK(const Contraction &contraction);
 std::optional<unsigned> rowLoopOf(const Matmul &matmul);
 
 /// The most columns that leave a register tile enough rows.
-int64_t widestTile(const Matmul &matmul, const CpuTarget &cpu);
+int64_t widestTile(const Matmul &matmul, const Machine &cpu);
 
 /// The most rows that a register tile of `columns` can have.
-int64_t tileRows(const Matmul &matmul, const CpuTarget &cpu, int64_t columns);
+int64_t tileRows(const Matmul &matmul, const Machine &cpu, int64_t columns);
 
 /// The width of B's panels that wastes least on padding and on loads.
-int64_t panelWidth(const Matmul &matmul, const CpuTarget &cpu);
+int64_t panelWidth(const Matmul &matmul, const Machine &cpu);
 
 /// The longest K for which a panel stays in the cache, or nothing if the whole of K does.
-std::optional<int64_t> reductionChunk(const Matmul &matmul, const CpuTarget &cpu);
+std::optional<int64_t> reductionChunk(const Matmul &matmul, const Machine &cpu);
 
 /// How the work is dealt out: each piece is a block of panels and a share of the rows.
 struct WorkSplit {
@@ -58,6 +58,6 @@ struct WorkSplit {
   int64_t columnShares = 1;
 };
 /// For a matmul whose last n loop is the panel's width.
-WorkSplit splitWork(const Matmul &matmul, const CpuTarget &cpu, int64_t threads);
+WorkSplit splitWork(const Matmul &matmul, const Machine &cpu, int64_t threads);
 
 } // namespace tilescope

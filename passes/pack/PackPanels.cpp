@@ -21,13 +21,13 @@ struct PackPanels : TargetPass<PackPanels> {
   Option<unsigned> width{*this, "width",
                          llvm::cl::desc("The columns of a panel; 0 picks them for each matmul")};
 
-  llvm::Error applyFor(const CpuTarget &cpu) {
+  llvm::Error applyFor(const Machine &cpu) {
     return rewriteMatmuls(getOperation(), "PackColumnPanels", [&](auto &matmul, auto &rewriter) {
       return pack(matmul, rewriter, cpu);
     });
   }
 
-  llvm::Error pack(const Matmul &matmul, PatternRewriter &rewriter, const CpuTarget &cpu) const {
+  llvm::Error pack(const Matmul &matmul, PatternRewriter &rewriter, const Machine &cpu) const {
     if (llvm::Error reason = declineAlongK(matmul))
       return reason;
     unsigned n = matmul.n.back();

@@ -150,13 +150,13 @@ struct SplitReduction : TargetPass<SplitReduction> {
       "Cuts a long K into chunks that are multiplied one after another. A panel of B is as long as "
       "K, and has to fit in the level 2 cache.";
 
-  llvm::Error applyFor(const CpuTarget &cpu) {
+  llvm::Error applyFor(const Machine &cpu) {
     return rewriteMatmuls(getOperation(), "SplitLongReduction", [&](auto &matmul, auto &rewriter) {
       return split(matmul, rewriter, cpu);
     });
   }
 
-  static llvm::Error split(const Matmul &matmul, PatternRewriter &rewriter, const CpuTarget &cpu) {
+  static llvm::Error split(const Matmul &matmul, PatternRewriter &rewriter, const Machine &cpu) {
     unsigned k = matmul.k.back();
     std::optional<int64_t> chunk = reductionChunk(matmul, cpu);
     if (!chunk)

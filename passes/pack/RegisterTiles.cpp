@@ -235,7 +235,7 @@ struct TileNest {
 };
 
 /// Whether rhs is used so little, or is so small, that a packed copy would not pay for itself.
-bool prefersPlainRhs(const Matmul &matmul, const CpuTarget &cpu, int64_t rows) {
+bool prefersPlainRhs(const Matmul &matmul, const Machine &cpu, int64_t rows) {
   int64_t allRows = matmul.extent(matmul.m), depth = matmul.extent(matmul.k),
           columns = matmul.extent(matmul.n);
   if (ShapedType::isStatic(allRows) && allRows <= rows)
@@ -274,7 +274,7 @@ struct RegisterTiles : TargetPass<RegisterTiles> {
   Option<unsigned> threads{*this, "threads", llvm::cl::desc("How many threads will share the work"),
                            llvm::cl::init(1)};
 
-  llvm::Error applyFor(const CpuTarget &cpu) {
+  llvm::Error applyFor(const Machine &cpu) {
     if (llvm::Error error = checkSizes("tile-sizes", *tileSizes, 2))
       return error;
     if (threads == 0)
@@ -285,7 +285,7 @@ struct RegisterTiles : TargetPass<RegisterTiles> {
   }
 
   /// The widest tile that divides the columns, in whole registers if possible.
-  llvm::Expected<int64_t> tileColumns(const Matmul &matmul, const CpuTarget &cpu) const {
+  llvm::Expected<int64_t> tileColumns(const Matmul &matmul, const Machine &cpu) const {
     int64_t extent = matmul.extent(matmul.n.back()), lanes = lanesOf(matmul, cpu);
     if (runsAlongK(matmul)) {
       // Each element of the tile takes a register.
@@ -311,7 +311,7 @@ struct RegisterTiles : TargetPass<RegisterTiles> {
                      widest, extent);
   }
 
-  llvm::Error tile(const Matmul &matmul, PatternRewriter &rewriter, const CpuTarget &cpu) const {
+  llvm::Error tile(const Matmul &matmul, PatternRewriter &rewriter, const Machine &cpu) const {
     llvm::Expected<int64_t> columns = tileColumns(matmul, cpu);
     if (!columns)
       return columns.takeError();

@@ -178,7 +178,7 @@ struct Destination {
   }
 };
 
-void addRowProducts(const IndexBuilder &index, const Matmul &matmul, const CpuTarget &cpu,
+void addRowProducts(const IndexBuilder &index, const Matmul &matmul, const Machine &cpu,
                     ArrayRef<Piece> pieces, MutableArrayRef<Value> sums) {
   SmallVector<Value> products = multiplyRows(index, matmul, cpu);
   for (auto [piece, sum] : llvm::zip(pieces, sums)) {
@@ -201,7 +201,7 @@ struct Vectorize : TargetPass<Vectorize> {
       *this, "vector-sizes",
       llvm::cl::desc("The M, N and K of one contraction; if absent, one row of one register")};
 
-  llvm::Error applyFor(const CpuTarget &cpu) {
+  llvm::Error applyFor(const Machine &cpu) {
     if (llvm::Error error = checkSizes("vector-sizes", *vectorSizes, 3))
       return error;
     return Rewrites(getOperation())
@@ -220,8 +220,7 @@ struct Vectorize : TargetPass<Vectorize> {
   }
 
   /// In the order that keeps fewest operands live: the shorter side of the tile is the inner one.
-  llvm::Expected<SmallVector<Piece>> cutIntoPieces(const Matmul &matmul,
-                                                   const CpuTarget &cpu) const {
+  llvm::Expected<SmallVector<Piece>> cutIntoPieces(const Matmul &matmul, const Machine &cpu) const {
     auto type = cast<ShapedType>(matmul.init->get().getType());
     if (!type.hasStaticShape() || !matmul.batch.empty() || matmul.m.size() > 1 ||
         matmul.n.size() > 1 || matmul.loopsOf(matmul.init).back() != matmul.n.back())
@@ -261,8 +260,7 @@ struct Vectorize : TargetPass<Vectorize> {
     return kernel;
   }
 
-  llvm::Error vectorize(linalg::LinalgOp op, PatternRewriter &rewriter,
-                        const CpuTarget &cpu) const {
+  llvm::Error vectorize(linalg::LinalgOp op, PatternRewriter &rewriter, const Machine &cpu) const {
     llvm::Expected<Matmul> matmul = Matmul::of(op);
     if (!matmul)
       return matmul.takeError();

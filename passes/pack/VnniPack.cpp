@@ -19,7 +19,7 @@ struct VnniPack : TargetPass<VnniPack> {
       *this, "only-for-dot",
       llvm::cl::desc("Pack only where a dot-product instruction of the target needs it")};
 
-  llvm::Error applyFor(const CpuTarget &cpu) {
+  llvm::Error applyFor(const Machine &cpu) {
     return Rewrites(getOperation())
         .add<linalg::LinalgOp>(
             "VnniPackContraction", [&](auto op, auto &rewriter) { return pack(op, rewriter, cpu); },
@@ -27,7 +27,7 @@ struct VnniPack : TargetPass<VnniPack> {
         .apply();
   }
 
-  llvm::Error checkTypes(const Contraction &contraction, const CpuTarget &cpu) const {
+  llvm::Error checkTypes(const Contraction &contraction, const Machine &cpu) const {
     Type type = contraction.elementType(contraction.lhs);
     Type other = contraction.elementType(contraction.rhs);
     Type result = contraction.elementType(contraction.init);
@@ -40,7 +40,7 @@ struct VnniPack : TargetPass<VnniPack> {
     return onlyForDot ? declineAlongK(contraction) : llvm::Error::success();
   }
 
-  llvm::Error pack(linalg::LinalgOp op, PatternRewriter &rewriter, const CpuTarget &cpu) const {
+  llvm::Error pack(linalg::LinalgOp op, PatternRewriter &rewriter, const Machine &cpu) const {
     llvm::Expected<Contraction> contraction = Contraction::oriented(op);
     if (!contraction)
       return contraction.takeError();

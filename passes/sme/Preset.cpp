@@ -1,10 +1,8 @@
 #include "passes/common/Preset.h"
 
+#include "passes/common/Search.h"
 #include "passes/common/TilePass.h"
 #include "passes/sme/Steps.h"
-
-#include "mlir/Dialect/Transform/IR/TransformDialect.h"
-#include "mlir/Dialect/Transform/IR/TransformOps.h"
 
 using namespace mlir;
 
@@ -22,12 +20,9 @@ struct ApplyScript : TilePass<ApplyScript> {
   }
 
   llvm::Error apply() {
-    WalkResult search = getOperation()->walk([](transform::NamedSequenceOp sequence) {
-      return WalkResult(failure(sequence.getName() ==
-                                transform::TransformDialect::kTransformEntryPointSymbolName));
-    });
-    return search.wasInterrupted() ? runStockPasses(getOperation(), "transform-interpreter")
-                                   : llvm::Error::success();
+    if (!hasTransformScript(getOperation()))
+      return llvm::Error::success();
+    return runStockPasses(getOperation(), "transform-interpreter");
   }
 };
 

@@ -1,6 +1,7 @@
 #include "passes/x86/ByteDot.h"
 
 #include "passes/common/Elements.h"
+#include "passes/x86/DotProducts.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -60,11 +61,11 @@ Value ByteDot::byWords(Value sum, Value lhs, Value rhs) const {
 }
 
 Value ByteDot::operator()(Value sum, Value lhs, Value rhs) const {
-  if (!cpu.hasMixedInt8Dot())
+  if (!hasMixedInt8Dot(cpu))
     return byWords(sum, lhs, rhs);
   if (lhsUnsigned != rhsUnsigned)
     return mixed(sum, lhs, rhs);
-  if (!lhsUnsigned && cpu.hasSameSignInt8Dot()) {
+  if (!lhsUnsigned && hasSameSignInt8Dot(cpu)) {
     if (cast<VectorType>(sum.getType()).getNumElements() == 16)
       return intrinsic("llvm.x86.avx10.vpdpbssd", sum, lhs, rhs);
     return x86vector::DotInt8Op::create(builder, loc, sum.getType(), sum, lhs, rhs);

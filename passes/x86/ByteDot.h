@@ -1,15 +1,15 @@
 #pragma once
 
-#include "passes/x86/Target.h"
+#include "passes/x86/DotProducts.h"
 
 #include "mlir/IR/Builders.h"
 
 namespace tilescope {
 
 /// Whether `cpu` has a dot-product instruction for inputs of `type`.
-inline bool hasDotFor(mlir::Type type, const CpuTarget &cpu) {
-  return type.isBF16() ? cpu.hasBf16Dot()
-                       : (type.isInteger(8) || type.isInteger(16)) && cpu.hasIntegerDot();
+inline bool hasDotFor(mlir::Type type, const Machine &cpu) {
+  return type.isBF16() ? hasBf16Dot(cpu)
+                       : (type.isInteger(8) || type.isInteger(16)) && hasIntegerDot(cpu);
 }
 
 /// Adds the products of two signed i16 to each 32-bit lane, in ops that LLVM makes a `vpmaddwd` of.
@@ -21,7 +21,7 @@ mlir::Value addWordProducts(mlir::OpBuilder &builder, mlir::Location loc, mlir::
 struct ByteDot {
   mlir::OpBuilder &builder;
   mlir::Location loc;
-  const CpuTarget &cpu;
+  const Machine &cpu;
   bool lhsUnsigned, rhsUnsigned;
 
   mlir::Value operator()(mlir::Value sum, mlir::Value lhs, mlir::Value rhs) const;

@@ -29,7 +29,7 @@ int64_t laneDim(VectorType accumulator) {
   return dim;
 }
 
-bool hasDot(const CpuTarget &cpu, Type element, int64_t lanes) {
+bool hasDot(const Machine &cpu, Type element, int64_t lanes) {
   return llvm::is_contained({4, 8, 16}, lanes) && lanes * 32 <= cpu.vectorBits &&
          hasDotFor(element, cpu);
 }
@@ -166,7 +166,7 @@ llvm::Error firstUnmet(const Checklist &list) {
   return unmet ? makeError("{0}", unmet->sentence()) : llvm::Error::success();
 }
 
-llvm::Error lowerToDot(vector::ContractionOp op, PatternRewriter &rewriter, const CpuTarget &cpu) {
+llvm::Error lowerToDot(vector::ContractionOp op, PatternRewriter &rewriter, const Machine &cpu) {
   if (llvm::Error reason = firstUnmet(dotChecklist(op, cpu)))
     return reason;
   auto type = cast<VectorType>(op.getType());
@@ -186,7 +186,7 @@ llvm::Error lowerToDot(vector::ContractionOp op, PatternRewriter &rewriter, cons
   return llvm::Error::success();
 }
 
-llvm::Error lowerToFma(vector::ContractionOp op, PatternRewriter &rewriter, const CpuTarget &cpu) {
+llvm::Error lowerToFma(vector::ContractionOp op, PatternRewriter &rewriter, const Machine &cpu) {
   VectorContraction c(op);
   Checklist list;
   requireUnrollable(list, c);
@@ -281,7 +281,7 @@ struct ContractToDot : TargetPass<ContractToDot, LLVM::LLVMDialect, x86vector::X
       "and the CPU "
       "allow, and to FMA otherwise. A dot product does two or four multiplies in each lane.";
 
-  llvm::Error applyFor(const CpuTarget &cpu) {
+  llvm::Error applyFor(const Machine &cpu) {
     // A flat pair becomes new contractions in VNNI layout, so it needs a sweep of its own.
     Rewrites flatPairs(getOperation());
     populateFlatPairPatterns(flatPairs.setFor<vector::ContractionOp>(),
@@ -307,7 +307,7 @@ PassRegistration<ContractToDot> registration;
 
 } // namespace
 
-Checklist dotChecklist(vector::ContractionOp op, const CpuTarget &cpu) {
+Checklist dotChecklist(vector::ContractionOp op, const Machine &cpu) {
   Checklist list{ContractToDot::argument.str()};
   VectorContraction c(op);
   if (!requireUnrollable(list, c))

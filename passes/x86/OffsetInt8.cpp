@@ -1,6 +1,7 @@
 #include "passes/common/TilePass.h"
 #include "passes/pack/Elementwise.h"
 #include "passes/pack/KernelShape.h"
+#include "passes/x86/DotProducts.h"
 
 #include "mlir/Pass/PassRegistry.h"
 
@@ -40,7 +41,7 @@ std::pair<Value, AffineMap> sumRows(OpBuilder &builder, const Matmul &matmul) {
   return {sum.getResult(0), mapOnto(matmul.loopsOf(matmul.init), kept, builder.getContext())};
 }
 
-llvm::Error offsetRhs(Matmul &matmul, PatternRewriter &rewriter, const CpuTarget &cpu) {
+llvm::Error offsetRhs(Matmul &matmul, PatternRewriter &rewriter, const Machine &cpu) {
   Type left = matmul.elementType(matmul.lhs), right = matmul.elementType(matmul.rhs),
        result = matmul.elementType(matmul.init);
   if (!left.isInteger(8) || !right.isInteger(8) || !result.isInteger(32))
@@ -49,9 +50,9 @@ llvm::Error offsetRhs(Matmul &matmul, PatternRewriter &rewriter, const CpuTarget
   bool isUnsigned = matmul.body.rhsUnsigned;
   if (matmul.body.lhsUnsigned != isUnsigned)
     return makeError("one input is signed and one is unsigned, as vpdpbusd needs");
-  if (!cpu.hasMixedInt8Dot())
+  if (!hasMixedInt8Dot(cpu))
     return makeError("{0} has no vpdpbusd", cpu.name);
-  if (!isUnsigned && cpu.hasSameSignInt8Dot())
+  if (!isUnsigned && hasSameSignInt8Dot(cpu))
     return makeError("{0} has vpdpbssd, which takes two signed inputs", cpu.name);
   if (llvm::Error reason = declineAlongK(matmul))
     return reason;
@@ -80,7 +81,7 @@ struct OffsetInt8 : TargetPass<OffsetInt8> {
       "Shifts B by 128 where A and B are both signed or both unsigned, and corrects C by A's row "
       "sums. vpdpbusd can only multiply an unsigned byte by a signed one.";
 
-  llvm::Error applyFor(const CpuTarget &cpu) {
+  llvm::Error applyFor(const Machine &cpu) {
     return rewriteMatmuls(getOperation(), "OffsetInt8Rhs", [&](auto &matmul, auto &rewriter) {
       return offsetRhs(matmul, rewriter, cpu);
     });

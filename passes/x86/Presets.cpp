@@ -19,7 +19,7 @@ enum class Kind { Pack, Vnni, Host };
 
 template <Kind kind>
 PresetSteps cpuSteps(const CpuOptions &options) {
-  llvm::Expected<CpuTarget> cpu = CpuTarget::named(options.target);
+  llvm::Expected<Machine> cpu = Machine::named(options.target);
   if (!cpu)
     return cpu.takeError();
   if (llvm::Error error = checkSizes("tile-sizes", options.tileSizes, 2))

@@ -9,7 +9,7 @@ using namespace mlir;
 namespace tilescope {
 namespace {
 
-llvm::Error widenInputs(Matmul &matmul, PatternRewriter &rewriter, const CpuTarget &cpu) {
+llvm::Error widenInputs(Matmul &matmul, PatternRewriter &rewriter, const Machine &cpu) {
   llvm::Expected<Type> wide = widerInputType(matmul, cpu);
   if (!wide)
     return wide.takeError();
@@ -31,7 +31,7 @@ struct WidenInputs : TargetPass<WidenInputs> {
       "Extends A and B to a type that the CPU can multiply, where it has no dot product for "
       "theirs. Each element is then extended once, and not each time that it is used.";
 
-  llvm::Error applyFor(const CpuTarget &cpu) {
+  llvm::Error applyFor(const Machine &cpu) {
     return rewriteMatmuls(getOperation(), "WidenInputs", [&](auto &matmul, auto &rewriter) {
       return widenInputs(matmul, rewriter, cpu);
     });

@@ -1,5 +1,6 @@
 // Rids a kernel in the LLVM dialect of the types that SPIR-V lacks. LLVM's back end aborts on them,
 // hangs, or makes a module that is not valid.
+#include "passes/common/Search.h"
 #include "passes/common/TilePass.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -159,11 +160,11 @@ void turnUnitVectorsIntoScalars(Operation *root) {
   };
   auto needsVectors = [&](Operation *op) {
     StringRef name = op->getName().getStringRef();
-    return WalkResult(
-        failure(hasUnitVector(op) && (name.contains("vector.") || name.contains("masked.") ||
-                                      isa<LLVM::StepVectorOp>(op))));
+    bool isVectorOp =
+        name.contains("vector.") || name.contains("masked.") || isa<LLVM::StepVectorOp>(op);
+    return hasUnitVector(op) && isVectorOp;
   };
-  if (root->walk(needsVectors).wasInterrupted())
+  if (anyOp(root, needsVectors))
     return;
   IRRewriter rewriter(root->getContext());
   root->walk([&](LLVM::ShuffleVectorOp op) {

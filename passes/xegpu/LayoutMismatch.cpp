@@ -1,6 +1,7 @@
 #include "passes/xegpu/LayoutMismatch.h"
 
 #include "core/base/Error.h"
+#include "passes/common/Search.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -275,25 +276,14 @@ void findUndistributed(FunctionOpInterface function, std::vector<LayoutMismatch>
 }
 
 bool statesKind(FunctionOpInterface function, Kind kind) {
-  auto states = [&](Operation *op) {
-    return WalkResult(failure(
-        llvm::any_of(Slot::allOf(op), [&](Slot slot) { return slot.written().has(kind); })));
-  };
-  return function->walk(states).wasInterrupted();
+  auto states = [&](Slot slot) { return slot.written().has(kind); };
+  return anyOp(function, [&](Operation *op) { return llvm::any_of(Slot::allOf(op), states); });
 }
 
 } // namespace
 
 int64_t LayoutMismatch::bytesCrossing() const {
   return value ? llvm::divideCeil(difference.owners.sent * elementBits(value.getType()), 8) : 0;
-}
-
-StringRef causeName(Cause cause) {
-  constexpr const char *names[] = {
-      "use",           "descriptor", "hardware",       "split-k",       "reshape",
-      "orders",        "misfit",     "rule",           "narrow-insert", "missing",
-      "undistributed", "conversion", "cross-reduction"};
-  return names[size_t(cause)];
 }
 
 std::vector<LayoutMismatch> findMismatches(FunctionOpInterface function,

@@ -1,27 +1,14 @@
 // Finds the places where layouts disagree, by comparing ownership and not attribute text.
 #pragma once
 
+#include "core/model/Conflict.h"
 #include "passes/xegpu/Ownership.h"
 #include "passes/xegpu/Propagation.h"
 
 namespace tilescope::xe {
 
 struct LayoutMismatch {
-  enum class Cause : uint8_t {
-    Use,            ///< A value has one layout, and a use wants another.
-    Descriptor,     ///< The same of a descriptor.
-    Hardware,       ///< An anchor claims lanes or tiles that its instruction does not have.
-    SplitK,         ///< A `dpas` claims an A or B that lacks part of K.
-    Reshape,        ///< A `shape_cast` would change owners.
-    Orders,         ///< A transpose that is sound lacks its orders.
-    Misfit,         ///< A layout does not divide its shape.
-    Rule,           ///< A rule's precondition does not hold.
-    NarrowInsert,   ///< The same of an insertion, which then takes its user's layout.
-    Missing,        ///< A value has no layout.
-    Undistributed,  ///< Ops are left in `gpu.warp_execute_on_lane_0`.
-    Conversion,     ///< A `convert_layout` that moves data.
-    CrossReduction, ///< A reduction over a dimension that spans subgroups.
-  };
+  using Cause = ConflictCause;
   /// A note moves no data, or moves it on purpose. What is quiet follows from defaults that the
   /// user never chose, and matters only to repair.
   enum class Weight : uint8_t { Conflict, Note, Quiet };
@@ -43,8 +30,6 @@ struct LayoutMismatch {
   /// Whether an anchor states what its instruction cannot have.
   bool isClaim() const { return cause == Cause::Hardware || cause == Cause::SplitK; }
 };
-
-llvm::StringRef causeName(LayoutMismatch::Cause cause);
 
 /// In program order.
 std::vector<LayoutMismatch> findMismatches(mlir::FunctionOpInterface function,

@@ -1,6 +1,7 @@
 // Takes `linalg.matmul` on memrefs to workgroup-level XeGPU without layouts, which propagation then
 // picks. Block accesses read zeros past the edge and drop what is stored there, so any M, N and K
 // will do. What they do need is rows of at least 64 bytes that start at multiples of 16.
+#include "passes/common/Search.h"
 #include "passes/common/TilePass.h"
 #include "passes/xegpu/Hardware.h"
 #include "passes/xegpu/MatmulBuilder.h"
@@ -269,9 +270,7 @@ struct LowerMatmulPass : TilePass<LowerMatmulPass> {
 
   llvm::Error apply() {
     // A program that has kernels keeps its host's matmuls, which are what it checks them against.
-    bool hasKernels = getOperation()
-                          ->walk([](gpu::GPUModuleOp) { return WalkResult::interrupt(); })
-                          .wasInterrupted();
+    bool hasKernels = anyOp(getOperation(), llvm::IsaPred<gpu::GPUModuleOp>);
     Rewrites batches(getOperation());
     using linalg::BatchMatmulOp, linalg::BatchReduceMatmulOp;
     batches.add<BatchMatmulOp>("LoopOverBatch", unbatch<BatchMatmulOp>,

@@ -1,6 +1,7 @@
 #include "passes/xegpu/Propagation.h"
 
 #include "core/base/Error.h"
+#include "passes/common/Search.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -344,18 +345,14 @@ bool needsLayouts(FunctionOpInterface function, Kind kind) {
   std::optional<Hardware> hardware = llvm::expectedToOptional(Hardware::of(function));
   if (kind == Kind::Lane || !hardware)
     return true;
-  auto any = [&](llvm::function_ref<bool(Operation *)> test) {
-    return function->walk([&](Operation *op) { return WalkResult(failure(test(op))); })
-        .wasInterrupted();
-  };
   if (kind == Kind::Inst)
-    return any([&](Operation *op) {
+    return anyOp(function, [&](Operation *op) {
       return isa<xegpu::AnchorLayoutInterface>(op) &&
              (Slot::mainOf(op).written().has(kind) || exceedsOneInstruction(*hardware, op));
     });
   // Many subgroups that never ask which one they are can only mean to share the work.
   return level == Level::Workgroup ||
-         (subgroupsInLaunch(function, hardware->lanes()) > 1 && !any([](Operation *op) {
+         (subgroupsInLaunch(function, hardware->lanes()) > 1 && !anyOp(function, [](Operation *op) {
             return isa<gpu::SubgroupIdOp, gpu::ThreadIdOp, gpu::GlobalIdOp>(op);
           }));
 }

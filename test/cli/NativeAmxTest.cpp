@@ -1,5 +1,5 @@
 // AMX machine code, on the host's own tiles or else on those of test/libraries/FakeAmxHost.cpp.
-#include "core/base/HostFeatures.h"
+#include "core/model/Machine.h"
 #include "test/cli/simulator/Simulating.h"
 
 using namespace tilescope;
@@ -8,12 +8,12 @@ using namespace tilescope::test;
 namespace {
 
 /// The stand-in carries out tile instructions alone; the host must run the code between them.
-bool canRunTiles() { return hostFeatures().lookup("avx2"); }
+bool canRunTiles() { return Machine::host().has("avx2"); }
 
 Result withTiles(std::vector<std::string> arguments, llvm::StringRef source,
                  const std::string &permission = "grant") {
   std::vector<std::string> command{"env", "TILESCOPE_FAKE_AMX=" + permission};
-  if (!hostFeatures().lookup("amx-fp16") || permission == "refuse")
+  if (!Machine::host().has("amx-fp16") || permission == "refuse")
     command.push_back("LD_PRELOAD=" + testLibrary("FakeAmxHost"));
   command.push_back(findProgram("tilescope"));
   llvm::append_range(command, arguments);

@@ -54,11 +54,11 @@ std::vector<std::string> Screen::onDisplay(std::vector<std::string> command) con
 }
 
 WindowProcess::WindowProcess(const Screen &screen, const std::vector<std::string> &arguments,
-                             const std::string &configFolder)
+                             const std::string &configFolder, const std::string &program)
     : screen(screen) {
   std::vector<std::string> command{
       "XDG_CONFIG_HOME=" + (configFolder.empty() ? scratch.path("config") : configFolder),
-      "TILESCOPE_UI_STATE=" + scratch.path("state"), findProgram("tilescope")};
+      "TILESCOPE_UI_STATE=" + scratch.path("state"), findProgram(program)};
   llvm::append_range(command, arguments);
   process = start(screen.onDisplay(command), scratch.path("window"));
 }

@@ -29,7 +29,7 @@ private:
 class WindowProcess {
 public:
   WindowProcess(const Screen &screen, const std::vector<std::string> &arguments,
-                const std::string &configFolder = {});
+                const std::string &configFolder = {}, const std::string &program = "tilescope");
   ~WindowProcess();
 
   /// Reads what the window reports until `holds`. It fails if the window dies, comes to rest or

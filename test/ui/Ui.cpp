@@ -8,8 +8,9 @@
 namespace tilescope::test {
 
 struct Ui::State {
-  State(const std::vector<std::string> &arguments, const std::string &configFolder)
-      : window(screen, arguments, configFolder) {}
+  State(const std::vector<std::string> &arguments, const std::string &configFolder,
+        const std::string &program)
+      : window(screen, arguments, configFolder, program) {}
 
   void await(llvm::StringRef what, llvm::function_ref<bool()> holds) {
     if (llvm::Error error = window.waitUntil(holds))
@@ -46,8 +47,9 @@ struct Ui::State {
 
 bool Ui::available() { return Screen::available(); }
 
-Ui::Ui(const std::vector<std::string> &arguments, const std::string &configFolder)
-    : state(std::make_unique<State>(arguments, configFolder)) {
+Ui::Ui(const std::vector<std::string> &arguments, const std::string &configFolder,
+       const std::string &program)
+    : state(std::make_unique<State>(arguments, configFolder, program)) {
   state->await("the first frame", [&] { return state->window.number("frames") > 0; });
   // A test of a hang starts on a window that never settles.
   auto patience = std::chrono::steady_clock::now() + std::chrono::seconds(4);

@@ -24,7 +24,8 @@ public:
 
   /// Starts `tilescope` with these arguments. Its settings lie in `configFolder`, or else start
   /// empty.
-  explicit Ui(const std::vector<std::string> &arguments, const std::string &configFolder = {});
+  explicit Ui(const std::vector<std::string> &arguments, const std::string &configFolder = {},
+              const std::string &program = "tilescope");
   ~Ui();
 
   /// Input. Each returns once the window has taken it in. Keys are as xdotool names them, with

@@ -76,7 +76,7 @@ class ConflictsCommand : public Command {
 };
 
 CommandRegistration<ConflictsCommand>
-    registration("conflicts", "List the places where XeGPU layouts disagree, with their repairs");
+    registration("conflicts", "List the places where layouts disagree, with their repairs");
 
 } // namespace
 } // namespace tilescope

@@ -88,7 +88,7 @@ private:
 
   static void drawEmpty(App &app) {
     if (emptyState("No layouts here",
-                   "This pane draws packed tensors, matmuls, shuffles, AMX and SME tiles and XeGPU "
+                   "This pane draws packed tensors, matmuls, shuffles, matrix tiles and GPU "
                    "layouts. None was found in this run.",
                    "Open the playground"))
       app.execute("view.playground");

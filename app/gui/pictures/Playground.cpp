@@ -29,8 +29,9 @@ public:
     open &= !button("Close");
     drawFields();
     update();
-    paragraph(problem.empty() ? "The parameters of a linalg.pack, an XeGPU layout or an SME type."
-                              : problem,
+    paragraph(problem.empty()
+                  ? "The parameters of a linalg.pack, a layout attribute or a tile type."
+                  : problem,
               problem.empty() ? theme().muted : theme().bad, Font::Small);
     probe("playground problem", problem);
     ImGui::Separator();

@@ -5,12 +5,12 @@
 #include "app/gui/shell/Shell.h"
 #include "app/gui/views/Views.h"
 #include "app/gui/widgets/QuickPick.h"
-#include "core/base/HostFeatures.h"
+#include "core/model/Machine.h"
+#include "core/model/TargetDescriptor.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Path.h"
-#include "llvm/TargetParser/Host.h"
 
 #include <cmath>
 
@@ -94,17 +94,11 @@ void drawToolbar(App &app, float top) {
 
 /// The CPU, and those of its features that the presets look for.
 std::string describeHost() {
-  const llvm::StringMap<bool> &features = hostFeatures();
-  std::string text = llvm::sys::getHostCPUName().str(), separator = ": ";
-  for (auto [feature, name] : {std::pair("avx2", "AVX2"),
-                               {"avx512f", "AVX-512"},
-                               {"avx512bf16", "BF16"},
-                               {"avx512vnni", "VNNI"},
-                               {"avxvnni", "AVX-VNNI"},
-                               {"amx-tile", "AMX"},
-                               {"sme", "SME"}})
-    if (features.lookup(feature))
-      text += std::exchange(separator, ", ") + name;
+  std::string text = Machine::host().name, separator = ": ";
+  for (const TargetDescriptor &target : Registered<TargetDescriptor>::all())
+    for (const CpuFeature &feature : target.cpuFeatures)
+      if (Machine::host().has(feature.name))
+        text += std::exchange(separator, ", ") + feature.label;
   return text;
 }
 

@@ -9,6 +9,7 @@ namespace tilescope::gui {
 const std::vector<Command> &allCommands() {
   static const std::vector<Command> sorted = [] {
     std::vector<Command> commands = Registered<Command>::all();
+    llvm::append_range(commands, presetCommands());
     std::ranges::sort(commands, {}, [](const Command &command) {
       return std::tuple(llvm::find(menuNames, command.menu), command.order, command.id);
     });

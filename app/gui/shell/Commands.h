@@ -9,6 +9,8 @@ inline constexpr const char *menuNames[] = {"File", "Pipeline", "Go", "View", "R
 
 /// In the order of the menus.
 const std::vector<Command> &allCommands();
+/// One for each preset. They cannot register themselves, since targets may do so after them.
+std::vector<Command> presetCommands();
 /// Null where there is none.
 const Command *findCommand(llvm::StringRef id);
 bool isEnabled(App &app, const Command &command);

@@ -1,18 +1,17 @@
+#include "app/gui/shell/Commands.h"
 #include "app/gui/shell/Files.h"
 #include "app/gui/views/Views.h"
 #include "app/gui/widgets/Widgets.h"
+#include "core/model/TargetDescriptor.h"
 
 namespace tilescope::gui {
 namespace {
 
-constexpr std::pair<const char *, const char *> presets[] = {
-    {"host", "The best that this CPU has"},
-    {"pack", "Block packing and FMA"},
-    {"vnni", "VNNI packing and dot products"},
-    {"amx", "Intel AMX tiles"},
-    {"sme", "Arm SME outer products"},
-    {"xegpu", "Intel GPU, from workgroup to lane"},
-    {"none", "No passes"}};
+std::vector<Preset> menuEntries() {
+  std::vector<Preset> entries = allPresets();
+  entries.push_back({"none", "No passes"});
+  return entries;
+}
 
 void letFileChoose(App &app) {
   OpenOptions options = currentOptions(*app.run());
@@ -27,21 +26,22 @@ Commands commands{{.id = "pipeline.fromFile",
                    .enabled = canChangePipeline,
                    .order = 290}};
 
-[[maybe_unused]] const bool presetCommands = [] {
-  int order = 200;
-  for (const char *name : llvm::make_first_range(presets))
-    Registered<Command>::all().push_back(
-        {.id = std::string("pipeline.") + name,
-         .menu = "Pipeline",
-         .title = std::string("Preset ") + name,
-         .run = [name](App &app) { app.open(app.withPipeline(name)); },
-         .enabled = canChangePipeline,
-         .checked = [name](App &app) { return pipelineNameOf(*app.run()) == name; },
-         .order = order++});
-  return true;
-}();
-
 } // namespace
+
+std::vector<Command> presetCommands() {
+  std::vector<Command> list;
+  int order = 200;
+  for (const Preset &preset : menuEntries())
+    list.push_back(
+        {.id = "pipeline." + preset.name,
+         .menu = "Pipeline",
+         .title = "Preset " + preset.name,
+         .run = [name = preset.name](App &app) { app.open(app.withPipeline(name)); },
+         .enabled = canChangePipeline,
+         .checked = [name = preset.name](App &app) { return pipelineNameOf(*app.run()) == name; },
+         .order = order++});
+  return list;
+}
 
 bool canChangePipeline(App &app) {
   return app.run() && app.run()->trace().program.has(Capability::Passes);
@@ -56,8 +56,8 @@ void drawPipelineMenu(App &app, Run &run, float maxWidth) {
       app.execute(command);
     probe(title, aside);
   };
-  for (auto [name, about] : presets)
-    item(name, about, std::string("pipeline.") + name);
+  for (const Preset &preset : menuEntries())
+    item(preset.name.c_str(), preset.summary.c_str(), "pipeline." + preset.name);
   ImGui::Separator();
   item("Let the file choose", "", "pipeline.fromFile");
   item("Edit…", "Ctrl+Shift+E", "pipeline.edit");

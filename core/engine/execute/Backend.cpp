@@ -2,8 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/engine/targets/TargetHooks.h"
-
-#include "llvm/ADT/StringExtras.h"
+#include "core/model/TargetDescriptor.h"
 
 namespace tilescope {
 
@@ -26,15 +25,9 @@ const Backend *findBackend(const BackendId &id) {
 }
 
 llvm::Error checkBackend(const BackendId &id) {
-  std::vector<std::string> names{BackendId::native().name, BackendId::emulated().name};
-  for (const TargetHooks &target : allTargetHooks())
-    for (const Backend &backend : target.backends)
-      if (!llvm::is_contained(names, backend.id.name))
-        names.push_back(backend.id.name);
-  if (!id || llvm::is_contained(names, id.name))
+  if (!id || id == BackendId::native() || id == BackendId::emulated() || findBackend(id))
     return llvm::Error::success();
-  return makeError("there is no back end called '{0}'; there are auto, {1}", id.name,
-                   llvm::join(names, ", "));
+  return makeError("there is no back end called '{0}'; there are {1}", id.name, backendChoices());
 }
 
 Compiled compile(const Invocation &invocation) {

@@ -1,7 +1,8 @@
 // A back end compiles a step once, and gives back an `Executable`. `execute` calls it.
 //
 // Both happen in a forked copy of the worker, whose stdout and stderr are captured. Lowering.h,
-// Machine.h and Trampoline.h have the parts to build a back end from, and TargetHooks.h lists it.
+// CodeGenerator.h and Trampoline.h have the parts to build a back end from, and TargetHooks.h lists
+// it.
 #pragma once
 
 #include "core/base/Registered.h"

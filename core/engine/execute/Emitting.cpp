@@ -1,33 +1,29 @@
 #include "core/base/Wire.h"
 #include "core/engine/Isolated.h"
-#include "core/engine/execute/Backend.h"
+#include "core/engine/execute/CodeGenerator.h"
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Executing.h"
 #include "core/engine/execute/Lowering.h"
-#include "core/engine/execute/Machine.h"
 #include "core/engine/inside/Moment.h"
+#include "core/engine/targets/TargetHooks.h"
 
 #include "llvm/IR/Module.h"
-#include "llvm/TargetParser/Triple.h"
 
 namespace tilescope {
 namespace {
 
 /// The machines to try in turn. Without a `--target`, ops that the host lacks choose their own.
 llvm::Expected<std::vector<Machine>> machinesFor(mlir::ModuleOp module, const Target &target) {
-  llvm::Expected<Machine> named = machineNamed(target.cpu);
+  llvm::Expected<Machine> named = compilableMachine(target.cpu);
   if (!named)
     return named.takeError();
   if (target.cpu != Target().cpu)
     return std::vector{*named};
-  if (needsAArch64(module))
-    return llvm::Triple(named->triple).isAArch64() ? std::vector{*named, smeMachine()}
-                                                   : std::vector{smeMachine()};
-  std::vector machines{*named};
-  if (holdsOps(module, {"amx.", "x86vector.", "llvm.x86."}))
-    for (const char *cpu : {"sapphirerapids", "graniterapids", "diamondrapids"})
-      machines.push_back(llvm::cantFail(machineNamed(cpu)));
-  return machines;
+  for (const TargetHooks &hooks : allTargetHooks())
+    if (hooks.machinesFor)
+      if (std::vector<Machine> machines = hooks.machinesFor(module); !machines.empty())
+        return machines;
+  return std::vector{*named};
 }
 
 /// Returns how many there were.
@@ -53,9 +49,9 @@ llvm::Expected<EmitRequest::Answer> emitFor(const Machine &machine, mlir::Module
   while (llvm::hasSingleElement(*module.getBody()) &&
          mlir::isa<mlir::ModuleOp>(module.getBody()->front()))
     module = mlir::cast<mlir::ModuleOp>(module.getBody()->front());
-  for (const CodeEmitter &emitter : Registered<CodeEmitter>::all())
-    if (emitter.claims(module))
-      return emitter.emit(module, form);
+  for (const TargetHooks &hooks : allTargetHooks())
+    if (hooks.emitter && hooks.emitter->claims(module))
+      return hooks.emitter->emit(module, form);
 
   llvm::LLVMContext context;
   llvm::Expected<Lowered> lowered = lowerToLlvm(module, context, target, Emulation::None);
@@ -67,8 +63,7 @@ llvm::Expected<EmitRequest::Answer> emitFor(const Machine &machine, mlir::Module
     return generator.takeError();
   if (llvm::Error error = generator->adopt(*lowered->module))
     return error;
-  EmitRequest::Answer answer{"",
-                             machine.cpu == smeMachine().cpu ? "AArch64 with SME" : machine.cpu};
+  EmitRequest::Answer answer{"", machine.title.empty() ? machine.name : machine.title};
   if (request.withoutLargeConstants)
     answer.constantsLeftOut = declareLargeConstants(*lowered->module);
   if (form == CodeForm::LlvmIr) {
@@ -108,7 +103,7 @@ llvm::Expected<EmitRequest::Answer> emitCode(Replay &replay, const EmitRequest &
     });
     if (!result.messages.empty())
       return decode<EmitRequest::Answer>(result.messages.front());
-    problem = describe(result.outcome, "compiling it for " + machine.cpu);
+    problem = describe(result.outcome, "compiling it for " + machine.name);
   }
   return makeFinding("step {0} cannot be compiled: {1}", request.step.text(), problem);
 }

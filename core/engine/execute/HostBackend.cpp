@@ -1,14 +1,13 @@
 // Runs a step in this process.
 #include "core/base/Error.h"
-#include "core/base/HostFeatures.h"
 #include "core/base/Stopwatch.h"
 #include "core/engine/execute/Backend.h"
 #include "core/engine/execute/CallFrame.h"
+#include "core/engine/execute/CodeGenerator.h"
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Heap.h"
 #include "core/engine/execute/Jit.h"
 #include "core/engine/execute/Lowering.h"
-#include "core/engine/execute/Machine.h"
 #include "passes/emulate/x86/TilePermission.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
@@ -23,26 +22,26 @@ namespace {
 
 /// The target CPU where this host can stand in for it. Intrinsics may need more than that CPU has.
 llvm::Expected<Machine> chooseMachine(const Target &target, const Lowered &lowered) {
-  llvm::Expected<Machine> named = machineNamed(target.cpu);
+  llvm::Expected<Machine> named = compilableMachine(target.cpu);
   if (!named)
     return named.takeError();
   bool hasIntrinsics =
       llvm::any_of(*lowered.module, std::mem_fn(&llvm::Function::isTargetIntrinsic));
   bool plain = lowered.emulated.empty() && !hasIntrinsics;
-  return plain && hostCanRun(*named) ? *named : hostMachine();
+  return plain && hostCanRun(*named) ? *named : Machine::host();
 }
 
 /// It asks for every run, since tiles may also be used by inline assembly or by a library.
 llvm::Error askForTiles(const llvm::Module &module) {
-  bool granted = hostFeatures().lookup("amx-tile") && x86::mayUseTiles();
+  bool granted = Machine::host().has("amx-tile") && x86::mayUseTiles();
   bool needed = llvm::any_of(module, [](const llvm::Function &function) {
     return function.getReturnType()->isX86_AMXTy() && !function.use_empty();
   });
   if (granted || !needed)
     return llvm::Error::success();
   return makeError("it uses AMX tiles, which {0}; --backend auto emulates them",
-                   hostFeatures().lookup("amx-tile") ? "Linux does not let this process use"
-                                                     : "this CPU lacks");
+                   Machine::host().has("amx-tile") ? "Linux does not let this process use"
+                                                   : "this CPU lacks");
 }
 
 /// Whether `type` is a vector of very many rows or an AMX tile. LLVM handles neither well without
@@ -94,7 +93,7 @@ llvm::Expected<std::string> makeObject(const Invocation &invocation, llvm::Modul
   };
   if (!invocation.mode.cache)
     return generate();
-  std::string key = formatText("{0} {1} {2} {3} ", machine.cpu, machine.features,
+  std::string key = formatText("{0} {1} {2} {3} ", machine.name, machine.featureFlags,
                                chooseEffort(invocation, module), invocation.mode.bench);
   llvm::raw_string_ostream stream(key);
   llvm::WriteBitcodeToFile(module, stream);
@@ -199,7 +198,7 @@ Compiled compileForHost(const Invocation &invocation, Emulation emulation) {
     return error;
 
   if (lowered->emulated.empty())
-    code->facts = {.backend = BackendId::native(), .machine = machine->cpu};
+    code->facts = {.backend = BackendId::native(), .machine = machine->name};
   else
     code->facts = {.backend = BackendId::emulated(),
                    .machine = llvm::join(lowered->emulated, ", ")};

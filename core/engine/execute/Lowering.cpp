@@ -5,6 +5,7 @@
 #include "core/engine/Pipelines.h"
 #include "core/engine/execute/PlainOps.h"
 #include "core/engine/targets/TargetHooks.h"
+#include "passes/common/Search.h"
 
 #include "llvm/IR/Module.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -203,14 +204,11 @@ llvm::Error runPasses(ModuleOp module, ArrayRef<std::string> passes) {
 }
 
 bool holdsOps(ModuleOp module, ArrayRef<StringRef> prefixes) {
-  auto visit = [&](Operation *op) {
-    StringRef name = op->getName().getStringRef();
-    if (auto call = dyn_cast<LLVM::CallIntrinsicOp>(op))
-      name = call.getIntrin();
-    bool found = llvm::any_of(prefixes, [&](StringRef prefix) { return name.starts_with(prefix); });
-    return found ? WalkResult::interrupt() : WalkResult::advance();
-  };
-  return module->walk(visit).wasInterrupted();
+  return anyOp(module, [&](Operation *op) {
+    auto call = dyn_cast<LLVM::CallIntrinsicOp>(op);
+    StringRef name = call ? call.getIntrin() : op->getName().getStringRef();
+    return llvm::any_of(prefixes, [&](StringRef prefix) { return name.starts_with(prefix); });
+  });
 }
 
 bool holdsType(ModuleOp module, function_ref<bool(Type)> matches) {

@@ -1,8 +1,8 @@
 #include "core/engine/execute/Setup.h"
 
 #include "core/base/Error.h"
+#include "core/engine/execute/CodeGenerator.h"
 #include "core/engine/execute/Entry.h"
-#include "core/engine/execute/Machine.h"
 #include "core/engine/execute/Workload.h"
 #include "core/engine/targets/TargetHooks.h"
 #include "core/numerics/Inputs.h"
@@ -79,8 +79,8 @@ llvm::Expected<uint32_t> firstLoadableStep(Replay &replay) {
 
 llvm::Expected<Setup> makeSetup(Replay &replay, const ExecutionSettings &settings,
                                 const Target &target, uint32_t through) {
-  if (llvm::Error error =
-          llvm::joinErrors(checkBackend(settings.backend), machineNamed(target.cpu).takeError()))
+  if (llvm::Error error = llvm::joinErrors(checkBackend(settings.backend),
+                                           compilableMachine(target.cpu).takeError()))
     return error;
   llvm::Expected<uint32_t> first = firstLoadableStep(replay);
   if (!first)

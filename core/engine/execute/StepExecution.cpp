@@ -2,9 +2,9 @@
 
 #include "core/base/Error.h"
 #include "core/base/Wire.h"
+#include "core/engine/execute/CodeGenerator.h"
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Execute.h"
-#include "core/engine/execute/Machine.h"
 #include "core/numerics/Compare.h"
 
 #include <fcntl.h>

@@ -58,7 +58,7 @@ std::vector<SmallVector<Value>> sourcesOfOutputs(FunctionOpInterface entry,
 std::vector<Figure> figuresOfValue(const Program &program, const PrintedModule &printed,
                                    Value value) {
   FigureSink sink(program, &printed);
-  for (const FigureReader &reader : Registered<FigureReader>::all()) {
+  for (const FigureReader &reader : figureReaders()) {
     if (reader.ofValue)
       reader.ofValue(value, sink);
     if (reader.ofOp && value.getDefiningOp())

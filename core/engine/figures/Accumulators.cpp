@@ -1,6 +1,7 @@
 #include "core/engine/figures/Accumulators.h"
 
-#include "llvm/ADT/StringSwitch.h"
+#include "core/engine/targets/TargetHooks.h"
+
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 namespace tilescope {
@@ -10,24 +11,21 @@ llvm::StringRef instructionName(mlir::Operation *op) {
   return call ? call.getIntrin() : op->getName().getStringRef();
 }
 
+mlir::OpOperand *operandAt(mlir::Operation *op, unsigned index) {
+  return index < op->getNumOperands() ? &op->getOpOperand(index) : nullptr;
+}
+
 mlir::OpOperand *accumulatorOf(mlir::Operation *op) {
-  llvm::StringRef name = instructionName(op);
-  constexpr unsigned none = -1;
-  unsigned operand =
-      llvm::StringSwitch<unsigned>(name)
-          .Cases({"x86vector.avx512.dot", "x86vector.avx.dot.i8"}, 0)
-          .Cases({"vector.contract", "vector.fma", "vector.outerproduct", "math.fma"}, 2)
-          .Cases({"llvm.intr.fma", "llvm.intr.fmuladd", "xegpu.dpas"}, 2)
-          .StartsWith("amx.tile_mul", 2)
-          .Default(none);
-  bool isX86Dot = name.starts_with("llvm.x86.") && name.contains("dp") && !name.contains(".dp.");
-  if (isX86Dot)
-    operand = name.contains(".tdp") ? 3 : 0;
-  bool isSmeProduct =
-      name == "arm_sme.outerproduct" || (name.starts_with("arm_sme.") && name.ends_with("way"));
-  if (isSmeProduct && op->getOperands().back().getType() == op->getResult(0).getType())
-    operand = op->getNumOperands() - 1;
-  return operand < op->getNumOperands() ? &op->getOpOperand(operand) : nullptr;
+  static constexpr llvm::StringLiteral names[] = {"vector.contract",     "vector.fma",
+                                                  "vector.outerproduct", "math.fma",
+                                                  "llvm.intr.fma",       "llvm.intr.fmuladd"};
+  if (llvm::is_contained(names, instructionName(op)))
+    return operandAt(op, 2);
+  for (const TargetHooks &target : allTargetHooks())
+    if (target.accumulatorOf)
+      if (mlir::OpOperand *accumulator = target.accumulatorOf(op))
+        return accumulator;
+  return nullptr;
 }
 
 bool isReshaping(mlir::Operation *op) {

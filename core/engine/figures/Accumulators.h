@@ -8,6 +8,9 @@ namespace tilescope {
 /// The name of the intrinsic that `op` calls, else the op's own.
 llvm::StringRef instructionName(mlir::Operation *op);
 
+/// Null where `op` has fewer operands.
+mlir::OpOperand *operandAt(mlir::Operation *op, unsigned index);
+
 /// The operand to which `op` adds its products, or null where it is no multiply-accumulate.
 mlir::OpOperand *accumulatorOf(mlir::Operation *op);
 

@@ -172,7 +172,7 @@ void readOp(Operation *op, FigureSink &sink) {
   ChecklistFigure figure{
       formatText("{0}, {1} into {2}", c.op.getLhsType(), c.op.getRhsType(), c.op.getAccType()),
       {amxChecklist(c), stockDotChecklist(c)}};
-  if (std::optional<CpuTarget> cpu = dotTargetOf(sink.program))
+  if (std::optional<Machine> cpu = dotTargetOf(sink.program))
     figure.checklists.push_back(dotChecklist(contraction, *cpu));
   // The list that the pipeline tries comes first. Patterns that a transform script applies are not
   // in the pipeline, so there the shape has to tell.
@@ -194,14 +194,14 @@ bool hasPass(const Program &program, StringRef name) {
   return std::ranges::count(program.passes, name, &PassSpec::name) > 0;
 }
 
-std::optional<CpuTarget> dotTargetOf(const Program &program) {
+std::optional<Machine> dotTargetOf(const Program &program) {
   std::string name = program.target.cpu;
   auto pass = std::ranges::find(program.passes, "tile-contract-to-dot", &PassSpec::name);
   if (pass != program.passes.end())
     for (const auto &[option, value] : splitOptions(pass->options))
       if (option == "target")
         name = value;
-  return llvm::expectedToOptional(CpuTarget::named(name));
+  return llvm::expectedToOptional(Machine::named(name));
 }
 
 std::optional<Checklist> checklistOf(Operation *op, StringRef pattern) {

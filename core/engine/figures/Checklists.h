@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/model/Checklist.h"
-#include "passes/x86/Target.h"
+#include "core/model/Machine.h"
 
 #include "mlir/IR/Operation.h"
 
@@ -16,7 +16,7 @@ struct Program;
 bool hasPass(const Program &program, llvm::StringRef name);
 
 /// The CPU that the program's `tile-contract-to-dot` compiles for, or would if it had one.
-std::optional<CpuTarget> dotTargetOf(const Program &program);
+std::optional<Machine> dotTargetOf(const Program &program);
 
 /// What the pattern with that debug name needs of `op`. Absent for other patterns than
 /// `ContractionToAMX` and `VectorContractToPackedTypeDotProduct`, and for other ops than

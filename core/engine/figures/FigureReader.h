@@ -43,7 +43,7 @@ private:
   std::map<const void *, std::shared_ptr<void>> analyses;
 };
 
-/// `static Registered<FigureReader> reader({.ofOp = readShuffle});`
+/// A target lists its readers in its `TargetHooks`. Others are `Registered<FigureReader>`.
 ///
 /// Each hook sees every op or value of a step, so it returns at once from what is not its own. None
 /// changes the IR. A selected op shows its own figures, then those of its results and operands,
@@ -58,5 +58,8 @@ struct FigureReader {
   /// For text that is neither an attribute nor a type.
   void (*ofText)(llvm::StringRef text, llvm::ArrayRef<int64_t> shape, FigureSink &sink) = nullptr;
 };
+
+/// Those that belong to no target, then each target's.
+llvm::ArrayRef<FigureReader> figureReaders();
 
 } // namespace tilescope

@@ -1,8 +1,8 @@
 // Reads figures by showing ops, values or typed text to every reader.
 #include "core/engine/figures/Figures.h"
 
-#include "core/engine/figures/FigureReader.h"
 #include "core/engine/inside/Moment.h"
+#include "core/engine/targets/TargetHooks.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -17,8 +17,6 @@ using Figures = std::vector<Figure>;
 
 constexpr size_t figureLimit = 200;
 
-const std::vector<FigureReader> &readers() { return Registered<FigureReader>::all(); }
-
 void sortByInterest(llvm::MutableArrayRef<Figure> figures) {
   std::ranges::stable_sort(figures, std::greater(), &Figure::interest);
 }
@@ -30,7 +28,7 @@ public:
       : sink(program, &printed), printed(printed) {}
 
   void readValue(mlir::Value value) {
-    for (const FigureReader &reader : readers())
+    for (const FigureReader &reader : figureReaders())
       if (reader.ofValue)
         reader.ofValue(value, sink);
     if (!sink.figures.empty())
@@ -38,7 +36,7 @@ public:
   }
 
   void readOp(mlir::Operation *op) {
-    for (const FigureReader &reader : readers())
+    for (const FigureReader &reader : figureReaders())
       if (reader.ofOp)
         reader.ofOp(op, sink);
     if (!sink.figures.empty())
@@ -190,7 +188,7 @@ llvm::Expected<Figures> readTypedFigures(Engine &engine, const TypedFigureReques
   auto type = mlir::dyn_cast_if_present<mlir::TypeAttr>(attribute);
 
   FigureSink sink(engine.program, nullptr);
-  for (const FigureReader &reader : readers())
+  for (const FigureReader &reader : figureReaders())
     if (type && reader.ofType)
       reader.ofType(type.getValue(), sink);
     else if (attribute && !type && reader.ofAttribute)
@@ -203,6 +201,33 @@ llvm::Expected<Figures> readTypedFigures(Engine &engine, const TypedFigureReques
   sink.refuse("there is no picture of " + text);
   sortByInterest(sink.figures);
   return figuresOrRefusal(sink.figures, sink);
+}
+
+llvm::Error findConflicts(Replay &replay, const ConflictsRequest &request,
+                          Progress<ConflictsRequest> progress) {
+  for (const StepRef &step : request.steps) {
+    llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = moduleAt(replay, step);
+    if (!module)
+      return module.takeError();
+    replay.client().announce("checking the layouts of step " + step.text());
+    ConflictsAtStep answer{step};
+    for (const TargetHooks &target : allTargetHooks())
+      if (target.findConflicts)
+        llvm::append_range(answer.found, target.findConflicts(**module));
+    std::ranges::stable_sort(answer.found, {}, &Conflict::note);
+    progress(answer);
+  }
+  return llvm::Error::success();
+}
+
+llvm::ArrayRef<FigureReader> figureReaders() {
+  static const std::vector<FigureReader> all = [] {
+    std::vector<FigureReader> readers = Registered<FigureReader>::all();
+    for (const TargetHooks &target : allTargetHooks())
+      llvm::append_range(readers, target.figures);
+    return readers;
+  }();
+  return all;
 }
 
 } // namespace tilescope

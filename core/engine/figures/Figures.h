@@ -1,7 +1,8 @@
-// The features that read figures. Each request says what its answer means.
+// The features that read figures and conflicts. Each request says what its answer means.
 #pragma once
 
 #include "core/engine/Engine.h"
+#include "core/protocol/requests/ConflictsRequest.h"
 #include "core/protocol/requests/FigureRequest.h"
 
 namespace tilescope {
@@ -11,5 +12,7 @@ llvm::Error findStepsWithFigures(Replay &replay, const FigureStepsRequest &reque
                                  Progress<FigureStepsRequest> progress);
 llvm::Expected<std::vector<Figure>> readTypedFigures(Engine &engine,
                                                      const TypedFigureRequest &request);
+llvm::Error findConflicts(Replay &replay, const ConflictsRequest &request,
+                          Progress<ConflictsRequest> progress);
 
 } // namespace tilescope

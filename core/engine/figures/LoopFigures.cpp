@@ -2,6 +2,7 @@
 #include "core/engine/figures/Accumulators.h"
 #include "core/engine/figures/FigureReader.h"
 #include "core/model/figures/X86Figures.h"
+#include "passes/common/Search.h"
 
 #include "mlir/Analysis/CFGLoopInfo.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -42,8 +43,9 @@ std::optional<LoopFigure::Work> workOf(Operation *op) {
   if (splitsProducts(op))
     return std::nullopt;
   StringRef name = instructionName(op);
-  if (accumulatorOf(op) || isPlainProduct(op) || name.ends_with(".outerproduct") ||
-      name.contains("mopa") || name == "xegpu.dpas")
+  bool isMatrixProduct =
+      name.ends_with(".outerproduct") || name.ends_with(".dpas") || name.contains("mopa");
+  if (accumulatorOf(op) || isPlainProduct(op) || isMatrixProduct)
     return LoopFigure::Multiplies;
   if (auto shuffle = dyn_cast<LLVM::ShuffleVectorOp>(op);
       shuffle && llvm::all_equal(shuffle.getMask()))
@@ -146,12 +148,10 @@ void readOp(Operation *op, FigureSink &sink) {
     return addBranchLoops(op->getRegion(0), sink);
   if (!isa<LoopLikeOpInterface>(op))
     return;
-  auto findInner = [&](Operation *inner) {
-    return inner != op && isa<LoopLikeOpInterface, linalg::LinalgOp>(inner)
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
+  auto isInnerLoop = [&](Operation *inner) {
+    return inner != op && isa<LoopLikeOpInterface, linalg::LinalgOp>(inner);
   };
-  if (op->walk<WalkOrder::PreOrder>(findInner).wasInterrupted())
+  if (anyOp(op, isInnerLoop))
     return;
   SmallVector<Block *> body;
   for (Region &region : op->getRegions())

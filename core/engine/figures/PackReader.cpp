@@ -179,7 +179,7 @@ Holder holderFor(const Program &program) {
     return Holder::AmxTile;
   if (!hasPass(program, "tile-contract-to-dot"))
     return Holder::None;
-  std::optional<CpuTarget> cpu = dotTargetOf(program);
+  std::optional<Machine> cpu = dotTargetOf(program);
   return cpu && cpu->vectorBits == 512 ? Holder::Zmm : Holder::Ymm;
 }
 

@@ -24,7 +24,7 @@ llvm::Expected<UnloweredRequest::Answer> findUnlowered(Replay &replay,
     bool translates =
         mlir::isa_and_present<mlir::LLVMTranslationDialectInterface>(op->getDialect()) &&
         !mlir::isa<mlir::UnrealizedConversionCastOp>(op);
-    // The SME and SVE dialects translate their intrinsics alone.
+    // Arm's dialects translate their intrinsics alone.
     if (!translates ||
         (dialect.starts_with("arm_") && !op->getName().getStringRef().contains(".intr.")))
       left.push_back(op);

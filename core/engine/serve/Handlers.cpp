@@ -4,7 +4,6 @@
 #include "core/engine/graphs/GraphReader.h"
 #include "core/engine/inside/Inside.h"
 #include "core/engine/serve/Handler.h"
-#include "core/engine/targets/xegpu/Conflicts.h"
 #include "core/engine/trace/Tracing.h"
 
 namespace tilescope {

@@ -1,7 +1,10 @@
-// The half of a target's descriptor that works on live IR. Only the worker has it.
+// The half of a `TargetDescriptor` that works on live IR. Only the worker has it.
 #pragma once
 
 #include "core/engine/execute/Backend.h"
+#include "core/engine/figures/FigureReader.h"
+#include "core/model/Conflict.h"
+#include "core/model/Machine.h"
 
 namespace tilescope {
 
@@ -27,6 +30,13 @@ using ExtraPasses = std::vector<std::string> (*)(mlir::ModuleOp module);
 struct TargetHooks {
   /// Where several targets would answer, the lowest is asked first.
   int order = 0;
+  std::vector<FigureReader> figures;
+  std::vector<Conflict> (*findConflicts)(mlir::ModuleOp module) = nullptr;
+  /// The operand to which one of its multiplies adds the products, or null for other ops.
+  mlir::OpOperand *(*accumulatorOf)(mlir::Operation *op) = nullptr;
+  /// The machines to try in turn for the code of its ops, where the user names none.
+  std::vector<Machine> (*machinesFor)(mlir::ModuleOp module) = nullptr;
+  std::optional<CodeEmitter> emitter;
   std::vector<Backend> backends;
   std::optional<KernelHooks> kernels;
   /// They run before any op is lowered, and before vector transfers are.

@@ -3,9 +3,11 @@
 #include "core/base/Error.h"
 #include "core/base/Process.h"
 #include "core/engine/Pipelines.h"
+#include "core/model/TargetDescriptor.h"
 #include "core/text/OptCommand.h"
 #include "core/text/PipelineMarks.h"
 #include "core/text/PipelineText.h"
+#include "passes/common/Search.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Config/llvm-config.h"
@@ -14,29 +16,21 @@
 
 namespace tilescope {
 
-static bool hasTransformScript(mlir::ModuleOp module) {
-  auto isEntry = [](mlir::Operation *op) {
-    auto name = op->getAttrOfType<mlir::StringAttr>(mlir::SymbolTable::getSymbolAttrName());
-    bool entry = op->getName().getStringRef() == "transform.named_sequence" && name &&
-                 name.getValue() == "__transform_main";
-    return entry ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
-  };
-  return module->walk(isEntry).wasInterrupted();
-}
-
 static std::string suitablePreset(mlir::ModuleOp module) {
   llvm::StringSet<> dialects;
+  bool scalable = false;
   module->walk([&](mlir::Operation *op) {
     dialects.insert(op->getName().getDialectNamespace());
     for (mlir::Type type : op->getResultTypes())
-      if (auto vector = mlir::dyn_cast<mlir::VectorType>(type); vector && vector.isScalable())
-        dialects.insert("arm_sme");
+      if (auto vector = mlir::dyn_cast<mlir::VectorType>(type))
+        scalable |= vector.isScalable();
   });
-  if (dialects.contains("xegpu"))
-    return "xegpu";
-  if (dialects.contains("arm_sme"))
-    return "sme";
-  return dialects.contains("amx") ? "amx" : "host";
+  for (const Preset &preset : llvm::reverse(allPresets())) {
+    bool byDialect = !preset.chosenByDialect.empty() && dialects.contains(preset.chosenByDialect);
+    if (byDialect || (scalable && preset.chosenByScalableVectors))
+      return preset.name;
+  }
+  return allPresets().front().name;
 }
 
 static llvm::Error checkAnchors(llvm::ArrayRef<PassSpec> passes, mlir::MLIRContext &context) {

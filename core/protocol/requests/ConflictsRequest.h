@@ -12,7 +12,7 @@ struct ConflictsAtStep {
   TILESCOPE_FIELDS(step, found)
 };
 
-/// The XeGPU layout conflicts at some steps, with an answer for each.
+/// The layout conflicts at some steps, with an answer for each.
 struct ConflictsRequest {
   static constexpr const char *name = "conflicts";
   using Answer = ConflictsAtStep;

@@ -2,6 +2,7 @@
 // it serves the steps at all levels alike: it turns the intrinsics that the host lacks into calls.
 
 #include "core/base/Error.h"
+#include "core/model/Machine.h"
 #include "passes/emulate/Emulator.h"
 #include "passes/emulate/x86/Instructions.h"
 #include "passes/emulate/x86/TilePermission.h"
@@ -12,7 +13,6 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Process.h"
-#include "llvm/TargetParser/Host.h"
 #include "mlir/Dialect/AMX/AMXDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/X86Vector/X86VectorDialect.h"
@@ -41,10 +41,9 @@ const InstructionTable::value_type *findInstruction(llvm::StringRef intrinsic) {
 std::string symbolOf(llvm::StringRef intrinsic) { return ("tilescope." + intrinsic).str(); }
 
 bool runsNatively(const Instruction &instruction, Emulation emulation) {
-  static const llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
   std::string forced = llvm::sys::Process::GetEnv("TILESCOPE_EMULATE").value_or("");
   auto usable = [&](llvm::StringRef feature) {
-    return host.lookup(feature) && !llvm::is_contained(llvm::split(forced, ','), feature);
+    return Machine::host().has(feature) && !llvm::is_contained(llvm::split(forced, ','), feature);
   };
   if (emulation == Emulation::All || forced == "all")
     return false;

@@ -1,4 +1,5 @@
 // The passes that take a kernel down a level where MLIR's own cannot.
+#include "passes/common/Search.h"
 #include "passes/common/TilePass.h"
 #include "passes/xegpu/LayoutMismatch.h"
 #include "passes/xegpu/distribute/LaneDistributor.h"
@@ -56,8 +57,7 @@ bool stockCanCut(FunctionOpInterface function, Kind kind) {
     return known && !carriesLoop && !isa<arith::SelectOp>(op) &&
            llvm::all_of(op->getResults(), [&](Value value) { return stockCanCut(value, kind); });
   };
-  return !function->walk([&](Operation *op) { return WalkResult(success(canCut(op))); })
-              .wasInterrupted();
+  return !anyOp(function, std::not_fn(canCut));
 }
 
 /// The layouts of one kind, unless something in them cannot be lowered, which it then reports.

@@ -1,5 +1,5 @@
 // The route to a host with SME, which test/libraries/FakeSmeHost.cpp stands in for.
-#include "core/base/HostFeatures.h"
+#include "core/model/Machine.h"
 #include "test/cli/simulator/Simulating.h"
 
 using namespace tilescope;
@@ -10,7 +10,9 @@ namespace {
 /// The bits of AT_HWCAP2, as Linux's `asm/hwcap.h` has them for arm64.
 constexpr uint64_t sme = 0x800000, smeF64 = 0x2000000;
 
-bool canStandIn() { return !findProgram("qemu-aarch64").empty() && !hostFeatures().count("sve"); }
+bool canStandIn() {
+  return !findProgram("qemu-aarch64").empty() && !Machine::host().features.count("sve");
+}
 
 struct FakeHost {
   uint64_t capabilities = sme;

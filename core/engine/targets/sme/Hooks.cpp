@@ -1,7 +1,9 @@
 #include "core/engine/execute/Lowering.h"
-#include "core/engine/targets/TargetHooks.h"
-#include "core/engine/targets/sme/aarch64/Backends.h"
+#include "core/engine/targets/sme/Parts.h"
+#include "core/engine/targets/sme/aarch64/Guest.h"
 #include "passes/sme/Steps.h"
+
+#include "llvm/TargetParser/Triple.h"
 
 namespace tilescope {
 namespace {
@@ -21,7 +23,28 @@ Steps lowerTiles(mlir::ModuleOp module) {
   return joinSteps({{"tile-sme-outer-products"}, sme::tileSteps(), {"convert-scf-to-cf"}});
 }
 
-Registered<TargetHooks> hooks({.order = 20,
+mlir::OpOperand *productAccumulator(mlir::Operation *op) {
+  llvm::StringRef name = op->getName().getStringRef();
+  bool isProduct =
+      name == "arm_sme.outerproduct" || (name.starts_with("arm_sme.") && name.ends_with("way"));
+  if (!isProduct)
+    return nullptr;
+  mlir::OpOperand &last = op->getOpOperands().back();
+  return last.get().getType() == op->getResult(0).getType() ? &last : nullptr;
+}
+
+std::vector<Machine> machinesFor(mlir::ModuleOp module) {
+  if (!needsAArch64(module))
+    return {};
+  if (llvm::Triple(Machine::host().triple).isAArch64())
+    return {Machine::host(), aarch64::smeMachine()};
+  return {aarch64::smeMachine()};
+}
+
+Registered<TargetHooks> hooks({.order = 10,
+                               .figures = {outerProductReader(), smeTileReader()},
+                               .accumulatorOf = productAccumulator,
+                               .machinesFor = machinesFor,
                                .backends = {aarch64::qemuBackend(), aarch64::nativeBackend()},
                                .beforeLowering = maskBounds,
                                .beforeTransfers = lowerTiles});

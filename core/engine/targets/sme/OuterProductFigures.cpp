@@ -1,8 +1,8 @@
 // Outer products at every level, from vector.outerproduct to the intrinsics.
 #include "core/base/Error.h"
 #include "core/engine/figures/Accumulators.h"
-#include "core/engine/figures/FigureReader.h"
 #include "core/engine/figures/Padding.h"
+#include "core/engine/targets/sme/Parts.h"
 #include "core/engine/targets/sme/aarch64/Requirements.h"
 #include "core/model/figures/SmeFigures.h"
 #include "passes/common/Elements.h"
@@ -281,7 +281,8 @@ void readOp(Operation *op, FigureSink &sink) {
            figure.fusionFails ? Interest::Problem : Interest::Central);
 }
 
-Registered<FigureReader> reader({.ofOp = readOp});
-
 } // namespace
+
+FigureReader outerProductReader() { return {.ofOp = readOp}; }
+
 } // namespace tilescope

@@ -1,8 +1,8 @@
 // SME's tiles: where they lie, how large vectors split into them, how they are allocated, and what
 // a function needs in order to use them.
 #include "core/base/Error.h"
-#include "core/engine/figures/FigureReader.h"
-#include "core/engine/targets/sme/LiveRanges.h"
+#include "core/engine/figures/LiveRanges.h"
+#include "core/engine/targets/sme/Parts.h"
 #include "core/engine/targets/sme/aarch64/Requirements.h"
 #include "core/model/figures/SmeFigures.h"
 
@@ -276,8 +276,9 @@ void readFunction(FunctionOpInterface function, FigureSink &sink) {
     obscured |= obscuresTiles(op);
   });
   if (hasTiles && !obscured) {
-    AllocationChart chart(
-        findLiveRanges(function, *sink.printed, [](Type type) { return tilesIn(type) == 1; }));
+    AllocationChart chart(findLiveRanges(
+        function, *sink.printed, [](Type type) { return tilesIn(type) == 1; },
+        llvm::IsaPred<arm_sme::LoadTileSliceOp, arm_sme::InsertTileSliceOp>));
     Interest interest = chart.allocated ? Interest::Central : Interest::Detail;
     sink.add(chart.figure, "Tile allocation", chart.spilled ? Interest::Problem : interest);
   }
@@ -302,10 +303,10 @@ void readValue(Value value, FigureSink &sink) {
     addType(value.getType(), tileIdOf(value), value.getDefiningOp(), sink);
 }
 
-Registered<FigureReader>
-    reader({.ofOp = readOp, .ofValue = readValue, .ofType = [](Type type, FigureSink &sink) {
-              addType(type, std::nullopt, nullptr, sink);
-            }});
+void readType(Type type, FigureSink &sink) { addType(type, std::nullopt, nullptr, sink); }
 
 } // namespace
+
+FigureReader smeTileReader() { return {.ofOp = readOp, .ofValue = readValue, .ofType = readType}; }
+
 } // namespace tilescope

@@ -1,8 +1,9 @@
 #include "core/base/Error.h"
 #include "core/engine/figures/Accumulators.h"
-#include "core/engine/figures/FigureReader.h"
-#include "core/engine/targets/sme/LiveRanges.h"
+#include "core/engine/figures/LiveRanges.h"
+#include "core/engine/targets/x86/Parts.h"
 #include "core/model/figures/X86Figures.h"
+#include "passes/common/Search.h"
 
 #include "mlir/Dialect/AMX/AMXDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -59,11 +60,8 @@ Role roleOf(ArrayRef<Value> values) {
 
 void addLiveTiles(Operation *function, FigureSink &sink) {
   auto isTile = [](Type type) { return isa<amx::TileType, LLVM::LLVMX86AMXType>(type); };
-  auto makesTile = [&](Operation *op) {
-    return llvm::any_of(op->getResultTypes(), isTile) ? WalkResult::interrupt()
-                                                      : WalkResult::advance();
-  };
-  if (!function->walk(makesTile).wasInterrupted())
+  auto makesTile = [&](Operation *op) { return llvm::any_of(op->getResultTypes(), isTile); };
+  if (!anyOp(function, makesTile))
     return;
   auto [figure, values] = findLiveRanges(function, *sink.printed, isTile);
   // Taking ranges in the order in which they start uses no more columns than are alive at once.
@@ -101,10 +99,10 @@ void readValue(Value value, FigureSink &sink) {
     addTile(value.getType(), sink.printed->nameOf(value), sink);
 }
 
-Registered<FigureReader>
-    reader({.ofOp = readOp, .ofValue = readValue, .ofType = [](Type type, FigureSink &sink) {
-              addTile(type, "", sink);
-            }});
+void readType(Type type, FigureSink &sink) { addTile(type, "", sink); }
 
 } // namespace
+
+FigureReader amxTileReader() { return {.ofOp = readOp, .ofValue = readValue, .ofType = readType}; }
+
 } // namespace tilescope

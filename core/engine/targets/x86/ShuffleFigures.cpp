@@ -1,6 +1,6 @@
 #include "core/base/Error.h"
 #include "core/engine/figures/Accumulators.h"
-#include "core/engine/figures/FigureReader.h"
+#include "core/engine/targets/x86/Parts.h"
 #include "core/model/figures/X86Figures.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -174,7 +174,8 @@ void readOp(Operation *op, FigureSink &sink) {
            "Shuffle " + sink.printed->nameOf(shuffle.getResult()));
 }
 
-Registered<FigureReader> reader({.ofOp = readOp});
-
 } // namespace
+
+FigureReader shuffleReader() { return {.ofOp = readOp}; }
+
 } // namespace tilescope

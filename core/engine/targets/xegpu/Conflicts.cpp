@@ -1,7 +1,8 @@
 #include "core/engine/targets/xegpu/Conflicts.h"
 
-#include "core/engine/inside/Moment.h"
-#include "core/text/RepairedPipeline.h"
+#include "core/base/Error.h"
+#include "core/engine/Diagnostics.h"
+#include "core/engine/targets/xegpu/Parts.h"
 #include "passes/xegpu/Repair.h"
 
 namespace tilescope {
@@ -10,9 +11,15 @@ namespace {
 
 using xe::LayoutMismatch;
 
+std::pair<const char *, const char *> rolesOf(const LayoutMismatch &mismatch) {
+  if (mismatch.slot.op)
+    return {"Claims", "Needs"};
+  if (mismatch.cause == ConflictCause::Conversion)
+    return {"From", "To"};
+  return {"Has", "Wants"};
+}
+
 std::vector<ConflictSide> sidesOf(const LayoutMismatch &mismatch, const PrintedModule &printed) {
-  bool claim = mismatch.slot.op != nullptr;
-  bool converts = mismatch.cause == LayoutMismatch::Cause::Conversion;
   xe::Dims scope = mismatch.kind == xe::Kind::Subgroup
                        ? mismatch.shape
                        : mismatch.have.tiling.blockShape(mismatch.shape);
@@ -27,27 +34,20 @@ std::vector<ConflictSide> sidesOf(const LayoutMismatch &mismatch, const PrintedM
                        printed.lineOf(anchor)});
   };
   if (!mismatch.shape.empty()) {
-    add(claim ? "Claims" : converts ? "From" : "Has", mismatch.have);
-    add(claim ? "Needs" : converts ? "To" : "Wants", mismatch.want);
+    auto [having, wanting] = rolesOf(mismatch);
+    add(having, mismatch.have);
+    add(wanting, mismatch.want);
   }
   return sides.size() == 2 ? sides : std::vector<ConflictSide>();
 }
 
 } // namespace
 
-llvm::Error findConflicts(Replay &replay, const ConflictsRequest &request,
-                          Progress<ConflictsRequest> progress) {
-  for (const StepRef &step : request.steps) {
-    llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = moduleAt(replay, step);
-    if (!module)
-      return module.takeError();
-    replay.client().announce("checking the layouts of step " + step.text());
-    ConflictsAtStep answer{step};
-    if (std::vector<LayoutMismatch> found = xe::findMismatches(**module); !found.empty())
-      answer.found = describeConflicts(found, PrintedModule(**module));
-    progress(answer);
-  }
-  return llvm::Error::success();
+std::vector<Conflict> findXeConflicts(mlir::ModuleOp module) {
+  std::vector<LayoutMismatch> found = xe::findMismatches(module);
+  if (found.empty())
+    return {};
+  return describeConflicts(found, PrintedModule(module));
 }
 
 std::string attributeText(const xe::Tiling &tiling, mlir::MLIRContext *context) {
@@ -64,7 +64,7 @@ std::vector<Conflict> describeConflicts(llvm::ArrayRef<LayoutMismatch> mismatche
   for (const LayoutMismatch &mismatch : mismatches) {
     bool note = mismatch.weight != LayoutMismatch::Weight::Conflict;
     Conflict conflict{note,
-                      xe::causeName(mismatch.cause).str(),
+                      mismatch.cause,
                       xe::kindName(mismatch.kind).str(),
                       xe::axisName(mismatch.kind),
                       mismatch.message,
@@ -82,7 +82,7 @@ std::vector<Conflict> describeConflicts(llvm::ArrayRef<LayoutMismatch> mismatche
     for (auto [index, repair] : llvm::enumerate(repairs))
       conflict.repairs.push_back({repair.title, repair.cost, repair.bytes,
                                   repair.exchanges || mismatch.isClaim(),
-                                  formatText("{0}{{conflict={1} repair={2}}", repairPassName,
+                                  formatText("tile-xegpu-repair{{conflict={0} repair={1}}",
                                              conflicts.size() + 1, index + 1)});
     conflicts.push_back(std::move(conflict));
   }

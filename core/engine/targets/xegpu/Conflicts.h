@@ -1,14 +1,10 @@
 #pragma once
 
 #include "core/engine/PrintedModule.h"
-#include "core/engine/Replay.h"
-#include "core/protocol/requests/ConflictsRequest.h"
+#include "core/model/Conflict.h"
 #include "passes/xegpu/LayoutMismatch.h"
 
 namespace tilescope {
-
-llvm::Error findConflicts(Replay &replay, const ConflictsRequest &request,
-                          Progress<ConflictsRequest> progress);
 
 /// The mismatches of a module as plain values with their repairs. Conflicts come before notes.
 std::vector<Conflict> describeConflicts(llvm::ArrayRef<xe::LayoutMismatch> mismatches,

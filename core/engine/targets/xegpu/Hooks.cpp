@@ -1,5 +1,4 @@
-#include "core/engine/targets/TargetHooks.h"
-#include "core/engine/targets/xegpu/LevelZero.h"
+#include "core/engine/targets/xegpu/Parts.h"
 #include "passes/emulate/xegpu/Device.h"
 
 #include "mlir/Dialect/XeGPU/IR/XeGPU.h"
@@ -14,8 +13,17 @@ mlir::Type hostType(mlir::Type argument) {
   return argument;
 }
 
+mlir::OpOperand *dpasAccumulator(mlir::Operation *op) {
+  auto dpas = mlir::dyn_cast<mlir::xegpu::DpasOp>(op);
+  return dpas && dpas.getAcc() ? &dpas.getAccMutable()[0] : nullptr;
+}
+
 Registered<TargetHooks>
     hooks({.order = 30,
+           .figures = {xeLayoutReader()},
+           .findConflicts = findXeConflicts,
+           .accumulatorOf = dpasAccumulator,
+           .emitter = spirVEmitter(),
            .backends = {levelZeroBackend()},
            .kernels = KernelHooks{simulator::holdsGpuOps, simulator::statedLanes,
                                   simulator::assumeLanes, simulator::launchSize, hostType},

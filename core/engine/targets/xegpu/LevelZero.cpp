@@ -1,10 +1,9 @@
 // Runs a step whose kernels are SPIR-V on an Intel GPU, through MLIR's Level Zero runtime.
-#include "core/engine/targets/xegpu/LevelZero.h"
-
 #include "core/base/Error.h"
 #include "core/engine/Isolated.h"
 #include "core/engine/execute/Jit.h"
 #include "core/engine/execute/Lowering.h"
+#include "core/engine/targets/xegpu/Parts.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

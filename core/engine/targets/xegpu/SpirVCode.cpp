@@ -1,8 +1,8 @@
 // The code of a step with XeGPU kernels is theirs, as the `xegpu` preset would finish them.
 #include "core/base/Error.h"
 #include "core/engine/Pipelines.h"
-#include "core/engine/execute/Backend.h"
 #include "core/engine/execute/Lowering.h"
+#include "core/engine/targets/xegpu/Parts.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Module.h"
@@ -55,7 +55,8 @@ llvm::Expected<EmitRequest::Answer> emitKernels(ModuleOp module, CodeForm form) 
   return answer;
 }
 
-Registered<CodeEmitter> registration({holdsKernels, emitKernels});
-
 } // namespace
+
+CodeEmitter spirVEmitter() { return {holdsKernels, emitKernels}; }
+
 } // namespace tilescope

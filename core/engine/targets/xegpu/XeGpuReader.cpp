@@ -1,8 +1,8 @@
 // Finds the figures of XeGPU and XeVM: layouts, `dpas` and conflicts.
 #include "core/base/Error.h"
-#include "core/engine/figures/FigureReader.h"
 #include "core/engine/targets/xegpu/Chain.h"
 #include "core/engine/targets/xegpu/Conflicts.h"
+#include "core/engine/targets/xegpu/Parts.h"
 #include "core/model/figures/XeGpuFigures.h"
 
 #include "mlir/Dialect/LLVMIR/XeVMDialect.h"
@@ -261,8 +261,10 @@ void readType(Type type, FigureSink &sink) {
     readAttribute(descriptor.getLayout(), descriptor.getShape(), sink);
 }
 
-Registered<FigureReader> reader(
-    {.ofOp = readOp, .ofValue = readValue, .ofAttribute = readAttribute, .ofType = readType});
-
 } // namespace
+
+FigureReader xeLayoutReader() {
+  return {.ofOp = readOp, .ofValue = readValue, .ofAttribute = readAttribute, .ofType = readType};
+}
+
 } // namespace tilescope

@@ -1,11 +1,9 @@
 // Runs a step's AArch64 machine code: under QEMU, or directly on a host with SME.
-#include "core/engine/targets/sme/aarch64/Backends.h"
-
 #include "core/base/Error.h"
-#include "core/base/HostFeatures.h"
 #include "core/engine/execute/CallFrame.h"
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Lowering.h"
+#include "core/engine/targets/sme/Parts.h"
 #include "core/engine/targets/sme/aarch64/KnownAnswers.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -67,9 +65,10 @@ llvm::Expected<ObjectCode> makeObject(const Invocation &invocation, bool forQemu
   if (!lowered)
     return lowered.takeError();
   Machine machine = smeMachine();
-  machine.features.clear();
+  std::vector<std::string> flags;
   for (const std::string &feature : featuresOfModule(invocation.module))
-    machine.features += (machine.features.empty() ? "+" : ",+") + feature;
+    flags.push_back("+" + feature);
+  machine.featureFlags = llvm::join(flags, ",");
   std::set<SmeInstruction> instructions;
   mlir::ModuleOp(invocation.module).walk([&](mlir::Operation *op) {
     if (std::optional<SmeInstruction> instruction = instructionOf(op))
@@ -219,7 +218,7 @@ Compiled compileForQemu(const Invocation &invocation) {
   return makeError("{0}. TILESCOPE_QEMU names another QEMU", llvm::join(problems, "; "));
 }
 
-bool hostHas(const std::string &feature) { return hostFeatures().lookup(feature); }
+bool hostHas(const std::string &feature) { return Machine::host().has(feature); }
 
 /// Earlier steps are left to the emulator, since finishing them would take the passes under test.
 bool isMachineCodeForHost(mlir::ModuleOp module) {
@@ -239,7 +238,7 @@ Compiled compileNatively(const Invocation &invocation) {
   if (guest)
     return std::make_unique<GuestCode>(
         std::move(*guest), *compiled,
-        Execution{.backend = BackendId::native(), .machine = hostMachine().cpu});
+        Execution{.backend = BackendId::native(), .machine = Machine::host().name});
   std::string problem = llvm::toString(guest.takeError());
   if (invocation.settings.backend == BackendId::native())
     return makeError("this host {0}", problem);

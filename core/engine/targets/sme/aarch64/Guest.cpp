@@ -1,6 +1,7 @@
 #include "core/engine/targets/sme/aarch64/Guest.h"
 
 #include "core/base/Error.h"
+#include "core/base/Stopwatch.h"
 #include "core/engine/execute/Jit.h"
 #include "core/engine/targets/sme/aarch64/GuestRuntime.h"
 #include "core/model/Outcome.h"
@@ -12,7 +13,6 @@
 #include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/Errno.h"
 
-#include <chrono>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -65,6 +65,13 @@ llvm::Expected<std::string> objectOf(llvm::Module &module, const Machine &machin
 }
 
 } // namespace
+
+Machine smeMachine() {
+  return {.triple = "aarch64-unknown-linux-gnu",
+          .name = "generic",
+          .featureFlags = "+sve2,+bf16,+i8mm,+sme2,+sme-f64f64,+sme-i16i64,+sme-f16f16,+sme-b16b16",
+          .title = "AArch64 with SME"};
+}
 
 /// Places sections in the shared memory, and gives each unknown function a slot among the imports.
 class Guest::Loader : public llvm::RuntimeDyld::MemoryManager, public llvm::JITSymbolResolver {
@@ -226,7 +233,7 @@ llvm::Error Guest::findImports(const Options &options) {
   auto *type = llvm::ArrayType::get(entries.front()->getType(), entries.size());
   module.getOrInsertGlobal("tilescope_table", type)
       ->setInitializer(llvm::ConstantArray::get(type, entries));
-  llvm::Expected<std::string> object = objectOf(module, hostMachine(), options);
+  llvm::Expected<std::string> object = objectOf(module, Machine::host(), options);
   if (!object)
     return object.takeError();
   std::vector<RuntimeSymbol> symbols = options.symbols;
@@ -287,10 +294,9 @@ llvm::Error Guest::serve() {
     uint64_t index = (mailbox->import - functions["tilescope_imports"]) / importBytes;
     if (index >= imports.size())
       return makeError("it overwrote memory that is not its own");
-    auto start = std::chrono::steady_clock::now();
+    Stopwatch calling;
     callImport(imports[index]);
-    importSeconds +=
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    importSeconds += calling.seconds();
     send(socket, &byte, 1, MSG_NOSIGNAL);
   }
   return makeError("{0}", describe(howProcessEnded(process.wait()), "it"));

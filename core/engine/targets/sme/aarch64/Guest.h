@@ -7,7 +7,7 @@
 #pragma once
 
 #include "core/base/Process.h"
-#include "core/engine/execute/Machine.h"
+#include "core/engine/execute/CodeGenerator.h"
 #include "passes/emulate/Emulator.h"
 
 #include "llvm/ADT/StringMap.h"
@@ -15,6 +15,9 @@
 namespace tilescope::aarch64 {
 
 struct Mailbox;
+
+/// An AArch64 with SVE and every SME feature that MLIR's ops use.
+Machine smeMachine();
 
 /// There can be one at a time, in a forked copy of the worker.
 class Guest {

@@ -1,10 +1,8 @@
-#include "core/engine/execute/Machine.h"
+#include "core/engine/execute/CodeGenerator.h"
 
 #include "core/base/Error.h"
-#include "core/base/HostFeatures.h"
 
 #include "llvm-c/Transforms/PassBuilder.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/IRBuilder.h"
@@ -15,28 +13,21 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
-#include "llvm/TargetParser/Host.h"
 
 namespace tilescope {
 namespace {
 
-constexpr const char *x86Triple = "x86_64-unknown-linux-gnu",
-                     *armTriple = "aarch64-unknown-linux-gnu";
-
-const llvm::Target *findTarget(const std::string &triple) {
-  bool own =
-      llvm::Triple(triple).getArch() == llvm::Triple(llvm::sys::getProcessTriple()).getArch();
-  own ? loadHostCodeGenerator() : loadCodeGenerators();
-  std::string ignored;
-  return llvm::TargetRegistry::lookupTarget(llvm::Triple(triple), ignored);
+bool isHostArchitecture(const std::string &triple) {
+  return llvm::Triple(triple).getArch() == llvm::Triple(Machine::host().triple).getArch();
 }
 
-std::unique_ptr<llvm::MCSubtargetInfo> subtargetOf(const Machine &machine) {
-  const llvm::Target *target = findTarget(machine.triple);
-  return std::unique_ptr<llvm::MCSubtargetInfo>(
-      target ? target->createMCSubtargetInfo(llvm::Triple(machine.triple), machine.cpu,
-                                             machine.features)
-             : nullptr);
+const llvm::Target *findTarget(const std::string &triple) {
+  if (isHostArchitecture(triple))
+    loadHostCodeGenerator();
+  else
+    loadCodeGenerators();
+  std::string ignored;
+  return llvm::TargetRegistry::lookupTarget(llvm::Triple(triple), ignored);
 }
 
 struct ErrorHandler {
@@ -131,44 +122,25 @@ void loadCodeGenerators() {
   }();
 }
 
-Machine hostMachine() {
-  static const Machine host = [] {
-    std::vector<std::string> features;
-    for (const auto &feature : llvm::sys::getHostCPUFeatures())
-      features.push_back((feature.second ? "+" : "-") + feature.first().str());
-    // Those that are off come first, since turning one off turns off all that build on it.
-    llvm::sort(features, std::greater());
-    return Machine{llvm::sys::getProcessTriple(), llvm::sys::getHostCPUName().str(),
-                   llvm::join(features, ",")};
-  }();
-  return host;
-}
-
-llvm::Expected<Machine> machineNamed(llvm::StringRef cpu) {
-  if (cpu == Target().cpu)
-    return hostMachine();
-  for (const char *triple : {x86Triple, armTriple})
-    if (auto subtarget = subtargetOf({triple}); subtarget && subtarget->isCPUStringValid(cpu))
-      if (Machine machine{triple, cpu.str()};
-          triple == armTriple || subtargetOf(machine)->checkFeatures("+64bit"))
-        return machine;
+llvm::Expected<Machine> compilableMachine(llvm::StringRef cpu) {
+  std::optional<Machine> machine = llvm::expectedToOptional(Machine::named(cpu));
+  if (machine && (cpu == "native" || !llvm::Triple(machine->triple).isRISCV()))
+    return *machine;
   return makeError("LLVM knows no x86-64 or AArch64 CPU called '{0}'", cpu);
 }
 
-Machine smeMachine() {
-  return {armTriple, "generic",
-          "+sve2,+bf16,+i8mm,+sme2,+sme-f64f64,+sme-i16i64,+sme-f16f16,+sme-b16b16"};
-}
-
 bool hostCanRun(const Machine &machine) {
-  Machine host = hostMachine();
-  if (llvm::Triple(machine.triple).getArch() != llvm::Triple(host.triple).getArch())
+  if (!isHostArchitecture(machine.triple))
     return false;
-  const llvm::StringMap<bool> &present = hostFeatures();
-  return llvm::none_of(subtargetOf(machine)->getEnabledProcessorFeatures(),
-                       [&](const auto &feature) {
-                         return present.contains(feature.Key) && !present.lookup(feature.Key);
-                       });
+  std::unique_ptr<llvm::MCSubtargetInfo> subtarget(
+      findTarget(machine.triple)
+          ->createMCSubtargetInfo(llvm::Triple(machine.triple), machine.name,
+                                  machine.featureFlags));
+  const Machine &host = Machine::host();
+  auto hostLacks = [&](const llvm::SubtargetFeatureKV &feature) {
+    return host.features.contains(feature.Key) && !host.has(feature.Key);
+  };
+  return llvm::none_of(subtarget->getEnabledProcessorFeatures(), hostLacks);
 }
 
 bool usesAmxTiles(const llvm::Module &module) {
@@ -181,14 +153,14 @@ llvm::Expected<CodeGenerator> CodeGenerator::create(const Machine &machine, unsi
   const llvm::Target *target = findTarget(machine.triple);
   if (!target)
     return makeError("this LLVM cannot compile for {0}", machine.triple);
-  errorHandler = {machine.cpu, std::move(giveUp)};
+  errorHandler = {machine.name, std::move(giveUp)};
   llvm::remove_fatal_error_handler();
   llvm::install_fatal_error_handler(ErrorHandler::call, &errorHandler);
 
   CodeGenerator generator;
   generator.effort = effort;
   generator.machine.reset(target->createTargetMachine(
-      llvm::Triple(machine.triple), machine.cpu, machine.features, {}, llvm::Reloc::PIC_,
+      llvm::Triple(machine.triple), machine.name, machine.featureFlags, {}, llvm::Reloc::PIC_,
       std::nullopt, *llvm::CodeGenOpt::getLevel(effort)));
   return generator;
 }

@@ -15,8 +15,10 @@ struct LiveRanges {
 };
 
 /// The lifetimes, within `function`, of the values whose types `isTile` accepts. A value that a
-/// loop takes from outside lives to that loop's end.
+/// loop takes from outside lives to that loop's end. The result of an op that `updatesInPlace`
+/// accepts takes its operand's register.
 LiveRanges findLiveRanges(mlir::Operation *function, const PrintedModule &printed,
-                          llvm::function_ref<bool(mlir::Type)> isTile);
+                          llvm::function_ref<bool(mlir::Type)> isTile,
+                          llvm::function_ref<bool(mlir::Operation *)> updatesInPlace = {});
 
 } // namespace tilescope

@@ -1,4 +1,4 @@
-#include "core/engine/targets/sme/LiveRanges.h"
+#include "core/engine/figures/LiveRanges.h"
 
 #include "core/base/Error.h"
 #include "core/engine/figures/Accumulators.h"
@@ -6,7 +6,6 @@
 #include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
-#include "mlir/Dialect/ArmSME/IR/ArmSME.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
@@ -17,8 +16,9 @@ namespace {
 
 class RangeFinder {
 public:
-  RangeFinder(Operation *function, const PrintedModule &printed, function_ref<bool(Type)> isTile)
-      : printed(printed), isTile(isTile) {
+  RangeFinder(Operation *function, const PrintedModule &printed, function_ref<bool(Type)> isTile,
+              function_ref<bool(Operation *)> updatesInPlace)
+      : printed(printed), isTile(isTile), updatesInPlace(updatesInPlace) {
     function->walk<WalkOrder::PreOrder>([&](Operation *op) {
       positions[op] = ops.size();
       ops.push_back(op);
@@ -66,7 +66,7 @@ private:
     if (OpOperand *sum = accumulatorOf(op);
         sum && llvm::all_of(sum->get().getUsers(), comesEarlier))
       tie(sum->get(), op->getResult(0));
-    if (isa<arm_sme::LoadTileSliceOp, arm_sme::InsertTileSliceOp>(op))
+    if (updatesInPlace && updatesInPlace(op))
       for (Value operand : op->getOperands())
         tie(operand, op->getResult(0));
     if (auto branch = dyn_cast<BranchOpInterface>(op))
@@ -157,6 +157,7 @@ private:
 
   const PrintedModule &printed;
   function_ref<bool(Type)> isTile;
+  function_ref<bool(Operation *)> updatesInPlace;
   /// In the order in which they are printed.
   std::vector<Operation *> ops;
   DenseMap<Operation *, size_t> positions;
@@ -171,8 +172,9 @@ private:
 } // namespace
 
 LiveRanges findLiveRanges(Operation *function, const PrintedModule &printed,
-                          function_ref<bool(Type)> isTile) {
-  return RangeFinder(function, printed, isTile).ranges();
+                          function_ref<bool(Type)> isTile,
+                          function_ref<bool(Operation *)> updatesInPlace) {
+  return RangeFinder(function, printed, isTile, updatesInPlace).ranges();
 }
 
 } // namespace tilescope

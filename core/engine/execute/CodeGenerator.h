@@ -1,7 +1,7 @@
 // From LLVM IR to machine code.
 #pragma once
 
-#include "core/model/Program.h"
+#include "core/model/Machine.h"
 
 #include "llvm/Support/CodeGen.h"
 #include "llvm/Support/Error.h"
@@ -15,23 +15,13 @@ class TargetMachine;
 
 namespace tilescope {
 
-struct Machine {
-  std::string triple, cpu;
-  /// `+sve,+sme`.
-  std::string features;
-};
-
 /// Loads LLVM's code generator for this host. Doing so before a fork saves each copy the work.
 void loadHostCodeGenerator();
 /// Loads those for every architecture, which takes some milliseconds.
 void loadCodeGenerators();
 
-/// This computer, with just the features that it reports.
-Machine hostMachine();
-/// The x86-64 or AArch64 CPU that LLVM calls `cpu`, or the host for `native`.
-llvm::Expected<Machine> machineNamed(llvm::StringRef cpu);
-/// An AArch64 with SVE and every SME feature that MLIR's ops use.
-Machine smeMachine();
+/// `Machine::named`, for the CPUs that steps are compiled for.
+llvm::Expected<Machine> compilableMachine(llvm::StringRef cpu);
 bool hostCanRun(const Machine &machine);
 
 /// Whether `module` calls an intrinsic that makes an AMX tile.

@@ -1,0 +1,36 @@
+#include "core/engine/execute/Lowering.h"
+#include "core/engine/figures/Accumulators.h"
+#include "core/engine/targets/x86/Parts.h"
+
+namespace tilescope {
+namespace {
+
+mlir::OpOperand *dotAccumulator(mlir::Operation *op) {
+  llvm::StringRef name = instructionName(op);
+  if (name == "x86vector.avx512.dot" || name == "x86vector.avx.dot.i8")
+    return operandAt(op, 0);
+  if (name.starts_with("amx.tile_mul"))
+    return operandAt(op, 2);
+  bool isDotIntrinsic =
+      name.starts_with("llvm.x86.") && name.contains("dp") && !name.contains(".dp.");
+  if (!isDotIntrinsic)
+    return nullptr;
+  // An intrinsic on tiles takes their three sizes first.
+  return operandAt(op, name.contains(".tdp") ? 3 : 0);
+}
+
+std::vector<Machine> machinesFor(mlir::ModuleOp module) {
+  std::vector<Machine> machines;
+  if (holdsOps(module, {"amx.", "x86vector.", "llvm.x86."}))
+    for (const char *cpu : {"native", "sapphirerapids", "graniterapids", "diamondrapids"})
+      machines.push_back(llvm::cantFail(Machine::named(cpu)));
+  return machines;
+}
+
+Registered<TargetHooks> hooks({.order = 20,
+                               .figures = {amxTileReader(), shuffleReader()},
+                               .accumulatorOf = dotAccumulator,
+                               .machinesFor = machinesFor});
+
+} // namespace
+} // namespace tilescope

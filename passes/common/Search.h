@@ -1,0 +1,23 @@
+#pragma once
+
+#include "mlir/IR/Operation.h"
+#include "mlir/IR/SymbolTable.h"
+
+namespace tilescope {
+
+/// Whether `root` or an op inside it passes `test`. The search stops at the first.
+inline bool anyOp(mlir::Operation *root, llvm::function_ref<bool(mlir::Operation *)> test) {
+  auto visit = [&](mlir::Operation *op) {
+    return test(op) ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
+  };
+  return root->walk<mlir::WalkOrder::PreOrder>(visit).wasInterrupted();
+}
+
+inline bool hasTransformScript(mlir::Operation *root) {
+  return anyOp(root, [](mlir::Operation *op) {
+    return op->getName().getStringRef() == "transform.named_sequence" &&
+           mlir::SymbolTable::getSymbolName(op) == "__transform_main";
+  });
+}
+
+} // namespace tilescope
