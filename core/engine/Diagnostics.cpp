@@ -27,6 +27,18 @@ std::string verificationError(mlir::Operation *op, bool recursively) {
   return first.empty() ? "the verifier gave no reason" : first;
 }
 
+constexpr llvm::StringLiteral needsTrustTag = "tilescope.needs_trust";
+
+void emitRefusal(mlir::Location location, llvm::StringRef message) {
+  mlir::InFlightDiagnostic error = mlir::emitError(location, message.str());
+  error.getUnderlyingDiagnostic()->getMetadata().emplace_back(llvm::StringRef(needsTrustTag));
+}
+
+static bool isTrustTag(const mlir::DiagnosticArgument &tag) {
+  return tag.getKind() == mlir::DiagnosticArgument::DiagnosticArgumentKind::String &&
+         tag.getAsString() == needsTrustTag;
+}
+
 static Severity severityOf(const mlir::Diagnostic &diagnostic) {
   switch (diagnostic.getSeverity()) {
   case mlir::DiagnosticSeverity::Error:
@@ -56,6 +68,7 @@ DiagnosticCollector::DiagnosticCollector(mlir::MLIRContext *context, const Sourc
 void DiagnosticCollector::add(mlir::Diagnostic &diagnostic) {
   Diagnostic result{severityOf(diagnostic), diagnostic.str(),
                     sourcePosition(diagnostic.getLocation())};
+  result.needsTrust = llvm::any_of(diagnostic.getMetadata(), isTrustTag);
   if (source && result.position.file == source->name) {
     llvm::StringRef line = sourceLines.line(result.position.line);
     if (!line.contains('\0'))

@@ -15,6 +15,9 @@ SourcePosition sourcePosition(mlir::Location location);
 /// What the verifier first objects to in `op`, or empty.
 std::string verificationError(mlir::Operation *op, bool recursively = true);
 
+/// Reports an error that a `DiagnosticCollector` takes as one that `needsTrust`.
+void emitRefusal(mlir::Location location, llvm::StringRef message);
+
 /// Adds what one of MLIR's messages leaves out.
 struct DiagnosticExplainer {
   /// A note for the message, or empty.

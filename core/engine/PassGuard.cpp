@@ -1,5 +1,6 @@
 #include "core/engine/PassGuard.h"
 
+#include "core/engine/Diagnostics.h"
 #include "core/text/SideEffects.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -63,7 +64,7 @@ bool PassGuard::admits(const mlir::Pass &pass, mlir::Operation *root) {
   if (effect.empty() || onlyMakesSpirv(spec, root))
     return true;
   heldBack = true;
-  mlir::emitError(root->getLoc(), refusalOf(spec, effect));
+  emitRefusal(root->getLoc(), refusalOf(spec, effect));
   return false;
 }
 

@@ -32,7 +32,12 @@ struct Diagnostic {
   std::vector<std::string> notes;
   /// Whether a lit test's `expected-error` or the like foretells it.
   bool expected = false;
-  TILESCOPE_FIELDS(severity, message, JSON_INLINE(position), excerpt, notes, expected)
+  /// Whether it refuses something that the file may do once the user trusts it.
+  bool needsTrust = false;
+
+  /// How much it should worry the user.
+  Severity gravity() const { return expected ? Severity::Note : severity; }
+  TILESCOPE_FIELDS(severity, message, JSON_INLINE(position), excerpt, notes, expected, needsTrust)
 };
 
 /// `file:line:column: error: message`, then the source line with a caret, then the notes.

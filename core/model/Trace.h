@@ -5,6 +5,7 @@
 #include "core/model/Program.h"
 #include "core/model/Snapshot.h"
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
@@ -44,6 +45,7 @@ struct Step {
   }
   /// Whether it failed with just the errors that a lit test expects.
   bool failedAsExpected() const;
+  bool needsTrust() const { return std::ranges::any_of(diagnostics, &Diagnostic::needsTrust); }
   TILESCOPE_FIELDS(name, status, changed, ops, seconds, diagnostics, output, stitched, NO_JSON(ir))
 };
 

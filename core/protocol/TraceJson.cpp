@@ -49,6 +49,10 @@ static void readFields(const Object &fields, T &value) {
       read(*json, field);
   };
   forJsonFields(value, readKey, [&](auto &field) { readFields(fields, field); });
+  // Traces of version 0.1 have no field for it, and say it in the message alone.
+  if constexpr (std::is_same_v<T, Diagnostic>)
+    if (!fields.get("needs_trust"))
+      value.needsTrust = value.message.ends_with("pass --trust");
 }
 
 Step readStepFields(const Object &fields) {

@@ -55,11 +55,14 @@ void applyOptions(Trace &trace, const OpenOptions &options) {
 }
 
 /// Steps that were made elsewhere; or, where the user gives a pipeline, their input.
-ReadResult adoptSteps(llvm::Expected<Trace> trace, const OpenOptions &options,
-                      const Reading &reading) {
+ReadResult adoptSteps(llvm::Expected<Trace> trace, OpenOptions options, const Reading &reading) {
   if (!trace)
     return trace.takeError();
   applyOptions(*trace, options);
+  // A saved run that stopped for want of trust is made again once it has that.
+  bool refused = std::ranges::any_of(trace->steps, &Step::needsTrust);
+  if (refused && options.trustFile && !options.pipeline && !trace->program.passes.empty())
+    options.pipeline = pipelineText(trace->program.passes);
   if (!options.pipeline)
     return std::move(*trace);
   const Source &source = trace->program.source;

@@ -54,7 +54,7 @@ static llvm::Error checkWords(llvm::StringRef text) {
   while (!text.empty()) {
     llvm::StringRef word = text.take_until(endsWord);
     if (std::string effect = possibleEffectOf(word); !effect.empty())
-      return makeError("{0}", refusalOf({{}, word.str(), ""}, effect));
+      return llvm::make_error<NeedsTrust>(refusalOf({{}, word.str(), ""}, effect));
     text = text.drop_front(word.size());
     // MLIR prints a quote or a line end within a string as a backslash and two hex digits.
     bool escape =
@@ -74,7 +74,7 @@ llvm::Error checkHarmless(const PassSpec &pass) {
 llvm::Error checkLoadsNoUnseenScripts(const PassSpec &pass) {
   const PassSpec loader{{}, "transform-preload-library", ""};
   if (llvm::StringRef(pass.options).contains(loader.name))
-    return makeError("{0}", refusalOf(loader, loadsUnseenScripts));
+    return llvm::make_error<NeedsTrust>(refusalOf(loader, loadsUnseenScripts));
   return llvm::Error::success();
 }
 
@@ -103,7 +103,7 @@ llvm::Expected<std::vector<std::string>> settleLibraryPaths(PassSpec &pass) {
     paths.push_back((path.starts_with("/") ? "" : "./") + path.str());
   }
   if (!plain)
-    return makeError("{0}", refusalOf(pass, loadsUnseenScripts));
+    return llvm::make_error<NeedsTrust>(refusalOf(pass, loadsUnseenScripts));
   pass.options = (key + "{" + llvm::join(paths, ",") + "}").str();
   return paths;
 }

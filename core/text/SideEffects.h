@@ -14,6 +14,13 @@ std::string sideEffectOf(const PassSpec &pass);
 /// Why `pass`, which has `effect`, was not run, and how to allow it.
 std::string refusalOf(const PassSpec &pass, llvm::StringRef effect);
 
+/// The error of a refusal that trusting the file would lift.
+struct NeedsTrust : llvm::ErrorInfo<NeedsTrust, llvm::StringError> {
+  static inline char ID = 0;
+  explicit NeedsTrust(const std::string &text)
+      : ErrorInfo(llvm::Twine(text), llvm::inconvertibleErrorCode()) {}
+};
+
 // Another program's passes cannot be watched as they start, so what follows judges them beforehand.
 // MLIR never puts the name of a pass together from parts: however deep it is nested, the name
 // stands as a word in the pipeline, or in the IR as the tool prints it.

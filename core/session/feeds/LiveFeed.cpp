@@ -30,7 +30,7 @@ class LiveFeed : public TraceFeed {
 public:
   LiveFeed(Workers &workers, SourceFile source, const OpenOptions &options, const Trace *earlier)
       : workers(workers), file(std::move(source)), reusable(reusableSteps(earlier, file.program)),
-        request{options.pipeline, file.runLine, options.through, std::nullopt, options.interactive},
+        request{file.pipeline, file.runLine, options.through, std::nullopt, options.interactive},
         order{.program = std::make_shared<std::string>(encode(file.program)),
               .name = TraceRequest::name,
               .timeoutSeconds = options.timeoutSeconds} {

@@ -165,11 +165,15 @@ private:
     Trust trust = file.program.trust;
     bool mustBeListed =
         trust == Trust::Nobody || (trust == Trust::Pipeline && !catalog.passes.empty());
-    for (const PassSpec &pass : passes)
-      if (mustBeListed && !catalog.lists(pass.name))
-        return makeError("{0} does not list '{1}' as a pass{2}", path, pass.name,
-                         options.pipeline ? ". Our presets and passes run without --opt"
-                                          : "; give the pipeline with -p, or pass --trust");
+    for (const PassSpec &pass : passes) {
+      if (!mustBeListed || catalog.lists(pass.name))
+        continue;
+      std::string unlisted = formatText("{0} does not list '{1}' as a pass", path, pass.name);
+      if (options.pipeline)
+        return makeError("{0}. Our presets and passes run without --opt", unlisted);
+      return llvm::make_error<NeedsTrust>(unlisted +
+                                          "; give the pipeline with -p, or pass --trust");
+    }
     for (const std::string &anchor : anchorsOf(passes))
       if (lacksOp(anchor))
         return noSuchAnchor(anchor);

@@ -1,6 +1,7 @@
 #include "core/session/feeds/ReaderFeed.h"
 
 #include "core/session/feeds/LiveFeed.h"
+#include "core/text/SideEffects.h"
 
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -38,9 +39,9 @@ public:
     if (taken.trace)
       trace = std::move(*taken.trace);
     if (taken.refusal) {
-      refused = taken.refusal;
+      refused = taken.refusal->message;
       trace.steps.front().status = StepStatus::Failed;
-      trace.steps.front().diagnostics.push_back({Severity::Error, *refused});
+      trace.steps.front().diagnostics.push_back(*taken.refusal);
     }
     hasSteps |= taken.trace.has_value();
     finished |= taken.last;
@@ -57,7 +58,7 @@ private:
   struct News {
     std::optional<Trace> trace;
     std::optional<SourceFile> source;
-    std::optional<std::string> refusal;
+    std::optional<Diagnostic> refusal;
     bool last = false;
   };
 
@@ -88,8 +89,9 @@ private:
   void readAll(const std::function<ReadResult(const Reading &)> &read) {
     ReadResult result = read({[&](Trace trace) { post({std::move(trace)}); }, cancelEvent});
     News last{.last = true};
+    bool needsTrust = result.errorIsA<NeedsTrust>();
     if (!result)
-      last.refusal = llvm::toString(result.takeError());
+      last.refusal = {.message = llvm::toString(result.takeError()), .needsTrust = needsTrust};
     else if (auto *trace = std::get_if<Trace>(&*result))
       last.trace = std::move(*trace);
     else

@@ -98,6 +98,7 @@ llvm::Expected<SourceFile> readSourceFile(std::string name, llvm::StringRef byte
   if (!isBytecode(bytes) && (bytes.contains('\033') || !bytes.contains('\n')))
     bytes = plain = withoutColoursAndReturns(bytes);
   SourceFile file{{{std::move(name)}, {}, options.target, options.dialects}};
+  file.pipeline = options.pipeline;
   Program &program = file.program;
   std::optional<std::string> ir = isBytecode(bytes) ? std::nullopt : cutOutIr(file, bytes, options);
   if (ir)

@@ -11,6 +11,8 @@ struct SourceFile {
   Program program;
   /// The notes, the entry, the RUN lines and the chunk.
   PipelineChoice choice;
+  /// The pipeline that was asked for; absent to let the file choose.
+  std::optional<std::string> pipeline;
   /// The chosen RUN line's pipeline, where it has one to offer.
   std::optional<std::string> runLine;
   /// What `-verify-diagnostics` would look for.
