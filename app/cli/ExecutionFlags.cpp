@@ -5,47 +5,61 @@
 #include "core/numerics/CheckReport.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 
 #include <cmath>
 
 namespace tilescope {
 
 void ExecutionFlags::declare(Flags &flags) {
+  ExecutionSettings &execution = settings.execution;
   flags.option(
-      "--input", settings.inputs,
+      "--input", execution.inputs,
       "Once for each argument, in order: a .npy file, random, noise, iota, identity or a number. "
       "A shape gives dynamic sizes: 37x23, 37x23:iota, 64:random");
-  flags.option("--shared-libs", settings.sharedLibraries,
+  flags.option("--shared-libs", execution.sharedLibraries,
                "Libraries with functions that the program calls, separated by commas");
   flags.option("--backend", backend, "How to run: " + backendChoices());
-  flags.option("--grid", settings.grid, "A bare kernel's workgroups, as X,Y,Z");
-  flags.option("--block", settings.block, "A bare kernel's threads in each workgroup, as X,Y,Z");
-  flags.option("--memory-limit", settings.memoryLimitMiB,
+  flags.option("--grid", execution.grid, "A bare kernel's workgroups, as X,Y,Z");
+  flags.option("--block", execution.block, "A bare kernel's threads in each workgroup, as X,Y,Z");
+  flags.option("--memory-limit", execution.memoryLimitMiB,
                "MiB that the program may allocate; by default half of the machine's");
-  flags.option("--rtol", tolerance.relative, "The relative tolerance, in place of the derived one");
-  flags.option("--atol", tolerance.absolute, "The absolute tolerance, in place of the derived one");
+  flags.option("--rtol", settings.tolerance.relative,
+               "The relative tolerance, in place of the derived one");
+  flags.option("--atol", settings.tolerance.absolute,
+               "The absolute tolerance, in place of the derived one");
 }
 
-llvm::Expected<ExecutionSettings> ExecutionFlags::settingsFor(const InputFlags &input,
-                                                              const Run &run) const {
-  for (double figure : {tolerance.relative.value_or(0), tolerance.absolute.value_or(0)})
-    if (!std::isfinite(figure) || figure < 0)
-      return makeError("a tolerance cannot be {0}", figure);
-  ExecutionSettings result = settings;
-  result.backend = BackendId::typed(backend);
-  result.seed = input.seed;
-  result.timeoutSeconds = input.options.timeoutSeconds;
-  result.entry = run.trace().choice.entry;
-  result.sharedLibraries.clear();
-  for (llvm::StringRef list : settings.sharedLibraries)
-    for (llvm::StringRef library : llvm::split(list, ',')) {
-      if (library.contains('/') && !llvm::sys::fs::exists(library))
-        return makeError("there is no shared library {0}", library);
-      if (!library.empty())
-        result.sharedLibraries.push_back(library.str());
-    }
-  return result;
+void ExecutionFlags::declareForCheck(Flags &flags) {
+  declare(flags);
+  flags.option("--sweep-svl", lengths,
+               "Check at several vector lengths: all, or a list such as 128,512");
+  flags.flag("--no-narrow", wholeSteps,
+             "Do not look for the rewrite at fault within the first wrong step");
+}
+
+static llvm::Expected<std::vector<uint32_t>> parseLengths(llvm::StringRef text) {
+  if (text == "all")
+    return std::vector(allVectorLengths.begin(), allVectorLengths.end());
+  std::vector<uint32_t> lengths;
+  if (text.empty())
+    return lengths;
+  for (llvm::StringRef part : llvm::split(text, ',')) {
+    uint32_t bits = 0;
+    if (!llvm::to_integer(part, bits, 10) || !llvm::is_contained(allVectorLengths, bits))
+      return makeError(
+          "--sweep-svl takes all, or lengths from 128, 256, 512, 1024 and 2048; not '{0}'", part);
+    lengths.push_back(bits);
+  }
+  return lengths;
+}
+
+llvm::Error ExecutionFlags::settle(const InputFlags &input) {
+  settings.execution.seed = input.seed;
+  settings.execution.backend = BackendId::typed(backend);
+  settings.narrow = !wholeSteps;
+  if (llvm::Error error = parseLengths(lengths).moveInto(settings.vectorLengths))
+    return error;
+  return settings.settle();
 }
 
 llvm::json::Object toJson(const Verdict &verdict) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/InputFlags.h"
-#include "core/model/Verdict.h"
+#include "core/session/queries/RunSettings.h"
 
 #include "llvm/Support/JSON.h"
 
@@ -11,14 +11,16 @@ namespace tilescope {
 class ExecutionFlags {
 public:
   void declare(Flags &flags);
-  /// Checks the flags, and completes them from the common ones and from the file's RUN line.
-  llvm::Expected<ExecutionSettings> settingsFor(const InputFlags &input, const Run &run) const;
+  /// Those, and the flags of the commands that check every step.
+  void declareForCheck(Flags &flags);
+  /// Checks the flags, and completes `settings` from them.
+  llvm::Error settle(const InputFlags &input);
 
-  ToleranceChoice tolerance;
+  RunSettings settings;
 
 private:
-  ExecutionSettings settings;
-  std::string backend;
+  std::string backend, lengths;
+  bool wholeSteps = false;
 };
 
 llvm::json::Object toJson(const Verdict &verdict);

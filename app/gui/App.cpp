@@ -2,8 +2,17 @@
 
 #include "app/gui/shell/Commands.h"
 #include "app/gui/shell/Files.h"
+#include "app/gui/widgets/Document.h"
 
 namespace tilescope::gui {
+
+static uint32_t counterpartInView(const Document::Text &before, const Document::Text &after,
+                                  DiffSide side, uint32_t line) {
+  std::shared_ptr<const Document> document = documentFor(before, after);
+  return document ? document->texts().counterpart(side, line) : 0;
+}
+
+App::App(Session &session) : session(session), follower(counterpartInView) {}
 
 void App::stepTo(StepRef step) { selection().step = std::move(step); }
 

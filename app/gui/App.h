@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/session/Session.h"
+#include "core/session/queries/Follower.h"
 
 #include <typeindex>
 
@@ -19,9 +20,9 @@ struct Leaving {
 /// Runs are opened and closed only between frames, so a `Run &` holds for the frame that took it.
 class App {
 public:
-  explicit App(Session &session) : session(session) {}
+  explicit App(Session &session);
 
-  /// Null on the start page. Panes, problem sources and marks are not called then.
+  /// Null on the start page. Panes are not called then.
   Run *run() const { return session.run(); }
   Selection &selection() const { return session.selection; }
 
@@ -53,7 +54,7 @@ public:
   /// The same for a failure. Success shows nothing.
   void report(llvm::Error error);
 
-  /// The window's one `T`, made at first use. A pane, its commands and its problem source share
+  /// The window's one `T`, made at first use. A pane and its commands share
   /// state this way: `app.state<ExecutionState>()`.
   template <class T>
   T &state() {
@@ -64,6 +65,7 @@ public:
   }
 
   Session &session;
+  Follower follower;
   /// The id of the `Pane` in front. Assign to it to bring up another.
   std::string pane = "layout";
   /// The command line's `--target`, `--timeout` and so on, for files opened in the window.

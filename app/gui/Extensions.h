@@ -62,45 +62,6 @@ struct ContextMenuSection {
   std::function<void(App &)> draw;
 };
 
-struct ProblemAction {
-  std::string label;
-  /// Called between frames.
-  std::function<void(App &)> run;
-};
-
-/// A row of the Problems pane. A click selects its step and line, and the IR view marks that line.
-struct Problem {
-  Severity severity = Severity::Error;
-  StepRef step;
-  /// In the step's printed IR, or 0.
-  uint32_t printedLine = 0;
-  std::string message;
-  /// Further lines, shown in the code font when the row is chosen.
-  std::string detail;
-  /// The value to select, and the pane to bring up, where not empty.
-  std::string value, pane;
-  std::vector<ProblemAction> actions;
-  /// Where `printedLine` is not known: the op's line in the user's file, or 0.
-  uint32_t line = 0;
-};
-
-/// Called every frame to append its rows, so it only reads replies and state.
-struct ProblemSource {
-  std::function<void(App &, Run &, std::vector<Problem> &)> collect;
-};
-
-/// A word on a step's row of the timeline, such as a verdict.
-struct TimelineMark {
-  std::string label;
-  Tone tone = Tone::Neutral;
-  std::string tooltip;
-};
-
-/// Called every frame for each visible step.
-struct TimelineMarkSource {
-  std::function<std::optional<TimelineMark>(App &, Run &, uint32_t step)> markOf;
-};
-
 /// Holds up quitting, opening, closing and reloading until the user agrees to lose some work.
 struct Guard {
   /// What would be lost, as in "your edits to step 3", or empty.

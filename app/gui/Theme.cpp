@@ -142,12 +142,6 @@ void setColors(ImGuiStyle &style, const Theme &from) {
 
 } // namespace
 
-Tone toneOf(Severity severity) {
-  return severity == Severity::Error     ? Tone::Bad
-         : severity == Severity::Warning ? Tone::Warning
-                                         : Tone::Neutral;
-}
-
 ImU32 Theme::color(Tone tone) const {
   return std::array{muted, accent, good, warning, bad}[static_cast<size_t>(tone)];
 }

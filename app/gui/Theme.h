@@ -1,13 +1,10 @@
 #pragma once
 
-#include "core/model/Diagnostic.h"
+#include "core/model/Mark.h"
 
 #include <imgui.h>
 
 namespace tilescope::gui {
-
-enum class Tone : uint8_t { Neutral, Accent, Good, Warning, Bad };
-Tone toneOf(Severity severity);
 
 struct Theme {
   bool dark = true;

@@ -18,6 +18,11 @@ struct Selection {
   /// An element of that value, or empty.
   std::vector<int64_t> element;
 
+  /// The step that the selected one is compared with, if any.
+  std::optional<StepRef> comparedStep() const {
+    StepRef other = against.value_or(step.before());
+    return other == step ? std::nullopt : std::optional(other);
+  }
   bool operator==(const Selection &) const = default;
 };
 

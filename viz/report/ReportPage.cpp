@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/numerics/CheckReport.h"
+#include "core/numerics/Compare.h"
 #include "viz/export/Export.h"
 #include "viz/report/ReportParts.h"
 
@@ -16,6 +17,11 @@ namespace {
 // These keep the file small enough to attach to a bug report.
 constexpr size_t rowsPerStep = 2000, rowsInAll = 120000, figuresPerStep = 4, picturesInAll = 40;
 constexpr size_t opsPerStep = 12, attemptsPerOp = 4, messagesPerStep = 50, longestMessage = 4000;
+
+llvm::StringRef cssClass(Tone tone) {
+  static constexpr std::array classes{"", "", "good", "warning", "bad"};
+  return classes[static_cast<size_t>(tone)];
+}
 
 class Page {
 public:
@@ -40,7 +46,8 @@ public:
     for (size_t step = 0; step < trace.steps.size(); ++step)
       writeTimelineRow(step);
     element("p class=muted", "← → or k j step. p n skip unchanged steps.");
-    out << "</nav>\n<main tabindex=-1 data-start=" << firstProblem() << ">\n";
+    out << "</nav>\n<main tabindex=-1 data-start=" << report.firstFinding(trace).value_or(0)
+        << ">\n";
     for (size_t step = 0; step < trace.steps.size(); ++step)
       writeStep(step);
     out << "</main>\n<div id=tip hidden></div>\n"
@@ -55,13 +62,13 @@ private:
       out << '<' << tag << '>' << escapeMarkup(text.take_front(longestMessage))
           << (text.size() > longestMessage ? "…" : "") << "</" << tag.split(' ').first << '>';
   }
-  void badge(llvm::StringRef tone, llvm::StringRef text) {
-    element(("span class='badge " + tone + "'").str(), text);
+  void badge(Tone tone, llvm::StringRef text) {
+    element(("span class='badge " + cssClass(tone) + "'").str(), text);
   }
-  void box(llvm::StringRef tone, llvm::StringRef tag, llvm::StringRef text) {
+  void box(Tone tone, llvm::StringRef tag, llvm::StringRef text) {
     if (text.empty())
       return;
-    out << "<div class='box " << tone << "'>";
+    out << "<div class='box " << cssClass(tone) << "'>";
     element(tag, text);
     out << "</div>";
   }
@@ -70,22 +77,6 @@ private:
       element("p class=muted",
               formatText("{0} more: see tilescope {1} --step {2}.", count - shown, command, step));
   }
-  static llvm::StringRef wordOf(const Verdict &verdict) {
-    bool reference = verdict.step.index == 0 && verdict.kind == VerdictKind::Same;
-    return reference ? "reference" : verdictName(verdict.kind);
-  }
-  static const char *toneOf(const Verdict &verdict) {
-    return verdict.kind == VerdictKind::Same    ? "good"
-           : verdict.kind == VerdictKind::Wrong ? "bad"
-                                                : "warning";
-  }
-
-  size_t firstProblem() const {
-    for (size_t step = 0; step < trace.steps.size(); ++step)
-      if (trace.steps[step].broke() || report.isWrong(step) || report.hasConflict(step))
-        return step;
-    return 0;
-  }
 
   void writeTimelineRow(size_t index) {
     const Step &step = trace.steps[index];
@@ -93,12 +84,13 @@ private:
     out << "<a href='#step-" << index << (idle ? "' class=idle>" : "'>") << "<b>" << index
         << "</b>";
     element("span class=name", step.name);
-    if (report.hasConflict(index))
-      badge("bad", "conflict");
+    const Report::StepFacts &facts = report.steps[index];
+    if (facts.conflictMark)
+      badge(facts.conflictMark->tone, facts.conflictMark->label);
     if (step.status != StepStatus::Ok)
-      badge(step.broke() ? "bad" : "", statusName(step.status));
-    else if (const std::optional<Verdict> &verdict = report.steps[index].verdict)
-      badge(toneOf(*verdict), wordOf(*verdict));
+      badge(step.broke() ? Tone::Bad : Tone::Neutral, statusName(step.status));
+    else if (facts.verdictMark)
+      badge(facts.verdictMark->tone, facts.verdictMark->label);
     out << "</a>\n";
   }
 
@@ -125,25 +117,28 @@ private:
   void writeProblems(size_t index) {
     const Step &step = trace.steps[index];
     const Report::StepFacts &facts = report.steps[index];
-    if (facts.verdict && step.status == StepStatus::Ok) {
+    if (facts.verdictMark && step.status == StepStatus::Ok) {
       std::string words =
-          llvm::join_items("", "Results: ", wordOf(*facts.verdict),
+          llvm::join_items("", "Results: ", facts.verdictMark->label,
                            facts.verdict->backend ? " (" + facts.verdict->backend.name + ")" : "",
                            ". ", explain(*facts.verdict));
-      box(toneOf(*facts.verdict), "p", words);
+      box(facts.verdictMark->tone, "p", words);
       for (const Hazard &hazard : facts.verdict->hazards)
-        box("bad", "p", hazard.message);
+        box(Tone::Bad, "p", describe(hazard));
     }
-    box("bad", "p", facts.fault);
+    box(Tone::Bad, "p", facts.fault);
     for (Diagnostic diagnostic : llvm::ArrayRef(step.diagnostics).take_front(messagesPerStep)) {
       diagnostic.position.file = llvm::sys::path::filename(diagnostic.position.file).str();
-      box(diagnostic.severity == Severity::Error ? "bad" : "warning", "pre", render(diagnostic));
+      box(toneOf(diagnostic.gravity()), "pre", render(diagnostic));
     }
     noteRest(step.diagnostics.size(), messagesPerStep, "steps", index);
-    box("", "pre", step.output);
+    box(Tone::Neutral, "pre", step.output);
+    for (const std::string &op : llvm::ArrayRef(facts.unlowered).take_front(messagesPerStep))
+      box(Tone::Warning, "p", op);
+    noteRest(facts.unlowered.size(), messagesPerStep, "show", index);
     element("h3", facts.conflicts.empty() ? "" : "Conflicts");
     for (const Conflict &conflict : llvm::ArrayRef(facts.conflicts).take_front(messagesPerStep))
-      box(conflict.note ? "" : "bad", "p",
+      box(conflict.note ? Tone::Neutral : Tone::Bad, "p",
           formatText("Line {0}: {1}", conflict.line, conflict.message));
     noteRest(facts.conflicts.size(), messagesPerStep, "conflicts", index);
   }

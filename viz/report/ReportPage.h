@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/Report.h"
+#include "core/protocol/Report.h"
 
 namespace tilescope::viz {
 

@@ -1,8 +1,9 @@
-#include "app/cli/CheckFlags.h"
 #include "app/cli/Command.h"
+#include "app/cli/ExecutionFlags.h"
 #include "app/cli/Terminal.h"
 #include "core/numerics/CheckReport.h"
 #include "core/numerics/Compare.h"
+#include "core/session/queries/Verdicts.h"
 #include "core/text/PipelineMarks.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -47,7 +48,8 @@ void printStep(const Verdict &verdict, const Trace &trace) {
         llvm::outs() << "     " << tinted(Tint::Red, "hazard: ") << describe(hazard) << '\n';
 }
 
-void printAsText(const CheckReport &report, const Trace &trace) {
+void printAsText(const CheckReport &report, const Reply<CheckRequest::Answer> &reply,
+                 const Trace &trace) {
   for (const std::optional<Verdict> &verdict : report.steps)
     printStep(*verdict, trace);
   llvm::outs() << '\n';
@@ -58,25 +60,24 @@ void printAsText(const CheckReport &report, const Trace &trace) {
       llvm::outs() << tinted(Tint::Dim, formatText("Tolerance for {0}: {1}", comparison.name,
                                                    describe(comparison.tolerance)))
                    << '\n';
-  for (const std::string &line : report.conclusion(trace))
+  for (const std::string &line : conclusionOf(report, reply, trace).lines)
     llvm::outs() << tinted(Tint::Bold, line) << '\n';
 }
 
 class CheckCommand : public Command {
   void declare(Flags &flags) override {
     input.declare(flags);
-    checking.declare(flags);
+    checking.declareForCheck(flags);
   }
 
   llvm::Expected<ExitStatus> execute() override {
     llvm::Expected<Run &> run = input.open("last");
     if (!run)
       return run.takeError();
-    CheckRequest request;
-    if (llvm::Error error = checking.requestFor(input, *run).moveInto(request))
+    if (llvm::Error error = checking.settle(input))
       return error;
     const Trace &trace = run->trace();
-    const Reply<CheckRequest::Answer> &reply = run->await(request);
+    const Reply<CheckRequest::Answer> &reply = run->await(checkRequest(*run, checking.settings));
     llvm::Error fault = pipelineFault(trace, trace.steps.size() - 1);
     if (!reply.succeeded() && reply.answers.empty())
       return llvm::joinErrors(std::move(fault), reply.error());
@@ -87,7 +88,7 @@ class CheckCommand : public Command {
       for (const Diagnostic &diagnostic : step.diagnostics)
         if (warnsOfNoOp(diagnostic))
           printNote(diagnostic.message);
-    (input.json ? printAsJson : printAsText)(report, trace);
+    input.json ? printAsJson(report, trace) : printAsText(report, reply, trace);
     llvm::outs().flush();
     if (llvm::Error error = llvm::joinErrors(std::move(fault), reply.error()))
       return error;
@@ -97,7 +98,7 @@ class CheckCommand : public Command {
   }
 
   InputFlags input;
-  CheckFlags checking;
+  ExecutionFlags checking;
 };
 
 CommandRegistration<CheckCommand>

@@ -14,30 +14,30 @@ class InspectCommand : public Command {
     input.declare(flags);
     declareStep(flags, stepName);
     running.declare(flags);
-    flags.option("--value", request.value,
+    flags.option("--value", valueName,
                  "A value, by its printed name or, at step 0, its name in the file. Without it, "
                  "the step's output is drawn against the input's");
-    flags.option("--printed-line", request.printedLine,
+    flags.option("--printed-line", printedLine,
                  "A line of the step's printed IR that has the value; a memref is read after it");
-    flags.option("--visit", request.visit, "Which time that the value is reached, from 0");
+    flags.option("--visit", visit, "Which time that the value is reached, from 0");
     picture.declare(flags, ".svg or .png");
   }
 
   llvm::Error draw(viz::Picture &drawn, const Run &run) const {
     llvm::Expected<viz::View> view = picture.viewOf(drawn);
-    return view ? picture.write(drawn, *view, filesReadBy(run, request.settings))
+    return view ? picture.write(drawn, *view, filesReadBy(run, running.settings.execution))
                 : view.takeError();
   }
 
-  llvm::Error drawOutput(Run &run) const {
+  llvm::Error drawOutput(Run &run, const StepRef &step) const {
     if (picture.output.empty())
       return makeError("name a value with --value, or a picture of the step's output with -o");
-    llvm::Expected<ExecuteRequest::Answer> answer = run.answerTo(
-        ExecuteRequest{request.step, request.settings, false, true, running.tolerance});
+    llvm::Expected<ExecuteRequest::Answer> answer =
+        run.answerTo(executeRequest(run, running.settings, step, {.compare = true}));
     if (!answer)
       return answer.takeError();
     if (!answer->execution.finished())
-      return makeFinding("{0}", failureText(request.step, answer->execution));
+      return makeFinding("{0}", failureText(step, answer->execution));
     if (answer->execution.outputs.empty())
       return makeError("@{0} returns nothing and takes no memref; name a value with --value",
                        answer->experiment.signature.entry);
@@ -48,7 +48,9 @@ class InspectCommand : public Command {
                                                        : llvm::Error::success();
   }
 
-  llvm::Error showValue(Run &run) const {
+  llvm::Error showValue(Run &run, const StepRef &step) const {
+    InspectRequest request =
+        inspectRequest(run, running.settings, step, valueName, printedLine, visit);
     llvm::Expected<InspectRequest::Answer> answer = run.answerTo(request);
     if (!answer)
       return answer.takeError();
@@ -78,11 +80,10 @@ class InspectCommand : public Command {
     llvm::Expected<RunAtStep> opened = openAtStep(input, stepName, "0");
     if (!opened)
       return opened.takeError();
-    request.step = opened->step;
-    if (llvm::Error error = running.settingsFor(input, opened->run).moveInto(request.settings))
+    if (llvm::Error error = running.settle(input))
       return error;
-    if (llvm::Error error =
-            request.value.empty() ? drawOutput(opened->run) : showValue(opened->run))
+    auto &[run, step] = *opened;
+    if (llvm::Error error = valueName.empty() ? drawOutput(run, step) : showValue(run, step))
       return error;
     return ExitStatus::Clean;
   }
@@ -90,8 +91,9 @@ class InspectCommand : public Command {
   InputFlags input;
   ExecutionFlags running;
   PictureFlags picture;
-  InspectRequest request;
-  std::string stepName = "last";
+  std::string stepName = "last", valueName;
+  uint32_t printedLine = 0;
+  uint64_t visit = 0;
 };
 
 CommandRegistration<InspectCommand>

@@ -1,5 +1,5 @@
-#include "app/cli/CheckFlags.h"
 #include "app/cli/Command.h"
+#include "app/cli/ExecutionFlags.h"
 #include "app/cli/OutputFile.h"
 #include "app/cli/Terminal.h"
 #include "core/session/queries/ReportGatherer.h"
@@ -11,7 +11,7 @@ namespace {
 class ReportCommand : public Command {
   void declare(Flags &flags) override {
     input.declare(flags);
-    checking.declare(flags);
+    checking.declareForCheck(flags);
     flags.option("-o,--output", output, "The HTML file to write; - is stdout", /*required=*/true);
     flags.flag("--no-check", noCheck, "Run no code, and leave the verdicts out");
     flags.flag("--check", forceCheck,
@@ -31,9 +31,9 @@ class ReportCommand : public Command {
     if (!run)
       return run.takeError();
     const Trace &trace = run->trace();
-    CheckRequest check;
-    if (llvm::Error error = checking.requestFor(input, *run).moveInto(check))
+    if (llvm::Error error = checking.settle(input))
       return error;
+    CheckRequest check = checkRequest(*run, checking.settings);
     std::string why = whyUnchecked(trace);
     ReportGatherer gatherer(*run, why.empty() ? std::optional(check) : std::nullopt, why);
     run->waitUntil([&] { return gatherer.advance(); });
@@ -42,11 +42,7 @@ class ReportCommand : public Command {
     if (llvm::Error error =
             writeOutput(output, viz::reportPage(trace, report), filesReadBy(*run, check.settings)))
       return error;
-    bool finding = false;
-    for (size_t step = 0; step < trace.steps.size(); ++step)
-      finding |= trace.steps[step].broke() || report.isWrong(step) || report.hasConflict(step);
-    for (const Report::StepFacts &facts : report.steps)
-      finding |= facts.verdict && !facts.verdict->hazards.empty();
+    bool finding = report.firstFinding(trace).has_value();
     llvm::for_each(report.conclusion, printNote);
     if (input.json && output != "-")
       printJson(
@@ -55,7 +51,7 @@ class ReportCommand : public Command {
   }
 
   InputFlags input;
-  CheckFlags checking;
+  ExecutionFlags checking;
   std::string output;
   bool noCheck = false, forceCheck = false;
 };

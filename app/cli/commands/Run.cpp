@@ -25,8 +25,8 @@ class RunCommand : public Command {
                  "A folder that gets a .npy file for each result and each memref argument");
     flags.option("--save-inputs", inputFolder,
                  "A folder that gets a .npy file for each argument, as it is before the call");
-    flags.flag("--bench", request.bench, "Call it again and again, and report the best time");
-    flags.flag("--compare", request.compare, "Also run the input, and compare the results");
+    flags.flag("--bench", mode.bench, "Call it again and again, and report the best time");
+    flags.flag("--compare", mode.compare, "Also run the input, and compare the results");
   }
 
   /// Returns the path of the new file in `folder`, which is made if need be.
@@ -67,7 +67,7 @@ class RunCommand : public Command {
                                {"error", orNull(!execution.finished(), execution.problem)}});
     for (auto [output, file] : llvm::zip(*result.getArray("outputs"), savedFiles))
       (*output.getAsObject())["file"] = toJson(file);
-    if (request.bench) {
+    if (mode.bench) {
       result["seconds"] = orNull(execution.finished() && execution.native(), execution.seconds);
       result["gflops"] = orNull(answer.gflops() > 0, answer.gflops());
       result["peak_gflops"] = orNull(answer.peakGflops > 0, answer.peakGflops);
@@ -97,7 +97,7 @@ class RunCommand : public Command {
       return makeFinding("{0}", failureText(answer.step, execution));
     printNote(formatText("step {0} of @{1} ran {2}", answer.step.text(),
                          answer.experiment.signature.entry, howItRan(execution)));
-    if (request.bench)
+    if (mode.bench)
       printNote(execution.native()
                     ? formatText("best of {0} calls: {1}", execution.calls, speedText(answer))
                     : "it did not run natively, so it has no speed to report");
@@ -120,10 +120,9 @@ class RunCommand : public Command {
     llvm::Expected<RunAtStep> opened = openAtStep(input, stepName, "0");
     if (!opened)
       return opened.takeError();
-    request.step = opened->step;
-    if (llvm::Error error = running.settingsFor(input, opened->run).moveInto(request.settings))
+    if (llvm::Error error = running.settle(input))
       return error;
-    request.tolerance = running.tolerance;
+    ExecuteRequest request = executeRequest(opened->run, running.settings, opened->step, mode);
     llvm::Expected<ExecuteRequest::Answer> answer = opened->run.answerTo(request);
     if (!answer)
       return answer.takeError();
@@ -142,7 +141,7 @@ class RunCommand : public Command {
 
   InputFlags input;
   ExecutionFlags running;
-  ExecuteRequest request;
+  ExecuteMode mode;
   std::string stepName = "last", outputFolder, inputFolder;
   std::vector<std::string> savedFiles;
 };

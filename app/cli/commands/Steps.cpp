@@ -1,8 +1,7 @@
 #include "app/cli/Command.h"
 #include "app/cli/InputFlags.h"
 #include "app/cli/Terminal.h"
-#include "core/protocol/requests/LineageRequest.h"
-#include "core/protocol/requests/WhyRequest.h"
+#include "core/session/queries/Reasons.h"
 #include "core/text/PipelineMarks.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -18,17 +17,13 @@ struct Findings {
 };
 
 Findings lookCloser(Run &run) {
-  const Trace &trace = run.trace();
   Findings findings;
-  if (!trace.program.has(Capability::Reasons))
-    return findings;
-  uint32_t last = trace.lastGoodStep();
-  if (last + 1 < trace.steps.size()) {
-    if (const auto *fault = run.await(FaultRequest::about(trace, last + 1)).answer())
+  if (std::optional<FaultRequest> request = faultRequest(run))
+    if (const auto *fault = run.await(*request).answer())
       findings.fault = fault->explanation;
-  } else if (const auto *unlowered = run.await(UnloweredRequest{last}).answer()) {
-    findings.unlowered = *unlowered;
-  }
+  if (std::optional<UnloweredRequest> request = unloweredRequest(run))
+    if (const auto *unlowered = run.await(*request).answer())
+      findings.unlowered = *unlowered;
   return findings;
 }
 

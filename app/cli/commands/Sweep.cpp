@@ -51,11 +51,10 @@ class SweepCommand : public Command {
     llvm::Expected<Run &> run = input.open("0");
     if (!run)
       return run.takeError();
-    SweepRequest request{.tolerance = running.tolerance};
-    if (llvm::Error error = running.settingsFor(input, *run).moveInto(request.settings))
+    if (llvm::Error error = running.settle(input))
       return error;
-    if (llvm::Error error =
-            sweepCandidates(run->trace().choice.text, tiles, blocks).moveInto(request.candidates))
+    SweepRequest request;
+    if (llvm::Error error = sweepRequest(*run, running.settings, tiles, blocks).moveInto(request))
       return error;
     printNote(formatText("timing the present sizes and {0} more", request.candidates.size() - 1));
     const Reply<SweepRequest::Answer> &reply = run->await(request);

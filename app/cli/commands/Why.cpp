@@ -1,7 +1,7 @@
 #include "app/cli/Command.h"
 #include "app/cli/InputFlags.h"
 #include "app/cli/Terminal.h"
-#include "core/protocol/requests/WhyRequest.h"
+#include "core/session/queries/Reasons.h"
 
 namespace tilescope {
 namespace {
@@ -10,21 +10,25 @@ class WhyCommand : public Command {
   void declare(Flags &flags) override {
     input.declare(flags);
     declareStep(flags, stepName);
-    flags.option("--line", request.line, "Only the ops from this line of the file");
-    flags.option("--printed-line", request.printedLine,
-                 "Only the op on this line of the step's IR");
+    flags.option("--line", line, "Only the ops from this line of the file");
+    flags.option("--printed-line", printedLine, "Only the op on this line of the step's IR");
     flags.flag("--all", all, "List every op and every attempt, also those without a reason");
   }
 
   llvm::Expected<ExitStatus> execute() override {
-    llvm::Expected<RunAtStep> opened = openAtStep(input, stepName, stepName);
+    // About the input, it asks what all the passes will try.
+    llvm::Expected<RunAtStep> opened =
+        openAtStep(input, stepName, stepName == "0" ? "last" : stepName);
     if (!opened)
       return opened.takeError();
     Run &run = opened->run;
     const Trace &trace = run.trace();
-    uint32_t step = std::min(opened->step.index, trace.lastGoodStep() + 1);
-    bool broke = trace.steps[step].broke();
-    request.step = broke && trace.steps[step].status != StepStatus::Failed ? step - 1 : step;
+    if (printedLine && !opened->step.children.empty())
+      return makeError("--printed-line needs a whole step, and {0} is within one", stepName);
+    uint32_t step = stepReached(trace, opened->step.index);
+    WhyRequest request = whyRequest(trace, step);
+    request.line = line;
+    request.printedLine = printedLine;
 
     FaultRequest::Answer fault;
     if (step > 0)
@@ -46,7 +50,7 @@ class WhyCommand : public Command {
       printAsJson(*ops, fault, step, stopped);
     else
       printAsText(trace, *ops, fault, stopped);
-    return broke ? ExitStatus::Finding : ExitStatus::Clean;
+    return trace.steps[step].broke() ? ExitStatus::Finding : ExitStatus::Clean;
   }
 
   static void printAsJson(const std::vector<TriedOp> &ops, const FaultRequest::Answer &fault,
@@ -68,7 +72,7 @@ class WhyCommand : public Command {
 
   void printAsText(const Trace &trace, llvm::ArrayRef<TriedOp> ops,
                    const FaultRequest::Answer &fault, llvm::StringRef stopped) const {
-    bool everything = all || request.line || request.printedLine;
+    bool everything = all || line || printedLine;
     size_t opLimit = everything ? ops.size() : 12, attemptLimit = everything ? SIZE_MAX : 4;
     if (!stopped.empty())
       llvm::outs() << tinted(Tint::Red, stopped.split("\nnote: see current operation").first)
@@ -98,7 +102,7 @@ class WhyCommand : public Command {
 
   InputFlags input;
   std::string stepName = "last";
-  WhyRequest request;
+  uint32_t line = 0, printedLine = 0;
   bool all = false;
 };
 

@@ -1,7 +1,7 @@
 #include "app/gui/inspect/Sections.h"
 
 #include "app/gui/widgets/Widgets.h"
-#include "core/protocol/requests/LineageRequest.h"
+#include "core/session/queries/Reasons.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -70,7 +70,7 @@ void drawLineage(App &app, Run &run) {
   const Selection &selection = app.selection();
   const Trace &trace = run.trace();
   uint32_t step = selection.step.index;
-  if (!selection.line || !selection.step.children.empty() || step > trace.lastGoodStep()) {
+  if (!selection.line || !canNameOps(trace, selection.step)) {
     emptyState(selection.step.children.empty() ? "Select an op" : "Lineage goes from pass to pass",
                "Select a whole pass, and click a line of its IR to see what that op came from and "
                "what it became.");

@@ -75,22 +75,7 @@ void chooseChunk(App &app) {
   });
 }
 
-/// A lit test says that there is more of it to see.
-void offerChoices(App &, Run &run, std::vector<Problem> &rows) {
-  const PipelineChoice &choice = run.trace().choice;
-  if (choice.chunks.size() > 1)
-    rows.push_back(
-        {.severity = Severity::Note,
-         .message = formatText("Chunk {0} of {1} is open", choice.chunk, choice.chunks.size()),
-         .actions = {{"Choose a chunk", chooseChunk}}});
-  if (choice.runLines.size() > 1)
-    rows.push_back({.severity = Severity::Note,
-                    .message = formatText("The file has {0} RUN lines", choice.runLines.size()),
-                    .actions = {{"Choose a RUN line", chooseRunLine}}});
-}
-
 Registered<Overlay> overlay({offerWhenReady});
-Registered<ProblemSource> choices({offerChoices});
 
 Commands commands{
     {.id = "file.saveTrace",

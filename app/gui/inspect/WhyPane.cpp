@@ -2,7 +2,7 @@
 #include "app/gui/Extensions.h"
 #include "app/gui/inspect/Sections.h"
 #include "app/gui/widgets/Widgets.h"
-#include "core/protocol/requests/WhyRequest.h"
+#include "core/session/queries/Reasons.h"
 
 namespace tilescope::gui {
 namespace {
@@ -16,9 +16,8 @@ void drawAttempt(App &app, const Trace &trace, const Attempt &attempt) {
   ImGui::PushID(&attempt);
   paragraph(attempt.pattern, theme().op, Font::Code);
   ImGui::Indent(px(12));
-  paragraph(attempt.outcome(), attempt.fired            ? theme().good
-                               : attempt.reason.empty() ? theme().faint
-                                                        : 0);
+  ImU32 unfired = attempt.reason.empty() ? theme().faint : 0;
+  paragraph(attempt.outcome(), attempt.fired ? theme().good : unfired);
   probe("reason of " + attempt.pattern, attempt.outcome());
   if (link(attempt.when(trace), Font::Small))
     app.stepTo({attempt.steps.front()});
@@ -45,9 +44,8 @@ bool drawFault(App &app, Run &run, uint32_t step) {
   if (!fault || fault->explanation.empty())
     return false;
   const Step &stopped = run.trace().steps[step];
-  callout(fault->explanation, stopped.failedAsExpected() ? Tone::Neutral
-                              : stopped.broke()          ? Tone::Bad
-                                                         : Tone::Warning);
+  Tone tone = stopped.broke() ? Tone::Bad : Tone::Warning;
+  callout(fault->explanation, stopped.failedAsExpected() ? Tone::Neutral : tone);
   probe("why fault", fault->explanation);
   if (fault->child && button("Go to step " + fault->child->text()))
     app.stepTo(*fault->child);
@@ -126,17 +124,11 @@ void drawOverview(App &app, llvm::ArrayRef<TriedOp> ops) {
 void drawPatterns(App &app, Run &run) {
   const Trace &trace = run.trace();
   const Selection &selection = app.selection();
-  uint32_t last = trace.lastGoodStep(), step = std::min(selection.step.index, last + 1);
+  uint32_t last = trace.lastGoodStep(), step = stepReached(trace, selection.step.index);
   bool hasFault = step > 0 && drawFault(app, run, step);
-  // Nothing has been tried on the input yet, so there it shows what will be.
-  bool hasIr = step <= last && selection.step.children.empty();
-  WhyRequest request{step > last && trace.steps[step].status != StepStatus::Failed ? last : step, 0,
-                     hasIr ? selection.line : 0};
-  request.through = last;
-  if (step == 0) {
-    request.step = last;
-    request.inputOps = true;
-  }
+  WhyRequest request = whyRequest(trace, step);
+  if (canNameOps(trace, selection.step))
+    request.printedLine = selection.line;
   const auto *ops = answerOrProgress(run, request);
   if (!ops)
     return;

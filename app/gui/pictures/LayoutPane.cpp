@@ -46,35 +46,14 @@ private:
   /// Offers the first figures that are found. Returns the request that stands in the way, if any.
   const Progress *search(Run &run, const Selection &place) {
     madeHere.reset();
-    const Progress *unfinished = nullptr;
-    auto settles = [&](const FigureRequest &request, std::string why) {
-      const Reply<std::vector<Figure>> &reply = finder.ask(run, asked = request);
-      unfinished = reply.answer() ? nullptr : &reply;
-      if (reply.answer() && !reply.answer()->empty()) {
-        chooser.offer(*reply.answer());
-        shownStep = request.step;
-        note = std::move(why);
-      }
-      return unfinished || !reply.answer()->empty();
-    };
-    if (place.line && settles({place.step, place.line, place.value}, ""))
-      return unfinished;
-    if (settles({place.step},
-                place.line ? "The selection has no layout; this is from its step." : ""))
-      return unfinished;
-
-    if (!run.feed().done())
-      return &tracing;
-    const Reply<uint32_t> &steps = run.ask(FigureStepsRequest{run.trace().lastGoodStep()});
-    auto later = llvm::upper_bound(steps.answers, place.step.index);
-    if (!steps.done() && later == steps.answers.end())
-      return &steps;
-    if (!steps.answers.empty()) {
-      uint32_t step = later == steps.answers.begin() ? *later : *std::prev(later);
-      if (settles({{step}}, ""))
-        return unfinished;
-    }
-    chooser.offer({});
+    FigureFinder::Search found = finder.nearest(run, place);
+    asked = found.asked;
+    if (found.obstacle)
+      return found.obstacle;
+    found.figures ? chooser.offer(*found.figures) : chooser.offer({});
+    shownStep = asked.step;
+    bool missedSelection = place.line && !asked.printedLine;
+    note = missedSelection ? "The selection has no layout; this is from its step." : "";
     return nullptr;
   }
 
@@ -122,7 +101,6 @@ private:
   std::string note;
   std::optional<Selection> madeHere;
   std::optional<double> waitingSince;
-  Progress tracing{"the pipeline"};
   Indices element;
   const viz::Viewer *followed = nullptr;
 };

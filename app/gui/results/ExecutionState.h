@@ -1,7 +1,8 @@
 #pragma once
 
 #include "app/gui/App.h"
-#include "core/numerics/CheckReport.h"
+#include "core/session/queries/RunSettings.h"
+#include "core/session/queries/Verdicts.h"
 
 namespace tilescope::gui {
 
@@ -27,29 +28,17 @@ struct Executing {
 /// What the Run menu, the Results pane and the timeline's verdicts share.
 struct ExecutionState {
   /// These are kept when the same file is reloaded or given another pipeline.
-  struct Choices {
-    ExecutionSettings settings;
-    ToleranceChoice tolerance;
-    bool sweepLengths = false;
-    TILESCOPE_FIELDS(settings, tolerance, sweepLengths)
-  };
-
-  Choices &choices(App &app);
+  RunSettings &settings(App &app);
   Executing &executing(App &app);
-  /// The choices, completed from the run's own options.
-  ExecutionSettings settings(App &app);
-  ExecuteRequest executeRequest(App &app);
-  /// The check that the choices ask for. The pipeline must have ended.
-  CheckRequest checkRequest(App &app);
-  /// Null unless a check has found `step` wrong.
-  const Verdict *wrongVerdict(App &app, uint32_t step);
+  /// What the Outputs view shows for the selected step.
+  ExecuteRequest outputsRequest(App &app);
 
   ResultsView view = ResultsView::Outputs;
   /// Grows whenever earlier answers are dropped, so that views let go of what they drew from them.
   uint64_t generation = 0;
 
 private:
-  std::map<std::string, Choices> choicesByPath;
+  std::map<std::string, RunSettings> settingsByPath;
   std::map<uint64_t, Executing> executingByRun;
 };
 
@@ -67,8 +56,5 @@ void drawOutputs(App &app);
 void drawInputs(App &app);
 void drawValue(App &app);
 void drawSweep(App &app);
-
-/// `text` with a capital first letter.
-std::string capitalized(std::string text);
 
 } // namespace tilescope::gui

@@ -5,15 +5,13 @@
 
 #include "llvm/ADT/StringExtras.h"
 
-#include <cmath>
-
 namespace tilescope::gui {
 namespace {
 
 /// What the user has typed. It takes effect with Run or Check, so that half a word runs nothing.
 struct Form {
   std::optional<std::string> path;
-  ExecutionState::Choices choices;
+  RunSettings choices;
   std::string seed, relative, absolute, libraries, backend;
 };
 
@@ -21,47 +19,44 @@ Form &formOf(App &app) {
   auto &form = app.state<Form>();
   if (form.path == app.run()->options().path)
     return form;
-  const ExecutionState::Choices &choices = app.state<ExecutionState>().choices(app);
+  const RunSettings &choices = app.state<ExecutionState>().settings(app);
   auto text = [](std::optional<double> figure) {
     return figure ? formatText("{0:e}", *figure) : "";
   };
   return form = {app.run()->options().path,
                  choices,
-                 std::to_string(choices.settings.seed),
+                 std::to_string(choices.execution.seed),
                  text(choices.tolerance.relative),
                  text(choices.tolerance.absolute),
-                 llvm::join(choices.settings.sharedLibraries, ","),
-                 choices.settings.backend.name};
+                 llvm::join(choices.execution.sharedLibraries, ","),
+                 choices.execution.backend.name};
 }
 
 llvm::Error readTolerance(llvm::StringRef text, std::optional<double> &figure) {
   figure.reset();
-  if (!text.trim().empty() &&
-      (!llvm::to_float(text.trim(), figure.emplace()) || !std::isfinite(*figure) || *figure < 0))
+  if (!text.trim().empty() && !llvm::to_float(text.trim(), figure.emplace()))
     return makeError("a tolerance is a number from 0 up, not '{0}'", text);
   return llvm::Error::success();
 }
 
 llvm::Error apply(App &app, const Form &form) {
-  ExecutionState::Choices choices = form.choices;
-  if (llvm::StringRef(form.seed).trim().getAsInteger(10, choices.settings.seed))
+  RunSettings choices = form.choices;
+  if (llvm::StringRef(form.seed).trim().getAsInteger(10, choices.execution.seed))
     return makeError("the seed is a whole number, not '{0}'", form.seed);
   if (llvm::Error error =
           llvm::joinErrors(readTolerance(form.relative, choices.tolerance.relative),
                            readTolerance(form.absolute, choices.tolerance.absolute)))
     return error;
-  choices.settings.backend = BackendId::typed(form.backend);
-  choices.settings.sharedLibraries.clear();
-  for (llvm::StringRef library : llvm::split(form.libraries, ','))
-    if (!library.trim().empty())
-      choices.settings.sharedLibraries.push_back(library.trim().str());
-  while (!choices.settings.inputs.empty() && choices.settings.inputs.back().empty())
-    choices.settings.inputs.pop_back();
+  choices.execution.backend = BackendId::typed(form.backend);
+  choices.execution.sharedLibraries = {form.libraries};
+  if (llvm::Error error = choices.settle())
+    return error;
   // The verdicts so far were for other data.
   auto &state = app.state<ExecutionState>();
-  if (encode(state.choices(app)) != encode(choices))
+  const Run &run = *app.run();
+  if (encode(checkRequest(run, state.settings(app))) != encode(checkRequest(run, choices)))
     state.executing(app) = {};
-  state.choices(app) = std::move(choices);
+  state.settings(app) = std::move(choices);
   return llvm::Error::success();
 }
 
@@ -99,8 +94,8 @@ void drawArgument(App &app, const Parameter &argument, size_t index, std::string
     if (ImGui::MenuItem("A .npy file…"))
       chooseFile(app, {.title = "Data for " + argument.name,
                        .chosen = [&app, index](const std::string &path) {
-                         if (app.run() && index < formOf(app).choices.settings.inputs.size())
-                           formOf(app).choices.settings.inputs[index] = path;
+                         if (app.run() && index < formOf(app).choices.execution.inputs.size())
+                           formOf(app).choices.execution.inputs[index] = path;
                          return llvm::Error::success();
                        }});
     ImGui::EndPopup();
@@ -109,7 +104,7 @@ void drawArgument(App &app, const Parameter &argument, size_t index, std::string
 }
 
 void drawEntry(App &app, Form &form, const EntryRequest::Answer &answer) {
-  ExecutionSettings &settings = form.choices.settings;
+  ExecutionSettings &settings = form.choices.execution;
   if (answer.entries.size() > 1) {
     ImGui::SetNextItemWidth(-1);
     if (ImGui::BeginCombo("##entry", ("@" + answer.signature.entry).c_str())) {
@@ -136,7 +131,7 @@ void drawEntry(App &app, Form &form, const EntryRequest::Answer &answer) {
 
 void drawInputs(App &app) {
   Form &form = formOf(app);
-  std::string &entry = form.choices.settings.entry;
+  std::string &entry = form.choices.execution.entry;
   if (!entry.empty() && app.run()->ask(EntryRequest{entry}).done() &&
       !app.run()->ask(EntryRequest{entry}).succeeded() && button("Back to the first entry"))
     entry.clear();
@@ -148,7 +143,10 @@ void drawInputs(App &app) {
   heading("Comparison");
   field("rtol", "Relative tolerance", "from the types and the sums' length", form.relative);
   field("atol", "Absolute tolerance", "from the size of the results", form.absolute);
-  ImGui::Checkbox("Check at every vector length, 128 to 2048 bits", &form.choices.sweepLengths);
+  bool everyLength = !form.choices.vectorLengths.empty();
+  if (ImGui::Checkbox("Check at every vector length, 128 to 2048 bits", &everyLength))
+    form.choices.vectorLengths =
+        everyLength ? llvm::ArrayRef(allVectorLengths).vec() : std::vector<uint32_t>();
   heading("Running");
   field("libraries", "Shared libraries", "paths, with commas between", form.libraries);
   field("backend name", "Back end", "auto", form.backend);

@@ -57,29 +57,20 @@ void drawCheck(App &app) {
       run.cancel();
     return;
   }
-  std::string text = reply.succeeded() ? llvm::join(report->conclusion(run.trace()), "\n")
-                                       : capitalized(reply.problem());
-  bool clean = reply.succeeded() && report->decided() && !report->hasHazards();
-  callout(text, report->firstWrong ? Tone::Bad : clean ? Tone::Good : Tone::Warning);
+  Conclusion conclusion = conclusionOf(*report, reply, run.trace());
+  std::string text = llvm::join(conclusion.lines, "\n");
+  callout(text, conclusion.tone);
   probe("check", text);
 }
 
 void drawSummary(const ExecuteRequest::Answer &answer, const StepRef &step, const Trace &trace) {
   const Execution &execution = answer.execution;
   const Verdict &verdict = *answer.verdict;
-  bool wrong = verdict.kind == VerdictKind::Wrong, same = verdict.kind == VerdictKind::Same;
-  std::optional<uint32_t> standIn = standInForInput(trace);
-  same &= !standIn || answer.step.index > *standIn;
-  std::string word = wrong               ? "wrong"
-                     : !same             ? "not compared"
-                     : step == StepRef() ? "the input"
-                     : standIn           ? "same as the first dump"
-                                         : "same as the input";
-  if (answer.step != step)
-    word = formatText("step {0}: {1}", answer.step.text(), word);
+  bool wrong = verdict.kind == VerdictKind::Wrong;
   if (execution.finished()) {
-    badge(word, wrong ? Tone::Bad : same ? Tone::Good : Tone::Warning);
-    probe("verdict", word);
+    Mark mark = executionMark(answer, trace, step);
+    badge(mark.label, mark.tone);
+    probe("verdict", mark.label);
     ImGui::SameLine();
     std::string how =
         formatText("@{0} ran {1}", answer.experiment.signature.entry, howItRan(execution));
@@ -205,7 +196,7 @@ void drawOutputs(App &app) {
     return;
   }
 
-  ExecuteRequest request = state.executeRequest(app);
+  ExecuteRequest request = state.outputsRequest(app);
   const ExecuteRequest::Answer *answer = answerOrProgress(run, request);
   if (!answer)
     return;
@@ -214,8 +205,9 @@ void drawOutputs(App &app) {
   if (std::exchange(view.answerKey, key) != key)
     adopt(view, *answer);
   drawSummary(*answer, request.step, run.trace());
-  if (const Verdict *wrong = state.wrongVerdict(app, request.step.index);
-      wrong && wrong->svlBits && answer->verdict->kind == VerdictKind::Same)
+  const Verdict *wrong =
+      executing.report ? wrongVerdict(*executing.report, request.step.index) : nullptr;
+  if (wrong && wrong->svlBits && answer->verdict->kind == VerdictKind::Same)
     callout(
         formatText("That is at one vector length. Check found this step wrong at {0} bits; open "
                    "the file with --svl {0} to see the errors.",

@@ -3,7 +3,6 @@
 #include "app/gui/platform/ImGuiVersion.h"
 #include "app/gui/shell/Commands.h"
 #include "app/gui/shell/Files.h"
-#include "app/gui/shell/Following.h"
 #include "app/gui/shell/Settings.h"
 #include "app/gui/views/Views.h"
 #include "app/gui/widgets/CodeView.h"
@@ -103,7 +102,7 @@ void drawPanes(App &app) {
 }
 
 void drawRun(App &app, Run &run, ImVec2 min, ImVec2 max) {
-  followSelection(app, run);
+  app.follower.update(run, app.selection(), app.selectCount());
   collectProblems(app, run);
   auto &settings = app.state<Settings>();
   ImVec2 room = max - min;

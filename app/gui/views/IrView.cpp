@@ -1,6 +1,5 @@
 #include "app/gui/platform/ImGuiVersion.h"
 #include "app/gui/shell/Commands.h"
-#include "app/gui/shell/Following.h"
 #include "app/gui/shell/Settings.h"
 #include "app/gui/views/Views.h"
 #include "app/gui/widgets/CodeView.h"
@@ -189,7 +188,7 @@ CodeView &irView(App &app) { return app.state<IrView>().code; }
 void drawIr(App &app, Run &run) {
   auto &view = app.state<IrView>();
   Selection &selection = app.selection();
-  std::optional<StepRef> against = comparedStep(selection);
+  std::optional<StepRef> against = selection.comparedStep();
   Run::Printed now = run.irAt(selection.step);
   Run::Printed before = against && now.ir ? run.irAt(*against) : now;
   bool ready = now.ir && before.progress.done();

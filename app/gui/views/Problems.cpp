@@ -1,57 +1,49 @@
 #include "app/gui/platform/ImGuiVersion.h"
-#include "app/gui/shell/Following.h"
+#include "app/gui/results/ExecutionState.h"
+#include "app/gui/shell/Files.h"
 #include "app/gui/views/Views.h"
 #include "app/gui/widgets/Picker.h"
+#include "core/text/RepairedPipeline.h"
 
 #include <cmath>
 
 namespace tilescope::gui {
 namespace {
 
-/// A pass can make a diagnostic for every op. Rows are gathered every frame, so they are bounded.
-constexpr size_t diagnosticsPerStep = 100;
+void applyRepair(App &app, uint32_t step, const ConflictRepair &repair) {
+  const Trace &trace = app.run()->trace();
+  bool hasPasses = trace.program.has(Capability::Passes);
+  // The steps of a log cannot be run again, so its repair starts from the step's text.
+  OpenOptions options =
+      app.withPipeline(hasPasses ? repairedPipeline(trace.program.passes, step, repair)
+                                 : repairedPipeline({}, 0, repair));
+  if (!hasPasses)
+    options.text = trace.steps[step].ir->text().str();
+  app.openBeside(std::move(options));
+  app.select({hasPasses ? step + 1 : 1}, 0);
+  app.notify("Opened a new run with the repair. Check (F7) says whether the numbers are right.");
+}
 
-void addDiagnostics(uint32_t index, const Step &step, std::vector<Problem> &rows) {
-  for (const Diagnostic &diagnostic :
-       llvm::ArrayRef(step.diagnostics).take_front(diagnosticsPerStep)) {
-    const SourcePosition &at = diagnostic.position;
-    // An input that does not load is shown as it was written.
-    bool inShownText = index == 0 && step.broke();
-    rows.push_back({.severity = diagnostic.expected ? Severity::Note : diagnostic.severity,
-                    .step = {index},
-                    .printedLine = inShownText ? at.line : 0,
-                    .message = (at.line ? formatText("{0}:{1}  ", at.line, at.column) : "") +
-                               (diagnostic.expected ? "as the test expects: " : "") +
-                               diagnostic.message.substr(0, 1000),
-                    .detail = at.line || !diagnostic.notes.empty() ? render(diagnostic) : "",
-                    .line = at.line});
+void trustAndReopen(App &app) {
+  OpenOptions options = currentOptions(*app.run());
+  options.trustFile = true;
+  app.open(options);
+}
+
+void apply(App &app, const Remedy &remedy, uint32_t step) {
+  switch (remedy.kind) {
+  case Remedy::EditPipeline:
+    return app.execute("pipeline.edit");
+  case Remedy::ChooseChunk:
+    return app.execute("pipeline.chunk");
+  case Remedy::ChooseRunLine:
+    return app.execute("pipeline.runLine");
+  case Remedy::TrustFile:
+    return trustAndReopen(app);
+  case Remedy::Repair:
+    return applyRepair(app, step, remedy.repair);
   }
-  if (step.diagnostics.size() > diagnosticsPerStep)
-    rows.push_back({Severity::Note,
-                    {index},
-                    0,
-                    formatText("{0} more diagnostics; `tilescope steps` lists them all",
-                               step.diagnostics.size() - diagnosticsPerStep)});
-  if (!step.output.empty())
-    rows.push_back(
-        {Severity::Note, {index}, 0, "The pass printed something", step.output.substr(0, 20000)});
 }
-
-void collectFromTrace(App &, Run &run, std::vector<Problem> &rows) {
-  const Trace &trace = run.trace();
-  if (std::optional<std::string> refusal = run.feed().refusal();
-      refusal && (trace.steps.empty() || trace.steps.front().diagnostics.empty()))
-    rows.push_back(
-        {.message = *refusal, .detail = *refusal, .actions = {{"Edit the pipeline", [](App &app) {
-                                                                 app.execute("pipeline.edit");
-                                                               }}}});
-  for (const std::string &note : trace.choice.notes)
-    rows.push_back({Severity::Note, {}, 0, note});
-  for (auto [index, step] : llvm::enumerate(trace.steps))
-    addDiagnostics(index, step, rows);
-}
-
-Registered<ProblemSource> fromTrace({collectFromTrace});
 
 /// The chosen row is known by what it says, since rows come and go.
 struct Chosen {
@@ -72,9 +64,9 @@ size_t chosenIndex(App &app) {
 void choose(App &app, const Problem &row) {
   app.state<Chosen>() = {Chosen::keyOf(row), true};
   if (row.printedLine)
-    app.select(row.step, row.printedLine, row.value);
+    app.select(row.step, row.printedLine);
   else
-    selectSourceLine(app, *app.run(), row.line, row.step);
+    app.follower.selectSourceLine(*app.run(), app.selection(), row.line, row.step);
   if (!row.pane.empty())
     app.pane = row.pane;
 }
@@ -82,9 +74,8 @@ void choose(App &app, const Problem &row) {
 void chooseNext(App &app, bool backwards) {
   const std::vector<Problem> &rows = app.state<Problems>().rows;
   size_t at = chosenIndex(app);
-  choose(app, rows[backwards              ? (at + rows.size() - 1) % rows.size()
-                   : at + 1 < rows.size() ? at + 1
-                                          : 0]);
+  size_t previous = (at + rows.size() - 1) % rows.size(), next = at + 1 < rows.size() ? at + 1 : 0;
+  choose(app, rows[backwards ? previous : next]);
 }
 
 float rowHeight() { return std::round(px(26)); }
@@ -110,16 +101,16 @@ void drawRow(App &app, const Problem &row, size_t index, bool chosen) {
 /// Whether there is more to it than its row has room for.
 bool hasMore(const Problem &row) {
   float rowRoom = ImGui::GetIO().DisplaySize.x * 0.75F - px(100);
-  return !row.detail.empty() || !row.actions.empty() || textWidth(row.message) > rowRoom ||
+  return !row.detail.empty() || !row.remedies.empty() || textWidth(row.message) > rowRoom ||
          llvm::StringRef(row.message).contains('\n');
 }
 
 void drawDetail(App &app, const Problem &row) {
-  for (const ProblemAction &action : row.actions) {
-    if (&action != &row.actions.front())
-      sameLineIfFits(buttonWidth(action.label));
-    if (button(action.label, &action == &row.actions.front() ? Look::Primary : Look::Normal))
-      app.later([&app, run = action.run] { run(app); });
+  for (auto [index, remedy] : llvm::enumerate(row.remedies)) {
+    if (index > 0)
+      sameLineIfFits(buttonWidth(remedy.label));
+    if (button(remedy.label, index == 0 ? Look::Primary : Look::Normal))
+      app.later([&app, remedy, step = row.step.index] { apply(app, remedy, step); });
   }
   if (!llvm::StringRef(row.detail).contains(llvm::StringRef(row.message).take_back(20)))
     paragraph(row.message);
@@ -148,12 +139,8 @@ Commands commands{{.id = "go.nextProblem",
 } // namespace
 
 void collectProblems(App &app, Run &run) {
-  std::vector<Problem> &rows = app.state<Problems>().rows;
-  rows.clear();
-  for (const ProblemSource &source : Registered<ProblemSource>::all())
-    source.collect(app, run, rows);
-  std::ranges::stable_sort(rows, {},
-                           [](const Problem &row) { return std::tie(row.severity, row.step); });
+  app.state<Problems>().rows =
+      app.state<ProblemFinder>().problems(run, app.selection().step, checkReport(app));
 }
 
 std::optional<float> problemsHeightNeeded(App &app) {
@@ -169,7 +156,7 @@ void drawProblems(App &app) {
   size_t chosen = chosenIndex(app);
   // Until the user chooses, the first row's buttons are in reach.
   const Problem &detailed = rows[chosen < rows.size() ? chosen : 0];
-  bool hasDetail = chosen < rows.size() ? hasMore(detailed) : !detailed.actions.empty();
+  bool hasDetail = chosen < rows.size() ? hasMore(detailed) : !detailed.remedies.empty();
   ImGui::SetCursorPos(px(14, 8));
   label("Problems", 0, Font::Strong);
   ImGui::SameLine();

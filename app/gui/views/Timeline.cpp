@@ -1,3 +1,4 @@
+#include "app/gui/results/ExecutionState.h"
 #include "app/gui/views/StepTree.h"
 #include "app/gui/views/Views.h"
 #include "app/gui/widgets/Picker.h"
@@ -20,6 +21,12 @@ std::string durationText(double seconds) {
     return formatText("{0:f1} s", seconds);
   return seconds >= 0.00995 ? formatText("{0:f0} ms", seconds * 1e3)
                             : formatText("{0:f1} ms", seconds * 1e3);
+}
+
+std::string signedText(int64_t number) {
+  if (number == 0)
+    return "±0";
+  return formatText("{0}{1}", number < 0 ? "−" : "+", std::abs(number));
 }
 
 std::string opsText(uint64_t ops) { return formatText("{0} op{1}", ops, ops == 1 ? "" : "s"); }
@@ -79,12 +86,7 @@ void paintFigures(RowPainter &row, const Trace &trace, uint32_t index, size_t ma
     if (index == 0 || !trace.steps[index - 1].ir)
       row.trail(opsText(step.ops), theme().muted, 0);
     else if (step.changed)
-      row.trail(formatText("{0}{1}",
-                           delta < 0 ? "−"
-                           : delta   ? "+"
-                                     : "±",
-                           std::abs(delta)),
-                theme().muted, 0);
+      row.trail(signedText(delta), theme().muted, 0);
   }
 }
 
@@ -93,10 +95,7 @@ std::string paintStep(App &app, Run &run, RowPainter &row, uint32_t index) {
   const Trace &trace = run.trace();
   const Step &step = trace.steps[index];
   row.lead(std::to_string(index), theme().faint, Font::Small, px(20));
-  std::vector<TimelineMark> marks;
-  for (const TimelineMarkSource &source : Registered<TimelineMarkSource>::all())
-    if (std::optional<TimelineMark> mark = source.markOf(app, run, index))
-      marks.push_back(std::move(*mark));
+  std::vector<Mark> marks = app.state<ProblemFinder>().marks(run, index, checkReport(app));
   paintFigures(row, trace, index, marks.size());
   std::string tip = index && index <= trace.program.passes.size()
                         ? trace.program.passes[index - 1].text()
@@ -111,9 +110,9 @@ std::string paintStep(App &app, Run &run, RowPainter &row, uint32_t index) {
   for (const Diagnostic &diagnostic : llvm::ArrayRef(step.diagnostics).take_front(3))
     tip += formatText("\n{0}: {1}", severityName(diagnostic.severity),
                       llvm::StringRef(diagnostic.message).take_front(300));
-  for (const TimelineMark &mark : marks) {
+  for (const Mark &mark : marks) {
     row.trailBadge(mark.label, mark.tone);
-    tip += mark.tooltip.empty() ? "" : "\n" + mark.tooltip;
+    tip += mark.explanation.empty() ? "" : "\n" + mark.explanation;
   }
   if (app.selection().against == StepRef{index})
     row.trailBadge("base", Tone::Accent);

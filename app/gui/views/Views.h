@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/gui/Extensions.h"
+#include "core/session/queries/ProblemFinder.h"
 
 namespace tilescope::gui {
 

@@ -1,8 +1,9 @@
 #include "core/session/queries/ReportGatherer.h"
 
-#include "core/numerics/CheckReport.h"
 #include "core/protocol/requests/CatalogRequest.h"
-#include "core/protocol/requests/ConflictsRequest.h"
+#include "core/session/queries/ConflictFinder.h"
+#include "core/session/queries/Reasons.h"
+#include "core/session/queries/Verdicts.h"
 #include "core/text/Lexer.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -34,11 +35,8 @@ void ReportGatherer::queueReasons(uint32_t step) {
   const Trace &trace = run.trace();
   const Step &traced = trace.steps[step];
   bool hasReasons = step > 0 && trace.program.has(Capability::Reasons);
-  if (traced.broke() && hasReasons)
-    queue(step, "explanation", FaultRequest::about(trace, step),
-          [](const FaultRequest::Answer &fault, Facts &facts) { facts.fault = fault.explanation; });
   if (hasReasons && (traced.status == StepStatus::Ok || traced.status == StepStatus::Failed))
-    queue(step, "reasons", WhyRequest{step}, [step](WhyRequest::Answer ops, Facts &facts) {
+    queue(step, "reasons", whyRequest(trace, step), [step](WhyRequest::Answer ops, Facts &facts) {
       for (TriedOp &op : ops)
         llvm::erase_if(op.attempts, [&](const Attempt &attempt) {
           return attempt.reason.empty() || !llvm::is_contained(attempt.steps, step);
@@ -54,9 +52,23 @@ void ReportGatherer::queueLayouts(uint32_t step) {
     return;
   queue(step, "layouts", FigureRequest{{step}},
         [](const std::vector<Figure> &figures, Facts &facts) { facts.figures = figures; });
-  if (traced.ir->text().contains("xegpu."))
-    queue(step, "conflicts", ConflictsRequest{{{step}}},
-          [](const ConflictsAtStep &at, Facts &facts) { facts.conflicts = at.found; });
+}
+
+void ReportGatherer::queueProblems() {
+  for (const StepRef &step : conflictsRequest(run.trace()).steps)
+    queue(step.index, "conflicts", ConflictsRequest{{step}},
+          [](const ConflictsAtStep &at, Facts &facts) {
+            facts.conflicts = at.found;
+            facts.conflictMark = conflictMark(at.found);
+          });
+  if (std::optional<FaultRequest> request = faultRequest(run))
+    queue(request->step, "explanation", *request,
+          [](const FaultRequest::Answer &fault, Facts &facts) { facts.fault = fault.explanation; });
+  if (std::optional<UnloweredRequest> request = unloweredRequest(run))
+    queue(request->step, "list of unlowered ops", *request,
+          [](const std::vector<OpOrigin> &ops, Facts &facts) {
+            llvm::append_range(facts.unlowered, llvm::map_range(ops, describeUnlowered));
+          });
 }
 
 /// What the verdicts depend on, for a reader who did not see it chosen.
@@ -100,31 +112,30 @@ ReportGatherer::ReportGatherer(Run &run, std::optional<CheckRequest> check,
   });
   for (uint32_t step = 0; step < trace.steps.size(); ++step)
     queueLayouts(step);
+  queueProblems();
   // The worker's one recording up to the last step also answers for the earlier ones.
   for (uint32_t step = trace.steps.size(); step-- > 0;)
     queueReasons(step);
-  if (!check) {
+  if (check)
+    pending.emplace_back([this, request = *check] { return takeCheck(request); });
+  else
     gathered.conclusion = {std::move(whyUnchecked)};
-    return;
+}
+
+bool ReportGatherer::takeCheck(const CheckRequest &request) {
+  const Reply<CheckRequest::Answer> &reply = run.ask(request);
+  if (!reply.done())
+    return false;
+  CheckReport checked(reply.answers, run.trace(), /*complete=*/true);
+  for (auto [step, facts] : llvm::enumerate(gathered.steps)) {
+    facts.verdict = checked.steps[step];
+    facts.verdictMark = verdictMark(checked, run.trace(), step);
   }
-  check->through = trace.lastGoodStep();
-  pending.emplace_back([this, &trace, request = *check] {
-    const Reply<CheckRequest::Answer> &reply = this->run.ask(request);
-    if (!reply.done())
-      return false;
-    CheckReport checked(reply.answers, trace, /*complete=*/true);
-    for (auto [verdict, facts] : llvm::zip(checked.steps, gathered.steps))
-      facts.verdict = verdict;
-    // A check that stopped may have tried only some functions, so it vouches for nothing.
-    if (reply.succeeded() || checked.firstWrong)
-      gathered.conclusion = checked.conclusion(trace);
-    if (!reply.succeeded())
-      gathered.conclusion.push_back("The check stopped: " + reply.problem());
-    for (const std::string &note : checked.notes)
-      gathered.conclusion.push_back(formatText("Note: {0}.", llvm::StringRef(note).rtrim('.')));
-    gathered.conclusion.push_back(describeSettings(request));
-    return true;
-  });
+  gathered.conclusion = conclusionOf(checked, reply, run.trace()).lines;
+  for (const std::string &note : checked.notes)
+    gathered.conclusion.push_back(formatText("Note: {0}.", llvm::StringRef(note).rtrim('.')));
+  gathered.conclusion.push_back(describeSettings(request));
+  return true;
 }
 
 bool ReportGatherer::advance() {

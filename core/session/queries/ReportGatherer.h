@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/Report.h"
+#include "core/protocol/Report.h"
 #include "core/protocol/requests/ExecuteRequest.h"
 #include "core/session/queries/FigureFinder.h"
 
@@ -25,6 +25,9 @@ private:
   void queue(uint32_t step, const char *subject, Request request, Take take);
   void queueReasons(uint32_t step);
   void queueLayouts(uint32_t step);
+  void queueProblems();
+  /// Returns whether the check has ended.
+  bool takeCheck(const CheckRequest &request);
 
   Run &run;
   Report gathered;

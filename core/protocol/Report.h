@@ -2,6 +2,7 @@
 
 #include "core/model/Conflict.h"
 #include "core/model/Figure.h"
+#include "core/model/Mark.h"
 #include "core/model/Verdict.h"
 #include "core/protocol/requests/WhyRequest.h"
 
@@ -14,10 +15,13 @@ struct Report {
     std::string description;
     /// Absent where the steps were not run.
     std::optional<Verdict> verdict;
+    std::optional<Mark> verdictMark, conflictMark;
     /// What was at fault, in a step that broke.
     std::string fault;
     /// The ops that stayed, with the reasons that this step's patterns gave.
     std::vector<TriedOp> reasons;
+    /// A sentence for each op that the pipeline left unlowered.
+    std::vector<std::string> unlowered;
     std::vector<Conflict> conflicts;
     std::vector<Figure> figures;
     /// What could not be found out, and why.
@@ -27,11 +31,16 @@ struct Report {
   /// What the check found, or why there was none.
   std::vector<std::string> conclusion;
 
-  bool hasConflict(size_t step) const {
-    return std::ranges::any_of(steps[step].conflicts, [](const Conflict &c) { return !c.note; });
-  }
-  bool isWrong(size_t step) const {
-    return steps[step].verdict && steps[step].verdict->kind == VerdictKind::Wrong;
+  /// The first step that broke, is wrong, or has a conflict or a hazard.
+  std::optional<size_t> firstFinding(const Trace &trace) const {
+    for (size_t step = 0; step < steps.size(); ++step) {
+      const std::optional<Verdict> &verdict = steps[step].verdict;
+      bool failsCheck =
+          verdict && (verdict->kind == VerdictKind::Wrong || !verdict->hazards.empty());
+      if (trace.steps[step].broke() || failsCheck || steps[step].conflictMark)
+        return step;
+    }
+    return std::nullopt;
   }
 };
 

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/model/Conflict.h"
+#include "core/model/Diagnostic.h"
+#include "core/model/StepRef.h"
+
+namespace tilescope {
+
+/// Something that the user can do about a problem.
+struct Remedy {
+  enum Kind : uint8_t { EditPipeline, TrustFile, ChooseChunk, ChooseRunLine, Repair };
+  Kind kind;
+  std::string label;
+  /// For `Repair`: it applies after the problem's step.
+  ConflictRepair repair;
+};
+
+struct Problem {
+  Severity severity = Severity::Error;
+  StepRef step;
+  /// In the step's printed IR, or 0.
+  uint32_t printedLine = 0;
+  std::string message;
+  /// Further lines, to be shown as code.
+  std::string detail;
+  /// The view that tells more, as `--view` takes it, or empty.
+  std::string pane;
+  std::vector<Remedy> remedies;
+  /// Where `printedLine` is not known: the op's line in the user's file, or 0.
+  uint32_t line = 0;
+};
+
+} // namespace tilescope

@@ -1,0 +1,65 @@
+#include "core/session/queries/RunSettings.h"
+
+#include "core/numerics/Sweep.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+
+#include <cmath>
+
+namespace tilescope {
+
+llvm::Error RunSettings::settle() {
+  for (double figure : {tolerance.relative.value_or(0), tolerance.absolute.value_or(0)})
+    if (!std::isfinite(figure) || figure < 0)
+      return makeError("a tolerance cannot be {0}", figure);
+  std::vector<std::string> libraries;
+  for (llvm::StringRef list : execution.sharedLibraries)
+    for (llvm::StringRef item : llvm::split(list, ',')) {
+      llvm::StringRef library = item.trim();
+      if (library.contains('/') && !llvm::sys::fs::exists(library))
+        return makeError("there is no shared library {0}", library);
+      if (!library.empty())
+        libraries.push_back(library.str());
+    }
+  execution.sharedLibraries = std::move(libraries);
+  // A check that is given inputs tries only one function, and blanks are no reason for that.
+  while (!execution.inputs.empty() && execution.inputs.back().empty())
+    execution.inputs.pop_back();
+  return llvm::Error::success();
+}
+
+static ExecutionSettings executionOf(const Run &run, const RunSettings &settings) {
+  ExecutionSettings execution = settings.execution;
+  execution.timeoutSeconds = run.options().timeoutSeconds;
+  if (execution.entry.empty())
+    execution.entry = run.trace().choice.entry;
+  return execution;
+}
+
+ExecuteRequest executeRequest(const Run &run, const RunSettings &settings, StepRef step,
+                              ExecuteMode mode) {
+  return {std::move(step), executionOf(run, settings), mode.bench, mode.compare,
+          settings.tolerance};
+}
+
+CheckRequest checkRequest(const Run &run, const RunSettings &settings) {
+  return {executionOf(run, settings), settings.tolerance, run.trace().lastGoodStep(),
+          settings.vectorLengths, settings.narrow};
+}
+
+InspectRequest inspectRequest(const Run &run, const RunSettings &settings, StepRef step,
+                              std::string value, uint32_t printedLine, uint64_t visit) {
+  return {std::move(step), executionOf(run, settings), std::move(value), printedLine, visit};
+}
+
+llvm::Expected<SweepRequest> sweepRequest(const Run &run, const RunSettings &settings,
+                                          std::vector<std::string> tiles,
+                                          std::vector<std::string> blocks) {
+  auto candidates = sweepCandidates(run.trace().choice.text, std::move(tiles), std::move(blocks));
+  if (!candidates)
+    return candidates.takeError();
+  return SweepRequest{executionOf(run, settings), settings.tolerance, std::move(*candidates)};
+}
+
+} // namespace tilescope

@@ -1,0 +1,38 @@
+// What the answers to a check, or to a run that compares, mean to the user.
+#pragma once
+
+#include "core/model/Mark.h"
+#include "core/numerics/CheckReport.h"
+#include "core/session/Reply.h"
+#include "core/session/queries/Problem.h"
+
+namespace tilescope {
+
+/// Absent for a step that has no verdict yet, or that a log holds nothing of.
+std::optional<Mark> verdictMark(const CheckReport &check, const Trace &trace, uint32_t step);
+
+/// The mark of a run that compares, for which `step` was asked.
+Mark executionMark(const ExecuteRequest::Answer &answer, const Trace &trace, const StepRef &step);
+
+/// The first wrong step, the rewrite at fault, and each hazard where it first appears.
+std::vector<Problem> problemsOf(const CheckReport &check);
+
+/// What a check that has ended found, in a few lines. One that stopped early vouches for nothing.
+struct Conclusion {
+  std::vector<std::string> lines;
+  Tone tone = Tone::Neutral;
+};
+Conclusion conclusionOf(const CheckReport &check, const Reply<CheckRequest::Answer> &reply,
+                        const Trace &trace);
+
+/// Null unless `step` was found wrong.
+const Verdict *wrongVerdict(const CheckReport &check, uint32_t step);
+
+/// A check tries several functions. The one to look at is the one that it found wrong, at `step` or
+/// else first. Empty where there is none.
+std::string entryFoundWrong(const CheckReport &check, uint32_t step);
+
+/// `text` with a capital first letter.
+std::string capitalized(std::string text);
+
+} // namespace tilescope
