@@ -74,7 +74,7 @@ Outcome Task::listen(WorkerProcess &worker, llvm::function_ref<void(Packet)> onP
 
 Outcome Task::shakeHands(WorkerProcess &worker, double timeoutSeconds) {
   std::optional<std::string> version;
-  auto onPacket = [&](Packet packet) {
+  auto onPacket = [&](const Packet &packet) {
     version = packet.kind == PacketKind::Hello ? packet.bytes : "unknown";
     if (version != protocolVersion)
       cancel();
