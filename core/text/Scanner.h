@@ -14,7 +14,8 @@ namespace tilescope {
 inline bool isWordCharacter(char c) {
   static constexpr auto table = [] {
     std::array<bool, 256> inWord{};
-    for (uint8_t each : std::string_view("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$"))
+    for (uint8_t each :
+         std::string_view("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$"))
       inWord[each] = true;
     return inWord;
   }();
@@ -81,7 +82,7 @@ const char *findAnyOf(const char *at, const char *end) {
 /// Takes `text` past its next name that has one of `Sigils` and stands outside strings, and returns
 /// that name. Where there is none, it returns nothing and leaves `text` as it is.
 template <char... Sigils>
-llvm::StringRef takeName(llvm::StringRef &text) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE llvm::StringRef takeName(llvm::StringRef &text) {
   for (const char *at = text.begin(), *end = text.end();
        (at = findAnyOf<'"', Sigils...>(at, end)) < end;) {
     llvm::StringRef rest(at, end - at);
