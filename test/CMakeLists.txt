@@ -16,7 +16,7 @@ tilescope_flavour(catch)
 tilescope_part(test_support catch support)
 set_source_files_properties(support/Main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
-tilescope_part(plain_tests catch model protocol text numerics session viz cli ui)
+tilescope_part(plain_tests catch architecture model protocol text numerics session viz cli ui)
 target_link_libraries(plain_tests PUBLIC X11::X11)
 tilescope_program(tilescope-tests PARTS plain_tests test_support test_tools viz session ${shared_core})
 

@@ -207,20 +207,6 @@ TEST_CASE("steps: plugins load as in mlir-opt, and their patterns are seen") {
         2);
 }
 
-TEST_CASE("steps: only the engine, the passes and their tests include MLIR") {
-  for (const char *folder :
-       {"app/cli", "app/gui", "core/base", "core/model", "core/protocol", "core/text",
-        "core/numerics", "core/session", "viz"})
-    for (const char *suffix : {".h", ".cpp"})
-      for (const std::string &file : filesBelow(sourcePath(folder), suffix)) {
-        INFO(file);
-        std::string text = readFile(file);
-        for (const char *forbidden :
-             {"#include \"mlir/", "#include \"core/engine/", "#include \"passes/"})
-          CHECK(!llvm::StringRef(text).contains(forbidden));
-      }
-}
-
 TEST_CASE("steps: every public file opens, or is refused with a cause") {
   SKIP_UNLESS(publicCorpus(), "TILESCOPE_PUBLIC_CORPUS is unset");
   for (const std::string &file : filesBelow(*publicCorpus())) {
