@@ -5,8 +5,6 @@
 
 namespace tilescope {
 
-constexpr llvm::StringLiteral repairPassName = "tile-xegpu-repair";
-
 /// The pipeline that applies `repair` after `step`. The rest of `passes` follows, so that the user
 /// sees whether their own pipeline is now right. Where that could not lower a conversion which the
 /// repair adds, or there is no rest, its target's own pipeline takes its place. Later repairs are

@@ -16,7 +16,35 @@ Result onToy(const std::string &command, std::vector<std::string> flags,
   return run(flags, toySource);
 }
 
+bool namesTarget(llvm::StringRef line) {
+  static const llvm::Regex names("xegpu|qemu|level.?zero", llvm::Regex::IgnoreCase);
+  // These three letters are also inside other words, such as `isMemRef`.
+  static const llvm::Regex sme("(^|[^A-Za-z])(sme|SME)([^a-z]|$)|Sme([^a-z]|$)");
+  return names.match(line) || sme.match(line);
+}
+
 } // namespace
+
+TEST_CASE("targets: generic code names none of them") {
+  for (const char *line : {"xegpu::DpasOp", "// Under QEMU", "\"arm_sme.\"", "smeMachine()",
+                           "isSmeProduct", "an SME type", "LevelZero.h"})
+    CHECK(namesTarget(line));
+  CHECK(!namesTarget("corruptsMemory(asMemRef(x))"));
+
+  llvm::Regex ownFolder("^(core/engine/targets|viz/figures)/(sme|xegpu)/");
+  for (const char *folder : {"core/base", "core/engine", "core/numerics", "core/protocol",
+                             "core/session", "app", "viz", "passes/common"})
+    for (const char *suffix : {".cpp", ".h"})
+      for (const std::string &path : filesBelow(sourcePath(folder), suffix)) {
+        std::string relative = folder + path.substr(sourcePath(folder).size());
+        if (ownFolder.match(relative))
+          continue;
+        std::string text = relative + "\n" + readFile(path);
+        for (llvm::StringRef line : llvm::split(text, '\n'))
+          if (namesTarget(line))
+            FAIL_CHECK(relative << ": " << line.str());
+      }
+}
 
 TEST_CASE("targets: each preset that a descriptor lists is a pipeline") {
   CHECK(presetNames() == std::vector<std::string>{"host", "pack", "vnni", "amx", "sme", "xegpu"});

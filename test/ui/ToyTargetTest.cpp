@@ -12,5 +12,6 @@ TEST_CASE("toy target: the window has its menu entry, its figure and its conflic
   CHECK(ui.text("abacus") == "Beads on wires");
   ui.click("abacus");
   ui.waitFor("pipeline", "abacus");
+  ui.waitFor("problem 0", "wires of 5 meet wires of 3");
   ui.waitFor("layout", "15 beads");
 }
