@@ -105,7 +105,7 @@ TEST_CASE("link order: a program that registers in reverse gives the same answer
     words.front() = toyProgram();
     Result reversed = run(words);
     REQUIRE(product.status >= 0);
-    CHECK(product.out + product.err != "");
+    CHECK(!(product.out + product.err).empty());
     CHECK(reversed.out == product.out);
     CHECK(reversed.err == product.err);
   };
