@@ -59,6 +59,13 @@ bool makesNoDifference(llvm::StringRef flag) {
                             flag);
 }
 
+/// Those of them that cannot do without a value.
+bool needsIgnoredValue(llvm::StringRef flag) {
+  return llvm::is_contained({"mlir-print-ir-before", "mlir-print-ir-after",
+                             "mlir-print-ir-tree-dir", "entry-point-result"},
+                            flag);
+}
+
 /// Takes the command's name out of `arguments`, where flags may stand before it. Null for none.
 const CLI::App *takeCommand(const CLI::App &app, Words &arguments) {
   size_t at = 0;
@@ -66,7 +73,8 @@ const CLI::App *takeCommand(const CLI::App &app, Words &arguments) {
     std::optional<Flag> flag = readFlag(arguments[at]);
     if (!flag)
       break;
-    at += !flag->value && takesValue(findOption(app, flag->name));
+    at +=
+        !flag->value && (takesValue(findOption(app, flag->name)) || needsIgnoredValue(flag->name));
   }
   for (const CLI::App *command : app.get_subcommands({}))
     if (at < arguments.size() && command->get_name() == arguments[at]) {
@@ -110,9 +118,13 @@ private:
       if (takesValue(option) && !flag.value)
         flag.value = rest.consume_front();
       addOption(*option, flag.value);
-    } else if (flag.name == "split-input-file" && !flag.value) {
+    } else if (flag.name == "split-input-file") {
+      if (flag.value && !flag.value->empty() && *flag.value != "// -----")
+        return makeError("{0} takes another marker than '// -----' only in a RUN line", spelled);
       splitsInput = true;
     } else if (makesNoDifference(flag.name)) {
+      if (needsIgnoredValue(flag.name) && !flag.value && !rest.empty())
+        rest.consume_front();
       printNote(formatText("{0} has no effect here", spelled));
     } else if (isToolFlag(flag.name) || isOfAnotherCommand(flag.name)) {
       return makeError("{0} is no flag of this command; --help lists those", spelled);

@@ -80,7 +80,7 @@ bool readAlike(const TriedOp &a, const TriedOp &b, uint32_t step) {
 }
 
 /// Tiling makes many ops of one source line, so those that would read alike are listed once.
-void drawOverview(App &app, llvm::ArrayRef<TriedOp> ops) {
+void drawOverview(App &app, llvm::StringRef title, llvm::ArrayRef<TriedOp> ops) {
   constexpr size_t listed = 40;
   uint32_t step = app.selection().step.index;
   std::vector<std::pair<const TriedOp *, size_t>> groups;
@@ -95,7 +95,8 @@ void drawOverview(App &app, llvm::ArrayRef<TriedOp> ops) {
     else
       ++unlisted;
   }
-  heading("Ops that stayed");
+  heading(title);
+  probe("why heading", title);
   for (auto [first, count] : groups) {
     const TriedOp &op = *first;
     ImGui::PushID(&op);
@@ -136,10 +137,13 @@ void drawPatterns(App &app, Run &run) {
     drawOp(app, trace, ops->front());
     drawLowerings(app, run, step, selection.line);
   } else if (!ops->empty()) {
-    if (!selection.step.children.empty())
+    // A pass that broke leaves no valid IR, so its ops are those that it was given.
+    bool stayed = step > 0 && ops->front().step == step;
+    llvm::StringRef given = step == 0 ? "Ops of the input" : "Ops before this pass";
+    if (stayed && !selection.step.children.empty())
       paragraph("These are the ops that the whole pass left. Select the pass to ask about one op.",
                 theme().faint, Font::Small);
-    drawOverview(app, *ops);
+    drawOverview(app, stayed ? "Ops that stayed" : given, *ops);
   } else if (step <= last || !hasFault) {
     emptyState("No pattern has declined",
                "Patterns that were tried on an op and did not fire show here, with their reasons.");

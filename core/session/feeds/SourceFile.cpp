@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/text/Limits.h"
 #include "core/text/PipelineMarks.h"
+#include "core/text/Scanner.h"
 #include "core/text/lit/RunLine.h"
 #include "core/text/logs/EmbeddedIr.h"
 #include "core/text/logs/PastedText.h"
@@ -42,13 +43,20 @@ static llvm::Expected<RunLine> chooseRunLine(SourceFile &file, llvm::StringRef t
   return line;
 }
 
+static llvm::StringRef withoutComment(llvm::StringRef line) {
+  llvm::StringRef rest = line;
+  while (!rest.empty() && !rest.starts_with("//"))
+    rest = rest.drop_front(std::max<size_t>(stringAt(rest).size(), 1));
+  return line.drop_back(rest.size());
+}
+
 /// The first symbol that a chunk defines.
 static std::string titleOf(llvm::StringRef chunk) {
-  for (llvm::StringRef line : llvm::split(chunk, '\n'))
-    if (llvm::StringRef code = line.split("//").first; code.contains('@'))
-      return code.substr(code.find('@'), 100)
-          .take_until([](char c) { return c == '(' || c == ' '; })
-          .str();
+  for (llvm::StringRef line : llvm::split(chunk, '\n')) {
+    llvm::StringRef code = withoutComment(line);
+    if (llvm::StringRef name = takeName<'@'>(code); !name.empty())
+      return name.take_front(100).str();
+  }
   return "";
 }
 

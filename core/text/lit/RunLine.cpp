@@ -74,6 +74,18 @@ bool isOptTool(llvm::StringRef program) {
   return name.ends_with("-opt") || name.ends_with("_opt") || name.contains("-opt-");
 }
 
+/// Whether a word is, or quotes a command that starts with, an opt tool.
+bool startsOptTool(llvm::StringRef word) { return isOptTool(llvm::getToken(word).first); }
+
+/// Whether lit's configuration, a shell or the tool would put other words in the place of this one.
+/// Lit's own names for paths, such as `%s` and `%t.1`, stay one word.
+bool isPlaceholder(llvm::StringRef word) {
+  if (!word.consume_front("%"))
+    return word.find_first_of("$@`") == 0;
+  llvm::StringRef name = word.take_while([](char c) { return llvm::isAlpha(c) || c == '_'; });
+  return !llvm::is_contained({"s", "S", "p", "t", "T"}, name);
+}
+
 /// A command's flags with their values, and the words that belong to no flag.
 struct Arguments {
   std::vector<std::pair<llvm::StringRef, llvm::StringRef>> flags;
@@ -87,7 +99,9 @@ struct Arguments {
         continue;
       }
       auto [flag, value] = word.ltrim('-').split('=');
-      bool takesNext = llvm::is_contained({"pass-pipeline", "p", "e", "o", "entry-function"}, flag);
+      bool takesNext = llvm::is_contained({"pass-pipeline", "p", "e", "o", "entry-function",
+                                           "load-pass-plugin", "load-dialect-plugin", "irdl-file"},
+                                          flag);
       if (takesNext && !word.contains('=') && at + 1 < words.size())
         value = words[++at];
       flags.emplace_back(flag, value);
@@ -195,10 +209,16 @@ private:
       return std::nullopt;
     if (program == "cat" || program == "tee")
       return flow;
+    auto quotesOptCommand = [](llvm::StringRef word) {
+      return word.contains("%s") && startsOptTool(word);
+    };
+    if (!flow && llvm::any_of(arguments.files, quotesOptCommand))
+      flow = Flow();
     if (flow && !flow->run) {
+      bool mayBeOptTool = program.starts_with("%{") || program.starts_with("$");
       flow->run = runs.size();
       runs.push_back({.problem = formatText("it runs {0}, which is not an opt tool", program),
-                      .hasPasses = llvm::any_of(arguments.files, isOptTool)});
+                      .hasPasses = mayBeOptTool || llvm::any_of(arguments.files, startsOptTool)});
     }
     if ((program.contains("run") || program.contains("lli")) && !runs.empty()) {
       RunLine &run = flow ? runs[*flow->run] : runs.back();
@@ -228,12 +248,19 @@ private:
     RunLine &run = runs[index];
     size_t lengthBefore = run.pipeline.size();
     readOptCommand(arguments, run);
-    bool addsPasses = run.pipeline.size() > lengthBefore;
+    auto placeholder = llvm::find_if(arguments.files, [&](llvm::StringRef word) {
+      return isPlaceholder(word) && !written.contains(word);
+    });
+    bool hidesFlags = placeholder != arguments.files.end();
+    bool addsPasses = hidesFlags || run.pipeline.size() > lengthBefore;
     if (!flow && !addsPasses) {
       runs.pop_back();
       return std::nullopt;
     }
-    if (!flow)
+    if (hidesFlags)
+      run.problem = formatText("this file does not say what {0} stands for",
+                               placeholder->take_front(nameLimit));
+    else if (!flow)
       run.problem = formatText("its {0} does not read this file, which lit calls %s", program);
     else if (!flow->changedBy.empty() && addsPasses)
       run.problem = formatText("the IR goes through {0} on its way", flow->changedBy);

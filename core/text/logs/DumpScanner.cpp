@@ -189,6 +189,18 @@ static std::optional<std::string> withoutPrefix(llvm::StringRef text, llvm::Stri
   return prefix.runsThrough(plain) ? std::optional(prefix.removeFrom(plain)) : std::nullopt;
 }
 
+/// What stands before the IR on the first line of a dump's `body`, or nothing.
+static llvm::StringRef prefixBeforeIr(llvm::StringRef body) {
+  constexpr size_t searchLimit = 200;
+  llvm::StringRef line = body.split('\n').first;
+  for (size_t at = 0; at < std::min(line.size(), searchLimit); ++at) {
+    llvm::StringRef rest = line.substr(at);
+    if ((at == 0 || !llvm::isAlnum(line[at - 1])) && (isAlias(rest) || opensIr(rest)))
+      return line.take_front(at);
+  }
+  return {};
+}
+
 llvm::StringRef DumpLog::keep(llvm::StringRef text) {
   return buffers.emplace_back(llvm::MemoryBuffer::getMemBufferCopy(text))->getBuffer();
 }
@@ -213,6 +225,9 @@ void DumpLog::appendDump(llvm::StringRef text) {
   if (!line)
     return;
   std::optional<std::string> bare = withoutPrefix(rest, line->prefix);
+  // A copy often starts within its first line, past some or all of the prefix.
+  if (!bare && dumps.empty() && !line->header.isLlvmIr)
+    bare = withoutPrefix(rest, prefixBeforeIr(rest));
   if (bare)
     rest = *bare;
 

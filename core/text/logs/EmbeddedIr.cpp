@@ -110,13 +110,31 @@ static Step *blamedStep(Trace &trace, llvm::StringRef messages) {
   return llvm::hasSingleElement(matches) ? &*matches.begin() : nullptr;
 }
 
+/// The bytes that the inside of an MLIR string stands for.
+static std::string unescaped(llvm::StringRef text) {
+  std::string bytes;
+  while (!text.empty()) {
+    uint8_t byte = text.front();
+    size_t length = 1;
+    if (byte == '\\' && text.size() > 2 && llvm::tryGetHexFromNibbles(text[1], text[2], byte)) {
+      length = 3;
+    } else if (byte == '\\' && text.size() > 1) {
+      byte = text[1] == 'n' ? '\n' : text[1] == 't' ? '\t' : text[1];
+      length = 2;
+    }
+    bytes += static_cast<char>(byte);
+    text = text.drop_front(length);
+  }
+  return bytes;
+}
+
 Trace importCrashOutput(const CrashOutput &output, llvm::StringRef name) {
   auto [module, resources] = llvm::StringRef(output.ir).rsplit("{-#");
   llvm::StringRef quoted = resources.split("pipeline:").second.split('\n').first;
   Trace trace;
   trace.program.source.name = name;
   trace.program.capabilities.clear();
-  trace.choice.text = quoted.split('"').second.rsplit('"').first;
+  trace.choice.text = unescaped(quoted.split('"').second.rsplit('"').first);
   trace.choice.reason = "from the file's reproducer";
   // The block may also hold the data of constants.
   std::string ir = resources.contains("dialect_resources") ? output.ir : module.trim().str() + "\n";
