@@ -18,6 +18,8 @@ struct BackendId {
   static BackendId native() { return {"native"}; }
   /// The host, with emulators in place of the target's instructions.
   static BackendId emulated() { return {"emulated"}; }
+  /// The reference, which compiles nothing.
+  static BackendId interpreted() { return {"interpreted"}; }
   /// What the user typed, where `auto` chooses none. The worker refuses one that it does not have.
   static BackendId typed(llvm::StringRef text) { return {text == "auto" ? "" : text.str()}; }
 

@@ -3,6 +3,7 @@
 
 #include "core/model/BackendId.h"
 #include "core/model/LaunchSize.h"
+#include "core/model/Program.h"
 #include "core/model/Tensor.h"
 
 namespace tilescope {
@@ -26,10 +27,19 @@ struct Parameter {
   std::vector<uint32_t> sizeGroups;
   /// For a result, the argument that it is computed into. Bufferization may drop such a result.
   std::optional<uint32_t> destination;
+  /// A tensor that must keep its contents once it has become a buffer.
+  bool readOnly = false;
 
   bool inMemory() const { return kind == ValueKind::Tensor || kind == ValueKind::MemRef; }
   TILESCOPE_FIELDS(name, typeText, kind, type, shape, unranked, strides, offset, sizeGroups,
-                   destination)
+                   destination, readOnly)
+};
+
+/// A function that the input declares and no library defines.
+struct External {
+  std::string name;
+  std::vector<Parameter> arguments, results;
+  TILESCOPE_FIELDS(name, arguments, results)
 };
 
 struct Signature {
@@ -39,7 +49,35 @@ struct Signature {
   std::optional<LaunchSize> launch;
   /// Whether the size groups hold all that the program asks of its dynamic sizes.
   bool sizesIndependent = false;
-  TILESCOPE_FIELDS(entry, arguments, results, launch, sizesIndependent)
+  /// The public globals that may change, which are outputs too. Their names start with `@`.
+  std::vector<Parameter> globals;
+  /// The functions that get a stand-in.
+  std::vector<External> externals;
+  TILESCOPE_FIELDS(entry, arguments, results, launch, sizesIndependent, globals, externals)
+};
+
+/// What an entry is called with.
+struct DataSet {
+  /// Completes "on ...": `small whole numbers`.
+  std::string title;
+  /// Whether it is free of special and extreme values.
+  bool ordinary = true;
+  std::vector<Tensor> inputs;
+  /// Whether memrefs whose strides and offset are dynamic get gaps between their elements.
+  bool gaps = false;
+  /// Two memref arguments that are one buffer.
+  std::optional<std::pair<uint32_t, uint32_t>> shared;
+  /// The outputs are those of the last call.
+  uint32_t calls = 1;
+  /// Whether it holds denormal floats, which hardware may flush to zero.
+  bool denormals = false;
+  TILESCOPE_FIELDS(title, ordinary, inputs, gaps, shared, calls, denormals)
+};
+
+struct ResultRounding {
+  std::string name;
+  std::optional<ElementType> narrowestFloat, narrowestSum;
+  TILESCOPE_FIELDS(name, narrowestFloat, narrowestSum)
 };
 
 /// What a program computes, as far as the choice of data and tolerance depends on it.
@@ -59,10 +97,12 @@ struct Workload {
   /// Whether it takes roots or logarithms of what may be negative, and whether it divides by or
   /// indexes with integers.
   bool needsPositiveFloats = false, needsPositiveIntegers = false;
+  /// For each result whose own ops are known: the types that those round to.
+  std::vector<ResultRounding> results;
   /// How the arguments' sizes make an op reach outside one of them, or empty.
   std::string misfit;
   TILESCOPE_FIELDS(operations, reductionLength, layers, narrowestFloat, narrowestSum, operandType,
-                   makesFractions, needsPositiveFloats, needsPositiveIntegers, misfit)
+                   makesFractions, needsPositiveFloats, needsPositiveIntegers, results, misfit)
 };
 
 /// The user's choices for a run.
@@ -82,14 +122,68 @@ struct ExecutionSettings {
   double timeoutSeconds = 0;
   /// 0 is half of this machine's memory.
   uint64_t memoryLimitMiB = 0;
+  /// The data of a check's finding, in place of `inputs`. The run is then made as the check's was.
+  std::optional<DataSet> data;
+  /// The program that results are held to in place of step 0, as an edited step is to its original.
+  std::optional<Source> against;
   TILESCOPE_FIELDS(entry, inputs, seed, sharedLibraries, backend, grid, block, timeoutSeconds,
-                   memoryLimitMiB)
+                   memoryLimitMiB, data, against)
+};
+
+/// An op of a step.
+struct OpPlace {
+  std::string op;
+  /// In the user's file and in the step's printed IR, or 0.
+  uint32_t line = 0, printedLine = 0;
+  bool operator==(const OpPlace &) const = default;
+  TILESCOPE_FIELDS(op, line, printedLine)
+};
+
+/// How far the meaning of a program pins down a value.
+enum class Certainty : uint8_t {
+  Sure,
+  /// A zero whose sign depends on the order of a sum.
+  EitherZero,
+  /// Rounding decides it, as it does a comparison of two sums that are nearly equal.
+  Unstable,
+  /// It comes from memory that was never written.
+  Undefined,
+  Poison
 };
 
 struct NamedTensor {
   std::string name;
   Tensor tensor;
-  TILESCOPE_FIELDS(name, JSON_INLINE(tensor))
+  /// The rest is what the interpreter knows of each element. Each list may be empty.
+  std::vector<Certainty> certainties;
+  /// How far another sound way of rounding may move it.
+  std::vector<float> margins;
+  /// The op that wrote it, as an index into `Execution::writers` from 1, or 0.
+  std::vector<uint32_t> writers;
+  TILESCOPE_FIELDS(name, JSON_INLINE(tensor), NO_JSON(certainties, margins, writers))
+};
+
+/// A number in the text that the interpreter printed.
+struct PrintedNumber {
+  uint64_t offset = 0;
+  bool isFloat = false;
+  Certainty certainty = Certainty::Sure;
+  float margin = 0;
+  TILESCOPE_FIELDS(offset, isFloat, certainty, margin)
+};
+
+/// What the interpreter knows of a run, beside its outputs.
+struct Interpretation {
+  std::vector<PrintedNumber> numbers;
+  /// The op at which a run that did not finish stopped.
+  OpPlace stoppedAt;
+  /// Whether rounding decided which way the program went, or where it wrote.
+  bool fragile = false;
+  /// The relative error of the coarsest type that it computes in, or 0 where it has no floats.
+  double coarsestRounding = 0;
+  /// The work that it took, in units of about a nanosecond.
+  int64_t fuel = 0;
+  TILESCOPE_FIELDS(numbers, stoppedAt, fragile, coarsestRounding, fuel)
 };
 
 /// Something that the hardware would get wrong or refuse, or a write outside a buffer.
@@ -108,7 +202,9 @@ enum class Ending : uint8_t {
   NotRun,
   /// The code crashed, ran out of memory or printed without end.
   Broke,
-  TimedOut
+  TimedOut,
+  /// The program did what its ops forbid, or an assertion in it failed.
+  Undefined
 };
 
 /// How one run went.
@@ -132,22 +228,36 @@ struct Execution {
   bool cached = false;
   /// Whether a device did the work in place of the CPU.
   bool offloaded = false;
+  /// The ops that wrote the outputs, where they are known.
+  std::vector<OpPlace> writers;
+  /// Set where the interpreter made the run.
+  std::optional<Interpretation> interpretation;
 
   bool finished() const { return ending == Ending::Finished; }
   bool native() const { return backend == BackendId::native(); }
   TILESCOPE_FIELDS(backend, machine, outputs, JSON_AS(printed, stdout), hazards, compileSeconds,
                    cached,
-                   NO_JSON(ending, problem, resultCount, printedErrors, seconds, calls, offloaded))
+                   NO_JSON(ending, problem, resultCount, printedErrors, seconds, calls, offloaded,
+                           writers, interpretation))
+};
+
+/// What the user said of one argument.
+struct Given {
+  /// As `ExecutionSettings::inputs` has it.
+  std::string text;
+  bool shape = false, contents = false;
+  TILESCOPE_FIELDS(text, shape, contents)
 };
 
 /// The entry and its data, which every step of a program is run with.
 struct Experiment {
   Signature signature;
   Workload workload;
-  std::vector<Tensor> inputs;
+  DataSet data;
+  std::vector<Given> given;
   /// The choices that were made for the user.
   std::vector<std::string> notes;
-  TILESCOPE_FIELDS(signature, workload, inputs, notes)
+  TILESCOPE_FIELDS(signature, workload, data, given, notes)
 };
 
 } // namespace tilescope

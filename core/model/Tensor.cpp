@@ -55,6 +55,7 @@ uint64_t encodeSlowly(ElementType type, double value) {
 
 llvm::StringRef typeName(ElementType type) { return factsOf(type).name; }
 size_t byteSize(ElementType type) { return factsOf(type).bytes; }
+const llvm::fltSemantics &floatSemantics(ElementType type) { return factsOf(type).semantics(); }
 
 std::optional<ElementType> typeNamed(llvm::StringRef name) {
   for (auto [index, facts] : llvm::enumerate(typeFacts))
@@ -123,7 +124,23 @@ void Tensor::set(int64_t offset, double value) {
     bits = value != 0;
   else if (value >= -0x1p63 && value < 0x1p64)
     bits = value < 0 ? static_cast<int64_t>(value) : static_cast<uint64_t>(value);
-  std::memcpy(&bytes[offset * byteSize(type)], &bits, byteSize(type));
+  setBits(offset, bits);
+}
+
+void Tensor::setBits(int64_t offset, uint64_t bits) {
+  auto write = [&](auto narrow) {
+    std::memcpy(&bytes[offset * sizeof narrow], &narrow, sizeof narrow);
+  };
+  switch (byteSize(type)) {
+  case 1:
+    return write(static_cast<uint8_t>(type == ElementType::I1 ? bits & 1 : bits));
+  case 2:
+    return write(static_cast<uint16_t>(bits));
+  case 4:
+    return write(static_cast<uint32_t>(bits));
+  default:
+    return write(bits);
+  }
 }
 
 std::string Tensor::textAt(int64_t offset) const {

@@ -10,6 +10,10 @@
 #include <string>
 #include <vector>
 
+namespace llvm {
+struct fltSemantics;
+}
+
 namespace tilescope {
 
 /// Signless integers read as signed, and `index` is `I64`. An `I1` takes a byte.
@@ -36,6 +40,8 @@ llvm::StringRef typeName(ElementType type);
 std::optional<ElementType> typeNamed(llvm::StringRef name);
 size_t byteSize(ElementType type);
 inline bool isFloat(ElementType type) { return type >= ElementType::F8E5M2; }
+/// For a float type.
+const llvm::fltSemantics &floatSemantics(ElementType type);
 /// The largest relative error of one rounding; 0 for integers.
 double roundingError(ElementType type);
 
@@ -53,6 +59,7 @@ struct Tensor {
   void set(int64_t offset, double value);
   /// The element's bits, which tell apart the large integers that `at` cannot.
   uint64_t bitsAt(int64_t offset) const;
+  void setBits(int64_t offset, uint64_t bits);
   /// A short decimal that tells the element from its neighbours in its type.
   std::string textAt(int64_t offset) const;
 

@@ -4,6 +4,7 @@
 #include "core/model/Outcome.h"
 #include "core/model/Program.h"
 #include "core/model/Snapshot.h"
+#include "core/model/Verdict.h"
 
 #include <algorithm>
 #include <memory>
@@ -74,6 +75,11 @@ struct Trace {
   PipelineChoice choice;
   /// The input, then a step for each of `program.passes`.
   std::vector<Step> steps;
+
+  /// The program that results are held to in place of step 0.
+  std::optional<Source> against;
+  /// The data on which a check has failed, where a saved trace holds some.
+  std::vector<FailingData> findings;
 
   /// The last step that has valid IR, or 0.
   uint32_t lastGoodStep() const;

@@ -11,13 +11,27 @@ struct CheckReport {
   CheckReport(llvm::ArrayRef<CheckRequest::Answer> answers, const Trace &trace, bool complete);
 
   std::vector<std::optional<Verdict>> steps;
-  std::optional<uint32_t> firstWrong;
+  /// The first step that is wrong, and the first on the edge.
+  std::optional<uint32_t> firstWrong, firstEdge;
+  /// These three speak of the first wrong step, or else of the first on the edge.
   std::optional<Culprit> culprit;
+  std::optional<Cause> cause;
+  std::optional<FailingData> failing;
+  /// For each function.
+  std::vector<Evidence> evidence;
   std::vector<std::string> notes;
   /// Whether the pipeline has passes, and none of them found an op to run on.
   bool noPassRan = false;
 
-  /// Whether the first and the last step both ran and agree, and not for want of a pass.
+  std::optional<uint32_t> firstFinding() const { return firstWrong ? firstWrong : firstEdge; }
+  /// The functions that were left out.
+  std::vector<Evidence> unchecked() const;
+  uint32_t dataSets() const;
+  /// `interpreter`, `compiled`, `mixed`, or empty where no function ran.
+  llvm::StringRef reference() const;
+  /// One line on what the verdicts rest on, and on what they leave out.
+  std::string evidenceLine() const;
+  /// Whether the first and the last step both ran, with every function, and not for want of a pass.
   bool decided() const;
   bool hasHazards() const;
   /// A few sentences, one to a line, on what a complete check found.

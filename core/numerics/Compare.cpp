@@ -1,19 +1,23 @@
 #include "core/numerics/Compare.h"
 
 #include "core/base/Error.h"
-#include "core/model/Layout.h"
 #include "core/numerics/Tolerance.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 
-#include <charconv>
 #include <cmath>
 
 namespace tilescope {
 namespace {
 
-constexpr llvm::StringLiteral printedName("printed output");
+/// "A little less accurate" is up to this many tolerances, and up to this share of the value.
+constexpr double littleTolerances = 64, littleShare = 0.05;
+/// How many times the input's tolerance a step's own rounding errors may take.
+constexpr double ownErrors = 16;
+/// A tolerance of more than this share of a value tells nothing about it.
+constexpr double swampingShare = 0.25;
+
+enum class Grade { Equal, Close, MoreAccurate, Undefined, Swamped, Slight, Wrong };
 
 bool equalAt(const Tensor &a, const Tensor &b, int64_t offset) {
   if (a.type == b.type && !isFloat(a.type))
@@ -21,270 +25,210 @@ bool equalAt(const Tensor &a, const Tensor &b, int64_t offset) {
   return distance(a.at(offset), b.at(offset)) == 0;
 }
 
-/// Printed text as its numbers and the words between them.
-struct PrintedValues {
-  explicit PrintedValues(llvm::StringRef text) {
-    std::vector<double> values;
-    for (auto [index, line] : llvm::enumerate(llvm::to_vector(llvm::split(text, '\n'))))
-      scan(line, index + 1, values);
-    numbers = Tensor::zeros(ElementType::F64, {static_cast<int64_t>(values.size())});
-    for (auto [offset, value] : llvm::enumerate(values))
-      numbers.set(offset, value);
+Certainty certaintyAt(const NamedTensor &output, int64_t offset) {
+  return output.certainties.empty() ? Certainty::Sure : output.certainties[offset];
+}
+
+class Grader {
+public:
+  Grader(const Versions &versions, const Tolerance &tolerance)
+      : of(versions), tolerance(tolerance) {}
+
+  Grade grade(int64_t offset) {
+    const Tensor &expected = of.expected.tensor, &actual = of.actual.tensor;
+    Certainty promised = certaintyAt(of.expected, offset), given = certaintyAt(of.actual, offset);
+    if (promised >= Certainty::Undefined || changesFromRunToRun(offset))
+      return Grade::Undefined;
+    bool equal = equalAt(expected, actual, offset);
+    if (promised == Certainty::Unstable)
+      return equal ? Grade::Equal : Grade::Swamped;
+    // An integer may be made of undefined bits that are all masked away, so its value decides.
+    if (given == Certainty::Poison || (given == Certainty::Undefined && isFloat(actual.type)))
+      return Grade::Wrong;
+    if (equal)
+      return changesSignOfZero(offset) ? Grade::Slight : Grade::Equal;
+    if (isFloat(expected.type) || !tolerance.exact())
+      return gradeNumber(offset);
+    return of.exact && equalAt(actual, of.exact->tensor, offset) ? Grade::MoreAccurate
+                                                                 : Grade::Wrong;
   }
 
-  void scan(llvm::StringRef line, int64_t number, std::vector<double> &values) {
-    // The runner utilities print where a buffer lies, which is not part of the result.
-    auto [heading, placement] = line.split("base@ = ");
-    std::string words = heading == line ? "" : heading.str();
-    if (heading != line)
-      line = placement.substr(placement.find("sizes")).split("strides").first;
-    for (const char *at = line.begin(); at != line.end();) {
-      double value = 0;
-      auto [end, error] = std::from_chars(at, line.end(), value);
-      bool inWord = (at != line.begin() && llvm::isAlpha(at[-1])) ||
-                    (end != line.end() && llvm::isAlpha(*end));
-      if (error == std::errc() && !inWord) {
-        values.push_back(value);
-        tokens.emplace_back(number, llvm::StringRef(at, end - at));
-        words += '#';
-        at = end;
-      } else if (char c = *at++; !llvm::isSpace(c)) {
-        words += c;
-      }
+  /// Whether the last grade was given for the results in exact arithmetic.
+  bool byExactResults = false;
+
+private:
+  double marginAt(int64_t offset) const {
+    if (tolerance.perElement)
+      return of.expected.margins[offset];
+    return tolerance.absolute + tolerance.relative * std::abs(of.expected.tensor.at(offset));
+  }
+
+  double sizeAt(int64_t offset) {
+    if (!typical)
+      typical = typicalSize(of.expected.tensor);
+    return std::max(*typical, std::abs(of.expected.tensor.at(offset)));
+  }
+
+  bool changesFromRunToRun(int64_t offset) const {
+    if (!of.repeated || equalAt(of.expected.tensor, of.repeated->tensor, offset))
+      return false;
+    double change = distance(of.expected.tensor.at(offset), of.repeated->tensor.at(offset));
+    return !std::isfinite(change) || !(change <= marginAt(offset)) || tolerance.exact();
+  }
+
+  bool changesSignOfZero(int64_t offset) const {
+    double expected = of.expected.tensor.at(offset);
+    return expected == 0 && tolerance.perElement && marginAt(offset) == 0 &&
+           certaintyAt(of.expected, offset) == Certainty::Sure &&
+           std::signbit(expected) != std::signbit(of.actual.tensor.at(offset));
+  }
+
+  Grade beyond(double error, double margin, int64_t offset) {
+    if (tolerance.unit == 0)
+      return Grade::Wrong;
+    double size = sizeAt(offset);
+    bool little = error <= littleTolerances * std::max(margin, 4 * tolerance.unit * size) &&
+                  error <= littleShare * size;
+    return little ? Grade::Slight : Grade::Wrong;
+  }
+
+  /// How far the step is from the input once rounding is taken out of both, where that is known.
+  std::optional<double> idealError(int64_t offset) const {
+    if (!of.exact || !of.ideal || of.exact->margins.empty() ||
+        certaintyAt(*of.exact, offset) >= Certainty::Unstable)
+      return std::nullopt;
+    return distance(of.ideal->tensor.at(offset), of.exact->tensor.at(offset));
+  }
+
+  /// A long sum in a narrow type has a margin that would hide a missing term. Exact arithmetic
+  /// shows it.
+  Grade confirmed(Grade grade, int64_t offset) {
+    std::optional<double> error = idealError(offset);
+    double margin = error ? of.exact->margins[offset] : 0;
+    bool hidden = error && std::isfinite(*error) && *error > margin + 1e-6 * sizeAt(offset) &&
+                  distance(of.actual.tensor.at(offset), of.expected.tensor.at(offset)) > margin;
+    byExactResults = hidden;
+    if (hidden)
+      return beyond(*error, margin, offset);
+    bool vague =
+        tolerance.perElement && !error && marginAt(offset) > swampingShare * sizeAt(offset);
+    return vague ? Grade::Swamped : grade;
+  }
+
+  Grade gradeNumber(int64_t offset) {
+    double expected = of.expected.tensor.at(offset), actual = of.actual.tensor.at(offset);
+    double margin = marginAt(offset), error = distance(actual, expected);
+    if (std::isfinite(error) && error <= margin)
+      return confirmed(Grade::Close, offset);
+    double exact = of.exact ? of.exact->tensor.at(offset) : NAN;
+    double ownError = distance(expected, exact), stepError = distance(actual, exact);
+    if (std::isfinite(ownError) && std::isfinite(stepError)) {
+      if (stepError <= margin + ownError)
+        return confirmed(Grade::MoreAccurate, offset);
+      std::optional<double> ideal = idealError(offset);
+      if (ideal && *ideal <= margin && !of.stepIsCoarser &&
+          stepError <= ownErrors * (margin + ownError))
+        return Grade::Close;
     }
-    skeletons.push_back(std::move(words));
+    if (std::isfinite(expected))
+      return beyond(error, margin, offset);
+    // The input overflows, and a step that computes in a wider type need not.
+    if (std::isfinite(exact) && stepError <= littleShare * std::abs(exact))
+      return Grade::MoreAccurate;
+    if (std::isfinite(exact) && !tolerance.perElement)
+      return Grade::Swamped;
+    return tolerance.unit == 0 ? Grade::Wrong : Grade::Slight;
   }
 
-  Tensor numbers;
-  /// Each number's line and spelling.
-  std::vector<std::pair<int64_t, llvm::StringRef>> tokens;
-  /// Each line without its spaces, and with `#` for each number.
-  std::vector<std::string> skeletons;
+  const Versions &of;
+  const Tolerance &tolerance;
+  std::optional<double> typical;
 };
 
-std::string quotedLine(llvm::StringRef text, size_t index) {
-  while (index-- > 0)
-    text = text.split('\n').second;
-  return text.empty() ? "nothing" : "'" + text.split('\n').first.take_front(120).str() + "'";
-}
-
-Comparison comparePrinted(const Execution &execution, const Reference &reference,
-                          const Experiment &experiment, const ToleranceChoice &choice) {
-  PrintedValues expected(reference.plain.printed), actual(execution.printed);
-  if (expected.skeletons != actual.skeletons) {
-    size_t line = std::ranges::mismatch(expected.skeletons, actual.skeletons).in1 -
-                  expected.skeletons.begin();
-    return {.wrong = 1,
-            .misfit = formatText("line {0}: expected {1}, got {2}", line + 1,
-                                 quotedLine(reference.plain.printed, line),
-                                 quotedLine(execution.printed, line))};
+Mismatch mismatchAt(const Versions &versions, int64_t offset, bool byExactResults) {
+  Mismatch mismatch{versions.expected.tensor.indicesOf(offset),
+                    versions.expected.tensor.textAt(offset), versions.actual.tensor.textAt(offset)};
+  if (Certainty given = certaintyAt(versions.actual, offset); given >= Certainty::Undefined)
+    mismatch.actual = given == Certainty::Poison ? "poison" : "an undefined value";
+  if (byExactResults) {
+    auto text = [&](const NamedTensor *output) {
+      return llvm::format("%.6g", output->tensor.at(offset));
+    };
+    mismatch.expected = formatText("{0} in exact arithmetic", text(versions.exact));
+    mismatch.actual = formatText("{0}", text(versions.ideal));
   }
-
-  auto numbersOf = [&](const std::optional<Execution> &other) {
-    return other ? PrintedValues(other->printed).numbers : Tensor();
-  };
-  Tensor wide = numbersOf(reference.wide), repeated = numbersOf(reference.repeated);
-  Tolerance tolerance{0, 0, "integers"};
-  if (experiment.workload.narrowestFloat || choice.relative || choice.absolute)
-    tolerance = toleranceFor(expected.numbers, &wide, experiment, choice);
-  // Floats are printed to six digits.
-  if (!tolerance.exact() && !choice.relative)
-    tolerance.relative = std::max(tolerance.relative, 1e-5);
-  Comparison comparison =
-      compareTensors(expected.numbers, actual.numbers, tolerance, &wide, &repeated);
-  for (std::optional<Mismatch> *mismatch : {&comparison.first, &comparison.worst})
-    if (*mismatch) {
-      int64_t index = (*mismatch)->indices[0];
-      *mismatch = Mismatch{{expected.tokens[index].first},
-                           expected.tokens[index].second.str(),
-                           actual.tokens[index].second.str()};
-    }
-  comparison.elements.clear();
-  return comparison;
+  return mismatch;
 }
 
-std::string whatIsWrong(const Comparison &comparison) {
-  if (!comparison.misfit.empty())
-    return comparison.name + ", " + comparison.misfit;
-  const Mismatch &first = *comparison.first;
-  std::string place = comparison.name == printedName ? formatText(", line {0}", first.indices[0])
-                      : first.indices.empty()        ? ""
-                                                     : " at " + indicesText(first.indices);
-  return formatText("{0}{1}: expected {2}, got {3} ({4} of {5} wrong)", comparison.name, place,
-                    first.expected, first.actual, comparison.wrong, comparison.total);
-}
-
-bool isAllNan(const NamedTensor &output) {
-  int64_t offset = 0, size = output.tensor.size();
-  while (offset < size && std::isnan(output.tensor.at(offset)))
-    ++offset;
-  return size > 0 && offset == size;
-}
-
-/// Whether some output is NaN throughout only because the input's floats are too narrow.
-bool overflows(const Reference &reference) {
-  return reference.wide &&
-         llvm::any_of(llvm::zip(reference.plain.outputs, reference.wide->outputs), [](auto pair) {
-           return isAllNan(std::get<0>(pair)) && !isAllNan(std::get<1>(pair));
-         });
-}
-
-void conclude(Verdict &verdict, const Reference &reference) {
-  int64_t total = 0, moreAccurate = 0, undefined = 0, unstable = 0;
-  bool noWorseThanInput = true;
-  for (const Comparison &comparison : verdict.comparisons) {
-    if (comparison.wrong && !verdict.wrong)
-      verdict.reason = whatIsWrong(comparison);
-    verdict.wrong += comparison.wrong;
-    total += comparison.total;
-    moreAccurate += comparison.moreAccurate;
-    undefined += comparison.undefined;
-    unstable += comparison.tolerance.unstable;
-    noWorseThanInput &= comparison.wrong <= 2 * comparison.tolerance.unstable;
-  }
-  auto corrupts = [](const Hazard &hazard) { return hazard.corruptsMemory; };
-  auto overrun = llvm::find_if(verdict.hazards, corrupts);
-  bool newOverrun =
-      overrun != verdict.hazards.end() && llvm::none_of(reference.plain.hazards, corrupts);
-  verdict.kind = verdict.wrong || newOverrun ? VerdictKind::Wrong : VerdictKind::Same;
-  if (verdict.wrong && noWorseThanInput && !newOverrun) {
-    verdict.kind = VerdictKind::NotRun;
-    verdict.reason =
-        formatText("{0} values differ, but rounding alone moves {1} of the input's own "
-                   "as far; try other data, or give a tolerance",
-                   verdict.wrong, unstable);
-  }
-  if (verdict.wrong)
-    return;
-  if (newOverrun) {
-    verdict.reason = describe(*overrun);
-  } else if (verdict.comparisons.empty()) {
-    verdict.kind = VerdictKind::NotRun;
-    verdict.reason =
-        "nothing to compare: the entry returns and prints nothing, and takes no memref";
-  } else if (undefined && undefined == total) {
-    verdict.kind = VerdictKind::NotRun;
-    verdict.reason =
-        "nothing to compare: the input's results come from memory that it never wrote, "
-        "or change from run to run";
-  } else if (overflows(reference)) {
-    verdict.kind = VerdictKind::NotRun;
-    verdict.reason = "nothing to compare: the input overflows to NaN throughout; try smaller data";
-  } else if (undefined) {
-    verdict.reason = formatText("{0} of {1} values are undefined in the input", undefined, total);
-  } else if (llvm::any_of(reference.plain.outputs, isAllNan)) {
-    verdict.reason = "an output is NaN throughout, so these inputs test little";
-  } else if (moreAccurate) {
-    verdict.reason = formatText("{0} values are more accurate than the input's", moreAccurate);
-  }
+bool allSure(const NamedTensor &output) {
+  return llvm::all_of(output.certainties,
+                      [](Certainty each) { return each < Certainty::Undefined; });
 }
 
 } // namespace
 
-Comparison compareTensors(const Tensor &expected, const Tensor &actual, const Tolerance &tolerance,
-                          const Tensor *wide, const Tensor *repeated) {
-  Comparison result{.tolerance = tolerance, .total = expected.size()};
+Comparison compareTensors(Versions versions, const Tolerance &tolerance) {
+  const Tensor &expected = versions.expected.tensor, &actual = versions.actual.tensor;
+  Comparison result{
+      .name = versions.expected.name, .tolerance = tolerance, .total = expected.size()};
   if (expected.shape != actual.shape) {
     result.wrong = std::max<int64_t>(result.total, 1);
     result.misfit = formatText("expected {0}, got {1}", expected.typeText(), actual.typeText());
     return result;
   }
-  for (const Tensor **other : {&wide, &repeated})
-    if (*other && (*other)->shape != expected.shape)
+  for (const NamedTensor **other : {&versions.exact, &versions.ideal, &versions.repeated})
+    if (*other && (*other)->tensor.shape != expected.shape)
       *other = nullptr;
   result.elements.resize(result.total, ElementVerdict::Equal);
-  if (expected == actual && (!repeated || *repeated == expected))
+  if (expected == actual && allSure(versions.expected) && allSure(versions.actual) &&
+      (!versions.repeated || versions.repeated->tensor == expected))
     return result;
 
-  auto judgeElement = [&](int64_t offset) {
-    if (repeated && !equalAt(expected, *repeated, offset) &&
-        (tolerance.exact() || !within(repeated->at(offset), expected.at(offset), tolerance)))
-      return ElementVerdict::Undefined;
-    if (equalAt(expected, actual, offset))
-      return ElementVerdict::Equal;
-    double got = actual.at(offset), plain = expected.at(offset);
-    if (!tolerance.exact() && within(got, plain, tolerance))
-      return ElementVerdict::Close;
-    if (!wide)
-      return ElementVerdict::Wrong;
-    double truth = wide->at(offset), plainError = distance(plain, truth);
-    if (!isFloat(expected.type))
-      return equalAt(actual, *wide, offset) ? ElementVerdict::MoreAccurate : ElementVerdict::Wrong;
-    bool nearer = std::isfinite(plainError) && distance(got, truth) <= plainError;
-    return nearer || within(got, truth, tolerance) ? ElementVerdict::MoreAccurate
-                                                   : ElementVerdict::Wrong;
-  };
-  auto mismatchAt = [&](int64_t offset) {
-    return Mismatch{expected.indicesOf(offset), expected.textAt(offset), actual.textAt(offset)};
-  };
-  double worstError = -1;
+  using enum ElementVerdict;
+  constexpr std::array shown{Equal, Close, MoreAccurate, Undefined, Undefined, Wrong, Wrong};
+  Grader grader(versions, tolerance);
+  std::pair worst(Grade::Equal, -1.0);
   for (auto [offset, verdict] : llvm::enumerate(result.elements)) {
-    verdict = judgeElement(offset);
-    result.moreAccurate += verdict == ElementVerdict::MoreAccurate;
-    result.undefined += verdict == ElementVerdict::Undefined;
-    if (verdict == ElementVerdict::Equal || verdict == ElementVerdict::Undefined)
+    grader.byExactResults = false;
+    Grade grade = grader.grade(offset);
+    verdict = shown[static_cast<size_t>(grade)];
+    result.moreAccurate += grade == Grade::MoreAccurate;
+    result.undefined += grade == Grade::Undefined;
+    result.swamped += grade == Grade::Swamped;
+    result.slight += grade == Grade::Slight;
+    if (verdict == Equal || verdict == Undefined)
       continue;
     double error = distance(actual.at(offset), expected.at(offset));
     result.largestError = std::max(result.largestError, error);
-    if (verdict != ElementVerdict::Wrong)
+    if (verdict != Wrong)
       continue;
-    if (result.wrong++ == 0)
-      result.first = mismatchAt(offset);
-    if (error > worstError) {
-      worstError = error;
-      result.worst = mismatchAt(offset);
+    ++result.wrong;
+    if (grade > worst.first)
+      result.first = mismatchAt(versions, offset, grader.byExactResults);
+    if (std::pair(grade, error) > worst) {
+      worst = {grade, error};
+      result.worst = mismatchAt(versions, offset, grader.byExactResults);
     }
   }
   return result;
 }
 
-Verdict judge(const Execution &actual, const Reference &reference, const Experiment &experiment,
-              const ToleranceChoice &choice) {
-  const Execution &plain = reference.plain;
-  Verdict verdict{.reason = actual.problem, .backend = actual.backend, .hazards = actual.hazards};
-  if (!actual.finished()) {
-    // A step that only needed more time than it had is not known to be wrong.
-    bool endless = actual.ending == Ending::TimedOut && actual.seconds > 100 * plain.seconds;
-    verdict.kind =
-        endless || actual.ending == Ending::Broke ? VerdictKind::Wrong : VerdictKind::NotRun;
-    return verdict;
-  }
-
-  for (auto [index, expected, got] : llvm::enumerate(plain.outputs, actual.outputs)) {
-    auto outputOf = [&](const std::optional<Execution> &other) {
-      return other && index < other->outputs.size() ? &other->outputs[index].tensor : nullptr;
-    };
-    const Tensor *wide = outputOf(reference.wide);
-    verdict.comparisons.push_back(compareTensors(
-        expected.tensor, got.tensor, toleranceFor(expected.tensor, wide, experiment, choice), wide,
-        outputOf(reference.repeated)));
-    verdict.comparisons.back().name = expected.name;
-  }
-  if (!plain.printed.empty() || !actual.printed.empty()) {
-    verdict.comparisons.push_back(comparePrinted(actual, reference, experiment, choice));
-    verdict.comparisons.back().name = printedName;
-  }
-  conclude(verdict, reference);
-  return verdict;
-}
-
-bool holdsNan(const Execution &execution) {
-  for (const NamedTensor &output : execution.outputs)
-    for (int64_t offset = 0, size = output.tensor.size(); offset < size; ++offset)
-      if (std::isnan(output.tensor.at(offset)))
-        return true;
-  return llvm::StringRef(execution.printed).contains("nan");
-}
-
 std::string describe(const Tolerance &tolerance) {
   if (tolerance.exact())
     return formatText("exact ({0})", tolerance.reason);
+  if (tolerance.perElement)
+    return formatText("within up to {0} ({1})", llvm::format("%.2g", tolerance.absolute),
+                      tolerance.reason);
   return formatText("within {0} + {1} x |expected| ({2})", llvm::format("%.2g", tolerance.absolute),
                     llvm::format("%.2g", tolerance.relative), tolerance.reason);
 }
 
 std::string describe(const Hazard &hazard) {
   return hazard.line ? formatText("line {0}: {1}", hazard.line, hazard.message) : hazard.message;
+}
+
+std::string describe(const OpPlace &place) {
+  return place.line ? formatText("{0} (line {1})", place.op, place.line) : place.op;
 }
 
 } // namespace tilescope

@@ -168,18 +168,6 @@ int largestFloat(const Workload &workload) {
   return largest;
 }
 
-/// The power of two by which floats of about `size` keep that size from layer to layer. Unscaled,
-/// they overflow a narrow type, or grow until a bias counts for nothing. It is 1 for a single
-/// layer, and for layers that whole numbers get through exactly.
-double layerScale(const Workload &workload, double size, bool whole) {
-  double terms = workload.reductionLength;
-  double gain = size * (workload.needsPositiveFloats ? terms : std::sqrt(terms));
-  double exactUpTo = 1 / roundingError(workload.narrowestFloat.value_or(ElementType::F32));
-  bool exact =
-      whole && !workload.makesFractions && 6 * size * std::pow(gain, workload.layers) <= exactUpTo;
-  return workload.layers < 2 || exact ? 1 : std::exp2(-std::round(std::log2(gain)));
-}
-
 std::pair<int, int> randomRange(const Tensor &tensor, const Workload &workload) {
   if (tensor.type == ElementType::I1)
     return {0, 1};
@@ -254,13 +242,78 @@ llvm::Error checkLimit(llvm::ArrayRef<Tensor> inputs) {
   return llvm::Error::success();
 }
 
+Tensor contentsOf(InputSpec spec, ElementType type, std::vector<int64_t> shape,
+                  const Workload &workload, std::mt19937 random) {
+  if (spec.fill == Fill::File)
+    return std::move(spec.data);
+  Tensor tensor = Tensor::zeros(type, std::move(shape));
+  if (spec.fill == Fill::Random)
+    fillRandomly(tensor, workload, random);
+  else if (spec.fill == Fill::Noise)
+    fillWithNoise(tensor, workload, random);
+  else
+    fillRegularly(tensor, spec);
+  return tensor;
+}
+
 } // namespace
+
+double layerScale(const Workload &workload, double size, bool whole) {
+  double terms = workload.reductionLength;
+  double gain = size * (workload.needsPositiveFloats ? terms : std::sqrt(terms));
+  double exactUpTo = 1 / roundingError(workload.narrowestFloat.value_or(ElementType::F32));
+  bool exact =
+      whole && !workload.makesFractions && 6 * size * std::pow(gain, workload.layers) <= exactUpTo;
+  return workload.layers < 2 || exact ? 1 : std::exp2(-std::round(std::log2(gain)));
+}
+
+llvm::Error checkFits(const DataSet &data, const Signature &signature) {
+  auto fits = [](const Tensor &input, const Parameter &argument) {
+    auto allows = [](int64_t declared, int64_t size) {
+      return size >= 0 && (declared < 0 || declared == size);
+    };
+    return input.type == argument.type &&
+           (argument.unranked || std::ranges::equal(argument.shape, input.shape, allows));
+  };
+  bool sound = std::ranges::equal(data.inputs, signature.arguments, fits) && data.calls - 1 < 2;
+  if (auto [first, second] = data.shared.value_or(std::pair(0, 0)); sound && data.shared)
+    sound = first < second && second < data.inputs.size() &&
+            signature.arguments[first].kind == ValueKind::MemRef &&
+            signature.arguments[first].typeText == signature.arguments[second].typeText;
+  if (!sound)
+    return makeError("the data that was kept does not fit the arguments of @{0}", signature.entry);
+  return llvm::Error::success();
+}
+
+llvm::Error checkSizesFit(const Experiment &experiment) {
+  if (experiment.workload.misfit.empty())
+    return llvm::Error::success();
+  return makeError("the dynamic sizes do not fit: {0}. Give each argument a shape as its input",
+                   experiment.workload.misfit);
+}
+
+Tensor givenContents(const Experiment &experiment, size_t index, std::vector<int64_t> shape,
+                     uint64_t seed) {
+  if (shape == experiment.data.inputs[index].shape)
+    return experiment.data.inputs[index];
+  const Parameter &argument = experiment.signature.arguments[index];
+  return contentsOf(llvm::cantFail(parseSpec(experiment.given[index].text, argument)),
+                    argument.type, std::move(shape), experiment.workload, randomBits(seed, index));
+}
 
 llvm::Expected<Experiment>
 makeExperiment(Signature signature, const ExecutionSettings &settings,
                llvm::function_ref<Workload(llvm::ArrayRef<Tensor> shapes)> workloadFor) {
   Experiment experiment{std::move(signature)};
   llvm::ArrayRef<Parameter> arguments = experiment.signature.arguments;
+  if (settings.data) {
+    if (llvm::Error error = checkFits(*settings.data, experiment.signature))
+      return error;
+    experiment.data = *settings.data;
+    experiment.given.assign(arguments.size(), {"", /*shape=*/true, /*contents=*/true});
+    experiment.workload = workloadFor(experiment.data.inputs);
+    return experiment;
+  }
   if (settings.inputs.size() > arguments.size())
     return makeError("@{0} takes {1} arguments, but {2} inputs were given",
                      experiment.signature.entry, arguments.size(), settings.inputs.size());
@@ -274,34 +327,35 @@ makeExperiment(Signature signature, const ExecutionSettings &settings,
                        llvm::toString(std::move(error)));
     if (llvm::Error error = sizes.learn(argument, spec))
       return error;
+    experiment.given.push_back(
+        {text.str(), spec.shape.has_value(), !text.empty() && !parseShape(text)});
+    // A lone number is a constant, and no shape.
+    experiment.given.back().contents |= spec.fill != Fill::Random;
   }
 
   std::vector<std::string> chosen;
   for (auto [argument, spec] : llvm::zip(arguments, specs)) {
-    experiment.inputs.push_back(
+    experiment.data.inputs.push_back(
         {argument.type, sizes.shapeOf(argument, spec, experiment.signature.sizesIndependent)});
-    if (!spec.shape && experiment.inputs.back().shape != argument.shape)
-      chosen.push_back(argument.name + " is " + extentsText(experiment.inputs.back().shape));
+    if (!spec.shape && experiment.data.inputs.back().shape != argument.shape)
+      chosen.push_back(argument.name + " is " + extentsText(experiment.data.inputs.back().shape));
   }
   if (sizes.defaults)
     experiment.notes.push_back(
         formatText("dynamic sizes were not given, so {0}", llvm::join(chosen, ", ")));
-  if (llvm::Error error = checkLimit(experiment.inputs))
+  if (llvm::Error error = checkLimit(experiment.data.inputs))
     return error;
 
-  experiment.workload = workloadFor(experiment.inputs);
-  if (!experiment.workload.misfit.empty())
-    return makeError("the dynamic sizes do not fit: {0}. Give each argument a shape as its input",
-                     experiment.workload.misfit);
-  for (auto [index, input, spec] : llvm::enumerate(experiment.inputs, specs)) {
-    input = spec.fill == Fill::File ? std::move(spec.data) : Tensor::zeros(input.type, input.shape);
-    if (spec.fill == Fill::Random)
-      fillRandomly(input, experiment.workload, randomBits(settings.seed, index));
-    else if (spec.fill == Fill::Noise)
-      fillWithNoise(input, experiment.workload, randomBits(settings.seed, index));
-    else if (spec.fill != Fill::File)
-      fillRegularly(input, spec);
-  }
+  experiment.workload = workloadFor(experiment.data.inputs);
+  for (auto [index, input, spec] : llvm::enumerate(experiment.data.inputs, specs))
+    input = contentsOf(std::move(spec), input.type, input.shape, experiment.workload,
+                       randomBits(settings.seed, index));
+  if (llvm::any_of(experiment.given, std::mem_fn(&Given::contents)))
+    experiment.data.title = "the given inputs";
+  else if (!arguments.empty())
+    experiment.data.title = "small whole numbers";
+  if (!chosen.empty())
+    experiment.data.title += ", where " + llvm::join(chosen, ", ");
   return experiment;
 }
 

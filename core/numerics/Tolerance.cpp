@@ -28,18 +28,6 @@ int64_t countDifferences(const Tensor &expected, const Tensor &wide) {
   });
 }
 
-/// The median size of the finite elements that are not 0. A few huge ones do not move it.
-double typicalSize(const Tensor &tensor) {
-  std::vector<double> sizes;
-  for (int64_t offset = 0; offset < tensor.size(); ++offset)
-    if (double value = tensor.at(offset); std::isfinite(value) && value != 0)
-      sizes.push_back(std::abs(value));
-  if (sizes.empty())
-    return 0;
-  std::ranges::nth_element(sizes, sizes.begin() + sizes.size() / 2);
-  return sizes[sizes.size() / 2];
-}
-
 /// A chain of layers can magnify rounding errors far beyond the `predicted` ones of one sum. The
 /// input's own distance from its result in f64 shows by how much.
 void allowForMagnifiedErrors(Tolerance &tolerance, double predicted, const Tensor &expected,
@@ -60,30 +48,31 @@ void allowForMagnifiedErrors(Tolerance &tolerance, double predicted, const Tenso
                  tolerance.reason + ", widened to fit the input's own errors", tolerance.unstable};
 }
 
-Tolerance floatTolerance(const Tensor &expected, const Tensor *wide, const Experiment &experiment) {
-  const Workload &workload = experiment.workload;
-  ElementType narrowest = workload.narrowestFloat.value_or(expected.type);
+Tolerance floatTolerance(const Tensor &expected, const Tensor *wide, const DataSet &data,
+                         const Workload &feeding) {
+  ElementType narrowest = feeding.narrowestFloat.value_or(expected.type);
   if (roundingError(expected.type) > roundingError(narrowest))
     narrowest = expected.type;
   double rounding = roundingError(narrowest);
   auto whole = [&](const Tensor &input) { return wholeUpTo(input, 0.5 / rounding); };
   // Whole numbers at both ends say nothing of those in between.
   bool rounded = wide && countDifferences(expected, *wide) > 0;
-  if (!workload.makesFractions && !rounded && whole(expected) &&
-      llvm::all_of(experiment.inputs, whole))
-    return {0, 0, formatText("whole numbers that {0} holds", typeName(narrowest))};
+  if (!feeding.makesFractions && !rounded && whole(expected) && llvm::all_of(data.inputs, whole))
+    return {.reason = formatText("whole numbers that {0} holds", typeName(narrowest)),
+            .unit = rounding};
 
   // Rounding errors add up like a random walk, and follow the size of the partial sums rather than
   // that of the result.
-  double summed = 4 * roundingError(workload.narrowestSum.value_or(ElementType::F64)) *
-                  std::sqrt(workload.reductionLength);
+  double summed = 4 * roundingError(feeding.narrowestSum.value_or(ElementType::F64)) *
+                  std::sqrt(feeding.reductionLength);
   double relative = std::min(4 * rounding + summed, std::max(loosest, 2 * rounding));
   std::string reason = typeName(narrowest).str();
-  if (workload.reductionLength > 1)
-    reason += formatText(", sums of {0}", workload.reductionLength);
+  if (feeding.reductionLength > 1)
+    reason += formatText(", sums of {0}", feeding.reductionLength);
   Tolerance tolerance{relative, relative * typicalSize(expected), reason};
   if (wide)
     allowForMagnifiedErrors(tolerance, 4 * rounding + summed, expected, *wide);
+  tolerance.unit = rounding;
   return tolerance;
 }
 
@@ -96,22 +85,42 @@ double distance(double a, double b) {
                                               : std::numeric_limits<double>::infinity();
 }
 
-bool within(double actual, double expected, const Tolerance &tolerance) {
-  double error = distance(actual, expected);
-  return error == 0 || (std::isfinite(error) &&
-                        error <= tolerance.absolute + tolerance.relative * std::abs(expected));
+double typicalSize(const Tensor &tensor) {
+  std::vector<double> sizes;
+  for (int64_t offset = 0; offset < tensor.size(); ++offset)
+    if (double value = tensor.at(offset); std::isfinite(value) && value != 0)
+      sizes.push_back(std::abs(value));
+  if (sizes.empty())
+    return 0;
+  std::ranges::nth_element(sizes, sizes.begin() + sizes.size() / 2);
+  return sizes[sizes.size() / 2];
 }
 
-Tolerance toleranceFor(const Tensor &expected, const Tensor *wide, const Experiment &experiment,
-                       const ToleranceChoice &choice) {
-  if (choice.relative || choice.absolute)
-    return {choice.relative.value_or(0), choice.absolute.value_or(0), "as given"};
-  if (wide && wide->shape != expected.shape)
-    wide = nullptr;
-  if (isFloat(expected.type))
-    return floatTolerance(expected, wide, experiment);
+Tolerance toleranceFromMargins(const NamedTensor &expected, double coarsestRounding) {
+  if (!isFloat(expected.tensor.type))
+    return {0, 0, "integers"};
+  double largest = expected.margins.empty() ? 0 : *llvm::max_element(expected.margins);
+  return {.absolute = largest,
+          .reason =
+              largest == 0 ? "nothing is rounded" : "for each element, from the ops that feed it",
+          .perElement = true,
+          .unit = std::max(coarsestRounding, roundingError(expected.tensor.type))};
+}
+
+Tolerance toleranceFromTypes(const NamedTensor &output, const NamedTensor *wideOutput,
+                             const DataSet &data, const Workload &workload) {
+  const Tensor &expected = output.tensor;
+  const Tensor *wide =
+      wideOutput && wideOutput->tensor.shape == expected.shape ? &wideOutput->tensor : nullptr;
   // An integer that is picked or rounded from floats jumps where they differ at all.
-  return {0, 0, "integers", wide ? countDifferences(expected, *wide) : 0};
+  if (!isFloat(expected.type))
+    return {0, 0, "integers", wide ? countDifferences(expected, *wide) : 0};
+  Workload feeding = workload;
+  for (const ResultRounding &result : workload.results)
+    if (result.name == output.name)
+      std::tie(feeding.narrowestFloat, feeding.narrowestSum) =
+          std::pair(result.narrowestFloat, result.narrowestSum);
+  return floatTolerance(expected, wide, data, feeding);
 }
 
 } // namespace tilescope

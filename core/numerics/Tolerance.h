@@ -5,14 +5,18 @@
 
 namespace tilescope {
 
-/// 0 from NaN to NaN, and infinite between an infinity or NaN and anything else.
+/// 0 between two NaNs, and infinite between a number and what is not one.
 double distance(double a, double b);
 
-bool within(double actual, double expected, const Tolerance &tolerance);
+/// The median size of the finite elements that are not 0. A few huge ones do not move it.
+double typicalSize(const Tensor &tensor);
 
-/// The tolerance for an output of which `expected` is the input's version. `wide` is the same
-/// computed in f64, or null.
-Tolerance toleranceFor(const Tensor &expected, const Tensor *wide, const Experiment &experiment,
-                       const ToleranceChoice &choice);
+/// For an output of the interpreter, which has a margin for each element.
+Tolerance toleranceFromMargins(const NamedTensor &expected, double coarsestRounding);
+
+/// For an output of compiled code, from the types that feed it and the longest sum. `wide` is the
+/// same output with every float an f64, or null.
+Tolerance toleranceFromTypes(const NamedTensor &expected, const NamedTensor *wide,
+                             const DataSet &data, const Workload &workload);
 
 } // namespace tilescope

@@ -26,6 +26,10 @@ Value toJson(ConflictCause cause) {
 Value toJson(const BackendId &backend) { return orNull(bool(backend), backend.name); }
 Value toJson(const StepRef &step) { return step.text(); }
 
+Value toJson(ReferenceKind kind) {
+  return kind == ReferenceKind::Compiled ? "compiled" : "interpreter";
+}
+
 Value toJson(ChildKind kind) {
   return std::array{"rewrite", "fold", "transform"}[static_cast<size_t>(kind)];
 }

@@ -5,7 +5,7 @@
 #include "core/model/BackendId.h"
 #include "core/model/Conflict.h"
 #include "core/model/Graph.h"
-#include "core/model/Tensor.h"
+#include "core/model/Verdict.h"
 #include "core/protocol/requests/WhyRequest.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -26,6 +26,7 @@ llvm::json::Value toJson(Severity severity);
 llvm::json::Value toJson(StepStatus status);
 llvm::json::Value toJson(ElementType type);
 llvm::json::Value toJson(ChildKind kind);
+llvm::json::Value toJson(ReferenceKind kind);
 llvm::json::Value toJson(Graph::Mark mark);
 llvm::json::Value toJson(ConflictCause cause);
 llvm::json::Value toJson(const BackendId &backend);

@@ -12,6 +12,8 @@ struct OpenOptions {
   std::string path;
   /// IR to use in place of what `path` holds, such as an edited step.
   std::optional<std::string> text;
+  /// The program that results are held to in place of step 0, as an edited step is to its original.
+  std::optional<Source> against;
   /// Absent to let the file choose.
   std::optional<std::string> pipeline;
   /// The step after which tracing stops, as `--step` takes it. Requests can still reach later ones.

@@ -33,6 +33,8 @@ bool Run::poll() {
   bool news = source->update(steps);
   if (!opened.entry.empty())
     steps.choice.entry = opened.entry;
+  if (opened.against && !steps.against)
+    steps.against = opened.against;
   for (auto &[key, owned] : questions) {
     Question &question = *owned;
     if (!question.task)

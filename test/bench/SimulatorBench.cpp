@@ -76,7 +76,7 @@ gpu.module @m {{
 llvm::Error checkProduct(const ExecuteRequest::Answer &answer) {
   if (!answer.execution.finished())
     return makeError("{0}", answer.execution.problem);
-  const std::vector<Tensor> &in = answer.experiment.inputs;
+  const std::vector<Tensor> &in = answer.experiment.data.inputs;
   const auto &outputs = answer.execution.outputs;
   const Tensor &result = (answer.execution.resultCount ? outputs.front() : outputs.back()).tensor;
   std::mt19937 random;

@@ -51,7 +51,7 @@ size_t mostTellingOutput(const ExecuteRequest::Answer &answer) {
       return output;
   for (auto [index, output] : llvm::enumerate(outputs))
     if (index < answer.execution.resultCount ||
-        !llvm::is_contained(answer.experiment.inputs, output.tensor))
+        !llvm::is_contained(answer.experiment.data.inputs, output.tensor))
       return index;
   return 0;
 }

@@ -21,8 +21,19 @@ void printAsJson(const CheckReport &report, const Trace &trace) {
   if (const std::optional<Culprit> &culprit = report.culprit)
     child = jsonFields(*culprit, {{"step", culprit->verdict.step},
                                   {"earliest", culprit->earliest.value_or(culprit->verdict.step)}});
-  printJson(jsonObject(
-      {{"first_wrong_step", report.firstWrong}, {"first_wrong_child", child}, {"steps", steps}}));
+  std::vector<std::string> unchecked;
+  for (const Evidence &evidence : report.unchecked())
+    unchecked.push_back(evidence.function);
+  printJson(
+      jsonObject({{"first_wrong_step", report.firstWrong},
+                  {"first_edge_step", report.firstEdge},
+                  {"first_wrong_child", child},
+                  {"cause", report.cause},
+                  {"reference", orNull(!report.reference().empty(), report.reference().str())},
+                  {"data_sets", report.dataSets()},
+                  {"unchecked", unchecked},
+                  {"functions", report.evidence},
+                  {"steps", steps}}));
 }
 
 void printStep(const Verdict &verdict, const Trace &trace) {
@@ -37,7 +48,7 @@ void printStep(const Verdict &verdict, const Trace &trace) {
                            : explain(verdict);
   if (ranOnNoOp(trace.steps[verdict.step.index]))
     detail = tinted(Tint::Yellow, "ran on no op");
-  std::string line = formatText("{0,3}  {1}  {2}  {3,-8}  {4}", verdict.step.index,
+  std::string line = formatText("{0,3}  {1}  {2}  {3,-11}  {4}", verdict.step.index,
                                 llvm::left_justify(trace.steps[verdict.step.index].name, width),
                                 tinted(tint, formatText("{0,-7}", verdictName(verdict.kind))),
                                 verdict.backend.name, detail);
@@ -53,13 +64,7 @@ void printAsText(const CheckReport &report, const Reply<CheckRequest::Answer> &r
   for (const std::optional<Verdict> &verdict : report.steps)
     printStep(*verdict, trace);
   llvm::outs() << '\n';
-  auto compared = llvm::find_if(report.steps,
-                                [](const auto &verdict) { return !verdict->comparisons.empty(); });
-  if (compared != report.steps.end())
-    for (const Comparison &comparison : (*compared)->comparisons)
-      llvm::outs() << tinted(Tint::Dim, formatText("Tolerance for {0}: {1}", comparison.name,
-                                                   describe(comparison.tolerance)))
-                   << '\n';
+  llvm::outs() << tinted(Tint::Dim, report.evidenceLine()) << '\n';
   for (const std::string &line : conclusionOf(report, reply, trace).lines)
     llvm::outs() << tinted(Tint::Bold, line) << '\n';
 }
@@ -68,9 +73,12 @@ class CheckCommand : public Command {
   void declare(Flags &flags) override {
     input.declare(flags);
     checking.declareForCheck(flags);
+    flags.option("--allow", allowed, "A verdict that does not make the exit status 1: edge");
   }
 
   llvm::Expected<ExitStatus> execute() override {
+    if (!allowed.empty() && allowed != verdictName(VerdictKind::Edge))
+      return makeError("--allow takes edge, not '{0}'", allowed);
     llvm::Expected<Run &> run = input.open("last");
     if (!run)
       return run.takeError();
@@ -92,13 +100,14 @@ class CheckCommand : public Command {
     llvm::outs().flush();
     if (llvm::Error error = llvm::joinErrors(std::move(fault), reply.error()))
       return error;
-    if (report.firstWrong || report.hasHazards())
+    if (report.firstWrong || report.hasHazards() || (report.firstEdge && allowed.empty()))
       return ExitStatus::Finding;
     return report.decided() ? ExitStatus::Clean : ExitStatus::Undecided;
   }
 
   InputFlags input;
   ExecutionFlags checking;
+  std::string allowed;
 };
 
 CommandRegistration<CheckCommand>

@@ -44,8 +44,8 @@ class InspectCommand : public Command {
     if (llvm::Error error =
             draw(*viz::outputPicture(*answer, viz::mostTellingOutput(*answer)), run))
       return error;
-    return answer->verdict->kind == VerdictKind::Wrong ? makeFinding("{0}", answer->verdict->reason)
-                                                       : llvm::Error::success();
+    return answer->verdict->differs() ? makeFinding("{0}", answer->verdict->reason)
+                                      : llvm::Error::success();
   }
 
   llvm::Error showValue(Run &run, const StepRef &step) const {

@@ -45,7 +45,7 @@ class RunCommand : public Command {
     // An argument's file has one name before the call and after it, so saved inputs count too.
     if (!inputFolder.empty())
       for (auto [argument, tensor] :
-           llvm::zip(answer.experiment.signature.arguments, answer.experiment.inputs)) {
+           llvm::zip(answer.experiment.signature.arguments, answer.experiment.data.inputs)) {
         llvm::Expected<std::string> path = saveTensor(inputFolder, argument.name, tensor, inputs);
         if (!path)
           return path.takeError();
@@ -103,7 +103,7 @@ class RunCommand : public Command {
                     : "it did not run natively, so it has no speed to report");
     if (const std::optional<Verdict> &verdict = answer.verdict) {
       std::string places = viz::whereErrorsLie(answer, viz::mostTellingOutput(answer));
-      if (verdict->kind == VerdictKind::Wrong)
+      if (verdict->differs())
         return makeFinding("the results differ from the input's: {0}{1}{2}", verdict->reason,
                            places.empty() ? "" : "\n", places);
       printNote(verdict->kind == VerdictKind::NotRun

@@ -1,279 +1,272 @@
 #include "core/engine/check/Checking.h"
 
 #include "core/engine/PrintedModule.h"
-#include "core/engine/check/Judge.h"
+#include "core/engine/check/Departure.h"
+#include "core/engine/check/Narrowing.h"
+#include "core/engine/check/Roster.h"
+#include "core/engine/check/StepCheck.h"
+#include "core/engine/check/Threshold.h"
 #include "core/engine/execute/Entry.h"
-#include "core/engine/inside/Inside.h"
-#include "core/engine/inside/Moment.h"
 
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/xxhash.h"
 
-#include <deque>
-
 namespace tilescope {
 namespace {
 
-constexpr size_t entryLimit = 16;
+/// A schedule never runs, so steps that differ only in theirs are the same program.
+mlir::OwningOpRef<mlir::ModuleOp> payloadOf(mlir::ModuleOp module) {
+  mlir::OwningOpRef<mlir::ModuleOp> payload = module.clone();
+  eraseSchedules(*payload);
+  return payload;
+}
 
-/// Runs all steps with one entry and one vector length, a step on each core.
+/// Runs each function of each step, one on each core, and gives the steps' verdicts in order.
 class Checker {
 public:
-  Checker(Progress<CheckRequest> progress, Replay &replay, const CheckRequest &request, Setup setup,
-          bool oneOfSeveral)
-      : progress(progress), replay(replay), request(request), setup(std::move(setup)),
-        oneOfSeveral(oneOfSeveral) {}
+  Checker(Replay &replay, const CheckRequest &request, Roster roster,
+          Progress<CheckRequest> progress)
+      : replay(replay), request(request), roster(std::move(roster)), progress(progress) {}
 
-  /// Returns the first wrong step.
-  std::optional<uint32_t> checkSteps() {
-    size_t cores =
-        std::max(llvm::hardware_concurrency().compute_thread_count() / setup.target.threads, 1U);
-    while (verdicts.size() <= request.through) {
-      std::vector<StepExecution *> running;
-      for (Pending &each : pending)
-        if (each.run && !each.run->ended())
-          running.push_back(each.run.get());
-      uint32_t next = verdicts.size() + pending.size();
-      if (running.size() < cores && pending.size() < 8 * cores && next <= request.through)
-        start(next);
-      else if (!pending.front().run || pending.front().run->ended())
-        settleFirst();
-      else
-        StepExecution::awaitAny(running, "the run of " + replay.stepTitle(verdicts.size()));
-    }
-    auto wrong = llvm::find_if(verdicts,
-                               [](const Verdict &each) { return each.kind == VerdictKind::Wrong; });
-    return wrong == verdicts.end() ? std::nullopt : std::optional(wrong->step.index);
+  /// Holds all steps to another program than the first of them.
+  void holdTo(mlir::ModuleOp other) {
+    for (Candidate &candidate : roster.candidates)
+      if (establish(candidate, other); candidate.subject.expectations.empty())
+        candidate.subject.hopeless = true;
   }
 
-  /// Finds the child of a wrong step after which the results are first wrong.
-  void narrow(uint32_t step) {
-    if (!replay.program().has(Capability::Rewrites) || verdicts[step - 1].kind != VerdictKind::Same)
-      return;
-    std::optional<InsideRequest::Answer> inside =
-        llvm::expectedToOptional(listChildren(replay, {step}));
-    std::optional<Culprit> culprit;
-    for (std::vector<uint32_t> parent; inside; parent = culprit->verdict.step.children) {
-      std::vector<const Child *> children;
-      for (const Child &child : inside->children)
-        if (!child.undone && llvm::ArrayRef(child.path).drop_back() == llvm::ArrayRef(parent))
-          children.push_back(&child);
-      std::optional<Culprit> found = bisect(step, children);
-      if (!found)
-        break;
-      culprit = std::move(found);
-      if (culprit->earliest)
-        break;
+  void checkSteps() {
+    for (const Evidence &evidence : roster.leftOut)
+      progress(evidence);
+    size_t cores = std::max(
+        llvm::hardware_concurrency().compute_thread_count() / replay.program().target.threads, 1U);
+    while (verdicts.size() <= request.through) {
+      std::vector<StepExecution *> running;
+      for (Pending &step : pending)
+        for (Task &task : step.tasks)
+          if (StepExecution *execution = task.check ? task.check->running() : nullptr)
+            running.push_back(execution);
+      if (running.size() < cores && startNext(8 * cores))
+        continue;
+      if (!settleFirst() && !running.empty())
+        StepExecution::awaitAny(running, activity());
     }
-    if (culprit)
-      progress(*culprit);
+  }
+
+  /// Says more of the first step that is wrong, or else of the first that is on the edge.
+  void explainFinding() {
+    if (!finding)
+      return;
+    Subject &subject = finding->candidate->subject;
+    const Verdict &verdict = finding->judgement.verdict;
+    uint32_t step = verdict.step.index;
+    subject.keepOnly(finding->judgement.set);
+    const DataSet &data = subject.expectations.front().data;
+    progress(FailingData{subject.evidence.function, subject.setup.target.svlBits, data});
+
+    bool soundBefore = step > 0 && verdicts[step - 1].kind != VerdictKind::NotRun;
+    mlir::OwningOpRef<mlir::ModuleOp> after = payloadOf(llvm::cantFail(replay.viewAt(step)));
+    mlir::OwningOpRef<mlir::ModuleOp> before =
+        payloadOf(soundBefore ? llvm::cantFail(replay.viewAt(step - 1)) : subject.inputModule());
+    Forked<std::optional<Cause>> search(*after, subject.setup, [&] {
+      return findDeparture(*before, *after, subject.setup, data, verdict);
+    });
+    if (request.narrow && soundBefore && replay.program().has(Capability::Rewrites))
+      if (std::optional<Culprit> culprit = findCulprit(replay, subject, step, verdict.kind))
+        progress(*culprit);
+    if (std::optional<Cause> cause =
+            search.result("the search for the op at fault").value_or(std::nullopt)) {
+      cause->step = step;
+      progress(*cause);
+    }
   }
 
 private:
+  /// One function of one step.
+  struct Task {
+    std::unique_ptr<StepCheck> check;
+    Judgement judgement;
+  };
   struct Pending {
-    std::unique_ptr<StepExecution> run;
-    std::optional<uint32_t> sameIrAs;
-    /// Why there is no run.
-    std::string problem;
-    /// Kept while there is no judge, since this step may become the reference.
     mlir::OwningOpRef<mlir::ModuleOp> module;
+    std::optional<uint32_t> sameIrAs;
+    /// Why it has no module.
+    std::string problem;
+    /// For the candidates in order, as far as they have started.
+    std::deque<Task> tasks;
+  };
+  struct Finding {
+    Candidate *candidate;
+    Judgement judgement;
   };
 
-  void start(uint32_t step) {
-    Pending &entry = pending.emplace_back();
-    if (!hopeless.empty())
-      return;
-    llvm::Expected<mlir::ModuleOp> module = replay.viewAt(step);
-    if (!module) {
-      entry.problem = llvm::toString(module.takeError());
-      return;
-    }
-    // A schedule never runs, so steps that differ only in theirs are the same program.
-    mlir::OwningOpRef<mlir::ModuleOp> payload = module->clone();
-    eraseSchedules(*payload);
-    uint64_t fingerprint = llvm::xxh3_64bits(printIr(*payload));
-    if (auto [earlier, isNew] = stepsByIr.try_emplace(fingerprint, step); !isNew) {
-      entry.sameIrAs = earlier->second;
-      return;
-    }
-    entry.run = stepsByIr.size() == 1
-                    ? std::make_unique<StepExecution>(*payload, setupForInput(setup), comparingMode)
-                    : std::make_unique<StepExecution>(*payload, setup, comparingMode);
-    if (!judge)
-      entry.module = std::move(payload);
+  std::string activity() const {
+    return formatText("the check of {0}", replay.stepTitle(verdicts.size()));
+  }
+  bool hasTasksLeft(const Pending &step) const {
+    return step.module && step.tasks.size() < roster.candidates.size();
   }
 
-  /// The verdict on a step that ends while no earlier one has run.
-  Verdict seekReference(Pending &entry, const Execution &execution, uint32_t step) {
-    if (!execution.finished()) {
-      if (execution.ending != Ending::NotRun)
-        hopeless = formatText("{0} gave no results to compare with", replay.stepTitle(step));
-      return {
-          .reason = execution.problem, .backend = execution.backend, .hazards = execution.hazards};
-    }
-    Verdict verdict =
-        judge.emplace(*entry.module, execution, setup, request.tolerance).verdictOn(execution);
-    if (step > 0 && verdict.kind == VerdictKind::Same) {
-      verdict.kind = VerdictKind::NotRun;
-      verdict.reason = "it is the first step that runs, so later ones are compared with it";
-    }
+  Verdict establish(Candidate &candidate, mlir::ModuleOp input) {
+    Subject &subject = candidate.subject;
+    Verdict verdict = subject.establish(input, candidate.scope);
+    subject.hopeless |= candidate.optional;
+    subject.evidence.problem = verdict.kind == VerdictKind::Same ? "" : verdict.reason;
+    if (!candidate.optional || subject.evidence.problem.empty())
+      progress(subject.evidence);
     return verdict;
   }
 
-  void settleFirst() {
-    Pending &entry = pending.front();
-    uint32_t step = verdicts.size();
-    Verdict verdict{.reason = hopeless.empty() ? entry.problem : hopeless};
-    if (entry.sameIrAs) {
-      verdict = verdicts[*entry.sameIrAs];
-      verdict.sameIrAs = entry.sameIrAs;
-    } else if (entry.run && hopeless.empty()) {
-      Execution execution = entry.run->finish("");
-      verdict = judge ? verdictOn(execution) : seekReference(entry, execution, step);
+  void startTask(Pending &pendingStep, uint32_t step) {
+    Candidate &candidate = roster.candidates[pendingStep.tasks.size()];
+    Subject &subject = candidate.subject;
+    Task &task = pendingStep.tasks.emplace_back();
+    Verdict &verdict = task.judgement.verdict;
+    if (!subject.expectations.empty()) {
+      task.check = std::make_unique<StepCheck>(subject, *pendingStep.module);
+    } else if (subject.hopeless) {
+      verdict.reason = "the input gave no results to compare with";
+    } else {
+      bool isInput = stepsByIr.size() == 1 && step == 0;
+      verdict = establish(candidate, *pendingStep.module);
+      if (!isInput && verdict.kind == VerdictKind::Same) {
+        verdict.kind = VerdictKind::NotRun;
+        verdict.reason = "it is the first step that runs, so later ones are compared with it";
+      }
     }
-    label(verdict, {step});
+  }
+
+  /// False where there is nothing to start, or `lead` steps are already waiting.
+  bool startNext(size_t lead) {
+    uint32_t step = verdicts.size() + pending.size();
+    if (!pending.empty() && hasTasksLeft(pending.back())) {
+      startTask(pending.back(), step - 1);
+      return true;
+    }
+    if (step > request.through || pending.size() >= lead)
+      return false;
+    Pending &next = pending.emplace_back();
+    llvm::Expected<mlir::ModuleOp> module = replay.viewAt(step);
+    if (!module) {
+      next.problem = llvm::toString(module.takeError());
+      return true;
+    }
+    mlir::OwningOpRef<mlir::ModuleOp> payload = payloadOf(*module);
+    if (auto [earlier, isNew] = stepsByIr.try_emplace(llvm::xxh3_64bits(printIr(*payload)), step);
+        isNew)
+      next.module = std::move(payload);
+    else
+      next.sameIrAs = earlier->second;
+    return true;
+  }
+
+  void conclude(Task &task, Subject &subject, mlir::ModuleOp module) {
+    task.judgement = std::exchange(task.check, nullptr)->judgement(activity());
+    Verdict &verdict = task.judgement.verdict;
+    // The steps after one that never ends mostly do not end either, and need not each wait in full.
+    constexpr double patienceSeconds = 10;
+    if (verdict.differs() && verdict.comparisons.empty())
+      subject.setup.settings.timeoutSeconds =
+          std::min(subject.setup.settings.timeoutSeconds, patienceSeconds);
+    if (verdict.kind != VerdictKind::Edge || subject.expectations[task.judgement.set].data.ordinary)
+      return;
+    Forked<std::string> search(module, subject.setup, [&] {
+      return findThreshold(subject.inputModule(), module, subject, task.judgement);
+    });
+    if (std::string threshold = search.result(activity()).value_or(""); !threshold.empty())
+      verdict.reason = threshold + ": " + verdict.reason;
+  }
+
+  /// The gravest verdict of the step's functions, with the hazards and the evidence of all.
+  Verdict verdictOf(Pending &step) {
+    std::optional<Finding> gravest;
+    Verdict all;
+    for (auto [task, candidate] : llvm::zip(step.tasks, roster.candidates)) {
+      Verdict &verdict = task.judgement.verdict;
+      if (candidate.optional && !verdict.differs())
+        continue;
+      verdict.step = {static_cast<uint32_t>(verdicts.size())};
+      if (roster.candidates.size() + roster.leftOut.size() > 1) {
+        verdict.entry = candidate.subject.evidence.function;
+        verdict.svlBits = request.lengths.size() > 1 ? candidate.subject.setup.target.svlBits : 0;
+      }
+      addEvidence(all, verdict);
+      if (!gravest || verdict.kind > gravest->judgement.verdict.kind)
+        gravest = {&candidate, task.judgement};
+    }
+    Verdict verdict = gravest->judgement.verdict;
+    if (verdict.differs() && (!finding || verdict.kind > finding->judgement.verdict.kind))
+      finding = gravest;
+    verdict.hazards = all.hazards;
+    verdict.dataSets = all.dataSets;
+    verdict.neverRan = all.neverRan;
+    if (!verdict.differs())
+      verdict.backend = all.backend;
+    if (verdict.kind == VerdictKind::Same && !roster.leftOut.empty()) {
+      verdict.kind = VerdictKind::NotRun;
+      verdict.entry = roster.leftOut.front().function;
+      verdict.reason = "it is left out, and the other functions are the same";
+    }
+    for (Comparison &comparison : verdict.comparisons)
+      comparison.elements = std::vector<ElementVerdict>();
+    return verdict;
+  }
+
+  /// False where the first step is still running.
+  bool settleFirst() {
+    Pending &step = pending.front();
+    bool done = !hasTasksLeft(step);
+    for (auto [task, candidate] : llvm::zip(step.tasks, roster.candidates)) {
+      if (task.check && !task.check->running())
+        conclude(task, candidate.subject, *step.module);
+      done &= !task.check;
+    }
+    if (!done)
+      return false;
+    Verdict verdict{.reason = step.problem};
+    if (step.module)
+      verdict = verdictOf(step);
+    else if (step.sameIrAs)
+      verdict = verdicts[*step.sameIrAs];
+    verdict.sameIrAs = step.sameIrAs;
+    verdict.step = {static_cast<uint32_t>(verdicts.size())};
     progress(verdict);
     verdicts.push_back(std::move(verdict));
     pending.pop_front();
-    if (!hopeless.empty())
-      for (Pending &later : pending)
-        later.run.reset();
+    return true;
   }
 
-  Verdict verdictOn(const Execution &execution) {
-    Verdict verdict = judge->verdictOn(execution);
-    // The steps after one that never ends mostly do not end either, and need not each wait in full.
-    constexpr double patienceSeconds = 10;
-    if (execution.ending == Ending::TimedOut && verdict.kind == VerdictKind::Wrong)
-      setup.settings.timeoutSeconds = std::min(setup.settings.timeoutSeconds, patienceSeconds);
-    return verdict;
-  }
-
-  void label(Verdict &verdict, StepRef step) const {
-    verdict.step = std::move(step);
-    for (Comparison &comparison : verdict.comparisons)
-      comparison.elements = std::vector<ElementVerdict>();
-    if (oneOfSeveral) {
-      verdict.entry = setup.experiment.signature.entry;
-      verdict.svlBits = request.lengths.size() > 1 ? setup.target.svlBits : 0;
-    }
-  }
-
-  Verdict verdictAt(const StepRef &moment) {
-    std::optional<mlir::OwningOpRef<mlir::ModuleOp>> module =
-        llvm::expectedToOptional(moduleAt(replay, moment));
-    Verdict verdict;
-    if (module)
-      verdict = verdictOn(
-          StepExecution(**module, setup, comparingMode).finish("the run of step " + moment.text()));
-    label(verdict, moment);
-    return verdict;
-  }
-
-  /// Halves the children that may be at fault, going round those whose IR does not run.
-  std::optional<Culprit> bisect(uint32_t step, llvm::ArrayRef<const Child *> children) {
-    constexpr int failureLimit = 12;
-    std::optional<Culprit> culprit;
-    auto open = llvm::to_vector(llvm::seq(children.size()));
-    size_t firstSuspect = 0, found = 0;
-    for (int failures = 0; !open.empty() && failures < failureLimit;) {
-      // After a failure, the next try is somewhere else: such stretches tend to be long.
-      constexpr std::array<double, 6> places{0.5, 0.999, 0.25, 0.75, 0, 0.6};
-      auto *tried =
-          open.begin() + static_cast<size_t>(open.size() * places[failures % places.size()]);
-      const Child &child = *children[*tried];
-      Verdict verdict = verdictAt({step, child.path});
-      if (verdict.kind == VerdictKind::Wrong) {
-        culprit = Culprit{std::move(verdict), child.name, child.op.line};
-        found = *tried;
-        open.erase(tried, open.end());
-      } else if (verdict.kind == VerdictKind::Same) {
-        firstSuspect = *tried + 1;
-        open.erase(open.begin(), tried + 1);
-      } else {
-        open.erase(tried);
-        ++failures;
-      }
-    }
-    if (culprit && firstSuspect < found)
-      culprit->earliest = StepRef{step, children[firstSuspect]->path};
-    // A pass can also change the IR between its rewrites, and then no child is to blame.
-    if (culprit && !culprit->earliest &&
-        verdictAt(culprit->verdict.step.before()).kind == VerdictKind::Wrong)
-      return std::nullopt;
-    return culprit;
-  }
-
-  Progress<CheckRequest> progress;
   Replay &replay;
   const CheckRequest &request;
-  Setup setup;
-  bool oneOfSeveral;
-  std::optional<Judge> judge;
-  /// Why no further step is worth running, or empty.
-  std::string hopeless;
+  Roster roster;
+  Progress<CheckRequest> progress;
   std::map<uint64_t, uint32_t> stepsByIr;
   std::vector<Verdict> verdicts;
   /// The steps that follow those in `verdicts`.
   std::deque<Pending> pending;
+  std::optional<Finding> finding;
 };
-
-/// The entries to try. A function whose arguments cannot be made is left out where others remain.
-llvm::Expected<std::vector<std::string>>
-entriesFor(const ExecutionSettings &settings, Replay &replay, Progress<CheckRequest> progress) {
-  llvm::Expected<uint32_t> first = firstLoadableStep(replay);
-  if (!first)
-    return first.takeError();
-  mlir::ModuleOp input = llvm::cantFail(replay.viewAt(*first));
-  std::vector<std::string> all = entryCandidates(input), entries;
-  if (!settings.entry.empty() || all.size() < 2)
-    return std::vector{settings.entry};
-  size_t limit = settings.inputs.empty() ? entryLimit : 1;
-  for (const std::string &name : llvm::ArrayRef(all).take_front(limit)) {
-    if (llvm::Error error = readSignature(input, name, replay.program().target).takeError())
-      progress(formatText("@{0} is not checked: {1}", name, llvm::toString(std::move(error))));
-    else
-      entries.push_back(name);
-  }
-  if (all.size() > limit)
-    progress(
-        formatText("only the first {0} of {1} functions that nothing calls can be checked at once",
-                   limit, all.size()));
-  return entries.empty() ? std::vector{all.front()} : entries;
-}
 
 } // namespace
 
 llvm::Error checkSteps(Replay &replay, const CheckRequest &request,
                        Progress<CheckRequest> progress) {
-  llvm::Expected<std::vector<std::string>> entries = entriesFor(request.settings, replay, progress);
-  if (!entries)
-    return entries.takeError();
-  Target target = replay.program().target;
-  std::vector<uint32_t> lengths =
-      request.lengths.empty() ? std::vector{target.svlBits} : request.lengths;
+  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> input = loadInput(replay, request.settings);
+  if (!input)
+    return input.takeError();
+  eraseSchedules(**input);
+  llvm::Expected<Roster> roster = makeRoster(replay, **input, request);
+  if (!roster)
+    return roster.takeError();
+  for (const Candidate &candidate : roster->candidates)
+    if (candidate.subject.setup.experiment.signature.launch)
+      progress(candidate.subject.setup.experiment.notes.back());
 
-  std::unique_ptr<Checker> gravest;
-  uint32_t firstWrong = 0;
-  ExecutionSettings settings = request.settings;
-  for (const std::string &entry : *entries) {
-    for (uint32_t length : lengths) {
-      settings.entry = entry;
-      target.svlBits = length;
-      llvm::Expected<Setup> setup = makeSetup(replay, settings, target, request.through);
-      if (!setup)
-        return setup.takeError();
-      for (const std::string &note : setup->experiment.notes)
-        progress(note);
-      auto checker = std::make_unique<Checker>(progress, replay, request, std::move(*setup),
-                                               entries->size() * lengths.size() > 1);
-      if (std::optional<uint32_t> wrong = checker->checkSteps();
-          wrong && (!gravest || *wrong < firstWrong))
-        std::tie(gravest, firstWrong) = std::pair(std::move(checker), *wrong);
-    }
-  }
-  if (gravest && request.narrow)
-    gravest->narrow(firstWrong);
+  Checker checker(replay, request, std::move(*roster), progress);
+  if (request.settings.against)
+    checker.holdTo(**input);
+  checker.checkSteps();
+  checker.explainFinding();
   return llvm::Error::success();
 }
 

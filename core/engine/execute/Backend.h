@@ -25,6 +25,8 @@ struct ExecutionMode {
   bool poison = false;
   /// Lets compile time count for more than the code's speed, where the program is short.
   bool quick = false;
+  /// Makes runs repeatable: the globals start anew for each data set, and the clock stands still.
+  bool repeatable = false;
 };
 
 struct Invocation {
@@ -53,7 +55,7 @@ public:
   /// The code's bytes at an address, or null where it has none.
   virtual const uint8_t *bytesAt(uint64_t address, size_t size) const = 0;
 
-  /// Readies the heap for a call on `image`, and runs the module's constructors.
+  /// Readies the heap for the calls on one data set, and runs the module's constructors.
   virtual void start(Image image) = 0;
   /// Calls the entry, and returns the seconds that it took.
   virtual double call(Image image) = 0;

@@ -5,6 +5,7 @@
 // and calls `void tilescope_call(void *image)`.
 #pragma once
 
+#include "core/engine/execute/Descriptors.h"
 #include "core/engine/execute/Trampoline.h"
 #include "core/model/Execution.h"
 
@@ -27,17 +28,16 @@ std::optional<size_t> findDamage(llvm::ArrayRef<uint8_t> zone, uint16_t pattern)
 
 class CallFrame {
 public:
-  /// The program's bytes at an address after the call, or null where there are none.
-  using Memory = llvm::function_ref<const uint8_t *(uint64_t address, size_t size)>;
-
-  /// `experiment` must outlive the frame.
-  static llvm::Expected<CallFrame> create(const Trampoline &lowered, const Experiment &experiment);
+  /// `signature` and `data` must outlive the frame.
+  static llvm::Expected<CallFrame> create(const Trampoline &lowered, const Signature &signature,
+                                          const DataSet &data);
 
   size_t imageSize() const { return size; }
-  /// Fills an image that the program will see at `address`, a multiple of 64.
-  void write(uint8_t *image, uint64_t address) const;
+  /// Fills an image that the program will see at `address`, a multiple of 64. For a call
+  /// `again`, the memrefs keep what they hold.
+  void write(uint8_t *image, uint64_t address, bool again) const;
   /// Adds the outputs to `execution`, and a hazard for each guard zone that was written to.
-  llvm::Error read(uint64_t address, Memory memory, Execution &execution) const;
+  llvm::Error read(uint64_t address, ProgramMemory memory, Execution &execution) const;
 
 private:
   struct Buffer {
@@ -51,12 +51,15 @@ private:
     size_t start = 0, length = 0, guard = 0;
     /// Where an unranked memref's descriptor lies.
     size_t descriptor = 0;
+    uint16_t pattern = 0;
   };
 
   void addBuffer(const Parameter &parameter, const Tensor *contents);
   void checkGuards(const uint8_t *image, Execution &execution) const;
 
-  const Experiment *experiment = nullptr;
+  const Signature *signature = nullptr;
+  const DataSet *data = nullptr;
+  std::vector<std::optional<size_t>> globals;
   bool barePointers = false;
   /// One for each argument, also those passed by value, then one for each result passed in.
   std::vector<Buffer> buffers;
@@ -64,9 +67,5 @@ private:
   std::vector<std::optional<size_t>> resultBuffers;
   size_t resultsStart = 0, size = 0;
 };
-
-/// Copies out the memref that a ranked descriptor describes, given from its aligned pointer on.
-llvm::Expected<Tensor> readMemRef(ElementType type, llvm::ArrayRef<int64_t> descriptor,
-                                  CallFrame::Memory memory);
 
 } // namespace tilescope

@@ -121,21 +121,6 @@ LaunchSize declaredLaunchSize(Operation *kernel) {
   return size;
 }
 
-/// Passes may turn a tensor into a memref, but other changes would make the data mean otherwise.
-llvm::Error checkStillTakes(FunctionOpInterface function, const Signature &signature) {
-  if (isa<LLVM::LLVMFuncOp>(function))
-    return llvm::Error::success();
-  for (auto [type, argument] : llvm::zip(function.getArgumentTypes(), signature.arguments)) {
-    auto shaped = dyn_cast<ShapedType>(type);
-    bool reshaped = argument.inMemory() && !argument.unranked && shaped && shaped.hasRank() &&
-                    failed(verifyCompatibleShape(shaped.getShape(), argument.shape));
-    if (reshaped || elementTypeOf(type) != argument.type)
-      return makeError("{0} has changed from {1} to {2}", argument.name, argument.typeText,
-                       debugString(type));
-  }
-  return llvm::Error::success();
-}
-
 /// Adds a host function that launches the kernel, which a step may have left only in a binary.
 void addLauncher(ModuleOp host, Operation *device, const Signature &signature) {
   MLIRContext *context = host.getContext();
@@ -187,10 +172,7 @@ FunctionOpInterface findFunction(ModuleOp module, StringRef name) {
   return found;
 }
 
-std::vector<std::string> entryCandidates(ModuleOp module) {
-  if (findFunction(module, "main"))
-    return {"main"};
-  SmallVector<FunctionOpInterface> functions = definedFunctions(module);
+static llvm::StringSet<> calledAmong(ArrayRef<FunctionOpInterface> functions) {
   llvm::StringSet<> called;
   for (FunctionOpInterface function : functions)
     function.getFunctionBody().walk([&](Operation *op) {
@@ -200,6 +182,31 @@ std::vector<std::string> entryCandidates(ModuleOp module) {
           called.insert(symbol.getLeafReference());
       });
     });
+  return called;
+}
+
+std::vector<CallableFunction> callableFunctions(ModuleOp module) {
+  std::vector<CallableFunction> callable;
+  llvm::StringSet<> listed;
+  for (const std::string &name : entryCandidates(module))
+    callable.push_back({listed.insert(name).first->first().str()});
+  SmallVector<FunctionOpInterface> functions = definedFunctions(module);
+  llvm::StringSet<> called = calledAmong(functions);
+  for (FunctionOpInterface function : functions) {
+    StringRef name = function.getName();
+    bool isCalled = called.contains(name);
+    if (function.isPublic() && !name.starts_with("_mlir_ciface_") &&
+        !(isCalled && isKernel(function)) && listed.insert(name).second)
+      callable.push_back({name.str(), isCalled});
+  }
+  return callable;
+}
+
+std::vector<std::string> entryCandidates(ModuleOp module) {
+  if (findFunction(module, "main"))
+    return {"main"};
+  SmallVector<FunctionOpInterface> functions = definedFunctions(module);
+  llvm::StringSet<> called = calledAmong(functions);
   auto rank = [](FunctionOpInterface function) {
     return std::pair(!function.isPublic(), function.getName() != "entry");
   };
@@ -246,6 +253,9 @@ llvm::Expected<Signature> readSignature(ModuleOp module, StringRef entry, const 
     if (llvm::Error error = readParameter(type, formatText("%arg{0}", index), target)
                                 .moveInto(signature.arguments.emplace_back()))
       return error;
+  for (auto [index, argument] : llvm::enumerate(signature.arguments))
+    if (auto writable = function.getArgAttrOfType<BoolAttr>(index, "bufferization.writable"))
+      argument.readOnly = argument.kind == ValueKind::Tensor && !writable.getValue();
   Operation *exit = function.getFunctionBody().back().getTerminator();
   for (auto [index, type] : llvm::enumerate(function.getResultTypes())) {
     Parameter &result = signature.results.emplace_back();
@@ -261,6 +271,55 @@ llvm::Expected<Signature> readSignature(ModuleOp module, StringRef entry, const 
   if (isKernel(function))
     signature.launch = declaredLaunchSize(function);
   return signature;
+}
+
+llvm::Error checkStillTakes(FunctionOpInterface function, const Signature &signature) {
+  if (isa<LLVM::LLVMFuncOp>(function))
+    return llvm::Error::success();
+  for (auto [type, argument] : llvm::zip(function.getArgumentTypes(), signature.arguments)) {
+    auto shaped = dyn_cast<ShapedType>(type);
+    bool reshaped = argument.inMemory() && !argument.unranked && shaped && shaped.hasRank() &&
+                    failed(verifyCompatibleShape(shaped.getShape(), argument.shape));
+    if (reshaped || elementTypeOf(type) != argument.type)
+      return makeError("{0} has changed from {1} to {2}", argument.name, argument.typeText,
+                       debugString(type));
+  }
+  return llvm::Error::success();
+}
+
+std::vector<Parameter> readGlobals(FunctionOpInterface entry, const Target &target) {
+  std::vector<Parameter> globals;
+  for (auto global : entry->getParentRegion()->getOps<memref::GlobalOp>())
+    if (global.isPublic() && !global.getConstant() && !global.isExternal() &&
+        global.getType().getLayout().isIdentity())
+      if (auto read = llvm::expectedToOptional(
+              readParameter(global.getType(), ("@" + global.getName()).str(), target)))
+        globals.push_back(std::move(*read));
+  return globals;
+}
+
+std::vector<External> readExternals(FunctionOpInterface entry, const Target &target) {
+  std::vector<External> externals;
+  for (auto function : entry->getParentRegion()->getOps<FunctionOpInterface>()) {
+    if (!function.isExternal())
+      continue;
+    External external{function.getName().str()};
+    auto read = [&](ArrayRef<Type> types, std::vector<Parameter> &parameters) {
+      return llvm::all_of(types, [&](Type type) {
+        return !llvm::errorToBool(
+            readParameter(type, "", target).moveInto(parameters.emplace_back()));
+      });
+    };
+    auto hasFixedShape = [](const Parameter &result) {
+      return !result.unranked && result.strides.empty() &&
+             !ShapedType::isDynamicShape(result.shape);
+    };
+    if (read(function.getArgumentTypes(), external.arguments) &&
+        read(function.getResultTypes(), external.results) &&
+        llvm::all_of(external.results, hasFixedShape))
+      externals.push_back(std::move(external));
+  }
+  return externals;
 }
 
 void eraseSchedules(ModuleOp module) {
@@ -297,14 +356,17 @@ llvm::Expected<ModuleOp> isolateEntry(ModuleOp module, const Signature &signatur
   if (signature.launch)
     addLauncher(host, home, signature);
 
+  auto isKept = [&](StringRef name) {
+    auto isNamed = [&](const Parameter &global) { return global.name == ("@" + name).str(); };
+    return name == calledName(signature) || llvm::any_of(signature.globals, isNamed);
+  };
   for (Operation &op : llvm::make_early_inc_range(*host.getBody())) {
     if (isa<ModuleOp>(op))
       op.erase();
     // A launch names a kernel inside its binary, which symbol-dce does not count as a use.
     else if (auto symbol = dyn_cast<SymbolOpInterface>(op); symbol && !isa<gpu::BinaryOp>(op))
-      symbol.setVisibility(symbol.getName() == calledName(signature)
-                               ? SymbolTable::Visibility::Public
-                               : SymbolTable::Visibility::Private);
+      symbol.setVisibility(isKept(symbol.getName()) ? SymbolTable::Visibility::Public
+                                                    : SymbolTable::Visibility::Private);
   }
   if (llvm::Error error = runPasses(host, {"symbol-dce"}))
     return error;

@@ -2,6 +2,7 @@
 
 #include "core/base/Stopwatch.h"
 #include "core/engine/execute/CallFrame.h"
+#include "core/engine/execute/CompiledStandIns.h"
 
 #include "llvm/Support/thread.h"
 
@@ -25,42 +26,58 @@ void findBestTime(Executable &code, Executable::Image image, Execution &executio
   }
 }
 
-void call(Executable &code, const CallFrame &frame, ExecutionMode mode, Execution &execution) {
-  Executable::Image image = code.allocateImage(frame.imageSize());
+void call(Executable &code, Executable::Image image, const CallFrame &frame, uint32_t calls,
+          const Invocation &invocation, Execution &execution) {
   auto address = reinterpret_cast<uint64_t>(image.data());
-  frame.write(image.data(), address);
+  CompiledStandIns standIns(invocation.experiment.signature.externals, code);
   code.start(image);
-  execution.seconds = code.call(image);
-  execution.calls = 1;
+  for (execution.calls = 0; execution.calls < calls; ++execution.calls) {
+    frame.write(image.data(), address, execution.calls > 0);
+    execution.seconds = code.call(image);
+  }
   auto memory = [&](uint64_t at, size_t size) { return code.bytesAt(at, size); };
   if (llvm::Error error = frame.read(address, memory, execution))
     stopExecution(llvm::toString(std::move(error)));
+  llvm::append_range(execution.outputs, standIns.calls.outputs());
   code.checkHeap();
-  if (mode.bench && execution.native() && code.startTiming())
+  if (invocation.mode.bench && execution.native() && code.startTiming())
     findBestTime(code, image, execution);
   code.stop();
 }
 
 } // namespace
 
-llvm::Expected<Execution> execute(const Invocation &invocation,
-                                  llvm::function_ref<void(const Execution &)> starting) {
+llvm::Error execute(Invocation invocation, llvm::ArrayRef<const DataSet *> sets,
+                    llvm::function_ref<void(const Execution &)> starting,
+                    llvm::function_ref<void(Execution)> finished) {
   Stopwatch compiling;
+  if (invocation.mode.repeatable)
+    llvm::append_range(invocation.symbols, CompiledStandIns::symbols());
   std::unique_ptr<Executable> code;
   if (llvm::Error error = compile(invocation).moveInto(code))
     return error;
-  llvm::Expected<CallFrame> frame = CallFrame::create(code->trampoline, invocation.experiment);
-  if (!frame)
-    return frame.takeError();
-  Execution execution = code->facts;
-  execution.compileSeconds = compiling.seconds();
+  std::vector<CallFrame> frames(sets.size());
+  size_t imageSize = 0;
+  for (auto [frame, data] : llvm::zip(frames, sets)) {
+    if (llvm::Error error =
+            CallFrame::create(code->trampoline, invocation.experiment.signature, *data)
+                .moveInto(frame))
+      return error;
+    imageSize = std::max(imageSize, frame.imageSize());
+  }
+  code->facts.compileSeconds = compiling.seconds();
 
-  starting(execution);
+  starting(code->facts);
   constexpr unsigned stackBytes = 256 << 20;
   llvm::thread(std::optional(stackBytes), [&] {
-    call(*code, *frame, invocation.mode, execution);
+    Executable::Image image = code->allocateImage(imageSize);
+    for (auto [frame, data] : llvm::zip(frames, sets)) {
+      Execution execution = code->facts;
+      call(*code, image, frame, data->calls, invocation, execution);
+      finished(std::move(execution));
+    }
   }).join();
-  return execution;
+  return llvm::Error::success();
 }
 
 } // namespace tilescope

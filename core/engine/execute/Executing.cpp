@@ -2,7 +2,7 @@
 
 #include "core/engine/PassGuard.h"
 #include "core/engine/Pipelines.h"
-#include "core/engine/check/Judge.h"
+#include "core/engine/check/Subject.h"
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Lowering.h"
 #include "core/engine/execute/ValueFigures.h"
@@ -15,24 +15,22 @@
 namespace tilescope {
 namespace {
 
-void compareWithInput(const ExecuteRequest &request, mlir::ModuleOp input, const Setup &setup,
-                      ExecuteRequest::Answer &answer) {
-  Setup plain = setupForInput(setup);
-  bool isInput = request.step == StepRef{} && plain.settings.backend == setup.settings.backend;
-  answer.reference =
-      isInput ? answer.execution
-              : StepExecution(input, plain, comparingMode).finish("the run of the input");
-  if (answer.reference->finished())
-    answer.verdict =
-        Judge(input, *answer.reference, setup, request.tolerance).verdictOn(answer.execution);
-  else
-    answer.verdict = Verdict{.reason = "the input does not run: " + answer.reference->problem};
-  answer.verdict->step = request.step;
-}
+/// How much of a check's work goes into the reference of a single run.
+constexpr double shareOfCheck = 0.1;
 
-/// The IR from which `makeSetup` has read the entry.
-mlir::ModuleOp loadedInput(Replay &replay) {
-  return llvm::cantFail(replay.viewAt(llvm::cantFail(firstLoadableStep(replay))));
+void compareWithInput(const ExecuteRequest &request, mlir::ModuleOp input, mlir::ModuleOp step,
+                      const Setup &setup, ExecuteRequest::Answer &answer) {
+  Subject subject(setup, request.tolerance);
+  Verdict onInput = subject.establish(
+      input, {.kept = {setup.experiment.data}, .share = request.settings.data ? 1 : shareOfCheck});
+  if (subject.expectations.empty()) {
+    answer.reference = Execution{Ending::NotRun, onInput.reason};
+    answer.verdict = Verdict{.reason = "the input does not run: " + onInput.reason};
+  } else {
+    answer.verdict = subject.verdictOnShown(step, answer.execution);
+    answer.reference = std::move(subject.expectations.front().plain);
+  }
+  answer.verdict->step = request.step;
 }
 
 /// The peak of the CPU's cores, or 0 where it is not they that did the work.
@@ -64,7 +62,9 @@ Execution runCandidate(mlir::ModuleOp input, const SweepRequest::Candidate &cand
     PassGuard guard(*module.getContext(), Trust::Nobody, {});
     return runPasses(module, llvm::map_to_vector(*passes, std::mem_fn(&PassSpec::text)));
   };
-  return StepExecution(input, setup, {.bench = true, .cache = true, .poison = true}, lower)
+  return StepExecution(input, setup,
+                       {.bench = true, .cache = true, .poison = true, .repeatable = true}, {},
+                       lower)
       .finish("timing " + candidate.label);
 }
 
@@ -101,7 +101,8 @@ llvm::Expected<ExecuteRequest::Answer> executeStep(Replay &replay, const Execute
       makeSetup(replay, request.settings, replay.program().target, request.step.index);
   if (!setup)
     return setup.takeError();
-  mlir::ModuleOp input = loadedInput(replay);
+  mlir::OwningOpRef<mlir::ModuleOp> loaded = llvm::cantFail(loadInput(replay, request.settings));
+  mlir::ModuleOp input = *loaded;
   if (std::vector<std::string> entries = entryCandidates(input);
       request.settings.entry.empty() && entries.size() > 1)
     setup->experiment.notes.push_back(
@@ -114,11 +115,16 @@ llvm::Expected<ExecuteRequest::Answer> executeStep(Replay &replay, const Execute
                                                  request.step.text()));
 
   ExecuteRequest::Answer answer{request.step};
-  ExecutionMode mode{.bench = request.bench, .cache = true, .poison = request.compare};
+  if (request.settings.data)
+    addSideEffects(*setup, input);
+  ExecutionMode mode{.bench = request.bench,
+                     .cache = true,
+                     .poison = request.compare,
+                     .repeatable = request.compare || request.settings.data};
   answer.execution =
       StepExecution(**module, *setup, mode).finish("the run of step " + request.step.text());
   if (request.compare)
-    compareWithInput(request, input, *setup, answer);
+    compareWithInput(request, input, **module, *setup, answer);
   if (answer.verdict && answer.verdict->wrong)
     answer.figures = figuresOfOutputs(replay, request.step.index, setup->experiment.signature);
   double peak = request.bench ? peakFor(*setup, answer.execution) : 0;
@@ -132,20 +138,23 @@ llvm::Error sweepCandidates(Replay &replay, const SweepRequest &request,
   llvm::Expected<Setup> setup = makeSetup(replay, request.settings, replay.program().target, 0);
   if (!setup)
     return setup.takeError();
-  mlir::ModuleOp input = loadedInput(replay);
-  Execution reference = StepExecution(input, *setup, comparingMode).finish("the run of the input");
-  if (!reference.finished())
+  mlir::OwningOpRef<mlir::ModuleOp> loaded = llvm::cantFail(loadInput(replay, request.settings));
+  mlir::ModuleOp input = *loaded;
+  Subject subject(*setup, request.tolerance);
+  Verdict onInput =
+      subject.establish(input, {.kept = {setup->experiment.data}, .share = shareOfCheck});
+  if (subject.expectations.empty())
     return makeFinding("the input does not run, so there are no results to hold to: {0}",
-                       reference.problem);
-  Judge judge(input, std::move(reference), *setup, request.tolerance);
+                       onInput.reason);
   for (const SweepRequest::Candidate &candidate : request.candidates) {
     Execution execution = runCandidate(input, candidate, *setup);
     SweepRequest::Answer answer{.candidate = candidate, .peakGflops = peakFor(*setup, execution)};
     // Results that differ only as far as rounding explains are no reason to withhold a time.
-    Verdict verdict = judge.verdictOn(execution);
-    if (verdict.kind == VerdictKind::Wrong ||
-        (verdict.kind == VerdictKind::NotRun && !verdict.wrong))
-      answer.problem = (verdict.kind == VerdictKind::Wrong ? "wrong: " : "") + verdict.reason;
+    Verdict verdict = subject.verdictOn(input, {execution}, /*interpretable=*/false).verdict;
+    if (verdict.differs())
+      answer.problem = formatText("{0}: {1}", verdictName(verdict.kind), verdict.reason);
+    else if (!execution.finished())
+      answer.problem = verdict.reason;
     else if (!execution.native() && &candidate == &request.candidates.front())
       return makeError("this pipeline does not run natively here, so it has no speed to sweep");
     else if (!execution.native())

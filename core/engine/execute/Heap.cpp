@@ -104,6 +104,9 @@ void *reallocate(uint8_t *start, size_t size) {
 } // namespace
 
 void startChecked(uint8_t freshByte, uint64_t limitBytes, llvm::ArrayRef<uint8_t> borrowed) {
+  for (auto [start, block] : live)
+    release(start, block);
+  live.clear();
   fill = freshByte;
   limit = limitBytes;
   arguments = borrowed;

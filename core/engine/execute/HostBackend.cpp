@@ -193,8 +193,9 @@ Compiled compileForHost(const Invocation &invocation, Emulation emulation) {
   if (llvm::Error error = generator->adopt(module))
     return error;
   auto code = std::make_unique<HostCode>(invocation);
-  std::string entry = calledName(invocation.experiment.signature);
-  if (llvm::Error error = addTrampoline(module, entry).moveInto(code->trampoline))
+  if (llvm::Error error =
+          addTrampoline(module, invocation.experiment.signature, invocation.mode.repeatable)
+              .moveInto(code->trampoline))
     return error;
 
   if (lowered->emulated.empty())

@@ -2,10 +2,10 @@
 //
 //     if (tilescope_visit(loop variables...)) tilescope_capture(the value, as a memref)
 #include "core/base/Wire.h"
-#include "core/engine/check/Judge.h"
-#include "core/engine/execute/CallFrame.h"
+#include "core/engine/execute/Descriptors.h"
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Executing.h"
+#include "core/engine/execute/StepExecution.h"
 #include "core/engine/execute/ValueFigures.h"
 #include "core/engine/inside/Moment.h"
 
@@ -176,7 +176,7 @@ void insertProbe(const Site &site) {
 
 std::pair<Execution, std::vector<std::string>> runProbed(ModuleOp module, const Setup &setup,
                                                          Site &site) {
-  StepExecution run(module, setup, comparingMode,
+  StepExecution run(module, setup, {.poison = true, .quick = true}, {},
                     [&](ModuleOp, std::vector<RuntimeSymbol> &symbols) {
                       insertProbe(site);
                       symbols = probeSymbols();

@@ -28,6 +28,14 @@ llvm::Error loadLibrary(const std::string &name, llvm::StringMap<void *> &symbol
   return llvm::Error::success();
 }
 
+constexpr llvm::StringLiteral asyncPrefix("mlirAsyncRuntime"), openMpPrefix("__kmpc_");
+
+std::vector<std::string> withRunnerUtilities(std::vector<std::string> libraries) {
+  for (const char *name : {"mlir_c_runner_utils", "mlir_runner_utils"})
+    libraries.push_back(mlirLibrary(name));
+  return libraries;
+}
+
 std::string digest(llvm::StringRef bytes) {
   return llvm::toHex(llvm::BLAKE3::hash<16>(llvm::arrayRefFromStringRef(bytes)));
 }
@@ -47,17 +55,36 @@ std::string mlirLibrary(llvm::StringRef name) {
   return path.str().str();
 }
 
+std::vector<std::string> undefinedAmong(std::vector<std::string> names,
+                                        llvm::ArrayRef<std::string> libraries) {
+  llvm::StringMap<void *> offered;
+  for (const std::string &library : withRunnerUtilities(libraries))
+    if (llvm::errorToBool(loadLibrary(library, offered)))
+      return {};
+  for (const Emulator &emulator : Registered<Emulator>::all())
+    for (const RuntimeSymbol &symbol :
+         emulator.runtime ? emulator.runtime() : std::vector<RuntimeSymbol>())
+      offered[symbol.name] = symbol.address;
+  std::erase_if(names, [&](const std::string &name) {
+    auto isDefined = [&](const std::string &each) {
+      return offered.contains(each) || dlsym(RTLD_DEFAULT, each.c_str());
+    };
+    llvm::StringRef text = name;
+    return isDefined(name) || isDefined("_mlir_ciface_" + name) || text.starts_with("llvm.") ||
+           text.starts_with(asyncPrefix) || text.starts_with(openMpPrefix);
+  });
+  return names;
+}
+
 llvm::Expected<std::vector<void *>> loadObject(llvm::StringRef object,
                                                llvm::ArrayRef<RuntimeSymbol> symbols,
                                                llvm::ArrayRef<std::string> libraries,
                                                llvm::ArrayRef<llvm::StringRef> wanted) {
-  std::vector<std::string> needed = libraries;
-  for (const char *name : {"mlir_c_runner_utils", "mlir_runner_utils"})
-    needed.push_back(mlirLibrary(name));
+  std::vector<std::string> needed = withRunnerUtilities(libraries);
   // These two start threads, so they load only for code that calls them.
-  if (object.contains("mlirAsyncRuntime"))
+  if (object.contains(asyncPrefix))
     needed.push_back(mlirLibrary("mlir_async_runtime"));
-  if (object.contains("__kmpc_"))
+  if (object.contains(openMpPrefix))
     needed.emplace_back("libomp.so.5");
   llvm::StringMap<void *> offered;
   for (const std::string &library : needed)

@@ -66,11 +66,10 @@ llvm::Error bufferize(ModuleOp module) {
   if (holdsType(module,
                 [](Type type) { return bool(sparse_tensor::getSparseTensorEncoding(type)); }))
     return runPasses(module, {"sparsifier"});
+  if (llvm::Error error = lowerTosa(module))
+    return error;
   llvm::Error error = runStages(
-      module, {{{"tosa."},
-                {"tosa-to-scf", "func.func(tosa-to-linalg-named,tosa-to-linalg)",
-                 "tosa-to-arith{include-apply-rescale}", "tosa-to-tensor"}},
-               {{"shape."},
+      module, {{{"shape."},
                 {"shape-to-shape-lowering", "convert-shape-to-std", "convert-shape-constraints"}},
                {{}, {"convert-elementwise-to-linalg"}}});
   if (error)
@@ -202,6 +201,14 @@ llvm::Error runPasses(ModuleOp module, ArrayRef<std::string> passes) {
     return llvm::Error::success();
   return firstError(collector, llvm::join(passes, ", ") + " failed");
 }
+
+llvm::Error lowerTosa(ModuleOp module) {
+  return runStages(module, {{{"tosa."},
+                             {"tosa-to-scf", "func.func(tosa-to-linalg-named,tosa-to-linalg)",
+                              "tosa-to-arith{include-apply-rescale}", "tosa-to-tensor"}}});
+}
+
+bool isLoweredInFull(ModuleOp module) { return !llvm::errorToBool(checkLowered(module)); }
 
 bool holdsOps(ModuleOp module, ArrayRef<StringRef> prefixes) {
   return anyOp(module, [&](Operation *op) {

@@ -15,6 +15,11 @@ namespace tilescope {
 /// Runs passes, each as `--pass-pipeline` spells it. The error names the op that stopped them.
 llvm::Error runPasses(mlir::ModuleOp module, llvm::ArrayRef<std::string> passes);
 
+llvm::Error lowerTosa(mlir::ModuleOp module);
+
+/// Whether all of it translates to LLVM IR with no further pass.
+bool isLoweredInFull(mlir::ModuleOp module);
+
 /// Whether any op's name starts with one of `prefixes`, such as `vector.`.
 bool holdsOps(mlir::ModuleOp module, llvm::ArrayRef<llvm::StringRef> prefixes);
 

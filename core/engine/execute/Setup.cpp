@@ -77,15 +77,38 @@ llvm::Expected<uint32_t> firstLoadableStep(Replay &replay) {
   return 0;
 }
 
-llvm::Expected<Setup> makeSetup(Replay &replay, const ExecutionSettings &settings,
-                                const Target &target, uint32_t through) {
-  if (llvm::Error error = llvm::joinErrors(checkBackend(settings.backend),
-                                           compilableMachine(target.cpu).takeError()))
-    return error;
+llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> loadInput(Replay &replay,
+                                                            const ExecutionSettings &settings) {
+  if (settings.against) {
+    llvm::Expected<LoadedModule> loaded = loadModule(replay.context(), *settings.against);
+    if (!loaded)
+      return loaded.takeError();
+    return std::move(loaded->module);
+  }
   llvm::Expected<uint32_t> first = firstLoadableStep(replay);
   if (!first)
     return first.takeError();
-  mlir::ModuleOp input = llvm::cantFail(replay.viewAt(*first));
+  return replay.copyAt(*first);
+}
+
+llvm::Expected<Setup> makeSetup(Replay &replay, const ExecutionSettings &settings,
+                                const Target &target, uint32_t through) {
+  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> input = loadInput(replay, settings);
+  if (!input)
+    return input.takeError();
+  llvm::Expected<Setup> setup = makeSetupOf(**input, replay, settings, target, through);
+  if (setup)
+    if (llvm::Error error = checkSizesFit(setup->experiment))
+      return error;
+  return setup;
+}
+
+llvm::Expected<Setup> makeSetupOf(mlir::ModuleOp input, Replay &replay,
+                                  const ExecutionSettings &settings, const Target &target,
+                                  uint32_t through) {
+  if (llvm::Error error = llvm::joinErrors(checkBackend(settings.backend),
+                                           compilableMachine(target.cpu).takeError()))
+    return error;
   llvm::Expected<Signature> signature = readSignature(input, settings.entry, target);
   if (!signature)
     return signature.takeError();
@@ -96,6 +119,9 @@ llvm::Expected<Setup> makeSetup(Replay &replay, const ExecutionSettings &setting
           makeExperiment(*signature, settings, workloadFor).moveInto(setup.experiment))
     return error;
 
+  llvm::Expected<uint32_t> first = firstLoadableStep(replay);
+  if (!first)
+    return first.takeError();
   setup.lanes = impliedLanes(replay, *first, through);
   std::optional<LaunchSize> &launch = setup.experiment.signature.launch;
   if (!launch && !(settings.grid + settings.block).empty())

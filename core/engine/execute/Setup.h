@@ -18,10 +18,19 @@ struct Setup {
 /// The earliest step whose IR loads. A log need not hold the input.
 llvm::Expected<uint32_t> firstLoadableStep(Replay &replay);
 
+/// A copy of the program that results are held to.
+llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> loadInput(Replay &replay,
+                                                            const ExecutionSettings &settings);
+
 /// Reads the entry's signature from the input, and makes its data. Steps up to `through` may tell a
 /// bare kernel's launch size.
 llvm::Expected<Setup> makeSetup(Replay &replay, const ExecutionSettings &settings,
                                 const Target &target, uint32_t through);
+
+/// The same for any input. The default sizes need not fit its ops.
+llvm::Expected<Setup> makeSetupOf(mlir::ModuleOp input, Replay &replay,
+                                  const ExecutionSettings &settings, const Target &target,
+                                  uint32_t through);
 
 /// How the input runs where steps run with `setup`. It stays on the host where their back end
 /// may not run it.

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 namespace tilescope {
@@ -26,7 +27,13 @@ struct Stopped {
   Hazard hazard;
   TILESCOPE_FIELDS(hazard)
 };
-using Message = std::variant<Started, Hazard, Stopped, Execution, std::string>;
+struct Called {
+  Execution execution;
+  /// How much had been printed by then.
+  int64_t printedBytes = 0;
+  TILESCOPE_FIELDS(execution, printedBytes)
+};
+using Message = std::variant<Started, Hazard, Stopped, Called, std::string>;
 
 /// Set in the forked copy alone.
 const IsolatedLink *linkToWorker = nullptr;
@@ -56,7 +63,7 @@ std::string readPrinted(int file) {
 }
 
 llvm::Error runInCopy(mlir::ModuleOp module, const Setup &setup, ExecutionMode mode,
-                      StepExecution::Prepare prepare) {
+                      llvm::ArrayRef<const DataSet *> sets, StepExecution::Prepare prepare) {
   setHazardSink([](llvm::StringRef message, uint32_t line, bool fatal) {
     Hazard hazard{message.str(), line};
     sendToWorker(fatal ? Message(Stopped{hazard}) : Message(hazard));
@@ -73,22 +80,37 @@ llvm::Error runInCopy(mlir::ModuleOp module, const Setup &setup, ExecutionMode m
     return error;
   applySetup(setup, invocation.module);
   auto starting = [](const Execution &execution) { sendToWorker(Started{execution}); };
-  llvm::Expected<Execution> execution = execute(invocation, starting);
-  if (!execution)
-    return execution.takeError();
-  // The worker may be too busy to take the results at once, and that time is not the run's.
-  alarm(0);
-  sendToWorker(std::move(*execution));
-  return llvm::Error::success();
+  auto finished = [](Execution execution) {
+    std::fflush(stdout);
+    // The worker may be too busy to take the results at once, and that time is not the run's.
+    itimerval stopped{}, left{};
+    setitimer(ITIMER_REAL, &stopped, &left);
+    sendToWorker(Called{std::move(execution), lseek(STDOUT_FILENO, 0, SEEK_CUR)});
+    setitimer(ITIMER_REAL, &left, nullptr);
+  };
+  const DataSet *own = &setup.experiment.data;
+  return execute(invocation, sets.empty() ? llvm::ArrayRef(own) : sets, starting, finished);
+}
+
+/// Each copy then need not load the code generator for itself.
+mlir::MLIRContext &readyToCompile(mlir::ModuleOp module) {
+  loadHostCodeGenerator();
+  return *module.getContext();
 }
 
 } // namespace
 
 StepExecution::StepExecution(mlir::ModuleOp module, const Setup &setup, ExecutionMode mode,
-                             Prepare prepare)
+                             llvm::ArrayRef<const DataSet *> sets, Prepare prepare)
+    : StepExecution(readyToCompile(module), setup,
+                    [&] { return runInCopy(module, setup, mode, sets, prepare); }) {
+  setCount = std::max<size_t>(sets.size(), 1);
+}
+
+StepExecution::StepExecution(mlir::MLIRContext &context, const Setup &setup,
+                             llvm::function_ref<llvm::Error()> work)
     : client(*setup.client), printed{openPrintFile(), openPrintFile()} {
-  loadHostCodeGenerator();
-  auto work = [&](const IsolatedLink &link) {
+  auto inCopy = [&](const IsolatedLink &link) {
     linkToWorker = &link;
     client.disconnect();
     dup2(printed[0], STDOUT_FILENO);
@@ -96,10 +118,9 @@ StepExecution::StepExecution(mlir::ModuleOp module, const Setup &setup, Executio
     // What was printed before a crash is the best clue to it.
     static std::array<char, 1 << 16> buffer;
     std::setvbuf(stdout, buffer.data(), _IOLBF, buffer.size());
-    return runInCopy(module, setup, mode, prepare);
+    return work();
   };
-  process =
-      std::make_unique<IsolatedProcess>(*module.getContext(), work, setup.settings.timeoutSeconds);
+  process = std::make_unique<IsolatedProcess>(context, inCopy, setup.settings.timeoutSeconds);
 }
 
 StepExecution::~StepExecution() { llvm::for_each(printed, close); }
@@ -123,43 +144,58 @@ void StepExecution::awaitAny(llvm::ArrayRef<StepExecution *> runs, llvm::StringR
   }
 }
 
-Execution StepExecution::finish(llvm::StringRef activity) {
+void StepExecution::explainEnd(Execution &execution, bool started,
+                               const std::optional<Hazard> &fatal) const {
+  const Outcome &outcome = process->result.outcome;
+  execution.ending = Ending::Broke;
+  if (llvm::any_of(printed, overflowed)) {
+    execution.problem =
+        formatText("it was stopped after printing more than {0} MiB", printLimitMiB);
+  } else if (fatal) {
+    execution.problem = describe(*fatal);
+  } else if (!started) {
+    execution.ending = Ending::NotRun;
+    execution.problem = describe(outcome, "compiling it");
+  } else {
+    execution.problem = describe(outcome, "it");
+    if (const auto *timeout = std::get_if<TimedOut>(&outcome)) {
+      execution.ending = Ending::TimedOut;
+      execution.seconds = timeout->seconds - execution.compileSeconds;
+    }
+  }
+}
+
+std::vector<Execution> StepExecution::finishAll(llvm::StringRef activity) {
   awaitAny(this, activity);
-  Execution execution;
+  std::string text = readPrinted(printed[0]);
+  std::vector<Execution> executions;
+  std::optional<Execution> facts;
   std::vector<Hazard> hazards;
   std::optional<Hazard> fatal;
-  bool started = false, complete = false;
-  for (const std::string &bytes : std::exchange(process->result.messages, {}))
-    std::visit(llvm::makeVisitor(
-                   [&](Started &&start) { execution = std::move(start.execution), started = true; },
-                   [&](Hazard &&hazard) { hazards.push_back(std::move(hazard)); },
-                   [&](Stopped &&stop) { fatal = std::move(stop.hazard); },
-                   [&](Execution &&whole) { execution = std::move(whole), complete = true; },
-                   [&](std::string &&report) { reports.push_back(std::move(report)); }),
-               decode<Message>(bytes));
-  llvm::append_range(execution.hazards, hazards);
-  execution.printed = readPrinted(printed[0]);
-  execution.printedErrors = readPrinted(printed[1]);
-
-  auto end = [&](Ending ending, std::string problem) {
-    execution.ending = ending;
-    execution.problem = std::move(problem);
+  size_t taken = 0;
+  auto add = [&](Execution execution, size_t printedBytes) {
+    llvm::append_range(execution.hazards, std::exchange(hazards, {}));
+    execution.printed =
+        llvm::StringRef(text).slice(std::exchange(taken, printedBytes), printedBytes);
+    executions.push_back(std::move(execution));
   };
-  const Outcome &outcome = process->result.outcome;
-  if (llvm::any_of(printed, overflowed)) {
-    end(Ending::Broke,
-        formatText("it was stopped after printing more than {0} MiB", printLimitMiB));
-  } else if (fatal) {
-    end(Ending::Broke, describe(*fatal));
-  } else if (!complete && !started) {
-    end(Ending::NotRun, describe(outcome, "compiling it"));
-  } else if (const auto *timeout = std::get_if<TimedOut>(&outcome)) {
-    end(Ending::TimedOut, describe(outcome, "it"));
-    execution.seconds = timeout->seconds - execution.compileSeconds;
-  } else if (!complete) {
-    end(Ending::Broke, describe(outcome, "it"));
+  for (const std::string &bytes : std::exchange(process->result.messages, {}))
+    std::visit(
+        llvm::makeVisitor([&](Started &&start) { facts = std::move(start.execution); },
+                          [&](Hazard &&hazard) { hazards.push_back(std::move(hazard)); },
+                          [&](Stopped &&stop) { fatal = std::move(stop.hazard); },
+                          [&](Called &&call) { add(std::move(call.execution), call.printedBytes); },
+                          [&](std::string &&report) { reports.push_back(std::move(report)); }),
+        decode<Message>(bytes));
+  if (executions.size() < setCount) {
+    add(facts.value_or(Execution()), text.size());
+    explainEnd(executions.back(), facts.has_value(), fatal);
+  } else if (llvm::any_of(printed, overflowed)) {
+    explainEnd(executions.back(), true, fatal);
   }
-  return execution;
+  executions.front().printedErrors = readPrinted(printed[1]);
+  executions.resize(setCount, {Ending::NotRun});
+  return executions;
 }
 
 } // namespace tilescope

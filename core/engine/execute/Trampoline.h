@@ -1,8 +1,8 @@
 #pragma once
 
-#include "llvm/Support/Error.h"
+#include "core/numerics/Calling.h"
 
-#include <vector>
+#include "llvm/Support/Error.h"
 
 namespace llvm {
 class Module;
@@ -10,19 +10,25 @@ class Module;
 
 namespace tilescope {
 
-/// A scalar, a pointer or a one-dimensional vector within a lowered function's signature.
-struct Leaf {
-  bool pointer;
-  size_t bytes;
-};
-
 /// The start of an image: the arguments' leaves and then the results', with no padding.
-struct Trampoline {
+struct Leaves {
   std::vector<Leaf> arguments, results;
   size_t resultsStart = 0, size = 0;
 };
 
-/// Adds the functions that CallFrame.h names.
-llvm::Expected<Trampoline> addTrampoline(llvm::Module &module, llvm::StringRef entry);
+struct Trampoline : Leaves {
+  /// Where the call leaves a copy of each of the signature's globals. Empty for one that is gone.
+  std::vector<std::optional<size_t>> globals;
+  /// How each of the signature's externals is called.
+  std::vector<Leaves> externals;
+};
+
+/// `void (int64_t external, void *image)`, which the body of each stand-in calls.
+constexpr const char *standInSymbol = "tilescope_stand_in";
+
+/// Adds the functions that CallFrame.h names, and a body to each of the signature's externals. With
+/// `repeatable`, the start function gives the globals their first values again.
+llvm::Expected<Trampoline> addTrampoline(llvm::Module &module, const Signature &signature,
+                                         bool repeatable);
 
 } // namespace tilescope

@@ -111,6 +111,23 @@ public:
     return workload;
   }
 
+  /// Measures the ops that feed `result`. Empty where memory may feed it too.
+  std::optional<Workload> measureBehind(Value result) {
+    llvm::SetVector<Operation *> feeding;
+    auto add = [&](Value value) {
+      if (Operation *op = value.getDefiningOp(); op && op->getParentOp() == entry)
+        feeding.insert(op);
+    };
+    add(result);
+    for (size_t next = 0; next < feeding.size(); ++next) {
+      if (!isMemoryEffectFree(feeding[next]))
+        return std::nullopt;
+      feeding[next]->walk([&](Operation *op) { llvm::for_each(op->getOperands(), add); });
+      countIn(feeding[next]);
+    }
+    return workload;
+  }
+
 private:
   /// The operations in one execution of `op`.
   double countIn(Operation *op) {
@@ -304,10 +321,19 @@ void redirectPrinting(ModuleOp module) {
 } // namespace
 
 Workload measureWorkload(FunctionOpInterface entry, ArrayRef<Tensor> arguments) {
-  return Measurer(entry, arguments).measure();
+  Workload workload = Measurer(entry, arguments).measure();
+  Operation *exit = entry.getFunctionBody().back().getTerminator();
+  if (!entry.getFunctionBody().hasOneBlock())
+    return workload;
+  for (auto [index, result] : llvm::enumerate(exit->getOperands()))
+    if (std::optional<Workload> own = Measurer(entry, arguments).measureBehind(result))
+      workload.results.push_back(
+          {formatText("result {0}", index), own->narrowestFloat, own->narrowestSum});
+  return workload;
 }
 
 llvm::Error widenFloats(ModuleOp module) {
+  eraseSchedules(module);
   redirectPrinting(module);
   Operation *obstacle = nullptr;
   module.walk([&](Operation *op) {
@@ -340,18 +366,22 @@ llvm::Error widenFloats(ModuleOp module) {
   return llvm::Error::success();
 }
 
-Experiment widened(Experiment experiment) {
+Signature widened(Signature signature) {
   for (Parameter &parameter :
-       llvm::concat<Parameter>(experiment.signature.arguments, experiment.signature.results)) {
+       llvm::concat<Parameter>(signature.arguments, signature.results, signature.globals)) {
     if (!isFloat(parameter.type))
       continue;
     StringRef name = typeName(std::exchange(parameter.type, ElementType::F64));
     parameter.typeText.replace(parameter.typeText.find(name), name.size(), "f64");
   }
-  for (Tensor &input : experiment.inputs)
+  return signature;
+}
+
+DataSet widened(DataSet data) {
+  for (Tensor &input : data.inputs)
     if (isFloat(input.type))
       input = input.convertedTo(ElementType::F64);
-  return experiment;
+  return data;
 }
 
 } // namespace tilescope

@@ -14,7 +14,8 @@ Workload measureWorkload(mlir::FunctionOpInterface entry, llvm::ArrayRef<Tensor>
 /// Turns every float in `module` into an f64, which makes it the more accurate reference. It
 /// refuses programs whose meaning depends on the width of a float.
 llvm::Error widenFloats(mlir::ModuleOp module);
-/// The same for the data.
-Experiment widened(Experiment experiment);
+/// The same for what it is called with.
+Signature widened(Signature signature);
+DataSet widened(DataSet data);
 
 } // namespace tilescope

@@ -66,12 +66,11 @@ struct Culprit {
 };
 
 /// Runs every step and compares it with the input. Where the settings name no entry and no inputs,
-/// it tries each function that nothing calls. A step gets a verdict for each entry and vector
-/// length that is tried, and the gravest one counts.
+/// it tries each function that can be called. A step's verdict comes once all of them have run.
 struct CheckRequest {
   static constexpr const char *name = "check";
   /// A string is a note.
-  using Answer = std::variant<Verdict, Culprit, std::string>;
+  using Answer = std::variant<Verdict, Evidence, FailingData, Culprit, Cause, std::string>;
 
   ExecutionSettings settings;
   ToleranceChoice tolerance;
@@ -80,7 +79,11 @@ struct CheckRequest {
   /// The vector lengths to try, in bits; empty for the target's.
   std::vector<uint32_t> lengths;
   bool narrow = true;
-  TILESCOPE_FIELDS(settings, tolerance, through, lengths, narrow)
+  /// The function that the file's RUN line executes, or empty.
+  std::string mainEntry;
+  /// The data of earlier findings, which is tried first.
+  std::vector<FailingData> kept;
+  TILESCOPE_FIELDS(settings, tolerance, through, lengths, narrow, mainEntry, kept)
 };
 
 /// Runs a step and catches the contents of one of its values.

@@ -34,6 +34,7 @@ static ExecutionSettings executionOf(const Run &run, const RunSettings &settings
   execution.timeoutSeconds = run.options().timeoutSeconds;
   if (execution.entry.empty())
     execution.entry = run.trace().choice.entry;
+  execution.against = run.trace().against;
   return execution;
 }
 
@@ -44,8 +45,18 @@ ExecuteRequest executeRequest(const Run &run, const RunSettings &settings, StepR
 }
 
 CheckRequest checkRequest(const Run &run, const RunSettings &settings) {
-  return {executionOf(run, settings), settings.tolerance, run.trace().lastGoodStep(),
-          settings.vectorLengths, settings.narrow};
+  const Trace &trace = run.trace();
+  CheckRequest request{executionOf(run, settings),
+                       settings.tolerance,
+                       trace.lastGoodStep(),
+                       settings.vectorLengths,
+                       settings.narrow,
+                       trace.choice.entry,
+                       trace.findings};
+  // The function of a RUN line comes first, but only the user's choice leaves out the others.
+  if (settings.execution.entry.empty())
+    request.settings.entry = run.options().entry;
+  return request;
 }
 
 InspectRequest inspectRequest(const Run &run, const RunSettings &settings, StepRef step,

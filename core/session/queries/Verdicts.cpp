@@ -16,6 +16,8 @@ std::optional<Mark> verdictMark(const CheckReport &check, const Trace &trace, ui
   std::string reason = capitalized(explain(verdict));
   if (verdict.kind == VerdictKind::Wrong)
     return Mark{"wrong", Tone::Bad, reason};
+  if (verdict.kind == VerdictKind::Edge)
+    return Mark{"edge", Tone::Warning, reason};
   bool same = verdict.kind == VerdictKind::Same;
   bool isReference = standIn ? step == *standIn && verdict.backend : step == 0 && same;
   if (isReference && verdict.hazards.empty())
@@ -37,6 +39,8 @@ Mark executionMark(const ExecuteRequest::Answer &answer, const Trace &trace, con
   Mark mark{standIn ? "same as the first dump" : "same as the input", Tone::Good};
   if (verdict.kind == VerdictKind::Wrong)
     mark = {"wrong", Tone::Bad};
+  else if (verdict.kind == VerdictKind::Edge)
+    mark = {"edge", Tone::Warning};
   else if (verdict.kind == VerdictKind::NotRun)
     mark = {"not compared", Tone::Warning};
   else if (step == StepRef())
@@ -73,13 +77,13 @@ Conclusion conclusionOf(const CheckReport &check, const Reply<CheckRequest::Answ
   if (!reply.succeeded() && reply.answers.empty())
     return {{capitalized(reply.problem())}, Tone::Warning};
   Conclusion conclusion{.tone = Tone::Warning};
-  if (reply.succeeded() || check.firstWrong)
+  if (reply.succeeded() || check.firstFinding())
     conclusion.lines = check.conclusion(trace);
   if (!reply.succeeded())
     conclusion.lines.push_back("The check stopped: " + reply.problem());
   if (check.firstWrong)
     conclusion.tone = Tone::Bad;
-  else if (reply.succeeded() && check.decided() && !check.hasHazards())
+  else if (reply.succeeded() && check.decided() && !check.firstEdge && !check.hasHazards())
     conclusion.tone = Tone::Good;
   return conclusion;
 }

@@ -1,5 +1,7 @@
 // The pass that turns a GPU program into a host program. Kernels become functions of one pointer,
 // which the runtime calls for each workgroup, subgroup or lane.
+#include "core/base/Error.h"
+#include "passes/emulate/Emulator.h"
 #include "passes/emulate/xegpu/Device.h"
 #include "passes/emulate/xegpu/SharedMemory.h"
 
@@ -286,9 +288,12 @@ private:
     Kernel &kernel = found->second;
     const SmallVector<int64_t> offsets =
         argumentOffsets(emit, launch.getKernelOperands().getTypes());
+    // No device could run it, so this is the program's fault and no limit of the simulator.
     if (offsets.back() != kernel.argumentBytes)
-      return refuse(launch, "it passes " + Twine(offsets.back()) + " bytes of arguments to a " +
-                                "kernel that takes " + Twine(kernel.argumentBytes));
+      stopExecution(
+          formatText("gpu.launch_func passes {0} bytes of arguments to a kernel that takes {1}",
+                     offsets.back(), kernel.argumentBytes),
+          emit.line());
     Value packed = emit.buffer(offsets.back());
     SharedMemory matrices(emit);
     for (auto [operand, offset] : llvm::zip(launch.getKernelOperands(), offsets))

@@ -82,11 +82,12 @@ llvm::Expected<ObjectCode> makeObject(const Invocation &invocation, bool forQemu
   if (llvm::Error error = generator->adopt(module))
     return error;
   llvm::Expected<Trampoline> trampoline =
-      addTrampoline(module, calledName(invocation.experiment.signature));
+      addTrampoline(module, invocation.experiment.signature, invocation.mode.repeatable);
   if (!trampoline)
     return trampoline.takeError();
   // A guest's memory is sized before it starts.
-  llvm::Expected<CallFrame> frame = CallFrame::create(*trampoline, invocation.experiment);
+  llvm::Expected<CallFrame> frame =
+      CallFrame::create(*trampoline, invocation.experiment.signature, invocation.experiment.data);
   if (!frame)
     return frame.takeError();
   ObjectCode compiled{.trampoline = *trampoline,
