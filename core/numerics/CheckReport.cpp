@@ -120,7 +120,7 @@ std::string CheckReport::evidenceLine() const {
     checked.push_back("@" + each.function);
     addOnce(each.reference == ReferenceKind::Compiled ? compiled : lowered, each.restsOn);
     for (const OpPlace &place : each.neverRan)
-      addOnce(neverRan, describe(place));
+      addOnce(neverRan, describe(place) + (evidence.size() > 1 ? " under @" + each.function : ""));
     for (const std::string &output : each.constantOutputs)
       constant.push_back(evidence.size() > 1 ? formatText("{0} of @{1}", output, each.function)
                                              : output);
@@ -215,7 +215,7 @@ std::vector<std::string> CheckReport::conclusion(const Trace &trace) const {
                                           : "";
     lines.push_back(formatText("Within it, the results {4} from {0} ({1}{2}){3}.",
                                culprit->verdict.step.text(), culprit->name, line, range,
-                               firstWrong ? "are wrong" : "differ"));
+                               firstWrong ? "are wrong" : "are on the edge"));
   }
   if (cause)
     lines.push_back(formatText("In it, {0} {1}.", describe(cause->place), cause->role));

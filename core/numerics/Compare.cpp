@@ -86,6 +86,9 @@ private:
   Grade beyond(double error, double margin, int64_t offset) {
     if (tolerance.unit == 0)
       return Grade::Wrong;
+    // A step may round far more often than the input, as a polynomial does in place of a sine.
+    if (of.ideal && !of.ideal->margins.empty() && !of.stepIsCoarser)
+      margin = std::max<double>(margin, of.ideal->margins[offset]);
     double size = sizeAt(offset);
     bool little = error <= littleTolerances * std::max(margin, 4 * tolerance.unit * size) &&
                   error <= littleShare * size;

@@ -21,6 +21,11 @@ Tensor listOf(const std::vector<double> &values, ElementType type = ElementType:
   return tensor;
 }
 
+Comparison compare(const Tensor &expected, const Tensor &actual, const Tolerance &tolerance = {},
+                   const NamedTensor *exact = nullptr) {
+  return compareTensors({{"", expected}, {"", actual}, exact}, tolerance);
+}
+
 std::string npyFile(const std::string &header, const std::string &data) {
   return "\x93NUMPY\x01\x00"s + static_cast<char>(header.size()) + '\0' + header + data;
 }
@@ -33,7 +38,7 @@ ExecuteRequest::Answer wrongWhere(const Indices &shape,
     actual.set(offset, isWrong(actual.indicesOf(offset)) ? 1 + offset : 0);
   return {.execution = {.outputs = {{"result 0", actual}}},
           .reference = Execution{.outputs = {{"result 0", expected}}},
-          .verdict = Verdict{.comparisons = {compareTensors(expected, actual, {})}}};
+          .verdict = Verdict{.comparisons = {compare(expected, actual, {})}}};
 }
 
 std::string placesOf(const Layout &layout, const ExecuteRequest::Answer &answer) {
@@ -82,16 +87,16 @@ TEST_CASE("npy: reads Fortran order and big-endian data, and refuses what is bro
 
 TEST_CASE("compare: NaN and infinity are compared, not skipped") {
   Comparison result =
-      compareTensors(listOf({NAN, NAN, 1, INFINITY, INFINITY, INFINITY, 0.0}),
+      compare(listOf({NAN, NAN, 1, INFINITY, INFINITY, INFINITY, 0.0}),
                      listOf({-NAN, 1, NAN, INFINITY, -INFINITY, 3e38, -0.0}), {1, 1e30});
   using enum ElementVerdict;
   CHECK(result.elements == std::vector{Equal, Wrong, Wrong, Equal, Wrong, Wrong, Equal});
 }
 
 TEST_CASE("compare: the f64 result clears only what is at least as near to it") {
-  Tensor wide = listOf({600, 600, 600, 10}, ElementType::F64);
+  NamedTensor wide{"", listOf({600, 600, 600, 10}, ElementType::F64)};
   Comparison result =
-      compareTensors(listOf({256, 256, 256, 10}), listOf({600, 250, 2000, 11}), {}, &wide);
+      compare(listOf({256, 256, 256, 10}), listOf({600, 250, 2000, 11}), {}, &wide);
   CHECK(result.moreAccurate == 1);
   CHECK(result.wrong == 3);
   CHECK(result.first->indices == Indices{1});
@@ -101,7 +106,7 @@ TEST_CASE("compare: the f64 result clears only what is at least as near to it") 
 TEST_CASE("compare: large integers are told apart") {
   Tensor a = listOf({0x1p60}, ElementType::I64), b = a;
   b.bytes[0] = 1;
-  CHECK(compareTensors(a, b, {}).wrong == 1);
+  CHECK(compare(a, b, {}).wrong == 1);
 }
 
 TEST_CASE("errors: are placed by owner and by padded block") {

@@ -39,6 +39,9 @@ public:
     if (isa<linalg::LinalgOp>(op->getParentOp()) ||
         getElementTypeOrSelf(op->getResult(0)).isIndex())
       return;
+    auto isUndefined = [](Cell cell) { return cell.state == reference::State::Undefined; };
+    if (hasEffect<MemoryEffects::Read>(op) && op->getNumRegions() == 0 && llvm::any_of(cells, isUndefined))
+      readersOfUndefined.insert(op);
     bool isFinal = !op->getParentOfType<LoopLikeOpInterface>() && op->getBlock()->isEntryBlock() &&
                    !op->hasTrait<OpTrait::ConstantLike>();
     for (auto [lane, cell] : llvm::enumerate(cells))
@@ -52,6 +55,7 @@ public:
   }
 
   llvm::MapVector<Operation *, Values> ops;
+  llvm::SetVector<Operation *> readersOfUndefined;
 
 private:
   void add(Values &values, Cell cell, NumberType type, const void *place, int64_t offset) {
@@ -150,6 +154,10 @@ std::optional<Cause> findDeparture(ModuleOp before, ModuleOp after, const Setup 
   if (!wrong.execution.finished())
     return std::nullopt;
   if (Recording right(before, setup, data); right.execution.finished()) {
+    if (right.recorder.readersOfUndefined.empty() && !wrong.recorder.readersOfUndefined.empty() &&
+        StringRef(verdict.reason).contains("undefined"))
+      return Cause{.place = wrong.step.placeOf(wrong.recorder.readersOfUndefined.front()),
+                   .role = "is the first op to read memory that was never written"};
     Operation *op = firstToDifferFromOrigin(right, wrong);
     if (!op)
       op = firstWithNewValue(right, wrong, data);

@@ -104,9 +104,14 @@ void *reallocate(uint8_t *start, size_t size) {
 } // namespace
 
 void startChecked(uint8_t freshByte, uint64_t limitBytes, llvm::ArrayRef<uint8_t> borrowed) {
-  for (auto [start, block] : live)
-    release(start, block);
-  live.clear();
+  // A thread of the last call may still be about to free a small block of its own.
+  constexpr size_t large = 64 << 10;
+  std::lock_guard lock(mutex);
+  for (auto block = live.begin(); block != live.end(); ++block)
+    if (block->second.size >= large) {
+      release(block->first, block->second);
+      live.erase(block);
+    }
   fill = freshByte;
   limit = limitBytes;
   arguments = borrowed;
