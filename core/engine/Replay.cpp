@@ -5,6 +5,12 @@
 
 namespace tilescope {
 
+constexpr llvm::StringLiteral stepPrefix("step ");
+
+bool isTextOfStep(llvm::StringRef file) {
+  return file.consume_front(stepPrefix) && llvm::all_of(file, llvm::isDigit);
+}
+
 /// About 300 MB. The latest checkpoint is kept whatever its size.
 constexpr size_t checkpointOpLimit = 1'500'000;
 
@@ -116,7 +122,7 @@ llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> Replay::rebuild(uint32_t step)
     if (text.empty())
       return makeError("{0} has no IR", stepTitle(step));
     llvm::Expected<LoadedModule> loaded =
-        loadModule(context(), {formatText("step {0}", step), std::move(text)});
+        loadModule(context(), {formatText("{0}{1}", stepPrefix, step), std::move(text)});
     if (!loaded)
       return loaded.takeError();
     return std::move(loaded->module);

@@ -14,6 +14,9 @@ namespace tilescope {
 
 struct KeptHistory;
 
+/// Whether a location's file is the text of a step that was made elsewhere, as in a log.
+bool isTextOfStep(llvm::StringRef file);
+
 /// Rebuilds the IR at any step by running the passes from the input, since printed IR does not
 /// always parse back. It keeps the steps that were last asked for, up to a total size.
 class Replay {

@@ -231,7 +231,9 @@ std::string describe(const Hazard &hazard) {
 }
 
 std::string describe(const OpPlace &place) {
-  return place.line ? formatText("{0} (line {1})", place.op, place.line) : place.op;
+  if (place.line)
+    return formatText("{0} (line {1})", place.op, place.line);
+  return place.printedLine ? formatText("{0} (printed line {1})", place.op, place.printedLine) : place.op;
 }
 
 } // namespace tilescope

@@ -1,6 +1,7 @@
 #include "core/engine/check/Interpreting.h"
 
 #include "core/engine/Diagnostics.h"
+#include "core/engine/Replay.h"
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Lowering.h"
 
@@ -53,8 +54,11 @@ InterpretedStep::InterpretedStep(ModuleOp step, const Setup &setup) : module(ste
 }
 
 OpPlace InterpretedStep::placeOf(Operation *op) {
-  OpPlace place{op->getName().getStringRef().str(), sourcePosition(op->getLoc()).line};
-  if (!copy)
+  SourcePosition position = sourcePosition(op->getLoc());
+  OpPlace place{op->getName().getStringRef().str(), position.line};
+  if (isTextOfStep(position.file))
+    std::swap(place.line, place.printedLine);
+  else if (!copy)
     place.printedLine = (printed ? *printed : printed.emplace(module)).lineOf(op);
   return place;
 }

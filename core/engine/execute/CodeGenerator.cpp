@@ -97,10 +97,13 @@ void replaceOddBf16Loads(llvm::Function &function) {
 
 /// Optimizing takes time that grows with the square of a function's loops, so those of a whole
 /// model get a function each. An AMX tile cannot be passed to one.
-bool isWorthSplitting(const llvm::Module &module) {
+bool isLong(const llvm::Function &function) {
   constexpr size_t manyBlocks = 400;
-  return llvm::any_of(module, [](const auto &function) { return function.size() > manyBlocks; }) &&
-         !usesAmxTiles(module);
+  return function.size() > manyBlocks && !function.hasOptNone();
+}
+
+bool isWorthSplitting(const llvm::Module &module) {
+  return llvm::any_of(module, isLong) && !usesAmxTiles(module);
 }
 
 } // namespace
@@ -193,6 +196,20 @@ llvm::Error CodeGenerator::runPasses(llvm::Module &module, const std::string &pi
                     reinterpret_cast<LLVMTargetMachineRef>(machine.get()), options);
   LLVMDisposePassBuilderOptions(options);
   return llvm::unwrap(error);
+}
+
+llvm::Error CodeGenerator::spareLongFunctions(llvm::Module &module) const {
+  if (effort == 0 || !isWorthSplitting(module))
+    return llvm::Error::success();
+  if (llvm::Error error = runPasses(module, "function(mem2reg,early-cse),mergefunc"))
+    return error;
+  for (llvm::Function &function : module)
+    if (isLong(function)) {
+      function.removeFnAttr(llvm::Attribute::AlwaysInline);
+      function.addFnAttr(llvm::Attribute::NoInline);
+      function.addFnAttr(llvm::Attribute::OptimizeNone);
+    }
+  return llvm::Error::success();
 }
 
 llvm::Error CodeGenerator::optimize(llvm::Module &module) const {

@@ -37,6 +37,9 @@ public:
   /// Makes `module` one for this machine. The error names an intrinsic of another architecture.
   llvm::Error adopt(llvm::Module &module) const;
   llvm::Error optimize(llvm::Module &module) const;
+  /// Keeps `optimize` and `emit` from spending time on the main function of a whole model. Its
+  /// layers' own functions, where it has any, do the work.
+  llvm::Error spareLongFunctions(llvm::Module &module) const;
   /// Makes `emit` as quick as it can be, whatever the effort.
   void hurry() const;
   /// An object file or assembly text.

@@ -7,6 +7,7 @@
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Heap.h"
 #include "core/engine/execute/Jit.h"
+#include "core/engine/execute/LargeConstants.h"
 #include "core/engine/execute/Lowering.h"
 #include "passes/emulate/x86/TilePermission.h"
 
@@ -57,7 +58,7 @@ bool needsOptimizing(const llvm::Type *type) {
 unsigned chooseEffort(const Invocation &invocation, const llvm::Module &module) {
   // A whole model takes far longer to optimize in full than to run.
   constexpr unsigned hugeModule = 50000;
-  if (!invocation.mode.bench && module.getInstructionCount() > hugeModule)
+  if (!invocation.mode.bench && !invocation.mode.quick && module.getInstructionCount() > hugeModule)
     return 1;
   if (!invocation.mode.quick)
     return invocation.mode.bench ? 3 : 2;
@@ -85,6 +86,9 @@ llvm::Expected<std::string> makeObject(const Invocation &invocation, llvm::Modul
                                        Execution &execution) {
   auto generate = [&]() -> llvm::Expected<std::string> {
     execution.cached = false;
+    if (invocation.mode.quick)
+      if (llvm::Error error = generator.spareLongFunctions(module))
+        return error;
     if (llvm::Error error = generator.optimize(module))
       return error;
     if (!invocation.mode.bench && isWorthHurrying(module))
@@ -173,11 +177,17 @@ private:
 
 } // namespace
 
-Compiled compileForHost(const Invocation &invocation, Emulation emulation) {
+Compiled compileForHost(const Invocation &given, Emulation emulation) {
+  Invocation invocation = given;
+  // Timed code keeps its constants, which the optimizer may use.
+  auto linkConstants = [&] {
+    if (!invocation.mode.bench)
+      llvm::append_range(invocation.symbols, takeLargeConstants(invocation.module));
+  };
   // The process ends with the run, so nothing here is worth the time to destroy.
   auto &context = *new llvm::LLVMContext;
   llvm::Expected<Lowered> lowered =
-      lowerToLlvm(invocation.module, context, invocation.target, emulation);
+      lowerToLlvm(invocation.module, context, invocation.target, emulation, linkConstants);
   if (!lowered)
     return lowered.takeError();
   if (llvm::Error error = askForTiles(*lowered->module))

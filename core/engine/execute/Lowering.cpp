@@ -237,7 +237,7 @@ bool needsAArch64(ModuleOp module) {
 }
 
 llvm::Expected<Lowered> lowerToLlvm(ModuleOp module, llvm::LLVMContext &context,
-                                    const Target &target, Emulation emulation) {
+                                    const Target &target, Emulation emulation, llvm::function_ref<void()> beforeTranslating) {
   if (llvm::Error error = checkResourcesArePresent(module))
     return error;
   if (llvm::Error error = bufferize(module))
@@ -263,6 +263,8 @@ llvm::Expected<Lowered> lowerToLlvm(ModuleOp module, llvm::LLVMContext &context,
         return error;
   if (llvm::Error error = checkLowered(module))
     return error;
+  if (beforeTranslating)
+    beforeTranslating();
   DiagnosticCollector collector(module.getContext());
   lowered.module = translateModuleToLLVMIR(module, context, "tilescope");
   if (!lowered.module)

@@ -41,6 +41,15 @@ void setMargin(Cell &cell, double variance) {
   }
 }
 
+/// How much of `term` another order may lose among the whole numbers that `sum` is made of. These
+/// leave no margin, and once they have cancelled their size is not known.
+double absorbed(Cell term, Cell sum, double unit) {
+  constexpr double usualSize = 16;
+  if (sum.margin > 0 || sum.terms < 2 || isWhole(term.real()))
+    return 0;
+  return std::min(std::abs(term.real()), roundedUnits * unit * usualSize * sum.terms);
+}
+
 double maximum(double a, double b) {
   if (std::isnan(a) || std::isnan(b))
     return NAN;
@@ -107,7 +116,7 @@ std::optional<FloatFunction> floatFunctionNamed(StringRef name) {
 }
 
 /// Rounds, and applies the fast-math flags.
-Cell Floats::finish(double exact, Cell a, Cell b) const {
+[[gnu::always_inline]] inline Cell Floats::finish(double exact, Cell a, Cell b) const {
   double value = arithmetic == Arithmetic::Rounded ? type.round(exact) : exact;
   Cell result = Cell::ofReal(value, std::max(a.state, b.state));
   result.eitherSign = margins && value == 0 && (noSignedZeros || a.eitherSign || b.eitherSign);
@@ -163,7 +172,7 @@ Cell Floats::add(Cell a, Cell b) const {
   if (!alwaysExact && exposure > 0) {
     // One rounded factor moves all the terms of a sum the same way.
     if (arithmetic == Arithmetic::Rounded)
-      variance += square(roundedUnits * type.unit) * exposure;
+      variance += square(roundedUnits * type.unit) * exposure + square(absorbed(a, b, type.unit) + absorbed(b, a, type.unit));
     else
       variance = std::max(variance, square(exactUnits * type.unit * exact));
   }
@@ -181,6 +190,13 @@ Cell Floats::multiply(Cell a, Cell b) const {
   Cell result = finish(exact, a, b);
   if (!margins)
     return result;
+  // Most products have sure factors, and are far from the limits of their type.
+  double size = std::abs(exact);
+  if (a.margin + b.margin == 0 && arithmetic == Arithmetic::Rounded && type.width < 64 &&
+      size > std::max(type.smallestNormal, 1e-20) && size < type.largest / 2) {
+    result.margin = result.real() == exact ? 0 : roundedUnits * type.unit * size;
+    return result;
+  }
   // An infinity takes its sign from the other factor, and is NaN where that is zero.
   if (!std::isfinite(exact) && (std::abs(a.real()) < a.margin || std::abs(b.real()) < b.margin))
     return result.doubted(State::Unstable);
@@ -190,7 +206,7 @@ Cell Floats::multiply(Cell a, Cell b) const {
   return result;
 }
 
-Cell Floats::fusedMultiplyAdd(Cell a, Cell b, Cell c) const {
+[[gnu::flatten]] Cell Floats::fusedMultiplyAdd(Cell a, Cell b, Cell c) const {
   Cell result = finish(fused(a.real(), b.real(), c.real()), a, b).doubted(c.state);
   if (!margins || !std::isfinite(result.real()))
     return margins ? result.doubted(add(multiply(a, b), c).state) : result;

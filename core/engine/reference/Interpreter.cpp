@@ -1,14 +1,14 @@
 #include "core/engine/reference/Interpreter.h"
 
 #include "core/engine/reference/Meanings.h"
+#include "core/numerics/Compare.h"
 
 using namespace mlir;
 
 namespace tilescope::reference {
 
 static std::string sentence(const OpPlace &place, StringRef why) {
-  return place.line ? formatText("{0} (line {1}) {2}", place.op, place.line, why)
-                    : formatText("{0} {1}", place.op, why);
+  return formatText("{0} {1}", describe(place), why);
 }
 
 bool hasMeaning(Operation *op) { return Meanings::find(op); }

@@ -33,7 +33,7 @@ LaneMeaning common(Plain plain, Function function) {
   return [=](const Ports &ports) {
     Floats rules = ports.machine.floats(ports.op, ports.to());
     if (!rules.plain())
-      return real(4, function)(ports);
+      return real(ports.in.size() > 2 ? 9 : 4, function)(ports);
     return lanewise(ports, 2, [=](Cell a, Cell b, Cell c) {
       return rules.roundedPlainly(plain(rules, a.real(), b.real(), c.real()),
                                   std::max(a.state, std::max(b.state, c.state)));

@@ -64,9 +64,18 @@ void print(Machine &machine, vector::PrintOp op) {
     Extents shape = machine.shapeOf(source.getType());
     if (shape.empty() && isa<VectorType>(source.getType()))
       shape = {1};
-    printNested(machine, machine.at(source).cells, shape, {"( ", " )", false}, [&](Cell cell) {
-      printNumber(machine, cell, machine.numberType(element), isSigned);
-    });
+    // The only lowering of such a vector, ArmSME's, prints each row as a vector of its own.
+    auto vector = dyn_cast<VectorType>(source.getType());
+    bool byRows = shape.size() > 1 && vector.getScalableDims().front();
+    ArrayRef<int64_t> part = ArrayRef(shape).drop_front(byRows);
+    for (ArrayRef<Cell> rest = machine.at(source).cells; !rest.empty();) {
+      printNested(machine, rest, part, {"( ", " )", false}, [&](Cell cell) {
+        printNumber(machine, cell, machine.numberType(element), isSigned);
+      });
+      rest = rest.drop_front(elementCount(part));
+      if (!rest.empty())
+        machine.printed += punctuation(stringifyEnum(op.getPunctuation())).value_or("");
+    }
   }
   machine.printed += punctuation(stringifyEnum(op.getPunctuation())).value_or("");
 }

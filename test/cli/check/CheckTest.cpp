@@ -1,21 +1,9 @@
-#include "test/cli/Running.h"
+#include "test/cli/check/Checking.h"
 
 using namespace tilescope;
 using namespace tilescope::test;
 
 namespace {
-
-/// Checks a log in which each of `steps` is what a pass made of the one before.
-Result checkSteps(const std::vector<std::string> &steps, std::vector<std::string> flags = {}) {
-  std::string log;
-  for (auto [index, text] : llvm::enumerate(steps))
-    log += formatText("// -----// IR Dump {0} Edit (edit) ('builtin.module' operation) //----- "
-                      "//\nmodule {{\n{1}\n}\n\n",
-                      index ? "After" : "Before",
-                      llvm::join(llvm::to_vector(llvm::split(text, '\n')), " "));
-  flags.emplace_back("--json");
-  return onSource("check", log, flags);
-}
 
 std::string unary(llvm::StringRef body, llvm::StringRef type = "f32") {
   return formatText("func.func @f(%x: vector<64x{0}>) -> vector<64x{0}> {{\n{1} : "
