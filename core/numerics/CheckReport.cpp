@@ -189,8 +189,7 @@ static std::string withoutFinding(const CheckReport &report, const Trace &trace)
                       trace.against ? "the results of " + trace.against->name
                                     : "the input's results",
                       report.hasHazards() ? ", but there are hazards" : "");
-  return formatText("The last step gives the input's results; {0} of {1} steps could not run.",
-                    steps.size() - same, steps.size());
+  return formatText("The last step gives the input's results; {0} of {1} steps did not run.", steps.size() - same, steps.size());
 }
 
 std::vector<std::string> CheckReport::conclusion(const Trace &trace) const {

@@ -26,7 +26,7 @@ class Checker {
 public:
   Checker(Replay &replay, const CheckRequest &request, Roster roster,
           Progress<CheckRequest> progress)
-      : replay(replay), request(request), roster(std::move(roster)), progress(progress) {}
+      : replay(replay), request(request), roster(std::move(roster)), progress(progress), verdicts(request.through + 1) {}
 
   /// Holds all steps to another program than the first of them.
   void holdTo(mlir::ModuleOp other) {
@@ -38,9 +38,26 @@ public:
   void checkSteps() {
     for (const Evidence &evidence : roster.leftOut)
       progress(evidence);
+    // Each step of a whole model takes seconds. The steps in between run once a later one differs.
+    constexpr uint32_t modelStride = 3;
+    checkRange(0, request.through, roster.holdsModel && !request.everyStep ? modelStride : 1);
+    if (!finding)
+      return;
+    uint32_t found = finding->judgement.verdict.step.index, first = found;
+    while (first > 0 && passedOver.contains(first - 1))
+      --first;
+    if (first < found)
+      checkRange(first, found - 1, 1);
+  }
+
+  /// Of each `every` steps that change the IR one runs, and so does the last.
+  void checkRange(uint32_t first, uint32_t end, uint32_t every) {
+    settled = first;
+    last = end;
+    stride = every;
     size_t cores = std::max(
         llvm::hardware_concurrency().compute_thread_count() / replay.program().target.threads, 1U);
-    while (verdicts.size() <= request.through) {
+    while (settled <= last) {
       std::vector<StepExecution *> running;
       for (Pending &step : pending)
         for (Task &task : step.tasks)
@@ -101,7 +118,7 @@ private:
   };
 
   std::string activity() const {
-    return formatText("the check of {0}", replay.stepTitle(verdicts.size()));
+    return formatText("the check of {0}", replay.stepTitle(settled));
   }
   bool hasTasksLeft(const Pending &step) const {
     return step.module && step.tasks.size() < roster.candidates.size();
@@ -138,12 +155,12 @@ private:
 
   /// False where there is nothing to start, or `lead` steps are already waiting.
   bool startNext(size_t lead) {
-    uint32_t step = verdicts.size() + pending.size();
+    uint32_t step = settled + pending.size();
     if (!pending.empty() && hasTasksLeft(pending.back())) {
       startTask(pending.back(), step - 1);
       return true;
     }
-    if (step > request.through || pending.size() >= lead)
+    if (step > last || pending.size() >= lead)
       return false;
     Pending &next = pending.emplace_back();
     llvm::Expected<mlir::ModuleOp> module = replay.viewAt(step);
@@ -152,11 +169,17 @@ private:
       return true;
     }
     mlir::OwningOpRef<mlir::ModuleOp> payload = payloadOf(*module);
-    if (auto [earlier, isNew] = stepsByIr.try_emplace(llvm::xxh3_64bits(printIr(*payload)), step);
-        isNew)
-      next.module = std::move(payload);
-    else
+    uint64_t fingerprint = llvm::xxh3_64bits(printIr(*payload));
+    bool isDue = seenIr.insert(fingerprint).second && (seenIr.size() - 1) % stride == 0;
+    if (auto earlier = stepsByIr.find(fingerprint); earlier != stepsByIr.end()) {
       next.sameIrAs = earlier->second;
+    } else if (isDue || stride == 1 || step == last) {
+      stepsByIr[fingerprint] = step;
+      next.module = std::move(payload);
+    } else {
+      passedOver.insert(step);
+      next.problem = "in a whole model, only every third change runs until one differs; --every-step runs all";
+    }
     return true;
   }
 
@@ -185,7 +208,7 @@ private:
       Verdict &verdict = task.judgement.verdict;
       if (candidate.optional && !verdict.differs())
         continue;
-      verdict.step = {static_cast<uint32_t>(verdicts.size())};
+      verdict.step = {settled};
       if (roster.candidates.size() + roster.leftOut.size() > 1) {
         verdict.entry = candidate.subject.evidence.function;
         verdict.svlBits = request.lengths.size() > 1 ? candidate.subject.setup.target.svlBits : 0;
@@ -195,7 +218,8 @@ private:
         gravest = {&candidate, task.judgement};
     }
     Verdict verdict = gravest->judgement.verdict;
-    if (verdict.differs() && (!finding || verdict.kind > finding->judgement.verdict.kind))
+    auto rank = [](const Verdict &each) { return std::pair(each.kind, -int64_t(each.step.index)); };
+    if (verdict.differs() && (!finding || rank(verdict) > rank(finding->judgement.verdict)))
       finding = gravest;
     verdict.hazards = all.hazards;
     verdict.dataSets = all.dataSets;
@@ -229,9 +253,9 @@ private:
     else if (step.sameIrAs)
       verdict = verdicts[*step.sameIrAs];
     verdict.sameIrAs = step.sameIrAs;
-    verdict.step = {static_cast<uint32_t>(verdicts.size())};
+    verdict.step = {settled};
     progress(verdict);
-    verdicts.push_back(std::move(verdict));
+    verdicts[settled++] = std::move(verdict);
     pending.pop_front();
     return true;
   }
@@ -241,8 +265,12 @@ private:
   Roster roster;
   Progress<CheckRequest> progress;
   std::map<uint64_t, uint32_t> stepsByIr;
+  std::set<uint64_t> seenIr;
+  std::set<uint32_t> passedOver;
   std::vector<Verdict> verdicts;
-  /// The steps that follow those in `verdicts`.
+  /// Of the range being checked: the first step without a verdict, and the last of all.
+  uint32_t settled = 0, last = 0, stride = 1;
+  /// The steps from `settled` on.
   std::deque<Pending> pending;
   std::optional<Finding> finding;
 };

@@ -22,16 +22,20 @@ std::vector<CallableFunction> functionsFor(mlir::ModuleOp input, const CheckRequ
   return functions;
 }
 
+bool isLong(mlir::ModuleOp module) {
+  constexpr size_t manyOps = 1000;
+  size_t ops = 0;
+  module.walk([&](mlir::Operation *) { ++ops; });
+  return ops > manyOps;
+}
+
 /// The steps of a whole model are not worth making twice.
 DataHints hintsOfSteps(Replay &replay, mlir::ModuleOp input, const CheckRequest &request,
                        int64_t vscale) {
-  constexpr size_t mostOps = 5000;
   DataHints hints;
   readConstants(input, vscale, hints);
   bool inputRulesOutSpecials = hints.rulesOutSpecials;
-  size_t ops = 0;
-  input.walk([&](mlir::Operation *) { ++ops; });
-  for (uint32_t step = 0; ops < mostOps && step <= request.through; ++step)
+  for (uint32_t step = 0, end = isLong(input) ? 0 : request.through + 1; step < end; ++step)
     if (std::optional<mlir::ModuleOp> module = llvm::expectedToOptional(replay.viewAt(step)))
       readConstants(*module, vscale, hints);
   hints.rulesOutSpecials = inputRulesOutSpecials;
@@ -61,6 +65,8 @@ llvm::Expected<Roster> makeRoster(Replay &replay, mlir::ModuleOp input,
           roster.leftOut.push_back({function.name, problem});
         continue;
       }
+      constexpr double manyOperations = 2e9;
+      roster.holdsModel |= setup->experiment.workload.operations > manyOperations && isLong(input);
       addSideEffects(*setup, input);
       const Signature &signature = setup->experiment.signature;
       DataHints hints;

@@ -21,6 +21,8 @@ struct Roster {
   std::deque<Candidate> candidates;
   /// The functions whose arguments cannot be made.
   std::vector<Evidence> leftOut;
+  /// Whether one of them has many ops and billions of operations.
+  bool holdsModel = false;
 };
 
 /// An error where the user's settings do not fit, or no function can be called.

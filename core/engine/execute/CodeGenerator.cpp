@@ -199,12 +199,13 @@ llvm::Error CodeGenerator::runPasses(llvm::Module &module, const std::string &pi
 }
 
 llvm::Error CodeGenerator::spareLongFunctions(llvm::Module &module) const {
-  if (effort == 0 || !isWorthSplitting(module))
+  constexpr size_t manyFunctions = 50;
+  if (effort == 0 || (!isWorthSplitting(module) && module.size() < manyFunctions))
     return llvm::Error::success();
   if (llvm::Error error = runPasses(module, "function(mem2reg,early-cse),mergefunc"))
     return error;
   for (llvm::Function &function : module)
-    if (isLong(function)) {
+    if (isLong(function) && !usesAmxTiles(module)) {
       function.removeFnAttr(llvm::Attribute::AlwaysInline);
       function.addFnAttr(llvm::Attribute::NoInline);
       function.addFnAttr(llvm::Attribute::OptimizeNone);

@@ -83,7 +83,9 @@ struct CheckRequest {
   std::string mainEntry;
   /// The data of earlier findings, which is tried first.
   std::vector<FailingData> kept;
-  TILESCOPE_FIELDS(settings, tolerance, through, lengths, narrow, mainEntry, kept)
+  /// Whether to run each step of a whole model too, and not only some until one differs.
+  bool everyStep = false;
+  TILESCOPE_FIELDS(settings, tolerance, through, lengths, narrow, mainEntry, kept, everyStep)
 };
 
 /// Runs a step and catches the contents of one of its values.

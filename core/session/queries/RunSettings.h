@@ -17,6 +17,7 @@ struct RunSettings {
   std::vector<uint32_t> vectorLengths;
   /// Whether a check looks for the rewrite at fault within the first wrong step.
   bool narrow = true;
+  bool everyStep = false;
 
   /// Splits lists of libraries at their commas, drops blanks, and refuses what cannot be used.
   llvm::Error settle();
