@@ -172,7 +172,8 @@ Cell Floats::add(Cell a, Cell b) const {
   if (!alwaysExact && exposure > 0) {
     // One rounded factor moves all the terms of a sum the same way.
     if (arithmetic == Arithmetic::Rounded)
-      variance += square(roundedUnits * type.unit) * exposure + square(absorbed(a, b, type.unit) + absorbed(b, a, type.unit));
+      variance += square(roundedUnits * type.unit) * exposure +
+                  square(absorbed(a, b, type.unit) + absorbed(b, a, type.unit));
     else
       variance = std::max(variance, square(exactUnits * type.unit * exact));
   }

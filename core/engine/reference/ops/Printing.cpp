@@ -109,7 +109,7 @@ void printMemRef(Machine &machine, const View &view, bool isSigned) {
   };
   machine.charge(1000);
   machine.printed += formatText(
-      "Unranked Memref base@ = 0 rank = {0} offset = {1} sizes = [{2}] strides = [{3}] data = \n",
+      "Unranked Memref base@ = 0x0 rank = {0} offset = {1} sizes = [{2}] strides = [{3}] data = \n",
       view.sizes.size(), view.offset, list(view.sizes), list(view.strides));
   printNested(machine, machine.read(view), view.sizes.empty() ? Extents{1} : view.sizes,
               {"[", "]", true},
