@@ -10,7 +10,7 @@
 
 namespace tilescope {
 
-enum class ExitStatus { Clean = 0, Finding = 1, BadInput = 2, Undecided = 3 };
+enum class ExitStatus { Clean = 0, Finding = 1, BadInput = 2, Undecided = 3, Interrupted = 130 };
 
 class Command {
 public:

@@ -1,8 +1,10 @@
 #include "app/cli/ExecutionFlags.h"
 
+#include "app/cli/OutputFile.h"
 #include "app/cli/Terminal.h"
 #include "core/model/TargetDescriptor.h"
 #include "core/numerics/CheckReport.h"
+#include "core/session/queries/Findings.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -36,6 +38,9 @@ void ExecutionFlags::declareForCheck(Flags &flags) {
   flags.flag("--every-step", settings.everyStep, "Run each step of a whole model too, and not only some until one differs");
   flags.flag("--no-narrow", wholeSteps,
              "Do not look for the rewrite at fault within the first wrong step");
+  flags.option("--allow", allowed, "A verdict that does not make the exit status 1: edge");
+  flags.option("--save-inputs", inputFolder,
+               "A folder that gets a .npy file for each argument of the data that failed");
 }
 
 static llvm::Expected<std::vector<uint32_t>> parseLengths(llvm::StringRef text) {
@@ -55,12 +60,34 @@ static llvm::Expected<std::vector<uint32_t>> parseLengths(llvm::StringRef text) 
 }
 
 llvm::Error ExecutionFlags::settle(const InputFlags &input) {
+  if (!allowed.empty() && allowed != verdictName(VerdictKind::Edge))
+    return makeError("--allow takes edge, not '{0}'", allowed);
   settings.execution.seed = input.seed;
   settings.execution.backend = BackendId::typed(backend);
   settings.narrow = !wholeSteps;
   if (llvm::Error error = parseLengths(lengths).moveInto(settings.vectorLengths))
     return error;
   return settings.settle();
+}
+
+llvm::Error ExecutionFlags::saveArguments(const FailingData *failing,
+                                          const InputFiles &inputs) const {
+  if (inputFolder.empty())
+    return llvm::Error::success();
+  if (!failing || failing->data.inputs.empty()) {
+    printNote(failing ? formatText("@{0} takes no arguments to save", failing->entry)
+                      : "no data failed, so none is saved");
+    return llvm::Error::success();
+  }
+  const DataSet &data = failing->data;
+  for (auto [index, tensor] : llvm::enumerate(data.inputs))
+    if (llvm::Error error =
+            saveTensor(inputFolder, argumentName(index), tensor, inputs).takeError())
+      return error;
+  printNote(formatText("saved the arguments of {0} in {1}", describe(*failing), inputFolder));
+  if (data.shared || data.calls > 1)
+    printNote(".npy files hold no shared buffer and no second call; a trace from check -o does");
+  return llvm::Error::success();
 }
 
 llvm::json::Object toJson(const Verdict &verdict) {

@@ -4,6 +4,7 @@
 #include "app/cli/Terminal.h"
 #include "core/model/TargetDescriptor.h"
 #include "core/protocol/requests/CatalogRequest.h"
+#include "core/session/Original.h"
 #include "core/session/WithoutInput.h"
 #include "core/text/PipelineText.h"
 
@@ -38,6 +39,23 @@ void InputFlags::declare(Flags &flags, bool inputRequired) {
              "Let the file's own pipeline start programs and write files");
   flags.flag("--allow-unregistered-dialect", options.dialects.allowUnregistered,
              "Accept ops of unknown dialects in generic form");
+}
+
+void InputFlags::declareAgainst(Flags &flags) {
+  flags.option("--against", againstPath,
+               "A file whose results the steps must give, step 0 too, in place of the input's");
+}
+
+llvm::Error InputFlags::readAgainst() {
+  if (!againstPath)
+    return llvm::Error::success();
+  if (options.path.empty())
+    return makeError("--against needs an input to hold to it");
+  llvm::Expected<Source> original = readOriginal(*againstPath, options);
+  if (!original)
+    return makeError("--against: {0}", llvm::toString(original.takeError()));
+  options.against = std::move(*original);
+  return llvm::Error::success();
 }
 
 llvm::Error InputFlags::validate() const {
@@ -80,10 +98,13 @@ llvm::Expected<Run &> InputFlags::open(llvm::StringRef through,
                                        llvm::function_ref<void(const Trace &)> progress) {
   if (llvm::Error error = validate())
     return error;
+  if (llvm::Error error = readAgainst())
+    return error;
   options.through = through;
   if (llvm::Error error = session.open(options))
     return error;
   Run &run = *session.run();
+  run.watchWaits(progressLine);
   run.waitUntil([&] {
     if (progress)
       progress(run.trace());

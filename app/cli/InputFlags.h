@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/Flags.h"
+#include "app/cli/ProgressLine.h"
 #include "core/session/Session.h"
 
 namespace tilescope {
@@ -9,6 +10,10 @@ namespace tilescope {
 class InputFlags {
 public:
   void declare(Flags &flags, bool inputRequired = true);
+  /// Declares `--against`, for a command that compares results.
+  void declareAgainst(Flags &flags);
+  /// Reads that file into `options`. `open` does so itself.
+  llvm::Error readAgainst();
 
   /// Checks the flags without opening the input.
   llvm::Error validate() const;
@@ -22,6 +27,7 @@ public:
   OpenOptions options{.timeoutSeconds = 300};
   bool json = false;
   uint64_t seed = 0;
+  ProgressLine progressLine;
 
 private:
   llvm::Error checkValues() const;
@@ -29,6 +35,7 @@ private:
   llvm::Error checkPassFlags() const;
 
   Session session;
+  std::optional<std::string> againstPath;
   /// The flags that are none of ours, as they were spelled.
   std::vector<std::string> passFlags;
 };

@@ -4,6 +4,7 @@
 #include "core/model/Figure.h"
 #include "core/model/Mark.h"
 #include "core/model/Verdict.h"
+#include "core/protocol/requests/ExecuteRequest.h"
 #include "core/protocol/requests/WhyRequest.h"
 
 namespace tilescope {
@@ -30,13 +31,27 @@ struct Report {
   std::vector<StepFacts> steps;
   /// What the check found, or why there was none.
   std::vector<std::string> conclusion;
+  /// What the verdicts rest on, or empty.
+  std::string evidence;
+  /// Whether a check was made and left something open.
+  bool undecided = false;
 
-  /// The first step that broke, is wrong, or has a conflict or a hazard.
-  std::optional<size_t> firstFinding(const Trace &trace) const {
+  /// More of the first wrong step, or else of the first on the edge.
+  struct Failure {
+    uint32_t step = 0;
+    FailingData failing;
+    /// A sentence on the op at fault, or empty.
+    std::string cause;
+    /// The step's run on that data, where it could be made.
+    std::optional<ExecuteRequest::Answer> run;
+  };
+  std::optional<Failure> failure;
+
+  /// The first step that broke, has a verdict from `least` up, or has a conflict or a hazard.
+  std::optional<size_t> firstFinding(const Trace &trace, VerdictKind least) const {
     for (size_t step = 0; step < steps.size(); ++step) {
       const std::optional<Verdict> &verdict = steps[step].verdict;
-      bool failsCheck =
-          verdict && (verdict->kind == VerdictKind::Wrong || !verdict->hazards.empty());
+      bool failsCheck = verdict && (verdict->kind >= least || !verdict->hazards.empty());
       if (trace.steps[step].broke() || failsCheck || steps[step].conflictMark)
         return step;
     }

@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Installation.h"
+#include "core/protocol/TraceFinding.h"
 #include "core/protocol/TraceJson.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -112,6 +113,10 @@ public:
         readProgram(*record);
       else if (kind == "step")
         readStep(*record);
+      else if (kind == "against")
+        trace.against = {record->fields.getString("source").value_or("").str(), record->text()};
+      else if (kind == "finding")
+        addFinding(*record);
     }
     if (!hasProgram && found.empty())
       return makeError("{0} is a damaged trace: none of its steps is whole",
@@ -122,6 +127,7 @@ public:
           "the trace is damaged: its source and its pipeline are missing");
     }
     fillGaps();
+    noteLosses();
     return std::move(trace);
   }
 
@@ -132,6 +138,25 @@ private:
     if (record.fields.getString("maker") != maker())
       trace.program.capabilities.clear();
     hasProgram = true;
+    hasAgainst = record.fields.getBoolean("has_against").value_or(false);
+    findingCount = record.fields.getInteger("findings").value_or(0);
+  }
+
+  void addFinding(const Record &record) {
+    if (std::optional<FailingData> finding =
+            readFinding(record.fields, record.textSize, [&] { return record.text(); }))
+      trace.findings.push_back(std::move(*finding));
+  }
+
+  void noteLosses() {
+    std::vector<std::string> &notes = trace.choice.notes;
+    if (std::ssize(trace.findings) < findingCount)
+      notes.emplace_back("the trace is damaged: the data of a finding is missing");
+    if (!hasAgainst || trace.against)
+      return;
+    notes.emplace_back("the trace is damaged: the program that its results are held to is missing");
+    // An empty one lets no check run. With none, step 0 would vouch for itself.
+    trace.against = Source{"the missing original"};
   }
 
   void readStep(const Record &record) {
@@ -180,7 +205,8 @@ private:
   std::shared_ptr<const llvm::MemoryBuffer> file;
   Trace trace;
   std::map<size_t, Step> found;
-  bool hasProgram = false;
+  bool hasProgram = false, hasAgainst = false;
+  int64_t findingCount = 0;
 };
 
 } // namespace
@@ -212,8 +238,19 @@ std::string TraceWriter::finish(const Trace &trace) {
     addStep(trace);
   std::string bytes = fileMagic.str();
   appendNumber(bytes, traceFormatVersion);
-  appendRecord(bytes, jsonObject({{"record", "program"}, {"maker", maker()}}, programFields(trace)),
+  appendRecord(bytes,
+               jsonObject({{"record", "program"},
+                           {"maker", maker()},
+                           {"has_against", trace.against.has_value()},
+                           {"findings", trace.findings.size()}},
+                          programFields(trace)),
                trace.program.source.bytes);
+  if (trace.against)
+    appendRecord(bytes, jsonObject({{"record", "against"}, {"source", trace.against->name}}),
+                 trace.against->bytes);
+  for (const FailingData &finding : trace.findings)
+    appendRecord(bytes, jsonObject({{"record", "finding"}}, findingFields(finding)),
+                 findingBytes(finding));
   return bytes + stepRecords;
 }
 

@@ -54,6 +54,27 @@ void applyOptions(Trace &trace, const OpenOptions &options) {
     program.target = options.target;
 }
 
+/// A log of `After` dumps lacks its input, and the program that it is held to takes that place.
+void supplyInput(Trace &trace, const OpenOptions &options) {
+  if (!options.against || isBytecode(options.against->bytes) || trace.steps.front().ir ||
+      trace.steps.front().broke() || trace.program.has(Capability::Passes))
+    return;
+  trace.steps.front() = {.name = "input",
+                         .status = StepStatus::Ok,
+                         .ir = std::make_shared<Snapshot>(options.against->bytes)};
+}
+
+/// The input of `trace`, for the pipeline in `options`.
+ReadResult readInputOf(const Trace &trace, const OpenOptions &options, const Reading &reading) {
+  const Source &source = trace.program.source;
+  if (!source.bytes.empty())
+    return readSource(source.name, source.bytes, options, reading);
+  auto first = llvm::find_if(trace.steps, [](const Step &step) { return step.ir != nullptr; });
+  if (first == trace.steps.end())
+    return makeError("{0} holds no IR to run a pipeline on", source.name);
+  return readSource(source.name, first->ir->text(), options, reading);
+}
+
 /// Steps that were made elsewhere; or, where the user gives a pipeline, their input.
 ReadResult adoptSteps(llvm::Expected<Trace> trace, OpenOptions options, const Reading &reading) {
   if (!trace)
@@ -63,15 +84,18 @@ ReadResult adoptSteps(llvm::Expected<Trace> trace, OpenOptions options, const Re
   bool refused = std::ranges::any_of(trace->steps, &Step::needsTrust);
   if (refused && options.trustFile && !options.pipeline && !trace->program.passes.empty())
     options.pipeline = pipelineText(trace->program.passes);
-  if (!options.pipeline)
+  if (!options.pipeline) {
+    supplyInput(*trace, options);
     return std::move(*trace);
-  const Source &source = trace->program.source;
-  if (!source.bytes.empty())
-    return readSource(source.name, source.bytes, options, reading);
-  auto first = llvm::find_if(trace->steps, [](const Step &step) { return step.ir != nullptr; });
-  if (first == trace->steps.end())
-    return makeError("{0} holds no IR to run a pipeline on", source.name);
-  return readSource(source.name, first->ir->text(), options, reading);
+  }
+  ReadResult result = readInputOf(*trace, options, reading);
+  auto handOn = [&](auto &next) {
+    next.against = std::move(trace->against);
+    next.findings = std::move(trace->findings);
+  };
+  if (result)
+    std::visit(handOn, *result);
+  return result;
 }
 
 ReadResult readBuffer(const Buffer &buffer, const OpenOptions &options, const Reading &reading) {

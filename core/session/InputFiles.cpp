@@ -20,7 +20,8 @@ static void addPossiblePaths(llvm::StringRef pipeline, InputFiles &files) {
 
 InputFiles filesReadBy(const Run &run) {
   const OpenOptions &options = run.options();
-  InputFiles files{options.path == "-" ? "/dev/stdin" : options.path, options.optTool};
+  InputFiles files{options.path, options.optTool, options.against ? options.against->name : ""};
+  std::ranges::replace(files, "-", "/dev/stdin");
   llvm::append_range(files, options.dialects.dialectPlugins);
   llvm::append_range(files, options.dialects.passPlugins);
   // Where another tool ran the passes, only the pipeline's text has their options.

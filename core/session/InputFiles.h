@@ -9,7 +9,8 @@ namespace tilescope {
 /// Paths of files, and of folders whose `.mlir` files are read. Some may name nothing.
 using InputFiles = std::vector<std::string>;
 
-/// The input, plugins, and whatever a pass's options name, such as a transform library.
+/// The input, what it is held to, plugins, and whatever a pass's options name, such as a transform
+/// library.
 InputFiles filesReadBy(const Run &run);
 /// Those, and the data and libraries for executing it.
 InputFiles filesReadBy(const Run &run, const ExecutionSettings &settings);

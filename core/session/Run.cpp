@@ -33,7 +33,7 @@ bool Run::poll() {
   bool news = source->update(steps);
   if (!opened.entry.empty())
     steps.choice.entry = opened.entry;
-  if (opened.against && !steps.against)
+  if (opened.against && (news || !steps.against) && steps.against != opened.against)
     steps.against = opened.against;
   for (auto &[key, owned] : questions) {
     Question &question = *owned;
@@ -48,9 +48,14 @@ bool Run::poll() {
 }
 
 void Run::waitUntil(llvm::function_ref<bool()> finished) {
-  while (!finished())
+  while (!finished()) {
+    if (watcher)
+      watcher->waiting(*this);
     if (!poll())
       workers.waitForNews();
+  }
+  if (watcher)
+    watcher->waitEnded();
 }
 
 std::optional<std::string> Run::activity() const {

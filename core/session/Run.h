@@ -11,6 +11,17 @@
 
 namespace tilescope {
 
+class Run;
+
+/// Hears of the calls that block on a run.
+class WaitWatcher {
+public:
+  virtual ~WaitWatcher() = default;
+  /// Called at least ten times a second. It may cancel the run.
+  virtual void waiting(Run &run) = 0;
+  virtual void waitEnded() = 0;
+};
+
 /// One input taken through one pipeline: its trace, and the workers' answers about it. It belongs
 /// to one thread, and changes only inside that thread's calls.
 class Run {
@@ -30,6 +41,8 @@ public:
   bool poll();
   /// Polls until `finished` holds.
   void waitUntil(llvm::function_ref<bool()> finished);
+  /// `next` must outlive all waits.
+  void watchWaits(WaitWatcher &next) { watcher = &next; }
   /// What the workers are doing for this run, or nothing.
   std::optional<std::string> activity() const;
   /// Stops all of that. What has arrived stays.
@@ -112,6 +125,7 @@ private:
   std::map<Key, std::unique_ptr<Question>> questions;
   std::map<StepRef, std::shared_ptr<const Snapshot>> printedOnDemand;
   uint64_t askCount = 0;
+  WaitWatcher *watcher = nullptr;
 };
 
 } // namespace tilescope

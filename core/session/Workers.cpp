@@ -32,7 +32,8 @@ void Workers::notify() {
 
 void Workers::waitForNews() {
   std::unique_lock lock(mutex);
-  newsArrived.wait(lock, [&] { return std::exchange(news, false); });
+  newsArrived.wait_for(lock, std::chrono::milliseconds(100),
+                       [&] { return std::exchange(news, false); });
 }
 
 std::unique_ptr<WorkerProcess> Workers::take() {

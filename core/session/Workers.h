@@ -26,7 +26,7 @@ public:
   void dropIdle();
   /// Tells the owning thread that there is news. Any thread may call it.
   void notify();
-  /// Blocks until `notify` has been called since the last wait.
+  /// Blocks until `notify` has been called since the last wait, or for a tenth of a second.
   void waitForNews();
 
 private:

@@ -80,7 +80,8 @@ public:
   }
   /// Moves the mouse to a point in the units of the first picture on show.
   void hover(double x, double y) {
-    waitFor("(svg = document.querySelector('section:not([hidden]) svg'))?.onmousemove != null");
+    waitFor("(svg = document.querySelector('section:not([hidden]) details:not(.errors) svg'))"
+            "?.onmousemove != null");
     evaluate(formatText(
         "(svg.scrollIntoView(), p = new DOMPoint({0}, {1}).matrixTransform(svg.getScreenCTM()))", x,
         y));
@@ -168,6 +169,7 @@ TEST_CASE("report: a browser steps through it, hovers a layout, and shows markup
   CHECK_HOLDS(browser.shownText(), "2. linalg-block-pack-matmul");
   CHECK_HOLDS(browser.shownText(), "Results: wrong");
   CHECK_HOLDS(browser.shownText(), "linalg.pack %arg0");
+  browser.waitFor("document.querySelector('.errors svg')?.textContent.includes('42 of 42 wrong')");
   browser.hover(20, 44);
   CHECK_HOLDS(browser.evaluate("document.getElementById('tip').textContent"),
               "A[0, 0]\n%pack[0, 0, 0, 0]");

@@ -56,7 +56,7 @@ TEST_CASE_METHOD(Checked,
   CHECK(conclusion().tone == Tone::Bad);
   CHECK_HOLDS(conclusion().lines[0], "The first wrong step is 2");
   CHECK(problemsOf(report()).at(0).step.index == 2);
-  CHECK(entryFoundWrong(report(), 0) == "second");
+  CHECK(entryOfFinding(report(), 0) == "second");
 }
 
 TEST_CASE("queries: the first dump of a log without its input is not the same as anything") {

@@ -6,7 +6,7 @@ using namespace tilescope::test;
 
 namespace {
 
-/// Its one pass is wrong only above 1000, where the default data does not reach.
+/// Its one pass differs only above 1000, which is no ordinary value.
 constexpr const char *clampingLog = R"(// -----// IR Dump Before CSE (cse) //----- //
 module {
   func.func @f(%arg0: f32) -> f32 {
@@ -40,8 +40,8 @@ TEST_CASE("saved report: it holds the check that is on screen") {
   Scratch scratch;
   Ui ui({scratch.write("clamp.log", clampingLog), "--view", "results"});
   CHECK_HOLDS(savedBy(ui, "Check and save a report", scratch.path("default.html")),
-              "Every step gives");
-  CHECK_HOLDS(ui.text("check"), "Every step gives");
+              "is on the edge");
+  CHECK_HOLDS(ui.text("check"), "is on the edge");
 
   ui.click("Inputs");
   ui.click("input 0");
@@ -57,7 +57,7 @@ TEST_CASE("saved report: it holds the check that is on screen") {
                                   savedBy(ui, "Save a report", scratch.path("b.html"))}) {
     CHECK_HOLDS(page, "The first wrong step is 1");
     CHECK_HOLDS(page, "inputs 5000; seed 7; absolute tolerance 0.25.");
-    CHECK(!llvm::StringRef(page).contains("Every step gives"));
+    CHECK(!llvm::StringRef(page).contains("is on the edge"));
   }
 }
 
@@ -68,7 +68,8 @@ TEST_CASE("saved report: the command takes every flag of check, and comes to its
     flags.insert(flags.begin(), {"tilescope", "report", log, "--check", "-o", "-"});
     return run(flags);
   };
-  CHECK(report({}).status == 0);
+  CHECK(report({}).status == 1);
+  CHECK(report({"--allow", "edge"}).status == 0);
   CHECK(report({"--input", "5000", "--atol", "4000"}).status == 0);
   Result wrong = report({"--input", "5000", "--sweep-svl", "128,512", "--no-narrow"});
   CHECK(wrong.status == 1);

@@ -5,6 +5,7 @@
 #include "core/numerics/Compare.h"
 #include "viz/export/Export.h"
 #include "viz/report/ReportParts.h"
+#include "viz/results/ResultsPicture.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"
@@ -41,13 +42,14 @@ public:
         << "</h1>";
     if (!trace.choice.text.empty())
       element("p class=muted", "Pipeline: " + trace.choice.text);
-    element("p", llvm::join(report.conclusion, " "));
+    for (const std::string &line : report.conclusion)
+      element("p", line);
+    element("p class=muted", report.evidence);
     out << "</header>\n<nav>";
     for (size_t step = 0; step < trace.steps.size(); ++step)
       writeTimelineRow(step);
     element("p class=muted", "← → or k j step. p n skip unchanged steps.");
-    out << "</nav>\n<main tabindex=-1 data-start=" << report.firstFinding(trace).value_or(0)
-        << ">\n";
+    out << "</nav>\n<main tabindex=-1 data-start=" << startingStep() << ">\n";
     for (size_t step = 0; step < trace.steps.size(); ++step)
       writeStep(step);
     out << "</main>\n<div id=tip hidden></div>\n"
@@ -56,6 +58,11 @@ public:
   }
 
 private:
+  size_t startingStep() const {
+    std::optional<size_t> grave = report.firstFinding(trace, VerdictKind::Wrong);
+    return grave ? *grave : report.firstFinding(trace, VerdictKind::Edge).value_or(0);
+  }
+
   /// `tag` may have attributes, and is ours; `text` may be anyone's.
   void element(llvm::StringRef tag, llvm::StringRef text) {
     if (!text.empty())
@@ -143,6 +150,32 @@ private:
     noteRest(facts.conflicts.size(), messagesPerStep, "conflicts", index);
   }
 
+  void writeErrors(const ExecuteRequest::Answer &answer) {
+    const Execution &execution = answer.execution;
+    if (!execution.finished() || execution.outputs.empty() || !answer.verdict->differs())
+      return;
+    size_t output = mostTellingOutput(answer);
+    // The pictures of figures have the ids below this one.
+    constexpr size_t id = picturesInAll;
+    llvm::raw_string_ostream stream(pictures);
+    writePicture(stream, id, *outputPicture(answer, output));
+    out << "<details class=errors data-picture=" << id << " open>";
+    element("summary", execution.outputs[output].name + " on that data");
+    out << "</details>";
+  }
+
+  void writeFailure(const Report::Failure &failure) {
+    const std::optional<Mark> &mark = report.steps[failure.step].verdictMark;
+    box(mark ? mark->tone : Tone::Bad, "p", failure.cause);
+    const DataSet &data = failure.failing.data;
+    element("h3", "The data that failed");
+    element("p", formatText("@{0}{1}{2}", failure.failing.entry, data.title.empty() ? "" : " on ",
+                            data.title));
+    writeArguments(out, data);
+    if (failure.run)
+      writeErrors(*failure.run);
+  }
+
   /// Steps that share a figure share its picture.
   std::optional<size_t> pictureOf(const Figure &figure) {
     std::string key = figure.kind + figure.data;
@@ -215,6 +248,8 @@ private:
     out << "<section>";
     writeSummary(index);
     writeProblems(index);
+    if (report.failure && report.failure->step == index)
+      writeFailure(*report.failure);
     writeReasons(index);
     writeFigures(index);
     writeChanges(index);

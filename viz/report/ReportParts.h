@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/Snapshot.h"
+#include "core/model/Verdict.h"
 #include "viz/Picture.h"
 
 namespace tilescope::viz {
@@ -15,5 +16,8 @@ bool writeCode(llvm::raw_ostream &out, const Snapshot *before, const Snapshot &a
 
 /// A `<template>` with the picture as SVG, and with what hovering shows, for `reportScript`.
 void writePicture(llvm::raw_ostream &out, size_t id, Picture &picture);
+
+/// The arguments, with the numbers of the small ones, and `.npy` downloads up to a limit.
+void writeArguments(llvm::raw_ostream &out, const DataSet &data);
 
 } // namespace tilescope::viz

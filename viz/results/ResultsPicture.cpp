@@ -39,7 +39,8 @@ std::unique_ptr<Picture> outputPicture(const ExecuteRequest::Answer &answer, siz
   if (!comparison)
     return tensorPicture(answer.execution.outputs[output]);
   return tensorPicture(answer.execution.outputs[output], layoutsOfOutput(answer, output),
-                       answer.reference->outputs[output].tensor, *comparison);
+                       answer.reference->outputs[output].tensor, *comparison,
+                       answer.verdict->kind == VerdictKind::Edge);
 }
 
 size_t mostTellingOutput(const ExecuteRequest::Answer &answer) {

@@ -27,9 +27,10 @@ double tableCellWidth(const Tensor &tensor) {
 class TensorPicture : public Picture {
 public:
   TensorPicture(NamedTensor value, std::optional<Tensor> input, Comparison verdicts,
-                std::vector<NamedLayout> candidates)
+                std::vector<NamedLayout> candidates, bool edge)
       : name(std::move(value.name)), actual(std::move(value.tensor)), expected(std::move(input)),
-        comparison(std::move(verdicts)), layouts(rankLayouts(candidates, actual, comparison)) {
+        comparison(std::move(verdicts)), layouts(rankLayouts(candidates, actual, comparison)),
+        edge(edge) {
     scale.include(expected ? *expected : actual);
     if (expected && comparison.largestError > 0)
       scale.include(actual);
@@ -181,16 +182,18 @@ private:
     return expected ? comparison.elements[offset] : ElementVerdict::Equal;
   }
 
-  static Color colorOf(ElementVerdict verdict) {
+  Color errorColor() const { return edge ? Color::Warning : Color::Danger; }
+
+  Color colorOf(ElementVerdict verdict) const {
     const std::array<Color, 5> colors{Color(Color::Good).faded(0.22),
                                       Color(Color::Good).faded(0.55), Color::Accent, Color::Padding,
-                                      Color::Danger};
+                                      errorColor()};
     return colors[static_cast<size_t>(verdict)];
   }
 
-  static const char *nameOf(ElementVerdict verdict) {
-    constexpr std::array<const char *, 5> names{"equal", "within tolerance", "more accurate",
-                                                "undefined", "wrong"};
+  const char *nameOf(ElementVerdict verdict) const {
+    const std::array<const char *, 5> names{"equal", "within tolerance", "more accurate",
+                                            "undefined", edge ? "off" : "wrong"};
     return names[static_cast<size_t>(verdict)];
   }
 
@@ -237,8 +240,10 @@ private:
 
   double paintFindings(Scene &scene, const View &view) const {
     Point at{0, linePitch / 2};
-    at.x += scene.text(at, formatText("{0} of {1} wrong", comparison.wrong, comparison.total),
-                       {Color::Danger, 13, Face::Bold}) +
+    at.x += scene.text(at,
+                       formatText("{0} of {1} {2}", comparison.wrong, comparison.total,
+                                  nameOf(ElementVerdict::Wrong)),
+                       {errorColor(), 13, Face::Bold}) +
             14;
     for (auto [part, word, mismatch] : {std::tuple(First, "First", &comparison.first),
                                         std::tuple(Worst, "Worst", &comparison.worst)}) {
@@ -313,8 +318,7 @@ private:
       if (!counts || !counts->anyIn(row, column, span))
         return colorOf(verdictAt(offset));
       double share = std::abs(actual.at(offset) - expected->at(offset)) / comparison.largestError;
-      return Color(Color::Danger)
-          .faded(span == 1 && share > 0 && share < 1 ? 0.55 + 0.45 * share : 1);
+      return errorColor().faded(span == 1 && share > 0 && share < 1 ? 0.55 + 0.45 * share : 1);
     };
     grid.label = [=, this](int64_t row, int64_t column) {
       return verdictAt(slice.offsetOf(row, column)) == ElementVerdict::Equal
@@ -400,9 +404,8 @@ private:
     Grid grid{Table, room, std::min(tableRows, slice.rows), std::min(tableColumns, slice.columns),
               "Values"};
     grid.fill = [&](int64_t row, int64_t column, int64_t) {
-      return verdictAt(offsetAt(row, column)) == ElementVerdict::Wrong
-                 ? Color(Color::Danger).faded(0.35)
-                 : Color::Panel;
+      return verdictAt(offsetAt(row, column)) == ElementVerdict::Wrong ? errorColor().faded(0.35)
+                                                                       : Color::Panel;
     };
     grid.label = [&](int64_t row, int64_t column) { return actual.textAt(offsetAt(row, column)); };
     grid.rowLabel = [&](int64_t row) { return std::to_string(corner[0] + row); };
@@ -424,6 +427,7 @@ private:
   std::optional<Tensor> expected;
   Comparison comparison;
   std::vector<PlacedLayout> layouts;
+  bool edge;
   /// A layout whose positions are this tensor's elements.
   std::optional<Layout> source;
   ValueScale scale;
@@ -444,9 +448,10 @@ std::vector<PlacedLayout> rankLayouts(llvm::ArrayRef<NamedLayout> layouts, const
 }
 
 std::unique_ptr<Picture> tensorPicture(NamedTensor value, std::vector<NamedLayout> layouts,
-                                       std::optional<Tensor> expected, Comparison comparison) {
+                                       std::optional<Tensor> expected, Comparison comparison,
+                                       bool edge) {
   return std::make_unique<TensorPicture>(std::move(value), std::move(expected),
-                                         std::move(comparison), std::move(layouts));
+                                         std::move(comparison), std::move(layouts), edge);
 }
 
 } // namespace tilescope::viz

@@ -19,9 +19,10 @@ std::vector<PlacedLayout> rankLayouts(llvm::ArrayRef<NamedLayout> layouts, const
                                       const Comparison &comparison);
 
 /// A heat map above a table of numbers. With `expected`, that and the errors stand beside it, under
-/// the layout that explains them best. Without, the value as its layout arranges it does.
+/// the layout that explains them best. Without, the value as its layout arranges it does. With
+/// `edge` the errors are amber.
 std::unique_ptr<Picture> tensorPicture(NamedTensor value, std::vector<NamedLayout> layouts = {},
                                        std::optional<Tensor> expected = {},
-                                       Comparison comparison = {});
+                                       Comparison comparison = {}, bool edge = false);
 
 } // namespace tilescope::viz

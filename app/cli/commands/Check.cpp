@@ -1,8 +1,11 @@
 #include "app/cli/Command.h"
 #include "app/cli/ExecutionFlags.h"
+#include "app/cli/OutputFile.h"
 #include "app/cli/Terminal.h"
 #include "core/numerics/CheckReport.h"
 #include "core/numerics/Compare.h"
+#include "core/protocol/TraceFile.h"
+#include "core/session/queries/Findings.h"
 #include "core/session/queries/Verdicts.h"
 #include "core/text/PipelineMarks.h"
 
@@ -11,7 +14,7 @@
 namespace tilescope {
 namespace {
 
-void printAsJson(const CheckReport &report, const Trace &trace) {
+void printAsJson(const CheckReport &report, const Progress &progress, const Trace &trace) {
   llvm::json::Array steps;
   for (auto [index, verdict, step] : llvm::enumerate(report.steps, trace.steps))
     steps.push_back(
@@ -33,6 +36,7 @@ void printAsJson(const CheckReport &report, const Trace &trace) {
                   {"data_sets", report.dataSets()},
                   {"unchecked", unchecked},
                   {"functions", report.evidence},
+                  {"stopped", progress.succeeded() ? nullptr : toJson(progress.problem())},
                   {"steps", steps}}));
 }
 
@@ -64,50 +68,90 @@ void printAsText(const CheckReport &report, const Reply<CheckRequest::Answer> &r
   for (const std::optional<Verdict> &verdict : report.steps)
     printStep(*verdict, trace);
   llvm::outs() << '\n';
-  llvm::outs() << tinted(Tint::Dim, report.evidenceLine()) << '\n';
-  for (const std::string &line : conclusionOf(report, reply, trace).lines)
+  Conclusion conclusion = conclusionOf(report, reply, trace);
+  if (!conclusion.evidence.empty())
+    llvm::outs() << tinted(Tint::Dim, conclusion.evidence) << '\n';
+  for (const std::string &line : conclusion.lines)
     llvm::outs() << tinted(Tint::Bold, line) << '\n';
 }
 
 class CheckCommand : public Command {
   void declare(Flags &flags) override {
     input.declare(flags);
+    input.declareAgainst(flags);
     checking.declareForCheck(flags);
-    flags.option("--allow", allowed, "A verdict that does not make the exit status 1: edge");
+    flags.option("-o,--output", output,
+                 "A trace file that gets the steps and the data that failed");
   }
 
-  llvm::Expected<ExitStatus> execute() override {
-    if (!allowed.empty() && allowed != verdictName(VerdictKind::Edge))
-      return makeError("--allow takes edge, not '{0}'", allowed);
-    llvm::Expected<Run &> run = input.open("last");
-    if (!run)
-      return run.takeError();
-    if (llvm::Error error = checking.settle(input))
-      return error;
-    const Trace &trace = run->trace();
-    const Reply<CheckRequest::Answer> &reply = run->await(checkRequest(*run, checking.settings));
-    llvm::Error fault = pipelineFault(trace, trace.steps.size() - 1);
-    if (!reply.succeeded() && reply.answers.empty())
-      return llvm::joinErrors(std::move(fault), reply.error());
-
-    CheckReport report(reply.answers, trace, /*complete=*/true);
+  void print(const CheckReport &report, const Reply<CheckRequest::Answer> &reply,
+             const Trace &trace) const {
     llvm::for_each(report.notes, printNote);
     for (const Step &step : trace.steps)
       for (const Diagnostic &diagnostic : step.diagnostics)
         if (warnsOfNoOp(diagnostic))
           printNote(diagnostic.message);
-    input.json ? printAsJson(report, trace) : printAsText(report, reply, trace);
+    input.json ? printAsJson(report, reply, trace) : printAsText(report, reply, trace);
     llvm::outs().flush();
-    if (llvm::Error error = llvm::joinErrors(std::move(fault), reply.error()))
-      return error;
-    if (report.firstWrong || report.hasHazards() || (report.firstEdge && allowed.empty()))
+  }
+
+  llvm::Error save(const CheckReport &report, const Trace &trace, const InputFiles &inputs) const {
+    if (!output.empty()) {
+      std::string bytes = TraceWriter().finish(withFinding(trace, &report));
+      if (llvm::Error error = writeOutput(output, bytes, inputs))
+        return error;
+      printNote(formatText("saved the steps{0} in {1}",
+                           report.failing ? " and the data that failed" : "", output));
+    }
+    return checking.saveArguments(report.failing ? &*report.failing : nullptr, inputs);
+  }
+
+  ExitStatus statusOf(const CheckReport &report) const {
+    std::optional<uint32_t> first = report.firstFinding();
+    if (report.hasHazards() || (first && report.steps[*first]->kind >= checking.leastFinding()))
       return ExitStatus::Finding;
     return report.decided() ? ExitStatus::Clean : ExitStatus::Undecided;
   }
 
+  llvm::Expected<ExitStatus> execute() override {
+    if (output == "-" || output == "/dev/stdout")
+      return makeError("the verdicts go to stdout, so -o needs a file");
+    if (llvm::Error error = checking.settle(input))
+      return error;
+    llvm::Expected<Run &> run = input.open("last");
+    if (!run)
+      return run.takeError();
+    const Trace &trace = run->trace();
+    CheckRequest request = checkRequest(*run, checking.settings);
+    InputFiles inputs = filesReadBy(*run, request.settings);
+    if (llvm::Error error = checkNotAnInput(output, inputs))
+      return error;
+
+    // No other check is asked for, so this reply outlasts the polls.
+    const Reply<CheckRequest::Answer> &reply = run->ask(request);
+    bool interrupted = input.progressLine.waitInterruptibly(
+        *run, [&] { return run->ask(request).done(); },
+        [&] { return checkProgress(request, reply); });
+    auto faults = [&] {
+      return llvm::joinErrors(pipelineFault(trace, trace.steps.size() - 1), reply.error());
+    };
+    if (!reply.succeeded() && reply.answers.empty() && !interrupted)
+      return faults();
+
+    CheckReport report(reply.answers, trace, /*complete=*/true);
+    print(report, reply, trace);
+    if (llvm::Error error = save(report, trace, inputs))
+      return error;
+    if (interrupted)
+      return ExitStatus::Interrupted;
+    if (llvm::Error error = faults())
+      return error;
+    return statusOf(report);
+  }
+
   InputFlags input;
   ExecutionFlags checking;
-  std::string allowed;
+  std::string output;
 };
 
 CommandRegistration<CheckCommand>

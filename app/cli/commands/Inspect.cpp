@@ -4,6 +4,7 @@
 #include "app/cli/TensorText.h"
 #include "app/cli/Terminal.h"
 #include "core/numerics/ExecutionSummary.h"
+#include "core/session/queries/Findings.h"
 #include "viz/results/ResultsPicture.h"
 
 namespace tilescope {
@@ -12,6 +13,7 @@ namespace {
 class InspectCommand : public Command {
   void declare(Flags &flags) override {
     input.declare(flags);
+    input.declareAgainst(flags);
     declareStep(flags, stepName);
     running.declare(flags);
     flags.option("--value", valueName,
@@ -32,8 +34,12 @@ class InspectCommand : public Command {
   llvm::Error drawOutput(Run &run, const StepRef &step) const {
     if (picture.output.empty())
       return makeError("name a value with --value, or a picture of the step's output with -o");
-    llvm::Expected<ExecuteRequest::Answer> answer =
-        run.answerTo(executeRequest(run, running.settings, step, {.compare = true}));
+    ExecuteRequest request = executeRequest(run, running.settings, step, {.compare = true});
+    if (const FailingData *kept = failingDataFor(run, running.settings, nullptr, 0)) {
+      useData(request, *kept);
+      printNote("the data is that of the trace's finding: " + describe(*kept));
+    }
+    llvm::Expected<ExecuteRequest::Answer> answer = run.answerTo(request);
     if (!answer)
       return answer.takeError();
     if (!answer->execution.finished())

@@ -11,6 +11,7 @@ namespace {
 class ReportCommand : public Command {
   void declare(Flags &flags) override {
     input.declare(flags);
+    input.declareAgainst(flags);
     checking.declareForCheck(flags);
     flags.option("-o,--output", output, "The HTML file to write; - is stdout", /*required=*/true);
     flags.flag("--no-check", noCheck, "Run no code, and leave the verdicts out");
@@ -39,15 +40,24 @@ class ReportCommand : public Command {
     run->waitUntil([&] { return gatherer.advance(); });
 
     const Report &report = gatherer.report();
-    if (llvm::Error error =
-            writeOutput(output, viz::reportPage(trace, report), filesReadBy(*run, check.settings)))
+    InputFiles inputs = filesReadBy(*run, check.settings);
+    if (llvm::Error error = writeOutput(output, viz::reportPage(trace, report), inputs))
       return error;
-    bool finding = report.firstFinding(trace).has_value();
+    if (llvm::Error error =
+            checking.saveArguments(report.failure ? &report.failure->failing : nullptr, inputs))
+      return error;
+    bool finding = report.firstFinding(trace, checking.leastFinding()).has_value();
+    if (!report.evidence.empty())
+      printNote(report.evidence);
     llvm::for_each(report.conclusion, printNote);
     if (input.json && output != "-")
       printJson(
           jsonObject({{"path", output}, {"steps", trace.steps.size()}, {"finding", finding}}));
-    return finding ? ExitStatus::Finding : ExitStatus::Clean;
+    if (finding)
+      return ExitStatus::Finding;
+    if (llvm::Error stopped = why.empty() ? run->await(check).error() : llvm::Error::success())
+      return stopped;
+    return report.undecided ? ExitStatus::Undecided : ExitStatus::Clean;
   }
 
   InputFlags input;

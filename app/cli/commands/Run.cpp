@@ -7,11 +7,8 @@
 #include "core/numerics/CheckReport.h"
 #include "core/numerics/Compare.h"
 #include "core/numerics/ExecutionSummary.h"
-#include "core/numerics/Npy.h"
+#include "core/session/queries/Findings.h"
 #include "viz/results/ResultsPicture.h"
-
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 namespace tilescope {
 namespace {
@@ -19,6 +16,7 @@ namespace {
 class RunCommand : public Command {
   void declare(Flags &flags) override {
     input.declare(flags);
+    input.declareAgainst(flags);
     declareStep(flags, stepName);
     running.declare(flags);
     flags.option("--output", outputFolder,
@@ -27,18 +25,6 @@ class RunCommand : public Command {
                  "A folder that gets a .npy file for each argument, as it is before the call");
     flags.flag("--bench", mode.bench, "Call it again and again, and report the best time");
     flags.flag("--compare", mode.compare, "Also run the input, and compare the results");
-  }
-
-  /// Returns the path of the new file in `folder`, which is made if need be.
-  static llvm::Expected<std::string> saveTensor(llvm::StringRef folder, llvm::StringRef name,
-                                                const Tensor &tensor, const InputFiles &inputs) {
-    if (std::error_code error = llvm::sys::fs::create_directories(folder))
-      return makeError("cannot make the folder {0}: {1}", folder, error.message());
-    llvm::SmallString<128> path(folder);
-    llvm::sys::path::append(path, fileStem(name) + ".npy");
-    if (llvm::Error error = writeOutput(path, npyBytes(tensor), inputs))
-      return error;
-    return path.str().str();
   }
 
   llvm::Error save(const ExecuteRequest::Answer &answer, InputFiles inputs) {
@@ -88,7 +74,8 @@ class RunCommand : public Command {
     llvm::outs().flush();
   }
 
-  llvm::Expected<ExitStatus> conclude(const ExecuteRequest::Answer &answer) const {
+  llvm::Expected<ExitStatus> conclude(const ExecuteRequest::Answer &answer,
+                                      const Trace &trace) const {
     const Execution &execution = answer.execution;
     llvm::errs() << execution.printedErrors;
     for (const Hazard &hazard : execution.hazards)
@@ -103,12 +90,13 @@ class RunCommand : public Command {
                     : "it did not run natively, so it has no speed to report");
     if (const std::optional<Verdict> &verdict = answer.verdict) {
       std::string places = viz::whereErrorsLie(answer, viz::mostTellingOutput(answer));
+      llvm::StringRef whose = trace.against ? "the original's" : "the input's";
       if (verdict->differs())
-        return makeFinding("the results differ from the input's: {0}{1}{2}", verdict->reason,
+        return makeFinding("the results differ from {0}: {1}{2}{3}", whose, verdict->reason,
                            places.empty() ? "" : "\n", places);
       printNote(verdict->kind == VerdictKind::NotRun
                     ? verdict->reason
-                    : "the results are the input's" +
+                    : "the results are " + whose.str() +
                           (verdict->reason.empty() ? "" : "; " + verdict->reason));
       if (verdict->kind == VerdictKind::NotRun && execution.hazards.empty())
         return ExitStatus::Undecided;
@@ -122,7 +110,13 @@ class RunCommand : public Command {
       return opened.takeError();
     if (llvm::Error error = running.settle(input))
       return error;
+    mode.compare |= input.options.against.has_value();
     ExecuteRequest request = executeRequest(opened->run, running.settings, opened->step, mode);
+    if (const FailingData *kept = failingDataFor(opened->run, running.settings, nullptr, 0);
+        kept && mode.compare) {
+      useData(request, *kept);
+      printNote("the data is that of the trace's finding: " + describe(*kept));
+    }
     llvm::Expected<ExecuteRequest::Answer> answer = opened->run.answerTo(request);
     if (!answer)
       return answer.takeError();
@@ -136,7 +130,7 @@ class RunCommand : public Command {
       printAsJson(*answer);
     else
       printAsText(answer->execution);
-    return conclude(*answer);
+    return conclude(*answer, opened->run.trace());
   }
 
   InputFlags input;

@@ -9,6 +9,7 @@ namespace {
 class WindowCommand : public Command {
   void declare(Flags &flags) override {
     input.declare(flags, /*inputRequired=*/false);
+    input.declareAgainst(flags);
     flags.option("--step", window.step,
                  "The step to open at: a number, a child such as 4.2, last, or a pass name");
     flags.option("--printed-line", window.line, "The line of that step's IR to select");
@@ -35,6 +36,8 @@ class WindowCommand : public Command {
       return makeError("--size is WIDTHxHEIGHT, each from 400 to 8192, not '{0}'", size);
     if (window.scale != 0 && !(window.scale >= 0.5 && window.scale <= 4))
       return makeError("--scale is from 0.5 to 4, not {0}", window.scale);
+    if (llvm::Error error = input.readAgainst())
+      return error;
     window.input = input.options;
     window.seed = input.seed;
     if (!screenshot.empty())

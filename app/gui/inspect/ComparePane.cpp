@@ -1,5 +1,6 @@
 // The Compare pane: two runs side by side, step by step, with their first difference marked.
 #include "app/gui/Extensions.h"
+#include "app/gui/results/ExecutionState.h"
 #include "app/gui/shell/Files.h"
 #include "app/gui/widgets/CodeView.h"
 #include "app/gui/widgets/Picker.h"
@@ -41,7 +42,20 @@ Run &chooseOther(App &app, Comparison &state) {
   return *runs[other];
 }
 
-void drawPair(Comparison &state, size_t index, const Trace &left, const Trace &right,
+/// The verdict of a step that a check found wrong or on the edge. Returns the width that it takes.
+float paintFinding(App &app, const Run &run, uint32_t step, ImVec2 right) {
+  const CheckReport *check = app.state<ExecutionState>().lastReport(run);
+  std::optional<Mark> mark =
+      check && findingAt(*check, step) ? verdictMark(*check, run.trace(), step) : std::nullopt;
+  if (!mark)
+    return 0;
+  float width = paintBadge(right, mark->label, mark->tone);
+  probe(formatText("{0} finding {1}", &run == app.run() ? "right" : "left", step), mark->label,
+        right - ImVec2(width, px(8)), right + px(0, 8));
+  return width;
+}
+
+void drawPair(App &app, Comparison &state, size_t index, const Run &left, const Run &right,
               float height) {
   const StepPair &pair = state.pairs[index];
   if (listRow(formatText("pair {0}", index), index == state.chosen, height)) {
@@ -50,10 +64,14 @@ void drawPair(Comparison &state, size_t index, const Trace &left, const Trace &r
   }
   ImVec2 at = ImGui::GetItemRectMin() + px(8, 3), end = ImGui::GetItemRectMax();
   float column = (end.x - at.x - px(110)) / 2;
-  for (auto [trace, step] : {std::pair(&left, pair.left), std::pair(&right, pair.right)}) {
-    if (step)
-      paintText(at, formatText("{0}  {1}", *step, trace->steps[*step].name),
-                pair.differs ? theme().text : theme().faint, Font::Text, column - px(8));
+  for (auto [run, step] : {std::pair(&left, pair.left), std::pair(&right, pair.right)}) {
+    if (step) {
+      float badgeWidth =
+          paintFinding(app, *run, *step, {at.x + column - px(8), end.y - height / 2});
+      paintText(at, formatText("{0}  {1}", *step, run->trace().steps[*step].name),
+                pair.differs ? theme().text : theme().faint, Font::Text,
+                column - px(8) - badgeWidth);
+    }
     at.x += column;
   }
   if (index == state.firstDifference)
@@ -103,7 +121,7 @@ void drawComparison(App &app) {
   clipper.Begin(state.pairs.size(), height);
   while (clipper.Step())
     for (int index = clipper.DisplayStart; index < clipper.DisplayEnd; ++index)
-      drawPair(state, index, left.trace(), right.trace(), height);
+      drawPair(app, state, index, left, right, height);
   ImGui::PopStyleVar();
   ImGui::EndChild();
 

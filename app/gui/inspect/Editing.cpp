@@ -3,6 +3,7 @@
 #include "app/gui/shell/Files.h"
 #include "app/gui/widgets/FileDialog.h"
 #include "app/gui/widgets/Widgets.h"
+#include "core/session/Original.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -51,6 +52,7 @@ void startEditing(App &app) {
     editor.next.pipeline = pipelineText(
         llvm::ArrayRef(trace.program.passes).drop_front(step.index - !step.children.empty()));
   editor.next.runLine = editor.next.chunk = std::nullopt;
+  editor.next.against = originalOf(trace);
   editor.next.dialects = trace.program.dialects;
 }
 
@@ -74,8 +76,8 @@ void drawEditor(App &app) {
   auto &editor = app.state<Editor>();
   if (!beginDialog("Edit the IR", editor.open, {1000, 640}))
     return;
-  paragraph(formatText("Step {0}. The passes after it run on your version, as a new run. Your file "
-                       "is not changed.",
+  paragraph(formatText("Step {0}. The passes after it run on your version, as a new run. Check "
+                       "holds it to the original input. Your file is not changed.",
                        editor.step.text()),
             theme().muted);
   {

@@ -1,10 +1,12 @@
 // Commands that take a step elsewhere, and that choose a lit test's RUN line and chunk.
 #include "app/gui/Extensions.h"
+#include "app/gui/results/ExecutionState.h"
 #include "app/gui/shell/Files.h"
 #include "app/gui/widgets/FileDialog.h"
 #include "app/gui/widgets/QuickPick.h"
 #include "core/protocol/TraceFile.h"
 #include "core/protocol/requests/ReproducerRequest.h"
+#include "core/session/Original.h"
 #include "core/text/OptCommand.h"
 
 #include <future>
@@ -48,8 +50,10 @@ void copyCommand(App &app) {
 }
 
 void saveTrace(App &app) {
-  app.state<Preparing>().trace = std::async(
-      std::launch::async, [trace = app.run()->trace()] { return TraceWriter().finish(trace); });
+  app.state<Preparing>().trace =
+      std::async(std::launch::async, [trace = withFinding(app.run()->trace(), checkReport(app))] {
+        return TraceWriter().finish(trace);
+      });
 }
 
 void chooseRunLine(App &app) {
@@ -71,6 +75,10 @@ void chooseChunk(App &app) {
   quickPick(app, "Chunk", std::move(items), [&app](size_t index) {
     OpenOptions options = currentOptions(*app.run());
     options.chunk = index + 1;
+    if (options.against && !options.text)
+      if (llvm::Error error =
+              readOriginal(options.against->name, options).moveInto(options.against))
+        return app.report(std::move(error));
     app.open(options);
   });
 }

@@ -18,13 +18,27 @@ Executing &ExecutionState::executing(App &app) {
   return executingByRun[app.run()->id()];
 }
 
+const CheckReport *ExecutionState::lastReport(const Run &run) const {
+  auto found = executingByRun.find(run.id());
+  return found != executingByRun.end() && found->second.report ? &*found->second.report : nullptr;
+}
+
+const FailingData *ExecutionState::failingData(App &app) {
+  return failingDataFor(*app.run(), settings(app), lastReport(*app.run()),
+                        app.selection().step.index);
+}
+
 ExecuteRequest ExecutionState::outputsRequest(App &app) {
   const StepRef &step = app.selection().step;
+  const FailingData *failing = executing(app).usualInputs ? nullptr : failingData(app);
   ExecuteRequest request =
-      executeRequest(*app.run(), settings(app), step, {.bench = true, .compare = true});
-  const std::optional<CheckReport> &report = executing(app).report;
-  if (report && request.settings.entry.empty())
-    request.settings.entry = entryFoundWrong(*report, step.index);
+      executeRequest(*app.run(), settings(app), step, {.bench = !failing, .compare = true});
+  const CheckReport *report = lastReport(*app.run());
+  std::string found = report ? entryOfFinding(*report, step.index) : "";
+  if (failing)
+    useData(request, *failing);
+  else if (!found.empty() && settings(app).execution.entry.empty())
+    request.settings.entry = found;
   return request;
 }
 
@@ -49,6 +63,7 @@ void startCheck(App &app) {
   executing.check.reset();
   executing.report.reset();
   executing.checkWanted = true;
+  executing.checkWaited = executing.usualInputs = false;
 }
 
 void startInspection(App &app) {
@@ -73,9 +88,14 @@ const CheckReport *checkReport(App &app) {
   Run &run = *app.run();
   auto &state = app.state<ExecutionState>();
   Executing &executing = state.executing(app);
-  if (executing.checkWanted && run.feed().done()) {
-    executing.checkWanted = false;
-    executing.check = checkRequest(run, state.settings(app));
+  executing.checkWaited |= executing.checkWanted && !run.feed().done();
+  if (run.feed().done() && std::exchange(executing.checkWanted, false)) {
+    // Cancelling the passes also cancels the check that waits for them.
+    bool cancelled = executing.checkWaited && llvm::any_of(run.trace().steps, [](const Step &step) {
+                       return step.status == StepStatus::Cancelled;
+                     });
+    if (!cancelled)
+      executing.check = checkRequest(run, state.settings(app));
   }
   if (!executing.check)
     return nullptr;
@@ -88,8 +108,8 @@ const CheckReport *checkReport(App &app) {
   const CheckReport &report = executing.report.emplace(reply.answers, run.trace(), reply.done());
   if (reply.succeeded()) {
     executing.running = true;
-    if (report.firstWrong)
-      app.later([&app, step = *report.firstWrong] { app.stepTo({step}); });
+    if (report.firstFinding())
+      app.later([&app, step = *report.firstFinding()] { app.stepTo({step}); });
   }
   return &report;
 }

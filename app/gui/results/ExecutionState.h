@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/App.h"
-#include "core/session/queries/RunSettings.h"
+#include "core/session/queries/Findings.h"
 #include "core/session/queries/Verdicts.h"
 
 namespace tilescope::gui {
@@ -16,6 +16,10 @@ struct Executing {
   bool running = false;
   /// Whether a check is to start once the pipeline has ended.
   bool checkWanted = false;
+  /// Whether it has had to wait for that.
+  bool checkWaited = false;
+  /// Whether the user has gone back from the data of a finding to the usual inputs.
+  bool usualInputs = false;
   std::optional<CheckRequest> check;
   std::optional<InspectRequest> inspection;
   std::optional<SweepRequest> sweep;
@@ -30,6 +34,10 @@ struct ExecutionState {
   /// These are kept when the same file is reloaded or given another pipeline.
   RunSettings &settings(App &app);
   Executing &executing(App &app);
+  /// The data of a finding that the selected step can be run on, or null.
+  const FailingData *failingData(App &app);
+  /// The check of any open run as it was last seen, or null.
+  const CheckReport *lastReport(const Run &run) const;
   /// What the Outputs view shows for the selected step.
   ExecuteRequest outputsRequest(App &app);
 
@@ -50,6 +58,11 @@ void startSweep(App &app);
 
 /// The check of the current run so far, or null where none was asked for.
 const CheckReport *checkReport(App &app);
+
+/// The progress of the check, or what it found. Returns whether it is still under way.
+bool drawCheck(App &app);
+/// Says whether the data of a finding is in use, and offers the other.
+void drawDataChoice(App &app);
 
 /// The views.
 void drawOutputs(App &app);

@@ -57,6 +57,7 @@ llvm::Error apply(App &app, const Form &form) {
   if (encode(checkRequest(run, state.settings(app))) != encode(checkRequest(run, choices)))
     state.executing(app) = {};
   state.settings(app) = std::move(choices);
+  state.executing(app).usualInputs = true;
   return llvm::Error::success();
 }
 
@@ -120,6 +121,9 @@ void drawEntry(App &app, Form &form, const EntryRequest::Answer &answer) {
   settings.inputs.resize(answer.signature.arguments.size());
   for (auto [index, argument, text] : llvm::enumerate(answer.signature.arguments, settings.inputs))
     drawArgument(app, argument, index, text);
+  if (!settings.inputs.empty())
+    paragraph("Check tries many sets of data for each argument that is left empty.", theme().muted,
+              Font::Small);
   field("seed", "Seed", "0", form.seed);
   if (answer.signature.launch) {
     field("grid", "Grid", "from the kernel; X,Y,Z", settings.grid);
@@ -141,12 +145,13 @@ void drawInputs(App &app) {
     return;
   drawEntry(app, form, *answer);
   heading("Comparison");
-  field("rtol", "Relative tolerance", "from the types and the sums' length", form.relative);
-  field("atol", "Absolute tolerance", "from the size of the results", form.absolute);
+  field("rtol", "Relative tolerance", "derived from the ops that feed each output", form.relative);
+  field("atol", "Absolute tolerance", "derived from the ops that feed each output", form.absolute);
   bool everyLength = !form.choices.vectorLengths.empty();
   if (ImGui::Checkbox("Check at every vector length, 128 to 2048 bits", &everyLength))
     form.choices.vectorLengths =
         everyLength ? llvm::ArrayRef(allVectorLengths).vec() : std::vector<uint32_t>();
+  probe("every length");
   heading("Running");
   field("libraries", "Shared libraries", "paths, with commas between", form.libraries);
   field("backend name", "Back end", "auto", form.backend);

@@ -22,51 +22,17 @@ struct OutputsView {
   /// An output's index; one past them is the printed text.
   int chosen = 0, drawn = -1;
   PictureView picture;
+  /// The element that was last clicked.
+  std::optional<std::vector<int64_t>> element;
   CodeView text{Language::Plain};
   CodeView::Text printed, expectedPrinted;
 };
 
-/// A check goes through the steps once for each function and vector length.
-std::string checkProgress(llvm::ArrayRef<CheckRequest::Answer> answers, const CheckReport &report) {
-  const Verdict *latest = nullptr;
-  for (const CheckRequest::Answer &answer : answers)
-    if (const auto *verdict = std::get_if<Verdict>(&answer))
-      latest = verdict;
-  size_t judged = latest ? latest->step.index + 1 : 0;
-  if (judged == report.steps.size() && report.firstWrong)
-    return "Looking for the rewrite at fault";
-  return formatText("Checking{0}{1}: {2} of {3} steps",
-                    latest && !latest->entry.empty() ? " @" + latest->entry : "",
-                    latest && latest->svlBits ? formatText(" at {0} bits", latest->svlBits) : "",
-                    judged, report.steps.size());
-}
-
-void drawCheck(App &app) {
-  const CheckReport *report = checkReport(app);
-  if (!report)
-    return;
-  Run &run = *app.run();
-  const Reply<CheckRequest::Answer> &reply =
-      run.ask(*app.state<ExecutionState>().executing(app).check);
-  if (!reply.done()) {
-    spinner();
-    ImGui::SameLine();
-    label(checkProgress(reply.answers, *report), theme().muted);
-    alignRight(buttonWidth("Cancel"));
-    if (button("Cancel", Look::Quiet))
-      run.cancel();
-    return;
-  }
-  Conclusion conclusion = conclusionOf(*report, reply, run.trace());
-  std::string text = llvm::join(conclusion.lines, "\n");
-  callout(text, conclusion.tone);
-  probe("check", text);
-}
-
-void drawSummary(const ExecuteRequest::Answer &answer, const StepRef &step, const Trace &trace) {
+void drawSummary(const ExecuteRequest &request, const ExecuteRequest::Answer &answer,
+                 const Trace &trace) {
+  const StepRef &step = request.step;
   const Execution &execution = answer.execution;
   const Verdict &verdict = *answer.verdict;
-  bool wrong = verdict.kind == VerdictKind::Wrong;
   if (execution.finished()) {
     Mark mark = executionMark(answer, trace, step);
     badge(mark.label, mark.tone);
@@ -76,21 +42,23 @@ void drawSummary(const ExecuteRequest::Answer &answer, const StepRef &step, cons
         formatText("@{0} ran {1}", answer.experiment.signature.entry, howItRan(execution));
     label(how, theme().muted);
     probe("backend", how);
-    if (execution.native() && !wrong) {
+    if (request.bench && execution.native() && !verdict.differs()) {
       paragraph(speedText(answer), 0, Font::Strong);
       probe("speed", speedText(answer));
     } else {
-      tooltip("Only a native run that is not wrong has a speed to show.");
+      tooltip("A speed is shown for a native run on the usual inputs, where the results agree.");
     }
     // The picture tells of wrong elements itself.
     bool pictured =
         llvm::any_of(llvm::ArrayRef(verdict.comparisons).take_front(execution.outputs.size()),
                      [](const Comparison &each) { return each.first.has_value(); });
     if (!verdict.reason.empty() && !pictured)
-      paragraph(capitalized(verdict.reason), wrong ? theme().bad : theme().muted, Font::Small);
+      paragraph(capitalized(verdict.reason),
+                verdict.differs() ? theme().color(mark.tone) : theme().muted, Font::Small);
   } else {
     callout(capitalized(failureText(step, execution)),
-            execution.ending == Ending::NotRun ? Tone::Warning : Tone::Bad);
+            execution.ending == Ending::NotRun || verdict.kind == VerdictKind::Edge ? Tone::Warning
+                                                                                    : Tone::Bad);
     probe("verdict", failureText(step, execution));
   }
   constexpr size_t hazardLimit = 3;
@@ -127,6 +95,37 @@ void adopt(OutputsView &view, const ExecuteRequest::Answer &answer) {
           : nullptr;
 }
 
+/// It keeps its line before any click, so that the picture stays under the pointer.
+void drawWriter(App &app, const OutputsView &view, const ExecuteRequest::Answer &answer) {
+  if (answer.execution.outputs[view.chosen].writers.empty())
+    return;
+  if (!view.element)
+    return label("Click an element to see what wrote it.", theme().muted, Font::Small);
+  const OpPlace *writer = writerOf(answer.execution, view.chosen, *view.element);
+  std::string text =
+      formatText(writer ? "[{0}] was written by" : "No op is known to have written [{0}].",
+                 llvm::iterator_range(*view.element));
+  label(text, theme().muted, Font::Small);
+  if (writer) {
+    ImGui::SameLine(0, px(4));
+    if (link(describe(*writer), Font::Small) && writer->printedLine)
+      app.select(answer.step, writer->printedLine);
+  }
+  probe("writer", writer ? text + " " + describe(*writer) : text);
+}
+
+void takeClick(App &app, OutputsView &view, const ExecuteRequest::Answer &answer,
+               const PictureView::Click &click) {
+  view.element.reset();
+  if (!click.hit ||
+      click.hint.element.size() != answer.execution.outputs[view.chosen].tensor.shape.size())
+    return;
+  view.element.emplace(click.hint.element.begin(), click.hint.element.end());
+  const OpPlace *writer = writerOf(answer.execution, view.chosen, *view.element);
+  if (writer && writer->printedLine && answer.step == app.selection().step)
+    app.select(answer.step, writer->printedLine);
+}
+
 void drawChosenOutput(App &app, OutputsView &view, const ExecuteRequest::Answer &answer) {
   llvm::ArrayRef<NamedTensor> outputs = answer.execution.outputs;
   auto names = llvm::map_to_vector(
@@ -140,9 +139,11 @@ void drawChosenOutput(App &app, OutputsView &view, const ExecuteRequest::Answer 
   size_t chosen = view.chosen;
   if (chosen < answer.verdict->comparisons.size()) {
     std::string tolerance = "Tolerance: " + describe(answer.verdict->comparisons[chosen].tolerance);
-    if (link(tolerance, Font::Small))
+    // Its reason, in parentheses, would push the next link out of a narrow pane.
+    if (link(llvm::StringRef(tolerance).split(" (").first, Font::Small))
       app.state<ExecutionState>().view = ResultsView::Inputs;
     probe("tolerance", tolerance);
+    tooltip(tolerance);
   }
   if (chosen >= outputs.size()) {
     view.text.draw("printed", view.printed, view.expectedPrinted);
@@ -154,12 +155,16 @@ void drawChosenOutput(App &app, OutputsView &view, const ExecuteRequest::Answer 
     alignRight(textWidth("Save .npy", Font::Small));
   if (link("Save .npy", Font::Small))
     saveFile(app, "Save " + outputs[chosen].name, stem + ".npy", npyBytes(outputs[chosen].tensor));
-  if (std::exchange(view.drawn, view.chosen) != view.chosen)
+  if (std::exchange(view.drawn, view.chosen) != view.chosen) {
     view.picture.show(viz::outputPicture(answer, chosen), stem);
+    view.element.reset();
+  }
+  drawWriter(app, view, answer);
   // In a low pane the picture reaches past the bottom, so that its table can be scrolled to.
   constexpr float leastHeight = 410;
-  view.picture.draw(app, "results",
-                    std::min(0.F, ImGui::GetContentRegionAvail().y - px(leastHeight)));
+  float footer = std::min(0.F, ImGui::GetContentRegionAvail().y - px(leastHeight));
+  if (std::optional<PictureView::Click> click = view.picture.draw(app, "results", footer))
+    takeClick(app, view, answer, *click);
 }
 
 void drawPane(App &app) {
@@ -182,10 +187,8 @@ Registered<Pane> pane({.id = "results",
 void drawOutputs(App &app) {
   Run &run = *app.run();
   auto &state = app.state<ExecutionState>();
-  drawCheck(app);
-  const Executing &executing = state.executing(app);
-  bool checking = executing.checkWanted || (executing.check && !run.ask(*executing.check).done());
-  if (!executing.running || checking) {
+  bool checking = drawCheck(app);
+  if (!state.executing(app).running || checking) {
     if (checking)
       emptyState("Running every step", "The timeline gets a mark for each as its verdict arrives.");
     else if (emptyState("Nothing has run yet",
@@ -196,6 +199,7 @@ void drawOutputs(App &app) {
     return;
   }
 
+  drawDataChoice(app);
   ExecuteRequest request = state.outputsRequest(app);
   const ExecuteRequest::Answer *answer = answerOrProgress(run, request);
   if (!answer)
@@ -204,15 +208,7 @@ void drawOutputs(App &app) {
   std::string key = encode(std::tuple(run.id(), state.generation, request));
   if (std::exchange(view.answerKey, key) != key)
     adopt(view, *answer);
-  drawSummary(*answer, request.step, run.trace());
-  const Verdict *wrong =
-      executing.report ? wrongVerdict(*executing.report, request.step.index) : nullptr;
-  if (wrong && wrong->svlBits && answer->verdict->kind == VerdictKind::Same)
-    callout(
-        formatText("That is at one vector length. Check found this step wrong at {0} bits; open "
-                   "the file with --svl {0} to see the errors.",
-                   wrong->svlBits),
-        Tone::Warning);
+  drawSummary(request, *answer, run.trace());
   offerLastStep(app, *answer);
   drawChosenOutput(app, view, *answer);
 }

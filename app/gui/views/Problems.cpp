@@ -3,6 +3,7 @@
 #include "app/gui/shell/Files.h"
 #include "app/gui/views/Views.h"
 #include "app/gui/widgets/Picker.h"
+#include "core/session/Original.h"
 #include "core/text/RepairedPipeline.h"
 
 #include <cmath>
@@ -17,8 +18,10 @@ void applyRepair(App &app, uint32_t step, const ConflictRepair &repair) {
   OpenOptions options =
       app.withPipeline(hasPasses ? repairedPipeline(trace.program.passes, step, repair)
                                  : repairedPipeline({}, 0, repair));
-  if (!hasPasses)
+  if (!hasPasses) {
     options.text = trace.steps[step].ir->text().str();
+    options.against = originalOf(trace);
+  }
   app.openBeside(std::move(options));
   app.select({hasPasses ? step + 1 : 1}, 0);
   app.notify("Opened a new run with the repair. Check (F7) says whether the numbers are right.");

@@ -44,7 +44,11 @@ public:
       return false;
     bool first = trace.steps.empty();
     if (first)
-      trace = {std::move(file.program), std::move(file.choice), {{"input"}}};
+      trace = {.program = std::move(file.program),
+               .choice = std::move(file.choice),
+               .steps = {{"input"}},
+               .against = std::move(file.against),
+               .findings = std::move(file.findings)};
     bool news = task->collect<TraceRequest::Answer>(progress, [&](TraceRequest::Answer answer) {
       std::visit([&](auto &event) { apply(trace, std::move(event)); }, answer);
     });

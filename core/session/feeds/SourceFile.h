@@ -19,6 +19,9 @@ struct SourceFile {
   std::vector<Expectation> expectations;
   /// For a compiler's crash output, the steps to show if it cannot be run here.
   std::optional<Trace> asReported;
+  /// What a saved trace hands on to another pipeline on its source.
+  std::optional<Source> against;
+  std::vector<FailingData> findings;
 };
 
 llvm::Expected<SourceFile> readSourceFile(std::string name, llvm::StringRef bytes,

@@ -2,12 +2,14 @@
 
 #include "core/protocol/requests/CatalogRequest.h"
 #include "core/session/queries/ConflictFinder.h"
+#include "core/session/queries/Findings.h"
 #include "core/session/queries/Reasons.h"
 #include "core/session/queries/Verdicts.h"
 #include "core/text/Lexer.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
 
 namespace tilescope {
@@ -84,6 +86,8 @@ static std::string describeSettings(const CheckRequest &check) {
   };
   std::vector<std::string> inputs = settings.inputs;
   std::ranges::replace(inputs, "", "random");
+  if (settings.against)
+    add("results held to", llvm::sys::path::filename(settings.against->name).str());
   add("entry", settings.entry);
   add("inputs", llvm::join(inputs, ", "));
   add("seed", std::to_string(settings.seed));
@@ -131,11 +135,38 @@ bool ReportGatherer::takeCheck(const CheckRequest &request) {
     facts.verdict = checked.steps[step];
     facts.verdictMark = verdictMark(checked, run.trace(), step);
   }
-  gathered.conclusion = conclusionOf(checked, reply, run.trace()).lines;
+  // A report goes to other people, and so names no folder.
+  Trace shared = run.trace();
+  if (shared.against)
+    shared.against->name = llvm::sys::path::filename(shared.against->name).str();
+  Conclusion conclusion = conclusionOf(checked, reply, shared);
+  gathered.conclusion = std::move(conclusion.lines);
+  gathered.evidence = std::move(conclusion.evidence);
+  gathered.undecided = !reply.succeeded() || !checked.decided();
   for (const std::string &note : checked.notes)
     gathered.conclusion.push_back(formatText("Note: {0}.", llvm::StringRef(note).rtrim('.')));
   gathered.conclusion.push_back(describeSettings(request));
+  if (checked.failing && checked.firstFinding())
+    queueFailure(request, checked);
   return true;
+}
+
+void ReportGatherer::queueFailure(const CheckRequest &request, const CheckReport &checked) {
+  uint32_t step = *checked.firstFinding();
+  const FailingData &failing = *checked.failing;
+  gathered.failure = {step, failing, checked.cause ? describe(*checked.cause) : ""};
+  if (failing.svlBits != run.trace().program.target.svlBits) {
+    gathered.steps[step].gaps.push_back(
+        formatText("No picture of the errors: it needs --svl {0}", failing.svlBits));
+    return;
+  }
+  ExecuteRequest again{.step = {step},
+                       .settings = request.settings,
+                       .compare = true,
+                       .tolerance = request.tolerance};
+  useData(again, failing);
+  queue(step, "picture of the errors", again,
+        [this](const ExecuteRequest::Answer &answer, Facts &) { gathered.failure->run = answer; });
 }
 
 bool ReportGatherer::advance() {
@@ -144,19 +175,38 @@ bool ReportGatherer::advance() {
   return pending.empty();
 }
 
+static bool declaresPrinter(llvm::StringRef line) {
+  static const llvm::Regex printer(
+      R"(^ *func\.func private @(print[A-Z][A-Za-z0-9]*|rtclock|setArmS?VLBits)\()");
+  return printer.match(line);
+}
+
+/// For IR as it was written, where any private function may be a declaration unless its line shows
+/// that it is none.
+static bool sourceMayReachOutside(llvm::StringRef source) {
+  return isBytecode(source) || llvm::any_of(llvm::split(source, '\n'), [](llvm::StringRef line) {
+           if (line.ltrim().starts_with("//"))
+             return false;
+           if (line.contains("llvm.") || line.contains("library_call") ||
+               line.contains("\"func.func\""))
+             return true;
+           size_t functions = line.count("func.func");
+           bool harmless = functions == 1 && (line.rtrim().ends_with("{") || declaresPrinter(line));
+           return functions && (line.contains("private") || line.contains("nested")) && !harmless;
+         });
+}
+
 bool mayReachOutside(const Trace &trace) {
   if (!trace.program.has(Capability::Passes) || trace.steps.empty() || !trace.steps.front().ir)
     return true;
   const Snapshot &input = *trace.steps.front().ir;
-  llvm::Regex printer(
-      R"(^ *func\.func private @(print[A-Z][A-Za-z0-9]*|rtclock|setArmS?VLBits)\()");
   for (uint32_t number = 1; number <= input.lineCount(); ++number) {
     llvm::StringRef line = input.line(number), op = opNameOn(line);
     if (op.starts_with("llvm.") || line.contains("library_call") ||
-        (op == "func.func" && !line.ends_with("{") && !printer.match(line)))
+        (op == "func.func" && !line.ends_with("{") && !declaresPrinter(line)))
       return true;
   }
-  return false;
+  return trace.against && sourceMayReachOutside(trace.against->bytes);
 }
 
 } // namespace tilescope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/numerics/CheckReport.h"
 #include "core/protocol/Report.h"
 #include "core/protocol/requests/ExecuteRequest.h"
 #include "core/session/queries/FigureFinder.h"
@@ -28,6 +29,7 @@ private:
   void queueProblems();
   /// Returns whether the check has ended.
   bool takeCheck(const CheckRequest &request);
+  void queueFailure(const CheckRequest &request, const CheckReport &checked);
 
   Run &run;
   Report gathered;
@@ -36,8 +38,8 @@ private:
   std::deque<std::function<bool()>> pending;
 };
 
-/// Whether running the steps could do more than compute and print: the input declares a foreign
-/// function or holds low-level ops, or the steps were made elsewhere.
+/// Whether running the steps could do more than compute and print: the input, or what it is held
+/// to, declares a foreign function or holds low-level ops, or the steps were made elsewhere.
 bool mayReachOutside(const Trace &trace);
 
 } // namespace tilescope

@@ -44,6 +44,15 @@ ExecuteRequest executeRequest(const Run &run, const RunSettings &settings, StepR
           settings.tolerance};
 }
 
+/// The vector lengths at which `kept` has failed and the target's, or none if that is the only one.
+static std::vector<uint32_t> lengthsFor(llvm::ArrayRef<FailingData> kept, const Target &target) {
+  std::vector<uint32_t> lengths{target.svlBits};
+  for (const FailingData &finding : kept)
+    if (!llvm::is_contained(lengths, finding.svlBits))
+      lengths.push_back(finding.svlBits);
+  return lengths.size() > 1 ? lengths : std::vector<uint32_t>();
+}
+
 CheckRequest checkRequest(const Run &run, const RunSettings &settings) {
   const Trace &trace = run.trace();
   CheckRequest request{executionOf(run, settings),
@@ -55,6 +64,10 @@ CheckRequest checkRequest(const Run &run, const RunSettings &settings) {
   // The function of a RUN line comes first, but only the user's choice leaves out the others.
   if (settings.execution.entry.empty())
     request.settings.entry = run.options().entry;
+  if (!settings.execution.inputs.empty())
+    request.kept.clear();
+  if (settings.vectorLengths.empty())
+    request.lengths = lengthsFor(request.kept, trace.program.target);
   return request;
 }
 

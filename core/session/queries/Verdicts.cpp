@@ -7,6 +7,12 @@
 
 namespace tilescope {
 
+static const char *referenceName(const Trace &trace) {
+  if (trace.against)
+    return "original";
+  return standInForInput(trace) ? "first dump" : "input";
+}
+
 std::optional<Mark> verdictMark(const CheckReport &check, const Trace &trace, uint32_t step) {
   // Without the input, a log's first dump is what the others are held to.
   std::optional<uint32_t> standIn = standInForInput(trace);
@@ -19,7 +25,8 @@ std::optional<Mark> verdictMark(const CheckReport &check, const Trace &trace, ui
   if (verdict.kind == VerdictKind::Edge)
     return Mark{"edge", Tone::Warning, reason};
   bool same = verdict.kind == VerdictKind::Same;
-  bool isReference = standIn ? step == *standIn && verdict.backend : step == 0 && same;
+  bool isReference =
+      !trace.against && (standIn ? step == *standIn && verdict.backend : step == 0 && same);
   if (isReference && verdict.hazards.empty())
     return Mark{"reference", Tone::Neutral, reason};
   if (!same)
@@ -27,7 +34,7 @@ std::optional<Mark> verdictMark(const CheckReport &check, const Trace &trace, ui
   if (!verdict.hazards.empty())
     return Mark{"hazard", Tone::Warning, capitalized(describe(verdict.hazards.front()))};
   return Mark{"same", Tone::Good,
-              formatText("It gives the {0}'s results ({1}). {2}", standIn ? "first dump" : "input",
+              formatText("It gives the {0}'s results ({1}). {2}", referenceName(trace),
                          verdict.backend.name, reason)};
 }
 
@@ -36,14 +43,14 @@ Mark executionMark(const ExecuteRequest::Answer &answer, const Trace &trace, con
   std::optional<uint32_t> standIn = standInForInput(trace);
   if (standIn)
     withdrawSelfComparison(verdict, *standIn);
-  Mark mark{standIn ? "same as the first dump" : "same as the input", Tone::Good};
+  Mark mark{formatText("same as the {0}", referenceName(trace)), Tone::Good};
   if (verdict.kind == VerdictKind::Wrong)
     mark = {"wrong", Tone::Bad};
   else if (verdict.kind == VerdictKind::Edge)
     mark = {"edge", Tone::Warning};
   else if (verdict.kind == VerdictKind::NotRun)
     mark = {"not compared", Tone::Warning};
-  else if (step == StepRef())
+  else if (step == StepRef() && !trace.against)
     mark.label = "the input";
   if (answer.step != step)
     mark.label = formatText("step {0}: {1}", answer.step.text(), mark.label);
@@ -52,13 +59,25 @@ Mark executionMark(const ExecuteRequest::Answer &answer, const Trace &trace, con
 
 std::vector<Problem> problemsOf(const CheckReport &check) {
   std::vector<Problem> problems;
-  auto add = [&](const Verdict &verdict, std::string message) {
-    problems.push_back({.step = verdict.step, .message = std::move(message), .pane = "results"});
+  auto add = [&](Severity severity, const StepRef &step, std::string message) -> Problem & {
+    return problems.emplace_back(Problem{
+        .severity = severity, .step = step, .message = std::move(message), .pane = "results"});
   };
-  if (const Verdict *first = check.firstWrong ? wrongVerdict(check, *check.firstWrong) : nullptr)
-    add(*first, "First wrong step: " + explain(*first));
+  if (std::optional<uint32_t> step = check.firstWrong)
+    add(Severity::Error, {*step}, "First wrong step: " + explain(*check.steps[*step]));
+  if (std::optional<uint32_t> step = check.firstEdge)
+    add(Severity::Warning, {*step}, "First step on the edge: " + explain(*check.steps[*step]));
+  Severity gravity = check.firstWrong ? Severity::Error : Severity::Warning;
   if (const std::optional<Culprit> &culprit = check.culprit)
-    add(culprit->verdict, formatText("The results are wrong from {0} on", culprit->name));
+    add(gravity, culprit->verdict.step,
+        formatText("The results {0} from {1} on", check.firstWrong ? "are wrong" : "differ",
+                   culprit->name));
+  if (check.cause && check.firstFinding()) {
+    // A log's first dump also runs as step 0, where the finding is then made.
+    Problem &row = add(gravity, {*check.firstFinding()}, describe(*check.cause));
+    row.printedLine = check.cause->place.printedLine;
+    row.line = check.cause->place.line;
+  }
   std::vector<Hazard> listed;
   for (const std::optional<Verdict> &verdict : check.steps) {
     if (!verdict)
@@ -66,7 +85,7 @@ std::vector<Problem> problemsOf(const CheckReport &check) {
     for (const Hazard &hazard : verdict->hazards)
       if (!llvm::is_contained(listed, hazard)) {
         listed.push_back(hazard);
-        add(*verdict, capitalized(describe(hazard)));
+        add(Severity::Error, verdict->step, capitalized(describe(hazard)));
       }
   }
   return problems;
@@ -79,7 +98,9 @@ Conclusion conclusionOf(const CheckReport &check, const Reply<CheckRequest::Answ
   Conclusion conclusion{.tone = Tone::Warning};
   if (reply.succeeded() || check.firstFinding())
     conclusion.lines = check.conclusion(trace);
-  if (!reply.succeeded())
+  if (reply.succeeded())
+    conclusion.evidence = check.evidenceLine();
+  else
     conclusion.lines.push_back("The check stopped: " + reply.problem());
   if (check.firstWrong)
     conclusion.tone = Tone::Bad;
@@ -88,18 +109,30 @@ Conclusion conclusionOf(const CheckReport &check, const Reply<CheckRequest::Answ
   return conclusion;
 }
 
-const Verdict *wrongVerdict(const CheckReport &check, uint32_t step) {
+std::string checkProgress(const CheckRequest &request, const Reply<CheckRequest::Answer> &reply) {
+  size_t judged = llvm::count_if(
+      reply.answers, [](const auto &answer) { return std::holds_alternative<Verdict>(answer); });
+  if (judged > request.through)
+    return "Looking for the op at fault";
+  return formatText("Checking: {0} of {1} steps", judged, request.through + 1);
+}
+
+std::string describe(const Cause &cause) {
+  return formatText("{0} {1}", describe(cause.place), cause.role);
+}
+
+const Verdict *findingAt(const CheckReport &check, uint32_t step) {
   if (step >= check.steps.size())
     return nullptr;
   const std::optional<Verdict> &verdict = check.steps[step];
-  return verdict && verdict->kind == VerdictKind::Wrong ? &*verdict : nullptr;
+  return verdict && verdict->differs() ? &*verdict : nullptr;
 }
 
-std::string entryFoundWrong(const CheckReport &check, uint32_t step) {
-  const Verdict *wrong = wrongVerdict(check, step);
-  if (!wrong && check.firstWrong)
-    wrong = wrongVerdict(check, *check.firstWrong);
-  return wrong ? wrong->entry : "";
+std::string entryOfFinding(const CheckReport &check, uint32_t step) {
+  const Verdict *finding = findingAt(check, step);
+  if (!finding && check.firstFinding())
+    finding = findingAt(check, *check.firstFinding());
+  return finding ? finding->entry : "";
 }
 
 std::string capitalized(std::string text) {
