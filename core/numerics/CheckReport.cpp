@@ -189,7 +189,8 @@ static std::string withoutFinding(const CheckReport &report, const Trace &trace)
                       trace.against ? "the results of " + trace.against->name
                                     : "the input's results",
                       report.hasHazards() ? ", but there are hazards" : "");
-  return formatText("The last step gives the input's results; {0} of {1} steps did not run.", steps.size() - same, steps.size());
+  return formatText("The last step gives the input's results; {0} of {1} steps did not run.",
+                    steps.size() - same, steps.size());
 }
 
 std::vector<std::string> CheckReport::conclusion(const Trace &trace) const {
@@ -198,8 +199,8 @@ std::vector<std::string> CheckReport::conclusion(const Trace &trace) const {
     return {withoutFinding(*this, trace)};
 
   std::vector<std::string> lines{formatText(
-      firstWrong ? "The first wrong step is {0} ({1}): {2}"
-                 : "No step is wrong on ordinary data, but step {0} ({1}) is on the edge: {2}",
+      firstWrong ? "The first wrong step is {0} ({1}): {2}."
+                 : "No step is wrong on ordinary data, but step {0} ({1}) is on the edge: {2}.",
       *first, trace.steps[*first].name, explain(*steps[*first]))};
   uint32_t suspect = *first;
   while (suspect > standInForInput(trace).value_or(0) + 1 && !ran(steps[suspect - 1]))
@@ -219,7 +220,7 @@ std::vector<std::string> CheckReport::conclusion(const Trace &trace) const {
   if (cause)
     lines.push_back(formatText("In it, {0} {1}.", describe(cause->place), cause->role));
   if (firstWrong && firstEdge && firstEdge < firstWrong)
-    lines.push_back(formatText("Before it, step {0} ({1}) is on the edge: {2}", *firstEdge,
+    lines.push_back(formatText("Before it, step {0} ({1}) is on the edge: {2}.", *firstEdge,
                                trace.steps[*firstEdge].name, explain(*steps[*firstEdge])));
   return lines;
 }

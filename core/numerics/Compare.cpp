@@ -233,7 +233,8 @@ std::string describe(const Hazard &hazard) {
 std::string describe(const OpPlace &place) {
   if (place.line)
     return formatText("{0} (line {1})", place.op, place.line);
-  return place.printedLine ? formatText("{0} (printed line {1})", place.op, place.printedLine) : place.op;
+  return place.printedLine ? formatText("{0} (printed line {1})", place.op, place.printedLine)
+                           : place.op;
 }
 
 } // namespace tilescope

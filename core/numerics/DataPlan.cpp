@@ -231,9 +231,12 @@ DataSet DataPlan::draw(size_t index, unsigned attempt) const {
   bool allGiven = llvm::all_of(experiment.given, [](const Given &given) { return given.contents; });
   if (index == 0 && attempt == 0)
     return experiment.data;
+  auto isStrided = [](const Parameter &argument) {
+    return !argument.strides.empty() || argument.offset != 0;
+  };
   DataSet data{.title = allGiven ? experiment.data.title : titleOf(recipe.contents).str(),
                .ordinary = isOrdinary(recipe.contents),
-               .gaps = index % 2 == 1,
+               .gaps = index % 2 == 1 && llvm::any_of(experiment.signature.arguments, isStrided),
                .shared = recipe.shared,
                .calls = recipe.calls,
                .denormals = recipe.contents == Denormals};

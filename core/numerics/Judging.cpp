@@ -27,7 +27,7 @@ struct Case {
     if (choice.given())
       return {choice.relative.value_or(0), choice.absolute.value_or(0), "as given"};
     if (const std::optional<Interpretation> &facts = expectation.plain.interpretation)
-      return toleranceFromMargins(expected, facts->coarsestRounding);
+      return toleranceFromMargins(expected, facts->coarsestRounding, workload);
     return toleranceFromTypes(expected, exact, expectation.data, workload);
   }
   Comparison compare(const NamedTensor &expected, const NamedTensor &got,
@@ -104,19 +104,21 @@ std::string whatIsWrong(const Comparison &comparison) {
                     first.expected, first.actual, comparison.wrong, comparison.total);
 }
 
-bool isAllNan(const NamedTensor &output) {
+bool holdsNoNumber(const NamedTensor &output) {
   int64_t offset = 0, size = output.tensor.size();
-  while (offset < size && std::isnan(output.tensor.at(offset)))
+  while (offset < size && !std::isfinite(output.tensor.at(offset)))
     ++offset;
   return size > 0 && offset == size;
 }
 
-/// Whether some output is NaN throughout only because the input's floats are too narrow.
+/// Whether some output is NaN or infinite throughout only because the input's floats are too
+/// narrow.
 bool overflows(const Expectation &expectation) {
   return expectation.exact &&
          llvm::any_of(
-             llvm::zip(expectation.plain.outputs, expectation.exact->outputs),
-             [](auto pair) { return isAllNan(std::get<0>(pair)) && !isAllNan(std::get<1>(pair)); });
+             llvm::zip(expectation.plain.outputs, expectation.exact->outputs), [](auto pair) {
+               return holdsNoNumber(std::get<0>(pair)) && !holdsNoNumber(std::get<1>(pair));
+             });
 }
 
 /// For comparisons of which some have wrong elements.
@@ -158,7 +160,7 @@ void concludeAgreement(Verdict &verdict, const Expectation &expectation) {
     verdict.reason = "nothing to compare: the input's results come from memory that it never "
                      "wrote, are poison, or change from run to run";
   else if (overflows(expectation))
-    verdict.reason = "nothing to compare: the input overflows to NaN throughout; try smaller data";
+    verdict.reason = "nothing to compare: the input overflows throughout; try smaller data";
   else if (swamped != verdict.comparisons.end())
     verdict.reason = formatText("rounding alone decides most of {0}; try other data, or give a "
                                 "tolerance",
@@ -249,6 +251,8 @@ void addEvidence(Verdict &whole, const Verdict &part) {
 
 bool wantsSecondOpinions(const Verdict &verdict, const Expectation &expectation) {
   const std::optional<Interpretation> &facts = expectation.plain.interpretation;
+  if (expectation.data.ordinary && llvm::any_of(expectation.plain.outputs, holdsNoNumber))
+    return true;
   bool narrow = facts && facts->coarsestRounding > roundingError(ElementType::F32);
   return llvm::any_of(verdict.comparisons, [&](const Comparison &each) {
     return each.misfit.empty() && (each.wrong || each.swamped || (narrow && each.largestError > 0));

@@ -96,9 +96,13 @@ double typicalSize(const Tensor &tensor) {
   return sizes[sizes.size() / 2];
 }
 
-Tolerance toleranceFromMargins(const NamedTensor &expected, double coarsestRounding) {
+Tolerance toleranceFromMargins(const NamedTensor &expected, double coarsestRounding,
+                               const Workload &workload) {
   if (!isFloat(expected.tensor.type))
     return {0, 0, "integers"};
+  for (const ResultRounding &result : workload.results)
+    if (result.name == expected.name && result.narrowestFloat)
+      coarsestRounding = std::min(coarsestRounding, roundingError(*result.narrowestFloat));
   double largest = expected.margins.empty() ? 0 : *llvm::max_element(expected.margins);
   return {.absolute = largest,
           .reason =

@@ -12,7 +12,8 @@ double distance(double a, double b);
 double typicalSize(const Tensor &tensor);
 
 /// For an output of the interpreter, which has a margin for each element.
-Tolerance toleranceFromMargins(const NamedTensor &expected, double coarsestRounding);
+Tolerance toleranceFromMargins(const NamedTensor &expected, double coarsestRounding,
+                               const Workload &workload);
 
 /// For an output of compiled code, from the types that feed it and the longest sum. `wide` is the
 /// same output with every float an f64, or null.

@@ -137,6 +137,8 @@ bool convertsBf16(Operation *op) {
 }
 
 const StockLowering withoutLlvmForm[] = {
+    // IR that counts its references already must not count them twice.
+    {{"async.runtime.add_ref", "async.runtime.drop_ref"}, "convert-async-to-llvm"},
     {{"async."},
      "async-func-to-async-runtime,async-to-async-runtime,async-runtime-ref-counting,"
      "async-runtime-ref-counting-opt,convert-async-to-llvm"},

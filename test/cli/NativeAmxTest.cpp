@@ -76,7 +76,7 @@ TEST_CASE("native amx: where Linux refuses tiles, they are emulated or the run i
   CHECK_HOLDS(forced.err, "cannot run: it uses AMX tiles, which Linux does not let");
 }
 
-TEST_CASE("check: a step is native only where each of its functions is") {
+TEST_CASE("check: a step is emulated where one of its functions is") {
   const std::string plain = "func.func @plain(%x: f32) -> f32 { return %x : f32 }\n";
   const std::string tiled = R"(func.func @tiled(%m: memref<4x4xf32>) {
     %0 = arith.constant 0 : index
@@ -89,7 +89,7 @@ TEST_CASE("check: a step is native only where each of its functions is") {
     return jsonAt(onSource("check", source, {"-p", "cse", "--backend", "emulated", "--json"}),
                   "steps/1/backend");
   };
-  CHECK(backendOf(plain) == "native");
+  CHECK(backendOf(plain) == "interpreted");
   CHECK(backendOf(plain + tiled) == "emulated");
   CHECK(backendOf(tiled + plain) == "emulated");
 }

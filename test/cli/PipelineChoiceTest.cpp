@@ -125,7 +125,7 @@ TEST_CASE("pipelines: a substitute for the file's own gets no verdict") {
     CHECK(!llvm::StringRef(result.err).contains("--opt"));
   }
   std::string page = invoke({"report", file, "-o", "-"}).out;
-  CHECK_HOLDS(page, "no verdict");
+  CHECK_HOLDS(page, "No verdict");
   CHECK(!llvm::StringRef(page).contains("Every step gives"));
   CHECK(invoke({"check", file, "-p", "cse"}).status == 0);
 }

@@ -86,17 +86,15 @@ TEST_CASE("npy: reads Fortran order and big-endian data, and refuses what is bro
 }
 
 TEST_CASE("compare: NaN and infinity are compared, not skipped") {
-  Comparison result =
-      compare(listOf({NAN, NAN, 1, INFINITY, INFINITY, INFINITY, 0.0}),
-                     listOf({-NAN, 1, NAN, INFINITY, -INFINITY, 3e38, -0.0}), {1, 1e30});
+  Comparison result = compare(listOf({NAN, NAN, 1, INFINITY, INFINITY, INFINITY, 0.0}),
+                              listOf({-NAN, 1, NAN, INFINITY, -INFINITY, 3e38, -0.0}), {1, 1e30});
   using enum ElementVerdict;
   CHECK(result.elements == std::vector{Equal, Wrong, Wrong, Equal, Wrong, Wrong, Equal});
 }
 
 TEST_CASE("compare: the f64 result clears only what is at least as near to it") {
   NamedTensor wide{"", listOf({600, 600, 600, 10}, ElementType::F64)};
-  Comparison result =
-      compare(listOf({256, 256, 256, 10}), listOf({600, 250, 2000, 11}), {}, &wide);
+  Comparison result = compare(listOf({256, 256, 256, 10}), listOf({600, 250, 2000, 11}), {}, &wide);
   CHECK(result.moreAccurate == 1);
   CHECK(result.wrong == 3);
   CHECK(result.first->indices == Indices{1});

@@ -55,6 +55,6 @@ TEST_CASE("json: every key of a step in format 1 is read and written") {
   const char *stored = R"({"name": "cse", "status": "timeout", "changed": true, "ops": 12,
       "seconds": 0.25, "output": "said", "stitched": true, "diagnostics": [
       {"severity": "warning", "message": "m", "file": "a.mlir", "line": 3, "column": 9,
-       "excerpt": "e", "notes": ["n"], "expected": true}]})";
+       "excerpt": "e", "notes": ["n"], "expected": true, "needs_trust": false}]})";
   checkJson(toJson(readStepFields(*parseStoredObject(stored))), stored);
 }

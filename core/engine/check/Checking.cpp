@@ -26,7 +26,8 @@ class Checker {
 public:
   Checker(Replay &replay, const CheckRequest &request, Roster roster,
           Progress<CheckRequest> progress)
-      : replay(replay), request(request), roster(std::move(roster)), progress(progress), verdicts(request.through + 1) {}
+      : replay(replay), request(request), roster(std::move(roster)), progress(progress),
+        verdicts(request.through + 1) {}
 
   /// Holds all steps to another program than the first of them.
   void holdTo(mlir::ModuleOp other) {
@@ -82,7 +83,8 @@ public:
     progress(FailingData{subject.evidence.function, subject.setup.target.svlBits, data});
 
     bool soundBefore = step > 0 && verdicts[step - 1].kind != VerdictKind::NotRun;
-    mlir::OwningOpRef<mlir::ModuleOp> after = payloadOf(llvm::cantFail(replay.viewAt(step)));
+    // With its schedules, so that lines count as they are shown.
+    mlir::OwningOpRef<mlir::ModuleOp> after = llvm::cantFail(replay.viewAt(step)).clone();
     mlir::OwningOpRef<mlir::ModuleOp> before =
         payloadOf(soundBefore ? llvm::cantFail(replay.viewAt(step - 1)) : subject.inputModule());
     Forked<std::optional<Cause>> search(*after, subject.setup, [&] {
@@ -117,9 +119,7 @@ private:
     Judgement judgement;
   };
 
-  std::string activity() const {
-    return formatText("the check of {0}", replay.stepTitle(settled));
-  }
+  std::string activity() const { return formatText("the check of {0}", replay.stepTitle(settled)); }
   bool hasTasksLeft(const Pending &step) const {
     return step.module && step.tasks.size() < roster.candidates.size();
   }
@@ -178,7 +178,8 @@ private:
       next.module = std::move(payload);
     } else {
       passedOver.insert(step);
-      next.problem = "in a whole model, only every third change runs until one differs; --every-step runs all";
+      next.problem =
+          "in a whole model, only every third change runs until one differs; --every-step runs all";
     }
     return true;
   }

@@ -40,7 +40,8 @@ public:
         getElementTypeOrSelf(op->getResult(0)).isIndex())
       return;
     auto isUndefined = [](Cell cell) { return cell.state == reference::State::Undefined; };
-    if (hasEffect<MemoryEffects::Read>(op) && op->getNumRegions() == 0 && llvm::any_of(cells, isUndefined))
+    if (hasEffect<MemoryEffects::Read>(op) && op->getNumRegions() == 0 &&
+        llvm::any_of(cells, isUndefined))
       readersOfUndefined.insert(op);
     bool isFinal = !op->getParentOfType<LoopLikeOpInterface>() && op->getBlock()->isEntryBlock() &&
                    !op->hasTrait<OpTrait::ConstantLike>();

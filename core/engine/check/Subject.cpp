@@ -275,7 +275,8 @@ Judgement Subject::verdictOn(mlir::ModuleOp step, std::vector<Execution> executi
   takeSecondOpinions(doubtful);
   std::vector<Execution> ideal(doubtful.size(), {Ending::NotRun});
   if (!doubtful.empty() && interpretable)
-    ideal = interpret(step, doubtful, {.arithmetic = reference::Arithmetic::Ideal, .margins = true});
+    ideal =
+        interpret(step, doubtful, {.arithmetic = reference::Arithmetic::Ideal, .margins = true});
   for (auto [set, execution] : llvm::zip(doubtful, ideal))
     judgeSet(set, execution.finished() ? &execution : nullptr);
   return combine(std::move(verdicts), executions, expectations);

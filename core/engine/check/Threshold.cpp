@@ -45,7 +45,8 @@ public:
       return "";
     bool isLimit = whole && !failure(argument, failing * (1 - 1e-9) - std::copysign(1, failing));
     if (!std::isfinite(failing) || failing == 0 || isLimit)
-      return formatText("{0} {1}at {2}", *symptom, whose, llvm::format(whole ? "%.0f" : "%g", failing));
+      return formatText("{0} {1}at {2}", *symptom, whose,
+                        llvm::format(whole ? "%.0f" : "%g", failing));
     for (int round = 0; round < (whole ? 70 : 20); ++round) {
       double middle = std::copysign(std::sqrt(passing * failing), failing);
       if (whole && (middle = std::round(middle)) == passing)

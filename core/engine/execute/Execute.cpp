@@ -17,13 +17,18 @@ void findBestTime(Executable &code, Executable::Image image, Execution &executio
   constexpr double budgetSeconds = 0.3, longCallSeconds = 2;
   constexpr uint32_t fewestCalls = 4;
   std::fflush(stdout);
-  dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+  int printedTo = dup(STDOUT_FILENO), nowhere = open("/dev/null", O_WRONLY);
+  dup2(nowhere, STDOUT_FILENO);
   Stopwatch timing;
   while (execution.seconds < longCallSeconds &&
          (execution.calls < fewestCalls || timing.seconds() < budgetSeconds)) {
     execution.seconds = std::min(execution.seconds, code.callAgain(image));
     ++execution.calls;
   }
+  std::fflush(stdout);
+  dup2(printedTo, STDOUT_FILENO);
+  close(printedTo);
+  close(nowhere);
 }
 
 void call(Executable &code, Executable::Image image, const CallFrame &frame, uint32_t calls,

@@ -5,8 +5,9 @@
 
 namespace tilescope::heap {
 
-/// Frees the large blocks of earlier calls. From now on, blocks have guard zones and start out filled with `freshByte`. The
-/// run stops when they take more than `limitBytes`. Freeing memory within `borrowed` does nothing.
+/// Frees the large blocks of earlier calls. From now on, blocks have guard zones and start out
+/// filled with `freshByte`. The run stops when they take more than `limitBytes`. Freeing memory
+/// within `borrowed` does nothing.
 void startChecked(uint8_t freshByte, uint64_t limitBytes, llvm::ArrayRef<uint8_t> borrowed);
 /// Stops the run if it has written beside a block that it still holds.
 void checkGuards();

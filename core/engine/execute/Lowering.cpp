@@ -138,9 +138,12 @@ llvm::Error lowerToLlvmDialect(ModuleOp module, bool scalable) {
   return runStages(
       module,
       {{{}, {"convert-arith-to-apfloat"}, tinyFloats},
+       {{"async."}, {"async-func-to-async-runtime", "async-to-async-runtime"}},
+       // Counting references a second time would free each token twice.
        {{"async."},
-        {"async-func-to-async-runtime", "async-to-async-runtime", "async-runtime-ref-counting",
-         "convert-async-to-llvm"}},
+        {"async-runtime-ref-counting"},
+        !holdsOps(module, {"async.runtime.add_ref", "async.runtime.drop_ref"})},
+       {{"async."}, {"convert-async-to-llvm"}},
        {{"complex."}, {"convert-complex-to-standard"}},
        {{"math.ipowi", "math.fpowi"}, {"convert-math-to-funcs"}},
        {{"memref."}, {"expand-strided-metadata"}},
@@ -237,7 +240,8 @@ bool needsAArch64(ModuleOp module) {
 }
 
 llvm::Expected<Lowered> lowerToLlvm(ModuleOp module, llvm::LLVMContext &context,
-                                    const Target &target, Emulation emulation, llvm::function_ref<void()> beforeTranslating) {
+                                    const Target &target, Emulation emulation,
+                                    llvm::function_ref<void()> beforeTranslating) {
   if (llvm::Error error = checkResourcesArePresent(module))
     return error;
   if (llvm::Error error = bufferize(module))

@@ -38,6 +38,7 @@ struct Lowered {
 /// Takes `module` to LLVM IR. With emulation that runs on this host. With none, the target's ops
 /// become its own intrinsics. The error names an op that cannot be lowered, and its line.
 llvm::Expected<Lowered> lowerToLlvm(mlir::ModuleOp module, llvm::LLVMContext &context,
-                                    const Target &target, Emulation emulation, llvm::function_ref<void()> beforeTranslating = {});
+                                    const Target &target, Emulation emulation,
+                                    llvm::function_ref<void()> beforeTranslating = {});
 
 } // namespace tilescope

@@ -47,7 +47,9 @@ double absorbed(Cell term, Cell sum, double unit) {
   constexpr double usualSize = 16;
   if (sum.margin > 0 || sum.terms < 2 || isWhole(term.real()))
     return 0;
-  return std::min(std::abs(term.real()), roundedUnits * unit * usualSize * sum.terms);
+  // Hardware that rounds to odd moves a whole number by a unit, however small the term is.
+  double least = roundedUnits * unit * sum.terms;
+  return std::clamp(std::abs(term.real()), least, usualSize * least);
 }
 
 double maximum(double a, double b) {

@@ -60,7 +60,9 @@ CheckRequest checkRequest(const Run &run, const RunSettings &settings) {
                        trace.lastGoodStep(),
                        settings.vectorLengths,
                        settings.narrow,
-                       trace.choice.entry, trace.findings, settings.everyStep};
+                       trace.choice.entry,
+                       trace.findings,
+                       settings.everyStep};
   // The function of a RUN line comes first, but only the user's choice leaves out the others.
   if (settings.execution.entry.empty())
     request.settings.entry = run.options().entry;

@@ -25,7 +25,8 @@ std::set<std::string> verdictsOf(const Result &result) {
 
 void forEachCase(llvm::StringRef label, llvm::function_ref<void(const Result &)> expect) {
   for (const char *suffix : {".log", ".mlir"})
-    for (const std::string &file : filesBelow(sourcePath(("test/cases/check/" + label).str()), suffix)) {
+    for (const std::string &file :
+         filesBelow(sourcePath(("test/cases/check/" + label).str()), suffix)) {
       Result result = checkCase(file);
       INFO(file << result.err);
       expect(result);
@@ -80,6 +81,20 @@ TEST_CASE("cases: a reported miscompile is put on its own pass and line") {
   }
 }
 
+TEST_CASE("cases: each stock fault that the manual lists is a finding") {
+  using Row = std::pair<std::string, const char *>;
+  for (auto [name, pass] : {Row{"clamp-limits-swapped", "math-expand-ops"},
+                            {"masked-unit-reduction", "canonicalize"},
+                            {"masked-transposed-transfer", "convert-vector-to-scf"},
+                            {"rounding-mode-ignored", "convert-arith-to-llvm"},
+                            {"expm1-cancels", "convert-math-to-llvm"}}) {
+    Result result = checkCase(sourcePath("test/cases/stock-bugs/" + name + ".mlir"), {"-p", pass});
+    INFO(name);
+    CHECK(result.status == 1);
+    CHECK(jsonAt(result, "cause/step") == "1");
+  }
+}
+
 TEST_CASE("cases: a sound pass is not blamed for a fault of the stock lowering") {
   Result result = checkCase(reported("switch-wide-case.mlir"), {"-p", "inline,canonicalize"});
   CHECK(result.status == 0);
@@ -92,9 +107,9 @@ TEST_CASE("cases: a sound pass is not blamed for a fault of the stock lowering")
 
 TEST_CASE("cases: every preset is the same on the sound samples") {
   using Row = std::pair<const char *, const char *>;
-  auto [preset, sample] = GENERATE(Row{"host", "matmul_f32"}, Row{"pack", "matmul_int8"},
-                                   Row{"vnni", "matmul_bf16"}, Row{"amx", "amx_int8"},
-                                   Row{"sme", "sme_matmul"}, Row{"host", "sme_matmul"});
+  auto [preset, sample] =
+      GENERATE(Row{"host", "matmul_f32"}, Row{"pack", "matmul_int8"}, Row{"vnni", "matmul_bf16"},
+               Row{"amx", "amx_int8"}, Row{"sme", "sme_matmul"}, Row{"host", "sme_matmul"});
   Result result = checkCase(sourcePath(formatText("samples/{0}.mlir", sample)), {"-p", preset});
   INFO(preset << " " << sample << result.err);
   CHECK(result.status == 0);

@@ -292,11 +292,11 @@ func.func @main() {
   CHECK(result.out == "( 2, 2 )\n( 2, 2 )\n( 1, 1 )\n( 1, 1 )\n");
 }
 
-TEST_CASE("sme qemu: check holds the machine code to a run of the input on the host") {
+TEST_CASE("sme qemu: check holds the machine code to the reference") {
   SKIP_UNLESS(!findProgram("qemu-aarch64").empty(), "needs qemu-aarch64");
   Result result = onSource("check", matmulSource("5", "6", "7"),
                            {"-p", "tile-sme-transpose-operands", "--backend", "qemu", "--json"});
-  CHECK(jsonAt(result, "steps/0/backend") == "native");
+  CHECK(jsonAt(result, "steps/0/backend") == "interpreted");
   CHECK(jsonAt(result, "steps/1/backend") == "qemu");
   CHECK(jsonAt(result, "steps/1/verdict") == "same");
 }

@@ -1,5 +1,6 @@
 #include "test/engine/reference/Harness.h"
 
+#include "core/engine/Engine.h"
 #include "core/engine/Loading.h"
 #include "core/engine/execute/Entry.h"
 #include "passes/common/Upstream.h"

@@ -63,10 +63,7 @@ llvm::RoundingMode roundingOf(Operation *op) {
                              NearestTiesToAway};
   if (auto mode = op->getAttrOfType<arith::RoundingModeAttr>("roundingmode"))
     return modes[static_cast<size_t>(mode.getValue())];
-  // LLVM's dialect numbers them as LLVM does.
-  auto lowered = dyn_cast<LLVM::ConstrainedFPTruncIntr>(op);
-  if (lowered && lowered.getRoundingmode() <= LLVM::RoundingMode::NearestTiesToAway)
-    return static_cast<llvm::RoundingMode>(lowered.getRoundingmode());
+  // The mode of LLVM's constrained intrinsic only says what the CPU is set to, and sets nothing.
   return NearestTiesToEven;
 }
 
