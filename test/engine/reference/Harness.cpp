@@ -1,6 +1,5 @@
 #include "test/engine/reference/Harness.h"
 
-#include "core/engine/Engine.h"
 #include "core/engine/Loading.h"
 #include "core/engine/execute/Entry.h"
 #include "passes/common/Upstream.h"
@@ -11,9 +10,7 @@ namespace tilescope::test {
 std::unique_ptr<mlir::MLIRContext> makeUpstreamContext() {
   static mlir::DialectRegistry registry;
   [[maybe_unused]] static bool registered = (registerUpstream(registry), true);
-  std::unique_ptr<mlir::MLIRContext> context = unwrap(makeContext(registry, {}));
-  context->disableMultithreading();
-  return context;
+  return std::make_unique<mlir::MLIRContext>(registry, mlir::MLIRContext::Threading::DISABLED);
 }
 
 mlir::MLIRContext &upstreamContext() {
