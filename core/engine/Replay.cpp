@@ -3,6 +3,8 @@
 #include "core/engine/PassGuard.h"
 #include "core/engine/Pipelines.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace tilescope {
 
 constexpr llvm::StringLiteral stepPrefix("step ");

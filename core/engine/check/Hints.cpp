@@ -92,13 +92,10 @@ private:
       return noteIndex(base->get(), std::nullopt);
     if (isa<ShapedType>(type) || role.onlyComputes)
       return;
-    if (isa<scf::ForOp>(op) ? position < 3
-                            : type.isIndex() && !afterBase && base == op->getOpOperands().end())
-      use.size = true;
-    else if (isa<memref::LoadOp, memref::StoreOp, tensor::ExtractOp, tensor::InsertOp>(op) &&
-             afterBase)
-      noteIndex(base->get(), position - base->getOperandNumber() - 1);
-    else if (type.isIndex() && afterBase && !isa<linalg::LinalgOp>(op))
+    if (isa<memref::LoadOp, memref::StoreOp, tensor::ExtractOp, tensor::InsertOp>(op) && afterBase)
+      return noteIndex(base->get(), position - base->getOperandNumber() - 1);
+    bool isBound = isa<scf::ForOp>(op) ? position < 3 : type.isIndex() && base == op->getOpOperands().end();
+    if (isBound || (type.isIndex() && afterBase && !isa<linalg::LinalgOp>(op)))
       use.size = true;
   }
 

@@ -80,7 +80,8 @@ class Memory {
 public:
   /// Takes from the run's fuel, of which a unit is about a nanosecond.
   void charge(int64_t work) {
-    if ((fuel -= work) < 0)
+    fuel -= work;
+    if (fuel < 0)
       throw Stop{Stop::OutOfFuel, "takes too long"};
   }
 

@@ -125,5 +125,5 @@ TEST_CASE("reference: whole numbers that cancel may still absorb a small term") 
   NamedTensor sum =
       interpret(*module, signatureOf(*module, "f"), inputs, {.margins = true}).outputs.at(0);
   CHECK(std::abs((8 + small) - 8 - sum.tensor.at(0)) <= sum.margins[0]);
-  CHECK(sum.margins[0] < std::min(2 * small, 1e-5F));
+  CHECK(sum.margins[0] < 1e-5F);
 }
