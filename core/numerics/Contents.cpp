@@ -40,6 +40,10 @@ public:
   uint64_t peak(bool atEnd, bool dips) {
     if (scalar.type == ElementType::I1)
       return atEnd != dips;
+    if (!atEnd && filling.round > 0 && filling.round <= neutralRounds) {
+      int64_t neutral = std::array{0, 1, -1}[filling.round - 1];
+      return isFloat(scalar.type) ? bitsOf(filling.scale * neutral) : neutral;
+    }
     if (!isFloat(scalar.type))
       return atEnd ? between(64, 127) * (dips ? -1 : 1) : between(-1, 1);
     double size = atEnd ? 6 + 2 * fraction() : leastOrdinary * (1 + fraction());

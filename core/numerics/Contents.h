@@ -43,6 +43,10 @@ inline bool isOrdinary(Contents contents) { return contents < Contents::MixedExt
 /// Completes "on ...".
 llvm::StringRef titleOf(Contents contents);
 
+/// In its rounds from 1 to this, a peak stands among 0, 1 or -1: what `or`, a product and `and`
+/// pass over.
+constexpr uint32_t neutralRounds = 3;
+
 struct Filling {
   Contents contents;
   /// What the program compares with.

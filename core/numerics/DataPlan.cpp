@@ -4,6 +4,7 @@
 #include "core/numerics/Inputs.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -18,12 +19,36 @@ using enum Contents;
 /// How an attempt ties the sizes together that the program leaves open.
 enum class Tying { None, ByAxis, All, FirstLarger, Count };
 
-constexpr size_t mostSets = 256;
+constexpr int64_t mostRounds = 78;
 /// The most points that the loops over all dynamic sizes may have together.
 constexpr double mostVolume = 3e5;
 
 /// An odd size above `tile` that leaves the largest remainder for each of its smaller powers of 2.
 int64_t oddAbove(int64_t tile) { return (tile <= 32 ? 2 * tile - 1 : tile + tile / 2 - 1) | 1; }
+
+/// Values just outside what the uses of an integer allow.
+std::vector<int64_t> guardedValues(const ArgumentUse &use, int64_t indexLimit, int64_t width) {
+  std::vector<int64_t> values{-1};
+  if (use.divisor)
+    values.insert(values.end(), {0, 0});
+  if (use.shift)
+    values.insert(values.end(), {width, width + 1});
+  if (use.size)
+    values.insert(values.end(), {0, -3, -17});
+  if (use.indexLimit)
+    values.insert(values.end(), {indexLimit, indexLimit + 1, -indexLimit});
+  return values;
+}
+
+bool holdsOrdinaryValues(const Tensor &tensor) {
+  return llvm::all_of(llvm::seq(tensor.size()), [&](int64_t offset) {
+    double value = tensor.at(offset);
+    if (!isFloat(tensor.type))
+      return value >= -128 && value <= 127;
+    return value == 0 ? !std::signbit(value)
+                      : std::abs(value) >= leastOrdinary && std::abs(value) <= mostOrdinary;
+  });
+}
 
 } // namespace
 
@@ -72,12 +97,58 @@ void DataPlan::planSizes() {
     for (int64_t size : {oddAbove(tiles.back()), multiple, int64_t(1), int64_t(0)})
       if (size > 0 || watched)
         all([&](size_t index) { return index == one ? size : small(index); });
+  essentialSizes = sizePlans.size();
+  if (!watched)
+    return;
+
+  // Each remainder of 16, then sizes that are compared with, and some that pass a byte and a cap.
+  for (size_t turn = 0; turn < 16; ++turn)
+    all([&](size_t index) -> int64_t {
+      return count <= 3 || index == turn % count ? 2 + (turn + 5 * index) % 16 : small(index);
+    });
+  constexpr int64_t longest = 1031;
+  std::vector<int64_t> longSizes;
+  for (int64_t constant : hints.integerConstants)
+    if (constant > 17 && constant < longest && longSizes.size() < 4)
+      longSizes.push_back(constant);
+  longSizes.insert(longSizes.end(), {259, longest});
+  for (int64_t size : longSizes)
+    for (size_t one = 0; one < std::min(count, mostGroupsVaried); ++one)
+      all([&](size_t index) { return index == one ? size : small(index); });
+}
+
+/// Chance alone does not bring an argument of a few elements to each constant.
+void DataPlan::planConstants() {
+  constexpr size_t mostPinned = 96;
+  constexpr int64_t fewElements = 64, largestSize = 1024;
+  size_t limit = recipes.size() + mostPinned;
+  for (int64_t beside : {0, -1, 1})
+    for (auto [position, input] : llvm::enumerate(experiment.data.inputs)) {
+      if (input.size() > fewElements || input.type == ElementType::I1)
+        continue;
+      auto pin = [&](uint64_t bits) {
+        if (recipes.size() < limit)
+          recipes.push_back({.contents = Fractions, .pinned = std::pair(position, bits)});
+      };
+      if (!isFloat(input.type)) {
+        for (int64_t constant : hints.integerConstants)
+          if (!hints.uses[position].size || (constant >= -largestSize && constant <= largestSize))
+            pin(static_cast<uint64_t>(constant) + beside);
+      } else {
+        Tensor scalar = Tensor::zeros(input.type, {});
+        for (double constant : hints.floatConstants) {
+          scalar.set(0, constant);
+          if (beside == 0 || scalar.at(0) != 0)
+            pin(scalar.bitsAt(0) + beside);
+        }
+      }
+    }
 }
 
 void DataPlan::planRecipes() {
   auto isFixed = [](const Given &given) { return given.contents; };
   if (llvm::all_of(experiment.given, isFixed)) {
-    for (size_t sizes = 0; sizes < sizePlans.size(); ++sizes)
+    for (size_t sizes = 0; sizes < essentialSizes; ++sizes)
       recipes.push_back({Whole, sizes});
     if (hints.hasState)
       recipes.push_back({.contents = Whole, .calls = 2});
@@ -100,9 +171,13 @@ void DataPlan::planRecipes() {
       if (arguments[first].kind == ValueKind::MemRef && !isFixed(experiment.given[second]) &&
           arguments[first].typeText == arguments[second].typeText)
         recipes.push_back({.contents = Fractions, .shared = std::pair(first, second)});
-  for (size_t sizes = 1; sizes < sizePlans.size(); ++sizes)
+  for (size_t sizes = 1; sizes < essentialSizes; ++sizes)
     recipes.push_back({sizes % 2 ? Whole : Fractions, sizes});
   essentials = recipes.size();
+
+  bool mayBeGuarded = watched && llvm::any_of(hints.uses, std::mem_fn(&ArgumentUse::restricted));
+  for (uint32_t round = 0; mayBeGuarded && round < 8; ++round)
+    recipes.push_back({.contents = Fractions, .round = round, .bold = true});
 
   std::vector<Contents> others{
       PeakLast,      FewSpecials, Negative,   Large,     EqualPairs, VeryNegative,
@@ -115,21 +190,35 @@ void DataPlan::planRecipes() {
   for (Contents contents : others)
     if (watched || contents != FewSpecials || !hints.rulesOutSpecials)
       recipes.push_back({contents});
+  if (!watched)
+    return;
+
+  if (hints.hasState)
+    recipes.push_back({.contents = Fractions, .calls = 3});
+  for (uint32_t round = 1; round <= neutralRounds; ++round)
+    recipes.insert(recipes.end(), {{PeakLast, 0, round}, {PeakFirst, 0, round}});
+  planConstants();
+  for (size_t sizes = essentialSizes; sizes < sizePlans.size(); ++sizes)
+    recipes.push_back({Fractions, sizes});
 
   // A function of a few numbers needs many sets to meet as many cases as one large tensor does.
   constexpr int64_t enoughElements = 512;
   int64_t fewest = enoughElements;
   for (const Tensor &input : experiment.data.inputs)
     fewest = std::min(fewest, std::max<int64_t>(input.size(), 1));
-  int64_t rounds = watched ? enoughElements / fewest : 0;
-  for (uint32_t round = 1; round < rounds && recipes.size() + 3 <= mostSets; ++round)
-    recipes.insert(
-        recipes.end(),
-        {{Specials, 0, round},
-         {std::array{NearSmallConstants, Whole, Fractions, NearConstants, EqualPairs, WholeRange,
-                     Eighths, Tiny}[round % 8],
-          round % sizePlans.size(), round},
-         {.contents = round % 2 ? Mixed : MixedExtremes, .round = round, .assorted = true}});
+  for (uint32_t round = 1; round < std::min(enoughElements / fewest, mostRounds); ++round)
+    recipes.insert(recipes.end(), {{Specials, 0, round},
+                                   {std::array{NearSmallConstants, Whole, Fractions, NearConstants,
+                                               EqualPairs, WholeRange, Eighths, Tiny}[round % 8],
+                                    round % essentialSizes, round},
+                                   {.contents = round % 2 ? Mixed : MixedExtremes,
+                                    .round = round,
+                                    .assorted = true,
+                                    .bold = mayBeGuarded}});
+}
+
+unsigned DataPlan::narrowingOf(unsigned attempt) const {
+  return attempt / (freeGroups.empty() ? 1 : static_cast<unsigned>(Tying::Count));
 }
 
 unsigned DataPlan::attempts() const {
@@ -194,8 +283,8 @@ std::vector<int64_t> DataPlan::sizeChoices(const DataSet &data) const {
 void DataPlan::restrict(DataSet &data, size_t argument, size_t index, unsigned attempt) const {
   Tensor &tensor = data.inputs[argument];
   const ArgumentUse &use = hints.uses[argument];
-  unsigned narrowing = attempt / (freeGroups.empty() ? 1 : static_cast<unsigned>(Tying::Count));
-  bool lastResort = watched && narrowing + 1 == attempts() / (freeGroups.empty() ? 1 : 4);
+  unsigned narrowing = narrowingOf(attempt);
+  bool lastResort = watched && narrowing + 1 == narrowingOf(attempts());
   if (isFloat(tensor.type) || tensor.type == ElementType::I1 || !(use.restricted() || lastResort))
     return;
   std::mt19937_64 random(seed + 1000003 * (index + 1009 * (argument + 1009 * attempt)));
@@ -224,6 +313,12 @@ void DataPlan::restrict(DataSet &data, size_t argument, size_t index, unsigned a
     if (use.divisor && (tensor.at(offset) == 0 || (narrowing > 0 && tensor.at(offset) == -1)))
       tensor.setBits(offset, 3);
   }
+  if (!recipes[index].bold || narrowing > 0)
+    return;
+  std::vector<int64_t> guarded = guardedValues(use, limit, 8 * byteSize(tensor.type));
+  for (int64_t offset = 0; offset < tensor.size(); ++offset)
+    if (below(random, 2))
+      tensor.setBits(offset, guarded[below(random, guarded.size())]);
 }
 
 DataSet DataPlan::draw(size_t index, unsigned attempt) const {
@@ -272,8 +367,21 @@ DataSet DataPlan::draw(size_t index, unsigned attempt) const {
     } else {
       fill(input, filling);
       restrict(data, position, index, attempt);
+      if (recipe.pinned && recipe.pinned->first == position && input.size() > 0 &&
+          narrowingOf(attempt) == 0) {
+        input.setBits(0, recipe.pinned->second);
+        data.title = titleOf(NearConstants);
+        data.ordinary = holdsOrdinaryValues(input);
+      }
     }
   }
+  data.ordinary =
+      data.ordinary || (!data.denormals && llvm::all_of(data.inputs, holdsOrdinaryValues));
+  auto holdsFloats = [](const Tensor &input) { return isFloat(input.type); };
+  bool namesFloats = data.title == titleOf(Fractions) || data.title == titleOf(Eighths) ||
+                     data.title == titleOf(Tiny);
+  if (namesFloats && llvm::none_of(data.inputs, holdsFloats))
+    data.title = "small integers";
 
   if (recipe.shared)
     shapes.push_back(formatText("{0} and {1} are one buffer",
@@ -282,7 +390,7 @@ DataSet DataPlan::draw(size_t index, unsigned attempt) const {
   if (!shapes.empty())
     data.title += ", where " + llvm::join(shapes, ", ");
   if (recipe.calls > 1)
-    data.title += ", at the second call";
+    data.title += recipe.calls == 2 ? ", at the second call" : ", at the third call";
   return data;
 }
 

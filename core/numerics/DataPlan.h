@@ -60,10 +60,16 @@ private:
     std::optional<std::pair<uint32_t, uint32_t>> shared;
     /// Whether each argument gets a kind of its own.
     bool assorted = false;
+    /// Whether restricted integers also get the values that only a guard makes safe.
+    bool bold = false;
+    /// An argument, and the bits that its first element gets.
+    std::optional<std::pair<uint32_t, uint64_t>> pinned;
   };
 
   void planSizes();
   void planRecipes();
+  void planConstants();
+  unsigned narrowingOf(unsigned attempt) const;
   std::vector<int64_t> shapeOf(size_t argument, const Sizes &sizes, unsigned attempt) const;
   void restrict(DataSet &data, size_t argument, size_t index, unsigned attempt) const;
   std::vector<int64_t> sizeChoices(const DataSet &data) const;
@@ -73,7 +79,9 @@ private:
   uint64_t seed;
   bool watched;
   std::vector<uint32_t> freeGroups;
+  /// Those from `essentialSizes` on are tried as far as the budget goes.
   std::vector<Sizes> sizePlans;
+  size_t essentialSizes = 0;
   std::vector<Recipe> recipes;
   size_t essentials = 0;
 };

@@ -25,13 +25,14 @@ struct Role {
     auto matches = [&](const char *pattern) { return llvm::Regex(pattern).match(name); };
     divides = matches("div[su]i?$|rem[su]i?$|\\.[su](div|rem)$|intdiv$");
     shifts = matches("\\.(shl|shr|lshr|ashr)|_shift$");
+    rounds = matches("\\.round");
     compares = matches("cmp|\\.[su]?(max|min)|clamp");
     // Whatever goes into these, what comes out is safe or says nothing of it.
     confines = compares || matches("rem[su]i?$|\\.andi?$|\\.dim$");
     onlyComputes = matches("^(arith|math|index)\\.|^(func|llvm)\\.(return|call)$|yield$|print$|"
                            "^vector\\.(broadcast|from_elements)$|^cf\\.|switch$|^affine\\.apply$");
   }
-  bool divides, shifts, compares, confines, onlyComputes;
+  bool divides, shifts, rounds, compares, confines, onlyComputes;
 };
 
 class Roles {
@@ -94,7 +95,8 @@ private:
       return;
     if (isa<memref::LoadOp, memref::StoreOp, tensor::ExtractOp, tensor::InsertOp>(op) && afterBase)
       return noteIndex(base->get(), position - base->getOperandNumber() - 1);
-    bool isBound = isa<scf::ForOp>(op) ? position < 3 : type.isIndex() && base == op->getOpOperands().end();
+    bool isBound =
+        isa<scf::ForOp>(op) ? position < 3 : type.isIndex() && base == op->getOpOperands().end();
     if (isBound || (type.isIndex() && afterBase && !isa<linalg::LinalgOp>(op)))
       use.size = true;
   }
@@ -207,6 +209,9 @@ void readConstants(Operation *step, int64_t vscale, DataHints &hints) {
       for (Value operand : op->getOperands())
         if (Attribute constant; matchPattern(operand, m_Constant(&constant)))
           addCompared(constant, hints);
+    if (roles.of(op).rounds)
+      for (double tie : {0.5, -0.5, 2.5})
+        addOnce(hints.floatConstants, tie);
     for (StringRef name : {"cases", "case_values", "min_val", "max_val"})
       if (Attribute constant = op->getAttr(name))
         addCompared(constant, hints);

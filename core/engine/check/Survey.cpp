@@ -59,14 +59,15 @@ public:
     essential = kept.size() + (plan ? plan->essential() : 0);
     size_t count = kept.size() + (plan ? plan->size() : 0);
     auto goesOn = [&] { return share.obstacle.empty() && spent < 4 * largestRun; };
-    for (size_t place = which; place < count && goesOn(); place += shares) {
-      if (place >= essential && spent + last > budget / static_cast<int64_t>(shares))
-        break;
+    auto exhausted = [&](size_t place) {
+      return place >= essential && spent + last > budget / static_cast<int64_t>(shares);
+    };
+    for (size_t place = which; place < count && goesOn() && !exhausted(place); place += shares) {
       if (place < kept.size())
         tryOn(kept[place], place);
       else
         for (unsigned attempt = 0; attempt < plan->attempts() && goesOn(); ++attempt)
-          if (tryOn(plan->draw(place - kept.size(), attempt), place))
+          if (tryOn(plan->draw(place - kept.size(), attempt), place) || exhausted(place))
             break;
     }
     if (interpreter)

@@ -288,10 +288,17 @@ llvm::Error checkStillTakes(FunctionOpInterface function, const Signature &signa
 }
 
 std::vector<Parameter> readGlobals(FunctionOpInterface entry, const Target &target) {
+  auto isUsedByOthers = [&](memref::GlobalOp global) {
+    return llvm::any_of(entry->getParentRegion()->getOps<FunctionOpInterface>(),
+                        [&](FunctionOpInterface other) {
+                          return other != entry && other.isPublic() &&
+                                 !SymbolTable::symbolKnownUseEmpty(global, other.getOperation());
+                        });
+  };
   std::vector<Parameter> globals;
   for (auto global : entry->getParentRegion()->getOps<memref::GlobalOp>())
-    if (global.isPublic() && !global.getConstant() && !global.isExternal() &&
-        global.getType().getLayout().isIdentity())
+    if (!global.getConstant() && !global.isExternal() &&
+        global.getType().getLayout().isIdentity() && (global.isPublic() || isUsedByOthers(global)))
       if (auto read = llvm::expectedToOptional(
               readParameter(global.getType(), ("@" + global.getName()).str(), target)))
         globals.push_back(std::move(*read));

@@ -45,11 +45,18 @@ void setMargin(Cell &cell, double variance) {
 /// leave no margin, and once they have cancelled their size is not known.
 double absorbed(Cell term, Cell sum, double unit) {
   constexpr double usualSize = 16;
-  if (sum.margin > 0 || sum.terms < 2 || isWhole(term.real()))
+  if (sum.margin > 0 || sum.terms < 2 || (isWhole(term.real()) && term.margin == 0))
     return 0;
   // Hardware that rounds to odd moves a whole number by a unit, however small the term is.
   double least = roundedUnits * unit * sum.terms;
   return std::clamp(std::abs(term.real()), least, usualSize * least);
+}
+
+/// Whether adding `value` is the usual way to round to a whole number, where rounding is the
+/// intent.
+bool roundsToWhole(double value, const NumberType &type) {
+  double share = std::abs(value) * type.unit;
+  return (share == 0.5 || share == 0.75) && type.width >= 32;
 }
 
 double maximum(double a, double b) {
@@ -159,9 +166,21 @@ Cell Floats::negate(Cell a) const {
 
 Cell Floats::add(Cell a, Cell b) const {
   double x = a.real(), y = b.real(), exact = x + y;
+  if (!anyOrder && (roundsToWhole(x, type) || roundsToWhole(y, type))) {
+    Cell whole = finish(type.round(exact), a, b);
+    if (double slack = double(a.margin) + b.margin; slack > 0 && std::isfinite(exact))
+      setMargin(whole, square(type.round(exact + slack) - type.round(exact - slack)));
+    return whole;
+  }
   Cell result = finish(exact, a, b);
-  if (!margins || !std::isfinite(exact))
+  if (!margins)
     return result;
+  if (!std::isfinite(exact)) {
+    // In another order the large terms may overflow first, to the other infinity.
+    bool opposed = anyOrder && std::isinf(exact) && x * y < 0 &&
+                   std::min(std::abs(x), std::abs(y)) > type.largest / 4;
+    return opposed ? result.doubted(State::Unstable) : result;
+  }
   result.eitherSign |= exact == 0 && anyOrder;
   double termsOfA = std::max<int>(a.terms, x != 0), termsOfB = std::max<int>(b.terms, y != 0);
   result.terms = std::min(termsOfA + termsOfB, 65535.0);
@@ -171,7 +190,7 @@ Cell Floats::add(Cell a, Cell b) const {
   double variance = square(a.margin) + square(b.margin);
   bool alwaysExact =
       variance == 0 && exposure * square(8 * type.unit) < 1 && isWhole(x) && isWhole(y);
-  if (!alwaysExact && exposure > 0) {
+  if (!alwaysExact && (exposure > 0 || arithmetic == Arithmetic::Rounded)) {
     // One rounded factor moves all the terms of a sum the same way.
     if (arithmetic == Arithmetic::Rounded)
       variance += square(roundedUnits * type.unit) * exposure +
@@ -193,6 +212,11 @@ Cell Floats::multiply(Cell a, Cell b) const {
   Cell result = finish(exact, a, b);
   if (!margins)
     return result;
+  if (inProduct)
+    for (double each : {a.real(), b.real(), exact})
+      if (std::isfinite(each) && each != 0 &&
+          (square(each) > type.largest || square(each) < type.smallestNormal))
+        result = result.doubted(State::Unstable);
   // Most products have sure factors, and are far from the limits of their type.
   double size = std::abs(exact);
   if (a.margin + b.margin == 0 && arithmetic == Arithmetic::Rounded && type.width < 64 &&

@@ -41,6 +41,8 @@ struct Floats {
   bool margins = false;
   /// Whether it is part of a sum that may be taken in any order, or with fused multiplies.
   bool anyOrder = false;
+  /// Whether it multiplies the factors of a reduction, which may overflow in one order only.
+  bool inProduct = false;
   bool noNans = false, noInfinities = false, noSignedZeros = false;
 
   /// Whether results need no more than rounding.

@@ -138,6 +138,11 @@ Floats Machine::floats(Operation *op, Type type) {
   bool reduces = (structured && structured.getNumReductionLoops() > 0) ||
                  isa<scf::ReduceOp>(op->getParentOp());
   rules.anyOrder |= reduces && !isa<CastOpInterface>(op);
+  auto accumulates = [&](Value operand) {
+    return !structured || llvm::is_contained(structured.getRegionOutputArgs(), operand);
+  };
+  rules.inProduct =
+      reduces && isa<arith::MulFOp>(op) && llvm::any_of(op->getOperands(), accumulates);
   if (!isa<arith::ExtFOp, LLVM::FPExtOp, arith::CmpFOp, LLVM::FCmpOp>(op) && !rules.type.isScale())
     facts.coarsestRounding = std::max(facts.coarsestRounding, rules.type.unit);
   return rules;
