@@ -277,8 +277,17 @@ Judgement Subject::verdictOn(mlir::ModuleOp step, std::vector<Execution> executi
   if (!doubtful.empty() && interpretable)
     ideal =
         interpret(step, doubtful, {.arithmetic = reference::Arithmetic::Ideal, .margins = true});
-  for (auto [set, execution] : llvm::zip(doubtful, ideal))
-    judgeSet(set, execution.finished() ? &execution : nullptr);
+  for (auto [set, execution] : llvm::zip(doubtful, ideal)) {
+    judgeSet(set, nullptr);
+    bool differsAlone = verdicts[set].differs();
+    if (execution.finished()) {
+      judgeSet(set, &execution);
+      if (differsAlone && verdicts[set].kind == VerdictKind::Same)
+        excusingIdeals[set] = std::move(execution);
+    } else if (differsAlone && excusingIdeals.contains(set)) {
+      judgeSet(set, &excusingIdeals[set]);
+    }
+  }
   return combine(std::move(verdicts), executions, expectations);
 }
 
@@ -311,6 +320,10 @@ void Subject::keepOnly(size_t set) {
   expectations.clear();
   expectations.push_back(std::move(kept));
   consulted.clear();
+  auto ideal = excusingIdeals.extract(set);
+  excusingIdeals.clear();
+  if (ideal)
+    excusingIdeals[0] = std::move(ideal.mapped());
   if (wasConsulted)
     consulted.insert(0);
 }

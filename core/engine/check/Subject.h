@@ -67,6 +67,9 @@ private:
   mlir::OwningOpRef<mlir::ModuleOp> input;
   /// The sets whose second opinions have been asked for.
   llvm::DenseSet<size_t> consulted;
+  /// By set, the run without rounding that showed a step's errors to be its own roundings. The
+  /// compiled steps after it inherit those errors, and cannot be run so themselves.
+  std::map<size_t, Execution> excusingIdeals;
 };
 
 } // namespace tilescope

@@ -49,7 +49,8 @@ public:
                         llvm::format(whole ? "%.0f" : "%g", failing));
     for (int round = 0; round < (whole ? 70 : 20); ++round) {
       double middle = std::copysign(std::sqrt(passing * failing), failing);
-      if (whole && (middle = std::round(middle)) == passing)
+      middle = whole ? std::round(middle) : middle;
+      if (whole && middle == passing)
         break;
       std::optional<std::string> found = failure(argument, middle);
       (found ? failing : passing) = middle;

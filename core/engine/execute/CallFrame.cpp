@@ -3,6 +3,8 @@
 #include "core/base/Error.h"
 #include "core/numerics/Inputs.h"
 
+#include "llvm/Support/MathExtras.h"
+
 #include <cstring>
 
 namespace tilescope {

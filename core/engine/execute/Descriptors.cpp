@@ -4,6 +4,7 @@
 #include "core/numerics/Calling.h"
 #include "core/numerics/Inputs.h"
 
+#include <cmath>
 #include <cstring>
 
 namespace tilescope {

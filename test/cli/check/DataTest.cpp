@@ -160,3 +160,13 @@ func.func @get() -> i32 {
   CHECK(verdictOfChange(shared, "memref.store %x, %g[] : memref<i32>", "") == "wrong");
   CHECK(onSource("check", shared, {"-p", "host"}).status == 0);
 }
+
+TEST_CASE("data: a compiled step is not blamed for the roundings of an earlier one") {
+  Result result = onSource("check", R"(func.func @f(%x: f32) -> f32 {
+  %r = math.exp2 %x : f32
+  return %r : f32
+})",
+                           {"-p", "math-expand-ops,convert-to-llvm", "--input=-6.5", "--json"});
+  CHECK(jsonAt(result, "steps/1/verdict") == "same");
+  CHECK(jsonAt(result, "steps/2/verdict") == "same");
+}
