@@ -4,6 +4,7 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include <charconv>
+#include <cmath>
 
 namespace tilescope {
 

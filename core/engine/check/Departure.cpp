@@ -103,6 +103,14 @@ bool leavesValuesOutside(const Values &values, ArrayRef<double> sorted) {
   return llvm::any_of(values.last, [&](const auto &entry) { return !holds(sorted, entry.second); });
 }
 
+/// Of the ops that one op became, the last stands for its result.
+Operation *lastOfItsLocation(const Recording &recording, Operation *op) {
+  for (const auto &[other, values] : llvm::reverse(recording.recorder.ops))
+    if (other->getLoc() == op->getLoc() && !values.last.empty())
+      return other;
+  return op;
+}
+
 /// The first op that lacks a value which its origin left, or stores one that its origin never had.
 Operation *firstToDifferFromOrigin(const Recording &before, const Recording &after) {
   for (const auto &[op, own] : after.recorder.ops) {
@@ -111,8 +119,9 @@ Operation *firstToDifferFromOrigin(const Recording &before, const Recording &aft
     if (origin == before.byLocation.end() || isa<UnknownLoc>(op->getLoc()) ||
         origin->second.overflowed || all.overflowed || (own.last.empty() && !own.stores))
       continue;
-    if (leavesValuesOutside(origin->second, all.all) ||
-        (origin->second.stores && own.stores && leavesValuesOutside(own, origin->second.all)))
+    if (leavesValuesOutside(origin->second, all.all))
+      return origin->second.stores ? op : lastOfItsLocation(after, op);
+    if (origin->second.stores && own.stores && leavesValuesOutside(own, origin->second.all))
       return op;
   }
   return nullptr;

@@ -1,3 +1,4 @@
+#include "core/base/Stopwatch.h"
 #include "core/engine/trace/Fingerprint.h"
 #include "core/engine/trace/PipelineChoice.h"
 #include "core/engine/trace/StepPrinter.h"
@@ -9,19 +10,8 @@
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/Pass.h"
 
-#include <chrono>
-
 namespace tilescope {
 namespace {
-
-class Stopwatch {
-public:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start).count(); }
-
-private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start = Clock::now();
-};
 
 /// Below this many ops, verifying and printing are quicker than handing them over.
 constexpr size_t largeOpCount = 1500;

@@ -70,7 +70,7 @@ std::vector<Problem> problemsOf(const CheckReport &check) {
   Severity gravity = check.firstWrong ? Severity::Error : Severity::Warning;
   if (const std::optional<Culprit> &culprit = check.culprit)
     add(gravity, culprit->verdict.step,
-        formatText("The results {0} from {1} on", check.firstWrong ? "are wrong" : "differ",
+        formatText("The results {0} at {1}", check.firstWrong ? "go wrong" : "start to differ",
                    culprit->name));
   if (check.cause && check.firstFinding()) {
     // A log's first dump also runs as step 0, where the finding is then made.

@@ -86,12 +86,15 @@ TEST_CASE("cases: each fault of a stock pass that the manual lists is a finding"
   for (auto [name, pass] : {Row{"clamp-limits-swapped", "math-expand-ops"},
                             {"masked-unit-reduction", "canonicalize"},
                             {"masked-transposed-transfer", "convert-vector-to-scf"},
-                            {"masked-write-not-copied", "one-shot-bufferize"}, {"rounding-mode-ignored", "convert-arith-to-llvm"},
+                            {"masked-write-not-copied", "one-shot-bufferize"},
+                            {"rounding-mode-ignored", "convert-arith-to-llvm"},
                             {"expm1-cancels", "convert-math-to-llvm"}}) {
     Result result = checkCase(sourcePath("test/cases/stock-bugs/" + name + ".mlir"), {"-p", pass});
     INFO(name);
     CHECK(result.status == 1);
     CHECK(jsonAt(result, "steps/0/verdict") == "same");
+    if (name == "masked-unit-reduction")
+      CHECK(jsonAt(result, "cause/op") == "arith.select");
   }
 }
 
