@@ -7,6 +7,7 @@
 #include "core/numerics/Tolerance.h"
 
 #include <cmath>
+#include <map>
 
 namespace tilescope {
 namespace {

@@ -7,7 +7,8 @@ namespace tilescope::test {
 
 /// Opens an input in `session`, and waits until it has been traced.
 inline Run &traced(Session &session, OpenOptions options) {
-  REQUIRE(llvm::toString(session.open(std::move(options))).empty());
+  std::string problem = llvm::toString(session.open(std::move(options)));
+  REQUIRE(problem.empty());
   Run &run = *session.run();
   run.waitUntil([&] { return run.feed().done(); });
   return run;

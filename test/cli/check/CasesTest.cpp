@@ -2,6 +2,8 @@
 #include "test/cli/check/Checking.h"
 #include "test/support/Cli.h"
 
+#include <set>
+
 using namespace tilescope;
 using namespace tilescope::test;
 
@@ -83,12 +85,12 @@ TEST_CASE("cases: a reported miscompile is put on its own pass and line") {
 
 TEST_CASE("cases: each fault of a stock pass that the manual lists is a finding") {
   using Row = std::pair<std::string, const char *>;
-  for (auto [name, pass] : {Row{"clamp-limits-swapped", "math-expand-ops"},
-                            {"masked-unit-reduction", "canonicalize"},
-                            {"masked-transposed-transfer", "convert-vector-to-scf"},
-                            {"masked-write-not-copied", "one-shot-bufferize"},
-                            {"rounding-mode-ignored", "convert-arith-to-llvm"},
-                            {"expm1-cancels", "convert-math-to-llvm"}}) {
+  for (const auto &[name, pass] : {Row{"clamp-limits-swapped", "math-expand-ops"},
+                                   {"masked-unit-reduction", "canonicalize"},
+                                   {"masked-transposed-transfer", "convert-vector-to-scf"},
+                                   {"masked-write-not-copied", "one-shot-bufferize"},
+                                   {"rounding-mode-ignored", "convert-arith-to-llvm"},
+                                   {"expm1-cancels", "convert-math-to-llvm"}}) {
     Result result = checkCase(sourcePath("test/cases/stock-bugs/" + name + ".mlir"), {"-p", pass});
     INFO(name);
     CHECK(result.status == 1);

@@ -5,6 +5,7 @@
 #include "test/engine/reference/RandomProgram.h"
 #include "test/support/Test.h"
 
+#include "llvm/Support/Path.h"
 #include "mlir/IR/Diagnostics.h"
 
 using namespace tilescope;
@@ -82,7 +83,8 @@ Expectation expectationOf(mlir::ModuleOp module, const RandomProgram &program) {
   result.exact = interpret(module, result.signature, program.inputs,
                            {.arithmetic = reference::Arithmetic::Exact});
   INFO(program.text());
-  REQUIRE(result.rounded.problem + result.exact.problem == "");
+  INFO(result.rounded.problem << result.exact.problem);
+  REQUIRE((result.rounded.finished() && result.exact.finished()));
   return result;
 }
 
@@ -129,7 +131,8 @@ void compareWithRunner(const std::vector<RandomProgram> &programs,
     }
     INFO("in the runner: " << program.text());
     CHECK(withoutNanSigns(printed) == withoutNanSigns(expected.rounded.printed));
-    CHECK(expected.difference(outputs) == "");
+    if (std::string fault = expected.difference(outputs); !fault.empty())
+      FAIL_CHECK(fault);
   }
 }
 
@@ -141,7 +144,7 @@ void compareAfterEachPass(const std::vector<RandomProgram> &programs,
     INFO("after " << pass);
     mlir::OperationFingerPrint before(module);
     std::unique_ptr<mlir::PassManager> manager = makePassManager(module.getContext());
-    REQUIRE(llvm::toString(addPasses(*manager, pass)) == "");
+    REQUIRE(llvm::toString(addPasses(*manager, pass)).empty());
     REQUIRE(mlir::succeeded(manager->run(module)));
     if (before == mlir::OperationFingerPrint(module))
       continue;

@@ -4,7 +4,7 @@
 namespace tilescope::test {
 namespace {
 
-using ValueKind::MemRef, ValueKind::Scalar, ValueKind::Vector;
+using ValueKind::MemRef, ValueKind::Scalar;
 
 const Type anIndex{Scalar, "index"};
 

@@ -4,7 +4,7 @@
 namespace tilescope::test {
 namespace {
 
-using ValueKind::MemRef, ValueKind::Scalar, ValueKind::Vector;
+using ValueKind::MemRef, ValueKind::Vector;
 
 Type vectorOf(RandomProgram &p, Shape shape) { return {Vector, p.theme.element, std::move(shape)}; }
 Value someVector(RandomProgram &p) { return p.latest(vectorOf(p, p.shape(p.between(1, 3)))); }

@@ -40,7 +40,7 @@ void callIndirect(Machine &machine, func::CallIndirectOp op) {
 }
 
 /// A terminator that takes the successor which `choose` gives for its first operand.
-Action branch(Machine &machine, Operation *op, std::function<size_t(int64_t)> choose) {
+Action branch(Machine &machine, Operation *op, const std::function<size_t(int64_t)> &choose) {
   SmallVector<std::pair<Block *, Operands>, 2> ways;
   for (auto [index, successor] : llvm::enumerate(op->getSuccessors()))
     ways.emplace_back(

@@ -116,7 +116,7 @@ void StructuredOp::findShortcuts() {
     };
     auto moves = [&](const Access &output) { return output.map.isFunctionOfDim(loop); };
     bool separatesAll = llvm::all_of(outputs, separates), movesAny = llvm::any_of(outputs, moves);
-    if (separatesAll && linalg::isParallelIterator(kind))
+    if (separatesAll && kind == utils::IteratorType::parallel)
       rowCandidates.push_back(loop);
     if (!movesAny)
       sumLoops.push_back(loop);
