@@ -6,7 +6,7 @@
 
 namespace tilescope {
 
-static std::string shellWord(llvm::StringRef word) {
+std::string shellWord(llvm::StringRef word) {
   if (!word.empty() && llvm::all_of(word, [](char c) {
         return llvm::isAlnum(c) || llvm::StringRef("_-./").contains(c);
       }))
@@ -14,19 +14,24 @@ static std::string shellWord(llvm::StringRef word) {
   return "'" + llvm::join(llvm::split(word, '\''), "'\\''") + "'";
 }
 
-static std::string toolAndFile(const Program &program, llvm::ArrayRef<PassSpec> passes,
-                               llvm::StringRef path) {
+std::string optToolFor(llvm::ArrayRef<PassSpec> passes, const Dialects &dialects,
+                       llvm::StringRef tool) {
   bool ours =
       llvm::any_of(passes, [](const PassSpec &pass) { return pass.name.starts_with("tile-"); });
-  std::string command = ours ? "tilescope-opt" : "mlir-opt";
-  if (program.dialects.allowUnregistered)
+  std::string command = !tool.empty() ? shellWord(tool) : ours ? "tilescope-opt" : "mlir-opt";
+  if (dialects.allowUnregistered)
     command += " --allow-unregistered-dialect";
-  for (const std::string &plugin : program.dialects.dialectPlugins)
+  for (const std::string &plugin : dialects.dialectPlugins)
     command += " --load-dialect-plugin=" + shellWord(plugin);
-  for (const std::string &plugin : program.dialects.passPlugins)
+  for (const std::string &plugin : dialects.passPlugins)
     command += " --load-pass-plugin=" + shellWord(plugin);
+  return command;
+}
+
+static std::string toolAndFile(const Program &program, llvm::ArrayRef<PassSpec> passes,
+                               llvm::StringRef path) {
   std::string file = (path.starts_with("-") ? "./" : "") + path.str();
-  return command + " " + (path == "<stdin>" ? "-" : shellWord(file));
+  return optToolFor(passes, program.dialects) + " " + (path == "<stdin>" ? "-" : shellWord(file));
 }
 
 std::string optCommand(const Trace &trace, uint32_t step) {

@@ -6,6 +6,14 @@
 
 namespace tilescope {
 
+/// `word`, quoted so that a shell hands it on unchanged.
+std::string shellWord(llvm::StringRef word);
+
+/// The start of a shell command that can run `passes`: `tool`, or else `mlir-opt`, or
+/// `tilescope-opt` where a pass is ours; then the flags that `dialects` stand for.
+std::string optToolFor(llvm::ArrayRef<PassSpec> passes, const Dialects &dialects,
+                       llvm::StringRef tool = {});
+
 /// A shell command that prints the IR after `step`: `mlir-opt`'s, or `tilescope-opt`'s where a pass
 /// is ours.
 std::string optCommand(const Trace &trace, uint32_t step);
