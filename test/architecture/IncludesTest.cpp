@@ -72,6 +72,7 @@ const std::vector<Row> arrows{
     {"core/engine/graphs", engine},
     {"core/engine/inside", engine},
     {"core/engine/trace", engine},
+    {"core/engine/traffic", engine},
     {"core/engine/targets", engine},
     {"core/engine/targets/sme/**", engine + "passes/cpu passes/sme"},
     {"core/engine/targets/x86", engine + "passes/emulate/x86 passes/x86"},

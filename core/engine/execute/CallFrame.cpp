@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/numerics/Inputs.h"
+#include "passes/emulate/RunWatcher.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -123,6 +124,16 @@ void CallFrame::write(uint8_t *image, uint64_t address, bool again) const {
                     &buffer.contents->bytes[dense * width], count * width);
       });
   }
+}
+
+void CallFrame::showBuffers(const uint8_t *image, RunWatcher &watcher) const {
+  for (const Buffer &buffer : buffers)
+    if (buffer.parameter->inMemory())
+      watcher.placed({buffer.parameter->name,
+                      {image + buffer.start, buffer.length},
+                      int64_t(byteSize(buffer.parameter->type)),
+                      buffer.shape,
+                      buffer.strides});
 }
 
 void CallFrame::checkGuards(const uint8_t *image, Execution &execution) const {

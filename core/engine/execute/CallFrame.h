@@ -13,6 +13,8 @@
 
 namespace tilescope {
 
+class RunWatcher;
+
 /// `void (void *image)`.
 constexpr const char *callSymbol = "tilescope_call";
 /// `void ()`: the module's constructors and destructors, to call before and after.
@@ -36,6 +38,7 @@ public:
   /// Fills an image that the program will see at `address`, a multiple of 64. For a call
   /// `again`, the memrefs keep what they hold.
   void write(uint8_t *image, uint64_t address, bool again) const;
+  void showBuffers(const uint8_t *image, RunWatcher &watcher) const;
   /// Adds the outputs to `execution`, and a hazard for each guard zone that was written to.
   llvm::Error read(uint64_t address, ProgramMemory memory, Execution &execution) const;
 

@@ -3,6 +3,7 @@
 #include "core/base/Stopwatch.h"
 #include "core/engine/execute/CallFrame.h"
 #include "core/engine/execute/CompiledStandIns.h"
+#include "passes/emulate/RunWatcher.h"
 
 #include "llvm/Support/thread.h"
 
@@ -36,10 +37,14 @@ void call(Executable &code, Executable::Image image, const CallFrame &frame, uin
   auto address = reinterpret_cast<uint64_t>(image.data());
   CompiledStandIns standIns(invocation.experiment.signature.externals, code);
   code.start(image);
+  if (runWatcher)
+    frame.showBuffers(image.data(), *runWatcher);
   for (execution.calls = 0; execution.calls < calls; ++execution.calls) {
     frame.write(image.data(), address, execution.calls > 0);
     execution.seconds = code.call(image);
   }
+  if (runWatcher)
+    runWatcher->finished();
   auto memory = [&](uint64_t at, size_t size) { return code.bytesAt(at, size); };
   if (llvm::Error error = frame.read(address, memory, execution))
     stopExecution(llvm::toString(std::move(error)));

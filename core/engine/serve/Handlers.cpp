@@ -5,6 +5,7 @@
 #include "core/engine/inside/Inside.h"
 #include "core/engine/serve/Handler.h"
 #include "core/engine/trace/Tracing.h"
+#include "core/engine/traffic/CountTiles.h"
 
 namespace tilescope {
 
@@ -16,6 +17,8 @@ std::vector<Handler> allHandlers() {
           findLowerings,
           // Running
           describeEntry, executeStep, checkSteps, sweepCandidates, inspectValue, emitCode,
+          // Where the data goes
+          countTiles,
           // Pictures
           readFigures, findStepsWithFigures, readTypedFigures, readGraph, findConflicts};
 }

@@ -212,6 +212,8 @@ std::vector<RuntimeSymbol> runtimeSymbols() {
           symbol("leave_za", leaveNewZa),
           symbol("zero", zeroZa),
           symbol("copy_lanes", copyLanes),
+          symbol("load_lanes", loadLanes),
+          symbol("store_lanes", storeLanes),
           symbol("outer_product", outerProduct),
           symbol("refuse_length", refuseLength)};
 }

@@ -2,10 +2,12 @@
 
 #include "core/base/Error.h"
 #include "passes/emulate/Emulator.h"
+#include "passes/emulate/RunWatcher.h"
 
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/bit.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
@@ -213,6 +215,38 @@ void productInteger(const Product &product, LaneType lhsType, LaneType rhsType, 
                                      });
 }
 
+/// A slice with no active lane is no work, since some steps skip it and others mask it.
+void reportSlice(const char *memory, int64_t stepBytes, const uint8_t *active, int64_t lanes,
+                 int64_t laneBytes, bool isStore) {
+  const uint8_t *end = active + lanes;
+  int64_t moved = 0;
+  for (const uint8_t *first = active; first < end;) {
+    const uint8_t *last = std::find(first, end, 0);
+    const char *start = memory + (first - active) * stepBytes;
+    int64_t count = last - first;
+    runWatcher->touched(stepBytes == laneBytes ? MemoryRows{start, count * laneBytes}
+                                               : MemoryRows{start, laneBytes, count, stepBytes},
+                        isStore);
+    moved += count;
+    first = std::find_if(last, end, [](uint8_t lane) { return lane != 0; });
+  }
+  if (moved)
+    runWatcher->movedTiles({1, moved * laneBytes, lanes * laneBytes}, isStore);
+}
+
+void reportProduct(const Product &product, int64_t ways) {
+  int64_t multiplyAdds = 0;
+  for (int64_t way = 0; way < ways; ++way) {
+    int64_t rows = 0, columns = 0;
+    for (int64_t lane = way; lane < ways * product.size; lane += ways) {
+      rows += product.lhsActive[lane] != 0;
+      columns += product.rhsActive[lane] != 0;
+    }
+    multiplyAdds += rows * columns;
+  }
+  runWatcher->multipliedTiles({1, multiplyAdds, ways * product.size * product.size});
+}
+
 } // namespace
 
 char *zaArray() { return zaStack().back().data(); }
@@ -241,10 +275,26 @@ void copyLanes(char *to, int64_t toStepBytes, const char *from, int64_t fromStep
   }
 }
 
+void loadLanes(char *to, int64_t toStepBytes, const char *from, int64_t fromStepBytes,
+               const uint8_t *active, int64_t lanes, int64_t laneBytes, int64_t zeroInactive) {
+  if (runWatcher)
+    reportSlice(from, fromStepBytes, active, lanes, laneBytes, /*isStore=*/false);
+  copyLanes(to, toStepBytes, from, fromStepBytes, active, lanes, laneBytes, zeroInactive);
+}
+
+void storeLanes(char *to, int64_t toStepBytes, const char *from, int64_t fromStepBytes,
+                const uint8_t *active, int64_t lanes, int64_t laneBytes, int64_t zeroInactive) {
+  if (runWatcher)
+    reportSlice(to, toStepBytes, active, lanes, laneBytes, /*isStore=*/true);
+  copyLanes(to, toStepBytes, from, fromStepBytes, active, lanes, laneBytes, zeroInactive);
+}
+
 void outerProduct(char *tile, int64_t rowBytes, int64_t size, int64_t ways, int64_t subtract,
                   LaneType lhsType, LaneType rhsType, const void *lhs, const void *rhs,
                   const uint8_t *lhsActive, const uint8_t *rhsActive) {
   const Product product{tile, rowBytes, size, subtract != 0, lhsActive, rhsActive};
+  if (runWatcher)
+    reportProduct(product, ways);
   switch (lhsType) {
   case LaneType::F32:
     return productF32(product, lhs, rhs);

@@ -24,6 +24,9 @@ void zeroZa(int64_t tiles, int64_t vectorBytes);
 void copyLanes(char *to, int64_t toStepBytes, const char *from, int64_t fromStepBytes,
                const uint8_t *active, int64_t lanes, int64_t laneBytes, int64_t zeroInactive);
 
+/// The same from memory into a slice of a tile, and back.
+decltype(copyLanes) loadLanes, storeLanes;
+
 /// The MOPA and MOPS instructions, on a tile of `size` rows and sources of `ways * size` lanes.
 void outerProduct(char *tile, int64_t rowBytes, int64_t size, int64_t ways, int64_t subtract,
                   LaneType lhsType, LaneType rhsType, const void *lhs, const void *rhs,

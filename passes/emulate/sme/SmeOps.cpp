@@ -19,6 +19,8 @@ namespace {
 /// Elements at a constant distance in memory.
 struct Strided {
   Value address, stepBytes;
+  /// Whether they are the program's own, and no register.
+  bool inMemory = false;
 };
 
 struct Tile {
@@ -118,7 +120,7 @@ private:
         builder, builder.addressType(),
         builder.toNumber(memref::ExtractAlignedPointerAsIndexOp::create(builder, memory)));
     return {builder.offset(base, builder.times(elements, elementBytes)),
-            builder.times(stride, elementBytes)};
+            builder.times(stride, elementBytes), /*inMemory=*/true};
   }
 
   /// A predicate's bytes. Where there is none, every lane is active.
@@ -131,7 +133,9 @@ private:
   }
 
   void move(Strided to, Strided from, Value active, const Tile &tile, bool zeroInactive = false) {
-    builder.call("tilescope_sme_copy_lanes",
+    builder.call(from.inMemory ? "tilescope_sme_load_lanes"
+                 : to.inMemory ? "tilescope_sme_store_lanes"
+                               : "tilescope_sme_copy_lanes",
                  {to.address, to.stepBytes, from.address, from.stepBytes, active,
                   builder.number(tile.size), builder.number(tile.elementBytes),
                   builder.number(zeroInactive)});
@@ -264,7 +268,7 @@ private:
       outerProduct(zaTile(op, bytes), name, in.drop_front(2), in[0], in[1]);
     } else if (name.starts_with("ld1") || name.starts_with("st1")) {
       Tile tile = zaTile(op, int64_t(1) << StringRef("bhwdq").find(name[3]));
-      Strided memory{in[1], builder.number(tile.elementBytes)},
+      Strided memory{in[1], builder.number(tile.elementBytes), /*inMemory=*/true},
           lanes = slice(tile, in[2], vertical);
       bool load = name.starts_with("ld1");
       move(load ? lanes : memory, load ? memory : lanes, predicate(in[0]), tile, load);
@@ -288,7 +292,8 @@ private:
   void storeArrayRow(Value row, Value address, Value offset) {
     Tile whole{builder.call("tilescope_sme_za", {}, builder.addressType()), zaPitchBytes,
                vectorBytes, 1};
-    move({builder.offset(address, builder.times(offset, vectorBytes)), builder.number(1)},
+    move({builder.offset(address, builder.times(offset, vectorBytes)), builder.number(1),
+          /*inMemory=*/true},
          slice(whole, builder.plus(builder.toNumber(row), offset), false), predicate({}), whole);
   }
 

@@ -1,5 +1,6 @@
 #include "core/base/Error.h"
 #include "passes/emulate/Emulator.h"
+#include "passes/emulate/RunWatcher.h"
 #include "passes/emulate/x86/Arithmetic.h"
 #include "passes/emulate/x86/Instructions.h"
 
@@ -22,8 +23,18 @@ Tile &clearResult(const Operands &frame) {
 
 void zero(Operands &frame) { clearResult(frame); }
 
+void reportMove(const Operands &frame, const Tile &tile, bool isStore) {
+  if (!runWatcher)
+    return;
+  runWatcher->touched(
+      {frame.in[2].get<char *>(), tile.rowBytes, tile.rowCount, frame.in[3].get<int64_t>()},
+      isStore);
+  runWatcher->movedTiles({1, int64_t(tile.rowCount) * tile.rowBytes, sizeof tile.rows}, isStore);
+}
+
 void load(Operands &frame) {
   Tile &tile = clearResult(frame);
+  reportMove(frame, tile, /*isStore=*/false);
   for (int64_t row = 0; row < tile.rowCount; ++row)
     std::memcpy(tile.rows[row].bytes, frame.in[2].get<char *>() + row * frame.in[3].get<int64_t>(),
                 tile.rowBytes);
@@ -31,6 +42,7 @@ void load(Operands &frame) {
 
 void store(Operands &frame) {
   const Tile &tile = *frame.in[4].get<Tile *>();
+  reportMove(frame, tile, /*isStore=*/true);
   for (int64_t row = 0; row < tile.rowCount; ++row)
     std::memcpy(frame.in[2].get<char *>() + row * frame.in[3].get<int64_t>(), tile.rows[row].bytes,
                 tile.rowBytes);
@@ -41,7 +53,7 @@ struct Multiply {
   const Tile &c, &a, &b;
   Tile &result;
 
-  explicit Multiply(const Operands &frame)
+  Multiply(const Operands &frame, int64_t operandBytes)
       : c(*frame.in[3].get<Tile *>()), a(*frame.in[4].get<Tile *>()), b(*frame.in[5].get<Tile *>()),
         result(clearResult(frame)) {
     if (c.rowCount != a.rowCount || c.rowBytes != b.rowBytes || a.rowBytes != 4 * b.rowCount ||
@@ -53,6 +65,9 @@ struct Multiply {
     if (&a == &b)
       reportHazard(
           "AMX raises #UD on a multiply that takes one tile as both A and B: load it twice");
+    if (runWatcher)
+      runWatcher->multipliedTiles({1, c.rowCount * int64_t(columns()) * a.rowBytes / operandBytes,
+                                   int64_t(16) * 16 * 64 / operandBytes});
   }
   size_t columns() const { return c.rowBytes / 4; }
 };
@@ -81,7 +96,7 @@ struct Pairs {
 /// TDPBF16PS and TDPFP16PS. Each keeps one sum for the even and one for the odd halves.
 template <float (*widen)(uint16_t)>
 void multiplyFloats(Operands &frame) {
-  Multiply tiles(frame);
+  Multiply tiles(frame, 2);
   Pairs a, b;
   a.read<widen>(tiles.a);
   b.read<widen>(tiles.b);
@@ -107,7 +122,7 @@ void multiplyFloats(Operands &frame) {
 /// TDPB{SS,SU,US,UU}D. A sum of 64 products of bytes is below 2^24, so it is exact in a float.
 template <class Lhs, class Rhs>
 void multiplyBytes(Operands &frame) {
-  Multiply tiles(frame);
+  Multiply tiles(frame, 1);
   Row b[64];
   for (size_t k = 0; k < tiles.a.rowBytes; ++k)
     for (size_t n = 0; n < 16; ++n)

@@ -47,21 +47,25 @@ void copyRow(char *to, const char *from, int64_t bytes) {
     std::memcpy(to, from, bytes);
 }
 
-/// Moves the part of a 2-D block at (y, x) of `plane` that is within bounds.
-void transferPlane(const BlockSite &site, const Surface &surface, char *plane, int64_t y, int64_t x,
-                   char *tile) {
+/// Moves the part of a 2-D block at (y, x) of `plane` that is within bounds. Returns its bytes.
+int64_t transferPlane(const BlockSite &site, const Surface &surface, char *plane, int64_t y,
+                      int64_t x, char *tile) {
   const int64_t bytes = site.elementBytes, width = widthOf(site), height = heightOf(site);
   const int64_t top = std::max<int64_t>(0, -y), bottom = std::min(height, surface.sizes[2] - y);
   const int64_t left = std::max<int64_t>(0, -x), right = std::min(width, surface.sizes[3] - x);
   if (!site.isStore && (!plane || top || left || bottom < height || right < width))
     std::memset(tile, 0, height * width * bytes);
-  if (!plane)
-    return;
+  if (!plane || top >= bottom || left >= right) {
+    reportAccess({}, site.isStore);
+    return 0;
+  }
   const int64_t run = surface.strideBytes[3] == bytes ? right - left : 1;
-  for (int64_t column = left; column < right; column += run)
+  for (int64_t column = left; column < right; column += run) {
+    char *corner =
+        plane + (y + top) * surface.strideBytes[2] + (x + column) * surface.strideBytes[3];
+    reportAccess({corner, run * bytes, bottom - top, surface.strideBytes[2]}, site.isStore);
     for (int64_t row = top; row < bottom; ++row) {
-      char *memory =
-          plane + (y + row) * surface.strideBytes[2] + (x + column) * surface.strideBytes[3];
+      char *memory = corner + (row - top) * surface.strideBytes[2];
       char *held = tile + (row * width + column) * bytes;
       if (site.isStore)
         writeWatched(site, memory, held, run, bytes, [&](int64_t i) -> std::string {
@@ -72,6 +76,8 @@ void transferPlane(const BlockSite &site, const Surface &surface, char *plane, i
       else
         copyRow(held, memory, run * bytes);
     }
+  }
+  return (bottom - top) * (right - left) * bytes;
 }
 
 /// Moves a site's blocks between memory and `tile`, which holds one after another.
@@ -80,15 +86,18 @@ void transfer(const BlockSite &site, const Operands &operands, char *tile) {
   Offsets at;
   for (int d = 0; d < maxBlockRank; ++d)
     at[d] = surface.offsets[d] + operands.offsets[d];
+  int64_t movedBytes = 0;
   for (int64_t block = 0; block < site.count; ++block)
     for (int64_t i = at[0]; i < at[0] + site.shape[0]; ++i)
       for (int64_t j = at[1]; j < at[1] + site.shape[1]; ++j) {
         const bool inside = i >= 0 && i < surface.sizes[0] && j >= 0 && j < surface.sizes[1];
         char *plane = surface.base + i * surface.strideBytes[0] + j * surface.strideBytes[1];
-        transferPlane(site, surface, inside ? plane : nullptr, at[2], at[3] + block * widthOf(site),
-                      tile);
+        movedBytes += transferPlane(site, surface, inside ? plane : nullptr, at[2],
+                                    at[3] + block * widthOf(site), tile);
         tile += heightOf(site) * widthOf(site) * site.elementBytes;
       }
+  if (runWatcher)
+    runWatcher->movedTiles({1, movedBytes, elementsOf(site) * site.elementBytes}, site.isStore);
 }
 
 void loadWholeRearranged(const BlockSite &site, const Operands &operands) {

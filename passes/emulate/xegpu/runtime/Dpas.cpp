@@ -3,6 +3,7 @@
 #include "passes/emulate/xegpu/runtime/Scheduler.h"
 
 #include "llvm/ADT/bit.h"
+#include "llvm/Support/MathExtras.h"
 
 #include <algorithm>
 #include <cstring>
@@ -194,7 +195,21 @@ FOR_EACH_VECTOR_WIDTH void multiplyLanes(const DpasSite &site, Meeting meeting) 
     multiplyShares(site, meeting, m, bytes, shareC, shareD);
 }
 
+/// A product of whole blocks counts as the instructions that it takes.
+void reportProduct(const DpasSite &site) {
+  constexpr int64_t mostRows = 8;
+  if (!runWatcher)
+    return;
+  const int64_t depth = depthOf(site.a);
+  const int64_t count = llvm::divideCeilSigned(site.m, mostRows) *
+                        llvm::divideCeilSigned(site.n, xeLanes) *
+                        llvm::divideCeilSigned(site.k, depth);
+  runWatcher->multipliedTiles(
+      {count, site.m * site.n * site.k, count * mostRows * xeLanes * depth});
+}
+
 void multiplyPerLane(const Site &site, Meeting meeting) {
+  reportProduct(static_cast<const DpasSite &>(site));
   multiplyLanes(static_cast<const DpasSite &>(site), meeting);
 }
 
@@ -202,9 +217,9 @@ void multiplyPerLane(const Site &site, Meeting meeting) {
 
 void dpas(const DpasSite &site, const char *a, const char *b, const char *c, char *d) {
   if (site.perLane)
-    meet(site, Quorum::Whole, Operands{a, b, c, d}, multiplyPerLane);
-  else
-    multiply(site, a, b, c, d);
+    return meet(site, Quorum::Whole, Operands{a, b, c, d}, multiplyPerLane);
+  reportProduct(site);
+  multiply(site, a, b, c, d);
 }
 
 } // namespace tilescope::simulator

@@ -95,6 +95,7 @@ void accessScattered(const AccessSite &site, char *base, int64_t limitBytes, con
                      int64_t scale, const uint8_t *mask, char *value) {
   inLockstep(site, site.isStore, [&] {
     const int64_t runBytes = site.chunk * site.elementBytes;
+    reportAccess({}, site.isStore);
     for (int64_t i = 0; i < site.count; ++i) {
       const int64_t start = offsets[i] * scale;
       char *held = value + i * runBytes;
@@ -108,6 +109,7 @@ void accessScattered(const AccessSite &site, char *base, int64_t limitBytes, con
         refuseRun(site, held, site.chunk, [&] { return nameOf(start < 0 ? 0 : site.chunk - 1); });
       } else {
         char *memory = reinterpret_cast<char *>(reinterpret_cast<uintptr_t>(base) + start);
+        reportAccess({memory, runBytes}, site.isStore);
         moveRun(site, memory, held, site.chunk, nameOf);
       }
     }
@@ -120,6 +122,8 @@ void store(const AccessSite &site, char *address, char *value) {
 
 void accessInterleaved(const AccessSite &site, char *address, char *value) {
   const int64_t lane = query(Query::LaneId, 0), bytes = site.elementBytes;
+  if (lane == 0)
+    reportAccess({address, site.count * xeLanes * bytes}, site.isStore);
   inLockstep(site, site.isStore, [&] {
     for (int64_t i = 0; i < site.count; ++i)
       moveRun(site, address + (lane + i * xeLanes) * bytes, value + i * bytes, 1, someElement);

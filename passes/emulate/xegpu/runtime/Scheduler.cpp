@@ -197,6 +197,11 @@ Subgroup *nextSubgroup() {
   return true;
 }
 
+void reportSwitch() {
+  if (runWatcher)
+    runWatcher->switchedTo(state.workgroup, state.subgroupId(), state.lane);
+}
+
 /// Gives the turn away. It returns when the calling lane has been made ready and its turn comes.
 [[gnu::always_inline]] inline void yield() {
   Fiber &self = state.subgroup->fibers[state.lane];
@@ -205,6 +210,7 @@ Subgroup *nextSubgroup() {
   Subgroup &subgroup = *state.subgroup;
   state.lane = llvm::countr_zero(subgroup.ready);
   subgroup.ready &= subgroup.ready - 1;
+  reportSwitch();
   self.switchTo(subgroup.fibers[state.lane]);
 }
 
@@ -248,6 +254,7 @@ void runWorkgroup(const KernelSite &kernel, int64_t fibers, size_t stackBytes) {
   state.subgroup = state.subgroups.data();
   state.lane = 0;
   state.subgroup->ready &= ~maskOf(0);
+  reportSwitch();
   state.host.switchTo(state.subgroup->fibers[0]);
 }
 
@@ -290,6 +297,8 @@ void launch(const KernelSite &kernel, void (*body)(void *), void *arguments, int
     state.firstWriters.push_back(state.firstWriterSinceBarrier);
   }
   state = {};
+  if (runWatcher)
+    runWatcher->leftDevice();
 }
 
 int64_t query(Query what, int64_t dimension) {
@@ -361,6 +370,12 @@ void waitAtNamedBarrier(const Site &site, const int64_t *named) {
   if (!state.subgroup->ready)
     state.subgroup->awaitedName = named[0];
   barrier(site);
+}
+
+void reportAccess(const MemoryRows &memory, bool isStore) {
+  if (runWatcher)
+    runWatcher->touched(
+        shared.holds(static_cast<const char *>(memory.start)) ? MemoryRows{} : memory, isStore);
 }
 
 void reportOnce(const Site &site, llvm::function_ref<std::string()> message) {

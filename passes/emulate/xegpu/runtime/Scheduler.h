@@ -2,6 +2,7 @@
 // another, and its lanes take turns between the ops at which they meet.
 #pragma once
 
+#include "passes/emulate/RunWatcher.h"
 #include "passes/emulate/xegpu/runtime/Runtime.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -58,6 +59,9 @@ template <class Operands>
 
 /// Whether the running kernel's body stands for one lane.
 bool runsPerLane();
+
+/// Tells `runWatcher` of an access. Shared local memory passes through no cache.
+void reportAccess(const MemoryRows &memory, bool isStore);
 
 /// Reports the first hazard of a site.
 void reportOnce(const Site &site, llvm::function_ref<std::string()> message);
