@@ -97,15 +97,17 @@ void forJsonFields(T &value, auto keyed, auto inlined) {
   });
 }
 
-/// The listed fields of `value`, and then `more`, which may replace some.
+/// The listed fields of `value`, and then `more`, which may replace some. An inlined optional that
+/// is absent adds no key.
 template <HasFields T>
 llvm::json::Object jsonFields(const T &value, std::initializer_list<JsonEntry> more = {}) {
   llvm::json::Object object;
   auto add = [&](std::string key, const auto &field) { object[std::move(key)] = toJson(field); };
   forJsonFields(value, add, [&](const auto &field) {
     llvm::json::Value inner = toJson(field);
-    for (auto &[key, each] : *inner.getAsObject())
-      object[key] = std::move(each);
+    if (llvm::json::Object *keys = inner.getAsObject())
+      for (auto &[key, each] : *keys)
+        object[key] = std::move(each);
   });
   return jsonObject(more, std::move(object));
 }

@@ -57,27 +57,39 @@ void printUnified(const DiffedTexts &texts, uint32_t context) {
   }
 }
 
-llvm::json::Array linesToJson(const DiffedTexts &texts, DiffSide side, uint32_t start,
-                              uint32_t end) {
-  llvm::json::Array lines;
+struct ChangedLine {
+  uint32_t printedLine;
+  llvm::StringRef text;
+  std::vector<llvm::StringRef> changedTokens;
+  TILESCOPE_FIELDS(printedLine, text, changedTokens)
+};
+
+struct ChangedLines {
+  std::vector<ChangedLine> removed, added;
+  TILESCOPE_FIELDS(removed, added)
+};
+
+struct DiffReport {
+  StepRef step, against;
+  uint64_t removed, added;
+  std::vector<ChangedLines> hunks;
+  TILESCOPE_FIELDS(step, against, removed, added, hunks)
+};
+
+std::vector<ChangedLine> linesOf(const DiffedTexts &texts, DiffSide side, uint32_t start,
+                                 uint32_t end) {
+  std::vector<ChangedLine> lines;
   for (uint32_t number = start; number < end; ++number)
-    lines.push_back(jsonObject({{"printed_line", number},
-                                {"text", textOf(texts, side).line(number)},
-                                {"changed_tokens", texts.changedTokens(side, number)}}));
+    lines.push_back({number, textOf(texts, side).line(number), texts.changedTokens(side, number)});
   return lines;
 }
 
-llvm::json::Value diffJson(const DiffedTexts &texts, const StepRef &step, const StepRef &against) {
-  llvm::json::Array hunks;
+DiffReport reportOf(const DiffedTexts &texts, const StepRef &step, const StepRef &against) {
+  DiffReport report{step, against, texts.diff.removed, texts.diff.added};
   for (const Hunk &hunk : texts.diff.hunks)
-    hunks.push_back(llvm::json::Object{
-        {"removed", linesToJson(texts, DiffSide::Before, hunk.beforeStart, hunk.beforeEnd())},
-        {"added", linesToJson(texts, DiffSide::After, hunk.afterStart, hunk.afterEnd())}});
-  return jsonObject({{"step", step},
-                     {"against", against},
-                     {"removed", texts.diff.removed},
-                     {"added", texts.diff.added},
-                     {"hunks", std::move(hunks)}});
+    report.hunks.push_back({linesOf(texts, DiffSide::Before, hunk.beforeStart, hunk.beforeEnd()),
+                            linesOf(texts, DiffSide::After, hunk.afterStart, hunk.afterEnd())});
+  return report;
 }
 
 std::string titleOf(const Trace &trace, const StepRef &step) {
@@ -103,7 +115,7 @@ class DiffCommand : public Command {
     DiffedTexts texts{*before, *after, diff};
     std::string from = titleOf(run.trace(), against), to = titleOf(run.trace(), step);
     if (input.json) {
-      printJson(diffJson(texts, step, against));
+      printJson(toJson(reportOf(texts, step, against)));
     } else if (diff.hunks.empty()) {
       printNote(formatText("{0} is the same as {1}{2}", to, from,
                            before->text() == after->text() ? "" : ", but for names"));

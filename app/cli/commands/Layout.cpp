@@ -28,6 +28,37 @@ struct Shown {
   std::optional<Indices> element;
 };
 
+struct AxisReport {
+  std::string name;
+  int64_t size;
+  TILESCOPE_FIELDS(name, size)
+};
+
+struct LayoutReport {
+  Indices shape;
+  std::vector<AxisReport> axes;
+  TILESCOPE_FIELDS(shape, axes)
+};
+
+struct ElementReport {
+  Indices element;
+  /// The keys of each are the layout's axes.
+  std::vector<json::Object> owners;
+  std::string explanation;
+  TILESCOPE_FIELDS(element, owners, explanation)
+};
+
+struct FigureReport {
+  Figure chosen;
+  llvm::ArrayRef<Figure> figures;
+  std::string text;
+  json::Object controls;
+  std::optional<LayoutReport> layout;
+  std::optional<ElementReport> lookUp;
+  TILESCOPE_FIELDS(JSON_INLINE(chosen), figures, text, controls, JSON_INLINE(layout),
+                   JSON_INLINE(lookUp))
+};
+
 class LayoutCommand : public Command {
   void declare(Flags &flags) override {
     input.declare(flags, /*inputRequired=*/false);
@@ -127,32 +158,23 @@ class LayoutCommand : public Command {
   }
 
   static void printAsJson(llvm::ArrayRef<Figure> figures, size_t index, const Shown &shown) {
-    json::Object controls;
+    FigureReport report{figures[index], figures, drawWhole(*shown.picture, shown.view).allText()};
     for (const viz::Control &control : shown.picture->controls())
-      controls[control.name] = settingText(control, shown.view[control.name]);
-    std::string text = drawWhole(*shown.picture, shown.view).allText();
-    json::Object result =
-        jsonFields(figures[index], {{"figures", figures}, {"controls", controls}, {"text", text}});
+      report.controls[control.name] = settingText(control, shown.view[control.name]);
     if (shown.layout) {
-      json::Array axes;
+      report.layout = {.shape = shown.layout->shape()};
       for (const Axis &axis : shown.layout->axes())
-        axes.push_back(json::Object{{"name", axis.name}, {"size", axis.size()}});
-      result["shape"] = json::Array(shown.layout->shape());
-      result["axes"] = std::move(axes);
+        report.layout->axes.push_back({axis.name, axis.size()});
     }
     if (shown.element) {
-      json::Array owners;
+      report.lookUp = {.element = *shown.element, .explanation = explanation(shown)};
       for (const Indices &position : shown.layout->ownersOf(*shown.element, ownerLimit)) {
-        json::Object owner;
+        json::Object &owner = report.lookUp->owners.emplace_back();
         for (auto [axis, place] : llvm::zip(shown.layout->axes(), position))
           owner[axis.name] = place;
-        owners.push_back(std::move(owner));
       }
-      result["element"] = json::Array(*shown.element);
-      result["owners"] = std::move(owners);
-      result["explanation"] = toJson(explanation(shown));
     }
-    printJson(std::move(result));
+    printJson(toJson(report));
   }
 
   static std::string positionText(const Layout &layout, const Indices &position, const char *form) {

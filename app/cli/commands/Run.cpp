@@ -13,6 +13,24 @@
 namespace tilescope {
 namespace {
 
+/// Each figure is absent where it was not measured natively.
+struct Speed {
+  std::optional<double> seconds, gflops, peakGflops;
+  uint32_t calls = 0;
+  TILESCOPE_FIELDS(seconds, gflops, peakGflops, calls)
+};
+
+Speed speedOf(const ExecuteRequest::Answer &answer) {
+  Speed speed{.calls = answer.execution.calls};
+  if (answer.execution.finished() && answer.execution.native())
+    speed.seconds = answer.execution.seconds;
+  if (answer.gflops() > 0)
+    speed.gflops = answer.gflops();
+  if (answer.peakGflops > 0)
+    speed.peakGflops = answer.peakGflops;
+  return speed;
+}
+
 class RunCommand : public Command {
   void declare(Flags &flags) override {
     input.declare(flags);
@@ -53,12 +71,9 @@ class RunCommand : public Command {
                                {"error", orNull(!execution.finished(), execution.problem)}});
     for (auto [output, file] : llvm::zip(*result.getArray("outputs"), savedFiles))
       (*output.getAsObject())["file"] = toJson(file);
-    if (mode.bench) {
-      result["seconds"] = orNull(execution.finished() && execution.native(), execution.seconds);
-      result["gflops"] = orNull(answer.gflops() > 0, answer.gflops());
-      result["peak_gflops"] = orNull(answer.peakGflops > 0, answer.peakGflops);
-      result["calls"] = execution.calls;
-    }
+    if (mode.bench)
+      for (auto &[key, value] : jsonFields(speedOf(answer)))
+        result[key] = std::move(value);
     if (answer.verdict)
       result["comparison"] = toJson(*answer.verdict);
     printJson(std::move(result));
