@@ -2,7 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Wire.h"
-#include "core/protocol/Channel.h"
+#include "core/protocol/Packet.h"
 
 #include "llvm/Support/Errno.h"
 

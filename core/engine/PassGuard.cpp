@@ -1,6 +1,7 @@
 #include "core/engine/PassGuard.h"
 
 #include "core/engine/Diagnostics.h"
+#include "core/engine/targets/TargetHooks.h"
 #include "core/text/SideEffects.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -18,17 +19,22 @@ static PassSpec specOf(const mlir::Pass &pass) {
           llvm::StringRef(text).split('{').second.rsplit('}').first.str()};
 }
 
-/// LLVM makes SPIR-V in memory, whatever the format.
-static bool onlyMakesSpirv(const PassSpec &pass, mlir::Operation *root) {
+static bool isCompiledInMemory(mlir::Attribute gpuTarget) {
+  return llvm::any_of(allTargetHooks(), [&](const TargetHooks &target) {
+    return llvm::is_contained(target.compiledInMemory, gpuTarget.getDialect().getNamespace());
+  });
+}
+
+static bool needsNoVendorTool(const PassSpec &pass, mlir::Operation *root) {
   if (pass.name != "gpu-module-to-binary")
     return false;
-  bool spirv = true;
+  bool inMemory = true;
   root->walk([&](mlir::gpu::GPUModuleOp module) {
     for (mlir::Attribute target :
          module.getTargets().value_or(mlir::ArrayAttr::get(root->getContext(), {})))
-      spirv &= llvm::is_contained({"xevm", "spirv"}, target.getDialect().getNamespace());
+      inMemory &= isCompiledInMemory(target);
   });
-  return spirv;
+  return inMemory;
 }
 
 PassGuard::PassGuard(mlir::MLIRContext &context, Trust trust, const PassSpec &step)
@@ -61,7 +67,7 @@ bool PassGuard::admits(const mlir::Pass &pass, mlir::Operation *root) {
     return true;
   PassSpec spec = specOf(pass);
   std::string effect = sideEffectOf(spec);
-  if (effect.empty() || onlyMakesSpirv(spec, root))
+  if (effect.empty() || needsNoVendorTool(spec, root))
     return true;
   heldBack = true;
   emitRefusal(root->getLoc(), refusalOf(spec, effect));

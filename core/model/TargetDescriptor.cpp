@@ -6,13 +6,14 @@
 
 namespace tilescope {
 
+bool holdsTargetWord(llvm::StringRef text, std::vector<std::string> TargetDescriptor::*list) {
+  return llvm::any_of(Registered<TargetDescriptor>::all(), [&](const TargetDescriptor &target) {
+    return llvm::any_of(target.*list, [&](llvm::StringRef word) { return text.contains(word); });
+  });
+}
+
 const std::vector<Preset> &allPresets() {
-  static const std::vector<Preset> all = [] {
-    std::vector<Preset> presets;
-    for (const TargetDescriptor &target : Registered<TargetDescriptor>::all())
-      llvm::append_range(presets, target.presets);
-    return presets;
-  }();
+  static const std::vector<Preset> all = ofAllTargets(&TargetDescriptor::presets);
   return all;
 }
 
@@ -30,8 +31,7 @@ const Preset *findPreset(llvm::StringRef name) {
 
 std::string backendChoices() {
   std::vector<std::string> names{"auto", BackendId::native().name, BackendId::emulated().name};
-  for (const TargetDescriptor &target : Registered<TargetDescriptor>::all())
-    llvm::append_range(names, target.backends);
+  llvm::append_range(names, ofAllTargets(&TargetDescriptor::backends));
   return llvm::join(names, ", ");
 }
 

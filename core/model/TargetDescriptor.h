@@ -34,6 +34,14 @@ struct ConflictPasses {
   std::string lowerConversions, fallbackPipeline;
 };
 
+/// A difference between MLIR 22 and another version, for which a file may fail to load.
+struct VersionChange {
+  /// Matches the line and the message, in that order.
+  const char *expression;
+  const char *age;
+  const char *advice;
+};
+
 /// `static Registered<TargetDescriptor> target({.order = 50, .presets = {...}});`
 struct TargetDescriptor {
   /// Its place in menus and lists.
@@ -46,7 +54,29 @@ struct TargetDescriptor {
   /// A step whose text names this dialect may have conflicts. Empty where the target finds none.
   std::string conflictDialect;
   ConflictPasses conflictPasses;
+  /// Parts of the names of its matrix products; of its other ops, intrinsics and built-ins that
+  /// multiply and add; and of the instructions that do so in its assembly.
+  std::vector<std::string> matrixProducts, otherMultiplyAdds, multiplyInstructions;
+  /// How its layout attributes start, up to the first `<`.
+  std::vector<std::string> layoutAttributes;
+  /// Its pipelines that hold `gpu-module-to-binary`.
+  std::vector<std::string> binaryPipelines;
+  std::vector<VersionChange> versionChanges;
+  /// Its part of the glossary, in the form of core/text/glossary.
+  const char *terms = "", *passNotes = "";
 };
+
+/// One list of all targets, joined: `ofAllTargets(&TargetDescriptor::backends)`.
+template <class T>
+std::vector<T> ofAllTargets(std::vector<T> TargetDescriptor::*list) {
+  std::vector<T> all;
+  for (const TargetDescriptor &target : Registered<TargetDescriptor>::all())
+    all.insert(all.end(), (target.*list).begin(), (target.*list).end());
+  return all;
+}
+
+/// Whether `text` contains a word of any target's `list`.
+bool holdsTargetWord(llvm::StringRef text, std::vector<std::string> TargetDescriptor::*list);
 
 /// Those of all targets, in order. Call it only once `main` has begun, when all are registered.
 const std::vector<Preset> &allPresets();

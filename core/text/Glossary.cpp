@@ -1,5 +1,7 @@
 #include "core/text/Glossary.h"
 
+#include "core/model/TargetDescriptor.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -7,7 +9,10 @@
 namespace tilescope {
 
 /// Each entry is `key key: text`, and goes on over indented lines.
-static llvm::StringMap<std::string> readEntries(llvm::StringRef all) {
+static llvm::StringMap<std::string> readEntries(const char *TargetDescriptor::*ofTarget,
+                                                std::string all) {
+  for (const TargetDescriptor &target : Registered<TargetDescriptor>::all())
+    all += target.*ofTarget;
   std::vector<std::string> entries;
   for (llvm::StringRef line : llvm::split(all, '\n'))
     if (line.starts_with(" "))
@@ -29,7 +34,7 @@ static llvm::StringRef lookUp(const llvm::StringMap<std::string> &entries, llvm:
 }
 
 static llvm::StringRef term(llvm::StringRef key) {
-  static const llvm::StringMap<std::string> terms = readEntries(
+  static const llvm::StringMap<std::string> terms = readEntries(&TargetDescriptor::terms,
 #include "core/text/glossary/Terms.inc"
   );
   return lookUp(terms, key);
@@ -66,7 +71,7 @@ std::string explainToken(llvm::StringRef line, const Token &token) {
 }
 
 llvm::StringRef explainPass(llvm::StringRef name) {
-  static const llvm::StringMap<std::string> passes = readEntries(
+  static const llvm::StringMap<std::string> passes = readEntries(&TargetDescriptor::passNotes,
 #include "core/text/glossary/Passes.inc"
   );
   return lookUp(passes, name);

@@ -1,6 +1,7 @@
 #include "core/text/LayoutsInText.h"
 
 #include "core/model/Layout.h"
+#include "core/model/TargetDescriptor.h"
 #include "core/text/Scanner.h"
 
 #include "llvm/ADT/StringMap.h"
@@ -44,7 +45,11 @@ Indices lastShapeIn(llvm::StringRef text) {
 }
 
 std::optional<ShapedAttribute> layoutOn(llvm::StringRef line) {
-  size_t start = std::min(line.find("#xegpu.layout<"), line.find("#xegpu.slice<"));
+  static const std::vector<std::string> openings =
+      ofAllTargets(&TargetDescriptor::layoutAttributes);
+  size_t start = llvm::StringRef::npos;
+  for (llvm::StringRef opening : openings)
+    start = std::min(start, line.find(opening));
   if (start == llvm::StringRef::npos)
     return std::nullopt;
   // An attribute within a type follows its shape; one in an op's dictionary describes the result.

@@ -1,31 +1,19 @@
 #include "core/text/LoadFailure.h"
 
 #include "core/base/Error.h"
+#include "core/model/TargetDescriptor.h"
 
 #include "llvm/Support/Regex.h"
 
 namespace tilescope {
 namespace {
 
-struct Change {
-  /// Matches the line and the message, in that order.
-  const char *expression;
-  const char *age;
-  const char *advice;
-};
-
-constexpr Change changes[] = {
-    {R"(x86\.amx\.)", "a newer", "MLIR 22 spells x86.amx.* as amx.*"},
-    {R"(apply_patterns\.x86\.|[ =]x86\.[a-z])", "a newer",
-     "MLIR 22 calls the x86 dialect x86vector"},
-    {R"(xegpu\.dpas_mx)", "a newer", "MLIR 22 has no xegpu.dpas_mx"},
-    {R"(xevm\.truncf)", "a newer", "MLIR 22 has no xevm.truncf"},
+constexpr VersionChange changes[] = {
     {R"(linalg\.(un)?pack.*memref)", "a newer", "MLIR 22 packs and unpacks tensors only"},
     {R"(lower_unpack)", "a newer", "in MLIR 22, lower_unpack has 4 results"},
     {R"(inner_tile_alignments)", "a newer", "MLIR 22 has no inner_tile_alignments"},
     {R"(tensor\.(un)?pack)", "an older",
      "tensor.pack and tensor.unpack are now linalg.pack and linalg.unpack"},
-    {R"(amx\.tile_.*vector<)", "an older", "AMX ops now take !amx.tile types, not vectors"},
     {R"(matmul_transpose_[ab])", "an older",
      "a transposed matmul is now a linalg.matmul with indexing_maps"},
     {R"(vector\.(splat|(insert|extract)element))", "an older",
@@ -41,7 +29,9 @@ std::string explainLoadFailure(const Diagnostic &error, llvm::StringRef nextLine
   std::string subject = error.excerpt + " " + error.message;
   if (error.position.column > error.excerpt.size())
     subject += nextLine;
-  for (const Change &change : changes)
+  std::vector<VersionChange> known = ofAllTargets(&TargetDescriptor::versionChanges);
+  llvm::append_range(known, changes);
+  for (const VersionChange &change : known)
     if (llvm::Regex(change.expression).match(subject))
       return formatText("this looks like IR from {0} MLIR: {1}", change.age, change.advice);
 

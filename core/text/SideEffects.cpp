@@ -1,6 +1,7 @@
 #include "core/text/SideEffects.h"
 
 #include "core/base/Error.h"
+#include "core/model/TargetDescriptor.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -37,10 +38,12 @@ std::string refusalOf(const PassSpec &pass, llvm::StringRef effect) {
 
 /// What a pass or pipeline of this name can do, with any options.
 static std::string possibleEffectOf(llvm::StringRef name) {
+  static const std::vector<std::string> ofTargets =
+      ofAllTargets(&TargetDescriptor::binaryPipelines);
   // These hold gpu-module-to-binary. So does the sparsifier, once it has a `gpu-triple`.
-  if (llvm::is_contained({"gpu-lower-to-nvvm-pipeline", "gpu-lower-to-xevm-pipeline", "xegpu",
-                          "test-spirv-cpu-runner-pipeline", "test-vulkan-runner-pipeline",
-                          "gpu-triple"},
+  if (llvm::is_contained(ofTargets, name) ||
+      llvm::is_contained({"gpu-lower-to-nvvm-pipeline", "test-spirv-cpu-runner-pipeline",
+                          "test-vulkan-runner-pipeline", "gpu-triple"},
                          name))
     return "can start a GPU vendor's tools";
   PassSpec pass{{}, name.str(), ""};

@@ -1,7 +1,7 @@
 #include "passes/cpu/Lowering.h"
 
 #include "core/base/Error.h"
-#include "passes/x86/DotProducts.h"
+#include "passes/cpu/DotProducts.h"
 
 namespace tilescope {
 

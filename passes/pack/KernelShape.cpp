@@ -1,8 +1,8 @@
 #include "passes/pack/KernelShape.h"
 
 #include "core/base/Error.h"
+#include "passes/cpu/DotProducts.h"
 #include "passes/x86/ByteDot.h"
-#include "passes/x86/DotProducts.h"
 
 using namespace mlir;
 using llvm::divideCeilSigned;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/x86/DotProducts.h"
+#include "passes/cpu/DotProducts.h"
 
 #include "mlir/IR/Builders.h"
 

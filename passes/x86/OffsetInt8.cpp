@@ -1,7 +1,7 @@
 #include "passes/common/TilePass.h"
+#include "passes/cpu/DotProducts.h"
 #include "passes/pack/Elementwise.h"
 #include "passes/pack/KernelShape.h"
-#include "passes/x86/DotProducts.h"
 
 #include "mlir/Pass/PassRegistry.h"
 

@@ -21,6 +21,7 @@ struct Row {
 
 const std::string values = "core/base core/model/** ";
 const std::string shared = values + "core/protocol/** core/text/** core/numerics ";
+const std::string noSocket = "-core/protocol/Channel.h -core/protocol/Packet.h ";
 const std::string front = shared + "core/session/** viz/** ";
 const std::string pass = values + "mlir passes/common ";
 const std::string cpuPass = pass + "passes/cpu passes/pack passes/x86/** ";
@@ -35,17 +36,17 @@ const std::vector<Row> arrows{
     {"core/model/**", "core/base"},
     {"core/protocol/**", values},
     {"core/text/**", values},
-    {"core/numerics", shared + "-core/protocol/Channel.h"},
+    {"core/numerics", shared + noSocket},
     {"core/session", shared + "core/session/feeds"},
     {"core/session/feeds", shared + "core/session"},
     {"core/session/queries", shared + "core/session core/session/feeds"},
-    {"viz/**", shared + "-core/protocol/Channel.h"},
+    {"viz/**", shared + noSocket},
     {"app/cli/**", front + "app/gui/MainLoop.h"},
     {"app/gui/**", front + "imgui"},
 
     {"passes/common", pass},
     {"passes/lit", pass},
-    {"passes/cpu", pass + "passes/x86/DotProducts.h"},
+    {"passes/cpu", pass},
     {"passes/pack", cpuPass},
     {"passes/x86/**", cpuPass},
     {"passes/amx", cpuPass},
@@ -60,11 +61,6 @@ const std::vector<Row> arrows{
     {"passes/emulate/xegpu/**", emulator},
     {"core/engine/reference/**", values + "-core/model/Layout.h mlir core/numerics"},
 
-    // It hears from its own forks on a channel, which is not the app's.
-    {"core/engine/Isolated.cpp", engine + "core/protocol/Channel.h"},
-    // The only generic sources of the engine that include a target.
-    {"core/engine/execute/HostBackend.cpp", engine + "passes/emulate/x86/TilePermission.h"},
-    {"core/engine/figures/Checklists.cpp", engine + "passes/x86/ContractToDot.h"},
     {"core/engine", engine},
     {"core/engine/check", engine},
     {"core/engine/execute", engine},

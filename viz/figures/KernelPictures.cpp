@@ -1,7 +1,7 @@
 // The two pictures that are mostly words: a lowering's checklist, and the counts of a loop.
 
 #include "core/base/Error.h"
-#include "core/model/figures/X86Figures.h"
+#include "core/model/figures/KernelFigures.h"
 #include "viz/Picture.h"
 
 #include "llvm/ADT/STLExtras.h"

@@ -2,6 +2,7 @@
 #include "app/gui/widgets/CodeView.h"
 #include "app/gui/widgets/FileDialog.h"
 #include "app/gui/widgets/Widgets.h"
+#include "core/model/TargetDescriptor.h"
 #include "core/protocol/requests/ExecuteRequest.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -21,12 +22,12 @@ struct AssemblyState {
 /// kernel, which most readers have come for; packing and edges have shorter ones.
 uint32_t lineOfInterest(const Snapshot &text) {
   constexpr uint32_t widestGap = 4;
-  static constexpr llvm::StringLiteral multiplies[] = {
-      "vdp", "vpdp", "tdp", "madd", "fmuladd", "mopa", "fmla", "dpbf16", "MultiplyAccumulate"};
   uint32_t best = 1, most = 0, start = 0, count = 0, previous = 0;
   for (uint32_t line = 1; line <= text.lineCount(); ++line) {
     llvm::StringRef code = text.line(line);
-    if (llvm::none_of(multiplies, [&](llvm::StringRef name) { return code.contains(name); }))
+    bool multiplies = code.contains("madd") || code.contains("fmuladd") ||
+                      holdsTargetWord(code, &TargetDescriptor::multiplyInstructions);
+    if (!multiplies)
       continue;
     if (std::exchange(previous, line) + widestGap < line || count == 0) {
       start = line;

@@ -1,12 +1,11 @@
 #include "core/engine/execute/CodeGenerator.h"
 
 #include "core/base/Error.h"
+#include "core/engine/targets/TargetHooks.h"
 
 #include "llvm-c/Transforms/PassBuilder.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
-#include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -28,6 +27,14 @@ const llvm::Target *findTarget(const std::string &triple) {
     loadCodeGenerators();
   std::string ignored;
   return llvm::TargetRegistry::lookupTarget(llvm::Triple(triple), ignored);
+}
+
+/// Null where no target looks after that architecture.
+const CodeHooks *codeHooksFor(const llvm::Triple &triple) {
+  for (const TargetHooks &target : allTargetHooks())
+    if (target.code && target.code->architecture == triple.getArch())
+      return &*target.code;
+  return nullptr;
 }
 
 struct ErrorHandler {
@@ -59,42 +66,6 @@ struct ErrorHandler {
 };
 ErrorHandler errorHandler;
 
-bool holdsOddBf16(llvm::Type *type) {
-  while (type->isArrayTy())
-    type = type->getArrayElementType();
-  auto *vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
-  return vector && vector->getElementType()->isBFloatTy() && vector->getNumElements() > 1 &&
-         vector->getNumElements() % 2 == 1;
-}
-
-llvm::Value *loadAsIntegers(llvm::IRBuilder<> &builder, llvm::Type *type, llvm::Value *address) {
-  // Unless the load is volatile, LLVM folds the cast back into it.
-  if (!type->isArrayTy())
-    return builder.CreateBitCast(
-        builder.CreateAlignedLoad(type->getWithNewType(builder.getInt16Ty()), address,
-                                  llvm::Align(1), /*isVolatile=*/true),
-        type);
-  llvm::Value *rows = llvm::PoisonValue::get(type);
-  for (unsigned row = 0; row < type->getArrayNumElements(); ++row)
-    rows =
-        builder.CreateInsertValue(rows,
-                                  loadAsIntegers(builder, type->getArrayElementType(),
-                                                 builder.CreateConstGEP2_32(type, address, 0, row)),
-                                  row);
-  return rows;
-}
-
-/// For a CPU with AVX-512 BF16, LLVM 22 can fail to compile the load of an odd number of bf16.
-void replaceOddBf16Loads(llvm::Function &function) {
-  for (llvm::Instruction &value : llvm::make_early_inc_range(llvm::instructions(function)))
-    if (auto *load = llvm::dyn_cast<llvm::LoadInst>(&value);
-        load && holdsOddBf16(load->getType())) {
-      llvm::IRBuilder<> builder(load);
-      load->replaceAllUsesWith(loadAsIntegers(builder, load->getType(), load->getPointerOperand()));
-      load->eraseFromParent();
-    }
-}
-
 /// Optimizing takes time that grows with the square of a function's loops, so those of a whole
 /// model get a function each. An AMX tile cannot be passed to one.
 bool isLong(const llvm::Function &function) {
@@ -103,7 +74,7 @@ bool isLong(const llvm::Function &function) {
 }
 
 bool isWorthSplitting(const llvm::Module &module) {
-  return llvm::any_of(module, isLong) && !usesAmxTiles(module);
+  return llvm::any_of(module, isLong) && !usesTiles(module);
 }
 
 } // namespace
@@ -146,9 +117,15 @@ bool hostCanRun(const Machine &machine) {
   return llvm::none_of(subtarget->getEnabledProcessorFeatures(), hostLacks);
 }
 
-bool usesAmxTiles(const llvm::Module &module) {
+bool isTile(const llvm::Type *type) {
+  return llvm::any_of(allTargetHooks(), [&](const TargetHooks &target) {
+    return target.code && target.code->isTile(type);
+  });
+}
+
+bool usesTiles(const llvm::Module &module) {
   return llvm::any_of(module,
-                      [](const auto &function) { return function.getReturnType()->isX86_AMXTy(); });
+                      [](const auto &function) { return isTile(function.getReturnType()); });
 }
 
 llvm::Expected<CodeGenerator> CodeGenerator::create(const Machine &machine, unsigned effort,
@@ -205,7 +182,7 @@ llvm::Error CodeGenerator::spareLongFunctions(llvm::Module &module) const {
   if (llvm::Error error = runPasses(module, "function(mem2reg,early-cse),mergefunc"))
     return error;
   for (llvm::Function &function : module)
-    if (isLong(function) && !usesAmxTiles(module)) {
+    if (isLong(function) && !usesTiles(module)) {
       function.removeFnAttr(llvm::Attribute::AlwaysInline);
       function.addFnAttr(llvm::Attribute::NoInline);
       function.addFnAttr(llvm::Attribute::OptimizeNone);
@@ -214,7 +191,8 @@ llvm::Error CodeGenerator::spareLongFunctions(llvm::Module &module) const {
 }
 
 llvm::Error CodeGenerator::optimize(llvm::Module &module) const {
-  if (effort > 0 && machine->getTargetTriple().isX86() && isWorthSplitting(module)) {
+  const CodeHooks *hooks = codeHooksFor(machine->getTargetTriple());
+  if (effort > 0 && hooks && hooks->mayExtractLoops && isWorthSplitting(module)) {
     llvm::DenseSet<llvm::Function *> whole(llvm::from_range, llvm::make_pointer_range(module));
     // Memref descriptors go first, so that each loop sees its sizes as constants.
     if (llvm::Error error = runPasses(
@@ -234,8 +212,8 @@ void CodeGenerator::hurry() const { machine->setOptLevel(llvm::CodeGenOptLevel::
 
 llvm::Expected<std::string> CodeGenerator::emit(llvm::Module &module,
                                                 llvm::CodeGenFileType type) const {
-  if (machine->getTargetTriple().isX86())
-    llvm::for_each(module, replaceOddBf16Loads);
+  if (const CodeHooks *hooks = codeHooksFor(machine->getTargetTriple()))
+    hooks->beforeEmitting(module);
   llvm::SmallString<0> code;
   llvm::raw_svector_ostream stream(code);
   {

@@ -11,6 +11,7 @@
 namespace llvm {
 class Module;
 class TargetMachine;
+class Type;
 } // namespace llvm
 
 namespace tilescope {
@@ -24,8 +25,10 @@ void loadCodeGenerators();
 llvm::Expected<Machine> compilableMachine(llvm::StringRef cpu);
 bool hostCanRun(const Machine &machine);
 
-/// Whether `module` calls an intrinsic that makes an AMX tile.
-bool usesAmxTiles(const llvm::Module &module);
+/// Whether it is the type of a matrix register, such as an AMX tile.
+bool isTile(const llvm::Type *type);
+/// Whether `module` calls an intrinsic that makes one.
+bool usesTiles(const llvm::Module &module);
 
 class CodeGenerator {
 public:

@@ -9,7 +9,7 @@
 #include "core/engine/execute/Jit.h"
 #include "core/engine/execute/LargeConstants.h"
 #include "core/engine/execute/Lowering.h"
-#include "passes/emulate/x86/TilePermission.h"
+#include "core/engine/targets/TargetHooks.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/InstIterator.h"
@@ -32,26 +32,13 @@ llvm::Expected<Machine> chooseMachine(const Target &target, const Lowered &lower
   return plain && hostCanRun(*named) ? *named : Machine::host();
 }
 
-/// It asks for every run, since tiles may also be used by inline assembly or by a library.
-llvm::Error askForTiles(const llvm::Module &module) {
-  bool granted = Machine::host().has("amx-tile") && x86::mayUseTiles();
-  bool needed = llvm::any_of(module, [](const llvm::Function &function) {
-    return function.getReturnType()->isX86_AMXTy() && !function.use_empty();
-  });
-  if (granted || !needed)
-    return llvm::Error::success();
-  return makeError("it uses AMX tiles, which {0}; --backend auto emulates them",
-                   Machine::host().has("amx-tile") ? "Linux does not let this process use"
-                                                   : "this CPU lacks");
-}
-
 /// Whether `type` is a vector of very many rows or an AMX tile. LLVM handles neither well without
 /// optimizing.
 bool needsOptimizing(const llvm::Type *type) {
   uint64_t rows = 1;
   for (; type->isArrayTy(); type = type->getArrayElementType())
     rows *= type->getArrayNumElements();
-  return rows > 64 || type->isX86_AMXTy();
+  return rows > 64 || isTile(type);
 }
 
 /// Optimizing takes longer than running a short program without.
@@ -76,7 +63,7 @@ unsigned chooseEffort(const Invocation &invocation, const llvm::Module &module) 
 /// Without them, LLVM cannot place AMX tiles.
 bool isWorthHurrying(const llvm::Module &module) {
   constexpr size_t longBlock = 5000;
-  return !usesAmxTiles(module) && llvm::any_of(module, [](const llvm::Function &function) {
+  return !usesTiles(module) && llvm::any_of(module, [](const llvm::Function &function) {
     return llvm::any_of(function, [](const auto &block) { return block.size() > longBlock; });
   });
 }
@@ -190,8 +177,10 @@ Compiled compileForHost(const Invocation &given, Emulation emulation) {
       lowerToLlvm(invocation.module, context, invocation.target, emulation, linkConstants);
   if (!lowered)
     return lowered.takeError();
-  if (llvm::Error error = askForTiles(*lowered->module))
-    return error;
+  for (const TargetHooks &target : allTargetHooks())
+    if (target.code)
+      if (llvm::Error error = target.code->prepareHost(*lowered->module))
+        return error;
   llvm::Expected<Machine> machine = chooseMachine(invocation.target, *lowered);
   if (!machine)
     return machine.takeError();

@@ -60,6 +60,14 @@ llvm::Error runExtraPasses(ModuleOp module, ExtraPasses TargetHooks::*hook) {
   return llvm::Error::success();
 }
 
+/// Null where `module` has none.
+const ScalableVectors *scalableVectorsOf(ModuleOp module) {
+  for (const TargetHooks &target : allTargetHooks())
+    if (target.scalable && target.scalable->areUsedBy(module))
+      return &*target.scalable;
+  return nullptr;
+}
+
 llvm::Error bufferize(ModuleOp module) {
   if (!holdsType(module, llvm::IsaPred<TensorType>))
     return llvm::Error::success();
@@ -87,7 +95,7 @@ llvm::Error bufferize(ModuleOp module) {
                  mayAlias);
   std::vector<std::string> passes{pass};
   // A conversion folds, and MLIR's folder drops the bounds check of a scalable transfer.
-  if (!needsAArch64(module))
+  if (!scalableVectorsOf(module))
     passes.emplace_back("convert-bufferization-to-memref");
   if (llvm::Error failure = runPasses(module, passes))
     return failure;
@@ -100,7 +108,7 @@ llvm::Error bufferize(ModuleOp module) {
   return llvm::Error::success();
 }
 
-llvm::Error lowerToLoops(ModuleOp module, bool scalable) {
+llvm::Error lowerToLoops(ModuleOp module, const ScalableVectors *scalable) {
   expandVectorOps(module);
   orderLoopsForSpeed(module);
   outlineLayers(module);
@@ -117,19 +125,31 @@ llvm::Error lowerToLoops(ModuleOp module, bool scalable) {
     return error;
   if (llvm::Error failure = runExtraPasses(module, &TargetHooks::beforeTransfers))
     return failure;
-  error = runStages(module, {{{"vector.transfer", "vector.print"},
-                              {scalable ? "convert-vector-to-scf{full-unroll lower-scalable}"
-                                        : "convert-vector-to-scf"}},
-                             {{}, {"func.func(arm-sve-legalize-vector-storage)"}, scalable}});
+  std::vector<Stage> transfers{
+      {{"vector.transfer", "vector.print"},
+       {scalable ? "convert-vector-to-scf{full-unroll lower-scalable}" : "convert-vector-to-scf"}}};
+  if (scalable)
+    transfers.push_back({{}, {scalable->storagePass}});
+  error = runStages(module, transfers);
   hoistStackBuffers(module);
   return error;
 }
 
-llvm::Error lowerToLlvmDialect(ModuleOp module, bool scalable) {
-  std::string vectors = formatText("convert-vector-to-llvm{{enable-amx={0} enable-x86vector={1} "
-                                   "enable-arm-sve={2} enable-arm-neon={3}}",
-                                   holdsOps(module, {"amx."}), holdsOps(module, {"x86vector."}),
-                                   scalable, holdsOps(module, {"arm_neon."}));
+Stage vectorConversion(ModuleOp module, const ScalableVectors *scalable) {
+  std::vector<StringRef> prefixes{"vector."};
+  llvm::SetVector<StringRef> options;
+  if (scalable)
+    options.insert(scalable->option);
+  for (const TargetHooks &target : allTargetHooks())
+    for (const VectorDialect &dialect : target.vectorDialects) {
+      prefixes.emplace_back(dialect.prefix);
+      if (holdsOps(module, {dialect.prefix}))
+        options.insert(dialect.option);
+    }
+  return {prefixes, {"convert-vector-to-llvm{" + llvm::join(options, " ") + "}"}};
+}
+
+llvm::Error lowerToLlvmDialect(ModuleOp module, const ScalableVectors *scalable) {
   // LLVM has no floats of fewer than 16 bits, so MLIR's runtime computes with those.
   bool tinyFloats = holdsType(module, [](Type type) {
     auto element = dyn_cast<FloatType>(getElementTypeOrSelf(type));
@@ -154,7 +174,7 @@ llvm::Error lowerToLlvmDialect(ModuleOp module, bool scalable) {
        {{"math.clampf"}, {"math-expand-ops{ops=clampf}"}},
        {{"math."}, {"convert-math-to-llvm"}},
        {{"math."}, {"convert-math-to-libm"}},
-       {{"vector.", "amx.", "x86vector.", "arm_sve.", "arm_neon."}, {vectors}},
+       vectorConversion(module, scalable),
        {{"affine."}, {"lower-affine"}},
        {{"scf."}, {"convert-scf-to-cf"}},
        {{}, {"convert-to-llvm", "reconcile-unrealized-casts"}}});
@@ -232,13 +252,6 @@ bool holdsType(ModuleOp module, function_ref<bool(Type)> matches) {
   return module->walk(inBlock).wasInterrupted();
 }
 
-bool needsAArch64(ModuleOp module) {
-  return holdsOps(module, {"arm_", "llvm.aarch64.", "vector.vscale", "llvm.intr.vscale"}) ||
-         holdsType(module, [](Type type) {
-           return isa<VectorType>(type) && cast<VectorType>(type).isScalable();
-         });
-}
-
 llvm::Expected<Lowered> lowerToLlvm(ModuleOp module, llvm::LLVMContext &context,
                                     const Target &target, Emulation emulation,
                                     llvm::function_ref<void()> beforeTranslating) {
@@ -258,7 +271,7 @@ llvm::Expected<Lowered> lowerToLlvm(ModuleOp module, llvm::LLVMContext &context,
         return error;
   }
 
-  bool scalable = needsAArch64(module);
+  const ScalableVectors *scalable = scalableVectorsOf(module);
   if (llvm::Error error = runExtraPasses(module, &TargetHooks::beforeLowering))
     return error;
   for (auto lower : {lowerToLoops, lowerToLlvmDialect})

@@ -26,9 +26,6 @@ bool holdsOps(mlir::ModuleOp module, llvm::ArrayRef<llvm::StringRef> prefixes);
 /// Whether any value has a type that `matches`.
 bool holdsType(mlir::ModuleOp module, llvm::function_ref<bool(mlir::Type)> matches);
 
-/// Whether the module has scalable vectors, or ops or intrinsics of AArch64.
-bool needsAArch64(mlir::ModuleOp module);
-
 struct Lowered {
   std::unique_ptr<llvm::Module> module;
   /// The names of the emulators that it took.

@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/engine/execute/Entry.h"
+#include "core/model/TargetDescriptor.h"
 
 #include "llvm/Support/Regex.h"
 #include "mlir/Dialect/Affine/Analysis/LoopAnalysis.h"
@@ -27,7 +28,8 @@ constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 struct OpTraits {
   explicit OpTraits(StringRef name) {
     auto matches = [&](const char *pattern) { return llvm::Regex(pattern).match(name); };
-    multipliesAndAdds = matches("fma|contract|outerproduct|dpas|mopa|\\.dot|tile_mul");
+    multipliesAndAdds = matches("fma|contract|outerproduct|\\.dot") ||
+                        holdsTargetWord(name, &TargetDescriptor::matrixProducts);
     sums = multipliesAndAdds || matches("addf$|fadd$|reduc");
     rounds = sums || matches("^math\\.|(sub|mul|div|trunc)f$|\\.f(sub|mul|div|ptrunc)$|itofp$");
     counts = matches("^arith\\.(add|sub|mul|div|max|min)|^math\\.");

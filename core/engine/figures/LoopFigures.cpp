@@ -1,7 +1,8 @@
 #include "core/base/Error.h"
 #include "core/engine/figures/Accumulators.h"
 #include "core/engine/figures/FigureReader.h"
-#include "core/model/figures/X86Figures.h"
+#include "core/model/TargetDescriptor.h"
+#include "core/model/figures/KernelFigures.h"
 #include "passes/common/Search.h"
 
 #include "mlir/Analysis/CFGLoopInfo.h"
@@ -44,7 +45,7 @@ std::optional<LoopFigure::Work> workOf(Operation *op) {
     return std::nullopt;
   StringRef name = instructionName(op);
   bool isMatrixProduct =
-      name.ends_with(".outerproduct") || name.ends_with(".dpas") || name.contains("mopa");
+      name.ends_with(".outerproduct") || holdsTargetWord(name, &TargetDescriptor::matrixProducts);
   if (accumulatorOf(op) || isPlainProduct(op) || isMatrixProduct)
     return LoopFigure::Multiplies;
   if (auto shuffle = dyn_cast<LLVM::ShuffleVectorOp>(op);

@@ -1,8 +1,8 @@
 // Reads `linalg.pack` and `linalg.unpack`, chains of them, and the contractions that they feed.
 #include "core/base/Error.h"
-#include "core/engine/figures/Checklists.h"
 #include "core/engine/figures/FigureReader.h"
 #include "core/engine/figures/Padding.h"
+#include "core/engine/targets/TargetHooks.h"
 #include "core/model/figures/Packing.h"
 #include "passes/common/Contraction.h"
 
@@ -172,15 +172,11 @@ PackChain readChain(Value plain, const Links &links, const FigureSink &sink) {
   return chain;
 }
 
-/// What the pipeline is going to load a packed tensor into, as far as its passes tell.
 Holder holderFor(const Program &program) {
-  if (llvm::any_of(program.passes,
-                   [](const PassSpec &pass) { return StringRef(pass.name).contains("amx"); }))
-    return Holder::AmxTile;
-  if (!hasPass(program, "tile-contract-to-dot"))
-    return Holder::None;
-  std::optional<Machine> cpu = dotTargetOf(program);
-  return cpu && cpu->vectorBits == 512 ? Holder::Zmm : Holder::Ymm;
+  for (const TargetHooks &target : allTargetHooks())
+    if (target.holderFor && target.holderFor(program) != Holder::None)
+      return target.holderFor(program);
+  return Holder::None;
 }
 
 PackFigure emptyFigure(const FigureSink &sink) {

@@ -1,5 +1,7 @@
 #include "core/engine/inside/Arithmetic.h"
 
+#include "core/model/TargetDescriptor.h"
+
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -45,10 +47,11 @@ Arithmetic arithmeticOf(mlir::Operation *op) {
     return Arithmetic::None;
 
   llvm::StringRef verb = verbOf(op);
-  if (holdsAny(verb, {"matmul", "conv2d", "conv3d", "contract", "dot", "fmuladd", "outerproduct",
-                      "tile_mul", "mopa", "mops", "dpas", "mmla", "matrix_mad", "MatrixMultiply",
-                      ".tdp", ".dpbf16", ".vpdp", "pmadd"}) ||
-      verb.ends_with("fma") || verb.ends_with("mma"))
+  if (holdsAny(verb,
+               {"matmul", "conv2d", "conv3d", "contract", "dot", "fmuladd", "outerproduct"}) ||
+      holdsTargetWord(verb, &TargetDescriptor::matrixProducts) ||
+      holdsTargetWord(verb, &TargetDescriptor::otherMultiplyAdds) || verb.ends_with("fma") ||
+      verb.ends_with("mma"))
     return Arithmetic::MultiplyAdd;
   if (llvm::is_contained(Words{"mul", "mulf", "muli", "fmul"}, verb))
     return Arithmetic::Multiply;

@@ -1,7 +1,7 @@
 #include "core/engine/PrintedModule.h"
-#include "core/engine/figures/Checklists.h"
 #include "core/engine/inside/History.h"
 #include "core/engine/inside/Inside.h"
+#include "core/engine/targets/TargetHooks.h"
 
 namespace tilescope {
 namespace {
@@ -75,7 +75,15 @@ private:
   llvm::DenseMap<OpId, std::pair<OpId, uint32_t>> copyOf;
 };
 
-/// Adds what the AMX and dot-product patterns, which name no numbers, miss in the contractions.
+Checklist checklistOf(mlir::Operation *op, llvm::StringRef pattern) {
+  for (const TargetHooks &target : allTargetHooks())
+    if (target.checklistOf)
+      if (std::optional<Checklist> list = target.checklistOf(op, pattern))
+        return *list;
+  return {};
+}
+
+/// Adds what the targets' patterns, which name no numbers, miss in the contractions.
 llvm::Error addChecklists(Replay &replay, uint32_t step, WhyRequest::Answer &ops) {
   if (llvm::none_of(ops, [](const TriedOp &tried) { return tried.op.name == "vector.contract"; }))
     return llvm::Error::success();
@@ -86,8 +94,7 @@ llvm::Error addChecklists(Replay &replay, uint32_t step, WhyRequest::Answer &ops
   for (TriedOp &tried : ops)
     for (const Attempt &attempt : tried.attempts)
       if (mlir::Operation *op = printed.opAt(tried.printedLine); op && !attempt.fired)
-        for (const Requirement &each :
-             checklistOf(op, attempt.pattern).value_or(Checklist()).requirements)
+        for (const Requirement &each : checklistOf(op, attempt.pattern).requirements)
           if (!each.met && !llvm::is_contained(tried.unmet, each.sentence()))
             tried.unmet.push_back(each.sentence());
   return llvm::Error::success();

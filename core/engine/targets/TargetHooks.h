@@ -3,8 +3,16 @@
 
 #include "core/engine/execute/Backend.h"
 #include "core/engine/figures/FigureReader.h"
+#include "core/model/Checklist.h"
 #include "core/model/Conflict.h"
 #include "core/model/Machine.h"
+#include "core/model/figures/PackFigure.h"
+
+#include "llvm/TargetParser/Triple.h"
+
+namespace llvm {
+class Type;
+}
 
 namespace tilescope {
 
@@ -21,6 +29,32 @@ struct KernelHooks {
   mlir::Type (*hostType)(mlir::Type argument);
 };
 
+/// What the plain route to LLVM takes where a module has a target's scalable vectors.
+struct ScalableVectors {
+  bool (*areUsedBy)(mlir::ModuleOp module);
+  /// It runs once vector transfers are lowered.
+  std::string storagePass;
+  /// An option of `convert-vector-to-llvm`.
+  std::string option;
+};
+
+/// Ops with that prefix are lowered by `convert-vector-to-llvm` with that option.
+struct VectorDialect {
+  std::string prefix, option;
+};
+
+/// What LLVM's code generator for one architecture needs looking after. All of it is required.
+struct CodeHooks {
+  llvm::Triple::ArchType architecture;
+  /// Whether it is a matrix register's type, which only an optimizing register allocator can place.
+  bool (*isTile)(const llvm::Type *type);
+  /// Readies this process to run `module`, or says why it cannot.
+  llvm::Error (*prepareHost)(const llvm::Module &module);
+  void (*beforeEmitting)(llvm::Module &module);
+  /// Whether the loops of a long function may each be given a function of their own.
+  bool mayExtractLoops;
+};
+
 /// Passes that a step needs on its way to LLVM, each as `--pass-pipeline` spells it.
 using ExtraPasses = std::vector<std::string> (*)(mlir::ModuleOp module);
 
@@ -32,6 +66,10 @@ struct TargetHooks {
   int order = 0;
   std::vector<FigureReader> figures;
   std::vector<Conflict> (*findConflicts)(mlir::ModuleOp module) = nullptr;
+  /// All that the pattern with that debug name needs of `op`, where the target knows the pattern.
+  std::optional<Checklist> (*checklistOf)(mlir::Operation *op, llvm::StringRef pattern) = nullptr;
+  /// What the pipeline is going to load a packed tensor into, as far as its passes tell.
+  Holder (*holderFor)(const Program &program) = nullptr;
   /// The operand to which one of its multiplies adds the products, or null for other ops.
   mlir::OpOperand *(*accumulatorOf)(mlir::Operation *op) = nullptr;
   /// The machines to try in turn for the code of its ops, where the user names none.
@@ -41,6 +79,11 @@ struct TargetHooks {
   std::optional<KernelHooks> kernels;
   /// They run before any op is lowered, and before vector transfers are.
   ExtraPasses beforeLowering = nullptr, beforeTransfers = nullptr;
+  std::optional<ScalableVectors> scalable;
+  std::vector<VectorDialect> vectorDialects;
+  std::optional<CodeHooks> code;
+  /// The dialects of the GPU targets whose binary LLVM makes in memory, with no vendor's tool.
+  std::vector<std::string> compiledInMemory;
   /// What follows "step 3" in a note, where `module` needs a device that this computer lacks. An
   /// earlier step then runs in its place.
   std::optional<std::string> (*missingDevice)(mlir::ModuleOp module,

@@ -56,51 +56,12 @@ finalize-memref-to-llvm: Turns memrefs into pointers with sizes and strides. Loa
   address arithmetic.
 reconcile-unrealized-casts: Removes the pairs of casts that conversions left where old and new types
   met. A cast that stays points at an op that nothing lowered.
-convert-vector-to-amx: Turns contractions that fit a tile and have VNNI operands into AMX tile
-  loads, multiplies and stores. One such multiply does the work of hundreds of vector instructions.
-arm-sme-vector-legalization: Splits scalable vectors that are larger than an SME tile into pieces of
-  one tile. Each piece can then live in ZA.
-convert-arith-to-arm-sme: Turns constants of a tile's shape into ops that zero or fill a tile. An
-  accumulator then starts in ZA and not in memory.
-convert-vector-to-arm-sme: Turns outer products, reads and writes of tile-sized vectors into SME
-  ops. From here on those values live in the ZA array.
-arm-sme-outer-product-fusion: Merges two or four outer products of widened inputs into one widening
-  instruction. It reads the narrow values directly, and so does more work at once.
-convert-arm-sme-to-scf: Turns loads and stores of a whole tile into loops over its slices. The
-  hardware moves one row or column at a time.
-enable-arm-streaming: Marks functions to enter streaming mode and switch ZA on. SME instructions
-  trap outside that mode.
-convert-arm-sme-to-llvm: Turns SME ops into LLVM intrinsics that name their ZA tile by number. A
-  value for which no tile was free is swapped through memory.
-arm-sve-legalize-vector-storage: Widens predicates that are kept in memory to a whole predicate
-  register. SVE can load and store them only at that size.
-xegpu-propagate-layout: Carries layouts backwards from loads, stores and dpas to the values that
-  feed them. Distribution needs to know the owner of every element.
-xegpu-wg-to-sg-distribute: Rewrites code for a whole workgroup into the code of one subgroup, which
-  finds its share from its id. The layouts' sg_layout and sg_data say how the work is split.
-xegpu-blocking: Cuts a subgroup's ops into pieces of the size in inst_data. Each piece is one
-  hardware instruction.
-xegpu-optimize-block-loads: Rewrites block loads that feed a transpose to move 32-bit units. The
-  hardware transposes only elements of that width.
-xegpu-subgroup-distribute: Rewrites a subgroup's code into the code of one lane. The layouts'
-  lane_layout and lane_data say which elements each lane holds.
-xegpu-vector-linearize: Flattens each lane's vectors to one dimension. That is how its registers
-  hold them.
-convert-math-to-xevm: Turns math ops that allow approximation into the GPU's native functions. They
-  are faster than the exact ones.
-convert-xegpu-to-xevm: Turns descriptors, block loads and dpas into XeVM ops on addresses. Each
-  stands for one built-in function of the GPU.
-convert-xevm-to-llvm: Turns XeVM ops into calls of the GPU's built-in functions. Its driver compiles
-  those to instructions.
-convert-gpu-to-llvm-spv: Turns kernels into LLVM functions, and ids, barriers and shuffles into
-  built-in calls. That is the form from which SPIR-V is made.
 gpu-kernel-outlining: Moves the body of each launch into a kernel function of a GPU module. Host
   and device code can then be compiled apart.
 gpu-async-region: Chains the host's GPU calls together with tokens. The runtime needs them to put
   the calls on a stream in order.
 gpu-to-llvm: Turns the host's allocations, copies and launches into calls of the GPU runtime. The
   host side is then ordinary LLVM code.
-xevm-attach-target: Records on each GPU module which chip it is for. Making the binary needs that.
 gpu-module-to-binary: Compiles each GPU module and keeps the result as bytes in the IR. The host
   code hands those to the driver when it starts.
 )"

@@ -116,64 +116,6 @@ in_bounds: For each dimension, whether the transfer is known to stay inside, and
 permutation_map: Which dimension of the source each dimension of the vector runs along.
 #vector.kind: How values are combined: add, mul, min, max and so on.
 
-x86vector.avx512.dot: vdpbf16ps. Each f32 lane adds the products of one pair of bf16 from each operand.
-x86vector.avx.dot.i8 x86vector.avx10.dot.i8: Each i32 lane adds the products of four bytes from
-  each operand.
-x86vector.*: One instruction of AVX or AVX-512.
-amx.tile_load: Loads up to 16 rows of up to 64 bytes into a tile register.
-amx.tile_store: Stores a tile register's rows to memory.
-amx.tile_zero: Clears a tile register.
-amx.tile_mulf: Adds the product of two tiles of 16-bit floats to a tile of f32. B is in VNNI pairs.
-amx.tile_muli: Adds the product of two tiles of bytes to a tile of i32. B is in groups of four.
-!amx.tile: One of the eight AMX tile registers: at most 16 rows of 64 bytes.
-zext: This operand's bytes are unsigned.
-
-arm_sme.outerproduct: Adds the outer product of two scalable vectors to a ZA tile.
-arm_sme.fmopa_2way arm_sme.smopa_2way arm_sme.umopa_2way: Adds two outer products of narrow
-  elements to a tile of elements twice as wide.
-arm_sme.smopa_4way arm_sme.umopa_4way arm_sme.sumopa_4way arm_sme.usmopa_4way: Adds four outer
-  products of narrow integers to a tile of elements four times as wide.
-arm_sme.zero: A ZA tile of zeros.
-arm_sme.get_tile: A ZA tile whose contents do not matter.
-arm_sme.tile_load arm_sme.tile_store: Moves a whole ZA tile to or from memory.
-arm_sme.load_tile_slice arm_sme.store_tile_slice: Moves one row or column of a tile to or from memory.
-arm_sme.insert_tile_slice arm_sme.extract_tile_slice: Moves one row or column between a tile and
-  a vector register.
-arm_sme.intr.*: One SME instruction, with its ZA tile named by number.
-arm_sme.*: An op on tiles of ZA, Arm SME's square array of accumulators.
-arm_sve.*: An op on Arm's scalable vectors.
-tile_id: Which ZA tile holds the value. From 16 up it has been spilled to memory.
-arm_locally_streaming: The function enters streaming mode itself, and leaves it on return.
-arm_new_za: The function switches ZA on, and starts with it cleared.
-
-xegpu.create_nd_tdesc: Describes a block of a matrix in memory, for block loads and stores.
-xegpu.load_nd: Loads a block. Each lane of the subgroup gets its share.
-xegpu.store_nd: Stores a block. Each lane of the subgroup gives its share.
-xegpu.prefetch_nd: Brings a block into cache. No value moves to a register.
-xegpu.dpas: The matrix instruction: a subgroup adds the product of two small tiles to a third.
-xegpu.load xegpu.store: A gather or a scatter, in which each lane has its own addresses.
-xegpu.convert_layout: Hands a value's elements to other owners. Between lanes that takes shuffles,
-  and between subgroups, shared local memory.
-xegpu.load_matrix xegpu.store_matrix: Moves a block to or from the workgroup's shared local memory.
-xegpu.*: An op of Intel Xe GPUs, on blocks that a workgroup, a subgroup or a lane holds.
-xevm.*: One built-in function of an Intel GPU, as a single lane calls it.
-#xegpu.layout: Who holds which element: first among a workgroup's subgroups, then among the
-  instructions of a subgroup, then among its lanes.
-#xegpu.slice: A layout without some of its dimensions. Owners that differed only along those now
-  hold the same elements.
-!xegpu.tensor_desc: A block of a matrix in memory, with the layout in which it is loaded.
-!xegpu.mem_desc: A matrix in shared local memory.
-sg_layout: The grid of subgroups over which a workgroup's tile is spread.
-sg_data: The block that one subgroup holds at a time. If the grid's blocks do not cover the tile
-  they repeat round-robin, and if they are more than it, subgroups share.
-inst_data: The block that one instruction handles. A subgroup's block is cut into these.
-lane_layout: The grid of lanes over which one instruction's block is spread.
-lane_data: The neighbouring elements that one lane holds together, such as a VNNI pair.
-order: The order in which ids count through the grid, fastest dimension first. By default that is
-  the last one, so ids run along the rows.
-xegpu/packed: Loads the block in VNNI form: neighbouring rows share a 32-bit unit.
-layout_a layout_b layout_cd: The layout that the matrix instruction needs of this operand.
-input_layout target_layout: Who holds the elements before, and who after, the conversion.
 gpu.module: Code for the device, which is compiled apart from the host's.
 gpu.func: A function for the device. Every thread of a launch runs a kernel's body.
 gpu.launch_func: Starts a kernel on a grid of workgroups.

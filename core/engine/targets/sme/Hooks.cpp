@@ -41,13 +41,26 @@ std::vector<Machine> machinesFor(mlir::ModuleOp module) {
   return {aarch64::smeMachine()};
 }
 
-Registered<TargetHooks> hooks({.order = 10,
-                               .figures = {outerProductReader(), smeTileReader()},
-                               .accumulatorOf = productAccumulator,
-                               .machinesFor = machinesFor,
-                               .backends = {aarch64::qemuBackend(), aarch64::nativeBackend()},
-                               .beforeLowering = maskBounds,
-                               .beforeTransfers = lowerTiles});
+Registered<TargetHooks>
+    hooks({.order = 10,
+           .figures = {outerProductReader(), smeTileReader()},
+           .accumulatorOf = productAccumulator,
+           .machinesFor = machinesFor,
+           .backends = {aarch64::qemuBackend(), aarch64::nativeBackend()},
+           .beforeLowering = maskBounds,
+           .beforeTransfers = lowerTiles,
+           .scalable = ScalableVectors{needsAArch64, "func.func(arm-sve-legalize-vector-storage)",
+                                       "enable-arm-sve"},
+           .vectorDialects = {{"arm_sve.", "enable-arm-sve"}, {"arm_neon.", "enable-arm-neon"}}});
 
 } // namespace
+
+bool needsAArch64(mlir::ModuleOp module) {
+  return holdsOps(module, {"arm_", "llvm.aarch64.", "vector.vscale", "llvm.intr.vscale"}) ||
+         holdsType(module, [](mlir::Type type) {
+           auto vector = mlir::dyn_cast<mlir::VectorType>(type);
+           return vector && vector.isScalable();
+         });
+}
+
 } // namespace tilescope

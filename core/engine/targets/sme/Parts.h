@@ -5,6 +5,9 @@
 
 namespace tilescope {
 
+/// Whether the module has scalable vectors, or ops or intrinsics of AArch64.
+bool needsAArch64(mlir::ModuleOp module);
+
 FigureReader outerProductReader();
 FigureReader smeTileReader();
 

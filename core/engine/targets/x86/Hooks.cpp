@@ -27,10 +27,15 @@ std::vector<Machine> machinesFor(mlir::ModuleOp module) {
   return machines;
 }
 
-Registered<TargetHooks> hooks({.order = 20,
-                               .figures = {amxTileReader(), shuffleReader()},
-                               .accumulatorOf = dotAccumulator,
-                               .machinesFor = machinesFor});
+Registered<TargetHooks>
+    hooks({.order = 20,
+           .figures = {checklistReader(), amxTileReader(), shuffleReader()},
+           .checklistOf = x86ChecklistOf,
+           .holderFor = x86HolderFor,
+           .accumulatorOf = dotAccumulator,
+           .machinesFor = machinesFor,
+           .vectorDialects = {{"amx.", "enable-amx"}, {"x86vector.", "enable-x86vector"}},
+           .code = x86CodeHooks()});
 
 } // namespace
 } // namespace tilescope

@@ -6,6 +6,12 @@
 namespace tilescope {
 
 FigureReader amxTileReader();
+FigureReader checklistReader();
 FigureReader shuffleReader();
+
+/// It knows `ContractionToAMX` and `VectorContractToPackedTypeDotProduct`, on `vector.contract`.
+std::optional<Checklist> x86ChecklistOf(mlir::Operation *op, llvm::StringRef pattern);
+Holder x86HolderFor(const Program &program);
+CodeHooks x86CodeHooks();
 
 } // namespace tilescope

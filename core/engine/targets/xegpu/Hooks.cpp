@@ -27,6 +27,7 @@ Registered<TargetHooks>
            .backends = {levelZeroBackend()},
            .kernels = KernelHooks{simulator::holdsGpuOps, simulator::statedLanes,
                                   simulator::assumeLanes, simulator::launchSize, hostType},
+           .compiledInMemory = {"xevm", "spirv"},
            .missingDevice = missingGpu});
 
 } // namespace

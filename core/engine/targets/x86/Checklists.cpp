@@ -1,9 +1,9 @@
-#include "core/engine/figures/Checklists.h"
-
+// MLIR's patterns for AMX and for packed dot products stop at the first thing that they miss, and
+// name no numbers. These lists hold all that they need, with what the op has instead.
 #include "core/base/Error.h"
-#include "core/engine/figures/FigureReader.h"
+#include "core/engine/targets/x86/Parts.h"
 #include "core/model/Layout.h"
-#include "core/model/figures/X86Figures.h"
+#include "core/model/figures/KernelFigures.h"
 #include "core/text/PipelineText.h"
 #include "passes/common/VectorContraction.h"
 #include "passes/x86/ContractToDot.h"
@@ -161,6 +161,21 @@ Checklist stockDotChecklist(const VectorContraction &c) {
   return list;
 }
 
+bool hasPass(const Program &program, StringRef name) {
+  return std::ranges::count(program.passes, name, &PassSpec::name) > 0;
+}
+
+/// The CPU that the program's `tile-contract-to-dot` compiles for, or would if it had one.
+std::optional<Machine> dotTargetOf(const Program &program) {
+  std::string name = program.target.cpu;
+  auto pass = std::ranges::find(program.passes, "tile-contract-to-dot", &PassSpec::name);
+  if (pass != program.passes.end())
+    for (const auto &[option, value] : splitOptions(pass->options))
+      if (option == "target")
+        name = value;
+  return llvm::expectedToOptional(Machine::named(name));
+}
+
 void readOp(Operation *op, FigureSink &sink) {
   auto contraction = dyn_cast<vector::ContractionOp>(op);
   if (!contraction)
@@ -186,25 +201,21 @@ void readOp(Operation *op, FigureSink &sink) {
   sink.add(figure, "Checklist", declined ? Interest::Problem : Interest::Normal);
 }
 
-Registered<FigureReader> reader({.ofOp = readOp});
-
 } // namespace
 
-bool hasPass(const Program &program, StringRef name) {
-  return std::ranges::count(program.passes, name, &PassSpec::name) > 0;
+FigureReader checklistReader() { return {.ofOp = readOp}; }
+
+Holder x86HolderFor(const Program &program) {
+  if (llvm::any_of(program.passes,
+                   [](const PassSpec &pass) { return StringRef(pass.name).contains("amx"); }))
+    return Holder::AmxTile;
+  if (!hasPass(program, "tile-contract-to-dot"))
+    return Holder::None;
+  std::optional<Machine> cpu = dotTargetOf(program);
+  return cpu && cpu->vectorBits == 512 ? Holder::Zmm : Holder::Ymm;
 }
 
-std::optional<Machine> dotTargetOf(const Program &program) {
-  std::string name = program.target.cpu;
-  auto pass = std::ranges::find(program.passes, "tile-contract-to-dot", &PassSpec::name);
-  if (pass != program.passes.end())
-    for (const auto &[option, value] : splitOptions(pass->options))
-      if (option == "target")
-        name = value;
-  return llvm::expectedToOptional(Machine::named(name));
-}
-
-std::optional<Checklist> checklistOf(Operation *op, StringRef pattern) {
+std::optional<Checklist> x86ChecklistOf(Operation *op, StringRef pattern) {
   auto contraction = dyn_cast<vector::ContractionOp>(op);
   if (contraction && pattern.ends_with("ContractionToAMX"))
     return amxChecklist(VectorContraction(contraction));

@@ -1,4 +1,4 @@
-#include "core/protocol/Channel.h"
+#include "core/protocol/Packet.h"
 
 #include "llvm/Support/Errno.h"
 
