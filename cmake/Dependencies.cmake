@@ -13,6 +13,7 @@ find_package(OpenGL REQUIRED)
 find_package(PkgConfig REQUIRED)
 
 pkg_check_modules(Stb REQUIRED IMPORTED_TARGET stb)
+pkg_check_modules(Re2 REQUIRED re2)
 
 # Debian describes Dear ImGui to pkg-config and conda-forge to CMake, so look for its files.
 find_path(IMGUI_INCLUDE_DIR imgui.h PATH_SUFFIXES imgui REQUIRED)

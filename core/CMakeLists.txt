@@ -1,6 +1,9 @@
 foreach(folder IN ITEMS ${shared_core} session)
   tilescope_part(${folder} plain ${folder})
 endforeach()
+target_link_libraries(session PUBLIC ${Re2_LINK_LIBRARIES})
+set_source_files_properties(session/queries/LinePattern.cpp PROPERTIES
+  INCLUDE_DIRECTORIES "${Re2_INCLUDE_DIRS}")
 tilescope_part(engine mlir engine)
 set_source_files_properties(base/Installation.cpp PROPERTIES
   COMPILE_DEFINITIONS TILESCOPE_VERSION="${PROJECT_VERSION}")

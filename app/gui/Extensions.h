@@ -9,6 +9,8 @@
 #include "app/gui/Theme.h"
 #include "core/base/Registered.h"
 
+#include "llvm/Support/JSON.h"
+
 namespace tilescope::gui {
 
 /// A tab on the right. Layout is 10, Graph 20, Why 30, Results 40 and Assembly 50.
@@ -17,12 +19,15 @@ struct Pane {
   std::string id;
   std::string title;
   int order = 100;
-  /// Fills a padded child window that scrolls. It is called only while the pane is in front.
+  /// Fills a padded child window that scrolls. It is called only while the pane is on screen, once
+  /// a frame. Another pane may stand beside it.
   std::function<void(App &)> draw;
   /// One sentence for the tab's tooltip.
   std::string help;
   /// Absent for a tab that is always there.
   std::function<bool(App &)> visible;
+  /// Whether it takes the place of the timeline and the IR as well.
+  bool wide = false;
 };
 
 /// The `enabled` of a command that needs no open run.
@@ -68,6 +73,23 @@ struct Guard {
   std::function<std::string(App &, const Leaving &)> unsaved;
   /// Drops what does not go with the runs. It may be absent.
   std::function<void(App &)> discard;
+};
+
+/// Something that outlasts the window: it goes into a saved trace, and into the desk that is
+/// remembered for each file. Results go with their `Provenance`.
+///
+///     static Registered<Kept> kept({.key = "timings", .save = saveTimings, .restore = takeTimings});
+struct Kept {
+  std::string key;
+  /// What there is to keep of the current run, or null. It is called a few times a second.
+  std::function<llvm::json::Value(App &)> save;
+  /// Called between frames, once the run is the current one and has all its steps. The JSON may be
+  /// old, damaged or someone else's: read it with `fromStored`, and run nothing that it names.
+  std::function<void(App &, const llvm::json::Value &)> restore;
+  /// False for what all runs of a file share. The desk restores that before any step has come.
+  bool perRun = true;
+  bool inTrace = true;
+  int order = 100;
 };
 
 /// Drawn every frame above everything else, also on the start page: dialogs, and work that goes on

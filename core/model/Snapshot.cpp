@@ -6,8 +6,20 @@ namespace tilescope {
 
 llvm::StringRef Snapshot::text() const {
   if (load)
-    std::call_once(loaded, [&] { stored = load(); });
+    std::call_once(loaded, [&] {
+      stored = load();
+      isLoaded = true;
+    });
   return stored;
+}
+
+void Snapshot::readOnce(llvm::function_ref<void(llvm::StringRef)> read) const {
+  if (!load || isLoaded)
+    read(stored);
+  else if (!inPlace.empty())
+    read(inPlace);
+  else
+    read(load());
 }
 
 const std::vector<size_t> &Snapshot::lineStarts() const {

@@ -7,6 +7,7 @@
 #include "core/model/Verdict.h"
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -80,6 +81,8 @@ struct Trace {
   std::optional<Source> against;
   /// The data on which a check has failed, where a saved trace holds some.
   std::vector<FailingData> findings;
+  /// What features have put in a saved trace, such as bookmarks, each under a key of its own.
+  std::map<std::string, std::string> kept;
 
   /// The last step that has valid IR, or 0.
   uint32_t lastGoodStep() const;

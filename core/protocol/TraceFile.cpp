@@ -117,6 +117,8 @@ public:
         trace.against = {record->fields.getString("source").value_or("").str(), record->text()};
       else if (kind == "finding")
         addFinding(*record);
+      else if (kind == "kept")
+        trace.kept[record->fields.getString("key").value_or("").str()] = record->text();
     }
     if (!hasProgram && found.empty())
       return makeError("{0} is a damaged trace: none of its steps is whole",
@@ -140,6 +142,7 @@ private:
     hasProgram = true;
     hasAgainst = record.fields.getBoolean("has_against").value_or(false);
     findingCount = record.fields.getInteger("findings").value_or(0);
+    keptCount = record.fields.getInteger("kept").value_or(0);
   }
 
   void addFinding(const Record &record) {
@@ -152,6 +155,8 @@ private:
     std::vector<std::string> &notes = trace.choice.notes;
     if (std::ssize(trace.findings) < findingCount)
       notes.emplace_back("the trace is damaged: the data of a finding is missing");
+    if (std::ssize(trace.kept) < keptCount)
+      notes.emplace_back("the trace is damaged: some of its notes, inputs or results are missing");
     if (!hasAgainst || trace.against)
       return;
     notes.emplace_back("the trace is damaged: the program that its results are held to is missing");
@@ -206,7 +211,7 @@ private:
   Trace trace;
   std::map<size_t, Step> found;
   bool hasProgram = false, hasAgainst = false;
-  int64_t findingCount = 0;
+  int64_t findingCount = 0, keptCount = 0;
 };
 
 } // namespace
@@ -242,7 +247,8 @@ std::string TraceWriter::finish(const Trace &trace) {
                jsonObject({{"record", "program"},
                            {"maker", maker()},
                            {"has_against", trace.against.has_value()},
-                           {"findings", trace.findings.size()}},
+                           {"findings", trace.findings.size()},
+                           {"kept", trace.kept.size()}},
                           programFields(trace)),
                trace.program.source.bytes);
   if (trace.against)
@@ -251,6 +257,8 @@ std::string TraceWriter::finish(const Trace &trace) {
   for (const FailingData &finding : trace.findings)
     appendRecord(bytes, jsonObject({{"record", "finding"}}, findingFields(finding)),
                  findingBytes(finding));
+  for (const auto &[key, text] : trace.kept)
+    appendRecord(bytes, jsonObject({{"record", "kept"}, {"key", key}}), text);
   return bytes + stepRecords;
 }
 

@@ -92,6 +92,7 @@ ReadResult adoptSteps(llvm::Expected<Trace> trace, OpenOptions options, const Re
   auto handOn = [&](auto &next) {
     next.against = std::move(trace->against);
     next.findings = std::move(trace->findings);
+    next.kept = std::move(trace->kept);
   };
   if (result)
     std::visit(handOn, *result);

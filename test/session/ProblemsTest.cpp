@@ -122,3 +122,19 @@ TEST_CASE("queries: a conflict comes with repairs, and is a note once it is repa
   CHECK(after.front().severity == Severity::Note);
   CHECK_HOLDS(after.front().message, "Repaired by step 1");
 }
+
+TEST_CASE("queries: what a pass says of each function is one row, which keeps every line") {
+  std::string text = "// RUN: mlir-opt %s --inline=default-pipeline=snapshot-op-locations\n";
+  for (const char *name : {"a", "b", "c"})
+    text += formatText("func.func @{0}(%x: i32) -> i32 {{ return %x : i32 }\n", name);
+  Session session;
+  Run &opened = traced(session, {.path = "a.mlir", .text = text});
+  std::vector<Problem> rows = problemsIn(opened);
+  llvm::erase_if(rows, [](const Problem &row) { return row.remedies.empty(); });
+  REQUIRE(rows.size() == 1);
+  REQUIRE(opened.trace().steps[1].diagnostics.size() >= 3);
+  CHECK(rows.front().repeats == opened.trace().steps[1].diagnostics.size());
+  std::set<uint32_t> lines(rows.front().otherLines.begin(), rows.front().otherLines.end());
+  lines.insert(rows.front().line);
+  CHECK(lines == std::set<uint32_t>{2, 3, 4});
+}

@@ -22,9 +22,10 @@ struct Number {
 constexpr Number numbers[] = {{"width", &Settings::width, 320, 16000},
                               {"height", &Settings::height, 200, 16000},
                               {"timeline_width", &Settings::timelineWidth, 0, 2000},
-                              {"problems_height", &Settings::problemsHeight, 0, 2000},
+                              {"problems_dragged_to", &Settings::problemsHeight, 0, 2000},
                               {"pane_share", &Settings::paneShare, 0, 1},
                               {"pane_share_when_split", &Settings::paneShareWhenSplit, 0, 1},
+                              {"pane_share_when_paired", &Settings::paneShareWhenPaired, 0, 1},
                               {"zoom", &Settings::zoom, 0.5, 3}};
 constexpr std::array diffModeNames{"after", "inline", "side-by-side"};
 

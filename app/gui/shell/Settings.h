@@ -12,9 +12,13 @@ namespace tilescope::gui {
 /// What the window remembers. Lengths are before scaling.
 struct Settings {
   double width = 1520, height = 900;
-  double timelineWidth = 290, problemsHeight = 132;
+  double timelineWidth = 290;
+  /// 0 until the user drags it: Problems then fits its rows.
+  double problemsHeight = 0;
   /// The tabs' share of what the timeline leaves, and that share beside a diff in two columns.
   double paneShare = 0.48, paneShareWhenSplit = 0.3;
+  /// That share while two tabs stand side by side.
+  double paneShareWhenPaired = 0.68;
   double zoom = 1;
   bool dark = true, wrap = true;
   DiffMode diffMode = DiffMode::Inline;

@@ -108,13 +108,15 @@ void drawRun(App &app, Run &run, ImVec2 min, ImVec2 max) {
   ImVec2 room = max - min;
   float bottom = max.y;
   if (!app.state<Problems>().rows.empty()) {
-    float most =
-        std::clamp<float>(px(settings.problemsHeight), px(60), std::max(px(60), room.y * 0.6F));
-    float height = std::min(most, problemsHeightNeeded(app).value_or(most) + gap());
+    float height = settings.problemsHeight
+                       ? std::max(px(60), std::min(px(settings.problemsHeight), room.y * 0.6F))
+                       : std::min(problemsHeightNeeded(app) + gap(), room.y * 0.4F);
     bottom -= std::round(height);
     drawPart(app, Part::Problems, {min.x, bottom + gap()}, max, [&] { drawProblems(app); });
     if (float moved = splitter("problems splitter", {min.x, bottom}, {max.x, bottom + gap()}))
-      settings.problemsHeight = std::max(0.F, max.y - bottom - moved) / px(1);
+      settings.problemsHeight = std::max(1.F, max.y - bottom - moved) / px(1);
+    if (ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left))
+      settings.problemsHeight = 0;
   }
   float left = std::round(
       min.x + std::clamp<float>(px(settings.timelineWidth), room.x * 0.08F, room.x * 0.28F));

@@ -98,6 +98,11 @@ void drawRow(App &app, const Problem &row, size_t index, bool chosen) {
   paintText(at + px(0, 1), severityName(row.severity), theme().color(toneOf(row.severity)),
             Font::Small);
   at.x += px(56);
+  if (row.repeats > 1) {
+    std::string times = formatText("{0} times", row.repeats);
+    width += px(10) + paintBadge({right - width - px(10), at.y + px(8)}, times, Tone::Neutral);
+    probe(name + " repeats", times);
+  }
   paintText(at, row.message, theme().text, Font::Text, right - width - at.x - px(12));
 }
 
@@ -108,6 +113,18 @@ bool hasMore(const Problem &row) {
          llvm::StringRef(row.message).contains('\n');
 }
 
+void drawRepeats(App &app, const Problem &row) {
+  label("At", theme().muted);
+  for (uint32_t line : llvm::concat<const uint32_t>(llvm::ArrayRef(row.line), row.otherLines)) {
+    if (!line)
+      continue;
+    std::string text = formatText("line {0}", line);
+    sameLineIfFits(textWidth(text));
+    if (link(text))
+      app.follower.selectSourceLine(*app.run(), app.selection(), line, row.step);
+  }
+}
+
 void drawDetail(App &app, const Problem &row) {
   for (auto [index, remedy] : llvm::enumerate(row.remedies)) {
     if (index > 0)
@@ -115,6 +132,8 @@ void drawDetail(App &app, const Problem &row) {
     if (button(remedy.label, index == 0 ? Look::Primary : Look::Normal))
       app.later([&app, remedy, step = row.step.index] { apply(app, remedy, step); });
   }
+  if (!row.otherLines.empty())
+    drawRepeats(app, row);
   if (!llvm::StringRef(row.detail).contains(llvm::StringRef(row.message).take_back(20)))
     paragraph(row.message);
   if (!row.detail.empty())
@@ -146,12 +165,10 @@ void collectProblems(App &app, Run &run) {
       app.state<ProblemFinder>().problems(run, app.selection().step, checkReport(app));
 }
 
-std::optional<float> problemsHeightNeeded(App &app) {
-  const std::vector<Problem> &rows = app.state<Problems>().rows;
-  constexpr size_t mostMeasured = 30;
-  if (rows.size() > mostMeasured || llvm::any_of(rows, hasMore))
-    return std::nullopt;
-  return px(38) + rows.size() * rowHeight();
+float problemsHeightNeeded(App &app) {
+  constexpr size_t mostRows = 8;
+  llvm::ArrayRef<Problem> rows = llvm::ArrayRef(app.state<Problems>().rows).take_front(mostRows);
+  return std::max(px(38) + rows.size() * rowHeight(), llvm::any_of(rows, hasMore) ? px(126) : 0);
 }
 
 void drawProblems(App &app) {

@@ -13,8 +13,8 @@ void drawIr(App &app, Run &run);
 /// What the selected step is and does, and what went wrong in it. It takes the height it needs.
 void drawStepHeader(App &app, Run &run);
 void drawProblems(App &app);
-/// The height that shows all that Problems has. Absent where the rows are many or have details.
-std::optional<float> problemsHeightNeeded(App &app);
+/// The height that shows its rows, within reason, and some of their details.
+float problemsHeightNeeded(App &app);
 void drawStartPage(App &app);
 /// Draws nothing unless a lesson is playing.
 void drawLesson(App &app);

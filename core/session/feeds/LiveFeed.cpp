@@ -48,7 +48,8 @@ public:
                .choice = std::move(file.choice),
                .steps = {{"input"}},
                .against = std::move(file.against),
-               .findings = std::move(file.findings)};
+               .findings = std::move(file.findings),
+               .kept = std::move(file.kept)};
     bool news = task->collect<TraceRequest::Answer>(progress, [&](TraceRequest::Answer answer) {
       std::visit([&](auto &event) { apply(trace, std::move(event)); }, answer);
     });

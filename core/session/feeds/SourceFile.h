@@ -22,6 +22,7 @@ struct SourceFile {
   /// What a saved trace hands on to another pipeline on its source.
   std::optional<Source> against;
   std::vector<FailingData> findings;
+  std::map<std::string, std::string> kept;
 };
 
 llvm::Expected<SourceFile> readSourceFile(std::string name, llvm::StringRef bytes,

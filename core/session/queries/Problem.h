@@ -28,6 +28,9 @@ struct Problem {
   std::vector<Remedy> remedies;
   /// Where `printedLine` is not known: the op's line in the user's file, or 0.
   uint32_t line = 0;
+  /// How many diagnostics the row stands for, and the other lines of the user's file that they name.
+  uint32_t repeats = 1;
+  std::vector<uint32_t> otherLines;
 };
 
 } // namespace tilescope

@@ -3,7 +3,7 @@
 namespace tilescope {
 
 /// A pass can make a diagnostic for every op. Rows are gathered every frame, so they are bounded.
-constexpr size_t rowsPerStep = 100;
+constexpr size_t rowsPerStep = 100, diagnosticsPerStep = 1000;
 
 static Problem noteOn(uint32_t step, std::string message) {
   return {.severity = Severity::Note, .step = {step}, .message = std::move(message)};
@@ -27,15 +27,45 @@ static Problem toProblem(const Run &run, uint32_t step, const Diagnostic &diagno
   return row;
 }
 
+static bool saysTheSame(const Diagnostic &a, const Diagnostic &b) {
+  return std::tie(a.severity, a.expected, a.needsTrust, a.message, a.position.file) ==
+             std::tie(b.severity, b.expected, b.needsTrust, b.message, b.position.file) &&
+         (a.needsTrust || a.notes == b.notes || a.position.line != b.position.line);
+}
+
+static void addRepeat(Problem &row, const Diagnostic &repeat) {
+  ++row.repeats;
+  uint32_t line = repeat.position.line;
+  if (!line || line == row.line || llvm::is_contained(row.otherLines, line) ||
+      row.otherLines.size() == rowsPerStep)
+    return;
+  row.otherLines.push_back(line);
+  row.detail += (row.detail.empty() ? "" : "\n") + render(repeat);
+}
+
+/// A pass that runs on each function says the same of each, and that is one row.
 static void addDiagnostics(const Run &run, uint32_t index, std::vector<Problem> &rows) {
   const Step &step = run.trace().steps[index];
-  for (auto [position, diagnostic] : llvm::enumerate(step.diagnostics))
-    if (position < rowsPerStep || diagnostic.needsTrust)
+  size_t firstRow = rows.size(), leftOut = 0;
+  std::vector<const Diagnostic *> listed;
+  for (const auto &[position, diagnostic] : llvm::enumerate(step.diagnostics)) {
+    if (position >= diagnosticsPerStep && !diagnostic.needsTrust) {
+      ++leftOut;
+      continue;
+    }
+    auto same = llvm::find_if(listed, [&](auto *each) { return saysTheSame(*each, diagnostic); });
+    if (same != listed.end()) {
+      addRepeat(rows[firstRow + (same - listed.begin())], diagnostic);
+    } else if (listed.size() < rowsPerStep || diagnostic.needsTrust) {
+      listed.push_back(&diagnostic);
       rows.push_back(toProblem(run, index, diagnostic));
-  if (step.diagnostics.size() > rowsPerStep)
-    rows.push_back(
-        noteOn(index, formatText("{0} more diagnostics; `tilescope steps` lists them all",
-                                 step.diagnostics.size() - rowsPerStep)));
+    } else {
+      ++leftOut;
+    }
+  }
+  if (leftOut)
+    rows.push_back(noteOn(
+        index, formatText("{0} more diagnostics; `tilescope steps` lists them all", leftOut)));
   if (!step.output.empty()) {
     rows.push_back(noteOn(index, "The pass printed something"));
     rows.back().detail = step.output.substr(0, 20000);

@@ -58,12 +58,14 @@ bool ModuleState::applyNewSymbols(llvm::ArrayRef<PassDumps> nested,
 }
 
 void ModuleState::takeSnapshot() {
-  snapshot = std::make_shared<Snapshot>([log = log, base = base, edits = edits] {
+  auto load = [log = log, base = base, edits = edits] {
     std::string text = textOf(*log, base.get(), edits.get());
     if (log->unevenlyPadded)
       text = withoutTrailingBlanks(text);
     return text;
-  });
+  };
+  bool asInLog = base && !edits && !log->unevenlyPadded;
+  snapshot = std::make_shared<Snapshot>(load, asInLog ? base->body : "");
   stitched = edits != nullptr;
 }
 
