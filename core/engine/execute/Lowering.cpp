@@ -37,6 +37,24 @@ llvm::Error firstError(const DiagnosticCollector &collector, StringRef otherwise
   return makeError("{0}", otherwise);
 }
 
+/// A module on its way down.
+struct Route {
+  ModuleOp module;
+  /// Where it is set, nothing but stock passes changes the module, and they are noted here.
+  std::vector<std::string> *stockPasses = nullptr;
+
+  llvm::Error run(ArrayRef<std::string> passes) const {
+    if (stockPasses)
+      llvm::append_range(*stockPasses, passes);
+    return runPasses(module, passes);
+  }
+  /// One of our own rewrites, which make the code plainer or quicker to compile.
+  void rewrite(function_ref<void(ModuleOp)> change) const {
+    if (!stockPasses)
+      change(module);
+  }
+};
+
 /// A stage of the route: passes, and the ops that make them necessary.
 struct Stage {
   std::vector<StringRef> prefixes;
@@ -44,18 +62,22 @@ struct Stage {
   bool wanted = true;
 };
 
-llvm::Error runStages(ModuleOp module, ArrayRef<Stage> stages) {
+const Stage tosaStage{{"tosa."},
+                      {"tosa-to-scf", "func.func(tosa-to-linalg-named,tosa-to-linalg)",
+                       "tosa-to-arith{include-apply-rescale}", "tosa-to-tensor"}};
+
+llvm::Error runStages(const Route &route, ArrayRef<Stage> stages) {
   for (const Stage &stage : stages)
-    if (stage.wanted && (stage.prefixes.empty() || holdsOps(module, stage.prefixes)))
-      if (llvm::Error error = runPasses(module, stage.passes))
+    if (stage.wanted && (stage.prefixes.empty() || holdsOps(route.module, stage.prefixes)))
+      if (llvm::Error error = route.run(stage.passes))
         return error;
   return llvm::Error::success();
 }
 
-llvm::Error runExtraPasses(ModuleOp module, ExtraPasses TargetHooks::*hook) {
+llvm::Error runExtraPasses(const Route &route, ExtraPasses TargetHooks::*hook) {
   for (const TargetHooks &target : allTargetHooks())
     if (ExtraPasses passesFor = target.*hook)
-      if (llvm::Error error = runPasses(module, passesFor(module)))
+      if (llvm::Error error = route.run(passesFor(route.module)))
         return error;
   return llvm::Error::success();
 }
@@ -68,21 +90,22 @@ const ScalableVectors *scalableVectorsOf(ModuleOp module) {
   return nullptr;
 }
 
-llvm::Error bufferize(ModuleOp module) {
+llvm::Error lowerTensors(const Route &route) {
+  ModuleOp module = route.module;
   if (!holdsType(module, llvm::IsaPred<TensorType>))
     return llvm::Error::success();
   if (holdsType(module,
                 [](Type type) { return bool(sparse_tensor::getSparseTensorEncoding(type)); }))
-    return runPasses(module, {"sparsifier"});
-  if (llvm::Error error = lowerTosa(module))
+    return route.run({"sparsifier"});
+  if (llvm::Error error = runStages(route, tosaStage))
     return error;
   llvm::Error error = runStages(
-      module, {{{"shape."},
-                {"shape-to-shape-lowering", "convert-shape-to-std", "convert-shape-constraints"}},
-               {{}, {"convert-elementwise-to-linalg"}}});
+      route, {{{"shape."},
+               {"shape-to-shape-lowering", "convert-shape-to-std", "convert-shape-constraints"}},
+              {{}, {"convert-elementwise-to-linalg"}}});
   if (error)
     return error;
-  expandTensorOps(module);
+  route.rewrite(expandTensorOps);
 
   // The analysis refuses a tensor that may alias another; copying before each write needs none.
   bool mayAlias = false;
@@ -97,7 +120,7 @@ llvm::Error bufferize(ModuleOp module) {
   // A conversion folds, and MLIR's folder drops the bounds check of a scalable transfer.
   if (!scalableVectorsOf(module))
     passes.emplace_back("convert-bufferization-to-memref");
-  if (llvm::Error failure = runPasses(module, passes))
+  if (llvm::Error failure = route.run(passes))
     return failure;
   SmallVector<Operation *> made;
   module.walk([&](memref::AllocOp op) {
@@ -108,30 +131,30 @@ llvm::Error bufferize(ModuleOp module) {
   return llvm::Error::success();
 }
 
-llvm::Error lowerToLoops(ModuleOp module, const ScalableVectors *scalable) {
-  expandVectorOps(module);
-  orderLoopsForSpeed(module);
-  outlineLayers(module);
-  llvm::Error error = runStages(
-      module, {{{"tosa.apply_scale"}, {"tosa-to-arith{include-apply-rescale}"}},
-               {{"bufferization.dealloc"}, {"bufferization-lower-deallocations"}},
-               {{"bufferization."}, {"convert-bufferization-to-memref"}},
-               {{"memref.realloc", "memref.reshape"}, {"expand-realloc", "memref-expand"}},
-               {{"linalg."}, {"convert-linalg-to-loops"}},
-               {{"scf.forall"}, {"scf-forall-to-for"}},
-               {{"vector.multi_reduction"}, {"func.func(lower-vector-multi-reduction)"}},
-               {{"vector.mask"}, {"func.func(lower-vector-mask)"}}});
+llvm::Error lowerToLoops(const Route &route, const ScalableVectors *scalable) {
+  route.rewrite(expandVectorOps);
+  route.rewrite(orderLoopsForSpeed);
+  route.rewrite(outlineLayers);
+  llvm::Error error =
+      runStages(route, {{{"tosa.apply_scale"}, {"tosa-to-arith{include-apply-rescale}"}},
+                        {{"bufferization.dealloc"}, {"bufferization-lower-deallocations"}},
+                        {{"bufferization."}, {"convert-bufferization-to-memref"}},
+                        {{"memref.realloc", "memref.reshape"}, {"expand-realloc", "memref-expand"}},
+                        {{"linalg."}, {"convert-linalg-to-loops"}},
+                        {{"scf.forall"}, {"scf-forall-to-for"}},
+                        {{"vector.multi_reduction"}, {"func.func(lower-vector-multi-reduction)"}},
+                        {{"vector.mask"}, {"func.func(lower-vector-mask)"}}});
   if (error)
     return error;
-  if (llvm::Error failure = runExtraPasses(module, &TargetHooks::beforeTransfers))
+  if (llvm::Error failure = runExtraPasses(route, &TargetHooks::beforeTransfers))
     return failure;
   std::vector<Stage> transfers{
       {{"vector.transfer", "vector.print"},
        {scalable ? "convert-vector-to-scf{full-unroll lower-scalable}" : "convert-vector-to-scf"}}};
   if (scalable)
     transfers.push_back({{}, {scalable->storagePass}});
-  error = runStages(module, transfers);
-  hoistStackBuffers(module);
+  error = runStages(route, transfers);
+  route.rewrite(hoistStackBuffers);
   return error;
 }
 
@@ -149,35 +172,35 @@ Stage vectorConversion(ModuleOp module, const ScalableVectors *scalable) {
   return {prefixes, {"convert-vector-to-llvm{" + llvm::join(options, " ") + "}"}};
 }
 
-llvm::Error lowerToLlvmDialect(ModuleOp module, const ScalableVectors *scalable) {
+llvm::Error lowerToLlvmDialect(const Route &route, const ScalableVectors *scalable) {
+  ModuleOp module = route.module;
   // LLVM has no floats of fewer than 16 bits, so MLIR's runtime computes with those.
   bool tinyFloats = holdsType(module, [](Type type) {
     auto element = dyn_cast<FloatType>(getElementTypeOrSelf(type));
     return element && element.getWidth() < 16;
   });
   return runStages(
-      module,
-      {{{}, {"convert-arith-to-apfloat"}, tinyFloats},
-       {{"async."}, {"async-func-to-async-runtime", "async-to-async-runtime"}},
-       // Counting references a second time would free each token twice.
-       {{"async."},
-        {"async-runtime-ref-counting"},
-        !holdsOps(module, {"async.runtime.add_ref", "async.runtime.drop_ref"})},
-       {{"async."}, {"convert-async-to-llvm"}},
-       {{"complex."}, {"convert-complex-to-standard"}},
-       {{"math.ipowi", "math.fpowi"}, {"convert-math-to-funcs"}},
-       {{"memref."}, {"expand-strided-metadata"}},
-       {{"affine.delinearize_index", "affine.linearize_index"}, {"affine-expand-index-ops"}},
-       {{"affine."}, {"lower-affine"}},
-       {{"arith.ceildiv", "arith.floordiv", "arith.scaling"}, {"arith-expand"}},
-       {{"scf."}, {"convert-scf-to-cf"}},
-       {{"math.clampf"}, {"math-expand-ops{ops=clampf}"}},
-       {{"math."}, {"convert-math-to-llvm"}},
-       {{"math."}, {"convert-math-to-libm"}},
-       vectorConversion(module, scalable),
-       {{"affine."}, {"lower-affine"}},
-       {{"scf."}, {"convert-scf-to-cf"}},
-       {{}, {"convert-to-llvm", "reconcile-unrealized-casts"}}});
+      route, {{{}, {"convert-arith-to-apfloat"}, tinyFloats},
+              {{"async."}, {"async-func-to-async-runtime", "async-to-async-runtime"}},
+              // Counting references a second time would free each token twice.
+              {{"async."},
+               {"async-runtime-ref-counting"},
+               !holdsOps(module, {"async.runtime.add_ref", "async.runtime.drop_ref"})},
+              {{"async."}, {"convert-async-to-llvm"}},
+              {{"complex."}, {"convert-complex-to-standard"}},
+              {{"math.ipowi", "math.fpowi"}, {"convert-math-to-funcs"}},
+              {{"memref."}, {"expand-strided-metadata"}},
+              {{"affine.delinearize_index", "affine.linearize_index"}, {"affine-expand-index-ops"}},
+              {{"affine."}, {"lower-affine"}},
+              {{"arith.ceildiv", "arith.floordiv", "arith.scaling"}, {"arith-expand"}},
+              {{"scf."}, {"convert-scf-to-cf"}},
+              {{"math.clampf"}, {"math-expand-ops{ops=clampf}"}},
+              {{"math."}, {"convert-math-to-llvm"}},
+              {{"math."}, {"convert-math-to-libm"}},
+              vectorConversion(module, scalable),
+              {{"affine."}, {"lower-affine"}},
+              {{"scf."}, {"convert-scf-to-cf"}},
+              {{}, {"convert-to-llvm", "reconcile-unrealized-casts"}}});
 }
 
 llvm::Error checkResourcesArePresent(ModuleOp module) {
@@ -211,6 +234,18 @@ llvm::Error checkLowered(ModuleOp module) {
                    onLine(sourcePosition(left->getLoc()).line));
 }
 
+llvm::Error lowerBuffers(const Route &route) {
+  ModuleOp module = route.module;
+  const ScalableVectors *scalable = scalableVectorsOf(module);
+  if (llvm::Error error = runExtraPasses(route, &TargetHooks::beforeLowering))
+    return error;
+  for (auto lower : {lowerToLoops, lowerToLlvmDialect})
+    if (llvm::errorToBool(checkLowered(module)))
+      if (llvm::Error error = lower(route, scalable))
+        return error;
+  return checkLowered(module);
+}
+
 } // namespace
 
 llvm::Error runPasses(ModuleOp module, ArrayRef<std::string> passes) {
@@ -225,11 +260,9 @@ llvm::Error runPasses(ModuleOp module, ArrayRef<std::string> passes) {
   return firstError(collector, llvm::join(passes, ", ") + " failed");
 }
 
-llvm::Error lowerTosa(ModuleOp module) {
-  return runStages(module, {{{"tosa."},
-                             {"tosa-to-scf", "func.func(tosa-to-linalg-named,tosa-to-linalg)",
-                              "tosa-to-arith{include-apply-rescale}", "tosa-to-tensor"}}});
-}
+llvm::Error lowerTosa(ModuleOp module) { return runStages({module}, tosaStage); }
+
+llvm::Error bufferize(ModuleOp module) { return lowerTensors({module}); }
 
 bool isLoweredInFull(ModuleOp module) { return !llvm::errorToBool(checkLowered(module)); }
 
@@ -252,6 +285,14 @@ bool holdsType(ModuleOp module, function_ref<bool(Type)> matches) {
   return module->walk(inBlock).wasInterrupted();
 }
 
+llvm::Expected<std::vector<std::string>> lowerWithStockPasses(ModuleOp module) {
+  std::vector<std::string> passes;
+  for (auto lower : {lowerTensors, lowerBuffers})
+    if (llvm::Error error = lower({module, &passes}))
+      return error;
+  return passes;
+}
+
 llvm::Expected<Lowered> lowerToLlvm(ModuleOp module, llvm::LLVMContext &context,
                                     const Target &target, Emulation emulation,
                                     llvm::function_ref<void()> beforeTranslating) {
@@ -271,14 +312,7 @@ llvm::Expected<Lowered> lowerToLlvm(ModuleOp module, llvm::LLVMContext &context,
         return error;
   }
 
-  const ScalableVectors *scalable = scalableVectorsOf(module);
-  if (llvm::Error error = runExtraPasses(module, &TargetHooks::beforeLowering))
-    return error;
-  for (auto lower : {lowerToLoops, lowerToLlvmDialect})
-    if (llvm::errorToBool(checkLowered(module)))
-      if (llvm::Error error = lower(module, scalable))
-        return error;
-  if (llvm::Error error = checkLowered(module))
+  if (llvm::Error error = lowerBuffers({module}))
     return error;
   if (beforeTranslating)
     beforeTranslating();

@@ -16,6 +16,8 @@ namespace tilescope {
 llvm::Error runPasses(mlir::ModuleOp module, llvm::ArrayRef<std::string> passes);
 
 llvm::Error lowerTosa(mlir::ModuleOp module);
+/// Gives every tensor a buffer.
+llvm::Error bufferize(mlir::ModuleOp module);
 
 /// Whether all of it translates to LLVM IR with no further pass.
 bool isLoweredInFull(mlir::ModuleOp module);
@@ -25,6 +27,10 @@ bool holdsOps(mlir::ModuleOp module, llvm::ArrayRef<llvm::StringRef> prefixes);
 
 /// Whether any value has a type that `matches`.
 bool holdsType(mlir::ModuleOp module, llvm::function_ref<bool(mlir::Type)> matches);
+
+/// Takes `module` to the LLVM dialect by the same route, but with no rewrite of ours, and returns
+/// the passes with which `mlir-opt` does the same.
+llvm::Expected<std::vector<std::string>> lowerWithStockPasses(mlir::ModuleOp module);
 
 struct Lowered {
   std::unique_ptr<llvm::Module> module;
