@@ -45,7 +45,7 @@ TEST_CASE("fault: a pattern that crashes on broken IR is not the culprit") {
 
 TEST_CASE("fault: an op that cannot be legalized comes with the pass that lowers it") {
   CHECK_HOLDS(faultOf("pool-not-legalized")["explanation"].text(),
-              "lowered by func.func(tosa-to-linalg-named).");
+              "func.func(tosa-to-linalg-named) must run first.");
 }
 
 TEST_CASE("fault: the culprit is the code that went wrong first") {

@@ -2,9 +2,36 @@
 #include "app/cli/InputFlags.h"
 #include "app/cli/Terminal.h"
 #include "core/session/queries/Reasons.h"
+#include "core/session/queries/WhyOutline.h"
 
 namespace tilescope {
 namespace {
+
+using Causes = llvm::ArrayRef<const RootCause *>;
+
+llvm::json::Value causeAsJson(const RootCause &cause) {
+  constexpr std::array kinds{"vectorize", "fuse-elementwise", "fuse-loops", "bufferize"};
+  return jsonFields(
+      cause, {{"kind", kinds[static_cast<size_t>(cause.kind)]}, {"message", cause.headline()}});
+}
+
+void printCause(const Trace &trace, const RootCause &cause, bool inFull) {
+  llvm::outs() << tinted(Tint::Bold, cause.headline()) << "\n";
+  if (!cause.fix.empty())
+    llvm::outs() << "  " << tinted(Tint::Green, "fix: ") << cause.fix << "\n";
+  for (const Requirement &each : inFull ? cause.checklist : std::vector<Requirement>())
+    llvm::outs() << (each.met ? tinted(Tint::Green, "  ✓ ") : tinted(Tint::Red, "  ✗ "))
+                 << (each.met || each.fix == cause.fix ? each.actual : each.sentence()) << "\n";
+  if (inFull && cause.checklist.empty())
+    for (const Involved &each : cause.evidence) {
+      llvm::outs() << formatText("  {0} {1}\n", each.where.op.text(), each.role);
+      if (!each.excerpt.empty())
+        llvm::outs() << "    " << tinted(Tint::Cyan, each.excerpt) << "\n";
+    }
+  llvm::outs() << tinted(
+      Tint::Dim, formatText("  step {0} ({1}){2}\n\n", cause.step, trace.steps[cause.step].name,
+                            cause.count > 1 ? formatText(", {0} such ops", cause.count) : ""));
+}
 
 class WhyCommand : public Command {
   void declare(Flags &flags) override {
@@ -45,19 +72,32 @@ class WhyCommand : public Command {
     if (!ops)
       return ops.takeError();
 
+    llvm::Expected<CausesRequest::Answer> found = run.answerTo(causesRequest(trace, step));
+    if (!found)
+      return found.takeError();
+    if (!found->cutShort.empty())
+      printNote("some causes may be missing: " + found->cutShort);
+    uint32_t sourceLine = request.printedLine && !ops->empty() ? ops->front().op.line : line;
+    std::vector<const RootCause *> causes = causesAt(*found, step, sourceLine);
+
     std::string stopped = llvm::toString(pipelineFault(trace, step));
     if (input.json)
-      printAsJson(*ops, fault, step, stopped);
+      printAsJson(causes, *ops, fault, step, stopped);
     else
-      printAsText(trace, *ops, fault, stopped);
+      printAsText(trace, step, causes, *ops, fault, stopped);
     return trace.steps[step].broke() ? ExitStatus::Finding : ExitStatus::Clean;
   }
 
-  static void printAsJson(const std::vector<TriedOp> &ops, const FaultRequest::Answer &fault,
-                          uint32_t step, llvm::StringRef stopped) {
+  static void printAsJson(Causes causes, const std::vector<TriedOp> &ops,
+                          const FaultRequest::Answer &fault, uint32_t step,
+                          llvm::StringRef stopped) {
     bool hasFault = !stopped.empty() || !fault.explanation.empty();
     llvm::json::Object described = jsonFields(fault, {{"step", step}, {"message", stopped}});
-    printJson(jsonObject({{"ops", ops}, {"fault", orNull(hasFault, described)}}));
+    llvm::json::Array listed;
+    for (const RootCause *cause : causes)
+      listed.push_back(causeAsJson(*cause));
+    printJson(jsonObject(
+        {{"causes", std::move(listed)}, {"ops", ops}, {"fault", orNull(hasFault, described)}}));
   }
 
   void printAttempts(const Trace &trace, llvm::ArrayRef<Attempt> attempts, size_t limit) const {
@@ -70,32 +110,67 @@ class WhyCommand : public Command {
       llvm::outs() << tinted(Tint::Dim, formatText("  and {0} more\n", attempts.size() - limit));
   }
 
-  void printAsText(const Trace &trace, llvm::ArrayRef<TriedOp> ops,
+  bool everything() const { return all || line || printedLine; }
+
+  void printCauses(const Trace &trace, Causes causes) const {
+    size_t inFull = everything() ? SIZE_MAX : 2, listed = everything() ? SIZE_MAX : 6;
+    for (auto [index, cause] : llvm::enumerate(causes.take_front(listed)))
+      printCause(trace, *cause, index < inFull);
+    if (causes.size() > listed)
+      llvm::outs() << formatText(
+          "and {0} more causes; --line L picks some, and --all lists them\n\n",
+          causes.size() - listed);
+  }
+
+  void printOps(const Trace &trace, const OpOutline &outline) const {
+    size_t opLimit = everything() ? SIZE_MAX : 12, attemptLimit = everything() ? SIZE_MAX : 4;
+    for (auto [op, count] : llvm::ArrayRef(outline.groups).take_front(opLimit)) {
+      std::string others = count > 1 ? formatText(", and {0} like it", count - 1) : "";
+      llvm::outs() << tinted(Tint::Bold, op->op.text())
+                   << tinted(Tint::Dim, formatText("  step {0}, printed line {1}{2}\n", op->step,
+                                                   op->printedLine, others));
+      printAttempts(trace, op->attempts, attemptLimit);
+      if (op->attempts.empty())
+        llvm::outs() << "  no pattern was tried on it\n";
+      for (const std::string &requirement : op->unmet)
+        llvm::outs() << "  " << tinted(Tint::Yellow, "unmet: ") << requirement << "\n";
+    }
+    if (outline.groups.size() > opLimit)
+      llvm::outs() << formatText("and {0} more ops; --line L picks some, and --all lists them\n",
+                                 outline.groups.size() - opLimit);
+    else if (outline.bystanders)
+      llvm::outs() << tinted(Tint::Dim, formatText("left out: {0}; --all lists them\n",
+                                                   describeBystanders(outline.bystanders)));
+  }
+
+  void printAsText(const Trace &trace, uint32_t step, Causes causes, llvm::ArrayRef<TriedOp> ops,
                    const FaultRequest::Answer &fault, llvm::StringRef stopped) const {
-    bool everything = all || line || printedLine;
-    size_t opLimit = everything ? ops.size() : 12, attemptLimit = everything ? SIZE_MAX : 4;
-    if (!stopped.empty())
-      llvm::outs() << tinted(Tint::Red, stopped.split("\nnote: see current operation").first)
-                   << "\n";
-    if (!fault.explanation.empty()) {
+    OpOutline outline;
+    if (everything())
+      for (const TriedOp &op : ops)
+        outline.groups.push_back({&op});
+    else
+      outline = outlineOps(ops, causes, step);
+
+    bool fatal = !causes.empty() && causes.front()->fatal;
+    if (fatal) {
+      printCauses(trace, causes);
+    } else if (!fault.explanation.empty()) {
       llvm::outs() << tinted(Tint::Bold, fault.explanation) << "\n";
       printAttempts(trace, fault.attempts, SIZE_MAX);
       llvm::outs() << "\n";
     }
-    for (const TriedOp &op : ops.take_front(opLimit)) {
-      llvm::outs() << tinted(Tint::Bold, op.op.text())
-                   << tinted(Tint::Dim,
-                             formatText("  step {0}, printed line {1}\n", op.step, op.printedLine));
-      printAttempts(trace, op.attempts, attemptLimit);
-      if (op.attempts.empty())
-        llvm::outs() << "  no pattern was tried on it\n";
-      for (const std::string &requirement : op.unmet)
-        llvm::outs() << "  " << tinted(Tint::Yellow, "unmet: ") << requirement << "\n";
+    if (!stopped.empty())
+      llvm::outs() << tinted(Tint::Red, stopped.split("\nnote: see current operation").first)
+                   << "\n\n";
+    if (!fatal && !outline.beforeCauses)
+      printCauses(trace, causes);
+    printOps(trace, outline);
+    if (outline.beforeCauses) {
+      llvm::outs() << "\n";
+      printCauses(trace, causes);
     }
-    if (ops.size() > opLimit)
-      llvm::outs() << formatText("and {0} more ops; --line L picks some, and --all lists them\n",
-                                 ops.size() - opLimit);
-    if (ops.empty() && fault.explanation.empty())
+    if (ops.empty() && causes.empty() && fault.explanation.empty())
       llvm::outs() << "No pattern was tried on any op that stayed. --line L asks about the op on a "
                       "line of the input, and --step N about an earlier step.\n";
   }
@@ -107,7 +182,7 @@ class WhyCommand : public Command {
 };
 
 CommandRegistration<WhyCommand>
-    registration("why", "Say why patterns did not fire on the ops that stayed");
+    registration("why", "Say why ops were not rewritten, vectorized or fused, or were copied");
 
 } // namespace
 } // namespace tilescope

@@ -1,8 +1,11 @@
-// The Why pane: what broke a step, and what was tried on the ops that stayed.
+// The Why pane: what broke a step, why MLIR decided as it did, and what was tried on the ops that
+// stayed.
 #include "app/gui/Extensions.h"
+#include "app/gui/inspect/CauseCards.h"
 #include "app/gui/inspect/Sections.h"
 #include "app/gui/widgets/Widgets.h"
 #include "core/session/queries/Reasons.h"
+#include "core/session/queries/WhyOutline.h"
 
 namespace tilescope::gui {
 namespace {
@@ -10,6 +13,7 @@ namespace {
 struct WhyState {
   int tab = 0;
   bool showSilent = false;
+  bool showBystanders = false;
 };
 
 void drawAttempt(App &app, const Trace &trace, const Attempt &attempt) {
@@ -38,15 +42,18 @@ void drawAttempts(App &app, const Trace &trace, llvm::ArrayRef<Attempt> attempts
     showSilent = true;
 }
 
-/// Returns whether there is one to tell of.
-bool drawFault(App &app, Run &run, uint32_t step) {
+/// Returns whether there is one to tell of. A cause that has `told` it leaves only the way to its
+/// place.
+bool drawFault(App &app, Run &run, uint32_t step, bool told) {
   const auto *fault = run.ask(FaultRequest::about(run.trace(), step)).answer();
   if (!fault || fault->explanation.empty())
     return false;
   const Step &stopped = run.trace().steps[step];
   Tone tone = stopped.broke() ? Tone::Bad : Tone::Warning;
-  callout(fault->explanation, stopped.failedAsExpected() ? Tone::Neutral : tone);
-  probe("why fault", fault->explanation);
+  if (!told) {
+    callout(fault->explanation, stopped.failedAsExpected() ? Tone::Neutral : tone);
+    probe("why fault", fault->explanation);
+  }
   if (fault->child && button("Go to step " + fault->child->text()))
     app.stepTo(*fault->child);
   drawAttempts(app, run.trace(), fault->attempts);
@@ -63,40 +70,14 @@ void drawOp(App &app, const Trace &trace, const TriedOp &op) {
   drawAttempts(app, trace, op.attempts);
 }
 
-/// The reason that a pattern gave in `step`, or else the most useful of any step.
-const Attempt &mostTelling(const TriedOp &op, uint32_t step) {
-  auto own = llvm::find_if(op.attempts, [&](const Attempt &attempt) {
-    return !attempt.reason.empty() && llvm::is_contained(attempt.steps, step);
-  });
-  return own == op.attempts.end() ? op.attempts.front() : *own;
-}
-
-bool readAlike(const TriedOp &a, const TriedOp &b, uint32_t step) {
-  auto shown = [&](const TriedOp &op) {
-    const Attempt &best = mostTelling(op, step);
-    return std::tie(op.op.line, op.op.name, best.pattern, best.reason, best.fired, op.unmet);
-  };
-  return shown(a) == shown(b);
-}
-
-/// Tiling makes many ops of one source line, so those that would read alike are listed once.
-void drawOverview(App &app, llvm::StringRef title, llvm::ArrayRef<TriedOp> ops) {
+void drawOverview(App &app, llvm::StringRef title, const OpOutline &outline) {
   constexpr size_t listed = 40;
   uint32_t step = app.selection().step.index;
-  std::vector<std::pair<const TriedOp *, size_t>> groups;
-  size_t unlisted = 0;
-  for (const TriedOp &op : ops) {
-    auto group =
-        llvm::find_if(groups, [&](const auto &each) { return readAlike(*each.first, op, step); });
-    if (group != groups.end())
-      ++group->second;
-    else if (groups.size() < listed)
-      groups.emplace_back(&op, 1);
-    else
-      ++unlisted;
+  auto groups = llvm::ArrayRef(outline.groups).take_front(listed);
+  if (!groups.empty()) {
+    heading(title);
+    probe("why heading", title);
   }
-  heading(title);
-  probe("why heading", title);
   for (auto [first, count] : groups) {
     const TriedOp &op = *first;
     ImGui::PushID(&op);
@@ -117,37 +98,64 @@ void drawOverview(App &app, llvm::StringRef title, llvm::ArrayRef<TriedOp> ops) 
     ImGui::Unindent(px(12));
     ImGui::PopID();
   }
-  if (unlisted)
+  if (size_t unlisted = outline.groups.size() - groups.size())
     paragraph(formatText("and {0} more. Select any op to see its attempts.", unlisted),
               theme().faint);
+  else if (outline.bystanders &&
+           link("Show " + describeBystanders(outline.bystanders), Font::Small))
+    app.state<WhyState>().showBystanders = true;
+}
+
+/// The heading of the ops that were tried up to `step`.
+llvm::StringRef titleOf(llvm::ArrayRef<TriedOp> ops, uint32_t step) {
+  // A pass that broke leaves no valid IR, so its ops are those that it was given.
+  if (step == 0)
+    return "Ops of the input";
+  return !ops.empty() && ops.front().step == step ? "Ops that stayed" : "Ops before this pass";
 }
 
 void drawPatterns(App &app, Run &run) {
   const Trace &trace = run.trace();
   const Selection &selection = app.selection();
   uint32_t last = trace.lastGoodStep(), step = stepReached(trace, selection.step.index);
-  bool hasFault = step > 0 && drawFault(app, run, step);
   WhyRequest request = whyRequest(trace, step);
   if (canNameOps(trace, selection.step))
     request.printedLine = selection.line;
-  const auto *ops = answerOrProgress(run, request);
-  if (!ops)
+  const auto *ops = run.ask(request).answer();
+  bool aboutOneOp = request.printedLine && ops && !ops->empty();
+
+  std::vector<const RootCause *> causes;
+  const auto *found = run.ask(causesRequest(trace, trace.steps.size() - 1)).answer();
+  if (found && !request.printedLine)
+    causes = causesAt(*found, step);
+  else if (found && aboutOneOp && ops->front().op.line)
+    causes = causesAt(*found, step, ops->front().op.line);
+  bool fatal = !causes.empty() && causes.front()->fatal;
+  if (fatal)
+    drawCauses(app, trace, causes);
+  bool hasFault = step > 0 && drawFault(app, run, step, fatal);
+  if (!answerOrProgress(run, request))
     return;
-  if (request.printedLine && !ops->empty()) {
+
+  OpOutline outline = outlineOps(*ops, causes, step, app.state<WhyState>().showBystanders);
+  if (!fatal && !outline.beforeCauses)
+    drawCauses(app, trace, causes);
+  if (aboutOneOp) {
     drawOp(app, trace, ops->front());
     drawLowerings(app, run, step, selection.line);
   } else if (!ops->empty()) {
-    // A pass that broke leaves no valid IR, so its ops are those that it was given.
-    bool stayed = step > 0 && ops->front().step == step;
-    llvm::StringRef given = step == 0 ? "Ops of the input" : "Ops before this pass";
-    if (stayed && !selection.step.children.empty())
+    if (ops->front().step == step && !selection.step.children.empty())
       paragraph("These are the ops that the whole pass left. Select the pass to ask about one op.",
                 theme().faint, Font::Small);
-    drawOverview(app, stayed ? "Ops that stayed" : given, *ops);
-  } else if (step <= last || !hasFault) {
+    drawOverview(app, titleOf(*ops, step), outline);
+  } else if (causes.empty() && (step <= last || !hasFault)) {
     emptyState("No pattern has declined",
                "Patterns that were tried on an op and did not fire show here, with their reasons.");
   }
+  if (outline.beforeCauses)
+    drawCauses(app, trace, causes);
+  if (found && !found->cutShort.empty())
+    paragraph("Some causes may be missing: " + found->cutShort, theme().faint, Font::Small);
 }
 
 void drawWhy(App &app) {
@@ -187,7 +195,8 @@ Registered<Pane>
           .title = "Why",
           .order = 30,
           .draw = drawWhy,
-          .help = "Why patterns did not fire on an op, and what it came from and became."});
+          .help = "Why an op was not rewritten, vectorized or fused, why a buffer was copied, "
+                  "and what an op came from and became."});
 
 Commands commands{{.id = "why.patterns",
                    .menu = "View",

@@ -1,6 +1,7 @@
 #include "app/gui/widgets/Widgets.h"
 
 #include "app/gui/App.h"
+#include "app/gui/widgets/Wrapping.h"
 
 #include <cfloat>
 #include <cmath>
@@ -71,8 +72,7 @@ void badge(llvm::StringRef text, Tone tone) {
   paintBadge({ImGui::GetItemRectMax().x, middle}, text, tone);
 }
 
-/// ImGui also wraps after a full stop, and so would cut a number or an op's name in two.
-static std::string wrappedAtSpaces(llvm::StringRef text, Font font, float width) {
+std::string wrappedAtSpaces(llvm::StringRef text, Font font, float width) {
   std::string wrapped = text.str();
   size_t lineStart = 0;
   for (size_t at = text.find_first_of(" \n"); at != text.npos;) {

@@ -2,11 +2,11 @@
 #include "core/engine/inside/Breakage.h"
 #include "core/engine/inside/FlightRecord.h"
 #include "core/engine/inside/Inside.h"
-#include "core/engine/inside/Lowerings.h"
+#include "core/engine/inside/Remedy.h"
 #include "core/engine/inside/Watching.h"
+#include "core/engine/inside/causes/Causes.h"
 
 #include "llvm/ADT/ScopeExit.h"
-#include "llvm/ADT/StringExtras.h"
 
 #include <sys/mman.h>
 
@@ -270,18 +270,11 @@ llvm::Expected<Symptom> investigate(Replay &replay, const FaultRequest &request)
   return readWreck(record, result->outcome);
 }
 
-/// Names the passes that would have taken an illegal op out of the way.
-std::string remedyFor(Replay &replay, uint32_t step, const OpMention &illegal) {
-  mlir::ModuleOp module = llvm::cantFail(replay.viewAt(step - 1));
-  mlir::Operation *op = nullptr;
-  module->walk([&](mlir::Operation *each) {
-    if (!op && each->getName().getStringRef() == illegal.name && mentionOf(each) == illegal)
-      op = each;
-  });
-  if (!op)
-    return "";
-  std::vector<std::string> passes = ownLoweringsOf(replay.client(), module, op);
-  return passes.empty() ? "" : formatText(" It is lowered by {0}.", llvm::join(passes, ", or "));
+/// What a checklist or the analysis of buffers blames for the failure of `step`, or empty.
+std::string fatalCause(Replay &replay, uint32_t step) {
+  auto found = llvm::expectedToOptional(findCauses(replay, {.through = step, .from = step}));
+  bool fatal = found && !found->causes.empty() && found->causes.front().fatal;
+  return fatal ? found->causes.front().headline() : "";
 }
 
 } // namespace
@@ -302,7 +295,10 @@ llvm::Expected<Answer> findFault(Replay &replay, const FaultRequest &request) {
       cause->explanation.insert(0, preface);
     answer = std::move(*cause);
   } else if (symptom->illegal) {
-    answer.explanation += remedyFor(replay, request.step, answer.op);
+    addRemedy(replay, request.step, answer);
+  } else if (!symptom->errors.empty()) {
+    answer.explanation =
+        llvm::StringRef(fatalCause(replay, request.step) + " " + answer.explanation).trim();
   }
   return answer;
 }

@@ -15,6 +15,17 @@ constexpr size_t reasonLengthLimit = 1000;
 
 size_t indexOf(OpId id) { return static_cast<size_t>(id); }
 
+bool isPlumbing(mlir::Operation *op) {
+  mlir::Operation *parent = op->getParentOp();
+  bool onIndices = op->getNumResults() > 0 && op->getNumRegions() == 0 &&
+                   llvm::all_of(op->getResultTypes(), llvm::IsaPred<mlir::IndexType>);
+  return !parent || parent->getName().getDialectNamespace() == "linalg" || onIndices ||
+         op->hasTrait<mlir::OpTrait::ConstantLike>() ||
+         op->hasTrait<mlir::OpTrait::IsTerminator>() || mlir::isa<mlir::SymbolOpInterface>(op) ||
+         op->getName().getStringRef() == "tensor.empty" ||
+         op->getName().getDialectNamespace() == "transform";
+}
+
 /// Follows the ops of one module through its passes. Each `History` that it hands out holds only
 /// what is new since the last.
 class Historian : public Observer {
@@ -158,7 +169,8 @@ private:
       arithmetic.push_back(computesAddress(op) ? Arithmetic::None : arithmeticOf(op));
       OpMention mention = mentionOf(op);
       fresh.ops.push_back({intern(mention.name), mention.line,
-                           op->hasTrait<mlir::OpTrait::ConstantLike>(), arithmetic.back()});
+                           op->hasTrait<mlir::OpTrait::ConstantLike>(), isPlumbing(op),
+                           arithmetic.back()});
     }
     return subject.id;
   }

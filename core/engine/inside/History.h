@@ -19,8 +19,11 @@ struct History {
     uint32_t name = 0;
     uint32_t sourceLine = 0;
     bool isConstant = false;
+    /// It only serves other ops: a constant, a terminator, a function, arithmetic on indices, or
+    /// part of a linalg op's body.
+    bool isPlumbing = false;
     Arithmetic arithmetic = Arithmetic::None;
-    TILESCOPE_FIELDS(name, sourceLine, isConstant, arithmetic)
+    TILESCOPE_FIELDS(name, sourceLine, isConstant, isPlumbing, arithmetic)
   };
   struct Presence {
     OpId op;

@@ -7,6 +7,7 @@
 #include "core/base/Registered.h"
 #include "core/engine/inside/HookProbe.h"
 #include "core/engine/inside/Observer.h"
+#include "core/engine/inside/StandIn.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 #include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
@@ -14,8 +15,6 @@
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/FoldUtils.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
-
-#include <dlfcn.h>
 
 using namespace mlir;
 
@@ -104,18 +103,10 @@ LogicalResult driveGreedily(const GreedyRewriteConfig &config, function_ref<Logi
 
 } // namespace
 
-/// For a function that only plugins and our passes call, so that no build of libMLIR can lose it.
-#define TILESCOPE_OUTER_HOOK(symbol, Result, name, ...)                                            \
-  Result name(__VA_ARGS__) asm(symbol);                                                            \
-  static auto *name##Real() {                                                                      \
-    static auto *function = reinterpret_cast<decltype(&(name))>(dlsym(RTLD_NEXT, symbol));         \
-    return function;                                                                               \
-  }                                                                                                \
-  Result name(__VA_ARGS__)
-
+/// A function that only plugins and our passes call needs no probe, and is a plain stand-in.
 #define TILESCOPE_HOOK(symbol, sight, Result, name, ...)                                           \
   static Registered<Hook> name##Hook({symbol, Sight::sight});                                      \
-  TILESCOPE_OUTER_HOOK(symbol, Result, name, __VA_ARGS__)
+  TILESCOPE_STAND_IN(symbol, Result, name, __VA_ARGS__)
 
 TILESCOPE_HOOK(
     "_ZN4mlir17PatternApplicator15matchAndRewriteEPNS_9OperationERNS_15PatternRewriterEN4"
@@ -180,10 +171,10 @@ TILESCOPE_CONVERSION_HOOK(TILESCOPE_HOOK, "_ZN4mlir22applyPartialConversionEPNS_
                           convertPartly, Operation *, Drivers)
 TILESCOPE_CONVERSION_HOOK(TILESCOPE_HOOK, "_ZN4mlir19applyFullConversionEPNS_9OperationE",
                           convertFully, Operation *, Drivers)
-TILESCOPE_CONVERSION_HOOK(TILESCOPE_OUTER_HOOK,
+TILESCOPE_CONVERSION_HOOK(TILESCOPE_STAND_IN,
                           "_ZN4mlir22applyPartialConversionEN4llvm8ArrayRefIPNS_9OperationEEE",
                           convertEachPartly, ArrayRef<Operation *>)
-TILESCOPE_CONVERSION_HOOK(TILESCOPE_OUTER_HOOK,
+TILESCOPE_CONVERSION_HOOK(TILESCOPE_STAND_IN,
                           "_ZN4mlir19applyFullConversionEN4llvm8ArrayRefIPNS_9OperationEEE",
                           convertEachFully, ArrayRef<Operation *>)
 
@@ -197,9 +188,9 @@ TILESCOPE_HOOK("_ZN4mlir20walkAndApplyPatternsEPNS_9OperationERKNS_23FrozenRewri
   });
 }
 
-TILESCOPE_OUTER_HOOK("_ZN4mlir15OperationFolder9tryToFoldEPNS_9OperationEPbi", LogicalResult,
-                     foldAndReplace, OperationFolder *self, Operation *op, bool *inPlace,
-                     int maxIterations) {
+TILESCOPE_STAND_IN("_ZN4mlir15OperationFolder9tryToFoldEPNS_9OperationEPbi", LogicalResult,
+                   foldAndReplace, OperationFolder *self, Operation *op, bool *inPlace,
+                   int maxIterations) {
   return drive(Driver::Folder,
                [&] { return foldAndReplaceReal()(self, op, inPlace, maxIterations); });
 }

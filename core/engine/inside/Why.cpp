@@ -1,18 +1,34 @@
 #include "core/engine/PrintedModule.h"
 #include "core/engine/inside/History.h"
 #include "core/engine/inside/Inside.h"
+#include "core/engine/inside/Observer.h"
 #include "core/engine/targets/TargetHooks.h"
+
+#include "llvm/ADT/StringSet.h"
 
 namespace tilescope {
 namespace {
 
-constexpr int tellingScore = 8;
+constexpr int tellingScore = 8, purposeScore = 4;
+
+/// The names of the canonicalization patterns, which many a pass applies on the side.
+llvm::StringSet<> cleanUpPatterns(mlir::MLIRContext &context) {
+  mlir::RewritePatternSet patterns(&context);
+  for (mlir::Dialect *dialect : context.getLoadedDialects())
+    dialect->getCanonicalizationPatterns(patterns);
+  for (mlir::RegisteredOperationName op : context.getRegisteredOperations())
+    op.getCanonicalizationPatterns(patterns, &context);
+  llvm::StringSet<> names{"fold"};
+  for (const auto &pattern : patterns.getNativePatterns())
+    names.insert(readableName(*pattern));
+  return names;
+}
 
 /// What has been tried on each op, and on the ops of which it is a copy.
 class Attempts {
 public:
-  Attempts(const History &history, const Program &program, uint32_t lastStep)
-      : history(history), program(program) {
+  Attempts(const History &history, Replay &replay, uint32_t lastStep)
+      : history(history), program(replay.program()), cleanUps(cleanUpPatterns(replay.context())) {
     for (uint32_t step = 1; step <= lastStep; ++step) {
       // Our own patterns are silent only about ops that they are not meant for.
       bool ours = program.passes[step - 1].name.starts_with("tile-");
@@ -60,19 +76,35 @@ public:
 private:
   /// A reason tells more than silence, and a pass chosen for a purpose more than a clean-up.
   int scoreOf(const History::Try &tried, uint32_t step) const {
-    bool cleanUp = program.passes[step - 1].name == "canonicalize";
+    bool cleanUp = program.passes[step - 1].name == "canonicalize" ||
+                   cleanUps.contains(history.texts[tried.pattern]);
     bool hasReason = !history.texts[tried.reason].empty();
     int score = 1;
     score += tried.fired || hasReason ? tellingScore : 0;
-    score += cleanUp ? 0 : 4;
+    score += cleanUp ? 0 : purposeScore;
     score += tried.specific ? 2 : 0;
     return score;
   }
 
   const History &history;
   const Program &program;
+  llvm::StringSet<> cleanUps;
   llvm::DenseMap<OpId, llvm::SmallVector<std::pair<uint32_t, const History::Try *>, 0>> tries;
   llvm::DenseMap<OpId, std::pair<OpId, uint32_t>> copyOf;
+};
+
+/// Whether nothing but silence, clean-ups and patterns for any op have met an op that only serves
+/// others.
+bool isBystander(const History::Op &op, int score) {
+  return op.isPlumbing && score <= tellingScore + purposeScore + 1;
+}
+
+/// Orders ops by how much their attempts tell, and then by how much they compute.
+struct Rank {
+  bool matters;
+  int score;
+  Arithmetic arithmetic;
+  auto operator<=>(const Rank &) const = default;
 };
 
 Checklist checklistOf(mlir::Operation *op, llvm::StringRef pattern) {
@@ -114,15 +146,18 @@ llvm::Expected<WhyRequest::Answer> explainWhy(Replay &replay, const WhyRequest &
   if (request.printedLine && !request.inputOps && step != request.step)
     return makeFinding("step {0} has no valid IR", request.step);
 
-  Attempts attempts(history, replay.program(), lastTried);
-  std::vector<std::pair<int, TriedOp>> ranked;
+  Attempts attempts(history, replay, lastTried);
+  std::vector<std::pair<Rank, TriedOp>> ranked;
   auto rank = [&](llvm::ArrayRef<History::Presence> ops, bool evenIfUntried) {
     for (const History::Presence &presence : ops) {
       if (request.line && history[presence.op].sourceLine != request.line)
         continue;
       TriedOp tried{history.mention(presence.op), step, presence.printedLine};
-      if (int score = attempts.collect(presence.op, tried.attempts); score > 0 || evenIfUntried)
-        ranked.emplace_back(score, std::move(tried));
+      const History::Op &op = history[presence.op];
+      int score = attempts.collect(presence.op, tried.attempts);
+      tried.bystander = isBystander(op, score);
+      if (score > 0 || evenIfUntried)
+        ranked.emplace_back(Rank{!tried.bystander, score, op.arithmetic}, std::move(tried));
     }
   };
   if (request.printedLine)
@@ -130,7 +165,7 @@ llvm::Expected<WhyRequest::Answer> explainWhy(Replay &replay, const WhyRequest &
   else
     rank(history.steps[step].present, false);
   // What was tried on a line's own op matters more than the silence about what it became.
-  auto worthKeeping = [&](const auto &each) { return each.first > tellingScore; };
+  auto worthKeeping = [&](const auto &each) { return each.first.score > tellingScore; };
   if (request.line && llvm::none_of(ranked, worthKeeping)) {
     ranked.clear();
     step = 0;
@@ -138,10 +173,11 @@ llvm::Expected<WhyRequest::Answer> explainWhy(Replay &replay, const WhyRequest &
   }
   llvm::stable_sort(ranked, [](const auto &a, const auto &b) { return a.first > b.first; });
   WhyRequest::Answer answer;
-  for (auto &[score, tried] : ranked)
+  for (auto &[place, tried] : ranked)
     answer.push_back(std::move(tried));
   if (llvm::Error error = addChecklists(replay, step, answer))
     return error;
+  std::ranges::stable_partition(answer, [](const TriedOp &op) { return !op.unmet.empty(); });
   return answer;
 }
 

@@ -3,6 +3,7 @@
 #include "core/engine/figures/Figures.h"
 #include "core/engine/graphs/GraphReader.h"
 #include "core/engine/inside/Inside.h"
+#include "core/engine/inside/causes/Causes.h"
 #include "core/engine/serve/Handler.h"
 #include "core/engine/trace/Tracing.h"
 #include "core/engine/traffic/CountTiles.h"
@@ -14,7 +15,7 @@ std::vector<Handler> allHandlers() {
           tracePipeline, printStep, makeReproducer, listPasses,
           // Inside a pass
           listChildren, explainWhy, findFault, findBreak, traceLineage, traceOrigins, findUnlowered,
-          findLowerings,
+          findLowerings, findCauses,
           // Running
           describeEntry, executeStep, checkSteps, sweepCandidates, inspectValue, emitCode,
           // Where the data goes

@@ -32,7 +32,10 @@ struct TriedOp {
   std::vector<Attempt> attempts;
   /// For a contraction that was declined: each requirement that it fails, with its fix.
   std::vector<std::string> unmet;
-  TILESCOPE_FIELDS(JSON_INLINE(op), step, printedLine, attempts, JSON_AS(unmet, checklist))
+  /// A constant, a yield or the like, which no pattern was meant to change.
+  bool bystander = false;
+  TILESCOPE_FIELDS(JSON_INLINE(op), step, printedLine, attempts, JSON_AS(unmet, checklist),
+                   bystander)
 };
 
 /// The patterns that were tried, up to `step`, on ops that are still there. The most telling ops
