@@ -1,6 +1,7 @@
 #include "core/engine/Diagnostics.h"
 
 #include "core/base/Error.h"
+#include "core/model/LineText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "mlir/IR/BuiltinAttributes.h"
@@ -76,7 +77,8 @@ void DiagnosticCollector::add(mlir::Diagnostic &diagnostic) {
   }
   for (mlir::Diagnostic &note : diagnostic.getNotes()) {
     SourcePosition at = sourcePosition(note.getLocation());
-    std::string where = at.line && at != result.position ? formatText("line {0}: ", at.line) : "";
+    std::string where =
+        at.line && at != result.position ? lineText(at.line, unlessInput(at.file)) + ": " : "";
     result.notes.push_back(where + shortened(note.str()));
   }
   for (const DiagnosticExplainer &explainer : Registered<DiagnosticExplainer>::all())

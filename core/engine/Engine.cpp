@@ -41,6 +41,7 @@ llvm::Expected<std::unique_ptr<mlir::MLIRContext>> Engine::makeContext() {
 
 llvm::Error Engine::load(const Program &next, const DiagnosticCollector::Sink &sink) {
   loaded.reset();
+  setInputFile(next.source.name);
   llvm::Expected<std::unique_ptr<mlir::MLIRContext>> context = makeContext();
   if (!context)
     return context.takeError();

@@ -1,8 +1,8 @@
 #include "core/engine/PrintedModule.h"
 
-#include "llvm/Support/SourceMgr.h"
-#include "mlir/AsmParser/AsmParser.h"
-#include "mlir/AsmParser/AsmParserState.h"
+#include "core/engine/Naming.h"
+
+#include "mlir/IR/OpDefinition.h"
 
 namespace tilescope {
 
@@ -34,8 +34,17 @@ static std::vector<mlir::Value> allValues(mlir::Block &block) {
   return values;
 }
 
+static const SourceNames noNames;
+
 PrintedModule::PrintedModule(mlir::ModuleOp module, const mlir::OpPrintingFlags &flags)
-    : root(module), state(module, flags, &positions), printed(printWith(module, state)) {
+    : PrintedModule(module, noNames, flags) {}
+
+PrintedModule::~PrintedModule() = default;
+
+PrintedModule::PrintedModule(mlir::ModuleOp module, const SourceNames &source,
+                             const mlir::OpPrintingFlags &flags)
+    : root(module), source(source), state(module, flags, &positions),
+      printed(printWith(module, state)) {
   module->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
     auto position = positions.find(op);
     if (position != positions.end() &&
@@ -62,7 +71,45 @@ mlir::Operation *PrintedModule::opAt(uint32_t line) const {
   return after == opsByLine.begin() ? nullptr : std::prev(after)->second;
 }
 
+const Naming &PrintedModule::naming() const {
+  if (!chosenNames)
+    chosenNames = std::make_unique<Naming>(*this, source);
+  return *chosenNames;
+}
+
+AliasedText PrintedModule::namedText(OtherAliases others) const {
+  auto isKnown = [&](llvm::StringRef dialect) {
+    return root->getContext()->getLoadedDialect(dialect) != nullptr;
+  };
+  return withAliases(source.isEmpty() ? printed : naming().renamedText(), source.aliases, isKnown,
+                     others);
+}
+
+std::string PrintedModule::standaloneText() const {
+  AliasedText named = namedText();
+  return withDefinitions(named.text, named.aliases);
+}
+
+bool PrintedModule::shows(mlir::BlockArgument argument) const {
+  // An isolated op may print its region's arguments under the names of its operands.
+  mlir::Operation *owner = argument.getOwner()->getParentOp();
+  unsigned number = argument.getArgNumber();
+  return !owner->hasTrait<mlir::OpTrait::IsIsolatedFromAbove>() ||
+         number >= owner->getNumOperands() ||
+         printedNameOf(argument) != printedNameOf(owner->getOperand(number));
+}
+
+std::string PrintedModule::aliasOf(llvm::StringRef spelling) const {
+  auto found = std::ranges::find(source.aliases, spelling, &Alias::text);
+  return found == source.aliases.end() || spelling.empty() ? "" : found->name;
+}
+
 std::string PrintedModule::nameOf(mlir::Value value) const {
+  llvm::StringRef name = source.isEmpty() ? "" : naming().of(value);
+  return name.empty() ? printedNameOf(value) : name.str();
+}
+
+std::string PrintedModule::printedNameOf(mlir::Value value) const {
   std::string name;
   llvm::raw_string_ostream stream(name);
   value.printAsOperand(stream, state);
@@ -78,7 +125,20 @@ static bool sameName(llvm::StringRef actual, llvm::StringRef wanted) {
 
 llvm::SmallVector<mlir::Value> PrintedModule::valuesNamed(llvm::StringRef name,
                                                           uint32_t line) const {
-  auto matches = [&](mlir::Value value) { return sameName(nameOf(value), name); };
+  llvm::SmallVector<mlir::Value> values =
+      valuesWhere([&](mlir::Value value) { return sameName(printedNameOf(value), name); }, line);
+  return values.empty() ? valuesNamedInSource(name, line) : values;
+}
+
+llvm::SmallVector<mlir::Value> PrintedModule::valuesNamedInSource(llvm::StringRef name,
+                                                                  uint32_t line) const {
+  if (source.isEmpty())
+    return {};
+  return valuesWhere([&](mlir::Value value) { return sameName(naming().of(value), name); }, line);
+}
+
+llvm::SmallVector<mlir::Value>
+PrintedModule::valuesWhere(llvm::function_ref<bool(mlir::Value)> matches, uint32_t line) const {
   mlir::Operation *at = line ? opAt(line) : nullptr;
   if (!at)
     return llvm::filter_to_vector(allValues(*module().getBody()), matches);
@@ -97,51 +157,6 @@ llvm::SmallVector<mlir::Value> PrintedModule::valuesNamed(llvm::StringRef name,
       return {*found};
   }
   return {};
-}
-
-/// How the parsed text spells `value`.
-static std::string spelling(mlir::Value value, const mlir::AsmParserState &parsed) {
-  auto textOf = [](llvm::SMRange range) {
-    return range.isValid() ? std::string(range.Start.getPointer(), range.End.getPointer()) : "";
-  };
-  if (auto argument = mlir::dyn_cast<mlir::BlockArgument>(value)) {
-    const auto *block = parsed.getBlockDef(argument.getOwner());
-    bool known = block && argument.getArgNumber() < block->arguments.size();
-    return known ? textOf(block->arguments[argument.getArgNumber()].loc) : "";
-  }
-  unsigned number = mlir::cast<mlir::OpResult>(value).getResultNumber();
-  if (const auto *op = parsed.getOpDef(value.getDefiningOp()))
-    for (const auto &group : llvm::reverse(op->resultGroups))
-      if (group.startIndex <= number)
-        return textOf(group.definition.loc) + "#" + std::to_string(number - group.startIndex);
-  return "";
-}
-
-llvm::SmallVector<mlir::Value> PrintedModule::valuesNamedInSource(const Source &source,
-                                                                  llvm::StringRef name) const {
-  auto buffer = llvm::MemoryBuffer::getMemBuffer(source.bytes, source.name);
-  if (isBytecode(source.bytes))
-    return {};
-  llvm::SourceMgr buffers;
-  buffers.AddNewSourceBuffer(std::move(buffer), {});
-
-  // A context of its own keeps the file's resources from being defined twice.
-  mlir::MLIRContext context(root->getContext()->getDialectRegistry(),
-                            mlir::MLIRContext::Threading::DISABLED);
-  context.allowUnregisteredDialects();
-  mlir::FallbackAsmResourceMap resources;
-  mlir::AsmParserState parsed;
-  mlir::Block block;
-  mlir::ParserConfig config(&context, /*verifyAfterParse=*/false, &resources);
-  if (mlir::failed(mlir::parseAsmSourceFile(buffers, &block, config, &parsed)))
-    return {};
-
-  llvm::SmallVector<mlir::Value> found;
-  std::vector<mlir::Value> written = allValues(block), loaded = allValues(*module().getBody());
-  for (auto [asWritten, asLoaded] : llvm::zip(written, loaded))
-    if (sameName(spelling(asWritten, parsed), name))
-      found.push_back(asLoaded);
-  return found;
 }
 
 } // namespace tilescope

@@ -2,16 +2,9 @@
 
 #include "core/engine/PassGuard.h"
 #include "core/engine/Pipelines.h"
-
-#include "llvm/ADT/StringExtras.h"
+#include "core/engine/SourceNames.h"
 
 namespace tilescope {
-
-constexpr llvm::StringLiteral stepPrefix("step ");
-
-bool isTextOfStep(llvm::StringRef file) {
-  return file.consume_front(stepPrefix) && llvm::all_of(file, llvm::isDigit);
-}
 
 /// About 300 MB. The latest checkpoint is kept whatever its size.
 constexpr size_t checkpointOpLimit = 1'500'000;
@@ -41,6 +34,13 @@ llvm::Expected<std::unique_ptr<Replay>> Replay::load(std::unique_ptr<mlir::MLIRC
   replay->inputDialects = loadedDialects(replay->context());
   replay->adopt(program);
   return replay;
+}
+
+const SourceNames &Replay::sourceNames() {
+  if (!inputNames)
+    inputNames = input ? std::make_shared<SourceNames>(current.source, *input)
+                       : std::make_shared<SourceNames>();
+  return *inputNames;
 }
 
 bool Replay::holdsInputOf(const Program &program) const {
@@ -124,7 +124,7 @@ llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> Replay::rebuild(uint32_t step)
     if (text.empty())
       return makeError("{0} has no IR", stepTitle(step));
     llvm::Expected<LoadedModule> loaded =
-        loadModule(context(), {formatText("{0}{1}", stepPrefix, step), std::move(text)});
+        loadModule(context(), {formatText("step {0}", step), std::move(text)});
     if (!loaded)
       return loaded.takeError();
     return std::move(loaded->module);

@@ -4,6 +4,7 @@
 #include "core/engine/Client.h"
 #include "core/engine/Loading.h"
 #include "core/engine/inside/HookProbe.h"
+#include "core/model/LineText.h"
 
 #include "mlir/Pass/PassManager.h"
 
@@ -13,9 +14,7 @@
 namespace tilescope {
 
 struct KeptHistory;
-
-/// Whether a location's file is the text of a step that was made elsewhere, as in a log.
-bool isTextOfStep(llvm::StringRef file);
+class SourceNames;
 
 /// Rebuilds the IR at any step by running the passes from the input, since printed IR does not
 /// always parse back. It keeps the steps that were last asked for, up to a total size.
@@ -36,6 +35,8 @@ public:
   mlir::MLIRContext &context() { return *ownContext; }
   Client &client() const { return ownClient; }
   const std::string &reproducerPipeline() const { return reproducer; }
+  /// The names in the user's file, for a `PrintedModule`. They are read at the first call.
+  const SourceNames &sourceNames();
 
   /// The IR after `step`, to read. It stays valid until the next call that takes a step.
   llvm::Expected<mlir::ModuleOp> viewAt(uint32_t step);
@@ -80,6 +81,7 @@ private:
   /// The steps that have put scripts into the context, which takes each only once.
   std::set<uint32_t> scriptsLoaded;
   mlir::OwningOpRef<mlir::ModuleOp> input;
+  std::shared_ptr<const SourceNames> inputNames;
   /// Most recently used first.
   std::list<Checkpoint> checkpoints;
 };

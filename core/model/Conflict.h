@@ -14,7 +14,12 @@ struct ConflictSide {
   /// `stated by load_nd at line 9`, and where that op is.
   std::string anchor;
   uint32_t anchorLine = 0, anchorPrintedLine = 0;
-  TILESCOPE_FIELDS(JSON_AS(attribute, layout), anchor, JSON_AS(anchorLine, line),
+  /// What the user's file calls the attribute, or empty.
+  std::string alias;
+
+  /// `#a = #xegpu.layout<...>`, or the attribute alone.
+  std::string definition() const { return alias.empty() ? attribute : alias + " = " + attribute; }
+  TILESCOPE_FIELDS(JSON_AS(attribute, layout), anchor, JSON_AS(anchorLine, line), alias,
                    NO_JSON(role, brief, layout, anchorPrintedLine))
 };
 
@@ -61,8 +66,10 @@ struct Conflict {
   /// What the value has and what is wanted of it, or neither. For lanes they show one subgroup.
   std::vector<ConflictSide> sides;
   std::vector<ConflictRepair> repairs;
+  /// What the user's file calls `value`, and the file that `line` is in.
+  std::string name, file;
   TILESCOPE_FIELDS(cause, level, message, line, printedLine, value, elements, moved, bytesCrossing,
-                   repairs, NO_JSON(note, axis, sides))
+                   repairs, name, NO_JSON(note, axis, sides, file))
 };
 
 } // namespace tilescope

@@ -1,5 +1,7 @@
 #include "core/session/InputFiles.h"
 
+#include "core/text/PipelineText.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -37,6 +39,32 @@ InputFiles filesReadBy(const Run &run, const ExecutionSettings &settings) {
   llvm::append_range(files, settings.inputs);
   llvm::append_range(files, settings.sharedLibraries);
   return files;
+}
+
+static void addScripts(llvm::StringRef path, InputFiles &scripts) {
+  if (!fs::is_directory(path))
+    return scripts.push_back(path.str());
+  size_t first = scripts.size();
+  std::error_code unreadable;
+  for (fs::directory_iterator entry(path, unreadable), end; entry != end;
+       entry.increment(unreadable))
+    if (llvm::sys::path::extension(entry->path()) == ".mlir")
+      scripts.push_back(entry->path());
+  std::sort(scripts.begin() + first, scripts.end());
+}
+
+InputFiles scriptsReadBy(const Run &run) {
+  // Where another tool ran the passes, only the pipeline's text has their options.
+  std::vector<PassSpec> passes = run.trace().program.passes;
+  if (!run.options().optTool.empty())
+    passes = llvm::expectedToOptional(splitPipeline(run.trace().choice.text)).value_or(passes);
+  InputFiles scripts;
+  for (const PassSpec &pass : passes)
+    if (pass.loadsScripts())
+      for (llvm::StringRef item : llvm::split(llvm::StringRef(pass.options).split('=').second, ','))
+        if (llvm::StringRef path = item.trim("\"'{} "); !path.empty())
+          addScripts(path, scripts);
+  return scripts;
 }
 
 /// The file's name as `input` has it, where it is that input or one of the IR files below it.

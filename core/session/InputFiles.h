@@ -15,6 +15,10 @@ InputFiles filesReadBy(const Run &run);
 /// Those, and the data and libraries for executing it.
 InputFiles filesReadBy(const Run &run, const ExecutionSettings &settings);
 
+/// The transform scripts that the run's passes load, as their locations name them. A folder stands
+/// for the `.mlir` files that it has now.
+InputFiles scriptsReadBy(const Run &run);
+
 /// Fails where `path` is one of `inputs` under any name.
 llvm::Error checkNotAnInput(llvm::StringRef path, const InputFiles &inputs);
 

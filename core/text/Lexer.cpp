@@ -23,6 +23,18 @@ bool isTypeName(llvm::StringRef word) {
   return false;
 }
 
+bool isKeyword(llvm::StringRef word, Language language) {
+  constexpr llvm::StringLiteral python =
+      " and as assert break class continue def elif else except finally for from if import in is "
+      "lambda not or pass raise return try while with yield ";
+  constexpr llvm::StringLiteral fortran =
+      " allocate call case character complex concurrent contains do else end enddo endif function "
+      "if implicit integer intent logical module none parameter print program real return select "
+      "subroutine then type use where while ";
+  return language == Language::Python ? python.contains(" " + word.str() + " ")
+                                      : fortran.contains(" " + word.lower() + " ");
+}
+
 class Lexer {
 public:
   Lexer(llvm::StringRef line, Language language) : rest(line), language(language) {}
@@ -96,7 +108,24 @@ private:
     return rest.starts_with("//") || (language != Language::Mlir && rest.front() == ';');
   }
 
+  /// For the languages that IR is made from.
+  Token cutProgram() const {
+    char first = rest.front();
+    if (first == (language == Language::Python ? '#' : '!'))
+      return {TokenKind::Comment, rest};
+    if (first == '"' || first == '\'')
+      return {TokenKind::String, rest.take_front(std::min(rest.find(first, 1), rest.size()) + 1)};
+    if (llvm::isDigit(first))
+      return {TokenKind::Number, wordFrom(0)};
+    if (!inWord(first))
+      return {TokenKind::Punctuation, rest.take_front()};
+    llvm::StringRef word = wordFrom(0);
+    return {isKeyword(word, language) ? TokenKind::Op : TokenKind::Value, word};
+  }
+
   Token cut() const {
+    if (language == Language::Python || language == Language::Fortran)
+      return cutProgram();
     if (language == Language::Plain)
       return {TokenKind::Punctuation, rest.take_front(rest.find(' ', 1))};
     if (atComment())

@@ -8,7 +8,7 @@
 
 namespace tilescope {
 
-enum class Language : uint8_t { Mlir, LlvmIr, Assembly, Plain };
+enum class Language : uint8_t { Mlir, LlvmIr, Assembly, Python, Fortran, Plain };
 
 enum class TokenKind : uint8_t {
   Punctuation,

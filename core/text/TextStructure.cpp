@@ -63,6 +63,29 @@ std::vector<uint32_t> functionLines(const Snapshot &text) {
   return lines;
 }
 
+std::vector<uint32_t> scriptLines(const Snapshot &text, llvm::ArrayRef<uint32_t> functions) {
+  std::vector<uint32_t> sequences, payload, lines;
+  for (uint32_t line : functions)
+    (text.line(line).ltrim().starts_with("transform.") ? sequences : payload).push_back(line);
+  if (payload.empty())
+    return {};
+  uint32_t moduleEnd = 0;
+  bool foldsWhole = false;
+  for (uint32_t line : sequences) {
+    if (line > moduleEnd) {
+      uint32_t module = regionStart(text, line);
+      moduleEnd = module ? regionEnd(text, module) : text.lineCount();
+      auto next = llvm::lower_bound(payload, module);
+      foldsWhole = module && (next == payload.end() || *next > moduleEnd);
+      if (foldsWhole)
+        lines.push_back(module);
+    }
+    if (!foldsWhole)
+      lines.push_back(line);
+  }
+  return lines;
+}
+
 /// Whether the list of values that `after` continues is followed by `=` or `in`.
 static bool listIsBound(llvm::StringRef after) {
   // The bound keeps a line of many operands from costing their square.

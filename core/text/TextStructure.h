@@ -4,6 +4,8 @@
 
 #include "core/model/Snapshot.h"
 
+#include "llvm/ADT/ArrayRef.h"
+
 #include <optional>
 
 namespace tilescope {
@@ -20,6 +22,10 @@ llvm::StringRef genericSymbolOn(llvm::StringRef line);
 llvm::StringRef functionNameOn(llvm::StringRef line);
 /// The lines on which functions start.
 std::vector<uint32_t> functionLines(const Snapshot &text);
+
+/// Of the `functions`, the lines that open a transform script: its module where that holds nothing
+/// else, or each of its sequences. There are none in a text without a payload.
+std::vector<uint32_t> scriptLines(const Snapshot &text, llvm::ArrayRef<uint32_t> functions);
 
 /// Whether `name`, which is a part of `line`, is defined there: as a result, an argument, a block,
 /// a symbol or an alias.

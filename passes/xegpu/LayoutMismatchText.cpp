@@ -1,5 +1,6 @@
 // The sentences in which mismatches are told.
 #include "core/base/Error.h"
+#include "core/model/LineText.h"
 #include "passes/xegpu/LayoutMismatch.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -55,7 +56,9 @@ std::string describeUse(const LayoutMismatch &found) {
 std::string describeOp(Operation *op) {
   std::string name = op->getName().stripDialect().str();
   auto place = op->getLoc()->findInstanceOf<FileLineColRange>();
-  return place ? formatText("{0} at line {1}", name, place.getStartLine()) : name;
+  if (!place)
+    return name;
+  return name + " at " + lineText(place.getStartLine(), unlessInput(place.getFilename()));
 }
 
 std::string describeAnchor(const Reason &reason) {

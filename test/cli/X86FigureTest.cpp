@@ -192,5 +192,5 @@ TEST_CASE("x86 figures: any shuffle has a lane diagram") {
     %r = vector.shuffle %a, %b [4, -1, 0, 4] : vector<2x4xf32>, vector<3x4xf32>
     return %r : vector<4x4xf32>
   })";
-  CHECK_HOLDS(textOf(source, {"-p", "none"}), "%arg0 0 1 %arg1 2 3 4 %0 4 ? 0 4");
+  CHECK_HOLDS(textOf(source, {"-p", "none"}), "%a 0 1 %b 2 3 4 %r 4 ? 0 4");
 }

@@ -18,32 +18,32 @@ TEST_CASE("pictures: the Layout pane hovers, selects, redraws and exports") {
   SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
   Scratch scratch;
   Ui ui({scratch.write("pack.mlir", packs), "-p", "none", "--view", "layout"});
-  CHECK(ui.text("figure") == "Packing %arg0 into %pack");
+  CHECK(ui.text("figure") == "Packing %a into %p");
   ui.hover("layout grid 0", 6.5 / 15, 9.5 / 13);
-  CHECK_HOLDS(ui.text("tooltip"), "%pack[1, 1, 1, 2]");
+  CHECK_HOLDS(ui.text("tooltip"), "%p[1, 1, 1, 2]");
   ui.hover("layout grid 1", 0.99, 0.99);
   CHECK(ui.text("tooltip") == "Padding");
 
   ui.click("layout grid 1", 6.5 / 16, 9.5 / 16);
   CHECK_HOLDS(ui.text("selected element"), "9");
   ui.click("transpose-inner");
-  CHECK_HOLDS(ui.text("layout"), "%pack[1, 1, 2, 1]");
+  CHECK_HOLDS(ui.text("layout"), "%p[1, 1, 2, 1]");
   ui.key("alt+Right");
-  CHECK_HOLDS(ui.text("layout"), "%arg0[9, 7]");
+  CHECK_HOLDS(ui.text("layout"), "%a[9, 7]");
 
   ui.command("Export the picture as SVG");
   ui.key("ctrl+a");
   ui.type(scratch.path("pack.svg"));
   ui.key("Return");
   ui.waitFor("notice", "Saved");
-  CHECK_HOLDS(readFile(scratch.path("pack.svg")), "%arg0[9, 7]");
+  CHECK_HOLDS(readFile(scratch.path("pack.svg")), "%a[9, 7]");
 
   ui.command("Save a report");
   ui.key("ctrl+a");
   ui.type(scratch.path("pack.html"));
   ui.key("Return");
   ui.waitFor("notice", "pack.html");
-  CHECK_HOLDS(readFile(scratch.path("pack.html")), "Packing %arg0 into %pack");
+  CHECK_HOLDS(readFile(scratch.path("pack.html")), "Packing %a into %p");
 }
 
 TEST_CASE("pictures: the Graph pane shares the selection and opens regions") {

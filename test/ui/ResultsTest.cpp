@@ -49,9 +49,9 @@ TEST_CASE("ui: a value is inspected at the chosen iteration") {
 })");
   Ui ui({file, "-p", "none", "--printed-line", "4", "--value", "%0"});
   ui.command("Inspect value");
-  CHECK_HOLDS(ui.text("visited"), "%arg0 = 70");
+  CHECK_HOLDS(ui.text("visited"), "%i = 70");
   ui.click("→");
-  CHECK_HOLDS(ui.text("visited"), "%arg0 = 71");
+  CHECK_HOLDS(ui.text("visited"), "%i = 71");
   CHECK_HOLDS(ui.text("value"), "71");
 }
 

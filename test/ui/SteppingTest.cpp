@@ -87,7 +87,7 @@ TEST_CASE("window: the IR view searches, folds, explains, finds definitions and 
   ui.click("ir line 8", 0.05);
   ui.hover("ir token arith.shli");
   CHECK_HOLDS(ui.text("tooltip"), "Arithmetic");
-  ui.click("ir token %1");
+  ui.click("ir token %y");
   CHECK(ui.text("selected value") == "%1");
   ui.key("F12");
   CHECK(ui.text("selected line") == "5");

@@ -8,6 +8,8 @@ TEST_CASE("lessons: each plays to its end on the real panes") {
   std::vector<std::string> lessons = filesBelow(sourcePath("samples"), ".lesson");
   CHECK(lessons.size() >= 6);
   Ui ui({sourcePath("samples/matmul_bf16.mlir"), "-p", "none", "--size", "1280x720"});
+  // A lesson finds its op in the text as MLIR prints it.
+  ui.key("alt+n");
   for (const std::string &lesson : lessons) {
     std::string source = readFile(lesson);
     llvm::SmallVector<llvm::StringRef> pages;

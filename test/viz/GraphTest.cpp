@@ -65,12 +65,12 @@ Graph randomGraph(uint32_t nodes, uint32_t edges) {
 } // namespace
 
 TEST_CASE("graph: constants fold away, loops open, and a folded region keeps what it uses") {
-  CHECK(edgesOf(loop) == std::multiset<std::string>{
-                             "scf.for > %arg2", "scf.for > %arg3", "scf.yield > %arg3",
-                             "%arg0 > memref.load", "%arg2 > memref.load", "%arg3 > arith.addf",
-                             "memref.load > arith.addf", "arith.addf > scf.yield",
-                             "%arg1 > linalg.map", "scf.yield > linalg.map",
-                             "scf.yield > func.return", "linalg.map > func.return"});
+  CHECK(edgesOf(loop) ==
+        std::multiset<std::string>{"scf.for > %i", "scf.for > %acc", "scf.yield > %acc",
+                                   "%m > memref.load", "%i > memref.load", "%acc > arith.addf",
+                                   "memref.load > arith.addf", "arith.addf > scf.yield",
+                                   "%t > linalg.map", "scf.yield > linalg.map",
+                                   "scf.yield > func.return", "linalg.map > func.return"});
   CHECK(edgesOf(loop, {"--line", "13"}).contains("scf.yield > arith.mulf"));
 }
 

@@ -32,12 +32,15 @@ class ConflictsCommand : public Command {
 
   void print(const Conflict &conflict) const {
     llvm::raw_ostream &out = llvm::outs();
-    out << tinted(Tint::Bold, formatText("{0}:{1}: ", program->source.name, conflict.line))
+    const std::string &file = conflict.file.empty() ? program->source.name : conflict.file;
+    out << tinted(Tint::Bold, formatText("{0}:{1}: ", file, conflict.line))
         << (conflict.note ? tinted(Tint::Cyan, "note: ")
                           : tinted(Tint::Red, conflict.level + " conflict: "))
         << conflict.message << "\n";
+    if (!conflict.sides.empty() && !conflict.name.empty())
+      out << formatText("  {0,-7} {1}\n", "value", conflict.name);
     for (const ConflictSide &side : conflict.sides)
-      out << formatText("  {0,-7} {1}\n", llvm::StringRef(side.role).lower(), side.attribute);
+      out << formatText("  {0,-7} {1}\n", llvm::StringRef(side.role).lower(), side.definition());
     if (!conflict.note)
       for (const ConflictRepair &repair : conflict.repairs)
         out << formatText("  {0,-7} {1} ({2})\n", "repair", repair.title, repair.cost);

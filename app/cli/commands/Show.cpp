@@ -3,7 +3,9 @@
 #include "app/cli/SafeStreams.h"
 #include "app/cli/Terminal.h"
 #include "core/protocol/requests/ExecuteRequest.h"
+#include "core/protocol/requests/NamesRequest.h"
 #include "core/protocol/requests/PrintRequest.h"
+#include "core/text/Aliases.h"
 #include "core/text/PipelineText.h"
 
 namespace tilescope {
@@ -17,6 +19,7 @@ class ShowCommand : public Command {
                  "Finish lowering the step, and print LLVM IR or assembly for --target");
     flags.flag("--locations", locations, "Print each op's location");
     flags.flag("--generic", generic, "Print ops in generic form");
+    flags.flag("--names", names, "Use the names that your file gives to values and aliases");
   }
 
   llvm::Expected<std::string> textAt(Run &run, const StepRef &step) const {
@@ -28,6 +31,15 @@ class ShowCommand : public Command {
       printNote("compiled for " + code->machine);
       return code->text;
     }
+    // What a failed pass left behind cannot be made again, and a log has no file behind it.
+    const Trace &trace = run.trace();
+    bool broke = step.children.empty() && trace.steps[step.index].broke();
+    if (names && !broke && trace.program.has(Capability::Passes)) {
+      auto named = run.answerTo(NamesRequest{step, locations, generic});
+      if (!named)
+        return named.takeError();
+      return withDefinitions(named->text, named->aliases);
+    }
     if (locations || generic)
       return run.answerTo(PrintRequest{step, locations, generic});
     llvm::Expected<std::shared_ptr<const Snapshot>> ir = awaitIr(run, step);
@@ -37,6 +49,8 @@ class ShowCommand : public Command {
   }
 
   llvm::Expected<ExitStatus> execute() override {
+    if (names && form != "mlir")
+      return makeError("--names is for MLIR, and --emit {0} prints none", form);
     llvm::Expected<Run &> run = input.open(locations || generic || form != "mlir" ? "0" : stepName);
     if (!run)
       return run.takeError();
@@ -57,7 +71,7 @@ class ShowCommand : public Command {
 
   InputFlags input;
   std::string stepName = "last", form = "mlir";
-  bool locations = false, generic = false;
+  bool locations = false, generic = false, names = false;
 };
 
 CommandRegistration<ShowCommand> registration("show", "Print the IR at a step");

@@ -53,6 +53,8 @@ Settings loadSettings() {
       settings.*number.field = *value;
   settings.dark = stored->getString("theme") != "light";
   settings.wrap = stored->getBoolean("wrap").value_or(settings.wrap);
+  settings.names = stored->getBoolean("names").value_or(settings.names);
+  settings.chips = stored->getBoolean("chips").value_or(settings.chips);
   settings.pane = stored->getString("pane").value_or(settings.pane).str();
   for (auto [mode, name] : llvm::enumerate(diffModeNames))
     if (stored->getString("diff") == name)
@@ -74,6 +76,8 @@ llvm::Error saveSettings(const Settings &settings) {
       recent.push_back(each);
   llvm::json::Object stored{{"theme", settings.dark ? "dark" : "light"},
                             {"wrap", settings.wrap},
+                            {"names", settings.names},
+                            {"chips", settings.chips},
                             {"pane", settings.pane},
                             {"diff", diffModeNames[static_cast<size_t>(settings.diffMode)]},
                             {"recent", std::move(recent)}};

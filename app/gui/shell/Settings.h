@@ -21,6 +21,8 @@ struct Settings {
   double paneShareWhenPaired = 0.68;
   double zoom = 1;
   bool dark = true, wrap = true;
+  /// Whether the IR has the names of the user's file, and folds long attributes.
+  bool names = true, chips = true;
   DiffMode diffMode = DiffMode::Inline;
   std::string pane = "layout";
   /// Absolute paths, the latest first.

@@ -1,5 +1,6 @@
 // The commands that work on the code view in use: the IR view, or one in a tab that was clicked.
 #include "app/gui/shell/Settings.h"
+#include "app/gui/source/Source.h"
 #include "app/gui/views/Views.h"
 #include "app/gui/widgets/CodeView.h"
 #include "app/gui/widgets/Document.h"
@@ -39,7 +40,7 @@ void pickLine(App &app, CodeView &view, std::string title, const std::vector<uin
   items.reserve(lines.size());
   for (uint32_t line : lines)
     items.push_back({titleOf(view.document()->after->line(line)).take_front(200).str(), "",
-                     formatText("line {0}", line)});
+                     formatText(&view == &irView(app) ? "printed line {0}" : "line {0}", line)});
   quickPick(app, std::move(title), std::move(items), [&app, lines, name](size_t at) {
     if (CodeView *chosen = viewInUse(app)) {
       chosen->choose(lines[at], name);
@@ -61,7 +62,7 @@ void copySelection(App &app, CodeView &view) {
   std::string text = view.selectedText();
   if (text.empty())
     return app.notify("Select some lines first; Ctrl+A selects them all");
-  copyToClipboard(text);
+  copyToClipboard(withUsedAliases(app, view, text));
   size_t lines = llvm::count(text, '\n');
   app.notify(formatText("Copied {0} {1}", lines, lines == 1 ? "line" : "lines"));
 }
@@ -117,6 +118,7 @@ Commands commands{
     onView(key("code.nextUse", "Next use", "U"), &CodeView::moveToName, false),
     onView(key("code.previousUse", "Previous use", "Shift+U"), &CodeView::moveToName, true),
     onView(key("code.fold", "Fold or unfold", "code:Space", true), &CodeView::toggleFold),
+    onView(key("code.chips", "Open or close the line's chips", "O"), &CodeView::toggleChips),
     onView(key("code.selectAll", "Select all", "Ctrl+A"), &CodeView::selectAll),
     onView(key("code.copy", "Copy", "Ctrl+C", true), copySelection),
     onView(key("code.escape", "Close the search, or select nothing", "code:Escape timeline:Escape"),
@@ -161,6 +163,20 @@ Commands commands{
      .run = [](App &app) { app.state<Settings>().wrap ^= true; },
      .checked = [](App &app) { return app.state<Settings>().wrap; },
      .order = 122},
+    {.id = "view.names",
+     .menu = "View",
+     .title = "Names from your file",
+     .shortcuts = "Alt+N",
+     .run = [](App &app) { app.state<Settings>().names ^= true; },
+     .checked = [](App &app) { return app.state<Settings>().names; },
+     .order = 123},
+    {.id = "view.chips",
+     .menu = "View",
+     .title = "Fold long attributes and types",
+     .shortcuts = "Alt+C",
+     .run = [](App &app) { app.state<Settings>().chips ^= true; },
+     .checked = [](App &app) { return app.state<Settings>().chips; },
+     .order = 124},
     {.id = "file.saveIr",
      .menu = "File",
      .title = "Save this step's IR…",

@@ -1,11 +1,15 @@
 #include "app/gui/platform/ImGuiVersion.h"
 #include "app/gui/shell/Commands.h"
 #include "app/gui/shell/Settings.h"
+#include "app/gui/source/Source.h"
 #include "app/gui/views/Views.h"
+#include "app/gui/widgets/CodeChips.h"
 #include "app/gui/widgets/CodeView.h"
 #include "app/gui/widgets/Document.h"
 #include "app/gui/widgets/Widgets.h"
 #include "core/protocol/requests/PrintRequest.h"
+#include "core/session/queries/Names.h"
+#include "core/text/Aliases.h"
 #include "core/text/Glossary.h"
 #include "core/text/TextStructure.h"
 
@@ -20,6 +24,10 @@ struct IrView {
   CodeView code;
   /// For a step that left no IR: what its pass was given.
   CodeView given;
+  CodeChips chips;
+  /// The step on screen, and the one that it is compared with.
+  NamedStep named, namedBefore;
+  std::shared_ptr<const SourceLinks> measured;
   Selection shown;
   uint64_t run = 0, selects = 0;
   /// When the wait for the selected step's text began.
@@ -67,8 +75,12 @@ void drawToolbar(App &app, const Document *document, bool compares) {
     settings.diffMode = static_cast<DiffMode>(mode);
 }
 
+std::string shownNameOf(const NamedStep &named, uint32_t line, const std::string &value) {
+  return named.text ? sameValueOn(named.plain->line(line), value, named.text->line(line)) : value;
+}
+
 /// Hands the selection to the code view, and scrolls as the kind of change calls for.
-void showSelection(App &app, Run &run, IrView &view) {
+void showSelection(App &app, Run &run, IrView &view, bool newText) {
   const Selection &selection = app.selection();
   bool chosen = std::exchange(view.selects, app.selectCount()) != app.selectCount();
   bool moved = selection.step != view.shown.step || selection.against != view.shown.against;
@@ -82,10 +94,11 @@ void showSelection(App &app, Run &run, IrView &view) {
   else if (!selection.line && moved)
     view.code.revealFirstChange();
   view.code.selectedLine = selection.line;
-  view.code.selectedName = selection.value.empty() && selection.line == view.shown.line && !moved &&
-                                   !llvm::StringRef(view.code.selectedName).starts_with("%")
-                               ? view.code.selectedName
-                               : selection.value;
+  // The view may hold a name that is no value, or its own spelling of the selected one.
+  bool keepsName = selection.line == view.shown.line && !moved && !newText &&
+                   selection.value == view.shown.value && !chosen;
+  if (!keepsName)
+    view.code.selectedName = shownNameOf(view.named, selection.line, selection.value);
   view.shown = selection;
 
   view.code.marks.clear();
@@ -101,7 +114,7 @@ Explanation explain(const Snapshot &text, const CodeView::Events &events) {
     mentions = mentionsOf(text, events.hoveredLine, token.text);
   if (!mentions.definition)
     return {explainToken(events.hoveredText, token)};
-  return {formatText("Defined on line {0}, used on {1} {2}.", mentions.definition,
+  return {formatText("Defined on printed line {0}, used on {1} {2}.", mentions.definition,
                      mentions.uses.size(), mentions.uses.size() == 1 ? "line" : "lines"),
           mentions.definition == events.hoveredLine
               ? ""
@@ -145,13 +158,91 @@ void drawContextMenu(App &app) {
   ImGui::PopStyleVar();
 }
 
+/// The step as the view is to show it. Its names are asked for in any case, for the links.
+NamedStep namedAt(App &app, Run &run, const StepRef &step) {
+  NamedStep named = app.state<NameCache>().at(run, step);
+  if (!app.state<Settings>().names)
+    named = {named.plain, named.plain, nullptr, named.links, true};
+  return named;
+}
+
+/// Whether names that are on their way come sooner than the eye would notice.
+bool isWorthWaitingFor(const NamedStep &named) {
+  constexpr size_t quickBytes = 1 << 19;
+  return !named.settled && named.plain && named.plain->text().size() < quickBytes;
+}
+
 /// Readies the diffs on either side, so that a step shows at once.
-void prepareNeighbours(const Trace &trace, const Selection &selection) {
+void prepareNeighbours(App &app, Run &run) {
+  const Selection &selection = app.selection();
+  const std::vector<Step> &steps = run.trace().steps;
   if (selection.against || !selection.step.children.empty())
     return;
-  for (size_t index : {size_t{selection.step.index} - 1, size_t{selection.step.index} + 1})
-    if (index > 0 && index < trace.steps.size() && trace.steps[index].ir)
-      prepareDocument(trace.steps[index - 1].ir, trace.steps[index].ir);
+  for (uint32_t index : {selection.step.index + 1, selection.step.index - 1}) {
+    if (index == 0 || index >= steps.size() || !steps[index].ir || !steps[index - 1].ir)
+      continue;
+    if (!run.feed().done()) {
+      prepareDocument(steps[index - 1].ir, steps[index].ir);
+      continue;
+    }
+    NamedStep before = namedAt(app, run, {index - 1}), after = namedAt(app, run, {index});
+    if (before.settled && after.settled)
+      prepareDocument(before.text, after.text);
+    else if (!isWorthWaitingFor(before) && !isWorthWaitingFor(after))
+      prepareDocument(before.plain, after.plain);
+  }
+}
+
+/// Both sides of a diff have the user's names, or neither has. Returns whether the text is new.
+bool adoptTexts(IrView &view, NamedStep now, NamedStep before) {
+  if (!now.settled || !before.settled)
+    for (NamedStep *side : {&now, &before})
+      *side = {side->plain, side->plain, nullptr, side->links};
+  if (now.aliases != view.named.aliases || before.aliases != view.namedBefore.aliases) {
+    std::vector<Alias> aliases;
+    for (const NamedStep *side : {&now, &before})
+      if (side->aliases)
+        llvm::append_range(aliases, *side->aliases);
+    view.chips.define(aliases);
+  }
+  view.namedBefore = std::move(before);
+  return std::exchange(view.named, now).text != now.text;
+}
+
+/// The first place of the op on a printed line.
+const SourceLink *originOf(const IrView &view, uint32_t line) {
+  llvm::ArrayRef<SourceLink> own;
+  if (view.named.links)
+    own = view.named.links->on(line);
+  return own.empty() ? nullptr : own.data();
+}
+
+void decorate(App &app, Run &run, IrView &view) {
+  const auto &settings = app.state<Settings>();
+  CodeView &code = view.code;
+  code.mode = settings.diffMode;
+  code.wrap = view.given.wrap = settings.wrap;
+  code.foldsScripts = true;
+  view.chips.use(run);
+  code.chips = settings.chips ? &view.chips : nullptr;
+  code.related = linesFromChosenSource(app);
+  code.notes = nullptr;
+  for (const Annotator &annotator : Registered<Annotator>::all())
+    if (!code.notes && annotator.ofIr)
+      code.notes = annotator.ofIr(app);
+
+  // The margin keeps its width while a step's links are on their way.
+  if (view.named.links && std::exchange(view.measured, view.named.links) != view.named.links) {
+    code.lastSourceLine = 0;
+    for (const SourceLink &link : view.named.links->links)
+      code.lastSourceLine = std::max({code.lastSourceLine, link.line, 10U});
+  }
+  code.sourceLineOf = nullptr;
+  if (code.lastSourceLine)
+    code.sourceLineOf = [&view](uint32_t line) {
+      const SourceLink *origin = originOf(view, line);
+      return origin ? origin->line : 0;
+    };
 }
 
 void drawWithoutIr(App &app, Run &run, IrView &view, const Progress &progress) {
@@ -183,6 +274,17 @@ void drawWithoutIr(App &app, Run &run, IrView &view, const Progress &progress) {
 
 } // namespace
 
+std::string shownValue(App &app) {
+  const Selection &selection = app.selection();
+  return shownNameOf(namedAt(app, *app.run(), selection.step), selection.line, selection.value);
+}
+
+std::string withUsedAliases(App &app, const CodeView &code, llvm::StringRef lines) {
+  const NamedStep &named = app.state<IrView>().named;
+  return &code == &irView(app) && named.aliases ? withDefinitions(lines, *named.aliases)
+                                                : lines.str();
+}
+
 CodeView &irView(App &app) { return app.state<IrView>().code; }
 
 void drawIr(App &app, Run &run) {
@@ -191,12 +293,15 @@ void drawIr(App &app, Run &run) {
   std::optional<StepRef> against = selection.comparedStep();
   Run::Printed now = run.irAt(selection.step);
   Run::Printed before = against && now.ir ? run.irAt(*against) : now;
-  bool ready = now.ir && before.progress.done();
+  NamedStep named = namedAt(app, run, selection.step);
+  NamedStep namedBefore = against && now.ir ? namedAt(app, run, *against) : named;
   // A short wait, as for a reload, keeps the last text on screen.
+  bool waits =
+      !before.progress.done() || isWorthWaitingFor(named) || isWorthWaitingFor(namedBefore);
   view.waitingSince =
-      ready ? std::nullopt : std::optional(view.waitingSince.value_or(ImGui::GetTime()));
-  bool lingers = !before.progress.done() && view.code.document() &&
-                 ImGui::GetTime() < *view.waitingSince + 0.5;
+      waits ? std::optional(view.waitingSince.value_or(ImGui::GetTime())) : std::nullopt;
+  bool lingers = waits && view.code.document() && ImGui::GetTime() < *view.waitingSince + 0.5;
+  bool ready = now.ir && before.progress.done() && !lingers;
 
   drawStepHeader(app, run);
   if (!ready && !lingers)
@@ -209,17 +314,18 @@ void drawIr(App &app, Run &run) {
   drawToolbar(app, view.code.document(), against && (before.ir || !ready));
   ImGui::EndChild();
 
-  showSelection(app, run, view);
-  view.code.mode = app.state<Settings>().diffMode;
-  view.code.wrap = view.given.wrap = app.state<Settings>().wrap;
-  CodeView::Events events =
-      view.code.draw("ir", ready ? now.ir : nullptr, against ? before.ir : nullptr);
+  showSelection(app, run, view, ready && adoptTexts(view, named, namedBefore));
+  decorate(app, run, view);
+  CodeView::Events events = view.code.draw("ir", ready ? view.named.text : nullptr,
+                                           against ? view.namedBefore.text : nullptr);
   if (events.selected)
     takeSelection(app, view.code);
+  if (const SourceLink *origin = originOf(view, events.hoveredLine); events.clickedSourceLine)
+    showSourceLine(app, origin->line, view.named.links->files[origin->file]);
   // The frame that shows a step has the cores to itself.
   if (events.current &&
       std::exchange(view.lastDocument, view.code.document()) == view.code.document())
-    prepareNeighbours(run.trace(), selection);
+    prepareNeighbours(app, run);
   explainHovered(view, events);
   if (events.contextMenu)
     ImGui::OpenPopup("context menu");
@@ -231,6 +337,9 @@ void takeSelection(App &app, const CodeView &code) {
     return;
   Selection &selection = app.selection();
   std::string value = llvm::StringRef(code.selectedName).starts_with("%") ? code.selectedName : "";
+  if (const NamedStep &named = app.state<IrView>().named; named.text)
+    value = sameValueOn(named.text->line(code.selectedLine), value,
+                        named.plain->line(code.selectedLine));
   if (selection.line != code.selectedLine || selection.value != value)
     selection = {selection.step, selection.against, code.selectedLine, value};
   app.state<IrView>().shown = selection;

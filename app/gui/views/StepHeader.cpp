@@ -19,7 +19,9 @@ std::string describeChild(const Child &child) {
                       llvm::join(child.created, ", "),
                       child.undone ? " The conversion took this rewrite back." : "");
   std::string text =
-      formatText("Line {0} of the script{1}.", child.op.line, child.undone ? " failed" : "");
+      formatText("Line {0} of {1}{2}.", child.op.line,
+                 child.op.file.empty() ? "the script" : llvm::sys::path::filename(child.op.file),
+                 child.undone ? " failed" : "");
   for (const Handle &handle : child.handles) {
     std::string line = handle.text();
     line.front() = llvm::toUpper(line.front());

@@ -1,6 +1,7 @@
 #include "app/gui/widgets/CodePainter.h"
 
 #include "app/gui/platform/Probes.h"
+#include "app/gui/widgets/CodeChips.h"
 #include "app/gui/widgets/Widgets.h"
 #include "core/base/Error.h"
 
@@ -37,18 +38,18 @@ float CodePainter::advance() { return textWidth("0000000000", Font::Code) / 10; 
 
 float CodePainter::gutterWidth(const Document &document) {
   uint32_t most = std::max({document.after->lineCount(), document.texts().before.lineCount(), 99U});
-  return std::round(std::to_string(most).size() * advance() + px(40));
+  return std::round(std::to_string(most).size() * advance() + px(36));
 }
 
 void CodePainter::paintGutter(const Cell &cell) {
-  float right = cell.min.x + gutterWidth(*rows.document);
+  float right = cell.min.x + rows.gutter;
   float y = cell.min.y + (rows.lineHeight - fontSize(Font::Code)) / 2;
   std::string number = std::to_string(cell.line);
   bool selected = cell.isAfter() && cell.line == view.selectedLine;
-  paintText({right - px(30) - number.size() * advance(), y}, number,
+  paintText({right - px(27) - number.size() * advance(), y}, number,
             selected ? theme().text : faded(theme().faint, 0.8F), Font::Code);
   if (cell.changed)
-    paintText({right - px(25), y}, cell.isAfter() ? "+" : "−", cell.changeColor(), Font::Code);
+    paintText({right - px(23), y}, cell.isAfter() ? "+" : "−", cell.changeColor(), Font::Code);
   pointed.overNumber |= holds(cell.min, {right - px(18), cell.max.y}, mouse);
   if (!cell.isAfter() || !opensRegion(cell.text))
     return;
@@ -63,62 +64,132 @@ void CodePainter::paintGutter(const Cell &cell) {
           {right, cell.min.y + rows.lineHeight});
 }
 
-void CodePainter::paintCode(const Cell &cell) {
-  ImDrawList &list = *ImGui::GetWindowDrawList();
-  const float step = advance(), left = cell.min.x + gutterWidth(*rows.document);
-  LineLayout layout = rows.layOut(cell.side, cell.line);
-  auto cornerOf = [&](const LineLayout::Piece &piece) {
-    return ImVec2(left + (piece.column - rows.firstColumn) * step,
-                  cell.min.y + piece.row * rows.lineHeight);
-  };
-  auto light = [&](llvm::StringRef part, ImU32 color) {
+void CodePainter::paintNote(const Cell &cell) {
+  auto found = view.notes->find(cell.line);
+  if (found == view.notes->end())
+    return;
+  const GutterNote &note = found->second;
+  ImVec2 min = cell.min + px(5, 2), size(rows.noteWidth - px(5), rows.lineHeight - px(4));
+  auto share = static_cast<float>(std::clamp(note.share, 0.0, 1.0));
+  ImGui::GetWindowDrawList()->AddRectFilled(min,
+                                            min + ImVec2(std::max(px(2), size.x * share), size.y),
+                                            faded(theme().warning, 0.2F + 0.25F * share), px(2));
+  paintText(min + ImVec2(size.x - px(2) - textWidth(note.text, Font::Small),
+                         (size.y - fontSize(Font::Small)) / 2),
+            note.text, theme().text, Font::Small);
+  pointed.overNote |= holds(min, min + size, mouse);
+  if (probing())
+    probe(formatText("{0} note {1}", id, cell.line), note.text, min, min + size);
+}
+
+/// A run of ops from one line of the file says so once.
+void CodePainter::paintMargin(const Cell &cell) {
+  uint32_t line = view.sourceLineOf(cell.line);
+  bool isNew = std::exchange(lastSourceLine, line) != line;
+  bool selected = cell.line == view.selectedLine;
+  if (!line || !(isNew || selected || holds(cell.min, cell.max, mouse)))
+    return;
+  std::string text = formatText("L{0}", line);
+  ImVec2 min(cell.max.x - rows.margin, cell.min.y), max(cell.max.x, cell.min.y + rows.lineHeight);
+  bool over = holds(min, max, mouse);
+  if (over)
+    pointed.sourceLine = line;
+  paintText({max.x - px(3) - textWidth(text, Font::Small),
+             min.y + (rows.lineHeight - fontSize(Font::Small)) / 2},
+            text, faded(theme().accent, over || selected ? 1 : 0.6F), Font::Small);
+  if (probing())
+    probe(formatText("{0} margin {1}", id, cell.line), text, min, max);
+}
+
+ImVec2 CodePainter::cornerOf(const Cell &cell, const LineLayout::Piece &piece) const {
+  return cell.min + ImVec2(rows.gutter + (piece.column - rows.firstColumn) * step,
+                           piece.row * rows.lineHeight);
+}
+
+void CodePainter::light(const Cell &cell, const LineLayout &layout, llvm::StringRef part,
+                        ImU32 color) const {
+  for (const LineLayout::Piece &piece : layout.pieces) {
+    const char *from = std::max(part.begin(), piece.text.begin());
+    const char *to = std::min(part.end(), piece.text.end());
+    if (from >= to || piece.box >= 0)
+      continue;
+    ImVec2 at = cornerOf(cell, piece);
+    at.x += columnsOf({piece.text.begin(), size_t(from - piece.text.begin())}) * step;
+    ImGui::GetWindowDrawList()->AddRectFilled(
+        at + px(0, 1),
+        at + ImVec2(columnsOf({from, size_t(to - from)}) * step, rows.lineHeight - px(1)), color);
+  }
+}
+
+/// Changed tokens and matches of the search. A chip that holds one is lit as a whole, and once.
+void CodePainter::paintHighlights(const Cell &cell, const LineLayout &layout) {
+  auto lightAll = [&](llvm::ArrayRef<llvm::StringRef> parts, ImU32 color) {
+    for (llvm::StringRef part : parts)
+      light(cell, layout, part, color);
     for (const LineLayout::Piece &piece : layout.pieces) {
-      const char *from = std::max(part.begin(), piece.text.begin());
-      const char *to = std::min(part.end(), piece.text.end());
-      if (from >= to)
-        continue;
-      ImVec2 at = cornerOf(piece);
-      at.x += columnsOf({piece.text.begin(), size_t(from - piece.text.begin())}) * step;
-      list.AddRectFilled(
-          at + px(0, 1),
-          at + ImVec2(columnsOf({from, size_t(to - from)}) * step, rows.lineHeight - px(1)), color);
+      auto overlaps = [&](llvm::StringRef part) {
+        return part.begin() < piece.text.end() && piece.text.begin() < part.end();
+      };
+      if (ImVec2 at = cornerOf(cell, piece); piece.box >= 0 && llvm::any_of(parts, overlaps))
+        ImGui::GetWindowDrawList()->AddRectFilled(
+            at + px(0, 1), at + ImVec2(piece.width * step, rows.lineHeight - px(1)), color, px(4));
     }
   };
-
-  list.PushClipRect({left - px(2), cell.min.y}, cell.max, true);
   if (cell.changed) {
     auto [tokens, isNew] = changedTokens.try_emplace({cell.side, cell.line});
     if (isNew)
       tokens->second = rows.document->texts().changedTokens(cell.side, cell.line);
-    for (llvm::StringRef token : tokens->second)
-      light(token, faded(cell.changeColor(), 0.26F));
+    lightAll(tokens->second, faded(cell.changeColor(), 0.26F));
   }
-  if (!query.empty() && !layout.pieces.empty()) {
-    llvm::StringRef shown =
-        cell.text.take_front(layout.pieces.back().text.end() - cell.text.begin());
-    for (size_t at = shown.find_insensitive(query); at != shown.npos;
-         at = shown.find_insensitive(query, at + query.size()))
-      light(shown.substr(at, query.size()), faded(theme().warning, 0.4F));
-  }
+  if (query.empty())
+    return;
+  constexpr size_t longestInSight = 20000;
+  llvm::StringRef shown = cell.text.take_front(longestInSight + rows.firstColumn);
+  std::vector<llvm::StringRef> matches;
+  for (size_t at = shown.find_insensitive(query); at != shown.npos;
+       at = shown.find_insensitive(query, at + query.size()))
+    matches.push_back(shown.substr(at, query.size()));
+  lightAll(matches, faded(theme().warning, 0.4F));
+}
+
+void CodePainter::paintCode(const Cell &cell) {
+  ImDrawList &list = *ImGui::GetWindowDrawList();
+  const float left = cell.min.x + rows.gutter, right = cell.max.x - rows.margin;
+  CodeRows::SetLine layout = rows.layOut(cell.side, cell.line);
+  list.PushClipRect({left - px(2), cell.min.y}, {right, cell.max.y}, true);
+  paintHighlights(cell, layout);
   bool mentioned = cell.isAfter() && (cell.line == mentions.definition ||
                                       llvm::binary_search(mentions.uses, cell.line));
   ImVec2 end(left, cell.min.y);
   for (const LineLayout::Piece &piece : layout.pieces) {
-    ImVec2 at = cornerOf(piece), size(piece.width * step, rows.lineHeight);
+    ImVec2 at = cornerOf(cell, piece), size(piece.width * step, rows.lineHeight);
+    bool over = holds(at, at + size, mouse) && mouse->x >= left && mouse->x < right;
+    end = {at.x + size.x, at.y};
+    widest = std::max(widest, piece.column + piece.width);
+    if (piece.box >= 0) {
+      const Chip &chip = layout.chips[piece.box];
+      rows.chips->paint(chip, at, at + size, over,
+                        cell.isAfter() && probing()
+                            ? formatText("{0} chip {1}.{2}", id, cell.line, piece.box)
+                            : "");
+      if (over)
+        pointed.chip = chip;
+      continue;
+    }
     if (mentioned && baseName(piece.token.text) == baseName(view.selectedName))
-      light(piece.text, faded(theme().accent, 0.36F));
+      light(cell, layout, piece.text, faded(theme().accent, 0.36F));
     paintText(at + ImVec2(0, (rows.lineHeight - fontSize(Font::Code)) / 2), piece.text,
               colorOf(piece.token.kind, rows.language), Font::Code);
-    if (holds(at, at + size, mouse) && mouse->x >= left)
+    // An alias that has been opened shows text from elsewhere.
+    if (over && piece.text.begin() >= cell.text.begin() && piece.text.end() <= cell.text.end())
       pointed.token = piece.token;
     if (probing() && cell.isAfter() && cell.line == view.selectedLine)
       probe(formatText("{0} token {1}", id, piece.text), piece.text, at, at + size);
-    end = {at.x + size.x, at.y};
-    widest = std::max(widest, piece.column + piece.width);
   }
+  if (probing() && cell.isAfter())
+    probe(formatText("{0} rows {1}", id, cell.line), std::to_string(layout.rows), {}, {});
   if ((layout.cut && rows.wrap) || (cell.isAfter() && rows.folded(cell.line)))
-    paintBadge({std::min(end.x + px(30), cell.max.x), end.y + rows.lineHeight / 2}, "…",
-               Tone::Accent);
+    paintBadge({std::min(end.x + px(30), right), end.y + rows.lineHeight / 2}, "…", Tone::Accent);
   list.PopClipRect();
 }
 
@@ -136,11 +207,19 @@ void CodePainter::paintCell(const Cell &cell) {
   auto mark = cell.isAfter() ? view.marks.find(cell.line) : view.marks.end();
   if (mark != view.marks.end())
     tint(theme().color(mark->second.tone), 0.08F, true);
+  if (cell.isAfter() && llvm::binary_search(view.related, cell.line)) {
+    tint(theme().accent, 0.07F, false);
+    list.AddRectFilled(cell.min, {cell.min.x + px(3), cell.max.y}, faded(theme().accent, 0.45F));
+  }
   if (cell.isAfter() && cell.line >= firstSelected && cell.line <= lastSelected)
     tint(mark == view.marks.end() ? theme().accent : theme().color(mark->second.tone), 0.14F, true);
   if (holds(cell.min, cell.max, mouse))
     std::tie(pointed.side, pointed.line) = std::pair(cell.side, cell.line);
   paintGutter(cell);
+  if (cell.isAfter() && rows.noteWidth > 0)
+    paintNote(cell);
+  if (cell.isAfter() && view.sourceLineOf)
+    paintMargin(cell);
   paintCode(cell);
   if (probing())
     probe(formatText("{0} {1} {2}", id, cell.isAfter() ? "line" : "old line", cell.line),
@@ -170,6 +249,8 @@ void CodePainter::paint(ImVec2 min, ImVec2 max) {
                  texts.after.line(row.after),
                  {rows.split() ? middle : min.x, y},
                  {max.x, bottom}});
+    if (view.filter && rows.next(index) > index + 1)
+      list.AddLine({min.x, bottom - 1}, {max.x, bottom - 1}, theme().border);
     y = bottom;
     lastRow = index;
   }
@@ -194,6 +275,9 @@ void CodePainter::paintOverview(ImVec2 min, ImVec2 max) const {
     const Hunk &hunk = rows.document->diff.hunks[at - starts.begin()];
     tick(*at, all.rowsIn(hunk), 1, 4, faded(hunk.afterCount ? theme().good : theme().bad, 0.6F));
   }
+  for (auto at = view.related.begin(); at != view.related.end();
+       at = std::lower_bound(at + 1, view.related.end(), *at + uint32_t(px(2) * rowsPerPixel)))
+    tick(all.rowOf(*at), 1, 1, 12, faded(theme().accent, 0.5F));
   for (const auto &[line, mark] : view.marks)
     tick(all.rowOf(line), 1, 1, 12, theme().color(mark.tone));
   if (view.selectedLine)

@@ -16,7 +16,10 @@ struct CodePainter {
     /// 0 where the mouse is over no line.
     uint32_t line = 0;
     std::optional<Token> token;
-    bool overFold = false, overNumber = false;
+    bool overFold = false, overNumber = false, overNote = false;
+    std::optional<Chip> chip;
+    /// The line of the user's file whose number is under the mouse.
+    uint32_t sourceLine = 0;
   };
 
   /// The room that line numbers take, and the width of a character.
@@ -41,12 +44,20 @@ struct CodePainter {
   int64_t lastRow = 0;
   /// The columns of the longest line in sight.
   int widest = 0;
+  /// What the margin said for the line above.
+  uint32_t lastSourceLine = 0;
+  const float step = advance();
 
 private:
   struct Cell;
   void paintCell(const Cell &cell);
   void paintGutter(const Cell &cell);
+  void paintNote(const Cell &cell);
+  void paintMargin(const Cell &cell);
+  void paintHighlights(const Cell &cell, const LineLayout &layout);
   void paintCode(const Cell &cell);
+  ImVec2 cornerOf(const Cell &cell, const LineLayout::Piece &piece) const;
+  void light(const Cell &cell, const LineLayout &layout, llvm::StringRef part, ImU32 color) const;
 };
 
 } // namespace tilescope::gui

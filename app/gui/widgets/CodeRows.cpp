@@ -1,5 +1,6 @@
 #include "app/gui/widgets/CodeRows.h"
 
+#include "app/gui/widgets/CodeChips.h"
 #include "core/text/TextStructure.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -14,7 +15,11 @@ void CodeRows::show(std::shared_ptr<const Document> next, DiffMode nextMode) {
     DiffRows::Row row = rows().at(top);
     topLine = row.after ? row.after : document->texts().counterpart(DiffSide::Before, row.before);
   }
-  if (document && document->after != next->after) {
+  bool newText = !document || document->after != next->after;
+  if (document && newText) {
+    if (!document->scripts.empty())
+      scriptsOpened = llvm::none_of(document->scripts, [&](uint32_t line) { return folded(line); });
+    openChips.clear();
     for (const auto &fold : std::exchange(folds, {}))
       foldedFunctions.insert(functionNameOn(document->after->line(fold.first)));
     if (document->after == next->before)
@@ -28,16 +33,33 @@ void CodeRows::show(std::shared_ptr<const Document> next, DiffMode nextMode) {
     llvm::copy_if(document->functions, std::back_inserter(lines), [&](uint32_t line) {
       return foldedFunctions.contains(functionNameOn(document->after->line(line)));
     });
+  if (newText && foldsScripts && !scriptsOpened)
+    llvm::append_range(lines, document->scripts);
   setFolded(lines, true);
 }
 
-LineLayout CodeRows::layOut(DiffSide side, uint32_t line) const {
+CodeRows::SetLine CodeRows::layOut(DiffSide side, uint32_t line) const {
   constexpr int usualRows = 10, openRows = 60;
-  llvm::StringRef text = (side == DiffSide::After ? document->after : document->before)->line(line);
-  if (!wrap)
-    return layOutLine(text, language, firstColumn + 2 * columns, 1);
-  return layOutLine(text, language, columns,
-                    side == DiffSide::After && line == openLine ? openRows : usualRows);
+  // Chips can make a line several times shorter.
+  constexpr int charactersPerColumn = 4;
+  const Snapshot &all = side == DiffSide::After ? *document->after : *document->before;
+  llvm::StringRef text = all.line(line);
+  bool open = side == DiffSide::After && line == openLine;
+  int width = wrap ? columns : firstColumn + 2 * columns;
+  int maxRows = !wrap ? 1 : open ? openRows : usualRows;
+  SetLine set;
+  std::vector<StandIn> standIns;
+  if (chips)
+    for (Chip &chip : chips->on(all, text.take_front(width * maxRows * charactersPerColumn))) {
+      bool isOpen = open && openChips.contains(chip.span.begin());
+      if (isOpen && chip.meaning.empty())
+        continue;
+      standIns.push_back(isOpen ? StandIn{chip.spelling, 0, chip.meaning}
+                                : StandIn{chip.span, CodeChips::columnsFor(chip)});
+      set.chips.push_back(std::move(chip));
+    }
+  static_cast<LineLayout &>(set) = layOutLine(text, language, width, maxRows, standIns);
+  return set;
 }
 
 float CodeRows::heightOf(int64_t index) const {
@@ -68,13 +90,15 @@ int64_t CodeRows::previous(int64_t row) const {
 void CodeRows::scrollBy(float pixels) {
   int64_t size = rows().size();
   top = previous(std::clamp<int64_t>(top + 1, 1, std::max<int64_t>(size, 1)));
+  if (top < 0)
+    top = next(top);
   offset += pixels;
   // Leave no more than a line empty below the end.
   float below = lineHeight - offset;
   for (int64_t row = top; row < size && below < viewHeight; row = next(row))
     below += heightOf(row);
   offset -= std::max(0.F, viewHeight - below);
-  while (offset < 0 && top > 0) {
+  while (offset < 0 && previous(top) >= 0) {
     top = previous(top);
     offset += heightOf(top);
   }
@@ -112,7 +136,7 @@ void CodeRows::setFolded(llvm::ArrayRef<uint32_t> lines, bool fold) {
 
 void CodeRows::unfoldAll() {
   folds.clear();
-  hidden.clear();
+  findHiddenRows();
 }
 
 void CodeRows::unfoldAround(uint32_t line) {
@@ -120,14 +144,36 @@ void CodeRows::unfoldAround(uint32_t line) {
     findHiddenRows();
 }
 
+void CodeRows::setFilter(std::shared_ptr<const LineFilter> next) {
+  if (std::exchange(filter, next) != next)
+    findHiddenRows();
+}
+
+std::vector<std::pair<int64_t, int64_t>> CodeRows::filteredRuns() const {
+  std::vector<std::pair<int64_t, int64_t>> runs;
+  for (int64_t index = 0; filter && index < rows().size(); ++index) {
+    DiffRows::Row row = rows().at(index);
+    if (llvm::binary_search(filter->after, row.after) ||
+        ((!row.after || split()) && llvm::binary_search(filter->before, row.before)))
+      continue;
+    if (runs.empty() || runs.back().second + 1 < index)
+      runs.emplace_back(index, index);
+    runs.back().second = index;
+  }
+  return runs;
+}
+
 void CodeRows::findHiddenRows() {
-  hidden.clear();
-  uint32_t reached = 0;
+  std::vector<std::pair<int64_t, int64_t>> runs = filteredRuns();
   for (auto [start, end] : folds)
-    if (start >= reached) {
-      hidden[rows().rowOf(start) + 1] = rows().rowOf(end) - 1;
-      reached = end;
-    }
+    runs.emplace_back(rows().rowOf(start) + 1, rows().rowOf(end) - 1);
+  llvm::sort(runs);
+  hidden.clear();
+  for (auto [first, last] : runs)
+    if (!hidden.empty() && first <= hidden.rbegin()->second + 1)
+      hidden.rbegin()->second = std::max(hidden.rbegin()->second, last);
+    else
+      hidden.emplace_hint(hidden.end(), first, last);
 }
 
 } // namespace tilescope::gui

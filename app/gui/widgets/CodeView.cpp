@@ -1,4 +1,5 @@
 #include "app/gui/App.h"
+#include "app/gui/widgets/CodeChips.h"
 #include "app/gui/widgets/CodeViewState.h"
 #include "app/gui/widgets/Widgets.h"
 
@@ -33,6 +34,9 @@ void CodeView::adopt(std::shared_ptr<const Document> next) {
   state->matches.reset();
   state->mentioned = {};
   state->mentions = {};
+  state->rows.foldsScripts = foldsScripts;
+  if (chips)
+    chips->forgetTexts();
   state->rows.show(std::move(next), mode);
 }
 
@@ -127,16 +131,34 @@ static void dragScrollBar(CodeRows &rows, ImVec2 min, ImVec2 max, int64_t rowsIn
   rows.place(static_cast<int64_t>(row - grip), 0.F);
 }
 
+void CodeView::measure(ImVec2 room) {
+  CodeRows &rows = state->rows;
+  rows.noteWidth = notes && !notes->empty() ? std::round(px(44)) : 0;
+  rows.gutter = CodePainter::gutterWidth(*rows.document) + rows.noteWidth;
+  rows.margin =
+      sourceLineOf ? textWidth(formatText("L{0}", lastSourceLine), Font::Small) + px(5) : 0;
+  float codeWidth = room.x / (rows.split() ? 2 : 1) - rows.gutter - rows.margin;
+  int columns =
+      std::max(8, static_cast<int>(codeWidth / CodePainter::advance()) - (sourceLineOf ? 0 : 1));
+  // A selection that was in sight stays so when the view shrinks.
+  if ((columns != rows.columns || room.y != rows.viewHeight) && state->selectionY &&
+      state->goal == State::Goal::None)
+    reveal(selectedLine);
+  rows.columns = columns;
+  rows.lineHeight = std::round(px(19));
+  rows.viewHeight = room.y;
+  if (std::exchange(rows.openLine, selectedLine) != selectedLine)
+    rows.openChips.clear();
+  std::tie(rows.language, rows.wrap, rows.chips) = std::tie(language, wrap, chips);
+  rows.setFilter(filter);
+}
+
 void CodeView::drawRows(const char *id, Events &events) {
   CodeRows &rows = state->rows;
   ImVec2 min = ImGui::GetCursorScreenPos(), room = ImGui::GetContentRegionAvail();
   room = {std::max(room.x - px(12), px(40)), std::max(room.y, px(20))};
   ImVec2 max = min + room, barMin(max.x, min.y), barMax = max + px(12, 0);
-  float textWidth = room.x / (rows.split() ? 2 : 1) - CodePainter::gutterWidth(*rows.document);
-  rows.columns = std::max(8, static_cast<int>(textWidth / CodePainter::advance()) - 1);
-  rows.lineHeight = std::round(px(19));
-  rows.viewHeight = room.y;
-  std::tie(rows.language, rows.wrap, rows.openLine) = std::tie(language, wrap, selectedLine);
+  measure(room);
 
   dragScrollBar(rows, barMin, barMax, state->lastRow - rows.top + 1);
   ImGui::SetCursorScreenPos(min);
@@ -160,28 +182,46 @@ void CodeView::drawRows(const char *id, Events &events) {
                       last,
                       hovered ? std::optional(ImGui::GetMousePos()) : std::nullopt};
   painter.paint(min, max);
-  if (rows.top > 0 || rows.offset > 0 ||
-      !rows.placeOf(std::max<int64_t>(0, rows.rows().size() - 1)))
+  if (rows.previous(rows.top) >= 0 || rows.offset > 0 ||
+      !rows.placeOf(std::max<int64_t>(0, rows.previous(rows.rows().size()))))
     painter.paintOverview(barMin, barMax);
   std::tie(state->lastRow, state->widest) = std::pair(painter.lastRow, painter.widest);
   if (selectedLine && events.current && selectedLine <= state->text().lineCount())
     state->selectionY = rows.placeOf(rows.rows().rowOf(selectedLine));
+  if (painter.pointed.line && events.current)
+    takePointer(painter, events);
+}
 
+void CodeView::takePointer(const CodePainter &painter, Events &events) {
+  CodeRows &rows = state->rows;
   const CodePainter::Pointed &pointed = painter.pointed;
-  if (!pointed.line || !events.current)
-    return;
   bool removed = pointed.side == DiffSide::Before;
   events.hovered = pointed.token;
   events.hoveredText = (removed ? *rows.document->before : state->text()).line(pointed.line);
   events.hoveredLine = removed ? 0 : pointed.line;
-  if (auto mark = marks.find(events.hoveredLine); mark != marks.end() && pointed.overNumber)
+  if (pointed.overNote)
+    tooltip(notes->at(pointed.line).tip);
+  else if (auto mark = marks.find(events.hoveredLine); mark != marks.end() && pointed.overNumber)
     tooltip(mark->second.message);
+  if (pointed.sourceLine) {
+    ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
+    tooltip(formatText("From line {0} of the source", pointed.sourceLine));
+    events.clickedSourceLine = ImGui::IsItemClicked() ? pointed.sourceLine : 0;
+  }
+  if (pointed.chip && !removed && ImGui::IsItemClicked()) {
+    if (selectedLine != pointed.line)
+      rows.openChips.clear();
+    rows.openChips.insert(pointed.chip->span.begin());
+    rows.openLine = pointed.line;
+  }
   if (pointed.overFold && ImGui::IsItemClicked())
     rows.setFolded(pointed.line, !rows.folded(pointed.line));
   else if (!pointed.overFold)
     takeClicks(removed ? rows.document->texts().counterpart(pointed.side, pointed.line)
                        : pointed.line,
                removed ? std::nullopt : pointed.token, events);
+  if (pointed.chip)
+    chips->explain(*pointed.chip);
 }
 
 void CodeView::takeClicks(uint32_t line, std::optional<Token> token, Events &events) {

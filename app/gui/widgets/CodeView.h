@@ -11,7 +11,24 @@
 
 namespace tilescope::gui {
 
+class CodeChips;
+struct CodePainter;
 struct Document;
+
+/// The lines of each text that stay in sight, ascending.
+struct LineFilter {
+  std::vector<uint32_t> before, after;
+};
+
+/// A figure beside a line, such as its share of the time.
+struct GutterNote {
+  /// About five characters.
+  std::string text;
+  /// From 0 to 1: the length of the bar behind it.
+  double share = 0;
+  std::string tip;
+};
+using GutterNotes = std::map<uint32_t, GutterNote>;
 
 /// A remark on a line.
 struct LineMark {
@@ -36,6 +53,8 @@ public:
     std::optional<Token> hovered;
     llvm::StringRef hoveredText;
     uint32_t hoveredLine = 0;
+    /// The line of the user's file whose number was clicked in the margin, or 0.
+    uint32_t clickedSourceLine = 0;
   };
 
   explicit CodeView(Language language = Language::Mlir);
@@ -66,6 +85,8 @@ public:
   void goToDefinition();
   void toggleFold();
   void foldFunctions(bool fold);
+  /// Opens all chips of the selected line, or closes them.
+  void toggleChips();
   std::string selectedText() const;
   /// The selected name, else the selected line's own value.
   std::string nameInFocus() const;
@@ -84,12 +105,28 @@ public:
   /// A value, block, symbol or alias on the selected line. Its other mentions are lit.
   std::string selectedName;
   std::map<uint32_t, LineMark> marks;
+  /// Lines that belong with the selected one, ascending.
+  std::vector<uint32_t> related;
+  /// Null for none. It is read during `draw`.
+  const GutterNotes *notes = nullptr;
+  /// Null to show all lines.
+  std::shared_ptr<const LineFilter> filter;
+  /// Folds long attributes and types. Null to leave them.
+  CodeChips *chips = nullptr;
+  /// Whether transform scripts start folded.
+  bool foldsScripts = false;
+  /// The line of the user's file that a line comes from, or 0. With it, there is a margin for them.
+  std::function<uint32_t(uint32_t line)> sourceLineOf;
+  /// The highest that it gives.
+  uint32_t lastSourceLine = 0;
 
 private:
   struct State;
   void adopt(std::shared_ptr<const Document> document);
   void drawSearch();
   void drawRows(const char *id, Events &events);
+  void measure(ImVec2 room);
+  void takePointer(const CodePainter &painter, Events &events);
   void takeClicks(uint32_t line, std::optional<Token> token, Events &events);
 
   std::unique_ptr<State> state;

@@ -103,8 +103,14 @@ void CodeView::moveSelection(int64_t lines, bool extend) {
 
 void CodeView::moveToChange(bool backwards) {
   std::vector<uint32_t> starts;
-  for (const Hunk &hunk : document()->diff.hunks)
-    starts.push_back(std::min(hunk.afterStart, state->text().lineCount()));
+  const CodeRows &rows = state->rows;
+  for (auto [hunk, first] : llvm::zip(document()->diff.hunks, rows.rows().hunkRows())) {
+    int64_t row = filter ? rows.next(first - 1) : first;
+    if (row >= first + rows.rows().rowsIn(hunk))
+      continue;
+    uint32_t line = std::max(hunk.afterStart, rows.rows().at(row).after);
+    starts.push_back(std::min(line, state->text().lineCount()));
+  }
   if (!starts.empty())
     choose(nextOf(starts, selectedLine, backwards));
 }
@@ -158,6 +164,14 @@ void CodeView::foldFunctions(bool fold) {
     state->rows.setFolded(document()->functions, true);
   else
     state->rows.unfoldAll();
+}
+
+void CodeView::toggleChips() {
+  CodeRows &rows = state->rows;
+  if (!rows.openChips.empty() || !selectedLine)
+    return rows.openChips.clear();
+  for (const Chip &chip : rows.layOut(DiffSide::After, selectedLine).chips)
+    rows.openChips.insert(chip.span.begin());
 }
 
 void CodeView::selectAll() {

@@ -12,7 +12,7 @@ namespace tilescope::gui {
 Document::Document(Text earlier, Text later)
     : before(std::move(earlier)), after(std::move(later)),
       diff(before && before != after ? diffLines(*before, *after) : LineDiff()),
-      functions(functionLines(*after)),
+      functions(functionLines(*after)), scripts(scriptLines(*after, functions)),
       rowsByMode{DiffRows(diff, after->lineCount(), DiffMode::After),
                  DiffRows(diff, after->lineCount(), DiffMode::Inline),
                  DiffRows(diff, after->lineCount(), DiffMode::SideBySide)} {}

@@ -21,6 +21,8 @@ struct Document {
   const LineDiff diff;
   /// The lines of `after` on which functions start.
   const std::vector<uint32_t> functions;
+  /// Those on which transform scripts start.
+  const std::vector<uint32_t> scripts;
 
 private:
   std::array<DiffRows, 3> rowsByMode;

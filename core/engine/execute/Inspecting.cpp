@@ -191,12 +191,12 @@ std::pair<Execution, std::vector<std::string>> runProbed(ModuleOp module, const 
 }
 
 llvm::Expected<Value> findValue(const InspectRequest &request, const PrintedModule &printed,
-                                const Program &program, StringRef entry) {
+                                StringRef entry) {
   std::string name =
       StringRef(request.value).starts_with("%") ? request.value : "%" + request.value;
   SmallVector<Value> values;
   if (request.step == StepRef() && !request.printedLine)
-    values = printed.valuesNamedInSource(program.source, name);
+    values = printed.valuesNamedInSource(name);
   if (values.empty())
     values = printed.valuesNamed(name, request.printedLine);
   if (values.empty())
@@ -243,9 +243,8 @@ llvm::Expected<InspectRequest::Answer> inspectValue(Replay &replay, const Inspec
   ExecutionSettings settings = request.settings;
   std::vector<std::string> entries =
       settings.entry.empty() ? entryCandidates(**module) : std::vector{settings.entry};
-  PrintedModule printed(**module);
-  llvm::Expected<Value> value =
-      findValue(request, printed, replay.program(), entries.empty() ? "" : entries.front());
+  PrintedModule printed(**module, replay.sourceNames());
+  llvm::Expected<Value> value = findValue(request, printed, entries.empty() ? "" : entries.front());
   if (!value)
     return value.takeError();
   // Data that the user gave is for the default entry.

@@ -76,7 +76,7 @@ std::vector<std::vector<Figure>> figuresOfOutputs(Replay &replay, uint32_t step,
     FunctionOpInterface entry = module ? findFunction(*module, signature.entry) : nullptr;
     if (!entry)
       continue;
-    PrintedModule printed(*module);
+    PrintedModule printed(*module, replay.sourceNames());
     std::vector<SmallVector<Value>> sources = sourcesOfOutputs(entry, signature);
     found.resize(sources.size());
     for (auto [figures, values] : llvm::zip(found, sources))

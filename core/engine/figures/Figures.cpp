@@ -91,7 +91,7 @@ private:
         continue;
       figure.printedLine = printedLine;
       figure.line = sourcePosition(location).line;
-      figure.value = value ? printed.nameOf(value) : "";
+      figure.value = value ? printed.printedNameOf(value) : "";
       figures.push_back(std::move(figure));
     }
   }
@@ -107,11 +107,11 @@ llvm::Expected<Figures> figuresOrRefusal(Figures figures, const FigureSink &sink
   return figures;
 }
 
-llvm::Expected<llvm::SmallVector<mlir::Value>>
-findValues(const FigureRequest &request, const PrintedModule &printed, const Program &program) {
+llvm::Expected<llvm::SmallVector<mlir::Value>> findValues(const FigureRequest &request,
+                                                          const PrintedModule &printed) {
   llvm::SmallVector<mlir::Value> values;
   if (request.sourceNames && request.step == StepRef())
-    values = printed.valuesNamedInSource(program.source, request.value);
+    values = printed.valuesNamedInSource(request.value);
   if (values.empty())
     values = printed.valuesNamed(request.value, request.printedLine);
   if (values.empty())
@@ -132,11 +132,10 @@ llvm::Expected<Figures> readFigures(Replay &replay, const FigureRequest &request
   if (!module)
     return module.takeError();
   replay.client().announce("reading the layouts of step " + request.step.text());
-  PrintedModule printed(**module);
+  PrintedModule printed(**module, replay.sourceNames());
   Collector collector(replay.program(), printed);
   if (!request.value.empty()) {
-    llvm::Expected<llvm::SmallVector<mlir::Value>> values =
-        findValues(request, printed, replay.program());
+    llvm::Expected<llvm::SmallVector<mlir::Value>> values = findValues(request, printed);
     if (!values)
       return values.takeError();
     for (mlir::Value value : *values) {
@@ -203,6 +202,16 @@ llvm::Expected<Figures> readTypedFigures(Engine &engine, const TypedFigureReques
   return figuresOrRefusal(sink.figures, sink);
 }
 
+void addNames(Conflict &conflict, const PrintedModule &printed) {
+  if (!conflict.value.empty())
+    for (mlir::Value value : printed.valuesNamed(conflict.value, conflict.printedLine))
+      conflict.name = printed.nameOf(value);
+  if (mlir::Operation *op = printed.opAt(conflict.printedLine))
+    conflict.file = sourcePosition(op->getLoc()).file;
+  for (ConflictSide &side : conflict.sides)
+    side.alias = printed.aliasOf(side.attribute);
+}
+
 llvm::Error findConflicts(Replay &replay, const ConflictsRequest &request,
                           Progress<ConflictsRequest> progress) {
   for (const StepRef &step : request.steps) {
@@ -214,6 +223,11 @@ llvm::Error findConflicts(Replay &replay, const ConflictsRequest &request,
     for (const TargetHooks &target : allTargetHooks())
       if (target.findConflicts)
         llvm::append_range(answer.found, target.findConflicts(**module));
+    if (!answer.found.empty()) {
+      PrintedModule printed(**module, replay.sourceNames());
+      for (Conflict &conflict : answer.found)
+        addNames(conflict, printed);
+    }
     std::ranges::stable_sort(answer.found, {}, &Conflict::note);
     progress(answer);
   }

@@ -7,11 +7,15 @@
 
 namespace tilescope {
 
+class PrintedModule;
+
 llvm::Expected<std::vector<Figure>> readFigures(Replay &replay, const FigureRequest &request);
 llvm::Error findStepsWithFigures(Replay &replay, const FigureStepsRequest &request,
                                  Progress<FigureStepsRequest> progress);
 llvm::Expected<std::vector<Figure>> readTypedFigures(Engine &engine,
                                                      const TypedFigureRequest &request);
+/// Fills in what the user's file calls the conflict's value and layouts.
+void addNames(Conflict &conflict, const PrintedModule &printed);
 llvm::Error findConflicts(Replay &replay, const ConflictsRequest &request,
                           Progress<ConflictsRequest> progress);
 

@@ -88,7 +88,8 @@ public:
   Graph::Node describe(const Item &item) const {
     Graph::Node node{.printedLine = item.line, .folded = item.folded};
     if (item.argument) {
-      node.title = node.value = printed.nameOf(item.argument);
+      node.title = printed.nameOf(item.argument);
+      node.value = printed.printedNameOf(item.argument);
       node.details = {formatText("{0}", item.argument.getType())};
       node.mark = Graph::Mark::Faint;
       node.explanation = node.title + " : " + node.details.front();
@@ -98,9 +99,10 @@ public:
     node.title = op->getName().getStringRef();
     node.mark = op == center ? Graph::Mark::Anchor : Graph::Mark::Plain;
     if (op->getNumResults()) {
-      node.value = printed.nameOf(op->getResult(0));
+      Value result = op->getResult(0);
+      node.value = printed.printedNameOf(result);
       node.details.push_back(op->getNumResults() == 1
-                                 ? formatText("{0} : {1}", node.value, op->getResult(0).getType())
+                                 ? formatText("{0} : {1}", printed.nameOf(result), result.getType())
                                  : formatText("{0} results", op->getNumResults()));
     }
     std::vector<std::string> constants;
@@ -238,7 +240,7 @@ private:
   const PrintedModule &printed;
   const GraphRequest &request;
   Operation *center;
-  Snapshot lines{printed.text()};
+  Snapshot lines{printed.namedText().text};
   DenseMap<Value, uint32_t> itemOfArgument;
   DenseSet<std::pair<uint32_t, uint32_t>> linked;
 };
@@ -306,7 +308,7 @@ llvm::Expected<Graph> readDefUse(const PrintedModule &printed, const GraphReques
   uint32_t start = center ? whole.itemOfOp[center] : whole.items.size() - 1;
   std::set<uint32_t> kept = neighbourhood(whole, start, request.nodeLimit);
   if (kept.size() < whole.items.size())
-    graph.note = formatText("The {0} nodes nearest to line {1}, of {2}.", kept.size(),
+    graph.note = formatText("The {0} nodes nearest to printed line {1}, of {2}.", kept.size(),
                             whole.items[start].line, whole.items.size());
 
   DenseMap<uint32_t, uint32_t> nodeOf;

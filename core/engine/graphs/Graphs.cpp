@@ -35,7 +35,7 @@ llvm::Expected<GraphAnswer> readGraph(Replay &replay, const GraphRequest &reques
     chosen = readers.begin();
   answer.kind = chosen->kind;
 
-  PrintedModule printed(**module);
+  PrintedModule printed(**module, replay.sourceNames());
   GraphRequest resolved = request;
   if (request.line) {
     resolved.printedLine = busiestOpFrom(request.line, printed, request.printedLine);

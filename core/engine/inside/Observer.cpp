@@ -9,7 +9,9 @@ namespace tilescope {
 
 static OpMention mentionOf(mlir::OperationName name, mlir::Location location) {
   auto place = location->findInstanceOf<mlir::FileLineColRange>();
-  return {name.getStringRef().str(), place ? place.getStartLine() : 0};
+  if (!place)
+    return {name.getStringRef().str()};
+  return {name.getStringRef().str(), place.getStartLine(), unlessInput(place.getFilename())};
 }
 
 OpMention mentionOf(mlir::Operation *op) { return mentionOf(op->getName(), op->getLoc()); }

@@ -5,6 +5,7 @@
 #include "core/engine/inside/Inside.h"
 #include "core/engine/inside/causes/Causes.h"
 #include "core/engine/serve/Handler.h"
+#include "core/engine/trace/Names.h"
 #include "core/engine/trace/Tracing.h"
 #include "core/engine/traffic/CountTiles.h"
 
@@ -12,7 +13,7 @@ namespace tilescope {
 
 std::vector<Handler> allHandlers() {
   return {// Steps
-          tracePipeline, printStep, makeReproducer, listPasses,
+          tracePipeline, printStep, nameStep, makeReproducer, listPasses,
           // Inside a pass
           listChildren, explainWhy, findFault, findBreak, traceLineage, traceOrigins, findUnlowered,
           findLowerings, findCauses,

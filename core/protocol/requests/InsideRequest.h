@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/LineText.h"
 #include "core/model/StepRef.h"
 
 #include <optional>
@@ -11,10 +12,12 @@ struct OpMention {
   std::string name;
   /// Its line in the user's file, or 0.
   uint32_t line = 0;
+  /// The file of that line, where it is not the input.
+  std::string file;
   /// `linalg.matmul (line 4)`.
-  std::string text() const { return line ? name + " (line " + std::to_string(line) + ")" : name; }
+  std::string text() const { return line ? name + " (" + lineText(line, file) + ")" : name; }
   bool operator==(const OpMention &) const = default;
-  TILESCOPE_FIELDS(JSON_AS(name, op), line)
+  TILESCOPE_FIELDS(JSON_AS(name, op), line, NO_JSON(file))
 };
 
 /// What one of a transform op's handles pointed at.

@@ -97,7 +97,8 @@ private:
 
   Grid sideGrid(Part part, const View &view) const {
     Grid grid = ownerGrid(side(part), conflict.axis, isolatedOn(view, conflict.axis));
-    grid.title = conflict.sides[part].role;
+    const ConflictSide &shown = conflict.sides[part];
+    grid.title = shown.alias.empty() ? shown.role : shown.role + " " + shown.alias;
     // Where the owners agree, the order of their values is what there is to see.
     if (conflict.moved == 0 && conflict.axis == "lane") {
       const Digit &unit = side(part).axes().back().digits.back();

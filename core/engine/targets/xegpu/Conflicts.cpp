@@ -70,7 +70,7 @@ std::vector<Conflict> describeConflicts(llvm::ArrayRef<LayoutMismatch> mismatche
                       mismatch.message,
                       sourcePosition(mismatch.op->getLoc()).line,
                       printed.lineOf(mismatch.op),
-                      mismatch.value ? printed.nameOf(mismatch.value) : "",
+                      mismatch.value ? printed.printedNameOf(mismatch.value) : "",
                       mismatch.difference.owners.total,
                       mismatch.difference.owners.changed,
                       mismatch.bytesCrossing(),

@@ -146,10 +146,10 @@ private:
     auto value = dyn_cast<Value>(subject);
     bool argument = value && isa<BlockArgument>(value);
     Graph::Node node{.printedLine = lineOf(op),
-                     .value = value ? name(value) : "",
+                     .value = value ? printed.printedNameOf(basis.shown(value)) : "",
                      .group = groupOf(argument ? op : op->getParentOp()),
                      .folded = !value && op->getNumRegions() > 0};
-    node.title = (value ? node.value + " " : "") +
+    node.title = (value ? name(value) + " " : "") +
                  (argument ? "argument" : op->getName().stripDialect().str());
     if (size_t weight = network.weightOf(subject); node.folded)
       node.details = {formatText("{0} values", weight - 1)};

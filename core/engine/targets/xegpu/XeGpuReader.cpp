@@ -1,5 +1,6 @@
 // Finds the figures of XeGPU and XeVM: layouts, `dpas` and conflicts.
 #include "core/base/Error.h"
+#include "core/engine/figures/Figures.h"
 #include "core/engine/targets/xegpu/Chain.h"
 #include "core/engine/targets/xegpu/Conflicts.h"
 #include "core/engine/targets/xegpu/Parts.h"
@@ -214,10 +215,12 @@ Type elementOf(xevm::MMAOp mma) {
 
 void readOp(Operation *op, FigureSink &sink) {
   if (usesXeGpu(op->getContext()))
-    for (const Conflict &conflict : sink.shared<Analysis>().conflictsAt(op, *sink.printed))
+    for (Conflict &conflict : sink.shared<Analysis>().conflictsAt(op, *sink.printed)) {
+      addNames(conflict, *sink.printed);
       sink.add(ConflictFigure{conflict},
-               formatText("{0} on {1}", conflict.note ? "Note" : "Conflict", conflict.value),
+               formatText("{0} on {1}", conflict.note ? "Note" : "Conflict", conflict.name),
                conflict.note ? Interest::Normal : Interest::Problem);
+    }
   if (!isa_and_present<xegpu::XeGPUDialect, xevm::XeVMDialect>(op->getDialect()))
     return;
   llvm::Expected<xe::Hardware> hardware = xe::Hardware::of(op);
