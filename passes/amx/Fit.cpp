@@ -270,37 +270,22 @@ llvm::Error convertUnsigned(vector::ContractionOp op, PatternRewriter &rewriter)
   return llvm::Error::success();
 }
 
-struct Fit : TilePass<Fit> {
-  static constexpr llvm::StringLiteral argument = "tile-amx-fit";
-  static constexpr llvm::StringLiteral description =
-      "Splits bf16, f16 and i8 contractions on memrefs into single tile multiplies in VNNI layout. "
-      "convert-vector-to-amx takes only that form, and goes wrong where it meets a mask.";
+bool hasUnsigned(vector::ContractionOp op) { return VectorContraction(op).hasUnsignedInput(); }
 
-  llvm::Error apply() {
-    return Rewrites(getOperation())
-        .add<vector::ContractionOp>("FitContractionToTiles", fit)
-        .apply();
-  }
-};
+PlainPass fitPass(
+    "tile-amx-fit",
+    "Splits bf16, f16 and i8 contractions on memrefs into single tile multiplies in VNNI layout. "
+    "convert-vector-to-amx takes only that form, and goes wrong where it meets a mask.",
+    [](Rewrites &rewrites) { rewrites.add<vector::ContractionOp>("FitContractionToTiles", fit); });
 
-struct Unsigned : TilePass<Unsigned, amx::AMXDialect> {
-  static constexpr llvm::StringLiteral argument = "tile-amx-unsigned";
-  static constexpr llvm::StringLiteral description =
-      "Turns contractions of zero-extended bytes into tdpbusd, tdpbsud and tdpbuud. "
-      "convert-vector-to-amx knows only signed bytes.";
-
-  llvm::Error apply() {
-    auto hasUnsigned = [](vector::ContractionOp op) {
-      return VectorContraction(op).hasUnsignedInput();
-    };
-    return Rewrites(getOperation())
-        .add<vector::ContractionOp>("UnsignedContractionToAMX", convertUnsigned, hasUnsigned)
-        .apply();
-  }
-};
-
-PassRegistration<Fit> fitRegistration;
-PassRegistration<Unsigned> unsignedRegistration;
+PlainPass<amx::AMXDialect>
+    unsignedPass("tile-amx-unsigned",
+                 "Turns contractions of zero-extended bytes into tdpbusd, tdpbsud and tdpbuud. "
+                 "convert-vector-to-amx knows only signed bytes.",
+                 [](Rewrites &rewrites) {
+                   rewrites.add<vector::ContractionOp>("UnsignedContractionToAMX", convertUnsigned,
+                                                       hasUnsigned);
+                 });
 
 } // namespace
 } // namespace tilescope

@@ -3,7 +3,6 @@
 #include "passes/common/Search.h"
 #include "passes/common/TilePass.h"
 
-#include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -156,25 +155,15 @@ llvm::Error hoistBuffer(memref::AllocaOp buffer, PatternRewriter &rewriter) {
   return llvm::Error::success();
 }
 
-/// The name under which the lowering of a loop hands an annotation on to its branch.
-constexpr llvm::StringLiteral annotationName = "loop_annotation";
-
 bool carriesTiles(Operation *op) {
   return isa<scf::ForOp>(op) && llvm::any_of(op->getResultTypes(), llvm::IsaPred<amx::TileType>);
 }
 
 /// A tile multiply takes 16 cycles, which hides the loop's overhead. Unrolling K and the loops
 /// around it, as LLVM would, only makes the code longer and the kernel harder to find in it.
-llvm::Error keepRolled(scf::ForOp loop, PatternRewriter &rewriter) {
-  Attribute rolled =
-      parseAttribute("#llvm.loop_annotation<unroll = <disable = true>>", loop.getContext());
-  rewriter.modifyOpInPlace(loop, [&] { loop->setAttr(annotationName, rolled); });
-  return llvm::Error::success();
-}
-
 void addLoopRewrites(Rewrites &rewrites) {
   rewrites.add<scf::ForOp>("KeepTileLoopRolled", keepRolled, [](scf::ForOp loop) {
-    return !carriesTiles(loop->getParentOp()) && !loop->hasAttr(annotationName) &&
+    return !carriesTiles(loop->getParentOp()) && !loop->hasAttr(loopAnnotationName) &&
            anyOp(loop, llvm::IsaPred<amx::AMXIntrinsicOp>);
   });
 }
@@ -197,32 +186,27 @@ void addMemoryRewrites(Rewrites &rewrites) {
       });
 }
 
-struct KeepTiles : TilePass<KeepTiles, LLVM::LLVMDialect> {
-  static constexpr llvm::StringLiteral argument = "tile-amx-keep-tiles";
-  static constexpr llvm::StringLiteral description =
-      "Keeps AMX accumulators in tile registers across the K loop, loads each operand tile once, "
-      "and "
-      "leaves no alloca in a loop. After convert-vector-to-amx alone, each multiply comes with "
-      "three "
-      "loads and a store.";
+llvm::Error keepTiles(Operation *root) {
+  // Reusing a stored tile can leave a stack buffer unread, hence the third round.
+  for (auto addRewrites :
+       {addStagingRewrites, addMemoryRewrites, addStagingRewrites, addLoopRewrites})
+    for (bool changed = true; changed;) {
+      OperationFingerPrint before(root);
+      Rewrites rewrites(root);
+      addRewrites(rewrites);
+      if (llvm::Error error = rewrites.apply())
+        return error;
+      changed = before != OperationFingerPrint(root);
+    }
+  return llvm::Error::success();
+}
 
-  llvm::Error apply() {
-    // Reusing a stored tile can leave a stack buffer unread, hence the third round.
-    for (auto addRewrites :
-         {addStagingRewrites, addMemoryRewrites, addStagingRewrites, addLoopRewrites})
-      for (bool changed = true; changed;) {
-        OperationFingerPrint before(getOperation());
-        Rewrites rewrites(getOperation());
-        addRewrites(rewrites);
-        if (llvm::Error error = rewrites.apply())
-          return error;
-        changed = before != OperationFingerPrint(getOperation());
-      }
-    return llvm::Error::success();
-  }
-};
-
-PassRegistration<KeepTiles> registration;
+PlainPass<LLVM::LLVMDialect>
+    keepTilesPass("tile-amx-keep-tiles",
+                  "Keeps AMX accumulators in tile registers across the K loop, loads each operand "
+                  "tile once, and leaves no alloca in a loop. After convert-vector-to-amx alone, "
+                  "each multiply comes with three loads and a store.",
+                  keepTiles);
 
 } // namespace
 } // namespace tilescope

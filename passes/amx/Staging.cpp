@@ -71,10 +71,9 @@ bool isOnlyWritten(memref::AllocaOp buffer) {
 }
 
 /// The buffer goes with its last write.
-llvm::Error dropUnreadBuffer(memref::AllocaOp buffer, PatternRewriter &rewriter) {
+void dropUnreadBuffer(memref::AllocaOp buffer, PatternRewriter &rewriter) {
   for (Operation *write : llvm::to_vector(buffer->getUsers()))
     replaceAndPrune(rewriter, write, {});
-  return llvm::Error::success();
 }
 
 llvm::Error skipBufferOnLoad(amx::TileLoadOp load, PatternRewriter &rewriter) {
@@ -111,7 +110,7 @@ OpOperand *stagedYield(scf::ForOp loop) {
   return nullptr;
 }
 
-llvm::Error carryTiles(scf::ForOp loop, PatternRewriter &rewriter) {
+void carryTiles(scf::ForOp loop, PatternRewriter &rewriter) {
   rewriter.startOpModification(loop);
   while (OpOperand *yielded = stagedYield(loop)) {
     unsigned index = yielded->getOperandNumber();
@@ -127,7 +126,6 @@ llvm::Error carryTiles(scf::ForOp loop, PatternRewriter &rewriter) {
     retypeAsTile(rewriter, tile.getLoc(), loop.getResult(index), tile.getType());
   }
   rewriter.finalizeOpModification(loop);
-  return llvm::Error::success();
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "passes/common/TilePass.h"
 
+#include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -124,6 +125,12 @@ void replaceAndPrune(RewriterBase &rewriter, Operation *op, ValueRange values) {
   llvm::SetVector<Operation *> producers = producersOf(op);
   rewriter.replaceOp(op, values);
   prune(rewriter, std::move(producers));
+}
+
+void keepRolled(Operation *loop, PatternRewriter &rewriter) {
+  Attribute rolled =
+      parseAttribute("#llvm.loop_annotation<unroll = <disable = true>>", loop->getContext());
+  rewriter.modifyOpInPlace(loop, [&] { loop->setAttr(loopAnnotationName, rolled); });
 }
 
 llvm::Error runStockPasses(Operation *root, StringRef pipeline) {

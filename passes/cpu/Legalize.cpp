@@ -60,8 +60,7 @@ struct Legalize : TilePass<Legalize> {
   static constexpr llvm::StringLiteral argument = "tile-legalize";
   static constexpr llvm::StringLiteral description =
       "Drops transform scripts and turns TOSA, softmax and arithmetic on tensors into plain "
-      "linalg. "
-      "The later steps then have one form of computation to deal with.";
+      "linalg. The later steps then have one form of computation to deal with.";
 
   void getDependentDialects(DialectRegistry &registry) const override {
     insertTileDialects(registry);
@@ -190,7 +189,7 @@ struct ExpandOps : TilePass<ExpandOps> {
   }
 
   /// A scope holds one block, so the loops inside it could not become branches.
-  static llvm::Error inlineScope(memref::AllocaScopeOp scope, PatternRewriter &rewriter) {
+  static void inlineScope(memref::AllocaScopeOp scope, PatternRewriter &rewriter) {
     Block &body = scope.getBodyRegion().front();
     Operation *exit = body.getTerminator();
     if (anyOp(scope, llvm::IsaPred<memref::AllocaOp>)) {
@@ -202,7 +201,6 @@ struct ExpandOps : TilePass<ExpandOps> {
     rewriter.inlineBlockBefore(&body, scope);
     rewriter.replaceOp(scope, exit->getOperands());
     rewriter.eraseOp(exit);
-    return llvm::Error::success();
   }
 };
 

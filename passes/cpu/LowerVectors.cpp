@@ -142,87 +142,69 @@ struct MaskedContractionToReduction : OpRewritePattern<vector::MaskOp> {
   }
 };
 
-struct LowerVectors : TilePass<LowerVectors> {
-  static constexpr llvm::StringLiteral argument = "tile-lower-vectors";
-  static constexpr llvm::StringLiteral description =
-      "Turns each contiguous n-D transfer into one load or store, and lowers masks, scans and "
-      "multi-reductions. Unflattened, a VNNI tile would be loaded a pair at a time.";
+llvm::Error lowerVectors(Operation *root) {
+  RewritePatternSet patterns(root->getContext());
+  patterns.add<FlattenRead, FlattenWrite, MaskedContractionToReduction>(root->getContext(),
+                                                                        /*benefit=*/2);
+  patterns.add(loadToTransfer).add(storeToTransfer);
+  vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
+  vector::populateVectorMultiReductionLoweringPatterns(
+      patterns, vector::VectorMultiReductionLowering::InnerReduction);
+  // A square of VNNI words is contiguous only a row at a time.
+  populateVectorToSCFConversionPatterns(
+      patterns, VectorTransferToSCFOptions().enableFullUnroll().setTargetRank(2));
+  vector::populateVectorScanLoweringPatterns(patterns);
+  if (failed(applyPatternsGreedily(root, std::move(patterns))))
+    return makeError("the patterns did not converge");
+  return llvm::Error::success();
+}
 
-  llvm::Error apply() {
-    RewritePatternSet patterns(&getContext());
-    patterns.add<FlattenRead, FlattenWrite, MaskedContractionToReduction>(&getContext(),
-                                                                          /*benefit=*/2);
-    patterns.add(loadToTransfer).add(storeToTransfer);
-    vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
-    vector::populateVectorMultiReductionLoweringPatterns(
-        patterns, vector::VectorMultiReductionLowering::InnerReduction);
-    // A square of VNNI words is contiguous only a row at a time.
-    populateVectorToSCFConversionPatterns(
-        patterns, VectorTransferToSCFOptions().enableFullUnroll().setTargetRank(2));
-    vector::populateVectorScanLoweringPatterns(patterns);
-    if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
-      return makeError("the patterns did not converge");
-    return llvm::Error::success();
-  }
-};
+PlainPass lowerVectorsPass(
+    "tile-lower-vectors",
+    "Turns each contiguous n-D transfer into one load or store, and lowers masks, scans and "
+    "multi-reductions. Unflattened, a VNNI tile would be loaded a pair at a time.",
+    lowerVectors);
 
-struct GuideLlvm : TilePass<GuideLlvm, LLVM::LLVMDialect> {
-  static constexpr llvm::StringLiteral argument = "tile-guide-llvm";
-  static constexpr llvm::StringLiteral description =
-      "Tells LLVM not to unroll a loop that fills the registers, and moves masked bf16 as i16. "
-      "LLVM would otherwise spill in the first case, and can fail to compile the second.";
+bool isKernelLoop(scf::ForOp loop) {
+  return !loop->hasAttr(loopAnnotationName) &&
+         llvm::count_if(loop.getResultTypes(), llvm::IsaPred<VectorType>) >= 8;
+}
 
-  static bool isKernelLoop(scf::ForOp loop) {
-    return !loop->hasAttr("loop_annotation") &&
-           llvm::count_if(loop.getResultTypes(), llvm::IsaPred<VectorType>) >= 8;
-  }
+bool holdsBf16(Value value) { return getElementTypeOrSelf(value).isBF16(); }
 
-  static llvm::Error keepRolled(scf::ForOp loop, PatternRewriter &rewriter) {
-    MLIRContext *context = loop.getContext();
-    auto unroll = LLVM::LoopUnrollAttr::get(context, /*disable=*/rewriter.getBoolAttr(true), {}, {},
-                                            {}, {}, {}, {});
-    auto annotation = LLVM::LoopAnnotationAttr::get(context, {}, {}, {}, unroll, {}, {}, {}, {}, {},
-                                                    {}, {}, {}, {}, {}, {});
-    rewriter.modifyOpInPlace(loop, [&] { loop->setAttr("loop_annotation", annotation); });
-    return llvm::Error::success();
-  }
+Value asIntegers(OpBuilder &builder, Location loc, Value value) {
+  Type type = cast<VectorType>(value.getType()).clone(builder.getI16Type());
+  return LLVM::BitcastOp::create(builder, loc, type, value);
+}
 
-  static bool holdsBf16(Value value) { return getElementTypeOrSelf(value).isBF16(); }
+void loadAsIntegers(LLVM::MaskedLoadOp op, PatternRewriter &rewriter) {
+  VectorType type = op.getType();
+  SmallVector<Value> operands = op.getOperands();
+  if (op.getPassThru())
+    operands.back() = asIntegers(rewriter, op.getLoc(), op.getPassThru());
+  Operation *moved =
+      mlir::clone(rewriter, op.getOperation(), Type(type.clone(rewriter.getI16Type())), operands);
+  rewriter.replaceOpWithNewOp<LLVM::BitcastOp>(op, type, moved->getResult(0));
+}
 
-  static Value asIntegers(OpBuilder &builder, Location loc, Value value) {
-    Type type = cast<VectorType>(value.getType()).clone(builder.getI16Type());
-    return LLVM::BitcastOp::create(builder, loc, type, value);
-  }
+void storeAsIntegers(LLVM::MaskedStoreOp op, PatternRewriter &rewriter) {
+  SmallVector<Value> operands = op.getOperands();
+  operands.front() = asIntegers(rewriter, op.getLoc(), op.getValue());
+  rewriter.replaceOp(op, mlir::clone(rewriter, op.getOperation(), {}, operands));
+}
 
-  llvm::Error apply() {
-    auto load = [](LLVM::MaskedLoadOp op, PatternRewriter &rewriter) {
-      VectorType type = op.getType();
-      SmallVector<Value> operands = op.getOperands();
-      if (op.getPassThru())
-        operands.back() = asIntegers(rewriter, op.getLoc(), op.getPassThru());
-      Operation *moved = mlir::clone(rewriter, op.getOperation(),
-                                     Type(type.clone(rewriter.getI16Type())), operands);
-      rewriter.replaceOpWithNewOp<LLVM::BitcastOp>(op, type, moved->getResult(0));
-      return llvm::Error::success();
-    };
-    auto store = [](LLVM::MaskedStoreOp op, PatternRewriter &rewriter) {
-      SmallVector<Value> operands = op.getOperands();
-      operands.front() = asIntegers(rewriter, op.getLoc(), op.getValue());
-      rewriter.replaceOp(op, mlir::clone(rewriter, op.getOperation(), {}, operands));
-      return llvm::Error::success();
-    };
-    return Rewrites(getOperation())
-        .add<scf::ForOp>("KeepKernelLoopRolled", keepRolled, isKernelLoop)
-        .add<LLVM::MaskedLoadOp>("LoadBf16AsIntegers", load,
-                                 [](LLVM::MaskedLoadOp op) { return holdsBf16(op); })
-        .add<LLVM::MaskedStoreOp>("StoreBf16AsIntegers", store,
-                                  [](LLVM::MaskedStoreOp op) { return holdsBf16(op.getValue()); })
-        .apply();
-  }
-};
-
-PassRegistration<LowerVectors> lowerVectors;
-PassRegistration<GuideLlvm> guideLlvm;
+PlainPass<LLVM::LLVMDialect> guideLlvmPass(
+    "tile-guide-llvm",
+    "Tells LLVM not to unroll a loop that fills the registers, and moves masked bf16 as i16. LLVM "
+    "would otherwise spill in the first case, and can fail to compile the second.",
+    [](Rewrites &rewrites) {
+      rewrites.add<scf::ForOp>("KeepKernelLoopRolled", keepRolled, isKernelLoop)
+          .add<LLVM::MaskedLoadOp>("LoadBf16AsIntegers", loadAsIntegers,
+                                   [](LLVM::MaskedLoadOp op) { return holdsBf16(op); })
+          .add<LLVM::MaskedStoreOp>(
+              "StoreBf16AsIntegers", storeAsIntegers,
+              [](LLVM::MaskedStoreOp op) { return holdsBf16(op.getValue()); });
+    });
 
 } // namespace
 } // namespace tilescope

@@ -18,31 +18,24 @@ SmallVector<OpOperand *> writesTo(tensor::EmptyOp empty) {
   });
 }
 
-llvm::Error unshare(tensor::EmptyOp empty, PatternRewriter &rewriter) {
+void unshare(tensor::EmptyOp empty, PatternRewriter &rewriter) {
   for (OpOperand *use : writesTo(empty)) {
     rewriter.setInsertionPoint(use->getOwner());
     Value own = rewriter.clone(*empty)->getResult(0);
     rewriter.modifyOpInPlace(use->getOwner(), [&] { use->set(own); });
   }
   eraseIfDead(rewriter, empty);
-  return llvm::Error::success();
 }
 
-struct UnshareEmpties : TilePass<UnshareEmpties> {
-  static constexpr llvm::StringLiteral argument = "tile-unshare-empties";
-  static constexpr llvm::StringLiteral description =
-      "Gives each op that writes to a shared tensor.empty one of its own. Bufferization would "
-      "otherwise compare all its writers with each other, which takes cubic time.";
-
-  llvm::Error apply() {
-    return Rewrites(getOperation())
-        .add<tensor::EmptyOp>("UnshareEmpty", unshare,
-                              [](tensor::EmptyOp empty) { return writesTo(empty).size() > 1; })
-        .apply();
-  }
-};
-
-PassRegistration<UnshareEmpties> registration;
+PlainPass unshareEmptiesPass(
+    "tile-unshare-empties",
+    "Gives each op that writes to a shared tensor.empty one of its own. Bufferization would "
+    "otherwise compare all its writers with each other, which takes cubic time.",
+    [](Rewrites &rewrites) {
+      rewrites.add<tensor::EmptyOp>("UnshareEmpty", unshare, [](tensor::EmptyOp empty) {
+        return writesTo(empty).size() > 1;
+      });
+    });
 
 } // namespace
 } // namespace tilescope

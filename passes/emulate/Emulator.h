@@ -41,6 +41,12 @@ struct Emulator {
   llvm::Error (*rewriteLlvm)(llvm::Module &module, Emulation emulation) = nullptr;
 };
 
+/// Whether `root` or an op inside it passes `test`.
+inline bool holdsOp(mlir::Operation *root, llvm::function_ref<bool(mlir::Operation *)> test) {
+  auto visit = [&](mlir::Operation *op) { return mlir::WalkResult(mlir::failure(test(op))); };
+  return root->walk(visit).wasInterrupted();
+}
+
 /// For an emulator's runtime: tells the user of something that the hardware would get wrong or
 /// refuse, such as a race. `line` is in the user's file, or 0. Any thread may call it, and repeats
 /// are dropped.

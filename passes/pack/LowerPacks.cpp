@@ -293,7 +293,7 @@ void replaceWithGather(PatternRewriter &rewriter, Operation *op, Value destinati
   rewriter.replaceOp(op, gather);
 }
 
-llvm::Error packByElements(linalg::PackOp pack, PatternRewriter &rewriter) {
+void packByElements(linalg::PackOp pack, PatternRewriter &rewriter) {
   IndexBuilder index(rewriter, pack.getLoc());
   SmallVector<Value> tiles = index.values(pack.getMixedTiles());
   SmallVector<Value> sizes =
@@ -318,10 +318,9 @@ llvm::Error packByElements(linalg::PackOp pack, PatternRewriter &rewriter) {
       return element;
     return arith::SelectOp::create(rewriter, index.loc, inside, element, pack.getPaddingValue());
   });
-  return llvm::Error::success();
 }
 
-llvm::Error unpackByElements(linalg::UnPackOp unpack, PatternRewriter &rewriter) {
+void unpackByElements(linalg::UnPackOp unpack, PatternRewriter &rewriter) {
   IndexBuilder index(rewriter, unpack.getLoc());
   SmallVector<Value> tiles = index.values(unpack.getMixedTiles());
   replaceWithGather(rewriter, unpack, unpack.getDest(), [&](SmallVector<Value> at) -> Value {
@@ -335,7 +334,6 @@ llvm::Error unpackByElements(linalg::UnPackOp unpack, PatternRewriter &rewriter)
     at.append(within);
     return tensor::ExtractOp::create(rewriter, index.loc, unpack.getSource(), at);
   });
-  return llvm::Error::success();
 }
 
 struct LowerPacks : TilePass<LowerPacks> {

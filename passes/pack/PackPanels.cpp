@@ -111,28 +111,25 @@ llvm::Error foldConstantPack(linalg::PackOp pack, PatternRewriter &rewriter) {
   return llvm::Error::success();
 }
 
-struct FoldConstantPacks : TilePass<FoldConstantPacks> {
-  static constexpr llvm::StringLiteral argument = "tile-fold-constant-packs";
-  static constexpr llvm::StringLiteral description =
-      "Packs constant tensors now, at compile time. Weights then cost nothing to pack when the "
-      "program runs.";
+llvm::Error foldConstantPacks(Operation *root) {
+  // A packed destination is left to tiling, which reads and writes it where it lies.
+  auto isInput = [](linalg::PackOp pack) {
+    return llvm::none_of(pack->getUses(), [](OpOperand &use) {
+      auto user = dyn_cast<linalg::LinalgOp>(use.getOwner());
+      return user && user.isDpsInit(&use);
+    });
+  };
+  return Rewrites(root)
+      .add<linalg::PackOp>("FoldConstantPack", foldConstantPack, isInput)
+      .apply(Rewrites::Order::UsersFirst);
+}
 
-  llvm::Error apply() {
-    // A packed destination is left to tiling, which reads and writes it where it lies.
-    auto isInput = [](linalg::PackOp pack) {
-      return llvm::none_of(pack->getUses(), [](OpOperand &use) {
-        auto user = dyn_cast<linalg::LinalgOp>(use.getOwner());
-        return user && user.isDpsInit(&use);
-      });
-    };
-    return Rewrites(getOperation())
-        .add<linalg::PackOp>("FoldConstantPack", foldConstantPack, isInput)
-        .apply(Rewrites::Order::UsersFirst);
-  }
-};
+PlainPass foldConstantPacksPass("tile-fold-constant-packs",
+                                "Packs constant tensors now, at compile time. Weights then cost "
+                                "nothing to pack when the program runs.",
+                                foldConstantPacks);
 
 PassRegistration<PackPanels> packPanels;
-PassRegistration<FoldConstantPacks> foldConstantPacks;
 
 } // namespace
 } // namespace tilescope

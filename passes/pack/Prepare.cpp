@@ -78,71 +78,62 @@ llvm::Error convolutionToMatmul(Convolution op, PatternRewriter &rewriter) {
   return llvm::Error::success();
 }
 
-struct FindMatmuls : TilePass<FindMatmuls> {
-  static constexpr llvm::StringLiteral argument = "tile-find-matmuls";
-  static constexpr llvm::StringLiteral description =
-      "Restates 2-D convolutions, matmuls on memrefs and matmuls of a transpose as plain "
-      "contractions of tensors. That is the one form that packing and tiling work on.";
-
-  llvm::Error apply() {
-    auto onBuffers = [](linalg::LinalgOp op) {
-      return op.hasPureBufferSemantics() && resemblesContraction(op);
-    };
-    auto onTensors = [](linalg::LinalgOp op) {
-      return op.hasPureTensorSemantics() && resemblesContraction(op);
-    };
-    return Rewrites(getOperation())
-        .add<linalg::Conv2DNhwcHwcfOp>("ConvolutionToMatmul",
-                                       convolutionToMatmul<linalg::Conv2DNhwcHwcfOp>)
-        .add<linalg::Conv2DNhwcFhwcOp>("ConvolutionToMatmul",
-                                       convolutionToMatmul<linalg::Conv2DNhwcFhwcOp>)
-        .add<linalg::Conv2DNchwFchwOp>("ConvolutionToMatmul",
-                                       convolutionToMatmul<linalg::Conv2DNchwFchwOp>)
-        .add<linalg::LinalgOp>("RaiseMatmulToTensors", raiseToTensors, onBuffers)
-        .add<linalg::LinalgOp>("FoldTransposeIntoMatmul", foldTransposes, onTensors)
-        .apply();
-  }
-};
-
-struct WidenAccumulators : TilePass<WidenAccumulators> {
-  static constexpr llvm::StringLiteral argument = "tile-widen-accumulators";
-  static constexpr llvm::StringLiteral description =
-      "Makes a matmul with a bf16, f16 or narrow integer result accumulate in 32 bits and round "
-      "once at the end. The dot-product instructions work that way, and it is more accurate.";
-
-  llvm::Error apply() {
-    return Rewrites(getOperation())
-        .add<linalg::LinalgOp>("WidenAccumulator", widen, resemblesContraction)
-        .apply();
-  }
-
-  static llvm::Error widen(linalg::LinalgOp op, PatternRewriter &rewriter) {
-    // Not `Matmul::of`: a result of one element fills no vector, but its blocks will.
-    llvm::Expected<Contraction> contraction = Contraction::of(op);
-    if (!contraction)
-      return contraction.takeError();
-    llvm::Expected<MultiplyAdd> body = MultiplyAdd::of(*contraction);
-    if (!body)
-      return body.takeError();
-    Matmul matmul{*contraction, *body};
-    Type narrow = matmul.elementType(matmul.init);
-    if (narrow.getIntOrFloatBitWidth() >= 32)
-      return makeError("it accumulates in {0} already", narrow);
-    Type wide = narrow.isInteger() ? Type(rewriter.getI32Type()) : rewriter.getF32Type();
-    Location loc = op.getLoc();
-    Value init = mapElements(rewriter, loc, matmul.init->get(), wide, [&](ValueRange values) {
-      return extendTo(rewriter, loc, values[0], wide, false);
+PlainPass findMatmulsPass(
+    "tile-find-matmuls",
+    "Restates 2-D convolutions, matmuls on memrefs and matmuls of a transpose as plain "
+    "contractions of tensors. That is the one form that packing and tiling work on.",
+    [](Rewrites &rewrites) {
+      auto onBuffers = [](linalg::LinalgOp op) {
+        return op.hasPureBufferSemantics() && resemblesContraction(op);
+      };
+      auto onTensors = [](linalg::LinalgOp op) {
+        return op.hasPureTensorSemantics() && resemblesContraction(op);
+      };
+      rewrites
+          .add<linalg::Conv2DNhwcHwcfOp>("ConvolutionToMatmul",
+                                         convolutionToMatmul<linalg::Conv2DNhwcHwcfOp>)
+          .add<linalg::Conv2DNhwcFhwcOp>("ConvolutionToMatmul",
+                                         convolutionToMatmul<linalg::Conv2DNhwcFhwcOp>)
+          .add<linalg::Conv2DNchwFchwOp>("ConvolutionToMatmul",
+                                         convolutionToMatmul<linalg::Conv2DNchwFchwOp>)
+          .add<linalg::LinalgOp>("RaiseMatmulToTensors", raiseToTensors, onBuffers)
+          .add<linalg::LinalgOp>("FoldTransposeIntoMatmul", foldTransposes, onTensors);
     });
-    Value sum = matmul.recreate(rewriter, matmul.lhs->get(), matmul.rhs->get(), init);
-    Value rounded = mapElements(rewriter, loc, sum, narrow, [&](ValueRange values) -> Value {
-      if (narrow.isInteger())
-        return arith::TruncIOp::create(rewriter, loc, narrow, values[0]);
-      return arith::TruncFOp::create(rewriter, loc, narrow, values[0]);
+
+llvm::Error widen(linalg::LinalgOp op, PatternRewriter &rewriter) {
+  // Not `Matmul::of`: a result of one element fills no vector, but its blocks will.
+  llvm::Expected<Contraction> contraction = Contraction::of(op);
+  if (!contraction)
+    return contraction.takeError();
+  llvm::Expected<MultiplyAdd> body = MultiplyAdd::of(*contraction);
+  if (!body)
+    return body.takeError();
+  Matmul matmul{*contraction, *body};
+  Type narrow = matmul.elementType(matmul.init);
+  if (narrow.getIntOrFloatBitWidth() >= 32)
+    return makeError("it accumulates in {0} already", narrow);
+  Type wide = narrow.isInteger() ? Type(rewriter.getI32Type()) : rewriter.getF32Type();
+  Location loc = op.getLoc();
+  Value init = mapElements(rewriter, loc, matmul.init->get(), wide, [&](ValueRange values) {
+    return extendTo(rewriter, loc, values[0], wide, false);
+  });
+  Value sum = matmul.recreate(rewriter, matmul.lhs->get(), matmul.rhs->get(), init);
+  Value rounded = mapElements(rewriter, loc, sum, narrow, [&](ValueRange values) -> Value {
+    if (narrow.isInteger())
+      return arith::TruncIOp::create(rewriter, loc, narrow, values[0]);
+    return arith::TruncFOp::create(rewriter, loc, narrow, values[0]);
+  });
+  rewriter.replaceOp(op, rounded);
+  return llvm::Error::success();
+}
+
+PlainPass widenAccumulatorsPass(
+    "tile-widen-accumulators",
+    "Makes a matmul with a bf16, f16 or narrow integer result accumulate in 32 bits and round once "
+    "at the end. The dot-product instructions work that way, and it is more accurate.",
+    [](Rewrites &rewrites) {
+      rewrites.add<linalg::LinalgOp>("WidenAccumulator", widen, resemblesContraction);
     });
-    rewriter.replaceOp(op, rounded);
-    return llvm::Error::success();
-  }
-};
 
 struct SplitReduction : TargetPass<SplitReduction> {
   static constexpr llvm::StringLiteral argument = "tile-split-reduction";
@@ -187,8 +178,6 @@ struct SplitReduction : TargetPass<SplitReduction> {
   }
 };
 
-PassRegistration<FindMatmuls> findMatmuls;
-PassRegistration<WidenAccumulators> widenAccumulators;
 PassRegistration<SplitReduction> splitReduction;
 
 } // namespace

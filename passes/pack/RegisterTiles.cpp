@@ -265,8 +265,7 @@ struct RegisterTiles : TargetPass<RegisterTiles> {
   static constexpr llvm::StringLiteral argument = "tile-register-tiles";
   static constexpr llvm::StringLiteral description =
       "Cuts each matmul into tiles of C that fit in the vector registers, and pulls a fill, bias "
-      "or "
-      "ReLU into the same loops. Each element of C is then read and written once.";
+      "or ReLU into the same loops. Each element of C is then read and written once.";
 
   ListOption<int64_t> tileSizes{
       *this, "tile-sizes",

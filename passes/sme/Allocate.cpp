@@ -55,7 +55,7 @@ struct AllocateTiles : TilePass<AllocateTiles, arm_sme::ArmSMEDialect, cf::Contr
       "Gives each virtual tile a place in the ZA array, or a tile_id from 16 up if it must spill. "
       "convert-arm-sme-to-llvm would do the same out of sight.";
 
-  llvm::Error apply() {
+  void apply() {
     // A mask is only left over because its user is, and that is the op to name.
     WalkResult search = getOperation()->walk<WalkOrder::PreOrder>([](Operation *op) {
       std::string obstacle = isa<vector::CreateMaskOp>(op) ? "" : obstacleIn(op);
@@ -68,7 +68,6 @@ struct AllocateTiles : TilePass<AllocateTiles, arm_sme::ArmSMEDialect, cf::Contr
       });
     if (search.wasInterrupted())
       signalPassFailure();
-    return llvm::Error::success();
   }
 };
 

@@ -316,54 +316,38 @@ llvm::Error vectorizeTranspose(linalg::TransposeOp op, PatternRewriter &rewriter
   return llvm::Error::success();
 }
 
-struct TransposeOperands : TilePass<TransposeOperands> {
-  static constexpr llvm::StringLiteral argument = "tile-sme-transpose-operands";
-  static constexpr llvm::StringLiteral description =
-      "Transposes a matmul's inputs so that m and n run along memory. An outer product takes a "
-      "column of lhs, which would otherwise be gathered element by element for every tile.";
+bool isTiledMatmul(linalg::LinalgOp op) {
+  return op->hasAttr(tileShapeName) && resemblesContraction(op);
+}
 
-  llvm::Error apply() {
-    return Rewrites(getOperation())
-        .add<linalg::LinalgOp>("TransposeForOuterProducts", transposeOperands, resemblesContraction)
-        .apply();
-  }
-};
+PlainPass transposeOperandsPass(
+    "tile-sme-transpose-operands",
+    "Transposes a matmul's inputs so that m and n run along memory. An outer product takes a "
+    "column of lhs, which would otherwise be gathered element by element for every tile.",
+    [](Rewrites &rewrites) {
+      rewrites.add<linalg::LinalgOp>("TransposeForOuterProducts", transposeOperands,
+                                     resemblesContraction);
+    });
 
-struct Tile : TilePass<Tile> {
-  static constexpr llvm::StringLiteral argument = "tile-sme-tile";
-  static constexpr llvm::StringLiteral description =
-      "Cuts matmuls and transposes into tiles whose size grows with the vector length. A matmul's "
-      "tile fills the ZA array, so each loaded vector feeds as many outer products as it can.";
+PlainPass tilePass(
+    "tile-sme-tile",
+    "Cuts matmuls and transposes into tiles whose size grows with the vector length. A matmul's "
+    "tile fills the ZA array, so each loaded vector feeds as many outer products as it can.",
+    [](Rewrites &rewrites) {
+      rewrites.add<linalg::LinalgOp>("TileMatmulForZA", tileMatmul, resemblesContraction)
+          .add<linalg::TransposeOp>("TileTransposeForZA", tileTranspose);
+    });
 
-  llvm::Error apply() {
-    return Rewrites(getOperation())
-        .add<linalg::LinalgOp>("TileMatmulForZA", tileMatmul, resemblesContraction)
-        .add<linalg::TransposeOp>("TileTransposeForZA", tileTranspose)
-        .apply();
-  }
-};
-
-struct Vectorize : TilePass<Vectorize> {
-  static constexpr llvm::StringLiteral argument = "tile-sme-vectorize";
-  static constexpr llvm::StringLiteral description =
-      "Turns each op that tile-sme-tile made into masked scalable vectors. Masks cover the edges, "
-      "so one piece of code serves every size and every vector length.";
-
-  llvm::Error apply() {
-    return Rewrites(getOperation())
-        .add<linalg::LinalgOp>("VectorizeMatmulTile", vectorizeMatmul,
-                               [](linalg::LinalgOp op) {
-                                 return op->hasAttr(tileShapeName) && resemblesContraction(op);
-                               })
-        .add<linalg::TransposeOp>("VectorizeTransposeTile", vectorizeTranspose,
-                                  [](linalg::TransposeOp op) { return op->hasAttr(tileShapeName); })
-        .apply();
-  }
-};
-
-PassRegistration<TransposeOperands> transposeRegistration;
-PassRegistration<Tile> tileRegistration;
-PassRegistration<Vectorize> vectorizeRegistration;
+PlainPass vectorizePass(
+    "tile-sme-vectorize",
+    "Turns each op that tile-sme-tile made into masked scalable vectors. Masks cover "
+    "the edges, so one piece of code serves every size and every vector length.",
+    [](Rewrites &rewrites) {
+      rewrites.add<linalg::LinalgOp>("VectorizeMatmulTile", vectorizeMatmul, isTiledMatmul)
+          .add<linalg::TransposeOp>(
+              "VectorizeTransposeTile", vectorizeTranspose,
+              [](linalg::TransposeOp op) { return op->hasAttr(tileShapeName); });
+    });
 
 } // namespace
 } // namespace tilescope

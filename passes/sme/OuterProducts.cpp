@@ -190,79 +190,74 @@ llvm::Error applyToScalableCode(Operation *root, RewritePatternSet patterns) {
   return llvm::Error::success();
 }
 
-struct OuterProducts : TilePass<OuterProducts> {
-  static constexpr llvm::StringLiteral argument = "tile-sme-outer-products";
-  static constexpr llvm::StringLiteral description =
-      "Lowers scalable reductions and contractions to chains of vector.outerproduct. Extensions "
-      "move next to the reads first, as the sink_ops patterns do, or the chains could not fuse.";
-
-  llvm::Error apply() {
-    RewritePatternSet contractions(&getContext()), products(&getContext());
-    vector::populateVectorMaskLoweringPatternsForSideEffectingOps(contractions);
-    vector::populateVectorReductionToContractPatterns(contractions);
-    vector::populateSinkVectorOpsPatterns(contractions);
-    contractions.add<SplitOffBroadcast>(&getContext());
-    if (llvm::Error error = applyToScalableCode(getOperation(), std::move(contractions)))
-      return error;
-    vector::populateVectorContractLoweringPatterns(products,
-                                                   vector::VectorContractLowering::OuterProduct, 1,
-                                                   /*disableOuterProductLowering=*/true);
-    vector::TransposeOp::getCanonicalizationPatterns(products, &getContext());
-    return applyToScalableCode(getOperation(), std::move(products));
-  }
-
-  /// The vectorizer reads a matmul's inputs with maps that broadcast to three dimensions. The stock
-  /// patterns that undo this would also take the transposition out of a tile's read.
-  struct SplitOffBroadcast : OpRewritePattern<vector::TransferReadOp> {
-    using OpRewritePattern::OpRewritePattern;
-    LogicalResult matchAndRewrite(vector::TransferReadOp read,
-                                  PatternRewriter &rewriter) const override {
-      VectorType type = read.getVectorType();
-      if (!type.isScalable() || !read.hasBroadcastDim() || read.isMasked())
-        return failure();
-      // The axes of the result: first those that are broadcast, then those that are read.
-      auto axes = llvm::to_vector(llvm::seq<int64_t>(type.getRank()));
-      auto *firstRead = std::stable_partition(
-          axes.begin(), axes.end(), [&](int64_t axis) { return read.isBroadcastDim(axis); });
-      ArrayRef<int64_t> broadcast(axes.begin(), firstRead);
-      if (firstRead == axes.end())
-        return rewriter.notifyMatchFailure(read, "it reads one element");
-      auto typeOf = [&](size_t skipped) {
-        return VectorType::get(
-            ArrayRef(applyPermutation(type.getShape(), axes)).drop_front(skipped),
-            type.getElementType(),
-            ArrayRef(applyPermutation(type.getScalableDims(), axes)).drop_front(skipped));
-      };
-      Location loc = read.getLoc();
-      Value value = vector::TransferReadOp::create(
-          rewriter, loc, typeOf(broadcast.size()), read.getBase(), read.getIndices(),
-          read.getPermutationMap().dropResults(broadcast), read.getPadding(), read.getMask(),
-          rewriter.getArrayAttr(ArrayRef(applyPermutation(read.getInBounds().getValue(), axes))
-                                    .drop_front(broadcast.size())));
-      value = vector::BroadcastOp::create(rewriter, loc, typeOf(0), value);
-      rewriter.replaceOpWithNewOp<vector::TransposeOp>(read, value, invertPermutationVector(axes));
-      return success();
-    }
-  };
-};
-
-struct SplitReads : TilePass<SplitReads> {
-  static constexpr llvm::StringLiteral argument = "tile-sme-split-reads";
-  static constexpr llvm::StringLiteral description =
-      "Reads each vector of an outer product on its own, under a mask of its own. The stock "
-      "legalization drops the mask of a column read, and fails on a mask along k.";
-
-  llvm::Error apply() {
-    RewritePatternSet patterns(&getContext());
-    patterns.add<SliceOfBoxMask, ChoiceOfBoxMask, ReadExtractedVector, ReadFlattenedVector,
-                 ReadColumnAsVector>(&getContext());
-    vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
-    return applyToScalableCode(getOperation(), std::move(patterns));
+/// The vectorizer reads a matmul's inputs with maps that broadcast to three dimensions. The stock
+/// patterns that undo this would also take the transposition out of a tile's read.
+struct SplitOffBroadcast : OpRewritePattern<vector::TransferReadOp> {
+  using OpRewritePattern::OpRewritePattern;
+  LogicalResult matchAndRewrite(vector::TransferReadOp read,
+                                PatternRewriter &rewriter) const override {
+    VectorType type = read.getVectorType();
+    if (!type.isScalable() || !read.hasBroadcastDim() || read.isMasked())
+      return failure();
+    // The axes of the result: first those that are broadcast, then those that are read.
+    auto axes = llvm::to_vector(llvm::seq<int64_t>(type.getRank()));
+    auto *firstRead = std::stable_partition(
+        axes.begin(), axes.end(), [&](int64_t axis) { return read.isBroadcastDim(axis); });
+    ArrayRef<int64_t> broadcast(axes.begin(), firstRead);
+    if (firstRead == axes.end())
+      return rewriter.notifyMatchFailure(read, "it reads one element");
+    auto typeOf = [&](size_t skipped) {
+      return VectorType::get(
+          ArrayRef(applyPermutation(type.getShape(), axes)).drop_front(skipped),
+          type.getElementType(),
+          ArrayRef(applyPermutation(type.getScalableDims(), axes)).drop_front(skipped));
+    };
+    Location loc = read.getLoc();
+    Value value = vector::TransferReadOp::create(
+        rewriter, loc, typeOf(broadcast.size()), read.getBase(), read.getIndices(),
+        read.getPermutationMap().dropResults(broadcast), read.getPadding(), read.getMask(),
+        rewriter.getArrayAttr(ArrayRef(applyPermutation(read.getInBounds().getValue(), axes))
+                                  .drop_front(broadcast.size())));
+    value = vector::BroadcastOp::create(rewriter, loc, typeOf(0), value);
+    rewriter.replaceOpWithNewOp<vector::TransposeOp>(read, value, invertPermutationVector(axes));
+    return success();
   }
 };
 
-PassRegistration<OuterProducts> outerProducts;
-PassRegistration<SplitReads> splitReads;
+llvm::Error makeOuterProducts(Operation *root) {
+  RewritePatternSet contractions(root->getContext()), products(root->getContext());
+  vector::populateVectorMaskLoweringPatternsForSideEffectingOps(contractions);
+  vector::populateVectorReductionToContractPatterns(contractions);
+  vector::populateSinkVectorOpsPatterns(contractions);
+  contractions.add<SplitOffBroadcast>(root->getContext());
+  if (llvm::Error error = applyToScalableCode(root, std::move(contractions)))
+    return error;
+  vector::populateVectorContractLoweringPatterns(products,
+                                                 vector::VectorContractLowering::OuterProduct, 1,
+                                                 /*disableOuterProductLowering=*/true);
+  vector::TransposeOp::getCanonicalizationPatterns(products, root->getContext());
+  return applyToScalableCode(root, std::move(products));
+}
+
+PlainPass outerProductsPass(
+    "tile-sme-outer-products",
+    "Lowers scalable reductions and contractions to chains of vector.outerproduct. Extensions move "
+    "next to the reads first, as the sink_ops patterns do, or the chains could not fuse.",
+    makeOuterProducts);
+
+llvm::Error splitReads(Operation *root) {
+  RewritePatternSet patterns(root->getContext());
+  patterns.add<SliceOfBoxMask, ChoiceOfBoxMask, ReadExtractedVector, ReadFlattenedVector,
+               ReadColumnAsVector>(root->getContext());
+  vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
+  return applyToScalableCode(root, std::move(patterns));
+}
+
+PlainPass splitReadsPass(
+    "tile-sme-split-reads",
+    "Reads each vector of an outer product on its own, under a mask of its own. The stock "
+    "legalization drops the mask of a column read, and fails on a mask along k.",
+    splitReads);
 
 } // namespace
 } // namespace tilescope::sme

@@ -190,65 +190,44 @@ llvm::Error storeTile(arm_sme::TileStoreOp op, PatternRewriter &rewriter) {
   return llvm::Error::success();
 }
 
-llvm::Error loadSlice(arm_sme::LoadTileSliceOp op, PatternRewriter &rewriter) {
+void loadSlice(arm_sme::LoadTileSliceOp op, PatternRewriter &rewriter) {
   rewriter.replaceOp(
       op, StridedSlices(op, rewriter)
               .load(op.getTile(), op.getTileSliceIndex(), op.getIndices(), op.getMask(), {}));
-  return llvm::Error::success();
 }
 
-llvm::Error storeSlice(arm_sme::StoreTileSliceOp op, PatternRewriter &rewriter) {
+void storeSlice(arm_sme::StoreTileSliceOp op, PatternRewriter &rewriter) {
   StridedSlices(op, rewriter)
       .store(op.getTile(), op.getTileSliceIndex(), op.getIndices(), op.getMask());
   rewriter.eraseOp(op);
-  return llvm::Error::success();
 }
 
-struct MaskBounds : TilePass<MaskBounds> {
-  static constexpr llvm::StringLiteral argument = "tile-sme-mask-bounds";
-  static constexpr llvm::StringLiteral description =
-      "Turns the bounds check of each scalable transfer into a mask. MLIR's folder would drop the "
-      "check wherever the shortest vector fits, and a longer one would then overrun the buffer.";
+PlainPass maskBoundsPass(
+    "tile-sme-mask-bounds",
+    "Turns the bounds check of each scalable transfer into a mask. MLIR's folder would drop the "
+    "check wherever the shortest vector fits, and a longer one would then overrun the buffer.",
+    [](Rewrites &rewrites) {
+      rewrites.add<VectorTransferOpInterface>("MaskScalableBounds", maskBounds, mayLeaveBounds);
+    });
 
-  llvm::Error apply() {
-    return Rewrites(getOperation())
-        .add<VectorTransferOpInterface>("MaskScalableBounds", maskBounds, mayLeaveBounds)
-        .apply();
-  }
-};
+PlainPass fitTransfersPass("tile-sme-fit-transfers",
+                           "Gives each transfer of tiles a 2-D memref, and a mask in place of a "
+                           "bounds check. No other form converts to a tile load or store.",
+                           [](Rewrites &rewrites) {
+                             rewrites.add<VectorTransferOpInterface>("FitTileTransfer", fitTransfer,
+                                                                     movesTiles);
+                           });
 
-struct FitTransfers : TilePass<FitTransfers> {
-  static constexpr llvm::StringLiteral argument = "tile-sme-fit-transfers";
-  static constexpr llvm::StringLiteral description =
-      "Gives each transfer of tiles a 2-D memref, and a mask in place of a bounds check. No other "
-      "form converts to a tile load or store.";
-
-  llvm::Error apply() {
-    return Rewrites(getOperation())
-        .add<VectorTransferOpInterface>("FitTileTransfer", fitTransfer, movesTiles)
-        .apply();
-  }
-};
-
-struct FollowStrides : TilePass<FollowStrides, arm_sme::ArmSMEDialect> {
-  static constexpr llvm::StringLiteral argument = "tile-sme-follow-strides";
-  static constexpr llvm::StringLiteral description =
-      "Moves a tile through vector registers where its memref's inner stride is not known to be 1. "
-      "The load and store instructions, and the stock lowering to them, ignore that stride.";
-
-  llvm::Error apply() {
-    return Rewrites(getOperation())
-        .add<arm_sme::TileLoadOp>("LoadStridedTile", loadTile, isStrided)
-        .add<arm_sme::TileStoreOp>("StoreStridedTile", storeTile, isStrided)
-        .add<arm_sme::LoadTileSliceOp>("LoadStridedSlice", loadSlice, isStrided)
-        .add<arm_sme::StoreTileSliceOp>("StoreStridedSlice", storeSlice, isStrided)
-        .apply();
-  }
-};
-
-PassRegistration<MaskBounds> maskBoundsRegistration;
-PassRegistration<FitTransfers> fitTransfers;
-PassRegistration<FollowStrides> followStrides;
+PlainPass<arm_sme::ArmSMEDialect> followStridesPass(
+    "tile-sme-follow-strides",
+    "Moves a tile through vector registers where its memref's inner stride is not known to be 1. "
+    "The load and store instructions, and the stock lowering to them, ignore that stride.",
+    [](Rewrites &rewrites) {
+      rewrites.add<arm_sme::TileLoadOp>("LoadStridedTile", loadTile, isStrided)
+          .add<arm_sme::TileStoreOp>("StoreStridedTile", storeTile, isStrided)
+          .add<arm_sme::LoadTileSliceOp>("LoadStridedSlice", loadSlice, isStrided)
+          .add<arm_sme::StoreTileSliceOp>("StoreStridedSlice", storeSlice, isStrided);
+    });
 
 } // namespace
 } // namespace tilescope::sme

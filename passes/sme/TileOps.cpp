@@ -101,11 +101,10 @@ bool transposesSeveralTiles(vector::TransposeOp op) {
          op->getParentOfType<FunctionOpInterface>();
 }
 
-llvm::Error transposeInMemory(vector::TransposeOp op, PatternRewriter &rewriter) {
+void transposeInMemory(vector::TransposeOp op, PatternRewriter &rewriter) {
   Scratch scratch(op, op.getSourceVectorType(), rewriter);
   scratch.write(op.getVector());
   rewriter.replaceOp(op, scratch.read(op.getType(), op.getPermutation()[0] == 1));
-  return llvm::Error::success();
 }
 
 /// Whether the op works on this operand in place, so that its old contents are lost.
@@ -164,19 +163,18 @@ struct CopyOverwrittenTile : RewritePattern {
   }
 };
 
-struct CopyTiles : TilePass<CopyTiles, arm_sme::ArmSMEDialect> {
-  static constexpr llvm::StringLiteral argument = "tile-sme-copy-tiles";
-  static constexpr llvm::StringLiteral description =
-      "Copies a tile, slice by slice, where an op would overwrite it while it is still needed. SME "
-      "cannot move a whole tile, and the stock allocator gives up when it would have to.";
+llvm::Error copyTiles(Operation *root) {
+  RewritePatternSet patterns(root->getContext());
+  patterns.add<CopyOverwrittenTile>(root->getContext());
+  walkAndApplyPatterns(root, std::move(patterns));
+  return llvm::Error::success();
+}
 
-  llvm::Error apply() {
-    RewritePatternSet patterns(&getContext());
-    patterns.add<CopyOverwrittenTile>(&getContext());
-    walkAndApplyPatterns(getOperation(), std::move(patterns));
-    return llvm::Error::success();
-  }
-};
+PlainPass<arm_sme::ArmSMEDialect> copyTilesPass(
+    "tile-sme-copy-tiles",
+    "Copies a tile, slice by slice, where an op would overwrite it while it is still needed. SME "
+    "cannot move a whole tile, and the stock allocator gives up when it would have to.",
+    copyTiles);
 
 llvm::Error negateProduct(arm_sme::OuterProductOp op, PatternRewriter &rewriter) {
   if (!isa<FloatType>(op.getLhsType().getElementType()))
@@ -189,41 +187,27 @@ llvm::Error negateProduct(arm_sme::OuterProductOp op, PatternRewriter &rewriter)
   return llvm::Error::success();
 }
 
-struct NegateProducts : TilePass<NegateProducts> {
-  static constexpr llvm::StringLiteral argument = "tile-sme-negate-products";
-  static constexpr llvm::StringLiteral description =
-      "Turns an outer product that subtracts, and did not fuse, into one that adds the negated "
-      "lhs. "
-      "The stock conversion to intrinsics takes only the second.";
+PlainPass negateProductsPass(
+    "tile-sme-negate-products",
+    "Turns an outer product that subtracts, and did not fuse, into one that adds the negated lhs. "
+    "The stock conversion to intrinsics takes only the second.",
+    [](Rewrites &rewrites) {
+      rewrites.add<arm_sme::OuterProductOp>(
+          "NegateProduct", negateProduct,
+          [](arm_sme::OuterProductOp op) { return op.getKind() == arm_sme::CombiningKind::Sub; });
+    });
 
-  llvm::Error apply() {
-    return Rewrites(getOperation())
-        .add<arm_sme::OuterProductOp>(
-            "NegateProduct", negateProduct,
-            [](arm_sme::OuterProductOp op) { return op.getKind() == arm_sme::CombiningKind::Sub; })
-        .apply();
-  }
-};
-
-struct TileOps : TilePass<TileOps> {
-  static constexpr llvm::StringLiteral argument = "tile-sme-tile-ops";
-  static constexpr llvm::StringLiteral description =
-      "Sends elementwise ops on tiles, and transposes of several tiles, through memory. ZA can "
-      "only "
-      "accumulate outer products, and the stock passes have no other way.";
-
-  llvm::Error apply() {
-    return Rewrites(getOperation())
-        .add<MemoryEffectOpInterface>("ElementwiseByRows", computeByRows, isElementwiseOnTiles)
-        .add<vector::TransposeOp>("TransposeTilesInMemory", transposeInMemory,
-                                  transposesSeveralTiles)
-        .apply();
-  }
-};
-
-PassRegistration<TileOps> tileOps;
-PassRegistration<NegateProducts> negateProducts;
-PassRegistration<CopyTiles> copyTiles;
+PlainPass
+    tileOpsPass("tile-sme-tile-ops",
+                "Sends elementwise ops on tiles, and transposes of several tiles, through memory. "
+                "ZA can only accumulate outer products, and the stock passes have no other way.",
+                [](Rewrites &rewrites) {
+                  rewrites
+                      .add<MemoryEffectOpInterface>("ElementwiseByRows", computeByRows,
+                                                    isElementwiseOnTiles)
+                      .add<vector::TransposeOp>("TransposeTilesInMemory", transposeInMemory,
+                                                transposesSeveralTiles);
+                });
 
 } // namespace
 } // namespace tilescope::sme

@@ -278,8 +278,8 @@ struct ContractToDot : TargetPass<ContractToDot, LLVM::LLVMDialect, x86vector::X
   static constexpr llvm::StringLiteral argument = "tile-contract-to-dot";
   static constexpr llvm::StringLiteral description =
       "Lowers each vector.contract to vdpbf16ps, vpdpbusd, vpdpbssd or vpmaddwd where the layout "
-      "and the CPU "
-      "allow, and to FMA otherwise. A dot product does two or four multiplies in each lane.";
+      "and the CPU allow, and to FMA otherwise. A dot product does two or four multiplies in each "
+      "lane.";
 
   llvm::Error applyFor(const Machine &cpu) {
     // A flat pair becomes new contractions in VNNI layout, so it needs a sweep of its own.

@@ -54,6 +54,11 @@ std::optional<Level> levelOf(FunctionOpInterface function) {
   return subgroupsInLayouts(function) > 0 ? Level::Workgroup : Level::Subgroup;
 }
 
+bool isAt(Operation *op, Level level) {
+  auto function = op->getParentOfType<FunctionOpInterface>();
+  return function && levelOf(function) == level;
+}
+
 SmallVector<FunctionOpInterface> xegpuFunctions(Operation *root) {
   SmallVector<FunctionOpInterface> functions;
   if (root->getContext()->getLoadedDialect<xegpu::XeGPUDialect>())

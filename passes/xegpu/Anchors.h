@@ -14,6 +14,8 @@ enum class Level : uint8_t { Workgroup, Subgroup, Lane };
 
 /// Absent for a function without XeGPU ops.
 std::optional<Level> levelOf(mlir::FunctionOpInterface function);
+/// Whether the function around `op` is at that level.
+bool isAt(mlir::Operation *op, Level level);
 /// The functions in or at `root` that have XeGPU ops.
 llvm::SmallVector<mlir::FunctionOpInterface> xegpuFunctions(mlir::Operation *root);
 /// How many subgroups the function's layouts are written for; 0 where it has no such layout.

@@ -228,10 +228,8 @@ struct FitSpirVPass : TilePass<FitSpirVPass> {
 
   llvm::Error apply() {
     getOperation()->walk([&](Operation *op) {
-      if (!isa_and_present<math::MathDialect>(op->getDialect()))
-        return;
-      emitError(op->getLoc()) << "MLIR 22 has no lowering of " << op->getName() << " to SPIR-V";
-      signalPassFailure();
+      if (isa_and_present<math::MathDialect>(op->getDialect()))
+        fail(op, formatText("MLIR 22 has no lowering of {0} to SPIR-V", op->getName()));
     });
     Rewrites rewrites(getOperation());
     rewrites.add<LLVM::ShuffleVectorOp>("ComputeSliceAlone", computeSliceAlone, readsLongVector);

@@ -1,5 +1,5 @@
 // The passes that propagate layouts and repair their conflicts.
-#include "core/base/Error.h"
+#include "passes/common/TilePass.h"
 #include "passes/xegpu/Repair.h"
 
 #include "mlir/Pass/Pass.h"
@@ -9,44 +9,24 @@ using namespace mlir;
 namespace tilescope::xe {
 namespace {
 
-template <class Derived>
-struct LayoutPass : PassWrapper<Derived, OperationPass<>> {
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<xegpu::XeGPUDialect>();
-  }
-  void fail(Operation *op, const std::string &message) {
-    emitError(op->getLoc(), message);
-    this->signalPassFailure();
-  }
-
-private:
-  friend Derived;
-  LayoutPass() = default;
-  LayoutPass(const LayoutPass &) = default;
-};
-
 auto kindValues() {
   return llvm::cl::values(clEnumValN(Kind::Subgroup, "subgroup", "sg_layout and sg_data"),
                           clEnumValN(Kind::Inst, "inst", "inst_data"),
                           clEnumValN(Kind::Lane, "lane", "lane_layout and lane_data"));
 }
 
-struct PropagatePass : LayoutPass<PropagatePass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PropagatePass)
-  PropagatePass() = default;
-  PropagatePass(const PropagatePass &other) : LayoutPass(other) {}
-  StringRef getArgument() const override { return "tile-xegpu-propagate"; }
-  StringRef getDescription() const override {
-    return "Gives every vector and descriptor a layout of one kind, working back from dpas, loads "
-           "and stores. It has the rules that MLIR 22 lacks, and replaces stale temporary layouts.";
-  }
+struct PropagatePass : TilePass<PropagatePass, xegpu::XeGPUDialect> {
+  static constexpr const char *argument = "tile-xegpu-propagate";
+  static constexpr const char *description =
+      "Gives every vector and descriptor a layout of one kind, working back from dpas, loads and "
+      "stores. It has the rules that MLIR 22 lacks, and replaces stale temporary layouts.";
 
   Option<Kind> kind{*this, "layout-kind", llvm::cl::desc("The fields to propagate"),
                     llvm::cl::init(Kind::Lane), kindValues()};
   Option<bool> ifNeeded{*this, "if-needed",
                         llvm::cl::desc("Leave functions that need no layouts of this kind")};
 
-  void runOnOperation() override {
+  void apply() {
     IRRewriter rewriter(&getContext());
     for (FunctionOpInterface function : xegpuFunctions(getOperation())) {
       if (levelOf(function) == Level::Lane || (ifNeeded && !needsLayouts(function, kind)))
@@ -71,21 +51,17 @@ struct PropagatePass : LayoutPass<PropagatePass> {
   }
 };
 
-struct ResolveConflictsPass : LayoutPass<ResolveConflictsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ResolveConflictsPass)
-  ResolveConflictsPass() = default;
-  ResolveConflictsPass(const ResolveConflictsPass &other) : LayoutPass(other) {}
-  StringRef getArgument() const override { return "tile-xegpu-resolve-conflicts"; }
-  StringRef getDescription() const override {
-    return "Makes each value reach its users in the layout that they want, by a conversion, a copy "
-           "of a cheap producer or a second descriptor. Without it MLIR 22 lowers a conflict to "
-           "wrong numbers.";
-  }
+struct ResolveConflictsPass : TilePass<ResolveConflictsPass, xegpu::XeGPUDialect> {
+  static constexpr const char *argument = "tile-xegpu-resolve-conflicts";
+  static constexpr const char *description =
+      "Makes each value reach its users in the layout that they want, by a conversion, a copy of a "
+      "cheap producer or a second descriptor. Without it MLIR 22 lowers a conflict to wrong "
+      "numbers.";
 
   Option<bool> subgroupsOnly{*this, "subgroups-only",
                              llvm::cl::desc("Leave functions below workgroup level")};
 
-  void runOnOperation() override {
+  void apply() {
     IRRewriter rewriter(&getContext());
     for (FunctionOpInterface function : xegpuFunctions(getOperation()))
       for (Kind kind : kindsToResolve(function)) {
@@ -119,22 +95,18 @@ struct ResolveConflictsPass : LayoutPass<ResolveConflictsPass> {
   }
 };
 
-struct RepairPass : LayoutPass<RepairPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(RepairPass)
-  RepairPass() = default;
-  RepairPass(const RepairPass &other) : LayoutPass(other) {}
-  StringRef getArgument() const override { return "tile-xegpu-repair"; }
-  StringRef getDescription() const override {
-    return "Applies one chosen repair to one layout conflict. The numbers are those that "
-           "'tilescope conflicts' lists for the step before.";
-  }
+struct RepairPass : TilePass<RepairPass, xegpu::XeGPUDialect> {
+  static constexpr const char *argument = "tile-xegpu-repair";
+  static constexpr const char *description =
+      "Applies one chosen repair to one layout conflict. The numbers are those that 'tilescope "
+      "conflicts' lists for the step before.";
 
   Option<unsigned> conflict{*this, "conflict", llvm::cl::desc("Which conflict, from 1"),
                             llvm::cl::init(1)};
   Option<unsigned> repair{*this, "repair", llvm::cl::desc("Which of its repairs, from 1"),
                           llvm::cl::init(1)};
 
-  void runOnOperation() override {
+  void apply() {
     std::vector<LayoutMismatch> mismatches = findMismatches(getOperation());
     if (conflict < 1 || conflict > mismatches.size())
       return fail(getOperation(), formatText("there is no conflict {0}: the IR has {1}",

@@ -257,16 +257,11 @@ bool inKernel(Op op) {
   return op->template getParentOfType<gpu::GPUFuncOp>() != nullptr;
 }
 
-struct LowerMatmulPass : TilePass<LowerMatmulPass> {
+struct LowerMatmulPass : TilePass<LowerMatmulPass, gpu::GPUDialect, xegpu::XeGPUDialect> {
   static constexpr const char *argument = "tile-xegpu-lower-matmul";
   static constexpr const char *description =
       "Turns linalg.matmul into block loads, dpas and a block store for a whole workgroup. On the "
       "host it first pads the operands into GPU buffers and launches a kernel over them.";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    TilePass::getDependentDialects(registry);
-    registry.insert<gpu::GPUDialect, xegpu::XeGPUDialect>();
-  }
 
   llvm::Error apply() {
     // A program that has kernels keeps its host's matmuls, which are what it checks them against.
@@ -290,31 +285,17 @@ struct LowerMatmulPass : TilePass<LowerMatmulPass> {
   }
 
   llvm::Error lowerMatmuls(bool hasKernels) {
-    bool refused = false;
-    auto noting = [&](auto rewrite) {
-      return [&refused, rewrite](linalg::MatmulOp op, PatternRewriter &rewriter) -> llvm::Error {
-        Location loc = op.getLoc();
-        std::string reason = llvm::toString(rewrite(op, rewriter));
-        if (reason.empty())
-          return llvm::Error::success();
-        emitError(loc, "this matmul cannot run on an Xe GPU: " + reason);
-        refused = true;
-        return makeError("{0}", reason);
-      };
-    };
+    const char *lead = "this matmul cannot run on an Xe GPU: ";
     Rewrites rewrites(getOperation());
-    auto erase = [](linalg::MatmulOp op, PatternRewriter &rewriter) -> llvm::Error {
+    auto erase = [](linalg::MatmulOp op, PatternRewriter &rewriter) {
       rewriter.replaceOp(op, ValueRange(op.getOutputs()).take_front(op->getNumResults()));
-      return llvm::Error::success();
     };
     rewrites.add<linalg::MatmulOp>("EraseEmptyMatmul", erase, isEmpty);
-    rewrites.add<linalg::MatmulOp>("MatmulInKernelToXeGpu", noting(lowerInKernel), inKernel);
+    rewrites.add<linalg::MatmulOp>("MatmulInKernelToXeGpu", required(lead, lowerInKernel),
+                                   inKernel);
     if (!hasKernels)
-      rewrites.add<linalg::MatmulOp>("OffloadMatmulToXeGpu", noting(offload));
-    llvm::Error error = rewrites.apply();
-    if (refused)
-      signalPassFailure();
-    return error;
+      rewrites.add<linalg::MatmulOp>("OffloadMatmulToXeGpu", required(lead, offload));
+    return rewrites.apply();
   }
 };
 

@@ -115,8 +115,7 @@ struct PreparePass : PassWrapper<PreparePass, OperationPass<ModuleOp>> {
   StringRef getDescription() const override {
     return "Gives GPU modules a target and kernels their subgroup and block size, and respells 1D, "
            "dynamic, transposing and packing block accesses. Later passes need the former and go "
-           "wrong on "
-           "the latter.";
+           "wrong on the latter.";
   }
   void getDependentDialects(DialectRegistry &registry) const override {
     registry.insert<xevm::XeVMDialect, vector::VectorDialect, memref::MemRefDialect>();

@@ -11,7 +11,7 @@ namespace {
 
 bool isSharedAndAsync(gpu::AllocOp op) { return op.getHostShared() && op.getAsyncToken(); }
 
-llvm::Error allocateAtOnce(gpu::AllocOp op, PatternRewriter &rewriter) {
+void allocateAtOnce(gpu::AllocOp op, PatternRewriter &rewriter) {
   Value memory = gpu::AllocOp::create(rewriter, op.getLoc(), op.getType(), Type(), ValueRange(),
                                       op.getDynamicSizes(), op.getSymbolOperands(), true)
                      .getMemref();
@@ -21,7 +21,6 @@ llvm::Error allocateAtOnce(gpu::AllocOp op, PatternRewriter &rewriter) {
                                                          op.getAsyncToken().getType(), before)
                                          .getAsyncToken();
   rewriter.replaceOp(op, {memory, token});
-  return llvm::Error::success();
 }
 
 struct PrepareLaunchPass : TilePass<PrepareLaunchPass> {
@@ -35,15 +34,14 @@ struct PrepareLaunchPass : TilePass<PrepareLaunchPass> {
       for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
         if (!isa<xegpu::MemDescType, xegpu::TensorDescType>(type))
           continue;
-        emitError(function.getLoc(),
-                  formatText("argument {0} of @{1} is a descriptor, and SPIR-V has no type for "
-                             "one. Make it inside the function, with {2}, or stop before SPIR-V "
-                             "with -p 'xegpu{{until=xevm}'",
-                             index, function.getName(),
-                             isa<xegpu::MemDescType>(type)
-                                 ? "xegpu.create_mem_desc on a memref in address space 3"
-                                 : "xegpu.create_nd_tdesc on a memref argument"));
-        signalPassFailure();
+        fail(function,
+             formatText("argument {0} of @{1} is a descriptor, and SPIR-V has no type for "
+                        "one. Make it inside the function, with {2}, or stop before SPIR-V "
+                        "with -p 'xegpu{{until=xevm}'",
+                        index, function.getName(),
+                        isa<xegpu::MemDescType>(type)
+                            ? "xegpu.create_mem_desc on a memref in address space 3"
+                            : "xegpu.create_nd_tdesc on a memref argument"));
       }
     });
     return Rewrites(getOperation())

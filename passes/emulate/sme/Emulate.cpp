@@ -187,13 +187,7 @@ struct EmulateSme : PassWrapper<EmulateSme, OperationPass<ModuleOp>> {
                         llvm::cl::init(512)};
 };
 
-bool needsEmulation(ModuleOp module, Emulation) {
-  return module
-      ->walk([](Operation *op) {
-        return dependsOnLength(op) ? WalkResult::interrupt() : WalkResult::advance();
-      })
-      .wasInterrupted();
-}
+bool needsEmulation(ModuleOp module, Emulation) { return holdsOp(module, dependsOnLength); }
 
 std::vector<std::string> emulationSteps(const Target &target) {
   return {formatText("tile-emulate-sme{{svl={0}}", target.svlBits)};

@@ -1,5 +1,6 @@
 #include "passes/emulate/sme/Lengths.h"
 
+#include "passes/emulate/Emulator.h"
 #include "passes/emulate/sme/BufferBuilder.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -63,21 +64,13 @@ bool needsFixedLength(Operation *op) {
          llvm::any_of(op->getOperandTypes(), isScalable);
 }
 
-bool holds(Operation *root, function_ref<bool(Operation *)> wanted) {
-  return root
-      ->walk([&](Operation *op) {
-        return wanted(op) ? WalkResult::interrupt() : WalkResult::advance();
-      })
-      .wasInterrupted();
-}
-
 bool usesStreamingLength(Operation *function) {
   auto isTile = [](Type type) {
     auto vector = dyn_cast<VectorType>(type);
     return vector && vector.getNumScalableDims() > 1;
   };
   return function->hasAttr("arm_streaming") || function->hasAttr("arm_locally_streaming") ||
-         holds(function, [&](Operation *op) {
+         holdsOp(function, [&](Operation *op) {
            return (inDialect(op, "arm_sme") && !readsStreamingLength(op)) ||
                   llvm::any_of(op->getResultTypes(), isTile);
          });
@@ -211,7 +204,7 @@ public:
     findLengths();
     SmallVector<FunctionOpInterface> functions;
     module.walk([&](FunctionOpInterface function) {
-      if (holds(function, needsFixedLength))
+      if (holdsOp(function, needsFixedLength))
         functions.push_back(function);
       if (lengths.size() > 1 && needsFixedLength(function) && !function.isExternal())
         copied.insert(function.getNameAttr());
@@ -312,7 +305,7 @@ private:
   static Operation *firstToNeedLength(Block &entry) {
     auto isConstant = [](Operation &op) { return op.hasTrait<OpTrait::ConstantLike>(); };
     Operation *first = &*llvm::find_if(entry, [&](Operation &op) {
-      return &op == &entry.back() || (!isConstant(op) && holds(&op, needsFixedLength));
+      return &op == &entry.back() || (!isConstant(op) && holdsOp(&op, needsFixedLength));
     });
     // Canonicalization hoists constants above the call that sets their length.
     SmallVector<Operation *> constants;
@@ -326,12 +319,12 @@ private:
 
   static LogicalResult checkLengthIsConstant(Region &body) {
     Operation *setter = nullptr;
-    if (!body.walk([&](Operation *op) {
-               setter = isSetter(op) ? op : setter;
-               return setter && needsFixedLength(op) ? WalkResult::interrupt()
-                                                     : WalkResult::advance();
-             })
-             .wasInterrupted())
+    auto usesChangedLength = [&](Operation *op) {
+      setter = isSetter(op) ? op : setter;
+      return setter && needsFixedLength(op);
+    };
+    if (llvm::none_of(body.getOps(),
+                      [&](Operation &op) { return holdsOp(&op, usesChangedLength); }))
       return success();
     return emitError(setter->getLoc(),
                      "the vector length changes while this function uses scalable vectors, which "

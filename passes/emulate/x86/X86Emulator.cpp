@@ -62,12 +62,10 @@ std::string intrinsicOf(mlir::Operation *op) {
 }
 
 bool needsEmulation(mlir::ModuleOp module, Emulation emulation) {
-  auto check = [&](mlir::Operation *op) {
+  return holdsOp(module, [&](mlir::Operation *op) {
     const auto *found = findInstruction(intrinsicOf(op));
-    return found && !runsNatively(found->second, emulation) ? mlir::WalkResult::interrupt()
-                                                            : mlir::WalkResult::advance();
-  };
-  return module.walk(check).wasInterrupted();
+    return found && !runsNatively(found->second, emulation);
+  });
 }
 
 /// Rewrites one function. Each tile value gets a `Tile` on the stack.

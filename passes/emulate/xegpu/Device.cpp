@@ -1,5 +1,6 @@
 #include "passes/emulate/xegpu/Device.h"
 
+#include "passes/emulate/Emulator.h"
 #include "passes/emulate/xegpu/Lowerings.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -89,14 +90,7 @@ Lanes lanesOfWideExchange(Operation *op) {
 
 } // namespace
 
-bool holdsGpuOps(Operation *scope) {
-  auto visit = [](Operation *op) {
-    const bool found =
-        isa_and_nonnull<gpu::GPUDialect, xegpu::XeGPUDialect, xevm::XeVMDialect>(op->getDialect());
-    return found ? WalkResult::interrupt() : WalkResult::advance();
-  };
-  return scope->walk(visit).wasInterrupted();
-}
+bool holdsGpuOps(Operation *scope) { return holdsOp(scope, isDeviceOp); }
 
 bool isForXe(Operation *scope) {
   return widestIn(scope, lanesOfXeOp) || widestIn(scope, lanesOfXeTarget);

@@ -156,11 +156,6 @@ Value Emitter::valueAt(Value address, Type type) {
   return request.getResult(0);
 }
 
-void Emitter::replaceWithBuffer(Operation *op, Value address) {
-  op->getResult(0).replaceAllUsesWith(valueAt(address, op->getResult(0).getType()));
-  op->erase();
-}
-
 /// `type` with a vector's shape made flat.
 static Type flattened(Type type) {
   auto vector = dyn_cast<VectorType>(type);

@@ -68,8 +68,7 @@ public:
   mlir::Value knownAddress(mlir::Value value);
   /// The value that `address` holds from here on.
   mlir::Value valueAt(mlir::Value address, mlir::Type type);
-  /// Erases `op`, whose one result is at `address`.
-  void replaceWithBuffer(mlir::Operation *op, mlir::Value address);
+
   mlir::Value load(mlir::Value address, mlir::Type type);
   void store(mlir::Value value, mlir::Value address);
   void copy(mlir::Value to, mlir::Value from, int64_t bytes);

@@ -59,9 +59,8 @@ Lowered lower(Emitter &emit, gpu::SubgroupBroadcastOp op) {
   if (op.getLane())
     return replace(op, fetchValue(emit, op.getSrc(), op.getLane()));
   auto [all, active] = gatherAll(emit, op.getSrc());
-  emit.replaceWithBuffer(op,
-                         emit.advance(all, firstLaneOf(emit, active), emit.bytesOf(op.getType())));
-  return Lowered::Yes;
+  return replaceWithBuffer(
+      emit, op, emit.advance(all, firstLaneOf(emit, active), emit.bytesOf(op.getType())));
 }
 
 /// Every lane adds up the active lanes of its cluster, in the same order.
@@ -92,8 +91,7 @@ Lowered lower(Emitter &emit, gpu::SubgroupReduceOp op) {
                                    emit.load(emit.advance(all, lane[0], bytes), type), old);
     emit.store(arith::SelectOp::create(emit, counts, next, old), sum);
   });
-  emit.replaceWithBuffer(op, sum);
-  return Lowered::Yes;
+  return replaceWithBuffer(emit, op, sum);
 }
 
 Lowered lower(Emitter &emit, gpu::PrintfOp op) {

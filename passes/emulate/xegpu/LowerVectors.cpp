@@ -24,7 +24,6 @@ ArrayRef<int64_t> shapeOf(Value value) {
 }
 
 SmallVector<int64_t> stridesOf(Value value) { return computeStrides(shapeOf(value)); }
-int64_t countOf(ArrayRef<int64_t> shape) { return shape.empty() ? 1 : computeProduct(shape); }
 int64_t elementBytes(Emitter &emit, Value value) {
   return emit.bytesOf(getElementTypeOrSelf(value));
 }
@@ -171,13 +170,13 @@ Value lower(Emitter &emit, vector::MultiDimReductionOp op) {
   llvm::stable_sort(order,
                     [&](int64_t a, int64_t b) { return op.isReducedDim(a) > op.isReducedDim(b); });
   const SmallVector<int64_t> shape = applyPermutation(shapeOf(source), order);
-  const int64_t bytes = elementBytes(emit, source), kept = countOf(shapeOf(op));
+  const int64_t bytes = elementBytes(emit, source), kept = llvm::product_of(shapeOf(op));
   Value rows = emit.buffer(source.getType()), result = copyOf(emit, op.getAcc());
   emit.copyStrided(rows, computeStrides(shape), emit.addressOf(source),
                    applyPermutation(stridesOf(source), order), shape, bytes);
   const int64_t chunk = chunkOf(kept);
   auto type = VectorType::get({chunk}, getElementTypeOrSelf(source));
-  emit.forEachIndex({countOf(shape) / kept, kept / chunk}, [&](ValueRange at) {
+  emit.forEachIndex({llvm::product_of(shape) / kept, kept / chunk}, [&](ValueRange at) {
     Value row = emit.advance(rows, at[0], kept * bytes);
     Value sums = emit.advance(result, at[1], chunk * bytes);
     emit.store(vector::makeArithReduction(emit, op.getLoc(), op.getKind(),
@@ -258,7 +257,7 @@ Value lower(Emitter &emit, vector::TransferWriteOp op) {
 }
 
 Lowered lowerElementwise(Emitter &emit, Operation *op) {
-  const int64_t count = countOf(shapeOf(op->getResult(0))), chunk = chunkOf(count);
+  const int64_t count = llvm::product_of(shapeOf(op->getResult(0))), chunk = chunkOf(count);
   auto chunkType = [&](Value value) {
     return VectorType::get({chunk}, getElementTypeOrSelf(value));
   };
@@ -302,12 +301,7 @@ Lowered lowerVectorOp(Emitter &emit, Operation *op) {
                 vector::MultiDimReductionOp, vector::ContractionOp, vector::TransferReadOp,
                 vector::TransferWriteOp>([&](auto known) { return lower(emit, known); })
           .Default(Value());
-  if (!result)
-    return Lowered::No;
-  if (op->getNumResults() == 0)
-    return replace(op);
-  emit.replaceWithBuffer(op, result);
-  return Lowered::Yes;
+  return result ? replaceWithBuffer(emit, op, result) : Lowered::No;
 }
 
 } // namespace tilescope::simulator

@@ -32,8 +32,7 @@ Lowered replaceWithWords(Emitter &emit, Operation *op, ValueRange words) {
   Value result = emit.buffer(op->getResult(0).getType());
   for (auto [i, word] : llvm::enumerate(words))
     emit.store(word, emit.advance(result, i * wordBytes));
-  emit.replaceWithBuffer(op, result);
-  return Lowered::Yes;
+  return replaceWithBuffer(emit, op, result);
 }
 
 Lowered lower(Emitter &emit, xegpu::CreateNdDescOp op) {
@@ -68,20 +67,12 @@ Lowered lower(Emitter &emit, xegpu::UpdateNdOffsetOp op) {
     Value offset = emit.advance(moved, offsetof(Surface, offsets) + d * wordBytes);
     emit.store(emit.add(emit.load(offset, emit.getI64Type()), step), offset);
   }
-  emit.replaceWithBuffer(op, moved);
-  return Lowered::Yes;
+  return replaceWithBuffer(emit, op, moved);
 }
 
 /// Where the runtime finds the value that `op` stores, or puts the one that it loads.
 Value valueAddress(Emitter &emit, Operation *op, Value value) {
   return value.getDefiningOp() == op ? emit.buffer(value.getType()) : emit.addressOf(value);
-}
-
-Lowered finishAccess(Emitter &emit, Operation *op, Value address) {
-  if (op->getNumResults() == 0)
-    return replace(op);
-  emit.replaceWithBuffer(op, address);
-  return Lowered::Yes;
 }
 
 template <class Access>
@@ -103,7 +94,7 @@ Lowered lowerBlock(Emitter &emit, Access op, BlockSite site) {
   SmallVector<Value> arguments{emit.site(site), emit.addressOf(op.getTensorDesc()), value};
   arguments.append(padded(emit, op.getMixedOffsets(), 0));
   emit.call("accessBlock", arguments);
-  return finishAccess(emit, op, value);
+  return replaceWithBuffer(emit, op, value);
 }
 
 Lowered lower(Emitter &emit, xegpu::LoadNdOp op) {
@@ -133,8 +124,7 @@ Lowered replaceWithAddresses(Emitter &emit, Operation *op, Value offsets,
     emit.store(emit.advance(start(i[0]), step, emit.bytesOf(type.getElementType())),
                emit.advance(result, i[0], wordBytes));
   });
-  emit.replaceWithBuffer(op, result);
-  return Lowered::Yes;
+  return replaceWithBuffer(emit, op, result);
 }
 
 Value addressIn(Emitter &emit, Value addresses, Value index) {
@@ -173,7 +163,7 @@ Lowered lowerScattered(Emitter &emit, Access op, Value memory) {
             {emit.site(site), emit.basePointer(described ? emit.number(0) : memory), limit,
              emit.addressOf(offsets), emit.number(described ? 1 : site.elementBytes),
              emit.addressOf(op.getMask()), value});
-  return finishAccess(emit, op, value);
+  return replaceWithBuffer(emit, op, value);
 }
 
 Lowered lower(Emitter &emit, xegpu::LoadGatherOp op) {
@@ -208,8 +198,7 @@ Lowered lower(Emitter &emit, xegpu::AtomicRMWOp op) {
     emit.store(next, address);
     emit.store(old, held);
   });
-  emit.replaceWithBuffer(op, result);
-  return Lowered::Yes;
+  return replaceWithBuffer(emit, op, result);
 }
 
 Lowered lower(Emitter &emit, xegpu::CreateMemDescOp op) {
@@ -237,7 +226,7 @@ Lowered lowerMatrix(Emitter &emit, Access op, Value data) {
   SmallVector<Value> arguments{emit.site(site), emit.addressOf(op.getMemDesc()), value};
   arguments.append(padded(emit, op.getMixedOffsets(), 0));
   emit.call("accessMatrix", arguments);
-  return finishAccess(emit, op, value);
+  return replaceWithBuffer(emit, op, value);
 }
 
 Lowered lower(Emitter &emit, xegpu::LoadMatrixOp op) { return lowerMatrix(emit, op, op.getRes()); }
@@ -307,8 +296,7 @@ Lowered replaceWithDpas(Emitter &emit, Operation *op, const DpasSite &site, Valu
   Value result = emit.buffer(op->getResult(0).getType());
   emit.call("dpas", {emit.site(site), emit.addressOf(a), emit.addressOf(b),
                      c ? emit.addressOf(c) : emit.basePointer(emit.number(0)), result});
-  emit.replaceWithBuffer(op, result);
-  return Lowered::Yes;
+  return replaceWithBuffer(emit, op, result);
 }
 
 Lowered lowerXeGpuOp(Emitter &emit, Operation *op) {

@@ -43,8 +43,7 @@ Lowered lower(Emitter &emit, xevm::BlockLoad2dOp op) {
               {op.getElemSizeInBits(), op.getTileHeight(), op.getTileWidth(), op.getVBlocks(),
                op.getTranspose(), op.getPackRegister()},
               op.getOperands(), result, emit.bytesOf(op.getType()));
-  emit.replaceWithBuffer(op, result);
-  return Lowered::Yes;
+  return replaceWithBuffer(emit, op, result);
 }
 
 Lowered lower(Emitter &emit, xevm::BlockStore2dOp op) {

@@ -42,6 +42,18 @@ inline Lowered refuse(mlir::Operation *op, const llvm::Twine &reason) {
   return Lowered::Refused;
 }
 
+/// Replaces the result of `op`, if it has one, with what lies at `address`.
+inline Lowered replaceWithBuffer(Emitter &emit, mlir::Operation *op, mlir::Value address) {
+  if (op->getNumResults() == 0)
+    return replace(op);
+  return replace(op, emit.valueAt(address, op->getResult(0).getType()));
+}
+
+/// Whether `op` is of the GPU, XeGPU or XeVM dialect.
+inline bool isDeviceOp(mlir::Operation *op) {
+  return llvm::is_contained({"gpu", "xegpu", "xevm"}, op->getName().getDialectNamespace());
+}
+
 /// The name of the OpenCL built-in that `op` calls, without its mangling; else empty.
 llvm::StringRef builtinName(mlir::Operation *op);
 

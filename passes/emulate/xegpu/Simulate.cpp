@@ -25,10 +25,6 @@ using namespace mlir;
 namespace tilescope::simulator {
 namespace {
 
-bool isXeOp(Operation *op) {
-  return isa_and_nonnull<xegpu::XeGPUDialect, xevm::XeVMDialect>(op->getDialect());
-}
-
 /// Where each argument lies in the block that a launch hands to its kernel; last, its size. A
 /// memref lies as its fields would one by one, so either side may have been lowered to LLVM.
 SmallVector<int64_t> argumentOffsets(Emitter &emit, TypeRange types) {
@@ -52,15 +48,13 @@ LogicalResult runAllSubgroupRanges(FunctionOpInterface kernel) {
     rewriter.eraseOp(branch);
   });
   (void)runRegionDCE(rewriter, kernel->getRegions());
-  return failure(kernel
-                     .walk([](Operation *op) {
-                       if (!readsSubgroupId(op))
-                         return WalkResult::advance();
-                       refuse(op, "the kernel has workgroup layouts, so it runs once for all its "
-                                  "subgroups, which have no ids yet");
-                       return WalkResult::interrupt();
-                     })
-                     .wasInterrupted());
+  return failure(holdsOp(kernel, [](Operation *op) {
+    if (!readsSubgroupId(op))
+      return false;
+    refuse(op, "the kernel has workgroup layouts, so it runs once for all its subgroups, which "
+               "have no ids yet");
+    return true;
+  }));
 }
 
 /// Leaves one kind of control flow for big vectors to pass through: branches.
@@ -172,8 +166,7 @@ private:
       Lowered lowered = shared.lower(op);
       for (auto lower : {lowerXeGpuOp, lowerXeVmOp, lowerGpuOp, lowerVectorOp})
         lowered = lowered == Lowered::No ? lower(emit, op) : lowered;
-      if (lowered == Lowered::No &&
-          (isXeOp(op) || isa_and_nonnull<gpu::GPUDialect>(op->getDialect())))
+      if (lowered == Lowered::No && isDeviceOp(op))
         return refuse(op, "the simulator does not have this op");
       return lowered;
     });
@@ -356,8 +349,7 @@ private:
     bool hasDeviceOps = false;
     if (failed(lowerEach(function, [&](Operation *op) {
           const Lowered lowered = lowerHostOp(op);
-          hasDeviceOps |= lowered == Lowered::No &&
-                          (isXeOp(op) || isa_and_nonnull<gpu::GPUDialect>(op->getDialect()));
+          hasDeviceOps |= lowered == Lowered::No && isDeviceOp(op);
           return lowered;
         })))
       return failure();

@@ -13,8 +13,7 @@ namespace {
 
 /// A binary needs a real device.
 bool isNeeded(ModuleOp module) {
-  auto isBinary = [](gpu::BinaryOp) { return WalkResult::interrupt(); };
-  return holdsGpuOps(module) && !module.walk(isBinary).wasInterrupted();
+  return holdsGpuOps(module) && !holdsOp(module, llvm::IsaPred<gpu::BinaryOp>);
 }
 
 bool isXeNeeded(ModuleOp module, Emulation) { return isNeeded(module) && isForXe(module); }

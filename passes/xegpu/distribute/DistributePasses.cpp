@@ -81,27 +81,7 @@ std::optional<Propagation> soundLayouts(FunctionOpInterface function, Kind kind)
   return std::move(*layouts);
 }
 
-template <class Derived>
-struct DistributePass : TilePass<Derived> {
-  void getDependentDialects(DialectRegistry &registry) const override {
-    TilePass<Derived>::getDependentDialects(registry);
-    registry.insert<gpu::GPUDialect, xegpu::XeGPUDialect>();
-  }
-
-  llvm::Error apply() {
-    IRRewriter rewriter(&this->getContext());
-    for (FunctionOpInterface function : xegpuFunctions(this->getOperation()))
-      if (failed(static_cast<Derived *>(this)->distribute(rewriter, function)))
-        this->signalPassFailure();
-    return llvm::Error::success();
-  }
-
-private:
-  friend Derived;
-  DistributePass() = default;
-};
-
-struct SplitPass : DistributePass<SplitPass> {
+struct SplitPass : TilePass<SplitPass, gpu::GPUDialect, xegpu::XeGPUDialect> {
   static constexpr const char *argument = "tile-xegpu-split";
   static constexpr const char *description =
       "Cuts a kernel's vectors into subgroup blocks or instruction tiles, unless MLIR's own pass "
@@ -114,30 +94,36 @@ struct SplitPass : DistributePass<SplitPass> {
                        clEnumValN(Kind::Inst, "inst", "Into instruction tiles"))};
   Option<bool> always{*this, "always", llvm::cl::desc("Take the kernels that MLIR can cut, too")};
 
-  LogicalResult distribute(RewriterBase &rewriter, FunctionOpInterface function) {
-    if (levelOf(function) != (kind == Kind::Subgroup ? Level::Workgroup : Level::Subgroup) ||
-        !needsLayouts(function, kind))
-      return success();
-    std::optional<Propagation> layouts = soundLayouts(function, kind);
-    if (!layouts)
-      return failure();
-    if (!always && stockCanCut(function, kind))
-      return success();
-    return Splitter(rewriter, *layouts).split(function);
+  void apply() {
+    IRRewriter rewriter(&getContext());
+    for (FunctionOpInterface function : xegpuFunctions(getOperation())) {
+      if (levelOf(function) != (kind == Kind::Subgroup ? Level::Workgroup : Level::Subgroup) ||
+          !needsLayouts(function, kind))
+        continue;
+      std::optional<Propagation> layouts = soundLayouts(function, kind);
+      if (layouts && !always && stockCanCut(function, kind))
+        continue;
+      if (!layouts || failed(Splitter(rewriter, *layouts).split(function)))
+        signalPassFailure();
+    }
   }
 };
 
-struct DistributeLanesPass : DistributePass<DistributeLanesPass> {
+struct DistributeLanesPass : TilePass<DistributeLanesPass, gpu::GPUDialect, xegpu::XeGPUDialect> {
   static constexpr const char *argument = "tile-xegpu-distribute-lanes";
   static constexpr const char *description =
       "Gives each lane its part of every vector, and shuffles what it needs from other lanes. "
       "xegpu-subgroup-distribute leaves conversions and many other ops undistributed in silence.";
 
-  static LogicalResult distribute(RewriterBase &rewriter, FunctionOpInterface function) {
-    if (levelOf(function) != Level::Subgroup)
-      return success();
-    std::optional<Propagation> layouts = soundLayouts(function, Kind::Lane);
-    return layouts ? distributeToLanes(rewriter, function, *layouts) : failure();
+  void apply() {
+    IRRewriter rewriter(&getContext());
+    for (FunctionOpInterface function : xegpuFunctions(getOperation())) {
+      if (levelOf(function) != Level::Subgroup)
+        continue;
+      std::optional<Propagation> layouts = soundLayouts(function, Kind::Lane);
+      if (!layouts || failed(distributeToLanes(rewriter, function, *layouts)))
+        signalPassFailure();
+    }
   }
 };
 

@@ -22,11 +22,6 @@ namespace {
 
 constexpr int64_t mostSubgroups = 64;
 
-bool isAt(Operation *op, Level level) {
-  auto function = op->getParentOfType<FunctionOpInterface>();
-  return function && levelOf(function) == level;
-}
-
 Difference differenceOf(xegpu::ConvertLayoutOp op, Kind kind) {
   return compare(kind, Slot{op, 0}.written(), Slot{op, 1}.written(), shapeOf(op));
 }
@@ -305,7 +300,7 @@ llvm::Error convertAcrossLanes(xegpu::ConvertLayoutOp op, PatternRewriter &rewri
   return llvm::Error::success();
 }
 
-struct LowerConversions : TilePass<LowerConversions> {
+struct LowerConversions : TilePass<LowerConversions, gpu::GPUDialect> {
   static constexpr StringLiteral argument = "tile-xegpu-lower-conversions";
   static constexpr StringLiteral description =
       "Passes each xegpu.convert_layout that moves data through shared local memory. MLIR 22 fails "
@@ -315,11 +310,6 @@ struct LowerConversions : TilePass<LowerConversions> {
                      llvm::cl::init(Kind::Subgroup),
                      llvm::cl::values(clEnumValN(Kind::Subgroup, "subgroup", "At workgroup level"),
                                       clEnumValN(Kind::Lane, "lane", "At subgroup level"))};
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    TilePass::getDependentDialects(registry);
-    registry.insert<gpu::GPUDialect>();
-  }
 
   llvm::Error apply() {
     using Convert = xegpu::ConvertLayoutOp;

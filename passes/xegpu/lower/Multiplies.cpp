@@ -163,27 +163,14 @@ llvm::Error callBuiltin(xevm::MMAOp op, PatternRewriter &rewriter) {
   return llvm::Error::success();
 }
 
-struct LowerMmaPass : TilePass<LowerMmaPass> {
+struct LowerMmaPass : TilePass<LowerMmaPass, LLVM::LLVMDialect> {
   static constexpr const char *argument = "tile-xegpu-lower-mma";
   static constexpr const char *description =
       "Turns xevm.mma into a call of the OpenCL built-in. For integers, and for a single row, "
       "MLIR's own conversion calls one that does not exist.";
 
-  void getDependentDialects(DialectRegistry &registry) const override {
-    TilePass::getDependentDialects(registry);
-    registry.insert<LLVM::LLVMDialect>();
-  }
-
   llvm::Error apply() {
-    auto callOrFail = [&](xevm::MMAOp op, PatternRewriter &rewriter) -> llvm::Error {
-      const Location location = op.getLoc();
-      const std::string reason = llvm::toString(callBuiltin(op, rewriter));
-      if (reason.empty())
-        return llvm::Error::success();
-      emitError(location, "this multiply has no OpenCL built-in: " + reason);
-      signalPassFailure();
-      return makeError("{0}", reason);
-    };
+    auto callOrFail = required("this multiply has no OpenCL built-in: ", callBuiltin);
     return Rewrites(getOperation()).add<xevm::MMAOp>("CallMultiplyBuiltin", callOrFail).apply();
   }
 };

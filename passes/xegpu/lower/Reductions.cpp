@@ -59,19 +59,15 @@ TypedAttr neutralElement(vector::CombiningKind kind, Type type, OpBuilder &build
   return arith::getIdentityValueAttr(*arith::symbolizeAtomicRMWKind(name), type, builder, location);
 }
 
-bool isAtWorkgroupLevel(vector::ReductionOp op) {
-  auto function = op->getParentOfType<FunctionOpInterface>();
-  return function && levelOf(function) == Level::Workgroup;
-}
+bool isAtWorkgroupLevel(vector::ReductionOp op) { return isAt(op, Level::Workgroup); }
 
-llvm::Error asMultiReduction(vector::ReductionOp op, PatternRewriter &rewriter) {
+void asMultiReduction(vector::ReductionOp op, PatternRewriter &rewriter) {
   Value start = op.getAcc();
   if (!start)
     start = arith::ConstantOp::create(
         rewriter, op.getLoc(), neutralElement(op.getKind(), op.getType(), rewriter, op.getLoc()));
   rewriter.replaceOpWithNewOp<vector::MultiDimReductionOp>(op, op.getKind(), op.getVector(), start,
                                                            Extents{0});
-  return llvm::Error::success();
 }
 
 /// The source with each reduced dimension split into its rounds, its owners and an owner's block.
@@ -171,27 +167,24 @@ llvm::Error reduceInTwoStages(vector::MultiDimReductionOp op, PatternRewriter &r
   return llvm::Error::success();
 }
 
-struct LowerReductions : TilePass<LowerReductions> {
-  static constexpr StringLiteral argument = "tile-xegpu-lower-reductions";
-  static constexpr StringLiteral description =
-      "Splits a reduction across subgroups into one within each subgroup and one over their "
-      "partial results, with a conversion between. MLIR 22 reduces only within a subgroup.";
+llvm::Error lowerReductions(Operation *root) {
+  if (llvm::Error error =
+          Rewrites(root)
+              .add<vector::ReductionOp>("AsMultiReduction", asMultiReduction, isAtWorkgroupLevel)
+              .apply())
+    return error;
+  Refusals refusals;
+  Rewrites rewrites(root);
+  rewrites.add<vector::MultiDimReductionOp>("ReduceAcrossSubgroups",
+                                            refusals.watching(reduceInTwoStages), spansSubgroups);
+  return refusals.after(rewrites.apply());
+}
 
-  llvm::Error apply() {
-    if (llvm::Error error =
-            Rewrites(getOperation())
-                .add<vector::ReductionOp>("AsMultiReduction", asMultiReduction, isAtWorkgroupLevel)
-                .apply())
-      return error;
-    Refusals refusals;
-    Rewrites rewrites(getOperation());
-    rewrites.add<vector::MultiDimReductionOp>("ReduceAcrossSubgroups",
-                                              refusals.watching(reduceInTwoStages), spansSubgroups);
-    return refusals.after(rewrites.apply());
-  }
-};
-
-PassRegistration<LowerReductions> registration;
+PlainPass lowerReductionsPass(
+    "tile-xegpu-lower-reductions",
+    "Splits a reduction across subgroups into one within each subgroup and one over their partial "
+    "results, with a conversion between. MLIR 22 reduces only within a subgroup.",
+    lowerReductions);
 
 } // namespace
 } // namespace tilescope::xe
