@@ -1,7 +1,5 @@
 #include "viz/Color.h"
 
-#include "llvm/ADT/ArrayRef.h"
-
 #include <algorithm>
 #include <cmath>
 

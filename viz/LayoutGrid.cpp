@@ -1,7 +1,5 @@
 #include "viz/LayoutGrid.h"
 
-#include "core/base/Error.h"
-
 #include "llvm/ADT/STLExtras.h"
 
 namespace tilescope::viz {

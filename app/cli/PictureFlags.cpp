@@ -1,7 +1,6 @@
 #include "app/cli/PictureFlags.h"
 
 #include "app/cli/OutputFile.h"
-#include "core/base/Error.h"
 #include "viz/export/Export.h"
 
 namespace tilescope {

@@ -4,7 +4,6 @@
 
 #include "llvm/Support/Process.h"
 
-#include <atomic>
 #include <csignal>
 #include <unistd.h>
 

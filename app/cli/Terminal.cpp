@@ -5,8 +5,6 @@
 
 #include "llvm/Support/Process.h"
 
-#include <array>
-
 namespace tilescope {
 
 std::string tinted(Tint tint, llvm::StringRef text) {

@@ -1,6 +1,5 @@
 #include "core/engine/Isolated.h"
 
-#include "core/base/Error.h"
 #include "core/base/Wire.h"
 #include "core/protocol/Packet.h"
 

@@ -1,9 +1,5 @@
 #include "core/model/Trace.h"
 
-#include "llvm/ADT/STLExtras.h"
-
-#include <array>
-
 namespace tilescope {
 
 llvm::StringRef statusName(StepStatus status) {

@@ -1,7 +1,5 @@
 #include "core/numerics/Calling.h"
 
-#include "llvm/ADT/STLExtras.h"
-
 namespace tilescope {
 namespace {
 

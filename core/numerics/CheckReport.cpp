@@ -1,10 +1,8 @@
 #include "core/numerics/CheckReport.h"
 
-#include "core/base/Error.h"
 #include "core/numerics/Compare.h"
 #include "core/text/PipelineMarks.h"
 
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tilescope {

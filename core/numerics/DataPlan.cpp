@@ -3,7 +3,6 @@
 #include "core/base/Error.h"
 #include "core/numerics/Inputs.h"
 
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,6 +1,5 @@
 #include "core/numerics/PrintedText.h"
 
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <charconv>

@@ -2,8 +2,6 @@
 
 #include "core/base/Error.h"
 
-#include "llvm/ADT/STLExtras.h"
-
 #include <random>
 
 namespace tilescope {

@@ -1,6 +1,5 @@
 #include "core/numerics/Sweep.h"
 
-#include "core/base/Error.h"
 #include "core/model/Layout.h"
 #include "core/model/TargetDescriptor.h"
 #include "core/text/PipelineText.h"

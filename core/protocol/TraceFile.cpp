@@ -11,8 +11,6 @@
 #include "llvm/Support/xxhash.h"
 #include "llvm/TargetParser/Host.h"
 
-#include <map>
-
 namespace tilescope {
 namespace {
 

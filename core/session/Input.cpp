@@ -1,6 +1,5 @@
 #include "core/session/Input.h"
 
-#include "core/base/Error.h"
 #include "core/protocol/TraceFile.h"
 #include "core/session/feeds/Decoder.h"
 #include "core/session/feeds/DumpFolder.h"

@@ -5,10 +5,6 @@
 #include "core/session/Input.h"
 #include "core/text/PipelineMarks.h"
 
-#include "llvm/ADT/STLExtras.h"
-
-#include <atomic>
-
 namespace tilescope {
 
 constexpr size_t repliesKeptPerKind = 16;

@@ -4,7 +4,6 @@
 #include "core/protocol/requests/TraceRequest.h"
 #include "core/session/WorkerProcess.h"
 
-#include <atomic>
 #include <sys/eventfd.h>
 #include <unistd.h>
 

@@ -2,8 +2,6 @@
 
 #include "core/base/Error.h"
 
-#include "llvm/ADT/STLExtras.h"
-
 namespace tilescope {
 
 constexpr llvm::StringLiteral noOpWords = " ran on no op: the IR holds none where it is nested";

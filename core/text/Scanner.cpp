@@ -25,4 +25,21 @@ llvm::StringRef unquoted(llvm::StringRef name) {
   return name;
 }
 
+std::string unescaped(llvm::StringRef text) {
+  std::string bytes;
+  while (!text.empty()) {
+    uint8_t byte = text.front();
+    size_t length = 1;
+    if (byte == '\\' && text.size() > 2 && llvm::tryGetHexFromNibbles(text[1], text[2], byte)) {
+      length = 3;
+    } else if (byte == '\\' && text.size() > 1) {
+      byte = text[1] == 'n' ? '\n' : text[1] == 't' ? '\t' : text[1];
+      length = 2;
+    }
+    bytes += static_cast<char>(byte);
+    text = text.drop_front(length);
+  }
+  return bytes;
+}
+
 } // namespace tilescope

@@ -61,6 +61,8 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE llvm::StringRef nameAt(llvm::StringRef text) {
 
 /// A symbol or a string without its `@` and its quotes. Escapes stay as they are written.
 llvm::StringRef unquoted(llvm::StringRef name);
+/// The bytes that the inside of a string stands for.
+std::string unescaped(llvm::StringRef text);
 
 /// The first of the `Wanted` characters from `at` on, or `end`. It looks at 16 bytes at a time,
 /// since a diff sends every byte of both steps through it.

@@ -9,7 +9,6 @@
 #include "mlir/Conversion/VectorToAMX/VectorToAMX.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "mlir/Pass/PassRegistry.h"
 
 using namespace mlir;
 

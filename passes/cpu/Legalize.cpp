@@ -9,7 +9,6 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Transform/IR/TransformDialect.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Pass/PassRegistry.h"
 
 using namespace mlir;
 

@@ -2,7 +2,6 @@
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
-#include "mlir/Pass/PassRegistry.h"
 
 using namespace mlir;
 

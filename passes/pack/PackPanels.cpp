@@ -5,7 +5,6 @@
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
-#include "mlir/Pass/PassRegistry.h"
 
 using namespace mlir;
 

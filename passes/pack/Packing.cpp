@@ -1,7 +1,5 @@
 #include "passes/pack/Packing.h"
 
-#include "passes/common/TilePass.h"
-
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;

@@ -4,7 +4,6 @@
 #include "passes/pack/TileFusion.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Pass/PassRegistry.h"
 
 using namespace mlir;
 

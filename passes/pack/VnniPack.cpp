@@ -2,8 +2,6 @@
 #include "passes/pack/KernelShape.h"
 #include "passes/pack/Packing.h"
 
-#include "mlir/Pass/PassRegistry.h"
-
 using namespace mlir;
 
 namespace tilescope {

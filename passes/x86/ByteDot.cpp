@@ -1,7 +1,6 @@
 #include "passes/x86/ByteDot.h"
 
 #include "passes/common/Elements.h"
-#include "passes/cpu/DotProducts.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

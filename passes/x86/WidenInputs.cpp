@@ -2,8 +2,6 @@
 #include "passes/pack/Elementwise.h"
 #include "passes/pack/KernelShape.h"
 
-#include "mlir/Pass/PassRegistry.h"
-
 using namespace mlir;
 
 namespace tilescope {

@@ -2,8 +2,6 @@
 #include "passes/common/TilePass.h"
 #include "passes/xegpu/Repair.h"
 
-#include "mlir/Pass/Pass.h"
-
 using namespace mlir;
 
 namespace tilescope::xe {

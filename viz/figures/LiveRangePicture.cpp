@@ -1,4 +1,3 @@
-#include "core/base/Error.h"
 #include "core/model/figures/LiveRangeFigure.h"
 #include "viz/Grid.h"
 

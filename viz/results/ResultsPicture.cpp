@@ -1,9 +1,5 @@
 #include "viz/results/ResultsPicture.h"
 
-#include "core/base/Error.h"
-
-#include "llvm/ADT/STLExtras.h"
-
 namespace tilescope::viz {
 namespace {
 

@@ -1,7 +1,5 @@
 #include "viz/results/Slice.h"
 
-#include "core/base/Error.h"
-
 #include "llvm/Support/Format.h"
 
 namespace tilescope::viz {

@@ -1,6 +1,5 @@
 #include "viz/results/SweepPicture.h"
 
-#include "core/base/Error.h"
 #include "core/numerics/ExecutionSummary.h"
 #include "core/numerics/Sweep.h"
 

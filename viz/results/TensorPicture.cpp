@@ -1,6 +1,5 @@
 #include "viz/results/TensorPicture.h"
 
-#include "core/base/Error.h"
 #include "viz/LayoutGrid.h"
 #include "viz/results/Slice.h"
 

@@ -6,8 +6,6 @@
 #include "core/protocol/requests/GraphRequest.h"
 #include "viz/graph/GraphPicture.h"
 
-#include <thread>
-
 namespace tilescope::gui {
 namespace {
 

@@ -9,7 +9,6 @@
 #include "core/model/TargetDescriptor.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Path.h"
 
 #include <cmath>

@@ -1,7 +1,5 @@
 #include "core/engine/check/Interpreting.h"
 
-#include "core/engine/Diagnostics.h"
-#include "core/engine/Replay.h"
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Lowering.h"
 

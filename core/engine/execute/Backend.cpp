@@ -1,6 +1,5 @@
 #include "core/engine/execute/Backend.h"
 
-#include "core/base/Error.h"
 #include "core/engine/targets/TargetHooks.h"
 #include "core/model/TargetDescriptor.h"
 

@@ -1,9 +1,7 @@
 #include "core/engine/execute/CompiledStandIns.h"
 
-#include "core/base/Error.h"
 #include "core/engine/execute/Descriptors.h"
 
-#include <cstring>
 #include <mutex>
 #include <unistd.h>
 

@@ -1,6 +1,5 @@
 #include "core/engine/execute/Setup.h"
 
-#include "core/base/Error.h"
 #include "core/engine/execute/CodeGenerator.h"
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Workload.h"

@@ -1,6 +1,5 @@
 #include "core/engine/inside/Moment.h"
 
-#include "core/base/Error.h"
 #include "core/base/Wire.h"
 #include "core/engine/inside/ChildCounter.h"
 #include "core/engine/inside/Deferred.h"

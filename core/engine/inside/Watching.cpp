@@ -1,7 +1,5 @@
 #include "core/engine/inside/Watching.h"
 
-#include "core/base/Registered.h"
-
 namespace tilescope {
 
 llvm::Error checkHooks(Replay &replay, llvm::ArrayRef<Sight> needs) {

@@ -1,7 +1,5 @@
 #include "core/engine/reference/Memory.h"
 
-#include "core/model/Tensor.h"
-
 using namespace mlir;
 
 namespace tilescope::reference {

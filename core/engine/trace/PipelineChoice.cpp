@@ -1,6 +1,5 @@
 #include "core/engine/trace/PipelineChoice.h"
 
-#include "core/base/Error.h"
 #include "core/base/Process.h"
 #include "core/engine/Pipelines.h"
 #include "core/model/TargetDescriptor.h"

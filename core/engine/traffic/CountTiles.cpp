@@ -7,8 +7,6 @@
 #include "passes/common/Contraction.h"
 #include "passes/emulate/RunWatcher.h"
 
-#include <mutex>
-
 namespace tilescope {
 namespace {
 

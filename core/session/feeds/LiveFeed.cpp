@@ -1,14 +1,8 @@
 #include "core/session/feeds/LiveFeed.h"
 
-#include "core/base/Error.h"
-#include "core/base/Wire.h"
 #include "core/protocol/requests/TraceRequest.h"
 #include "core/text/LoadFailure.h"
 #include "core/text/PipelineMarks.h"
-
-#include "llvm/ADT/STLExtras.h"
-
-#include <map>
 
 namespace tilescope {
 namespace {

@@ -1,10 +1,10 @@
 #include "core/session/feeds/OptTool.h"
 
-#include "core/base/Error.h"
 #include "core/session/feeds/ToolProcess.h"
 #include "core/text/OptCommand.h"
 #include "core/text/PipelineMarks.h"
 #include "core/text/PipelineText.h"
+#include "core/text/Scanner.h"
 #include "core/text/SideEffects.h"
 #include "core/text/logs/LogImport.h"
 
@@ -23,13 +23,7 @@ std::optional<std::string> reproducerPipelineIn(llvm::StringRef printed) {
   llvm::StringRef literal = block.split(" pipeline: \"").second.split('"').first;
   if (literal.empty())
     return std::nullopt;
-  std::string pipeline;
-  while (!literal.empty()) {
-    bool escape = literal.consume_front("\\") && !literal.starts_with("\\");
-    pipeline += escape ? llvm::fromHex(literal.take_front(2)) : literal.take_front().str();
-    literal = literal.substr(escape ? 2 : 1);
-  }
-  return pipeline;
+  return unescaped(literal);
 }
 
 /// The files that MLIR reads for a library path: the file itself, or a folder's `.mlir` files.

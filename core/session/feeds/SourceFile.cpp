@@ -11,8 +11,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
-#include <atomic>
-
 namespace tilescope {
 
 static llvm::Expected<RunLine> chooseRunLine(SourceFile &file, llvm::StringRef text,

@@ -1,7 +1,5 @@
 #include "core/session/queries/RunComparison.h"
 
-#include "llvm/ADT/STLExtras.h"
-
 namespace tilescope {
 
 /// How many steps of `whole` come before the input of `part`, where `part` has just its last

@@ -2,6 +2,7 @@
 
 #include "core/text/OpCount.h"
 #include "core/text/PipelineText.h"
+#include "core/text/Scanner.h"
 #include "core/text/logs/Chatter.h"
 #include "core/text/logs/LinePrefix.h"
 #include "core/text/logs/PastedText.h"
@@ -108,24 +109,6 @@ static Step *blamedStep(Trace &trace, llvm::StringRef messages) {
     return letters(step.name) == letters(blamed);
   });
   return llvm::hasSingleElement(matches) ? &*matches.begin() : nullptr;
-}
-
-/// The bytes that the inside of an MLIR string stands for.
-static std::string unescaped(llvm::StringRef text) {
-  std::string bytes;
-  while (!text.empty()) {
-    uint8_t byte = text.front();
-    size_t length = 1;
-    if (byte == '\\' && text.size() > 2 && llvm::tryGetHexFromNibbles(text[1], text[2], byte)) {
-      length = 3;
-    } else if (byte == '\\' && text.size() > 1) {
-      byte = text[1] == 'n' ? '\n' : text[1] == 't' ? '\t' : text[1];
-      length = 2;
-    }
-    bytes += static_cast<char>(byte);
-    text = text.drop_front(length);
-  }
-  return bytes;
 }
 
 Trace importCrashOutput(const CrashOutput &output, llvm::StringRef name) {

@@ -6,8 +6,6 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSet.h"
 
-#include <map>
-
 namespace tilescope {
 
 void ModuleState::apply(const PassDumps &pass, Step &step) {

@@ -1,4 +1,3 @@
-#include "core/base/Error.h"
 #include "viz/figures/pack/PackedFigure.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,5 +1,4 @@
 // A tensor at each level of its packing, or the three operands of a contraction at each of theirs.
-#include "core/base/Error.h"
 #include "viz/figures/pack/PackedFigure.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,7 +1,5 @@
 #include "viz/figures/pack/PackedFigure.h"
 
-#include "core/base/Error.h"
-
 #include "llvm/ADT/StringExtras.h"
 
 namespace tilescope::viz {

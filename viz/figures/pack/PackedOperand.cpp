@@ -1,7 +1,5 @@
 #include "viz/figures/pack/PackedOperand.h"
 
-#include "core/base/Error.h"
-
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 

@@ -1,4 +1,3 @@
-#include "core/base/Error.h"
 #include "core/model/figures/SmeFigures.h"
 #include "viz/Grid.h"
 #include "viz/figures/sme/VectorLength.h"

@@ -1,5 +1,4 @@
 // How a tile is transposed, how a large vector splits into tiles, and what a function needs.
-#include "core/base/Error.h"
 #include "core/model/figures/SmeFigures.h"
 #include "viz/Grid.h"
 #include "viz/figures/sme/VectorLength.h"

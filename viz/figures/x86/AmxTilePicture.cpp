@@ -1,4 +1,3 @@
-#include "core/base/Error.h"
 #include "core/model/figures/X86Figures.h"
 #include "viz/Grid.h"
 

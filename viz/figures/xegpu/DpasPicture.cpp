@@ -1,6 +1,5 @@
 // A, B and C of a `dpas`, placed so that a row of A and a column of B meet at their element of C.
 // Colour says who holds an element; rings say what the isolated subgroup or lane needs.
-#include "core/base/Error.h"
 #include "viz/figures/xegpu/Owners.h"
 
 #include "llvm/ADT/STLExtras.h"

@@ -1,7 +1,5 @@
 #include "viz/figures/xegpu/Owners.h"
 
-#include "core/base/Error.h"
-
 #include "llvm/ADT/STLExtras.h"
 
 namespace tilescope::viz {

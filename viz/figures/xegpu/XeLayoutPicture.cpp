@@ -1,6 +1,5 @@
 // An XeGPU layout from the whole value down to registers. Each panel enlarges the part of the one
 // before it that holds the element in focus.
-#include "core/base/Error.h"
 #include "viz/figures/xegpu/Owners.h"
 
 #include "llvm/ADT/STLExtras.h"

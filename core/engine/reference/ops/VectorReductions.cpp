@@ -2,7 +2,6 @@
 #include "core/engine/reference/Meanings.h"
 #include "core/engine/reference/ops/Shared.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;

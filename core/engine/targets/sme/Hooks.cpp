@@ -3,8 +3,6 @@
 #include "core/engine/targets/sme/aarch64/Guest.h"
 #include "passes/sme/Steps.h"
 
-#include "llvm/TargetParser/Triple.h"
-
 namespace tilescope {
 namespace {
 

@@ -1,5 +1,4 @@
 // Outer products at every level, from vector.outerproduct to the intrinsics.
-#include "core/base/Error.h"
 #include "core/engine/figures/Accumulators.h"
 #include "core/engine/figures/Padding.h"
 #include "core/engine/targets/sme/Parts.h"

@@ -1,6 +1,5 @@
 // SME's tiles: where they lie, how large vectors split into them, how they are allocated, and what
 // a function needs in order to use them.
-#include "core/base/Error.h"
 #include "core/engine/figures/LiveRanges.h"
 #include "core/engine/targets/sme/Parts.h"
 #include "core/engine/targets/sme/aarch64/Requirements.h"

@@ -1,8 +1,6 @@
 // MLIR's patterns for AMX and for packed dot products stop at the first thing that they miss, and
 // name no numbers. These lists hold all that they need, with what the op has instead.
-#include "core/base/Error.h"
 #include "core/engine/targets/x86/Parts.h"
-#include "core/model/Layout.h"
 #include "core/model/figures/KernelFigures.h"
 #include "core/text/PipelineText.h"
 #include "passes/common/VectorContraction.h"

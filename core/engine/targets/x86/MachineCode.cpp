@@ -1,5 +1,4 @@
 // What LLVM's code generator for x86 needs looking after.
-#include "core/base/Error.h"
 #include "core/engine/targets/x86/Parts.h"
 #include "passes/emulate/x86/TilePermission.h"
 

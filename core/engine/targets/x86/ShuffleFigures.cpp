@@ -1,4 +1,3 @@
-#include "core/base/Error.h"
 #include "core/engine/figures/Accumulators.h"
 #include "core/engine/targets/x86/Parts.h"
 #include "core/model/figures/X86Figures.h"

@@ -1,5 +1,4 @@
 // Runs a step whose kernels are SPIR-V on an Intel GPU, through MLIR's Level Zero runtime.
-#include "core/base/Error.h"
 #include "core/engine/Isolated.h"
 #include "core/engine/execute/Jit.h"
 #include "core/engine/execute/Lowering.h"

@@ -1,5 +1,4 @@
 // The code of a step with XeGPU kernels is theirs, as the `xegpu` preset would finish them.
-#include "core/base/Error.h"
 #include "core/engine/Pipelines.h"
 #include "core/engine/execute/Lowering.h"
 #include "core/engine/targets/xegpu/Parts.h"

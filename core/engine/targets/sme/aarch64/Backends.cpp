@@ -1,7 +1,5 @@
 // Runs a step's AArch64 machine code: under QEMU, or directly on a host with SME.
-#include "core/base/Error.h"
 #include "core/engine/execute/CallFrame.h"
-#include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Lowering.h"
 #include "core/engine/targets/sme/Parts.h"
 #include "core/engine/targets/sme/aarch64/KnownAnswers.h"

@@ -16,7 +16,6 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 namespace tilescope::aarch64 {
 namespace {
