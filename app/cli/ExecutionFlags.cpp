@@ -31,12 +31,16 @@ void ExecutionFlags::declare(Flags &flags) {
                "The absolute tolerance, in place of the derived one");
 }
 
-void ExecutionFlags::declareForCheck(Flags &flags) {
+void ExecutionFlags::declareForFindings(Flags &flags) {
   declare(flags);
   flags.option("--sweep-svl", lengths,
                "Check at several vector lengths: all, or a list such as 128,512");
   flags.flag("--every-step", settings.everyStep,
              "Run each step of a whole model too, and not only some until one differs");
+}
+
+void ExecutionFlags::declareForCheck(Flags &flags) {
+  declareForFindings(flags);
   flags.flag("--no-narrow", wholeSteps,
              "Do not look for the rewrite at fault within the first wrong step");
   flags.option("--allow", allowed, "A verdict that does not make the exit status 1: edge");

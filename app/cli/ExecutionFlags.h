@@ -12,7 +12,9 @@ namespace tilescope {
 class ExecutionFlags {
 public:
   void declare(Flags &flags);
-  /// Those, and the flags of the commands that check every step.
+  /// Those, and the flags that say what a check tries.
+  void declareForFindings(Flags &flags);
+  /// Those, and the flags that say what comes of it.
   void declareForCheck(Flags &flags);
   /// Checks the flags, and completes `settings` from them.
   llvm::Error settle(const InputFlags &input);

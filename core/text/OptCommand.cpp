@@ -14,18 +14,44 @@ std::string shellWord(llvm::StringRef word) {
   return "'" + llvm::join(llvm::split(word, '\''), "'\\''") + "'";
 }
 
+std::vector<std::string> dialectFlags(const Dialects &dialects) {
+  std::vector<std::string> flags;
+  if (dialects.allowUnregistered)
+    flags.emplace_back("--allow-unregistered-dialect");
+  for (const std::string &plugin : dialects.dialectPlugins)
+    flags.push_back("--load-dialect-plugin=" + plugin);
+  for (const std::string &plugin : dialects.passPlugins)
+    flags.push_back("--load-pass-plugin=" + plugin);
+  return flags;
+}
+
+std::vector<std::string> passFlags(llvm::ArrayRef<PassSpec> passes, const Dialects &dialects) {
+  // Only passes given as flags are nested under the ops that they need, but a plugin's get no flag.
+  bool hasPlugins = !dialects.passPlugins.empty() || !dialects.dialectPlugins.empty();
+  if (llvm::any_of(passes,
+                   [&](const PassSpec &pass) { return hasPlugins || !pass.anchors.empty(); }))
+    return {"--pass-pipeline=" + pipelineText(passes)};
+  std::vector<std::string> flags;
+  for (const PassSpec &pass : passes)
+    flags.push_back("--" + pass.name + (pass.options.empty() ? "" : "=" + pass.options));
+  return flags;
+}
+
+std::string shellFlags(llvm::ArrayRef<std::string> flags) {
+  std::string text;
+  for (llvm::StringRef flag : flags) {
+    auto [name, value] = flag.split('=');
+    text += " " + shellWord(name) + (value.empty() ? "" : "=" + shellWord(value));
+  }
+  return text;
+}
+
 std::string optToolFor(llvm::ArrayRef<PassSpec> passes, const Dialects &dialects,
                        llvm::StringRef tool) {
   bool ours =
       llvm::any_of(passes, [](const PassSpec &pass) { return pass.name.starts_with("tile-"); });
   std::string command = !tool.empty() ? shellWord(tool) : ours ? "tilescope-opt" : "mlir-opt";
-  if (dialects.allowUnregistered)
-    command += " --allow-unregistered-dialect";
-  for (const std::string &plugin : dialects.dialectPlugins)
-    command += " --load-dialect-plugin=" + shellWord(plugin);
-  for (const std::string &plugin : dialects.passPlugins)
-    command += " --load-pass-plugin=" + shellWord(plugin);
-  return command;
+  return command + shellFlags(dialectFlags(dialects));
 }
 
 static std::string toolAndFile(const Program &program, llvm::ArrayRef<PassSpec> passes,

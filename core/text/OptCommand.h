@@ -9,6 +9,12 @@ namespace tilescope {
 /// `word`, quoted so that a shell hands it on unchanged.
 std::string shellWord(llvm::StringRef word);
 
+/// An opt tool's flags, unquoted.
+std::vector<std::string> dialectFlags(const Dialects &dialects);
+std::vector<std::string> passFlags(llvm::ArrayRef<PassSpec> passes, const Dialects &dialects);
+/// Each flag after a space, with its value quoted for a shell.
+std::string shellFlags(llvm::ArrayRef<std::string> flags);
+
 /// The start of a shell command that can run `passes`: `tool`, or else `mlir-opt`, or
 /// `tilescope-opt` where a pass is ours; then the flags that `dialects` stand for.
 std::string optToolFor(llvm::ArrayRef<PassSpec> passes, const Dialects &dialects,

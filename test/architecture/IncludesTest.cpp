@@ -70,6 +70,7 @@ const std::vector<Row> arrows{
     {"core/engine/inside/causes", engine},
     {"core/engine/lit", engine},
     {"core/engine/measure", engine},
+    {"core/engine/reduce", engine},
     {"core/engine/trace", engine},
     {"core/engine/traffic", engine},
     {"core/engine/targets", engine},

@@ -7,3 +7,4 @@ endfunction()
 
 tilescope_test_plugin(example-plugin ExamplePlugin.cpp)
 tilescope_test_plugin(faulty-plugin FaultyPlugin.cpp)
+tilescope_test_plugin(reduced-plugin ReducedPlugin.cpp)

@@ -1,7 +1,8 @@
 // Passes with the mistakes that `why` has to tell apart. Each works on `arith.subi` and
 // `arith.muli`.
+#include "test/plugin/SimplePass.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Pass/Pass.h"
 #include "mlir/Tools/Plugins/PassPlugin.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/FoldUtils.h"
@@ -105,46 +106,29 @@ static LogicalResult convert(Operation *root) {
   return applyPartialConversion(ArrayRef(root), target, patternsFor<Patterns...>(root));
 }
 
-using Body = LogicalResult (*)(Operation *);
-
-struct FaultyPass : PassWrapper<FaultyPass, OperationPass<>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(FaultyPass)
-  FaultyPass(StringRef flag, Body body) : flag(flag), body(body) {}
-  StringRef getArgument() const override { return flag; }
-  void runOnOperation() override {
-    if (failed(body(getOperation())))
-      signalPassFailure();
-  }
-  StringRef flag;
-  Body body;
-};
-
-static void add(StringRef flag, Body body) {
-  registerPass([=] { return std::make_unique<FaultyPass>(flag, body); });
-}
-
 static void registerPasses() {
-  add("spoil-then-crash", walk<Spoils, Crashes>);
-  add("spoil-then-hang", walk<Spoils, Hangs>);
-  add("spoil-and-decline", walk<SpoilsAndDeclines>);
-  add("only-hang", walk<Hangs>);
-  add("dawdle", walk<Dawdles>);
-  add("narrow-in-conversion", convert<Narrows>);
-  add("spoil-then-rename", [](Operation *root) {
+  addPass("spoil-then-crash", walk<Spoils, Crashes>);
+  addPass("spoil-then-hang", walk<Spoils, Hangs>);
+  addPass("spoil-and-decline", walk<SpoilsAndDeclines>);
+  addPass("only-hang", walk<Hangs>);
+  addPass("dawdle", walk<Dawdles>);
+  addPass("narrow-in-conversion", convert<Narrows>);
+  addPass("spoil-then-rename", [](Operation *root) {
     return success(succeeded(walk<Spoils>(root)) && succeeded(walk<Renames>(root)));
   });
-  add("spoil-then-abort", [](Operation *root) -> LogicalResult {
+  addPass("spoil-then-abort", [](Operation *root) -> LogicalResult {
     std::ignore = walk<Spoils>(root);
     std::abort();
   });
-  add("only-complain", [](Operation *root) { return failure(succeeded(walk<Complains>(root))); });
-  add("spoil-then-complain",
-      [](Operation *root) { return failure(succeeded(walk<Spoils, Complains>(root))); });
-  add("spoil-by-hand-then-rename", [](Operation *root) {
+  addPass("only-complain",
+          [](Operation *root) { return failure(succeeded(walk<Complains>(root))); });
+  addPass("spoil-then-complain",
+          [](Operation *root) { return failure(succeeded(walk<Spoils, Complains>(root))); });
+  addPass("spoil-by-hand-then-rename", [](Operation *root) {
     root->walk([](arith::AddIOp op) { spoil(op); });
     return walk<Renames>(root);
   });
-  add("fold-with-folder", [](Operation *root) {
+  addPass("fold-with-folder", [](Operation *root) {
     OperationFolder folder(root->getContext());
     root->walk([&](arith::SubIOp op) { std::ignore = folder.tryToFold(op); });
     return success();

@@ -44,7 +44,8 @@ void drawMenu(App &app, const char *name) {
 }
 
 std::string titleOf(const Run &run) {
-  bool edited = run.options().text && run.options().path != "-";
+  bool edited =
+      run.options().text && run.options().path != "-" && !run.options().path.starts_with('<');
   return fileNameOf(run) + (edited ? " (edited)" : "");
 }
 

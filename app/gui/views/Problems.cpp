@@ -1,4 +1,5 @@
 #include "app/gui/platform/ImGuiVersion.h"
+#include "app/gui/reduce/Reducing.h"
 #include "app/gui/results/ExecutionState.h"
 #include "app/gui/shell/Files.h"
 #include "app/gui/views/Views.h"
@@ -83,13 +84,33 @@ void chooseNext(App &app, bool backwards) {
 
 float rowHeight() { return std::round(px(26)); }
 
+/// Paints a button on the row just drawn, and moves `right` past it. Returns whether the mouse is
+/// on it, in which case a click on the row is meant for the button.
+bool drawReduceButton(llvm::StringRef name, float &right) {
+  llvm::StringRef text = "Reduce";
+  ImVec2 end(right, ImGui::GetItemRectMax().y - px(3));
+  ImVec2 start(right - textWidth(text, Font::Small) - px(16), ImGui::GetItemRectMin().y + px(3));
+  bool pointedAt = ImGui::IsItemHovered() && ImGui::IsMouseHoveringRect(start, end);
+  ImGui::GetWindowDrawList()->AddRect(start, end, pointedAt ? theme().accent : theme().border,
+                                      px(4));
+  paintText(start + px(8, 3), text, theme().accent, Font::Small);
+  if (pointedAt)
+    tooltip("Shrink this finding to a small test and a bug report");
+  probe(name, text, start, end);
+  right = start.x - px(10);
+  return pointedAt;
+}
+
 void drawRow(App &app, const Problem &row, size_t index, bool chosen) {
   std::string name = formatText("problem {0}", index);
-  if (listRow(name, chosen, rowHeight()))
-    choose(app, row);
+  bool clicked = listRow(name, chosen, rowHeight());
   probe(name, row.message);
   ImVec2 at = ImGui::GetItemRectMin() + px(8, 5);
   float right = ImGui::GetItemRectMax().x - px(8);
+  if (row.complaint && drawReduceButton(name + " reduce", right) && std::exchange(clicked, false))
+    app.later([&app, complaint = *row.complaint] { startReducing(app, complaint); });
+  if (clicked)
+    choose(app, row);
   const std::vector<Step> &steps = app.run()->trace().steps;
   std::string where = formatText("step {0}  {1}", row.step.text(),
                                  row.step.index < steps.size() ? steps[row.step.index].name : "");

@@ -88,6 +88,8 @@ public:
   /// Opens all chips of the selected line, or closes them.
   void toggleChips();
   std::string selectedText() const;
+  /// The first and the last.
+  std::pair<uint32_t, uint32_t> selectedLines() const;
   /// The selected name, else the selected line's own value.
   std::string nameInFocus() const;
   void selectAll();

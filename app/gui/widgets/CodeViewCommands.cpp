@@ -180,9 +180,13 @@ void CodeView::selectAll() {
   state->goal = State::Goal::None;
 }
 
+std::pair<uint32_t, uint32_t> CodeView::selectedLines() const {
+  return std::minmax(state->rangeStart, state->rangeEnd);
+}
+
 std::string CodeView::selectedText() const {
   const Snapshot &text = state->text();
-  auto [first, last] = std::minmax(state->rangeStart, state->rangeEnd);
+  auto [first, last] = selectedLines();
   if (first == 0 || last > text.lineCount())
     return {};
   return std::string(text.line(first).begin(), text.line(last).end()) + "\n";

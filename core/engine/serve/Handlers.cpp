@@ -4,6 +4,7 @@
 #include "core/engine/graphs/GraphReader.h"
 #include "core/engine/inside/Inside.h"
 #include "core/engine/inside/causes/Causes.h"
+#include "core/engine/reduce/Reducing.h"
 #include "core/engine/serve/Handler.h"
 #include "core/engine/trace/Names.h"
 #include "core/engine/trace/Tracing.h"
@@ -21,6 +22,8 @@ std::vector<Handler> allHandlers() {
           describeEntry, executeStep, checkSteps, sweepCandidates, inspectValue, emitCode,
           // Where the data goes
           countTiles,
+          // Cutting down
+          reduceFinding, extractOps,
           // Pictures
           readFigures, findStepsWithFigures, readTypedFigures, readGraph, findConflicts};
 }

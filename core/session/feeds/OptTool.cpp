@@ -42,16 +42,6 @@ llvm::Expected<Arguments> libraryFilesAt(const std::string &path) {
   return files;
 }
 
-Arguments argumentsFor(llvm::ArrayRef<PassSpec> passes) {
-  // Only passes given as flags are nested under the ops that they need.
-  if (llvm::any_of(passes, [](const PassSpec &pass) { return !pass.anchors.empty(); }))
-    return {"--pass-pipeline=" + pipelineText(passes)};
-  Arguments flags;
-  for (const PassSpec &pass : passes)
-    flags.push_back("--" + pass.name + (pass.options.empty() ? "" : "=" + pass.options));
-  return flags;
-}
-
 class Tool {
 public:
   Tool(std::string path, const SourceFile &file, const OpenOptions &options, const Reading &reading)
@@ -69,7 +59,7 @@ public:
     if (llvm::Error error = checkTrust(*passes))
       return error;
 
-    Arguments arguments = argumentsFor(*passes);
+    Arguments arguments = passFlags(*passes, file.program.dialects);
     llvm::append_values(arguments, "--mlir-print-ir-before-all", "--mlir-print-ir-after-all",
                         "--mlir-disable-threading", "-o", "/dev/null");
     LogStream stream(path);
@@ -90,17 +80,12 @@ public:
 
 private:
   /// Runs the tool on `input`, with all that it prints going to `stream`.
-  Outcome run(Arguments arguments, llvm::StringRef input, LogStream &stream) {
-    arguments.insert(arguments.begin(), path);
-    const Dialects &dialects = file.program.dialects;
-    for (const std::string &plugin : dialects.dialectPlugins)
-      arguments.insert(arguments.begin() + 1, "--load-dialect-plugin=" + plugin);
-    for (const std::string &plugin : dialects.passPlugins)
-      arguments.insert(arguments.begin() + 1, "--load-pass-plugin=" + plugin);
-    if (dialects.allowUnregistered)
-      arguments.emplace_back("--allow-unregistered-dialect");
-    return runToolProcess(std::move(arguments), input, stream, reading.cancel,
-                          options.timeoutSeconds, [&](const auto &log) {
+  Outcome run(const Arguments &arguments, llvm::StringRef input, LogStream &stream) {
+    Arguments command{path};
+    llvm::append_range(command, dialectFlags(file.program.dialects));
+    llvm::append_range(command, arguments);
+    return runToolProcess(std::move(command), input, stream, reading.cancel, options.timeoutSeconds,
+                          [&](const auto &log) {
                             if (loadedText.empty())
                               return;
                             if (std::optional<Trace> soFar =

@@ -1,6 +1,7 @@
 #include "core/session/queries/ConflictFinder.h"
 
 #include "core/model/TargetDescriptor.h"
+#include "core/session/queries/Complaints.h"
 
 #include <set>
 
@@ -53,6 +54,8 @@ static Problem toProblem(const Conflict &conflict, const StepRef &step) {
                   conflict.note ? conflict.message
                                 : conflict.level + " conflict: " + conflict.message};
   problem.line = conflict.line;
+  if (step.children.empty())
+    problem.complaint = complaintOf(conflict, step.index);
   for (const ConflictSide &side : conflict.sides)
     problem.detail += formatText("{0,-6} {1}\n", side.role, side.attribute);
   if (!conflict.sides.empty())

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/Complaint.h"
 #include "core/model/Conflict.h"
 #include "core/model/Diagnostic.h"
 #include "core/model/StepRef.h"
@@ -28,9 +29,12 @@ struct Problem {
   std::vector<Remedy> remedies;
   /// Where `printedLine` is not known: the op's line in the user's file, or 0.
   uint32_t line = 0;
-  /// How many diagnostics the row stands for, and the other lines of the user's file that they name.
+  /// How many diagnostics the row stands for, and the other lines of the user's file that they
+  /// name.
   uint32_t repeats = 1;
   std::vector<uint32_t> otherLines;
+  /// Set where the row is a finding that can be reduced.
+  std::optional<Complaint> complaint;
 };
 
 } // namespace tilescope

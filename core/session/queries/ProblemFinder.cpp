@@ -1,5 +1,7 @@
 #include "core/session/queries/ProblemFinder.h"
 
+#include "core/session/queries/Complaints.h"
+
 namespace tilescope {
 
 /// A pass can make a diagnostic for every op. Rows are gathered every frame, so they are bounded.
@@ -22,6 +24,8 @@ static Problem toProblem(const Run &run, uint32_t step, const Diagnostic &diagno
   row.message += diagnostic.message.substr(0, 1000);
   if (at.line || !diagnostic.notes.empty())
     row.detail = render(diagnostic);
+  if (!run.trace().steps[step].broke())
+    row.complaint = complaintOf(diagnostic, step);
   if (diagnostic.needsTrust && !run.options().trustFile)
     row.remedies = {{Remedy::TrustFile, "Trust this file and run it"}};
   return row;
@@ -116,10 +120,21 @@ static void addUnlowered(Run &run, const UnloweredRequest &request, std::vector<
                     .step = {request.step},
                     .printedLine = op.printedLine,
                     .message = describeUnlowered(op),
-                    .pane = "why"});
+                    .pane = "why",
+                    .complaint = complaintOfUnlowered({op.op.name, op.origin.line}, request.step)});
   if (ops->size() > rowsPerStep)
     rows.push_back(noteOn(
         request.step, formatText("{0} more ops are left unlowered", ops->size() - rowsPerStep)));
+}
+
+/// All the errors of the step that broke are one finding.
+static void offerToReduceBreak(Run &run, std::vector<Problem> &rows) {
+  std::optional<FaultRequest> request = faultRequest(run);
+  std::optional<Complaint> complaint =
+      complaintOfBreak(run.trace(), request ? run.ask(*request).answer() : nullptr);
+  for (Problem &row : rows)
+    if (complaint && row.severity == Severity::Error && row.step.index == complaint->step)
+      row.complaint = complaint;
 }
 
 std::vector<Problem> ProblemFinder::problems(Run &run, const StepRef &selected,
@@ -135,6 +150,7 @@ std::vector<Problem> ProblemFinder::problems(Run &run, const StepRef &selected,
   if (check)
     llvm::append_range(rows, problemsOf(*check));
   addFromTrace(run, rows);
+  offerToReduceBreak(run, rows);
   llvm::append_range(rows, conflicts.problems(run, selected));
   std::ranges::stable_sort(rows, {},
                            [](const Problem &row) { return std::tie(row.severity, row.step); });

@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/numerics/Compare.h"
+#include "core/session/queries/Complaints.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -60,8 +61,11 @@ Mark executionMark(const ExecuteRequest::Answer &answer, const Trace &trace, con
 std::vector<Problem> problemsOf(const CheckReport &check) {
   std::vector<Problem> problems;
   auto add = [&](Severity severity, const StepRef &step, std::string message) -> Problem & {
-    return problems.emplace_back(Problem{
-        .severity = severity, .step = step, .message = std::move(message), .pane = "results"});
+    return problems.emplace_back(Problem{.severity = severity,
+                                         .step = step,
+                                         .message = std::move(message),
+                                         .pane = "results",
+                                         .complaint = complaintOf(check, step.index)});
   };
   if (std::optional<uint32_t> step = check.firstWrong)
     add(Severity::Error, {*step}, "First wrong step: " + explain(*check.steps[*step]));
@@ -85,7 +89,8 @@ std::vector<Problem> problemsOf(const CheckReport &check) {
     for (const Hazard &hazard : verdict->hazards)
       if (!llvm::is_contained(listed, hazard)) {
         listed.push_back(hazard);
-        add(Severity::Error, verdict->step, capitalized(describe(hazard)));
+        add(Severity::Error, verdict->step, capitalized(describe(hazard))).complaint =
+            complaintOf(hazard, verdict->step.index);
       }
   }
   return problems;
