@@ -24,6 +24,9 @@ public:
   llvm::Expected<Run &> open(llvm::StringRef through,
                              llvm::function_ref<void(const Trace &)> progress = {});
 
+  /// What `open` has opened, also where it then refused the input; or null.
+  Run *run() const { return session.run(); }
+
   OpenOptions options{.timeoutSeconds = 300};
   bool json = false;
   uint64_t seed = 0;

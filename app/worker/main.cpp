@@ -1,4 +1,5 @@
 // Serves the app's requests, one at a time, until the app goes away.
+#include "core/engine/OptStandIn.h"
 #include "core/engine/serve/Server.h"
 #include "core/protocol/Channel.h"
 
@@ -23,7 +24,8 @@ static void dieWithTheApp() {
   kill(0, SIGKILL);
 }
 
-int main() {
+int main(int count, char **arguments) {
+  actAsStandInIfAsked(count, arguments);
   struct stat channel{};
   if (fstat(workerChannel, &channel) != 0 || !S_ISSOCK(channel.st_mode)) {
     std::fputs("tilescope-worker is started by tilescope, not by hand\n", stderr);

@@ -36,6 +36,13 @@ struct Report {
   /// Whether a check was made and left something open.
   bool undecided = false;
 
+  /// What FileCheck makes of the RUN line, in a lit test.
+  struct Lit {
+    Tone tone = Tone::Neutral;
+    std::string headline, detail;
+  };
+  std::optional<Lit> lit;
+
   /// More of the first wrong step, or else of the first on the edge.
   struct Failure {
     uint32_t step = 0;

@@ -45,6 +45,8 @@ public:
     for (const std::string &line : report.conclusion)
       element("p", line);
     element("p class=muted", report.evidence);
+    if (report.lit)
+      box(report.lit->tone, "pre", report.lit->headline + "\n" + report.lit->detail);
     out << "</header>\n<nav>";
     for (size_t step = 0; step < trace.steps.size(); ++step)
       writeTimelineRow(step);

@@ -50,6 +50,8 @@ class ReportCommand : public Command {
     if (!report.evidence.empty())
       printNote(report.evidence);
     llvm::for_each(report.conclusion, printNote);
+    if (report.lit)
+      printNote(report.lit->headline);
     if (input.json && output != "-")
       printJson(
           jsonObject({{"path", output}, {"steps", trace.steps.size()}, {"finding", finding}}));

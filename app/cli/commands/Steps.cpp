@@ -1,6 +1,7 @@
 #include "app/cli/Command.h"
 #include "app/cli/InputFlags.h"
 #include "app/cli/Terminal.h"
+#include "core/session/queries/LitTests.h"
 #include "core/session/queries/Reasons.h"
 #include "core/text/PipelineMarks.h"
 
@@ -14,6 +15,7 @@ struct Findings {
   /// For the step that broke.
   std::string fault;
   std::vector<OpOrigin> unlowered;
+  std::optional<LitVerdict> lit;
 };
 
 Findings lookCloser(Run &run) {
@@ -24,6 +26,8 @@ Findings lookCloser(Run &run) {
   if (std::optional<UnloweredRequest> request = unloweredRequest(run))
     if (const auto *unlowered = run.await(*request).answer())
       findings.unlowered = *unlowered;
+  if (LitJudge judge; const LitVerdict *verdict = judge.await(run))
+    findings.lit = *verdict;
   return findings;
 }
 
@@ -39,7 +43,10 @@ llvm::json::Value stepsJson(const Trace &trace, const Findings &findings) {
   }
   for (const OpOrigin &op : findings.unlowered)
     unlowered.push_back(jsonFields(op, {{"origin", op.origin.name}}));
-  return jsonFields(trace.choice, {{"steps", steps}, {"unlowered", unlowered}});
+  llvm::json::Value lit = nullptr;
+  if (findings.lit)
+    lit = jsonFields(*findings.lit, {{"verdict", statusName(findings.lit->status)}});
+  return jsonFields(trace.choice, {{"steps", steps}, {"unlowered", unlowered}, {"lit", lit}});
 }
 
 void printDetails(const Step &step, llvm::StringRef fault) {
@@ -98,11 +105,43 @@ void printTable(const Trace &trace, const Findings &findings) {
   printUnlowered(findings.unlowered);
 }
 
+void printLit(const LitVerdict &verdict, const Run &run) {
+  Tint tint = verdict.status == LitStatus::Failed   ? Tint::Red
+              : verdict.status == LitStatus::Passed ? Tint::Green
+                                                    : Tint::Yellow;
+  llvm::outs() << "\n" << tinted(tint, headlineOf(verdict, run)) << "\n" << detailOf(verdict);
+}
+
+llvm::Expected<ExitStatus> statusOf(const std::optional<LitVerdict> &verdict) {
+  if (!verdict)
+    return makeError("--lit needs a RUN line that leads to FileCheck");
+  if (verdict->status == LitStatus::NotChecked)
+    return ExitStatus::Undecided;
+  return verdict->status == LitStatus::Failed ? ExitStatus::Finding : ExitStatus::Clean;
+}
+
 class StepsCommand : public Command {
-  void declare(Flags &flags) override { input.declare(flags); }
+  void declare(Flags &flags) override {
+    input.declare(flags);
+    flags.flag("--lit", exitsAsLit, "Take the exit status from the RUN line's verdict");
+  }
+
+  /// A lit test may well be about an input that does not load.
+  llvm::Expected<Run &> open() {
+    llvm::Expected<Run &> run = input.open("last");
+    LitJudge judge;
+    const LitVerdict *verdict = !run && input.run() ? judge.await(*input.run()) : nullptr;
+    if (verdict && exitsAsLit) {
+      printNote(llvm::toString(run.takeError()));
+      return *input.run();
+    }
+    if (verdict)
+      printNote(headlineOf(*verdict, *input.run()));
+    return run;
+  }
 
   llvm::Expected<ExitStatus> execute() override {
-    llvm::Expected<Run &> run = input.open("last");
+    llvm::Expected<Run &> run = open();
     if (!run)
       return run.takeError();
     const Trace &trace = run->trace();
@@ -111,12 +150,17 @@ class StepsCommand : public Command {
       printJson(stepsJson(trace, findings));
     else
       printTable(trace, findings);
+    if (findings.lit && !input.json)
+      printLit(*findings.lit, *run);
+    if (exitsAsLit)
+      return statusOf(findings.lit);
     bool broke = llvm::any_of(
         trace.steps, [](const Step &step) { return step.broke() && !step.failedAsExpected(); });
     return broke ? ExitStatus::Finding : ExitStatus::Clean;
   }
 
   InputFlags input;
+  bool exitsAsLit = false;
 };
 
 CommandRegistration<StepsCommand> registration("steps", "List each pass with what it changed");

@@ -14,7 +14,8 @@ class WindowCommand : public Command {
                  "The step to open at: a number, a child such as 4.2, last, or a pass name");
     flags.option("--printed-line", window.line, "The line of that step's IR to select");
     flags.option("--value", window.value, "The value on that line to select");
-    flags.option("--view", window.view, "The tab to show: layout, graph, why, results, assembly");
+    flags.option("--view", window.view,
+                 "The tab to show: layout, graph, why, results, assembly, lit");
     flags.option("--lesson", window.lesson,
                  "Play a lesson: a .lesson file, or a bundled one's name");
     flags.choice("--theme", window.theme, {"dark", "light"}, "The colours");

@@ -5,6 +5,7 @@
 #include "core/engine/inside/Inside.h"
 #include "core/engine/inside/causes/Causes.h"
 #include "core/engine/reduce/Reducing.h"
+#include "core/engine/lit/Lit.h"
 #include "core/engine/serve/Handler.h"
 #include "core/engine/trace/Names.h"
 #include "core/engine/trace/Tracing.h"
@@ -15,6 +16,8 @@ namespace tilescope {
 std::vector<Handler> allHandlers() {
   return {// Steps
           tracePipeline, printStep, nameStep, makeReproducer, listPasses,
+          // Lit tests
+          judgeLitTest, writeLitTest,
           // Inside a pass
           listChildren, explainWhy, findFault, findBreak, traceLineage, traceOrigins, findUnlowered,
           findLowerings, findCauses,

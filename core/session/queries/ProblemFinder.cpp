@@ -146,6 +146,8 @@ std::vector<Problem> ProblemFinder::problems(Run &run, const StepRef &selected,
     unlowered = unloweredRequest(run);
   if (runId == run.id() && unlowered)
     addUnlowered(run, *unlowered, rows);
+  if (const LitVerdict *verdict = lit.verdict(run))
+    rows.push_back(problemOf(*verdict, run));
   addChoices(run.trace().choice, rows);
   if (check)
     llvm::append_range(rows, problemsOf(*check));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/session/queries/ConflictFinder.h"
+#include "core/session/queries/LitTests.h"
 #include "core/session/queries/Reasons.h"
 #include "core/session/queries/Verdicts.h"
 
@@ -13,6 +14,8 @@ public:
   /// The most severe first.
   std::vector<Problem> problems(Run &run, const StepRef &selected, const CheckReport *check);
   std::vector<Mark> marks(Run &run, uint32_t step, const CheckReport *check);
+
+  LitJudge lit;
 
 private:
   ConflictFinder conflicts;

@@ -117,6 +117,7 @@ ReportGatherer::ReportGatherer(Run &run, std::optional<CheckRequest> check,
   for (uint32_t step = 0; step < trace.steps.size(); ++step)
     queueLayouts(step);
   queueProblems();
+  pending.emplace_back([this] { return takeLitVerdict(); });
   // The worker's one recording up to the last step also answers for the earlier ones.
   for (uint32_t step = trace.steps.size(); step-- > 0;)
     queueReasons(step);
@@ -124,6 +125,17 @@ ReportGatherer::ReportGatherer(Run &run, std::optional<CheckRequest> check,
     pending.emplace_back([this, request = *check] { return takeCheck(request); });
   else
     gathered.conclusion = {std::move(whyUnchecked)};
+}
+
+bool ReportGatherer::takeLitVerdict() {
+  const LitVerdict *verdict = lit.verdict(run);
+  if (!verdict)
+    return !lit.isWaiting();
+  // A report goes to other people, and so names no folder.
+  std::string detail = llvm::join(llvm::split(detailOf(*verdict), verdict->file),
+                                  llvm::sys::path::filename(verdict->file));
+  gathered.lit = {toneOf(verdict->status), headlineOf(*verdict, run), detail};
+  return true;
 }
 
 bool ReportGatherer::takeCheck(const CheckRequest &request) {

@@ -4,6 +4,7 @@
 #include "core/protocol/Report.h"
 #include "core/protocol/requests/ExecuteRequest.h"
 #include "core/session/queries/FigureFinder.h"
+#include "core/session/queries/LitTests.h"
 
 #include <deque>
 
@@ -27,6 +28,8 @@ private:
   void queueReasons(uint32_t step);
   void queueLayouts(uint32_t step);
   void queueProblems();
+  /// Returns whether the lit test's verdict, if there is one, has come.
+  bool takeLitVerdict();
   /// Returns whether the check has ended.
   bool takeCheck(const CheckRequest &request);
   void queueFailure(const CheckRequest &request, const CheckReport &checked);
@@ -34,6 +37,7 @@ private:
   Run &run;
   Report gathered;
   FigureFinder finder;
+  LitJudge lit;
   /// Each returns whether it is done.
   std::deque<std::function<bool()>> pending;
 };

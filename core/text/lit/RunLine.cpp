@@ -3,8 +3,8 @@
 #include "core/base/Error.h"
 #include "core/text/OptCommand.h"
 #include "core/text/PipelineText.h"
+#include "core/text/lit/Directives.h"
 #include "core/text/lit/ShellLine.h"
-#include "core/text/logs/PastedText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -17,62 +17,6 @@ namespace {
 constexpr size_t commandLengthLimit = 1 << 20, runLineLimit = 1000, nameLimit = 100;
 
 using Words = std::vector<std::string>;
-
-struct Directive {
-  bool isRun;
-  std::string text;
-};
-
-/// Each `// RUN:`, `// DEFINE:` and `// REDEFINE:`, with its continuations.
-std::vector<Directive> readDirectives(llvm::StringRef source) {
-  std::vector<Directive> directives;
-  bool continued = false;
-  for (size_t at = source.find("//");
-       at != llvm::StringRef::npos && directives.size() < 10 * runLineLimit;
-       at = source.find("//", at)) {
-    llvm::StringRef line = source.slice(at, source.find_first_of("\r\n", at));
-    at += line.size();
-    line = line.ltrim("/ \t").rtrim();
-    bool isRun = line.consume_front("RUN:");
-    if (!isRun && !line.consume_front("DEFINE:") && !line.consume_front("REDEFINE:"))
-      continue;
-    if (!continued || directives.back().isRun != isRun)
-      directives.push_back({isRun, ""});
-    continued = line.consume_back("\\");
-    directives.back().text += line;
-  }
-  return directives;
-}
-
-using Definitions = std::map<std::string, std::string, std::less<>>;
-
-/// Appends `text` with its substitutions made. False where they refer to themselves, or use up the
-/// file's `budget` of bytes.
-bool substitute(llvm::StringRef text, const Definitions &definitions, std::string &out,
-                size_t &budget, int depth = 0) {
-  constexpr int depthLimit = 20;
-  for (size_t at; (at = text.find("%{")) != llvm::StringRef::npos;) {
-    llvm::StringRef name = text.substr(at, nameLimit);
-    auto found = definitions.find(name.take_front(name.find('}') + 1));
-    bool known = found != definitions.end() && !found->first.empty();
-    out += text.take_front(known ? at : at + 2);
-    text = text.drop_front(at + (known ? found->first.size() : 2));
-    if (!known)
-      continue;
-    if (depth == depthLimit || found->second.size() >= budget)
-      return false;
-    budget -= found->second.size() + 1;
-    if (!substitute(found->second, definitions, out, budget, depth + 1))
-      return false;
-  }
-  out += text;
-  return true;
-}
-
-bool isOptTool(llvm::StringRef program) {
-  llvm::StringRef name = llvm::sys::path::filename(program);
-  return name.ends_with("-opt") || name.ends_with("_opt") || name.contains("-opt-");
-}
 
 /// Whether a word is, or quotes a command that starts with, an opt tool.
 bool startsOptTool(llvm::StringRef word) { return isOptTool(llvm::getToken(word).first); }
@@ -157,13 +101,20 @@ std::string withFolder(llvm::StringRef pipeline, llvm::StringRef folder) {
 /// it takes through opt tools is one `RunLine`.
 class FlowReader {
 public:
-  void read(llvm::StringRef line) {
+  void read(llvm::StringRef line, uint32_t index) {
+    directive = index;
     std::optional<Flow> previous;
     for (const ShellCommand &command : splitShellLine(line)) {
       if (full())
         return;
       Arguments arguments(command.words);
+      if (!isOptTool(command.words.front()))
+        joinRunsReadBy(command, arguments);
       previous = follow(command, arguments, inputOf(command, arguments, previous));
+      if (previous)
+        join(*previous);
+      if (previous && !command.errors.empty())
+        messages[command.errors] = *previous;
       for (llvm::StringRef path : {llvm::StringRef(command.output), arguments.valueOf("o")})
         if (previous && !path.empty() && path != "-")
           written[path.str()] = *previous;
@@ -185,7 +136,26 @@ private:
     size_t pipelineLength = 0;
     /// A program that has changed it in a way that cannot be followed, or empty.
     std::string changedBy;
+    /// The directive whose opt tool wrote it.
+    uint32_t directive = 0;
   };
+
+  void join(const Flow &flow) {
+    if (!flow.run)
+      return;
+    std::vector<uint32_t> &directives = runs[*flow.run].directives;
+    if (directives.empty() || directives.back() != directive)
+      directives.push_back(directive);
+  }
+
+  void joinRunsReadBy(const ShellCommand &command, const Arguments &arguments) {
+    std::vector<llvm::StringRef> paths = arguments.files;
+    llvm::append_values(paths, command.input, arguments.valueOf("input-file"));
+    for (llvm::StringRef path : paths)
+      for (const auto *files : {&written, &messages})
+        if (auto found = files->find(path); found != files->end())
+          join(found->second);
+  }
 
   std::optional<Flow> inputOf(const ShellCommand &command, const Arguments &arguments,
                               const std::optional<Flow> &previous) const {
@@ -242,6 +212,7 @@ private:
       copiedBytes += branch.pipeline.size() + branch.problem.size();
       branch.pipeline.resize(flow->pipelineLength);
       branch.entry.clear();
+      llvm::erase_if(branch.directives, [&](uint32_t each) { return each > flow->directive; });
       index = runs.size();
       runs.push_back(std::move(branch));
     }
@@ -265,32 +236,29 @@ private:
     else if (!flow->changedBy.empty() && addsPasses)
       run.problem = formatText("the IR goes through {0} on its way", flow->changedBy);
     run.hasPasses = true;
-    return Flow{index, run.pipeline.size(), flow ? flow->changedBy : ""};
+    return Flow{index, run.pipeline.size(), flow ? flow->changedBy : "", directive};
   }
 
-  std::map<std::string, Flow, std::less<>> written;
+  /// The files that hold a command's output, and those that hold its errors.
+  std::map<std::string, Flow, std::less<>> written, messages;
   size_t copiedBytes = 0;
+  uint32_t directive = 0;
 };
 
 } // namespace
 
+bool isOptTool(llvm::StringRef program) {
+  llvm::StringRef name = llvm::sys::path::filename(program);
+  return name.ends_with("-opt") || name.ends_with("_opt") || name.contains("-opt-");
+}
+
 std::vector<RunLine> readRunLines(llvm::StringRef source, llvm::StringRef folder) {
   FlowReader reader;
-  Definitions definitions;
-  size_t budget = commandLengthLimit;
-  for (Directive &directive : readDirectives(withoutTerminalCodes(source))) {
-    if (!directive.isRun) {
-      auto [name, value] = llvm::StringRef(directive.text).split('=');
-      definitions[name.trim().str()] = value.trim();
-    } else if (std::string line; substitute(directive.text, definitions, line, budget)) {
-      reader.read(line);
-    } else {
-      reader.runs.push_back({.problem = "its substitutions never end", .hasPasses = true});
-      break;
-    }
-    if (reader.full())
-      break;
-  }
+  Directives directives = readDirectives(source);
+  for (uint32_t index = 0; index < directives.runs.size() && !reader.full(); ++index)
+    reader.read(directives.runs[index].text, index);
+  if (directives.endless && !reader.full())
+    reader.runs.push_back({.problem = "its substitutions never end", .hasPasses = true});
   std::vector<RunLine> runs = std::move(reader.runs);
   for (RunLine &run : runs)
     if (run.pipeline.empty())

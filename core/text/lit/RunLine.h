@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/StringRef.h"
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,11 @@ struct RunLine {
   std::string splitMarker;
   /// False where it runs no opt tool, and so has no pipeline that another would stand in for.
   bool hasPasses = false;
+  /// Which of `Directives::runs` make, change or read its IR, in order.
+  std::vector<uint32_t> directives;
 };
+
+bool isOptTool(llvm::StringRef program);
 
 /// The RUN lines of `source`, with continued lines joined and `DEFINE` and `REDEFINE` substituted.
 /// Nothing is ever given to a shell. A command that goes on with the output of another, through a

@@ -17,6 +17,11 @@ struct ShellCommand {
   std::string input, output;
   /// Whether `|` feeds it the output of the command before.
   bool piped = false;
+  std::vector<std::string> wrappers;
+  /// Where its errors go: a file, `&1` for wherever its output goes, or empty.
+  std::string errors;
+  /// Something in it that the fields above leave out, such as `$x`, `*`, `||` or `>>`, or empty.
+  std::string omitted;
 };
 
 /// Cuts a line at `|`, `&&`, `||` and `;`. Nothing is expanded or run.
