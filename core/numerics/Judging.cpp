@@ -59,7 +59,7 @@ Comparison comparePrinted(const Case &runs) {
     return {.name = expected.numbers.name,
             .wrong = 1,
             .misfit =
-                formatText("line {0}: expected {1}, got {2}", line + 1,
+                formatText("output line {0}: expected {1}, got {2}", line + 1,
                            quotedLine(plain.printed, line), quotedLine(runs.actual.printed, line))};
   }
 
@@ -98,7 +98,7 @@ std::string whatIsWrong(const Comparison &comparison) {
   const Mismatch &first = *comparison.first;
   std::string place;
   if (comparison.elements.empty())
-    place = formatText(", line {0}", first.indices[0]);
+    place = formatText(", output line {0}", first.indices[0]);
   else if (!first.indices.empty())
     place = " at " + indicesText(first.indices);
   return formatText("{0}{1}: expected {2}, got {3} ({4} of {5} wrong)", comparison.name, place,

@@ -50,6 +50,11 @@ details svg { display: block; max-width: 100%; height: auto; cursor: crosshair; 
 .code .gap { background: var(--back); color: var(--muted); } .code i { font-style: normal; }
 i.o { color: #1d55cc; } i.t { color: #0b7a72; } i.a { color: #8341c8; } i.y { color: #8f6200; }
 i.n { color: #b8500f; } i.s { color: #3f7a16; } i.c { color: #858d9e; }
+a.line { color: var(--accent); }
+#source { position: fixed; right: 20px; bottom: 16px; width: min(980px, 90vw); padding: 8px 12px 12px;
+  background: white; border: 1px solid var(--line); border-radius: 8px; box-shadow: 0 6px 28px #0003; }
+#source p { display: flex; justify-content: space-between; } #source .code { max-height: 34vh; }
+#source .cited { background: #d9e4fd; }
 )css";
 
 const char *const reportScript = R"js(
@@ -132,6 +137,17 @@ async function fill(details) {
 }
 
 addEventListener("toggle", event => event.target.closest("section").hidden || fill(event.target), true);
+addEventListener("click", event => {
+  const source = document.getElementById("source"), link = event.target.closest("a.line");
+  if (event.target.closest("#source button")) source.hidden = true;
+  if (!link) return;
+  event.preventDefault();
+  source.hidden = false;
+  source.querySelector(".cited")?.classList.remove("cited");
+  const row = source.querySelector("." + link.hash.slice(1));
+  row.classList.add("cited");
+  row.scrollIntoView({block: "center"});
+});
 addEventListener("hashchange", showHash);
 addEventListener("keydown", event => {
   const target = {ArrowRight: current + 1, j: current + 1, ArrowLeft: current - 1, k: current - 1,

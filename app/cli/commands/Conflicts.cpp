@@ -1,7 +1,9 @@
 #include "app/cli/Command.h"
 #include "app/cli/InputFlags.h"
+#include "app/cli/SafeStreams.h"
 #include "app/cli/Terminal.h"
 #include "core/protocol/requests/ConflictsRequest.h"
+#include "core/session/queries/Patches.h"
 #include "core/text/PipelineText.h"
 #include "core/text/RepairedPipeline.h"
 
@@ -14,6 +16,8 @@ class ConflictsCommand : public Command {
   void declare(Flags &flags) override {
     input.declare(flags);
     declareStep(flags, stepName);
+    flags.option("--patch", patchName,
+                 "Print repair R of conflict C, given as C.R, as a patch to the input");
   }
 
   json::Value conflictJson(const Conflict &conflict) const {
@@ -46,6 +50,32 @@ class ConflictsCommand : public Command {
         out << formatText("  {0,-7} {1} ({2})\n", "repair", repair.title, repair.cost);
   }
 
+  llvm::Expected<ExitStatus> printPatch(Run &run, llvm::ArrayRef<Conflict> found) const {
+    auto [first, second] = llvm::StringRef(patchName).split('.');
+    size_t conflict = 0, repair = 1;
+    if (first.getAsInteger(10, conflict) || (!second.empty() && second.getAsInteger(10, repair)))
+      return makeError("--patch takes a conflict and a repair, as in 1.2, not '{0}'", patchName);
+    if (step != StepRef())
+      return makeError("--patch changes the input, so it takes the conflicts of step 0");
+    if (conflict < 1 || conflict > found.size())
+      return makeError("there is no conflict {0}: the input has {1}", conflict, found.size());
+    const std::vector<ConflictRepair> &repairs = found[conflict - 1].repairs;
+    if (repair < 1 || repair > repairs.size())
+      return makeError("there is no repair {0}: this conflict has {1}", repair, repairs.size());
+    llvm::Expected<PatchRequest::Answer> repaired =
+        run.answerTo(PatchRequest{{repairs[repair - 1].pass}});
+    llvm::Expected<FilePatch> patch = repaired ? repairPatch(run, *repaired) : repaired.takeError();
+    if (!patch)
+      return patch.takeError();
+    if (input.json) {
+      printJson(jsonObject({{"patch", patch->unified()}, {"left", repaired->conflictsAfter}}));
+    } else {
+      printData(patch->unified());
+      printNote(patch->summary);
+    }
+    return ExitStatus::Clean;
+  }
+
   llvm::Expected<ExitStatus> execute() override {
     llvm::Expected<Run &> run = input.open("0");
     if (!run)
@@ -56,6 +86,8 @@ class ConflictsCommand : public Command {
     llvm::Expected<ConflictsAtStep> answer = run->answerTo(ConflictsRequest{{step}});
     if (!answer)
       return answer.takeError();
+    if (!patchName.empty())
+      return printPatch(*run, answer->found);
 
     json::Array conflicts, notes;
     for (const Conflict &conflict : answer->found)
@@ -73,7 +105,7 @@ class ConflictsCommand : public Command {
   }
 
   InputFlags input;
-  std::string stepName = "0";
+  std::string stepName = "0", patchName;
   StepRef step;
   const Program *program = nullptr;
 };

@@ -67,7 +67,7 @@ class WhyCommand : public Command {
       std::swap(request.line, request.printedLine);
       ops = run.answerTo(request);
       if (ops && (ops->empty() || ops->front().printedLine != request.printedLine))
-        return makeError("there is no op on line {0}", request.printedLine);
+        return makeError("there is no op on printed line {0}", request.printedLine);
     }
     if (!ops)
       return ops.takeError();

@@ -13,7 +13,7 @@ void FigureChooser::offer(const std::vector<Figure> &next) {
 }
 
 static std::string entryOf(const Figure &figure) {
-  return figure.printedLine ? formatText("{0}  (line {1})", figure.title, figure.printedLine)
+  return figure.printedLine ? formatText("{0}  (printed line {1})", figure.title, figure.printedLine)
                             : figure.title;
 }
 

@@ -2,6 +2,8 @@
 
 #include "app/gui/views/StepTree.h"
 
+#include "llvm/Support/Path.h"
+
 namespace tilescope::gui {
 
 void SourceCursor::moveTo(Place next) {
@@ -132,14 +134,15 @@ std::vector<const SourceShelf::File *> SourceCursor::files(App &app) {
   return readable;
 }
 
-const SourceShelf::File &SourceCursor::fileCalled(App &app, llvm::StringRef name) {
-  if (name.empty())
-    return shelf->input();
-  if (place.file->title() == name)
-    return *place.file;
+const SourceShelf::File &SourceCursor::fileCalled(App &app, llvm::StringRef name, uint32_t line) {
   for (const File *file : files(app))
     if (file->title() == name)
       return *file;
+  if (links)
+    for (const SourceLink &link : links->links)
+      if (link.file != SourceLinks::input && link.line == line &&
+          llvm::sys::path::filename(links->files[link.file]) == name)
+        return shelf->at(*app.run(), *links, link.file);
   return shelf->named(*app.run(), name);
 }
 

@@ -25,8 +25,8 @@ public:
 
   /// The input, the scripts, and the files that the step's locations lead to, where readable.
   std::vector<const File *> files(App &app);
-  /// The file that a message means by `name`, which may lack its folder.
-  const File &fileCalled(App &app, llvm::StringRef name);
+  /// The file that a message about `line` means by `name`, which may lack its folder or be empty.
+  const File &fileCalled(App &app, llvm::StringRef name, uint32_t line);
   /// The further lines of the shown file that the selected op stems from, ascending.
   std::vector<uint32_t> relatedLines(App &app);
 

@@ -4,7 +4,9 @@
 #include "app/gui/source/Source.h"
 #include "app/gui/source/SourceCursor.h"
 #include "app/gui/views/Views.h"
+#include "app/gui/widgets/LinkedText.h"
 #include "app/gui/widgets/Widgets.h"
+#include "core/session/queries/Patches.h"
 
 namespace tilescope::gui {
 namespace {
@@ -79,8 +81,17 @@ std::string statusOf(App &app, const SourceCursor &cursor) {
 
 void drawHeader(App &app, SourceCursor &cursor) {
   constexpr llvm::StringLiteral edit = "Open in editor";
-  drawFileChoice(app, cursor, ImGui::GetContentRegionAvail().x - buttonWidth(edit) - px(10));
-  alignRight(buttonWidth(edit));
+  constexpr llvm::StringLiteral patch = "Patch…";
+  bool mayPatch = hasOwnPipeline(*app.run());
+  float buttons = buttonWidth(edit) + (mayPatch ? buttonWidth(patch) + px(4) : 0);
+  drawFileChoice(app, cursor, ImGui::GetContentRegionAvail().x - buttons - px(10));
+  alignRight(buttons);
+  if (mayPatch) {
+    if (button(patch))
+      app.execute("source.patch");
+    tooltip("Shows this run's repairs or pipeline as a change to your file");
+    ImGui::SameLine(0, px(4));
+  }
   if (button(edit, Look::Normal, !cursor.place.file->path.empty()))
     app.execute("source.edit");
   tooltip("At the selected line (Ctrl+J). Saving there reloads it here.");
@@ -156,6 +167,20 @@ Registered<Pane> pane({.id = "source",
                        .draw = drawSource,
                        .help = "Your file as you wrote it, linked with the selected op."});
 
+void followLink(App &app) {
+  std::optional<ClickedLine> link = takeClickedLine();
+  if (!link || !app.run())
+    return;
+  StepRef step = link->step.value_or(app.selection().step);
+  if (link->printed)
+    return app.select(step, link->line);
+  if (step != app.selection().step)
+    app.select(step, 0);
+  showSourceLine(app, link->line, link->file);
+}
+
+Registered<Overlay> links({followLink});
+
 void stepAmongOps(App &app, bool backwards) {
   if (const SourceCursor &cursor = cursorOf(app); cursor.ops && !cursor.ops->empty())
     selectNextOp(app, *cursor.ops, backwards);
@@ -191,10 +216,12 @@ Commands commands{{.id = "source.show",
 
 void showSourceLine(App &app, uint32_t line, llvm::StringRef name) {
   SourceCursor &cursor = cursorOf(app);
-  const File &file = cursor.fileCalled(app, name);
+  const File &file = cursor.fileCalled(app, name, line);
   cursor.choose(app, {&file, line});
   if (file.text)
     app.pane = "source";
+  else
+    app.notify(formatText("{0} cannot be read here", file.title()));
 }
 
 std::vector<uint32_t> linesFromChosenSource(App &app) {

@@ -1,7 +1,7 @@
 #include "app/gui/widgets/Widgets.h"
 
 #include "app/gui/App.h"
-#include "app/gui/widgets/Wrapping.h"
+#include "app/gui/widgets/LinkedText.h"
 
 #include <cfloat>
 #include <cmath>
@@ -46,6 +46,16 @@ void label(llvm::StringRef text, ImU32 color, Font font) {
 }
 
 void paragraph(llvm::StringRef text, ImU32 color, Font font) {
+  if (!lineMentionsIn(text).empty()) {
+    // An empty label takes the line's baseline.
+    float width = std::max(1.F, ImGui::GetContentRegionAvail().x);
+    label("", color, font);
+    ImVec2 at = ImGui::GetItemRectMin();
+    ImGui::SameLine(0, 0);
+    float lowered = at.y - ImGui::GetCursorScreenPos().y;
+    return ImGui::Dummy(paintLinked(at, text, color ? color : theme().text, font, width) +
+                        ImVec2(0, lowered));
+  }
   ImGui::PushTextWrapPos(0);
   label(text, color, font);
   ImGui::PopTextWrapPos();
@@ -72,29 +82,20 @@ void badge(llvm::StringRef text, Tone tone) {
   paintBadge({ImGui::GetItemRectMax().x, middle}, text, tone);
 }
 
-std::string wrappedAtSpaces(llvm::StringRef text, Font font, float width) {
-  std::string wrapped = text.str();
-  size_t lineStart = 0;
-  for (size_t at = text.find_first_of(" \n"); at != text.npos;) {
-    size_t next = text.find_first_of(" \n", at + 1);
-    if (text[at] == '\n' || textWidth(text.slice(lineStart, next), font) > width) {
-      wrapped[at] = '\n';
-      lineStart = at + 1;
-    }
-    at = next;
-  }
-  return wrapped;
-}
-
 void callout(llvm::StringRef text, Tone tone, Font font) {
   ImVec2 at = ImGui::GetCursorScreenPos(), padding = px(12, 8);
   float width = ImGui::GetContentRegionAvail().x, inner = std::max(1.F, width - 2 * padding.x);
-  std::string shown = font == Font::Code ? text.str() : wrappedAtSpaces(text, font, inner - 1);
+  bool hasLinks = !lineMentionsIn(text).empty();
+  std::string shown =
+      font == Font::Code && !hasLinks ? text.str() : wrappedAtSpaces(text, font, inner - 1);
   ImVec2 size(width, measure(shown, font, inner).y + 2 * padding.y);
   ImDrawList &list = *ImGui::GetWindowDrawList();
   list.AddRectFilled(at, at + size, faded(theme().color(tone), 0.1F), px(6));
   list.AddRect(at, at + size, faded(theme().color(tone), 0.35F), px(6));
-  paintWrapped(at + padding, shown, theme().text, font, inner);
+  if (hasLinks)
+    paintLinked(at + padding, text, theme().text, font, inner - 1);
+  else
+    paintWrapped(at + padding, shown, theme().text, font, inner);
   ImGui::Dummy(size);
 }
 

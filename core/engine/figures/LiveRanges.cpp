@@ -148,7 +148,7 @@ private:
         last = std::max(last, loop.last);
     LiveRangeFigure::Range range{printed.nameOf(values.front()), "", rowOf[first], rowOf[last]};
     range.description =
-        formatText("{0}: {1}\nalive from line {2} to line {3}", range.value,
+        formatText("{0}: {1}\nalive from printed line {2} to {3}", range.value,
                    values.front().getType(), printed.lineOf(ops[first]), printed.lineOf(ops[last]));
     for (size_t position : touched)
       range.uses.push_back(rowOf[position]);

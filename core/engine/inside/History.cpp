@@ -170,7 +170,7 @@ private:
       OpMention mention = mentionOf(op);
       fresh.ops.push_back({intern(mention.name), mention.line,
                            op->hasTrait<mlir::OpTrait::ConstantLike>(), isPlumbing(op),
-                           arithmetic.back()});
+                           arithmetic.back(), intern(mention.file)});
     }
     return subject.id;
   }

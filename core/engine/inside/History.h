@@ -23,7 +23,9 @@ struct History {
     /// part of a linalg op's body.
     bool isPlumbing = false;
     Arithmetic arithmetic = Arithmetic::None;
-    TILESCOPE_FIELDS(name, sourceLine, isConstant, isPlumbing, arithmetic)
+    /// An index into `texts`, for `OpMention::file`.
+    uint32_t file = 0;
+    TILESCOPE_FIELDS(name, sourceLine, isConstant, isPlumbing, arithmetic, file)
   };
   struct Presence {
     OpId op;
@@ -59,7 +61,10 @@ struct History {
   std::vector<Step> steps;
 
   const Op &operator[](OpId id) const { return ops[static_cast<size_t>(id)]; }
-  OpMention mention(OpId id) const { return {texts[(*this)[id].name], (*this)[id].sourceLine}; }
+  OpMention mention(OpId id) const {
+    const Op &op = (*this)[id];
+    return {texts[op.name], op.sourceLine, texts[op.file]};
+  }
   uint32_t lastValidStep() const { return steps.size() - (steps.back().present.empty() ? 2 : 1); }
   /// The op that starts on `printedLine` or last before it, then those that its syntax hides.
   std::vector<Presence> opsOn(uint32_t step, uint32_t printedLine) const;

@@ -219,7 +219,7 @@ llvm::Error findLowerings(Replay &replay, const LoweringsRequest &request,
     return module.takeError();
   mlir::Operation *op = PrintedModule(*module).opAt(request.printedLine);
   if (!op)
-    return makeError("step {0} has no op on line {1}", request.step, request.printedLine);
+    return makeError("step {0} has no op on printed line {1}", request.step, request.printedLine);
 
   auto rounds = roundsFor(op->getName().getDialectNamespace());
   bool found = false;

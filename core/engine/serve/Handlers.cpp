@@ -8,6 +8,7 @@
 #include "core/engine/lit/Lit.h"
 #include "core/engine/serve/Handler.h"
 #include "core/engine/trace/Names.h"
+#include "core/engine/trace/Patching.h"
 #include "core/engine/trace/Tracing.h"
 #include "core/engine/traffic/CountTiles.h"
 
@@ -15,7 +16,7 @@ namespace tilescope {
 
 std::vector<Handler> allHandlers() {
   return {// Steps
-          tracePipeline, printStep, nameStep, makeReproducer, listPasses,
+          tracePipeline, printStep, nameStep, patchInput, makeReproducer, listPasses,
           // Lit tests
           judgeLitTest, writeLitTest,
           // Inside a pass

@@ -56,8 +56,10 @@ static Problem toProblem(const Conflict &conflict, const StepRef &step) {
   problem.line = conflict.line;
   if (step.children.empty())
     problem.complaint = complaintOf(conflict, step.index);
+  if (!conflict.sides.empty() && !conflict.name.empty())
+    problem.detail = formatText("{0,-6} {1}\n", "Value", conflict.name);
   for (const ConflictSide &side : conflict.sides)
-    problem.detail += formatText("{0,-6} {1}\n", side.role, side.attribute);
+    problem.detail += formatText("{0,-6} {1}\n", side.role, side.definition());
   if (!conflict.sides.empty())
     problem.pane = "layout";
   if (step.children.empty())
@@ -91,6 +93,24 @@ std::optional<uint32_t> ConflictFinder::repairedBy(Run &run, const Conflict &con
   return std::nullopt;
 }
 
+void ConflictFinder::findRepairsOnInput(Run &run, const Conflict &conflict, Problem &problem) {
+  const ConflictsAtStep *input = answerAt(run, 0);
+  const Program &program = run.trace().program;
+  if (!input || !program.has(Capability::Passes) || run.options().text ||
+      program.source.name != run.options().path || isBytecode(program.source.bytes))
+    return;
+  // An op may have several conflicts of one sort.
+  auto isIt = [&](const Conflict &each) {
+    return &each == &conflict ||
+           (problem.step.index > 0 && keyOf(each) == keyOf(conflict) && each.name == conflict.name);
+  };
+  for (const Conflict &own : llvm::make_filter_range(input->found, isIt))
+    for (Remedy &remedy : problem.remedies)
+      if (auto same = std::ranges::find(own.repairs, remedy.repair.title, &ConflictRepair::title);
+          same != own.repairs.end())
+        remedy.passOnInput = same->pass;
+}
+
 static Problem toRepairedNote(Conflict conflict, const StepRef &step, uint32_t repairStep) {
   conflict.note = true;
   conflict.message = formatText("Repaired by step {0}: {1}", repairStep, conflict.message);
@@ -113,6 +133,7 @@ std::vector<Problem> ConflictFinder::problems(Run &run, const StepRef &selected)
         continue;
       problems.push_back(repairStep ? toRepairedNote(conflict, step, *repairStep)
                                     : toProblem(conflict, step));
+      findRepairsOnInput(run, conflict, problems.back());
       added.insert(key);
     }
     listed.merge(added);
@@ -130,7 +151,21 @@ std::vector<Problem> ConflictFinder::problems(Run &run, const StepRef &selected)
 
 std::optional<Mark> ConflictFinder::markOf(Run &run, uint32_t step) {
   const ConflictsAtStep *answer = answerAt(run, step);
-  return answer && answer->step.index == step ? conflictMark(answer->found) : std::nullopt;
+  if (!answer || answer->step.index != step)
+    return std::nullopt;
+  std::vector<uint32_t> repairs = repairsAfter(run.trace(), step);
+  std::vector<Conflict> open;
+  std::optional<uint32_t> lastRepair;
+  for (const Conflict &conflict : answer->found)
+    if (auto repair = conflict.note ? std::nullopt : repairedBy(run, conflict, repairs))
+      lastRepair = std::max(lastRepair, repair);
+    else if (!conflict.note)
+      open.push_back(conflict);
+  // The step's own IR still has the conflict, so it keeps a badge.
+  if (open.empty() && lastRepair)
+    return Mark{"repaired", Tone::Neutral,
+                formatText("This step has a conflict that step {0} repairs.", *lastRepair)};
+  return conflictMark(open);
 }
 
 } // namespace tilescope

@@ -25,6 +25,7 @@ public:
 private:
   llvm::ArrayRef<ConflictsAtStep> answers(Run &run);
   const ConflictsAtStep *answerAt(Run &run, uint32_t index);
+  void findRepairsOnInput(Run &run, const Conflict &conflict, Problem &problem);
   /// The first of `repairs` whose IR is known to be without `conflict`.
   std::optional<uint32_t> repairedBy(Run &run, const Conflict &conflict,
                                      llvm::ArrayRef<uint32_t> repairs);

@@ -31,9 +31,18 @@ void Follower::update(Run &run, Selection &selection, uint64_t choices) {
                 std::tie(selection.line, selection.value, selection.element) !=
                     std::tie(last.line, last.value, last.element);
   bool newRun = std::exchange(lastRun, run.id()) != run.id();
-  if (chosen || selection.step != last.step)
+  inherited |= newRun;
+  if (chosen || selection.step != last.step) {
     displaced.reset();
+    inherited = false;
+  }
+  if (chosen || newRun)
+    sourceLine = 0;
   keepWithinRun(selection, run, newRun);
+  if (inherited && run.feed().done())
+    keepWithinSteps(selection, run);
+  if (sourceLine)
+    findSourceLine(run, selection);
   Place here{run.id(), selection, run.irAt(selection.step).ir};
   if (chosen) {
     anchor = shown = here;
@@ -53,12 +62,32 @@ void Follower::update(Run &run, Selection &selection, uint64_t choices) {
 void Follower::selectSourceLine(Run &run, Selection &selection, uint32_t line,
                                 const StepRef &step) {
   selection.step = step;
-  Text input = run.irAt({}).ir;
+  sourceLine = line;
+  findSourceLine(run, selection);
+}
+
+/// An op has its line from its location, which may lead out of the input.
+static uint32_t opCitedAs(const SourceLinks &links, uint32_t line) {
+  for (uint32_t file = links.files.size(); file-- > 0;)
+    if (uint32_t printed = mainOpFrom(links, file, line))
+      return printed;
+  return 0;
+}
+
+void Follower::findSourceLine(Run &run, Selection &selection) {
+  NamedStep input = names.at(run, {});
+  if (!input.settled)
+    return;
+  uint32_t line = std::exchange(sourceLine, 0);
+  if (!input.plain || !line)
+    return;
   uint32_t printed =
-      input ? printedLineOf(Snapshot(run.trace().program.source.bytes), line, *input) : 0;
+      input.links->links.empty()
+          ? printedLineOf(Snapshot(run.trace().program.source.bytes), line, *input.plain)
+          : opCitedAs(*input.links, line);
   if (!printed)
     return;
-  anchor = shown = {run.id(), {.line = printed}, input};
+  anchor = shown = {run.id(), {.line = printed}, input.plain};
   wantsDiff = wantsLineage = true;
   last = selection = {selection.step, selection.against};
 }
@@ -79,6 +108,38 @@ void Follower::keepWithinRun(Selection &selection, const Run &run, bool newRun) 
   if (run.feed().refusal())
     displaced = selection.step;
   selection.step = {static_cast<uint32_t>(steps - 1)};
+}
+
+/// The last of the step's children up to `step`, or the step itself.
+static StepRef nearestChild(llvm::ArrayRef<Child> children, const StepRef &step) {
+  StepRef nearest{step.index};
+  for (const Child &child : children)
+    if (child.path <= step.children)
+      nearest.children = child.path;
+  return nearest.children == step.children ? step : nearest;
+}
+
+/// A step that is listed may no longer be reached, or may have fewer children.
+void Follower::keepWithinSteps(Selection &selection, Run &run) {
+  const Trace &trace = run.trace();
+  if (selection.against && !selection.against->children.empty())
+    selection.against.reset();
+  if (trace.program.has(Capability::Passes) && selection.step.index < trace.steps.size() &&
+      trace.steps[selection.step.index].status == StepStatus::Skipped) {
+    displaced = selection.step;
+    while (selection.step.index > 0 &&
+           trace.steps[selection.step.index].status == StepStatus::Skipped)
+      selection.step = {selection.step.index - 1};
+  }
+  if (!selection.step.children.empty()) {
+    const auto &reply = run.ask(InsideRequest{selection.step.index});
+    if (!reply.done())
+      return;
+    selection.step = nearestChild(
+        reply.answer() ? llvm::ArrayRef(reply.answer()->children) : llvm::ArrayRef<Child>(),
+        selection.step);
+  }
+  inherited = false;
 }
 
 void Follower::follow(Run &run, Place &here, Selection &selection) {

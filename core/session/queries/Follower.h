@@ -2,6 +2,7 @@
 
 #include "core/session/Run.h"
 #include "core/session/Selection.h"
+#include "core/session/queries/Names.h"
 #include "core/text/Diff.h"
 
 namespace tilescope {
@@ -31,6 +32,8 @@ private:
   };
 
   void keepWithinRun(Selection &selection, const Run &run, bool newRun);
+  void keepWithinSteps(Selection &selection, Run &run);
+  void findSourceLine(Run &run, Selection &selection);
   void follow(Run &run, Place &here, Selection &selection);
   /// Each gives 0 where the answer has not come, or names no op.
   uint32_t lineByLineage(Run &run, uint32_t step);
@@ -43,6 +46,11 @@ private:
   uint64_t lastRun = 0, lastChoices = 0;
   bool wantsDiff = false, wantsLineage = false;
   std::optional<StepRef> displaced;
+  /// Whether the selected step was chosen in an earlier run, and has yet to be found in this one.
+  bool inherited = false;
+  /// A line of the user's file whose op is being looked for, or 0.
+  uint32_t sourceLine = 0;
+  NameCache names;
 };
 
 } // namespace tilescope

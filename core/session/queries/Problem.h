@@ -14,6 +14,8 @@ struct Remedy {
   std::string label;
   /// For `Repair`: it applies after the problem's step.
   ConflictRepair repair;
+  /// The pass that makes the same repair in the input, where that has the conflict too.
+  std::string passOnInput;
 };
 
 struct Problem {

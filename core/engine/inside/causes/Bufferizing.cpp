@@ -203,7 +203,7 @@ private:
 
   static std::string lineOf(Operation *op) {
     OpMention mention = mentionOf(op);
-    return mention.line ? formatText("line {0}", mention.line) : mention.name;
+    return mention.line ? lineText(mention.line, mention.file) : mention.name;
   }
 
   void describe(RootCause &cause, const Conflict &conflict, OpOperand *write) const {
