@@ -90,7 +90,36 @@ void Viewer::reveal(const Hit &cell) {
 }
 
 void Viewer::hover(std::optional<Point> point) {
-  std::optional<Hit> hit = point ? scene.hitAt(toScene(*point)) : std::nullopt;
+  light(point ? scene.hitAt(toScene(*point)) : std::nullopt);
+}
+
+/// The first line of a hint says what a cell holds, such as `A[3, 5]`. The cell that says the same
+/// here is often one of those that the other picture links to the hovered one.
+std::optional<Hit> Viewer::counterpartOf(const Viewer &other) const {
+  if (!other.state.hovered)
+    return std::nullopt;
+  const Hint &hint = other.hoverHint;
+  auto subjectOf = [](llvm::StringRef text) { return text.split('\n').first.str(); };
+  auto holdsTheSame = [&](const Hit &cell) {
+    const CellMap *map = gridOf(cell.part);
+    return map && cell.index.size() == 2 && cell.index[0] >= 0 && cell.index[0] < map->rows &&
+           cell.index[1] >= 0 && cell.index[1] < map->columns &&
+           subjectOf(shown->explain(cell, state).text) == subjectOf(hint.text);
+  };
+  if (holdsTheSame(*other.state.hovered))
+    return other.state.hovered;
+  if (auto found = llvm::find_if(hint.counterparts, holdsTheSame); found != hint.counterparts.end())
+    return *found;
+  return hint.element.empty() ? std::nullopt : shown->hitOf(hint.element, state);
+}
+
+void Viewer::echo(const Viewer &other) {
+  light(counterpartOf(other));
+  if (state.hovered)
+    reveal(*state.hovered);
+}
+
+void Viewer::light(const std::optional<Hit> &hit) {
   if (hit == state.hovered)
     return;
   state.hovered = hit;

@@ -5,7 +5,7 @@
 namespace tilescope::viz {
 
 /// A picture in a window: what the pointer does to it, apart from any toolkit. Points are in the
-/// window's pixels.
+/// window's pixels. A copy shares the picture, and has a view of its own.
 class Viewer {
 public:
   explicit Viewer(std::unique_ptr<Picture> picture);
@@ -19,6 +19,8 @@ public:
 
   /// Absent once the pointer has left.
   void hover(std::optional<Point> point);
+  /// Lights what stands here for that which is hovered in `other`, if anything does.
+  void echo(const Viewer &other);
   /// The meaning of what is hovered.
   const Hint &hint() const { return hoverHint; }
   /// Returns the meaning of what was clicked.
@@ -44,6 +46,8 @@ public:
 private:
   Point toScene(Point point) const { return (point - offset) * (1 / zoom); }
   const CellMap *gridOf(int part) const;
+  void light(const std::optional<Hit> &hit);
+  std::optional<Hit> counterpartOf(const Viewer &other) const;
   /// The pinned cell, else the middle one in sight of the first grid.
   std::optional<Hit> cursor() const;
   void fitCamera();
@@ -51,7 +55,7 @@ private:
   void follow(const HitArea &grid, Point point);
   void reveal(const Hit &cell);
 
-  std::unique_ptr<Picture> shown;
+  std::shared_ptr<Picture> shown;
   View state;
   Scene scene;
   Hint hoverHint;

@@ -3,8 +3,6 @@
 #include "core/session/Session.h"
 #include "core/session/queries/Follower.h"
 
-#include <typeindex>
-
 namespace tilescope::gui {
 
 /// Something that the user's unsaved work may not survive.
@@ -58,7 +56,9 @@ public:
   /// state this way: `app.state<ExecutionState>()`.
   template <class T>
   T &state() {
-    std::shared_ptr<void> &slot = states[typeid(T)];
+    // `typeid` would take two files' private types of one name for the same.
+    static char key;
+    std::shared_ptr<void> &slot = states[&key];
     if (!slot)
       slot = std::make_shared<T>();
     return *static_cast<T *>(slot.get());
@@ -76,7 +76,7 @@ public:
 
 private:
   std::vector<std::function<void()>> deferred;
-  std::map<std::type_index, std::shared_ptr<void>> states;
+  std::map<const void *, std::shared_ptr<void>> states;
   uint64_t selects = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "app/gui/MainLoop.h"
 
+#include "app/gui/desk/Desk.h"
 #include "app/gui/platform/Display.h"
 #include "app/gui/platform/Probes.h"
 #include "app/gui/shell/Commands.h"
@@ -8,11 +9,13 @@
 #include "app/gui/shell/Settings.h"
 #include "app/gui/shell/Shell.h"
 #include "app/gui/teaching/LessonPlayer.h"
+#include "core/session/queries/Keeping.h"
 #include "core/text/PipelineText.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 #include <chrono>
+#include <csignal>
 #include <stb_image_write.h>
 
 namespace tilescope::gui {
@@ -25,6 +28,20 @@ double now() {
 constexpr double never = 1e300;
 double nextRedraw = never;
 bool unsettled = false;
+volatile std::sig_atomic_t endingSignal = 0;
+
+/// Lets the window keep its desk before a signal ends it. A second signal ends it at once.
+void catchEndingSignals() {
+  for (int signal : {SIGTERM, SIGINT, SIGHUP}) {
+    struct sigaction action{};
+    sigaction(signal, nullptr, &action);
+    if (action.sa_handler == SIG_IGN)
+      continue;
+    action.sa_handler = [](int caught) { endingSignal = caught; };
+    action.sa_flags = SA_RESETHAND | SA_RESTART;
+    sigaction(signal, &action, nullptr);
+  }
+}
 
 std::string toPng(const std::vector<uint8_t> &pixels, ImVec2 size) {
   std::string png;
@@ -46,7 +63,7 @@ public:
         commandsLeft(options.commands.begin(), options.commands.end()) {}
 
   llvm::Error run() {
-    while (!app.quitting) {
+    while (!app.quitting && !endingSignal) {
       display.waitForEvents(framesOwed ? 0 : std::min(nextRedraw, nextWatch) - now());
       takeNews();
       if (llvm::Error error = selectFirstStep())
@@ -65,11 +82,14 @@ public:
       }
     }
     keepSettings();
+    keepDesk(app);
+    if (endingSignal)
+      std::raise(endingSignal);
     return llvm::Error::success();
   }
 
 private:
-  /// Saves them as they change, since a window is often ended by Ctrl+C in its terminal.
+  /// Saves them as they change, so that they outlast a window that is killed.
   void keepSettings() {
     auto &settings = app.state<Settings>();
     settings.width = display.size().x / display.scale();
@@ -95,6 +115,8 @@ private:
     if (now() >= nextWatch) {
       watchFile(app);
       keepSettings();
+      if (!display.input.held() && std::exchange(framesAtLastKeep, report.frames) != report.frames)
+        keepDesk(app);
       nextWatch = now() + watchInterval;
     }
     if (std::exchange(display.closeRequested, false))
@@ -169,10 +191,21 @@ private:
   FrameReport report;
   Settings saved;
   int framesOwed = 1;
+  int64_t framesAtLastKeep = 0;
   double nextWatch = 0;
   std::optional<double> shortcutTime;
   bool started = false, warned = false;
 };
+
+/// What the flags choose is not taken from a desk or a trace.
+void heedFlags(App &app, const WindowOptions &options) {
+  if (options.screenshot)
+    forgoDesks(app);
+  if (!options.view.empty())
+    overrideKept(app, panesKey);
+  if (!options.step.empty() || options.line)
+    overrideKept(app, placeKey);
+}
 
 llvm::Error checkNames(const WindowOptions &options) {
   auto ids = llvm::to_vector(llvm::map_range(allPanes(), [](const Pane &pane) { return pane.id; }));
@@ -210,6 +243,7 @@ llvm::Error runWindow(const WindowOptions &options) {
   app.pane = options.view.empty() ? settings.pane : options.view;
   app.defaults = options.input;
   app.seed = options.seed;
+  heedFlags(app, options);
 
   // The worker starts first, and loads the input while OpenGL does.
   if (!options.lesson.empty() || options.input.path.ends_with(".lesson")) {
@@ -217,12 +251,14 @@ llvm::Error runWindow(const WindowOptions &options) {
             startLesson(app, options.lesson.empty() ? options.input.path : options.lesson))
       return error;
   } else if (!options.input.path.empty()) {
-    if (llvm::Error error = openNow(app, options.input, false))
+    if (llvm::Error error = openWithDesk(app, options.input))
       return error;
   }
   if (llvm::Error error =
           Display::open(ImVec2(settings.width, settings.height), options.scale).moveInto(display))
     return error;
+  if (!options.screenshot)
+    catchEndingSignals();
   return MainLoop(app, *display, options).run();
 }
 

@@ -2,6 +2,7 @@
 #include "core/protocol/requests/InsideRequest.h"
 #include "core/session/Session.h"
 #include "test/bench/Bench.h"
+#include "test/bench/LargeLog.h"
 #include "test/tools/Pipelines.h"
 #include "test/tools/Tools.h"
 
@@ -19,21 +20,6 @@ namespace {
 
 using namespace test;
 using Words = std::vector<std::string>;
-
-/// Functions of a matmul and an add, each of another size.
-std::string generatedModule(int functions) {
-  std::string text;
-  for (int index = 0; index < functions; ++index)
-    text += formatText(
-        R"(func.func @f{0}(%a: tensor<{1}x{2}xf32>, %b: tensor<{2}x{3}xf32>, %c: tensor<{1}x{3}xf32>) -> tensor<{1}x{3}xf32> {{
-  %p = linalg.matmul ins(%a, %b : tensor<{1}x{2}xf32>, tensor<{2}x{3}xf32>) outs(%c : tensor<{1}x{3}xf32>) -> tensor<{1}x{3}xf32>
-  %r = arith.addf %p, %c : tensor<{1}x{3}xf32>
-  return %r : tensor<{1}x{3}xf32>
-}
-)",
-        index, 16 + index % 37, 8 + index % 23, 24 + index % 11);
-  return text;
-}
 
 llvm::Expected<double> timed(const Words &command) {
   Result result = run(command);
@@ -193,18 +179,7 @@ llvm::Error measureOpeningAPass() {
 
 llvm::Error measureLogs() {
   Scratch scratch;
-  std::string once =
-      run({"mlir-opt", scratch.write("a.mlir", generatedModule(60)),
-           std::string("--pass-pipeline=") + modelPipeline, "--mlir-print-ir-after-all"})
-          .err;
-  auto logOf = [&](size_t megabytes) {
-    std::string path = scratch.path(formatText("{0}.log", megabytes));
-    std::ofstream log(path);
-    for (size_t size = 0; size < megabytes * 1'000'000; size += once.size())
-      log << once;
-    return path;
-  };
-  std::string small = logOf(15), large = logOf(150);
+  std::string small = writeLog(scratch, 15), large = writeLog(scratch, 150);
   auto browse = [](const std::string &log) {
     return [log] { return timed({"tilescope", "steps", log}); };
   };

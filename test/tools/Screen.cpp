@@ -49,7 +49,8 @@ Screen::Screen() {
 Screen::~Screen() { stop(server); }
 
 std::vector<std::string> Screen::onDisplay(std::vector<std::string> command) const {
-  command.insert(command.begin(), {"env", "-u", "WAYLAND_DISPLAY", "DISPLAY=" + display});
+  command.insert(command.begin(), {"env", "-u", "WAYLAND_DISPLAY", "DISPLAY=" + display,
+                                   "XDG_CONFIG_HOME=" + scratch.path("config")});
   return command;
 }
 
@@ -105,6 +106,8 @@ llvm::Error WindowProcess::send(std::vector<std::string> arguments) {
   return waitUntil(
       [&] { return (number("pauses") >= pauses && flag("caught_up")) || status == 0; });
 }
+
+void WindowProcess::signal(int number) const { kill(process.Pid, number); }
 
 int WindowProcess::waitForExit() {
   pollUntil([&] { return exited(); });

@@ -15,7 +15,7 @@ public:
   Screen();
   ~Screen();
 
-  /// `command`, to be run on this display.
+  /// `command`, to be run on this display, and with settings and desks that are not the user's.
   std::vector<std::string> onDisplay(std::vector<std::string> command) const;
   const std::string &name() const { return display; }
 
@@ -37,6 +37,7 @@ public:
   llvm::Error waitUntil(llvm::function_ref<bool()> holds);
   /// Runs xdotool, and waits until the window has taken the input in or has closed.
   llvm::Error send(std::vector<std::string> arguments);
+  void signal(int number) const;
   int waitForExit();
 
   /// The keys are those of `gui::writeProbes`.

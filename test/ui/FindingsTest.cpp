@@ -70,7 +70,7 @@ TEST_CASE("findings: an edit in the window is checked against the original") {
   REQUIRE(ui.has("runs compared"));
   ui.key("F7");
   CHECK_HOLDS(ui.text("check"), "The first wrong step is 0");
-  ui.click("Compare");
+  ui.click("tab compare");
   CHECK(ui.text("right finding 0") == "wrong");
 }
 

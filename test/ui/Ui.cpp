@@ -73,6 +73,9 @@ void Ui::type(llvm::StringRef text) {
 void Ui::hover(llvm::StringRef name, double x, double y) { state->moveTo(name, x, y); }
 
 void Ui::click(llvm::StringRef name, double x, double y) {
+  for (llvm::StringRef place : {"", "second "})
+    if (name.starts_with(place.str() + "tab ") && !state->window.probe(name) && !has(name))
+      click(place.str() + "more tabs");
   hover(name, x, y);
   state->send({"click", "1"});
 }
@@ -96,6 +99,15 @@ void Ui::command(llvm::StringRef title) {
 void Ui::close() {
   REQUIRE(pressCloseButtons(state->screen.name()));
   state->send({});
+}
+
+void Ui::signal(int number) { state->window.signal(number); }
+
+std::array<double, 4> Ui::box(llvm::StringRef name) {
+  text(name);
+  const llvm::json::Array &probe = *state->window.probe(name);
+  return {*probe[1].getAsNumber(), *probe[2].getAsNumber(), *probe[3].getAsNumber(),
+          *probe[4].getAsNumber()};
 }
 
 void Ui::waitFor(llvm::StringRef name, llvm::StringRef part) {

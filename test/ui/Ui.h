@@ -9,11 +9,13 @@
 // Things on screen go by the names given to `gui::probe`; buttons, links, tabs and menu items by
 // their labels. These are always there: `selected step`, `selected line`, `selected value`,
 // `selected element`, `pane`, `file`, `pipeline`. So are `step N`, `problem N` (from 0), `ir line
-// N`, `notice` and `tooltip` while they are visible.
+// N`, `notice` and `tooltip` while they are visible. A click on `tab ID` also finds a tab that
+// has no room in the strip.
 #pragma once
 
 #include "test/support/Test.h"
 
+#include <array>
 #include <memory>
 
 namespace tilescope::test {
@@ -41,9 +43,12 @@ public:
   void command(llvm::StringRef title);
   /// Presses the close button of the window's frame.
   void close();
+  void signal(int number);
 
   /// What `name` shows once the window has no more work. The test fails if it is not there.
   std::string text(llvm::StringRef name);
+  /// Its left, top, right and bottom, likewise.
+  std::array<double, 4> box(llvm::StringRef name);
   /// Whether `name` is on screen once the window has no more work.
   bool has(llvm::StringRef name);
   /// Waits until `name` shows `part`, whether or not the window is busy.

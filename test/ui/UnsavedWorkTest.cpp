@@ -58,6 +58,8 @@ TEST_CASE("unsaved: an edit that runs hold is asked about when the last of them 
   Ui ui({scratch.write("a.mlir", source), "-p", "cse"});
   typeAnEdit(ui);
   ui.click("Continue from here");
+  ui.waitFor("runs compared");
+  ui.click("tab layout");
   ui.waitFor("ir line 2", "@added");
   ui.key("ctrl+r");
   CHECK(!ui.has("dialog"));

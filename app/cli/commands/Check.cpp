@@ -5,7 +5,7 @@
 #include "core/numerics/CheckReport.h"
 #include "core/numerics/Compare.h"
 #include "core/protocol/TraceFile.h"
-#include "core/session/queries/Findings.h"
+#include "core/session/queries/Keeping.h"
 #include "core/session/queries/Verdicts.h"
 #include "core/text/PipelineMarks.h"
 
@@ -95,9 +95,10 @@ class CheckCommand : public Command {
     llvm::outs().flush();
   }
 
-  llvm::Error save(const CheckReport &report, const Trace &trace, const InputFiles &inputs) const {
+  llvm::Error save(const CheckReport &report, llvm::function_ref<Trace()> traceToSave,
+                   const InputFiles &inputs) const {
     if (!output.empty()) {
-      std::string bytes = TraceWriter().finish(withFinding(trace, &report));
+      std::string bytes = TraceWriter().finish(traceToSave());
       if (llvm::Error error = writeOutput(output, bytes, inputs))
         return error;
       printNote(formatText("saved the steps{0} in {1}",
@@ -127,6 +128,8 @@ class CheckCommand : public Command {
     if (llvm::Error error = checkNotAnInput(output, inputs))
       return error;
 
+    Provenance provenance = output.empty() ? Provenance() : provenanceOf(*run, checking.settings);
+
     // No other check is asked for, so this reply outlasts the polls.
     const Reply<CheckRequest::Answer> &reply = run->ask(request);
     bool interrupted = input.progressLine.waitInterruptibly(
@@ -140,7 +143,10 @@ class CheckCommand : public Command {
 
     CheckReport report(reply.answers, trace, /*complete=*/true);
     print(report, reply, trace);
-    if (llvm::Error error = save(report, trace, inputs))
+    auto traceToSave = [&] {
+      return withCheck(*run, checking.settings, report, reply, provenance);
+    };
+    if (llvm::Error error = save(report, traceToSave, inputs))
       return error;
     if (interrupted)
       return ExitStatus::Interrupted;

@@ -1,6 +1,7 @@
 // Commands that take a step elsewhere, and that choose a lit test's RUN line and chunk.
 #include "app/gui/Extensions.h"
-#include "app/gui/results/ExecutionState.h"
+#include "app/gui/desk/Bookmarks.h"
+#include "app/gui/desk/Desk.h"
 #include "app/gui/shell/Files.h"
 #include "app/gui/widgets/FileDialog.h"
 #include "app/gui/widgets/QuickPick.h"
@@ -25,7 +26,10 @@ void offerWhenReady(App &app) {
   if (preparing.trace.valid()) {
     markUnsettled();
     if (preparing.trace.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
-      saveFile(app, "Save the trace", "run.trace", preparing.trace.get());
+      saveFile(app, "Save the trace", "run.trace", preparing.trace.get(), [&app] {
+        if (app.run())
+          markBookmarksSaved(app);
+      });
     redrawIn(0.05);
   }
   if (!preparing.reproducer || !app.run())
@@ -50,10 +54,8 @@ void copyCommand(App &app) {
 }
 
 void saveTrace(App &app) {
-  app.state<Preparing>().trace =
-      std::async(std::launch::async, [trace = withFinding(app.run()->trace(), checkReport(app))] {
-        return TraceWriter().finish(trace);
-      });
+  app.state<Preparing>().trace = std::async(
+      std::launch::async, [trace = traceToSave(app)] { return TraceWriter().finish(trace); });
 }
 
 void chooseRunLine(App &app) {

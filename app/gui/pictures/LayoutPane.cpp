@@ -51,7 +51,7 @@ private:
     if (found.obstacle)
       return found.obstacle;
     found.figures ? chooser.offer(*found.figures) : chooser.offer({});
-    shownStep = asked.step;
+    chooser.view.step = shownStep = asked.step;
     bool missedSelection = place.line && !asked.printedLine;
     note = missedSelection ? "The selection has no layout; this is from its step." : "";
     return nullptr;

@@ -17,6 +17,14 @@ constexpr double secondsPerMoment = 0.7, zoomPerNotch = 1.35;
 
 PictureView *lastDrawn = nullptr;
 int lastDrawnFrame = 0;
+/// The view under the pointer, and when it last was.
+PictureView *pointedAt = nullptr;
+int pointedAtFrame = 0;
+
+const viz::Viewer *viewerToEcho(const PictureView *own) {
+  bool holds = pointedAt && pointedAt != own && ImGui::GetFrameCount() - pointedAtFrame <= 1;
+  return holds ? pointedAt->viewer() : nullptr;
+}
 
 viz::Point toPoint(ImVec2 vector) { return {vector.x, vector.y}; }
 
@@ -49,6 +57,16 @@ bool slider(const viz::Control &control, int64_t &value, float width) {
 PictureView::~PictureView() {
   if (lastDrawn == this)
     lastDrawn = nullptr;
+  if (pointedAt == this)
+    pointedAt = nullptr;
+}
+
+std::unique_ptr<PictureView> PictureView::pinnedCopy() const {
+  auto copy = std::make_unique<PictureView>();
+  copy->current = std::make_unique<viz::Viewer>(*current);
+  copy->fileName = fileName;
+  copy->isPinnedCopy = true;
+  return copy;
 }
 
 PictureView *PictureView::active() {
@@ -141,7 +159,7 @@ void PictureView::drawControl(const viz::Control &control) {
 void PictureView::drawControls(App &app) {
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, px(10, 5));
   if (std::exchange(besideHeader, false))
-    sameLineIfFits(buttonWidth("Export") + buttonWidth("Fit") + px(20));
+    sameLineIfFits(buttonWidth("Export") + buttonWidth("Fit") + buttonWidth("Pin") + px(24));
   if (dropDown("export", "Export", px(120))) {
     for (auto [title, format] : {std::pair("SVG…", "svg"), std::pair("PNG…", "png")})
       if (menuEntry(title, false))
@@ -152,6 +170,14 @@ void PictureView::drawControls(App &app) {
   if (button("Fit"))
     current->fit();
   tooltip("Scroll to zoom and drag to pan. With Ctrl, scrolling zooms the whole picture.");
+  if (app.run() && !isPinnedCopy) {
+    ImGui::SameLine(0, px(4));
+    if (button("Pin"))
+      app.execute("picture.pin");
+    if (ImGui::IsItemHovered() || ImGui::IsItemFocused())
+      lastDrawn = this;
+    tooltip("Keep this picture beside those of other steps (Ctrl+Shift+P)");
+  }
   for (const viz::Control &control : current->picture().controls())
     drawControl(control);
   ImGui::PopStyleVar();
@@ -173,13 +199,34 @@ std::optional<PictureView::Click> PictureView::takePointer(viz::Point corner) {
       (io.KeyCtrl || !current->scroll(io.MouseWheel * pixelsPerNotch)))
     current->zoomBy(std::pow(zoomPerNotch, io.MouseWheel), pointer, io.KeyCtrl);
   current->frame(size);
-  current->hover(hovered && !(dragged && ImGui::IsItemActive()) ? std::optional(pointer)
-                                                                : std::nullopt);
+  if (hovered) {
+    lastDrawn = pointedAt = this;
+    pointedAtFrame = ImGui::GetFrameCount();
+  }
+  if (const viz::Viewer *other = viewerToEcho(this))
+    current->echo(*other);
+  else
+    current->hover(hovered && !(dragged && ImGui::IsItemActive()) ? std::optional(pointer)
+                                                                  : std::nullopt);
   if (!hovered || dragged || !ImGui::IsItemDeactivated())
     return std::nullopt;
   Click click{current->view().hovered};
   click.hint = current->click(pointer);
   return click;
+}
+
+/// What a tooltip would say, in a corner of the canvas.
+void PictureView::paintEcho(const char *id) const {
+  const std::string &text = current->hint().text;
+  if (text.empty())
+    return;
+  WithFont small(Font::Small);
+  ImVec2 padding = px(8, 6), max = ImGui::GetItemRectMax();
+  float room = ImGui::GetItemRectSize().x - 2 * padding.x;
+  ImVec2 min = max - ImGui::CalcTextSize(text.c_str(), nullptr, false, room) - padding * 2;
+  ImGui::GetWindowDrawList()->AddRectFilled(min, max, faded(theme().raised, 0.95F), px(6));
+  paintWrapped(min + padding, text, theme().text, Font::Small, room);
+  probe(formatText("{0} echo", id), text, min, max);
 }
 
 void PictureView::probeScene(const char *id, const viz::Scene &scene, viz::Point corner) const {
@@ -197,8 +244,11 @@ void PictureView::probeScene(const char *id, const viz::Scene &scene, viz::Point
 std::optional<PictureView::Click> PictureView::draw(App &app, const char *id, float footer) {
   if (!current)
     return std::nullopt;
-  lastDrawn = this;
-  lastDrawnFrame = ImGui::GetFrameCount();
+  // Two frames without being drawn tell that the other has left the screen.
+  if (!lastDrawn || ImGui::GetFrameCount() - lastDrawnFrame > 1)
+    lastDrawn = this;
+  if (lastDrawn == this)
+    lastDrawnFrame = ImGui::GetFrameCount();
   ImGui::PushID(id);
   drawControls(app);
 
@@ -217,7 +267,7 @@ std::optional<PictureView::Click> PictureView::draw(App &app, const char *id, fl
   paintScene(scene, corner + current->toWindow({0, 0}) * px(1), scene.zoom * px(1));
   if (probing())
     probeScene(id, scene, corner);
-  tooltip(current->hint().text);
+  viewerToEcho(this) ? paintEcho(id) : tooltip(current->hint().text);
   ImGui::EndChild();
   ImGui::PopID();
   return click;

@@ -6,7 +6,8 @@
 namespace tilescope::gui {
 
 /// Shows any picture, with its controls, tooltips, zooming, panning and export. The View menu's
-/// commands act on the one that was drawn last. Keep it for as long as its state should last.
+/// commands act on the one that was pointed at last. Pointing at an element in one lights it in the
+/// others on screen. Keep it for as long as its state should last.
 class PictureView {
 public:
   /// What the user clicked in a frame.
@@ -35,7 +36,14 @@ public:
   /// Lets the next `draw` begin its controls on the line of the item before it.
   void continueHeader() { besideHeader = true; }
 
-  /// The view that was drawn last, if it is still on screen.
+  /// The same picture, as it is set and zoomed now, to be kept beside others.
+  std::unique_ptr<PictureView> pinnedCopy() const;
+  /// Of its figure, or empty.
+  std::string title() const { return figure ? figure->title : ""; }
+  /// The step that it is of, where that may not be the selected one.
+  std::optional<StepRef> step;
+
+  /// The view on screen that was pointed at last, or else any; or null.
   static PictureView *active();
   /// Asks where to save the whole picture, as `svg` or `png`.
   void save(App &app, llvm::StringRef format);
@@ -45,6 +53,7 @@ private:
   void drawControl(const viz::Control &control);
   void drawPlayer(const viz::Control &control, int64_t &value);
   std::optional<Click> takePointer(viz::Point corner);
+  void paintEcho(const char *id) const;
   void probeScene(const char *id, const viz::Scene &scene, viz::Point corner) const;
 
   std::unique_ptr<viz::Viewer> current;
@@ -53,7 +62,7 @@ private:
   viz::Size size;
   /// When a playing picture next moves on.
   std::optional<double> nextMoment;
-  bool dragged = false, besideHeader = false;
+  bool dragged = false, besideHeader = false, isPinnedCopy = false;
 };
 
 } // namespace tilescope::gui

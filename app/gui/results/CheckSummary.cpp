@@ -1,5 +1,6 @@
 // What the Outputs view says of a check, above the selected step's results.
 #include "app/gui/results/ExecutionState.h"
+#include "app/gui/results/SavedResults.h"
 #include "app/gui/shell/Files.h"
 #include "app/gui/widgets/Widgets.h"
 
@@ -37,6 +38,8 @@ bool drawCheck(App &app) {
   const Executing &executing = app.state<ExecutionState>().executing(app);
   if (executing.checkWanted)
     drawProgress(run, "Waiting for the passes");
+  else
+    drawRecalledCheck(app);
   if (!report)
     return executing.checkWanted;
   const Reply<CheckRequest::Answer> &reply = run.ask(*executing.check);

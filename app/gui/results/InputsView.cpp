@@ -10,20 +10,27 @@ namespace {
 
 /// What the user has typed. It takes effect with Run or Check, so that half a word runs nothing.
 struct Form {
-  std::optional<std::string> path;
+  /// The input and its settings, from which the form was filled.
+  std::string basis;
   RunSettings choices;
   std::string seed, relative, absolute, libraries, backend;
 };
 
+std::string basisOf(App &app) {
+  const RunSettings &choices = app.state<ExecutionState>().settings(app);
+  return encode(std::tuple(app.run()->options().path, choices.execution, choices.tolerance,
+                           choices.vectorLengths));
+}
+
 Form &formOf(App &app) {
   auto &form = app.state<Form>();
-  if (form.path == app.run()->options().path)
+  if (form.basis == basisOf(app))
     return form;
   const RunSettings &choices = app.state<ExecutionState>().settings(app);
   auto text = [](std::optional<double> figure) {
     return figure ? formatText("{0:e}", *figure) : "";
   };
-  return form = {app.run()->options().path,
+  return form = {basisOf(app),
                  choices,
                  std::to_string(choices.execution.seed),
                  text(choices.tolerance.relative),
@@ -39,7 +46,7 @@ llvm::Error readTolerance(llvm::StringRef text, std::optional<double> &figure) {
   return llvm::Error::success();
 }
 
-llvm::Error apply(App &app, const Form &form) {
+llvm::Error apply(App &app, Form &form) {
   RunSettings choices = form.choices;
   if (llvm::StringRef(form.seed).trim().getAsInteger(10, choices.execution.seed))
     return makeError("the seed is a whole number, not '{0}'", form.seed);
@@ -57,6 +64,7 @@ llvm::Error apply(App &app, const Form &form) {
   if (encode(checkRequest(run, state.settings(app))) != encode(checkRequest(run, choices)))
     state.executing(app) = {};
   state.settings(app) = std::move(choices);
+  form.basis = basisOf(app);
   state.executing(app).usualInputs = true;
   return llvm::Error::success();
 }

@@ -1,5 +1,6 @@
 #include "app/gui/shell/Commands.h"
 
+#include "app/gui/shell/Panes.h"
 #include "app/gui/widgets/Widgets.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -10,6 +11,7 @@ const std::vector<Command> &allCommands() {
   static const std::vector<Command> sorted = [] {
     std::vector<Command> commands = Registered<Command>::all();
     llvm::append_range(commands, presetCommands());
+    llvm::append_range(commands, paneCommands());
     std::ranges::sort(commands, {}, [](const Command &command) {
       return std::tuple(llvm::find(menuNames, command.menu), command.order, command.id);
     });

@@ -1,6 +1,7 @@
 #include "app/gui/shell/Files.h"
 
 #include "app/gui/Extensions.h"
+#include "app/gui/desk/Desk.h"
 #include "app/gui/shell/Settings.h"
 #include "app/gui/teaching/LessonPlayer.h"
 #include "app/gui/widgets/FileDialog.h"
@@ -54,8 +55,12 @@ void chooseInput(App &app) {
 }
 
 void closeRun(App &app) {
-  app.unlessUnsaved([&app] { app.session.close(app.session.currentIndex()); },
-                    {.action = "Closing this run"});
+  app.unlessUnsaved(
+      [&app] {
+        keepDesk(app);
+        app.session.close(app.session.currentIndex());
+      },
+      {.action = "Closing this run"});
 }
 
 void quit(App &app) {
@@ -119,7 +124,7 @@ void openPath(App &app, const std::string &path) {
   if (path.ends_with(".lesson"))
     app.unlessUnsaved([&app, path] { app.report(startLesson(app, path)); });
   else
-    app.open(defaultOptions(app, path));
+    app.unlessUnsaved([&app, path] { app.report(openWithDesk(app, defaultOptions(app, path))); });
 }
 
 OpenOptions currentOptions(const Run &run) {

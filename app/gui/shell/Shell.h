@@ -1,11 +1,16 @@
-// The window's parts, and where they go.
+// The window as a whole: its bars, its parts and its keyboard.
 #pragma once
 
 #include "app/gui/Extensions.h"
 
 namespace tilescope::gui {
 
-enum class Part : uint8_t { Timeline, Code, Pane, Problems };
+enum class Part : uint8_t { Timeline, Code, Pane, SecondPane, Problems };
+
+/// The space between two parts.
+float gap();
+constexpr ImGuiWindowFlags withoutScrolling =
+    ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
 
 /// Where keys go.
 struct Keyboard {

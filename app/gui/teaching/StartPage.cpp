@@ -1,3 +1,4 @@
+#include "app/gui/desk/Desk.h"
 #include "app/gui/pictures/ScenePainter.h"
 #include "app/gui/shell/Files.h"
 #include "app/gui/shell/Settings.h"
@@ -71,7 +72,9 @@ void paintThumbnail(const Gallery::Sample &sample, ImVec2 min, ImVec2 max) {
 
 void openSample(App &app, const Gallery::Sample &sample) {
   app.unlessUnsaved([&app, path = sample.path, step = sample.step] {
-    app.report(openNow(app, defaultOptions(app, path), false));
+    app.report(openWithDesk(app, defaultOptions(app, path)));
+    if (app.run() && wasRemembered(app))
+      return;
     app.stepTo({step});
     app.pane = "layout";
   });

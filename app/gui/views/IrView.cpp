@@ -1,3 +1,5 @@
+#include "app/gui/desk/Bookmarks.h"
+#include "app/gui/finding/Focus.h"
 #include "app/gui/platform/ImGuiVersion.h"
 #include "app/gui/shell/Commands.h"
 #include "app/gui/shell/Settings.h"
@@ -316,6 +318,8 @@ void drawIr(App &app, Run &run) {
 
   showSelection(app, run, view, ready && adoptTexts(view, named, namedBefore));
   decorate(app, run, view);
+  drawFocus(app, view.code);
+  drawBookmarks(app, view.code);
   CodeView::Events events = view.code.draw("ir", ready ? view.named.text : nullptr,
                                            against ? view.namedBefore.text : nullptr);
   if (events.selected)

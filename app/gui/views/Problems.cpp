@@ -1,6 +1,7 @@
 #include "app/gui/platform/ImGuiVersion.h"
 #include "app/gui/reduce/Reducing.h"
 #include "app/gui/results/ExecutionState.h"
+#include "app/gui/results/SavedResults.h"
 #include "app/gui/shell/Files.h"
 #include "app/gui/views/Views.h"
 #include "app/gui/widgets/Picker.h"
@@ -182,8 +183,12 @@ Commands commands{{.id = "go.nextProblem",
 } // namespace
 
 void collectProblems(App &app, Run &run) {
-  app.state<Problems>().rows =
-      app.state<ProblemFinder>().problems(run, app.selection().step, checkReport(app));
+  std::vector<Problem> &rows = app.state<Problems>().rows;
+  rows = app.state<ProblemFinder>().problems(run, app.selection().step, checkReport(app));
+  if (const RecalledCheck *saved = recalledCheck(app)) {
+    llvm::append_range(rows, saved->problems);
+    std::ranges::stable_sort(rows, {}, &Problem::severity);
+  }
 }
 
 float problemsHeightNeeded(App &app) {

@@ -1,6 +1,9 @@
+#include "app/gui/desk/Bookmarks.h"
 #include "app/gui/results/ExecutionState.h"
+#include "app/gui/results/SavedResults.h"
 #include "app/gui/views/StepTree.h"
 #include "app/gui/views/Views.h"
+#include "app/gui/widgets/Icons.h"
 #include "app/gui/widgets/Picker.h"
 
 #include <cmath>
@@ -58,6 +61,12 @@ public:
     note(text);
   }
 
+  void trailBookmark() {
+    paintIcon(Icon::Bookmark, {right - px(5), left.y}, theme().accent);
+    right -= px(15);
+    note("bookmark");
+  }
+
   std::string said;
 
 private:
@@ -96,6 +105,8 @@ std::string paintStep(App &app, Run &run, RowPainter &row, uint32_t index) {
   const Step &step = trace.steps[index];
   row.lead(std::to_string(index), theme().faint, Font::Small, px(20));
   std::vector<Mark> marks = app.state<ProblemFinder>().marks(run, index, checkReport(app));
+  if (const RecalledCheck *saved = recalledCheck(app); saved && saved->marks[index])
+    marks.insert(marks.begin(), *saved->marks[index]);
   paintFigures(row, trace, index, marks.size());
   std::string tip = index && index <= trace.program.passes.size()
                         ? trace.program.passes[index - 1].text()
@@ -113,6 +124,10 @@ std::string paintStep(App &app, Run &run, RowPainter &row, uint32_t index) {
   for (const Mark &mark : marks) {
     row.trailBadge(mark.label, mark.tone);
     tip += mark.explanation.empty() ? "" : "\n" + mark.explanation;
+  }
+  if (std::optional<std::string> notes = notesAtStep(app, index)) {
+    row.trailBookmark();
+    tip += *notes;
   }
   if (app.selection().against == StepRef{index})
     row.trailBadge("base", Tone::Accent);

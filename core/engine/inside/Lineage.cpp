@@ -111,6 +111,9 @@ llvm::Expected<LineageRequest::Answer> traceLineage(Replay &replay, const Lineag
   std::vector<History::Presence> selected = history->opsOn(request.step, request.printedLine);
   if (selected.empty())
     return makeError("step {0} has no op on line {1}", request.step, request.printedLine);
+  for (const History::Presence &presence : history->steps[request.step].present)
+    if (presence.printedLine > request.printedLine && presence.printedLine <= request.lastLine)
+      selected.push_back(presence);
 
   size_t count = history->lastValidStep() + 1;
   LineageRequest::Answer answer(count);

@@ -38,7 +38,9 @@ struct LineageRequest {
   uint32_t printedLine = 0;
   /// The last step to follow it to, which keeps the replay out of a pass that hangs.
   uint32_t through = UINT32_MAX;
-  TILESCOPE_FIELDS(step, printedLine, through)
+  /// The ops on the lines after it, up to this one, are followed with it.
+  uint32_t lastLine = 0;
+  TILESCOPE_FIELDS(step, printedLine, through, lastLine)
 };
 
 struct OpOrigin {

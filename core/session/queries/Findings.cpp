@@ -1,5 +1,6 @@
 #include "core/session/queries/Findings.h"
 
+#include "core/session/queries/SavedInputs.h"
 #include "core/session/queries/Verdicts.h"
 
 namespace tilescope {
@@ -17,7 +18,10 @@ const FailingData *failingDataFor(const Run &run, const RunSettings &settings,
     return check->failing && applies(*check->failing) ? &*check->failing : nullptr;
   const std::vector<FailingData> &kept = run.trace().findings;
   auto found = llvm::find_if(kept, applies);
-  return found != kept.end() && settings.execution.inputs.empty() ? &*found : nullptr;
+  if (found == kept.end())
+    return nullptr;
+  bool ownInputs = !settings.execution.inputs.empty() && !hasSavedArguments(run.trace(), settings);
+  return ownInputs ? nullptr : &*found;
 }
 
 void useData(ExecuteRequest &request, const FailingData &failing) {

@@ -1,13 +1,12 @@
 #include "core/text/logs/DumpScanner.h"
 
 #include "core/text/OpCount.h"
+#include "core/text/QuickScan.h"
 #include "core/text/logs/LinePrefix.h"
 #include "core/text/logs/PastedText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
-
-#include <cstring>
 
 namespace tilescope {
 
@@ -118,10 +117,13 @@ static llvm::StringRef lineAround(llvm::StringRef text, size_t at) {
 
 llvm::StringRef findDumpHeader(llvm::StringRef text, const char *from) {
   for (from = from ? from : text.begin(); from < text.end();) {
-    const auto *hit = static_cast<const char *>(
-        memmem(from, text.end() - from, headerMark.data(), headerMark.size()));
-    if (!hit)
+    size_t at = findInAnyCase(text, headerMark, from - text.begin());
+    if (at == npos)
       break;
+    const char *hit = text.begin() + at;
+    from = hit + 1;
+    if (!text.substr(at).starts_with(headerMark))
+      continue;
     llvm::StringRef line = lineAround(text, hit - text.begin());
     if (line.empty()) {
       from = std::find_if(hit, text.end(), [](char c) { return c == '\n' || c == '\r'; });
