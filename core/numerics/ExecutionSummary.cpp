@@ -6,7 +6,7 @@
 
 namespace tilescope {
 
-static std::string threeDigits(double value) {
+std::string threeDigits(double value) {
   return formatText("{0}", llvm::format(value < 999.5 ? "%.3g" : "%.0f", value));
 }
 
@@ -23,16 +23,20 @@ std::string durationText(double seconds) {
   return seconds >= 1e-3 ? threeDigits(seconds * 1e3) + " ms" : threeDigits(seconds * 1e6) + " µs";
 }
 
-std::string speedText(const ExecuteRequest::Answer &answer) {
-  if (!answer.execution.finished() || !answer.execution.native())
-    return "";
-  std::string text = durationText(answer.execution.seconds);
-  if (answer.gflops() > 0)
-    text += formatText(", {0} GFLOP/s", threeDigits(answer.gflops()));
-  if (answer.peakGflops > 0)
-    text += formatText(", {0:F0}% of the measured vector peak of {1}",
-                       100 * answer.gflops() / answer.peakGflops, threeDigits(answer.peakGflops));
+std::string speedText(double seconds, double gflops, double peakGflops) {
+  std::string text = durationText(seconds);
+  if (gflops > 0)
+    text += formatText(", {0} GFLOP/s", threeDigits(gflops));
+  if (gflops > 0 && peakGflops > 0)
+    text += formatText(", {0:F0}% of the measured vector peak of {1}", 100 * gflops / peakGflops,
+                       threeDigits(peakGflops));
   return text;
+}
+
+std::string speedText(const ExecuteRequest::Answer &answer) {
+  if (!answer.hasSpeed())
+    return answer.whyNoSpeed.empty() ? "" : "no speed: " + answer.whyNoSpeed;
+  return speedText(answer.execution.seconds, answer.gflops(), answer.peakGflops);
 }
 
 std::string failureText(const StepRef &step, const Execution &execution) {

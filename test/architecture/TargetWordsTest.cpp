@@ -18,6 +18,7 @@ const std::map<std::string, std::string> exceptions{
     {"core/engine/execute/CodeGenerator.cpp", "x86 aarch64"},
     // Inline assembly for the host.
     {"core/numerics/PeakSpeed.cpp", "x86 avx"},
+    {"core/numerics/Bandwidth.cpp", "x86 avx"},
     // The figure of a pack can show the tile that a block is loaded into.
     {"core/model/figures/Pack", "amx"},
     {"viz/figures/pack/", "amx"},

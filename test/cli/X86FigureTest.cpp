@@ -133,23 +133,21 @@ TEST_CASE(
     return textOf(sample("amx_bf16"), {"--step", step, "--figure", "loop"});
   };
   std::string before = loopAt("convert-vector-to-amx");
-  CHECK_HOLDS(before, "12 amx.tile_load");
   CHECK_HOLDS(before, "does not stay in registers");
-  CHECK_HOLDS(before, "alloca in the loop");
   for (const char *step : {"tile-amx-keep-tiles", "last"}) {
     std::string after = loopAt(step);
-    CHECK_HOLDS(after, "4 multiplies");
-    CHECK_HOLDS(after, "4 loads");
-    CHECK_HOLDS(after, "0 stores");
-    CHECK_HOLDS(after, "the loop carries it, as 4 values");
+    CHECK_HOLDS(after, "4 multiplies 4 loads 0 stores 0 spills");
+    CHECK_HOLDS(after, "The accumulator stays in registers");
+    CHECK_HOLDS(after, "4 accumulators, and there are 8 registers");
+    CHECK_FALSE(llvm::StringRef(after).contains("cycles"));
   }
 }
 
-TEST_CASE("x86 figures: the ops that make up vpmaddwd count as one multiply") {
+TEST_CASE("x86 figures: the loop's counts are those of the target's instructions") {
   std::string loop = textOf(sample("matmul_int8"),
-                            {"-p", "host{target=haswell}", "--step", "tile-contract-to-dot"});
-  CHECK_HOLDS(loop, "0 shuffles");
-  CHECK_HOLDS(loop, "the loop carries it, as 12 values");
+                            {"-p", "host", "--target", "haswell", "--step", "tile-contract-to-dot"});
+  CHECK_HOLDS(loop, "vpmaddwd on 256 bits");
+  CHECK_HOLDS(loop, "12 accumulators, and there are 16 registers");
 }
 
 TEST_CASE("x86 figures: registers are drawn for the pipeline's target, not the host") {

@@ -2,6 +2,8 @@
 
 #include "core/base/Error.h"
 #include "core/model/figures/KernelFigures.h"
+#include "core/model/figures/LoopFigure.h"
+#include "core/numerics/ProfileText.h"
 #include "viz/Picture.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -66,85 +68,51 @@ private:
   ChecklistFigure figure;
 };
 
-/// A hit's index is the printed line that it leads to.
 class LoopPicture : public Picture {
 public:
   explicit LoopPicture(LoopFigure data) : figure(std::move(data)) {}
 
-  void draw(Scene &scene, const View &view) override {
+  void draw(Scene &scene, const View &) override {
     double width = std::min(scene.room.width, 820.0);
-    scene.text({0, 9}, "In each iteration", {Color::Text, 14, Face::Bold});
-    size_t across = width >= 760 ? 4 : 2, longest = 1;
-    for (const auto &tallies : figure.work)
-      longest = std::max(longest, tallies.size());
-    Size card{(width + 10) / across - 10, 62.0 + 17 * longest};
-    for (size_t work = 0; work < figure.work.size(); ++work) {
-      size_t row = work / across;
-      drawCard(scene, view, static_cast<LoopFigure::Work>(work),
-               {work % across * (card.width + 10), 28 + row * (card.height + 10), card.width,
-                card.height});
+    if (!figure.facts) {
+      scene.paragraph({0, 0}, width, figure.whyNone, {Color::Muted});
+      return;
     }
-    size_t rows = figure.work.size() / across;
-    double y = 34 + rows * (card.height + 10);
-    if (figure.reloaded)
-      y = drawFinding(
-          scene, y, width, figure.reloadLine,
-          formatText(
-              "The accumulator does not stay in registers: each iteration loads it anew ({0} "
-              "loaded, {1} carried). Hoist its load and store out of the loop.",
-              figure.reloaded, figure.carried));
-    else if (figure.carried)
-      y = drawFinding(
-          scene, y, width, 0,
-          formatText("The accumulator stays in registers: the loop carries it, as {0} value{1}.",
-                     figure.carried, figure.carried == 1 ? "" : "s"));
-    if (figure.allocaLine)
-      y = drawFinding(scene, y, width, figure.allocaLine,
-                      "An alloca in the loop makes the stack grow with each iteration.");
-    if (uint32_t multiplies = figure.total(LoopFigure::Multiplies))
-      scene.paragraph(
-          {0, y}, width,
-          formatText("{0:F2} loads for each multiply. These are ops in the IR; LLVM may still "
-                     "split, merge or move them.",
-                     double(figure.total(LoopFigure::Loads)) / multiplies),
-          {Color::Muted});
-  }
-
-  Hint explain(const Hit &hit, const View &) override {
-    return {formatText("line {0}", hit.index[0]), static_cast<uint32_t>(hit.index[0])};
+    const LoopFacts &loop = *figure.facts;
+    double y = scene.paragraph({0, 0}, width,
+                               "In each iteration of the machine code for " + figure.machine,
+                               {Color::Text, 14, Face::Bold});
+    y = drawCounts(scene, y + 10, width);
+    for (const SpeedFinding &fault : loop.faults) {
+      drawVerdict(scene, {11, y + 9}, false);
+      y = scene.paragraph({30, y}, width - 30, fault.message);
+      y = scene.paragraph({30, y + 3}, width - 30, fault.cure, {Color::Muted, 12}) + 12;
+    }
+    if (loop.keepsSumsInRegisters() && loop.accumulators && loop.faults.empty()) {
+      drawVerdict(scene, {11, y + 9}, true);
+      y = 12 + scene.paragraph({30, y}, width - 30,
+                               "The accumulator stays in registers: the loop stores and spills "
+                               "nothing.");
+    }
+    scene.paragraph({0, y}, width, llvm::join(remarksOn(loop, figure.machine), " "), {Color::Muted});
   }
 
 private:
-  void drawCard(Scene &scene, const View &view, LoopFigure::Work work, const Rect &card) const {
-    constexpr const char *names[][2] = {{"multiply", "multiplies"},
-                                        {"load", "loads"},
-                                        {"store", "stores"},
-                                        {"shuffle", "shuffles"}};
-    scene.add(Box{card, Color::Panel, Color::Border, 1, 6});
-    uint32_t total = figure.total(work);
-    double left = card.x + 12, y = card.y + 58;
-    double taken = scene.text({left, card.y + 26}, std::to_string(total),
-                              {total ? Color::Text : Color::Muted, 26, Face::Bold});
-    scene.text({left + taken + 8, card.y + 30}, names[work][total != 1], {Color::Muted});
-    for (const LoopFigure::Tally &tally : figure.work[work]) {
-      Hit hit{0, {tally.printedLine}};
-      TextStyle style{view.focus() == hit ? Color::Accent : Color::Text, 11, Face::Mono};
-      scene.text({left, y},
-                 elided(formatText("{0} {1}", tally.count, tally.op), card.width - 20, style),
-                 style);
-      scene.hit({card.x, y - 8, card.width, 17}, hit);
-      y += 17;
+  /// Returns the y below them.
+  double drawCounts(Scene &scene, double top, double width) const {
+    std::array<LoopCount, 6> counts = countsOf(*figure.facts);
+    size_t across = width >= 420 ? 3 : 2, rows = counts.size() / across;
+    Size card{(width + 10) / across - 10, 52};
+    for (auto [index, each] : llvm::enumerate(counts)) {
+      size_t row = index / across;
+      Rect box{index % across * (card.width + 10), top + row * (card.height + 10), card.width,
+               card.height};
+      scene.add(Box{box, Color::Panel, Color::Border, 1, 6});
+      double taken = scene.text({box.x + 12, box.y + 26}, std::to_string(each.count),
+                                {each.count ? Color::Text : Color::Muted, 24, Face::Bold});
+      scene.text({box.x + 20 + taken, box.y + 30}, each.noun, {Color::Muted});
     }
-  }
-
-  /// A finding with a line is a fault there. Returns the y below it.
-  static double drawFinding(Scene &scene, double top, double width, uint32_t line,
-                            const std::string &text) {
-    drawVerdict(scene, {11, top + 9}, line == 0);
-    double bottom = scene.paragraph({30, top}, width - 30, text);
-    if (line)
-      scene.hit({0, top, width, bottom - top}, {0, {line}});
-    return bottom + 12;
+    return top + rows * (card.height + 10) + 6;
   }
 
   LoopFigure figure;

@@ -96,7 +96,7 @@ class LayoutCommand : public Command {
       return opened.takeError();
     Run &run = opened->run;
     inputFiles = filesReadBy(run);
-    FigureRequest request{opened->step, printedLine, value, line, /*sourceNames=*/true};
+    FigureRequest request{opened->step, printedLine, value, line, /*sourceNames=*/true, /*withLoops=*/chosen == "loop"};
     FigureFinder finder;
     run.waitUntil([&] { return finder.ask(run, request).done(); });
     const Reply<std::vector<Figure>> &reply = finder.ask(run, request);

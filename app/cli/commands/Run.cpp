@@ -22,7 +22,7 @@ struct Speed {
 
 Speed speedOf(const ExecuteRequest::Answer &answer) {
   Speed speed{.calls = answer.execution.calls};
-  if (answer.execution.finished() && answer.execution.native())
+  if (answer.hasSpeed())
     speed.seconds = answer.execution.seconds;
   if (answer.gflops() > 0)
     speed.gflops = answer.gflops();
@@ -100,8 +100,9 @@ class RunCommand : public Command {
     printNote(formatText("step {0} of @{1} ran {2}", answer.step.text(),
                          answer.experiment.signature.entry, howItRan(execution)));
     if (mode.bench)
-      printNote(execution.native()
+      printNote(answer.hasSpeed()
                     ? formatText("best of {0} calls: {1}", execution.calls, speedText(answer))
+                    : execution.native() ? speedText(answer)
                     : "it did not run natively, so it has no speed to report");
     if (const std::optional<Verdict> &verdict = answer.verdict) {
       std::string places = viz::whereErrorsLie(answer, viz::mostTellingOutput(answer));

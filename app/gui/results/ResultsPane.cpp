@@ -43,7 +43,7 @@ void drawSummary(const ExecuteRequest &request, const ExecuteRequest::Answer &an
     label(how, theme().muted);
     probe("backend", how);
     if (request.bench && execution.native() && !verdict.differs()) {
-      paragraph(speedText(answer), 0, Font::Strong);
+      paragraph(capitalized(speedText(answer)), 0, answer.hasSpeed() ? Font::Strong : Font::Small);
       probe("speed", speedText(answer));
     } else {
       tooltip("A speed is shown for a native run on the usual inputs, where the results agree.");

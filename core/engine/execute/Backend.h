@@ -16,6 +16,8 @@
 
 namespace tilescope {
 
+class CodeObserver;
+
 struct ExecutionMode {
   /// Calls the entry again and again, for its best time.
   bool bench = false;
@@ -27,6 +29,10 @@ struct ExecutionMode {
   bool quick = false;
   /// Makes runs repeatable: the globals start anew for each data set, and the clock stands still.
   bool repeatable = false;
+  /// For how long `bench` calls the entry.
+  double benchSeconds = 0.3;
+  /// It may be null.
+  CodeObserver *observer = nullptr;
 };
 
 struct Invocation {

@@ -1,6 +1,7 @@
+#include "core/engine/execute/Emitting.h"
+
 #include "core/base/Wire.h"
 #include "core/engine/Isolated.h"
-#include "core/engine/execute/CodeGenerator.h"
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Executing.h"
 #include "core/engine/execute/Lowering.h"
@@ -41,20 +42,28 @@ uint32_t declareLargeConstants(llvm::Module &module) {
   return count;
 }
 
-llvm::Expected<EmitRequest::Answer> emitFor(const Machine &machine, mlir::ModuleOp module,
-                                            const Target &target, const EmitRequest &request,
-                                            const IsolatedLink &link) {
-  CodeForm form = request.form;
+llvm::Expected<Emitted> emitFor(const Machine &machine, mlir::ModuleOp module, const Target &target,
+                                const EmitRequest &request, CodeWriter write,
+                                CodeObserver *observer, const IsolatedLink &link) {
+  if (observer)
+    observer->willLower(module);
   eraseSchedules(module);
   while (llvm::hasSingleElement(*module.getBody()) &&
          mlir::isa<mlir::ModuleOp>(module.getBody()->front()))
     module = mlir::cast<mlir::ModuleOp>(module.getBody()->front());
   for (const TargetHooks &hooks : allTargetHooks())
-    if (hooks.emitter && hooks.emitter->claims(module))
-      return hooks.emitter->emit(module, form);
+    if (hooks.emitter && hooks.emitter->claims(module)) {
+      Emitted emitted{.forDevice = true};
+      if (llvm::Error error = hooks.emitter->emit(module, request.form).moveInto(emitted.code))
+        return error;
+      return emitted;
+    }
 
   llvm::LLVMContext context;
-  llvm::Expected<Lowered> lowered = lowerToLlvm(module, context, target, Emulation::None);
+  llvm::Expected<Lowered> lowered = lowerToLlvm(module, context, target, Emulation::None, [&] {
+ if (observer)
+ observer->willTranslate(module);
+});
   if (!lowered)
     return lowered.takeError();
   auto generator = CodeGenerator::create(
@@ -66,21 +75,17 @@ llvm::Expected<EmitRequest::Answer> emitFor(const Machine &machine, mlir::Module
   EmitRequest::Answer answer{"", machine.title.empty() ? machine.name : machine.title};
   if (request.withoutLargeConstants)
     answer.constantsLeftOut = declareLargeConstants(*lowered->module);
-  if (form == CodeForm::LlvmIr) {
-    llvm::raw_string_ostream(answer.text) << *lowered->module;
-    return answer;
-  }
-  if (llvm::Error error = generator->optimize(*lowered->module))
+  if (observer)
+    observer->willOptimize(*lowered->module, machine);
+  if (llvm::Error error = write(*lowered->module, *generator).moveInto(answer.text))
     return error;
-  if (llvm::Error error = generator->emit(*lowered->module, llvm::CodeGenFileType::AssemblyFile)
-                              .moveInto(answer.text))
-    return error;
-  return answer;
+  return Emitted{std::move(answer)};
 }
 
 } // namespace
 
-llvm::Expected<EmitRequest::Answer> emitCode(Replay &replay, const EmitRequest &request) {
+llvm::Expected<Emitted> emitWith(Replay &replay, const EmitRequest &request, CodeWriter write,
+                                 CodeObserver *observer) {
   llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = moduleAt(replay, request.step);
   // A GPU binary cannot be read back, so its code is made anew from the step that still has
   // kernels.
@@ -96,16 +101,34 @@ llvm::Expected<EmitRequest::Answer> emitCode(Replay &replay, const EmitRequest &
   for (const Machine &machine : *machines) {
     replay.client().announce("compiling step " + request.step.text());
     IsolatedResult result = runIsolated(*(*module)->getContext(), [&](const IsolatedLink &link) {
-      auto answer = emitFor(machine, **module, replay.program().target, request, link);
+      auto answer = emitFor(machine, **module, replay.program().target, request, write, observer, link);
       if (answer)
         link.send(encode(*answer));
       return answer.takeError();
     });
     if (!result.messages.empty())
-      return decode<EmitRequest::Answer>(result.messages.front());
+      return decode<Emitted>(result.messages.front());
     problem = describe(result.outcome, "compiling it for " + machine.name);
   }
   return makeFinding("step {0} cannot be compiled: {1}", request.step.text(), problem);
+}
+
+llvm::Expected<EmitRequest::Answer> emitCode(Replay &replay, const EmitRequest &request) {
+  auto write = [&](llvm::Module &module,
+                   const CodeGenerator &generator) -> llvm::Expected<std::string> {
+    if (request.form == CodeForm::LlvmIr) {
+      std::string text;
+      llvm::raw_string_ostream(text) << module;
+      return text;
+    }
+    if (llvm::Error error = generator.optimize(module))
+      return error;
+    return generator.emit(module, llvm::CodeGenFileType::AssemblyFile);
+  };
+  llvm::Expected<Emitted> emitted = emitWith(replay, request, write);
+  if (!emitted)
+    return emitted.takeError();
+  return std::move(emitted->code);
 }
 
 } // namespace tilescope

@@ -2,6 +2,7 @@
 
 #include "core/base/Stopwatch.h"
 #include "core/engine/execute/CallFrame.h"
+#include "core/engine/execute/CodeObserver.h"
 #include "core/engine/execute/CompiledStandIns.h"
 #include "passes/emulate/RunWatcher.h"
 
@@ -14,18 +15,21 @@ namespace tilescope {
 namespace {
 
 /// Calls until the best time has had a fair chance to show.
-void findBestTime(Executable &code, Executable::Image image, Execution &execution) {
-  constexpr double budgetSeconds = 0.3, longCallSeconds = 2;
+void findBestTime(Executable &code, Executable::Image image, const ExecutionMode &mode,
+ Execution &execution) {
+  constexpr double longCallSeconds = 2;
   constexpr uint32_t fewestCalls = 4;
   std::fflush(stdout);
   int printedTo = dup(STDOUT_FILENO), nowhere = open("/dev/null", O_WRONLY);
   dup2(nowhere, STDOUT_FILENO);
   Stopwatch timing;
   while (execution.seconds < longCallSeconds &&
-         (execution.calls < fewestCalls || timing.seconds() < budgetSeconds)) {
+         (execution.calls < fewestCalls || timing.seconds() < mode.benchSeconds)) {
     execution.seconds = std::min(execution.seconds, code.callAgain(image));
     ++execution.calls;
   }
+  if (mode.observer)
+    mode.observer->timed(execution.seconds, [&] { code.callAgain(image); });
   std::fflush(stdout);
   dup2(printedTo, STDOUT_FILENO);
   close(printedTo);
@@ -51,7 +55,7 @@ void call(Executable &code, Executable::Image image, const CallFrame &frame, uin
   llvm::append_range(execution.outputs, standIns.calls.outputs());
   code.checkHeap();
   if (invocation.mode.bench && execution.native() && code.startTiming())
-    findBestTime(code, image, execution);
+    findBestTime(code, image, invocation.mode, execution);
   code.stop();
 }
 

@@ -7,10 +7,9 @@
 #include "core/engine/execute/Lowering.h"
 #include "core/engine/execute/ValueFigures.h"
 #include "core/engine/inside/Moment.h"
+#include "core/engine/measure/Profiling.h"
+#include "core/engine/measure/StepOps.h"
 #include "core/engine/targets/TargetHooks.h"
-#include "core/numerics/PeakSpeed.h"
-
-#include <thread>
 
 namespace tilescope {
 namespace {
@@ -35,12 +34,7 @@ void compareWithInput(const ExecuteRequest &request, mlir::ModuleOp input, mlir:
 
 /// The peak of the CPU's cores, or 0 where it is not they that did the work.
 double peakFor(const Setup &setup, const Execution &execution) {
-  if (!execution.native() || execution.offloaded)
-    return 0;
-  std::optional<ElementType> type = setup.experiment.workload.operandType;
-  return type ? peakGflops(*type) *
-                    std::min(setup.target.threads, std::thread::hardware_concurrency())
-              : 0;
+  return execution.native() && !execution.offloaded ? peakOf(setup) : 0;
 }
 
 std::optional<std::string> missingDevice(mlir::ModuleOp module, const ExecutionSettings &settings) {
@@ -121,8 +115,14 @@ llvm::Expected<ExecuteRequest::Answer> executeStep(Replay &replay, const Execute
                      .cache = true,
                      .poison = request.compare,
                      .repeatable = request.compare || request.settings.data};
-  answer.execution =
-      StepExecution(**module, *setup, mode).finish("the run of step " + request.step.text());
+  std::string activity = "the run of step " + request.step.text();
+  if (request.bench && mayRunPlainly(**module)) {
+    auto [execution, profile] = runProfiled(**module, *setup, mode, activity);
+    answer.execution = std::move(execution);
+    answer.whyNoSpeed = answer.hasSpeed() ? profile.whyNoSpeed : "";
+  } else {
+    answer.execution = StepExecution(**module, *setup, mode).finish(activity);
+  }
   if (request.compare)
     compareWithInput(request, input, **module, *setup, answer);
   if (answer.verdict && answer.verdict->wrong)

@@ -4,6 +4,7 @@
 #include "core/engine/execute/Backend.h"
 #include "core/engine/execute/CallFrame.h"
 #include "core/engine/execute/CodeGenerator.h"
+#include "core/engine/execute/CodeObserver.h"
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Heap.h"
 #include "core/engine/execute/Jit.h"
@@ -119,6 +120,8 @@ public:
     constructors = reinterpret_cast<void (*)()>((*functions)[0]);
     entry = reinterpret_cast<void (*)(void *)>((*functions)[1]);
     destructors = reinterpret_cast<void (*)()>((*functions)[2]);
+    if (invocation.mode.observer)
+      invocation.mode.observer->loaded(object, (*functions)[1]);
     return llvm::Error::success();
   }
 
@@ -166,15 +169,18 @@ private:
 
 Compiled compileForHost(const Invocation &given, Emulation emulation) {
   Invocation invocation = given;
-  // Timed code keeps its constants, which the optimizer may use.
-  auto linkConstants = [&] {
+  CodeObserver *observer = invocation.mode.observer;
+  auto beforeTranslating = [&] {
+    // Timed code keeps its constants, which the optimizer may use.
     if (!invocation.mode.bench)
       llvm::append_range(invocation.symbols, takeLargeConstants(invocation.module));
+    if (observer)
+      observer->willTranslate(invocation.module);
   };
   // The process ends with the run, so nothing here is worth the time to destroy.
   auto &context = *new llvm::LLVMContext;
   llvm::Expected<Lowered> lowered =
-      lowerToLlvm(invocation.module, context, invocation.target, emulation, linkConstants);
+      lowerToLlvm(invocation.module, context, invocation.target, emulation, beforeTranslating);
   if (!lowered)
     return lowered.takeError();
   for (const TargetHooks &target : allTargetHooks())
@@ -202,6 +208,8 @@ Compiled compileForHost(const Invocation &given, Emulation emulation) {
   else
     code->facts = {.backend = BackendId::emulated(),
                    .machine = llvm::join(lowered->emulated, ", ")};
+  if (observer)
+    observer->willOptimize(module, *machine);
   llvm::Expected<std::string> object =
       makeObject(invocation, module, *machine, *generator, code->facts);
   if (!object)

@@ -5,7 +5,9 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/EHFrameRegistrationPlugin.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
 #include "llvm/Support/BLAKE3.h"
 #include "llvm/Support/CachePruning.h"
 #include "llvm/Support/Path.h"
@@ -34,6 +36,16 @@ std::vector<std::string> withRunnerUtilities(std::vector<std::string> libraries)
   for (const char *name : {"mlir_c_runner_utils", "mlir_runner_utils"})
     libraries.push_back(mlirLibrary(name));
   return libraries;
+}
+
+/// A profile follows a sample through the code's frames with them.
+llvm::Error registerUnwindTables(llvm::orc::LLJIT &jit) {
+  auto plugin = llvm::orc::EHFrameRegistrationPlugin::Create(jit.getExecutionSession());
+  if (!plugin)
+    return plugin.takeError();
+  if (auto *linker = llvm::dyn_cast<llvm::orc::ObjectLinkingLayer>(&jit.getObjLinkingLayer()))
+    linker->addPlugin(std::move(*plugin));
+  return llvm::Error::success();
 }
 
 std::string digest(llvm::StringRef bytes) {
@@ -98,6 +110,8 @@ llvm::Expected<std::vector<void *>> loadObject(llvm::StringRef object,
   if (!created)
     return created.takeError();
   llvm::orc::LLJIT &jit = *created->release();
+  if (llvm::Error error = registerUnwindTables(jit))
+    return error;
   auto missing = std::make_shared<std::vector<std::string>>();
   jit.getExecutionSession().setErrorReporter([missing](llvm::Error error) {
     llvm::consumeError(

@@ -122,6 +122,7 @@ llvm::Error lowerTensors(const Route &route) {
     passes.emplace_back("convert-bufferization-to-memref");
   if (llvm::Error failure = route.run(passes))
     return failure;
+  eraseSelfCopies(module);
   SmallVector<Operation *> made;
   module.walk([&](memref::AllocOp op) {
     if (!programsOwn.contains(op))

@@ -236,7 +236,36 @@ bool jumpsAlong(linalg::LinalgOp op, OpOperand *operand, AffineDimExpr loop) {
   return ShapedType::isDynamicShape(inner) || llvm::product_of(inner) > nearby;
 }
 
+/// The buffer that `value` is, looking through casts and through loops that only hand it on.
+Value bufferBehind(Value value) {
+  if (auto cast = value.getDefiningOp<memref::CastOp>())
+    return bufferBehind(cast.getSource());
+  auto loop = value.getDefiningOp<scf::ForOp>();
+  if (!loop)
+    return value;
+  unsigned index = cast<OpResult>(value).getResultNumber();
+  bool handsOn = bufferBehind(loop.getYieldedValues()[index]) == loop.getRegionIterArg(index);
+  return handsOn ? bufferBehind(loop.getInitArgs()[index]) : value;
+}
+
+bool isSameView(Value one, Value other) {
+  one = bufferBehind(one);
+  other = bufferBehind(other);
+  auto first = one.getDefiningOp<memref::SubViewOp>(),
+       second = other.getDefiningOp<memref::SubViewOp>();
+  if (one == other || !first || !second)
+    return one == other;
+  return first.getType() == second.getType() && isSameView(first.getSource(), second.getSource()) &&
+         mlir::detail::sameOffsetsSizesAndStrides(first, second, isEqualConstantIntOrValue);
+}
+
 } // namespace
+
+void eraseSelfCopies(ModuleOp module) {
+  for (auto copy : collect<memref::CopyOp>(module))
+    if (isSameView(copy.getSource(), copy.getTarget()))
+      copy.erase();
+}
 
 void expandTensorOps(ModuleOp module) {
   module.getContext()->loadDialect<arith::ArithDialect, scf::SCFDialect, tensor::TensorDialect>();

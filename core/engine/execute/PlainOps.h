@@ -22,6 +22,10 @@ void orderLoopsForSpeed(mlir::ModuleOp module);
 /// square of the loops in one function.
 void outlineLayers(mlir::ModuleOp module);
 
+/// Erases the copies of a view onto itself, which bufferization makes of each tile that is computed
+/// in place. Any pipeline's `cse` and `canonicalize` would, but those change the ops under test too.
+void eraseSelfCopies(mlir::ModuleOp module);
+
 /// Frees each of `allocations` at the end of its block where it is in a loop and does not escape.
 void freeInLoops(mlir::ModuleOp module, llvm::ArrayRef<mlir::Operation *> allocations);
 

@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/base/Wire.h"
 #include "core/engine/execute/CodeGenerator.h"
+#include "core/engine/execute/CodeObserver.h"
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Execute.h"
 #include "core/numerics/Compare.h"
@@ -75,6 +76,8 @@ llvm::Error runInCopy(mlir::ModuleOp module, const Setup &setup, ExecutionMode m
   if (prepare)
     if (llvm::Error error = prepare(module, invocation.symbols))
       return error;
+  if (mode.observer)
+    mode.observer->willLower(module);
   if (llvm::Error error =
           isolateEntry(module, setup.experiment.signature).moveInto(invocation.module))
     return error;

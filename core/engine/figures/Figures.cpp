@@ -2,6 +2,7 @@
 #include "core/engine/figures/Figures.h"
 
 #include "core/engine/inside/Moment.h"
+#include "core/engine/measure/LoopCards.h"
 #include "core/engine/targets/TargetHooks.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -155,6 +156,7 @@ llvm::Expected<Figures> readFigures(Replay &replay, const FigureRequest &request
   }
   if (mlir::Operation *op = request.printedLine ? printed.opAt(request.printedLine) : nullptr)
     collector.readSelected(op);
+  completeLoopFigures(replay, request.step, **module, collector.figures, request.withLoops);
   return figuresOrRefusal(std::move(collector.figures), collector.sink);
 }
 

@@ -6,6 +6,7 @@
 #include "core/engine/inside/causes/Causes.h"
 #include "core/engine/reduce/Reducing.h"
 #include "core/engine/lit/Lit.h"
+#include "core/engine/measure/Profiling.h"
 #include "core/engine/serve/Handler.h"
 #include "core/engine/trace/Names.h"
 #include "core/engine/trace/Patching.h"
@@ -24,6 +25,8 @@ std::vector<Handler> allHandlers() {
           findLowerings, findCauses,
           // Running
           describeEntry, executeStep, checkSteps, sweepCandidates, inspectValue, emitCode,
+          // Where the time goes
+          profileStep, listCode, climbLadder,
           // Where the data goes
           countTiles,
           // Cutting down

@@ -20,7 +20,9 @@ struct FigureRequest {
   uint32_t line = 0;
   /// Whether `value` is first looked for among the names in the user's file, at step 0.
   bool sourceNames = false;
-  TILESCOPE_FIELDS(step, printedLine, value, line, sourceNames)
+  /// Whether loops are among the figures also where another comes first. They take a compile.
+  bool withLoops = false;
+  TILESCOPE_FIELDS(step, printedLine, value, line, sourceNames, withLoops)
 };
 
 /// The steps that have figures, ascending, an answer for each. It gives up on a slow pipeline.

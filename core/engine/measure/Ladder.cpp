@@ -1,0 +1,129 @@
+#include "core/engine/PrintedModule.h"
+#include "core/engine/check/Subject.h"
+#include "core/engine/execute/Entry.h"
+#include "core/engine/inside/Inside.h"
+#include "core/engine/inside/Moment.h"
+#include "core/engine/measure/Profiling.h"
+#include "core/model/Machine.h"
+#include "core/numerics/Bandwidth.h"
+#include "core/numerics/CheckReport.h"
+
+#include <thread>
+
+namespace tilescope {
+namespace {
+
+/// A ladder has many rungs, so each is timed for less long than a profile.
+constexpr ExecutionMode rungMode{
+    .cache = true, .poison = true, .repeatable = true, .benchSeconds = 0.1};
+/// How much of a check's work goes into the results that the rungs are held to.
+constexpr double shareOfCheck = 0.1;
+
+/// The moments of one step that may have a rung: its transform ops, or else its end.
+std::vector<Rung> rungsOf(Replay &replay, uint32_t step) {
+  if (step == 0)
+    return {{.name = "input"}};
+  const std::string &pass = replay.program().passes[step - 1].name;
+  std::vector<Rung> rungs;
+  if (llvm::StringRef(pass).contains("transform") || pass == "tile-apply-script") {
+    auto inside = llvm::expectedToOptional(listChildren(replay, {step}));
+    for (const Child &child : inside.value_or(InsideRequest::Answer()).children)
+      if (child.kind == ChildKind::Transform && child.path.size() == 1) {
+        llvm::StringRef name = child.name;
+        name.consume_front("transform.");
+        rungs.push_back({{step, child.path}, name.str(), child.op.line});
+      }
+  }
+  rungs.push_back({{step}, pass});
+  return rungs;
+}
+
+class Climber {
+public:
+  Climber(const Setup &setup, Subject &subject, mlir::ModuleOp input)
+      : setup(setup), subject(subject), input(input) {}
+
+  /// Fills in `rung` from the IR there. False where the program is as at the rung before.
+  bool measure(Rung &rung, mlir::ModuleOp module) {
+    eraseSchedules(module);
+    std::string text = printIr(module);
+    if (std::exchange(lastText, text) == text)
+      return false;
+    if (double counted = extraWorkOf(module, setup.experiment); counted > 0)
+      extraWork = counted;
+    auto [execution, profile] =
+        runProfiled(module, setup, rungMode, "timing step " + rung.step.text(), {}, extraWork);
+    Verdict verdict = subject.verdictOn(input, {execution}, /*interpretable=*/false).verdict;
+    if (!execution.finished())
+      rung.reason = "it does not run: " + execution.problem;
+    else if (verdict.differs())
+      rung.reason = "its results differ from the input's";
+    else if (!execution.native())
+      rung.reason = "it does not run natively here";
+    else if (!profile.seconds)
+      rung.reason = plainReason(profile);
+    else
+      takeSpeed(rung, profile);
+    return true;
+  }
+
+private:
+  static std::string plainReason(const Profile &profile) {
+    auto plain = std::ranges::find(profile.findings, "plain-lowering", &SpeedFinding::kind);
+    return plain == profile.findings.end() ? profile.whyNoSpeed : plain->title;
+  }
+
+  void takeSpeed(Rung &rung, const Profile &profile) const {
+    rung.seconds = profile.seconds;
+    rung.reason = profile.reason();
+    if (double operations = setup.experiment.workload.operations; operations > 0)
+      rung.gflops = operations / *profile.seconds / 1e9;
+    if (const LoopFacts *loop = profile.hotLoop(); loop && loop->bytes)
+      rung.intensity = double(loop->operations) / loop->bytes;
+  }
+
+  const Setup &setup;
+  Subject &subject;
+  mlir::ModuleOp input;
+  std::string lastText;
+  double extraWork = 0;
+};
+
+Roofs measureRoofs(const Setup &setup) {
+  const Machine &host = Machine::host();
+  uint32_t cores = std::min(setup.target.threads, std::thread::hardware_concurrency());
+  constexpr size_t beyondCaches = 256 << 20;
+  return {peakOf(setup), cores * readBandwidth(host.l1Bytes / 2),
+          cores * readBandwidth(host.l2Bytes / 2), readBandwidth(beyondCaches)};
+}
+
+} // namespace
+
+llvm::Error climbLadder(Replay &replay, const LadderRequest &request,
+                        Progress<LadderRequest> progress) {
+  llvm::Expected<Setup> setup =
+      makeSetup(replay, request.settings, replay.program().target, request.through);
+  if (!setup)
+    return setup.takeError();
+  mlir::OwningOpRef<mlir::ModuleOp> input = llvm::cantFail(loadInput(replay, request.settings));
+  Subject subject(*setup, request.tolerance);
+  Verdict onInput =
+      subject.establish(*input, {.kept = {setup->experiment.data}, .share = shareOfCheck});
+  if (subject.expectations.empty())
+    return makeFinding("the input does not run, so there are no results to hold to: {0}",
+                       onInput.reason);
+  progress(measureRoofs(*setup));
+
+  Climber climber(*setup, subject, *input);
+  for (uint32_t step = 0; step <= request.through; ++step)
+    for (Rung &rung : rungsOf(replay, step)) {
+      llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = moduleAt(replay, rung.step);
+      if (!module)
+        rung.reason = toString(module.takeError());
+      if (!module || climber.measure(rung, **module))
+        progress(rung);
+    }
+  return llvm::Error::success();
+}
+
+} // namespace tilescope

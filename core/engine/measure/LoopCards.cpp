@@ -1,0 +1,48 @@
+#include "core/engine/measure/LoopCards.h"
+
+#include "core/engine/measure/Profiling.h"
+#include "core/engine/trace/Fingerprint.h"
+#include "core/model/figures/LoopFigure.h"
+
+namespace tilescope {
+
+static void fillIn(LoopFigure &figure, const Listing &listing) {
+  figure.machine = listing.machine;
+  auto found = llvm::find_if(listing.loops, [&](const LoopFacts &loop) {
+    return llvm::is_contained(figure.branchLines, loop.place.printedLine);
+  });
+  if (listing.printedLines.empty())
+    figure.whyNone = "This loop runs on a device, whose machine code Tilescope does not read.";
+  else if (found == listing.loops.end())
+    figure.whyNone = "The machine code has no such loop: LLVM has unrolled or replaced it.";
+  else if (!found->plainOp.empty())
+    figure.whyNone = formatText(
+        "This loop has no machine code of the schedule's yet, since its {0} is not lowered.",
+        found->plainOp);
+  else
+    figure.facts = *found;
+}
+
+void completeLoopFigures(Replay &replay, const StepRef &step, mlir::ModuleOp module,
+                         std::vector<Figure> &figures, bool wanted) {
+  constexpr size_t manyOps = 20000;
+  auto isLoop = [](const Figure &figure) { return figure.kind == LoopFigure::kind; };
+  if (llvm::none_of(figures, isLoop))
+    return;
+  if (!wanted && (!isLoop(figures.front()) || Fingerprint(module).ops > manyOps)) {
+    std::erase_if(figures, isLoop);
+    return;
+  }
+  llvm::Expected<Listing> listing = listCode(replay, {step});
+  std::string problem = listing ? "" : toString(listing.takeError());
+  for (Figure &figure : llvm::make_filter_range(figures, isLoop)) {
+    auto loop = decode<LoopFigure>(figure.data);
+    if (problem.empty())
+      fillIn(loop, *listing);
+    else
+      loop.whyNone = "The counts come from the machine code, but " + problem + ".";
+    figure.data = encode(loop);
+  }
+}
+
+} // namespace tilescope

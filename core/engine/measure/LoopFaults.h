@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/engine/measure/MachineLoops.h"
+
+namespace tilescope {
+
+/// What is wrong with the instructions of one loop, the gravest first. Shares are left to the
+/// caller.
+std::vector<SpeedFinding> faultsOfLoop(const MachineLoop &loop, const Disassembly &code,
+                                       const StepOps &ops, const Machine &machine);
+
+} // namespace tilescope

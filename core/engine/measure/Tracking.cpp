@@ -1,0 +1,50 @@
+#include "core/engine/measure/Tracking.h"
+
+#include "core/engine/execute/CodeGenerator.h"
+#include "core/engine/execute/Lowering.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/Module.h"
+
+namespace tilescope {
+
+static uint32_t registersFor(llvm::Type *type, const Machine &machine) {
+  if (type->isArrayTy())
+    return type->getArrayNumElements() * registersFor(type->getArrayElementType(), machine);
+  if (!llvm::isa<llvm::FixedVectorType>(type) || type->isIntOrIntVectorTy(1))
+    return isTile(type);
+  return llvm::divideCeil(type->getPrimitiveSizeInBits().getFixedValue(), machine.vectorBits);
+}
+
+void OpTracker::willTranslate(mlir::ModuleOp module) {
+  auto file = mlir::StringAttr::get(module.getContext(), "step");
+  module.walk([&](mlir::Operation *op) {
+    // The program's own debug information refers to scopes that go with the old locations.
+    if (op->getName().getStringRef().starts_with("llvm.intr.dbg."))
+      return op->erase();
+    op->setLoc(mlir::FileLineColLoc::get(file, StepOps::numberIn(op->getLoc()), 0));
+  });
+  // Without the scopes, samples are of no op, and the profile says so.
+  llvm::consumeError(runPasses(module, {"ensure-debug-info-scope-on-llvm-func"}));
+}
+
+void OpTracker::willOptimize(llvm::Module &module, const Machine &target) {
+  machine = target;
+  for (llvm::Function &function : module) {
+    if (function.isDeclaration())
+      continue;
+    llvm::DominatorTree dominators(function);
+    llvm::LoopInfo loops(dominators);
+    for (llvm::Loop *loop : loops.getLoopsInPreorder()) {
+      uint32_t carried = 0;
+      for (llvm::PHINode &value : loop->getHeader()->phis())
+        carried += value.hasConstantValue() ? 0 : registersFor(value.getType(), machine);
+      const llvm::DebugLoc &place = loop->getHeader()->getTerminator()->getDebugLoc();
+      if (place && place.getLine())
+        ops.at(place.getLine()).accumulators = carried;
+    }
+  }
+}
+
+} // namespace tilescope
