@@ -307,7 +307,9 @@ private:
     };
     if (llvm::Error error = readArguments(command, words, check))
       return error;
-    return findLlvmTool(program).moveInto(command.path);
+    command.path = stockProgram(program);
+    return command.path.empty() ? makeError("{0} is not installed", program)
+                                : llvm::Error::success();
   }
 
   llvm::Error readFileCheck(LitCommand &command, llvm::ArrayRef<std::string> words) const {

@@ -1,7 +1,7 @@
 // A script's commands, each understood in full before any is run. No shell takes part.
 #pragma once
 
-#include "core/engine/lit/Tools.h"
+#include "core/engine/lit/OptProgram.h"
 #include "core/protocol/requests/LitRequest.h"
 #include "core/text/lit/LitScript.h"
 

@@ -33,9 +33,9 @@ Message firstMessage(llvm::StringRef messages, llvm::StringRef severity, llvm::S
   return {};
 }
 
-std::string describeEnding(const LitCommand &command, const ToolResult &result) {
-  if (result.signal)
-    return formatText("{0} crashed: {1}", command.name, strsignal(result.signal));
+std::string describeEnding(const LitCommand &command, const ToolRun &result) {
+  if (result.signal())
+    return formatText("{0} crashed: {1}", command.name, strsignal(result.signal()));
   if (command.wanted == LitCommand::Crash)
     return formatText("{0} was to crash, and did not", command.name);
   if (command.wanted == LitCommand::Failure)
@@ -43,10 +43,10 @@ std::string describeEnding(const LitCommand &command, const ToolResult &result) 
   return formatText("{0} failed", command.name);
 }
 
-bool endsAsWanted(const LitCommand &command, const ToolResult &result) {
+bool endsAsWanted(const LitCommand &command, const ToolRun &result) {
   if (command.wanted == LitCommand::Crash)
-    return result.signal != 0;
-  return !result.signal && (result.status != 0) == (command.wanted == LitCommand::Failure);
+    return result.signal() != 0;
+  return !result.signal() && (result.exitCode() != 0) == (command.wanted == LitCommand::Failure);
 }
 
 /// Runs commands one after the other. As under lit, any that ends otherwise than it should fails
@@ -67,7 +67,7 @@ public:
       if (llvm::Error error = read(command.operand).moveInto(operand))
         return error;
     checks = {plan.testPath, request.test.bytes};
-    llvm::Expected<ToolResult> result =
+    llvm::Expected<ToolRun> result =
         start(command, input, command.operand.empty() ? input : operand);
     if (!result)
       return result.takeError();
@@ -75,10 +75,10 @@ public:
       blame(command, *result);
       return false;
     }
-    if (llvm::Error error = llvm::joinErrors(write(command.output, result->output),
-                                             write(command.errors, result->errors)))
+    if (llvm::Error error = llvm::joinErrors(write(command.output, result->out),
+                                             write(command.errors, result->err)))
       return error;
-    pipe = command.output.empty() ? std::move(result->output) : "";
+    pipe = command.output.empty() ? std::move(result->out) : "";
     return true;
   }
 
@@ -102,21 +102,21 @@ private:
   }
 
   /// `subject` is what the command works on: its operand's text, or else `input`.
-  llvm::Expected<ToolResult> start(const LitCommand &command, llvm::StringRef input,
-                                   llvm::StringRef subject) {
+  llvm::Expected<ToolRun> start(const LitCommand &command, llvm::StringRef input,
+                                llvm::StringRef subject) {
     bool merges = command.errors == "&1";
     if (command.kind == LitCommand::Opt)
       return opt.run(command.arguments, subject, input, merges);
     if (command.kind == LitCommand::Cat)
-      return ToolResult{.output = subject.str()};
+      return ToolRun{Finished(), subject.str()};
     if (command.kind == LitCommand::FileCheck)
       return fileCheck(command, subject);
     std::vector<std::string> words{command.path};
     llvm::append_range(words, command.arguments);
-    return runTool(std::move(words), input, merges);
+    return runCommand(std::move(words), input, merges);
   }
 
-  llvm::Expected<ToolResult> fileCheck(const LitCommand &command, llvm::StringRef input) {
+  llvm::Expected<ToolRun> fileCheck(const LitCommand &command, llvm::StringRef input) {
     if (!command.errors.empty())
       return makeError("it keeps FileCheck's own messages");
     llvm::Expected<FileCheckArguments> arguments = readFileCheckArguments(command.arguments);
@@ -127,12 +127,13 @@ private:
       return error;
     verdict.output = input;
     FileCheckResult result = runFileCheck(arguments->request, checks, input);
-    return ToolResult{.status = !result.passed, .errors = std::move(result.messages)};
+    return ToolRun{result.passed ? Outcome(Finished()) : Crashed{.exitCode = 1}, "",
+                   std::move(result.messages)};
   }
 
-  void blame(const LitCommand &command, const ToolResult &result) {
-    llvm::StringRef messages = command.errors == "&1" ? result.output : result.errors;
-    bool failedItself = command.wanted == LitCommand::Success && !result.signal;
+  void blame(const LitCommand &command, const ToolRun &result) {
+    llvm::StringRef messages = command.errors == "&1" ? result.out : result.err;
+    bool failedItself = command.wanted == LitCommand::Success && !result.signal();
     Message error = failedItself ? firstMessage(messages, "error: ", checks.name) : Message();
     verdict.reason = describeEnding(command, result);
     if (!error.text.empty())

@@ -1,6 +1,6 @@
 #include "core/engine/lit/FileChecker.h"
 #include "core/engine/lit/Lit.h"
-#include "core/engine/lit/Tools.h"
+#include "core/engine/lit/OptProgram.h"
 #include "core/text/PipelineText.h"
 #include "core/text/lit/CheckLines.h"
 #include "core/text/lit/LitScript.h"
@@ -46,9 +46,9 @@ public:
   }
 
   llvm::Expected<Answer> write() {
-    std::optional<std::pair<const Start *, ToolResult>> chosen;
+    std::optional<std::pair<const Start *, ToolRun>> chosen;
     for (const Start &start : request.starts) {
-      llvm::Expected<ToolResult> result = run(start.ir, start.passes);
+      llvm::Expected<ToolRun> result = run(start.ir, start.passes);
       if (!result)
         return result.takeError();
       llvm::Expected<bool> faithful = isFaithful(start, *result);
@@ -64,7 +64,7 @@ public:
     }
     if (!chosen || !chosen->second.succeeded())
       return makeError("the step cannot be repeated from printed IR:\n{0}",
-                       chosen ? chosen->second.errors.substr(0, 2000) : "");
+                       chosen ? chosen->second.err.substr(0, 2000) : "");
     answer.notes.emplace_back("the test's RUN line does not give this very step, and the CHECK "
                               "lines hold what it does give; compare the pass's options");
     return finish(*chosen->first, chosen->second);
@@ -86,7 +86,7 @@ private:
     return invocation;
   }
 
-  llvm::Expected<ToolResult> run(llvm::StringRef ir, llvm::ArrayRef<PassSpec> passes) const {
+  llvm::Expected<ToolRun> run(llvm::StringRef ir, llvm::ArrayRef<PassSpec> passes) const {
     OptInvocation invocation = invocationOf(passes);
     for (const PassSpec &pass : passes)
       if (llvm::Error error = opt.checkPass(pass, invocation.passes.empty()))
@@ -105,18 +105,18 @@ private:
     return opt.run(arguments, ir, ir, false);
   }
 
-  llvm::Expected<ToolResult> runWithoutLastPass(const Start &start) const {
+  llvm::Expected<ToolRun> runWithoutLastPass(const Start &start) const {
     return run(start.ir, llvm::ArrayRef(start.passes).drop_back());
   }
 
   /// Whether it gives the step's IR, or breaks where the step did and no sooner.
-  llvm::Expected<bool> isFaithful(const Start &start, const ToolResult &result) const {
+  llvm::Expected<bool> isFaithful(const Start &start, const ToolRun &result) const {
     if (!request.expected.empty())
       return result.succeeded() &&
-             llvm::StringRef(result.output).trim() == llvm::StringRef(request.expected).trim();
+             llvm::StringRef(result.out).trim() == llvm::StringRef(request.expected).trim();
     if (result.succeeded() || start.passes.empty())
       return !result.succeeded();
-    llvm::Expected<ToolResult> before = runWithoutLastPass(start);
+    llvm::Expected<ToolRun> before = runWithoutLastPass(start);
     if (!before)
       return before.takeError();
     return before->succeeded();
@@ -128,28 +128,28 @@ private:
     std::string checks = writeCheckLines(output, prefix, CheckStrictness::Usual);
     if (start.passes.empty())
       return checks;
-    llvm::Expected<ToolResult> without = runWithoutLastPass(start);
+    llvm::Expected<ToolRun> without = runWithoutLastPass(start);
     if (!without)
       return without.takeError();
-    if (!passesChecks(checks, prefix, without->output))
+    if (!passesChecks(checks, prefix, without->out))
       return checks;
     std::string strict = writeCheckLines(output, prefix, CheckStrictness::Whole);
-    if (without->output != output && !passesChecks(strict, prefix, without->output))
+    if (without->out != output && !passesChecks(strict, prefix, without->out))
       return strict;
     answer.notes.emplace_back("the pass changes nothing here but perhaps names, so the test also "
                               "passes without it");
     return checks;
   }
 
-  llvm::Expected<Answer> finish(const Start &start, const ToolResult &result) {
+  llvm::Expected<Answer> finish(const Start &start, const ToolRun &result) {
     OptInvocation invocation = invocationOf(start.passes);
     std::string prefix = unusedPrefix(start.ir), checks, runLine;
     std::string checker = "| FileCheck %s" + (prefix == "CHECK" ? "" : " --check-prefix=" + prefix);
     if (result.succeeded()) {
-      if (llvm::Error error = checksFor(start, result.output, prefix).moveInto(checks))
+      if (llvm::Error error = checksFor(start, result.out, prefix).moveInto(checks))
         return error;
       runLine = writeRunLine(invocation, checker);
-    } else if (!result.signal && !(checks = writeErrorChecks(result.errors, prefix)).empty()) {
+    } else if (!result.signal() && !(checks = writeErrorChecks(result.err, prefix)).empty()) {
       runLine = writeRunLine(invocation, "2>&1 " + checker).insert(sizeof "// RUN:", "not ");
       answer.notes.emplace_back("the step fails, so the test expects its errors");
     } else {
@@ -164,7 +164,7 @@ private:
         llvm::split(body, '\n'), [](llvm::StringRef line) { return !litKeywordOn(line).empty(); });
     answer.text = runLine + (holdsKeyword ? "// END.\n\n" : "\n") + body;
     if (!checks.empty() &&
-        !passesChecks(answer.text, prefix, result.succeeded() ? result.output : result.errors))
+        !passesChecks(answer.text, prefix, result.succeeded() ? result.out : result.err))
       return makeError("the CHECK lines that were written do not match the step's IR");
     return std::move(answer);
   }

@@ -132,7 +132,6 @@ private:
                                 .summary = exhibit.sighting.message,
                                 .doubt = "a stock pass crashes on the test's `main`"});
     reduction.opsBefore = opsBefore;
-
     reduction.tries = search.tries;
     reduction.version = version;
     return reduction;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/engine/Engine.h"
+#include "core/engine/reduce/OptTool.h"
 #include "core/engine/reduce/Specimen.h"
-#include "core/engine/reduce/Tool.h"
 #include "core/protocol/requests/ReduceRequest.h"
 
 #include <deque>

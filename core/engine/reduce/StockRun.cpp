@@ -5,10 +5,8 @@
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Jit.h"
 #include "core/engine/execute/Lowering.h"
+#include "core/engine/lit/FileChecker.h"
 #include "core/text/OptCommand.h"
-
-#include "llvm/FileCheck/FileCheck.h"
-#include "llvm/Support/SourceMgr.h"
 
 #include <csignal>
 
@@ -57,18 +55,7 @@ void absorb(mlir::ModuleOp module, mlir::ModuleOp other) {
 bool checksHold(llvm::StringRef test, llvm::StringRef printed) {
   llvm::FileCheckRequest options;
   options.MatchFullLines = true;
-  llvm::FileCheck checker(options);
-  llvm::SourceMgr buffers;
-  buffers.setDiagHandler([](const llvm::SMDiagnostic &, void *) {});
-  llvm::SmallString<0> checks, input;
-  auto add = [&](llvm::StringRef text, llvm::SmallString<0> &storage) {
-    llvm::StringRef canonical =
-        checker.CanonicalizeFile(*llvm::MemoryBuffer::getMemBufferCopy(text), storage);
-    buffers.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(canonical), {});
-    return canonical;
-  };
-  return checker.ValidateCheckPrefixes() && !checker.readCheckFile(buffers, add(test, checks)) &&
-         checker.checkInput(buffers, add(printed, input));
+  return runFileCheck(options, {"test", test.str()}, printed).passed;
 }
 
 llvm::Error failureOf(const ToolRun &run, llvm::StringRef what) {

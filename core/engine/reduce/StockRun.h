@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/reduce/Tool.h"
+#include "core/engine/reduce/OptTool.h"
 
 #include "mlir/IR/MLIRContext.h"
 

@@ -60,10 +60,10 @@ std::optional<Sighting> Examiner::lookForCrash(const Specimen &specimen, const s
   uint32_t crashes = 0;
   for (uint32_t left = symptom.runs; left > 0; --left) {
     ToolRun run = tool.run(text, specimen.passes, symptom.limitSeconds);
-    if (!run.signal() || !matches(symptom, run.crashSite()))
+    if (!run.signal() || !matches(symptom, crashSite(run)))
       continue;
     if (++crashes == sure)
-      return Sighting{describe(run.outcome, "it"), run.crashExcerpt()};
+      return Sighting{describe(run.outcome, "it"), crashExcerpt(run)};
     left += symptom.runs;
   }
   return std::nullopt;
@@ -164,8 +164,7 @@ std::optional<Sighting> Examiner::look(const Specimen &specimen, const std::stri
   default:
     std::vector<std::string> errors = run.messages("error");
     std::string first = errors.empty() ? "it fails without a message" : errors.front();
-    bool fails = std::holds_alternative<Crashed>(run.outcome) && !run.signal();
-    if (!fails || !matches(symptom, gistOf(first)))
+    if (run.exitCode() == 0 || !matches(symptom, gistOf(first)))
       return std::nullopt;
     return Sighting{first};
   }
@@ -239,8 +238,8 @@ std::optional<std::pair<Symptom, Sighting>> Examiner::diagnose(const Specimen &s
       spent += run.cpuSeconds;
       ++runs;
       crashes += run.signal() != 0;
-      if (run.signal() && !matches(symptom, run.crashSite()))
-        symptom.gists.push_back(run.crashSite());
+      if (run.signal() && !matches(symptom, crashSite(run)))
+        symptom.gists.push_back(crashSite(run));
     }
     if (crashes == 0)
       return std::nullopt;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/engine/reduce/Comparer.h"
+#include "core/engine/reduce/OptTool.h"
 #include "core/engine/reduce/Specimen.h"
-#include "core/engine/reduce/Tool.h"
 #include "core/protocol/requests/ReduceRequest.h"
 
 namespace tilescope {

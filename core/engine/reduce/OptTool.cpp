@@ -1,36 +1,16 @@
-#include "core/engine/reduce/Tool.h"
+#include "core/engine/reduce/OptTool.h"
 
 #include "core/base/Error.h"
 #include "core/base/Installation.h"
-#include "core/base/Process.h"
-#include "core/base/Stopwatch.h"
-#include "core/engine/execute/Jit.h"
 #include "core/text/OptCommand.h"
 #include "core/text/Scanner.h"
 
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
 
-#include <poll.h>
 #include <set>
 
 namespace tilescope {
 namespace {
-
-std::string contentsOf(int file) {
-  auto buffer = llvm::MemoryBuffer::getOpenFile(file, "output", -1);
-  return buffer ? (*buffer)->getBuffer().str() : "";
-}
-
-double cpuSecondsOf(pid_t process) {
-  clockid_t clock{};
-  timespec time{};
-  if (clock_getcpuclockid(process, &clock) == 0)
-    clock_gettime(clock, &time);
-  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
-}
 
 struct StackFrame {
   llvm::StringRef line, library;
@@ -66,23 +46,9 @@ llvm::StringRef lastWordsIn(llvm::StringRef printed) {
 
 } // namespace
 
-int ToolRun::signal() const {
-  const auto *crashed = std::get_if<Crashed>(&outcome);
-  return crashed ? crashed->signal : 0;
-}
-
-std::vector<std::string> ToolRun::messages(llvm::StringRef severity) const {
-  std::vector<std::string> found;
-  for (llvm::StringRef line : llvm::split(err, '\n'))
-    if (llvm::StringRef message = line.split((severity + ": ").str()).second;
-        !message.empty() && !line.starts_with(" "))
-      found.push_back(message.str());
-  return found;
-}
-
-std::string ToolRun::crashSite() const {
+std::string crashSite(const ToolRun &run) {
   constexpr size_t telling = 3, overflowing = 200;
-  std::vector<StackFrame> frames = framesIn(err);
+  std::vector<StackFrame> frames = framesIn(run.err);
   // A stack overflows anywhere within its recursion.
   bool overflows = frames.size() > overflowing;
   llvm::ArrayRef all(frames);
@@ -90,62 +56,19 @@ std::string ToolRun::crashSite() const {
   for (const StackFrame &frame :
        overflows ? all.take_back(overflowing / 2) : all.take_front(telling))
     places.insert((frame.library + frame.place).str());
-  return formatText("{0} {1} {2}", signal(), gistOf(lastWordsIn(err)), llvm::join(places, " "));
+  return formatText("{0} {1} {2}", run.signal(), gistOf(lastWordsIn(run.err)),
+                    llvm::join(places, " "));
 }
 
-std::string ToolRun::crashExcerpt() const {
+std::string crashExcerpt(const ToolRun &run) {
   constexpr size_t mostFrames = 8, mostColumns = 160;
   std::vector<std::string> lines;
-  if (llvm::StringRef words = lastWordsIn(err); !words.empty())
+  if (llvm::StringRef words = lastWordsIn(run.err); !words.empty())
     lines.push_back(words.str());
-  std::vector<StackFrame> frames = framesIn(err);
+  std::vector<StackFrame> frames = framesIn(run.err);
   for (const StackFrame &frame : llvm::ArrayRef(frames).take_front(mostFrames))
     lines.push_back(frame.line.take_front(mostColumns).str());
   return llvm::join(lines, "\n");
-}
-
-ToolRun runTool(std::vector<std::string> command, llvm::StringRef input, double limitSeconds) {
-  // Looking up source lines takes LLVM's crash handler a hundred times as long as the run.
-  setenv("LLVM_DISABLE_SYMBOLIZATION", "1", /*replace=*/1);
-  Descriptor source = openMemoryFile(input), out = openMemoryFile(""), err = openMemoryFile("");
-  // The pipe closes when the tool ends.
-  constexpr int lifelineNumber = 3;
-  Ends lifeline = openPipe();
-  llvm::Expected<Process> process = Process::start({std::move(command),
-                                                    {{STDIN_FILENO, source},
-                                                     {STDOUT_FILENO, out},
-                                                     {STDERR_FILENO, err},
-                                                     {lifelineNumber, lifeline.theirs}}});
-  if (!process)
-    return {toOutcome(process.takeError())};
-  lifeline.theirs = Descriptor();
-
-  ToolRun run;
-  Stopwatch resting;
-  for (bool ended = false; !ended;) {
-    pollfd watched{lifeline.ours, POLLIN};
-    ended = poll(&watched, 1, /*timeout=*/10) > 0;
-    if (double used = cpuSecondsOf(process->id()); used > run.cpuSeconds) {
-      run.cpuSeconds = used;
-      resting = Stopwatch();
-    }
-    if (!ended && (run.cpuSeconds > limitSeconds || resting.seconds() > 2 * limitSeconds)) {
-      run.outcome = TimedOut{limitSeconds};
-      return run;
-    }
-  }
-  if (int status = process->wait())
-    run.outcome = howProcessEnded(status);
-  run.out = contentsOf(out);
-  run.err = contentsOf(err);
-  return run;
-}
-
-std::string stockProgram(llvm::StringRef name) {
-  using llvm::sys::path::parent_path;
-  std::string library = mlirLibrary("mlir_runner_utils");
-  std::string path = (parent_path(parent_path(library)) + "/bin/" + name).str();
-  return llvm::sys::fs::can_execute(path) ? path : "";
 }
 
 std::string OptTool::programFor(llvm::ArrayRef<PassSpec> passes) const {
