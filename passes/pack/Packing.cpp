@@ -1,5 +1,7 @@
 #include "passes/pack/Packing.h"
 
+#include "core/base/Error.h"
+
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;

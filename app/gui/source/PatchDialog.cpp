@@ -7,6 +7,7 @@
 #include "core/session/queries/Patches.h"
 #include "core/text/TextPatch.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/Path.h"
 
 namespace tilescope::gui {
