@@ -14,6 +14,7 @@ find_package(PkgConfig REQUIRED)
 
 pkg_check_modules(Stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(Re2 REQUIRED re2)
+pkg_check_modules(Md4c REQUIRED md4c)
 
 # Debian describes Dear ImGui to pkg-config and conda-forge to CMake, so look for its files.
 find_path(IMGUI_INCLUDE_DIR imgui.h PATH_SUFFIXES imgui REQUIRED)
