@@ -27,9 +27,11 @@ std::string subjectOf(Picture &picture, const View &view, const Hit &hit) {
 
 /// Spaces do not count, and `lane 1` does not begin `lane 12`.
 bool beginsWith(llvm::StringRef subject, llvm::StringRef element) {
-  for (char wanted : element)
-    if (wanted != ' ' && !(subject = subject.ltrim(' ')).consume_front({&wanted, 1}))
+  for (char wanted : element) {
+    subject = subject.ltrim(' ');
+    if (wanted != ' ' && !subject.consume_front({&wanted, 1}))
       return false;
+  }
   return !element.empty() &&
          (subject.empty() || !llvm::isAlnum(element.back()) || !llvm::isAlnum(subject.front()));
 }
@@ -97,8 +99,8 @@ std::vector<Hit> answersTo(const ClickTask &task, Picture &picture, const View &
   return answers;
 }
 
-Judgement judgeClick(const ClickTask &task, Picture &picture, const View &view, const Scene &scene,
-                     const Hit &clicked) {
+Feedback judgeClick(const ClickTask &task, Picture &picture, const View &view, const Scene &scene,
+                    const Hit &clicked) {
   std::string subject = subjectOf(picture, view, clicked);
   if (!beginsWith(subject, task.element))
     return {false, subject.empty() ? "Not there." : formatText("That is {0}.", subject)};

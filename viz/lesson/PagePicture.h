@@ -15,8 +15,8 @@ llvm::Error setUpPage(Viewer &viewer, const LessonPage &page);
 /// The cells of `scene`, as drawn from `view`, that answer `task`.
 std::vector<Hit> answersTo(const ClickTask &task, Picture &picture, const View &view,
                            const Scene &scene);
-Judgement judgeClick(const ClickTask &task, Picture &picture, const View &view, const Scene &scene,
-                     const Hit &clicked);
+Feedback judgeClick(const ClickTask &task, Picture &picture, const View &view, const Scene &scene,
+                    const Hit &clicked);
 
 /// A bar for each lap's speed, under `gainText`.
 std::unique_ptr<Picture> racePicture(std::vector<Lap> laps);

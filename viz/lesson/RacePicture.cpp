@@ -2,6 +2,8 @@
 #include "core/numerics/ExecutionSummary.h"
 #include "viz/lesson/PagePicture.h"
 
+#include <cmath>
+
 namespace tilescope::viz {
 namespace {
 

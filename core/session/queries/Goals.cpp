@@ -70,7 +70,8 @@ std::optional<Row> judgeConflicts(Run &run, const Goal &goal) {
   // Lowering takes the layouts away and leaves the harm, so every step counts.
   for (const ConflictsAtStep &step : reply.answers)
     if (std::optional<Mark> mark = conflictMark(step.found))
-      return Row{describe(goal), false, formatText("{0} at step {1}", mark->label, step.step.text())};
+      return Row{describe(goal), false,
+                 formatText("{0} at step {1}", mark->label, step.step.text())};
   return Row{describe(goal), true};
 }
 
@@ -129,7 +130,8 @@ std::optional<GoalReport> judgeGoals(Run &attempt, const LessonPage &page) {
   for (const Goal &goal : std::get<GoalTask>(page.exercise->task).goals) {
     std::optional<Row> row;
     if (goal.kind == Goal::SameResults)
-      row = {describe(goal), same, same || conclusion.lines.empty() ? "" : conclusion.lines.front()};
+      row = {describe(goal), same,
+             same || conclusion.lines.empty() ? "" : conclusion.lines.front()};
     else if (goal.kind == Goal::MissesBelow)
       row = judgeMisses(attempt, page, goal, check);
     else if (goal.kind == Goal::NoConflicts)

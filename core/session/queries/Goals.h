@@ -6,7 +6,8 @@
 
 namespace tilescope {
 
-/// What the reader starts from: the page's pipeline, or the text of its sample. `run` is the page's.
+/// What the reader starts from: the page's pipeline, or the text of its sample. `run` is the
+/// page's.
 std::string startingPoint(const GoalTask &task, const Run &run);
 /// The same with the task's solution applied.
 llvm::Expected<std::string> solutionOf(const GoalTask &task, const Run &run);

@@ -1,6 +1,7 @@
 #include "core/session/queries/Lessons.h"
 
 #include "core/base/Installation.h"
+#include "core/numerics/Nests.h"
 #include "core/text/PipelineText.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -62,6 +63,21 @@ std::string quotedIr(const LessonPage &page, const StagedPage &staged) {
   for (llvm::StringRef &line : lines)
     line = line.substr(indent);
   return llvm::join(lines, "\n");
+}
+
+llvm::Expected<NestShot> shotOfPage(const LessonPage &page, const StepTraffic &traffic) {
+  std::vector<Nest> nests = nestsOf(traffic);
+  if (nests.empty())
+    return page.blame("turn", makeError("step {0} has no loop to play", traffic.step.text()));
+  const Nest &nest = nests.front();
+  if (page.depth && (*page.depth < 1 || *page.depth > nest.size()))
+    return page.blame("depth",
+                      makeError("depth is from 1 to {0}, not {1}", nest.size(), *page.depth));
+  NestShot shot =
+      shotOf(traffic, nest, 0, page.depth ? std::optional(*page.depth - 1) : page.depth);
+  if (int64_t turns = traffic.loops[shot.loop()].turns; *page.turn >= turns)
+    return page.blame("turn", makeError("turn is from 0 to {0}, not {1}", turns - 1, *page.turn));
+  return shot;
 }
 
 static llvm::Expected<StepRef> stepOf(const LessonPage &page, const Trace &trace) {
@@ -148,9 +164,9 @@ llvm::Expected<std::optional<StagedPage>> PageStager::ask(Run &run, const Lesson
     if (!selection.line)
       selection.line = selectedLine(page, *named.text);
     if (!selection.line)
-      return page.blame("select", makeError("no {0}line of step {1} holds '{2}'",
-                                            page.skip ? "further " : "", selection.step.text(),
-                                            page.select));
+      return page.blame("select",
+                        makeError("no {0}line of step {1} holds '{2}'", page.skip ? "further " : "",
+                                  selection.step.text(), page.select));
   }
   selection.element = page.element;
   if (page.pane != "layout" || page.show == PageFrame::Ir || !page.race.empty())

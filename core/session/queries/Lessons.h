@@ -1,6 +1,7 @@
 // Finds lessons, and what a page of one shows. viz/lesson/PagePicture.h sets its figure up.
 #pragma once
 
+#include "core/model/NestFrame.h"
 #include "core/session/queries/FigureFinder.h"
 #include "core/session/queries/Names.h"
 #include "core/text/lesson/Lesson.h"
@@ -29,6 +30,9 @@ struct StagedPage {
 
 /// The lines that the page quotes, without the indentation that they share.
 std::string quotedIr(const LessonPage &page, const StagedPage &staged);
+
+/// What a page with a `turn` plays, of the first nest in its step's traffic.
+llvm::Expected<NestShot> shotOfPage(const LessonPage &page, const StepTraffic &traffic);
 
 /// Looks up what a page names in a run that was opened with `optionsOf` it. An error has the place
 /// in the lesson's file.

@@ -33,7 +33,7 @@ std::optional<double> readAnswer(llvm::StringRef typed) {
   return *numerator / *denominator;
 }
 
-Judgement judgeNumber(const NumberTask &task, llvm::StringRef typed) {
+Feedback judgeNumber(const NumberTask &task, llvm::StringRef typed) {
   std::optional<double> given = readAnswer(typed);
   if (!given)
     return {false, "Type a number, such as 12 or 0.5."};

@@ -52,7 +52,7 @@ struct Exercise {
   bool operator==(const Exercise &) const = default;
 };
 
-struct Judgement {
+struct Feedback {
   bool right = false;
   /// A sentence on what was given.
   std::string remark;
@@ -60,7 +60,7 @@ struct Judgement {
 
 /// Reads `1024`, `1,024`, `0.5`, `1e3` or `1/4`.
 std::optional<double> readAnswer(llvm::StringRef typed);
-Judgement judgeNumber(const NumberTask &task, llvm::StringRef typed);
+Feedback judgeNumber(const NumberTask &task, llvm::StringRef typed);
 
 /// Reads `16` or `3.5 ± 0.1`.
 llvm::Expected<NumberTask> readNumberTask(llvm::StringRef text);

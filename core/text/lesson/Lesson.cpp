@@ -112,8 +112,8 @@ private:
   Error takeSetting(StringRef key, StringRef value) {
     LessonPage &page = draft.page;
     const std::pair<StringRef, std::string &> texts[] = {
-        {"title", lesson.title}, {"summary", lesson.summary}, {"pipeline", page.pipeline},
-        {"select", page.select}, {"figure", page.figure},     {"offer", page.offer},
+        {"title", lesson.title}, {"summary", lesson.summary},   {"pipeline", page.pipeline},
+        {"select", page.select}, {"figure", page.figure},       {"offer", page.offer},
         {"start", page.start},   {"click", draft.click.element}};
     for (const auto &[name, field] : texts)
       if (name == key) {
@@ -151,8 +151,9 @@ private:
       return readChoice(key, value, {"all", "pane", "ir"}, page.show);
     if (key == "element") {
       page.element = parseIndices(value).value_or(Indices());
-      return page.element.empty() ? makeError("element takes indices such as 3,17, not '{0}'", value)
-                                  : Error::success();
+      return page.element.empty()
+                 ? makeError("element takes indices such as 3,17, not '{0}'", value)
+                 : Error::success();
     }
     if (key == "zoom") {
       page.zoom = readAnswer(value).value_or(0);
