@@ -13,6 +13,7 @@ find_package(OpenGL REQUIRED)
 find_package(PkgConfig REQUIRED)
 
 pkg_check_modules(Stb REQUIRED IMPORTED_TARGET stb)
+pkg_check_modules(Cairo REQUIRED IMPORTED_TARGET cairo-ft cairo-pdf cairo-png)
 pkg_check_modules(Re2 REQUIRED re2)
 pkg_check_modules(Md4c REQUIRED md4c)
 

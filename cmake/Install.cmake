@@ -36,6 +36,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # These are loaded or started at run time, so no program's header names them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "libmlir-22, mlir-22-tools, libomp-22-dev, graphviz, fonts-inter, fonts-jetbrains-mono, libgl1, libgl1-mesa-dri")
+    "libmlir-22, mlir-22-tools, libomp-22-dev, graphviz, xclip, fonts-inter, fonts-jetbrains-mono, libgl1, libgl1-mesa-dri")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "qemu-user")
 include(CPack)

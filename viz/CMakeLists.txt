@@ -1,2 +1,2 @@
 tilescope_part(viz plain .)
-target_link_libraries(viz PUBLIC PkgConfig::Stb)
+target_link_libraries(viz PUBLIC PkgConfig::Stb PkgConfig::Cairo)

@@ -9,7 +9,32 @@ static uint8_t toLevel(double amount) {
   return std::isnan(amount) ? 0 : std::lround(std::clamp(amount, 0.0, 1.0) * 255);
 }
 
-Color Color::series(int64_t index) { return {Series, uint8_t(uint64_t(index) % seriesCount)}; }
+namespace {
+
+/// The level of a series colour is a row and a column of this table.
+enum Palette : uint8_t { General, Subgroups, Tiles, Lanes, ShadesOfA };
+constexpr uint32_t palettes[][Color::seriesCount] = {
+    // Paul Tol's "light" scheme, which is made for fills under dark labels.
+    {0x77aadd, 0xee8866, 0x44bb99, 0xeedd88, 0xffaabb, 0x99ddff, 0xbbcc33, 0xaaaa00},
+    {0xf2d16b, 0x9fe0e6, 0xf5a9b8, 0xb5c94a, 0xc49a6c, 0xf7eec0, 0x62b6c4, 0xd9798f},
+    {0x8f9bb0, 0xd3d9e3, 0xa9b3c4, 0xe6eaf0, 0x7f8ca3, 0xc5cdda, 0x9ca7ba, 0xdde2ea},
+    {0x9f8be8, 0xd6cdf8, 0xb487e3, 0xe2cbf5, 0xc985d9, 0xedcaf1, 0xdc86c8, 0xf6cbe9},
+    {0x77aadd, 0xb4d3f0, 0x5b8fd0, 0x93c9ea, 0x7c98dc, 0xc4dcf5, 0x559fd0, 0xa3b9ec},
+    {0xee8866, 0xf8c3a5, 0xdf7048, 0xf5ad78, 0xe67c6e, 0xfad2bc, 0xe58c48, 0xf3a899},
+    {0x44bb99, 0xa3e0cb, 0x35a37f, 0x84d4a0, 0x3db0a5, 0xb9e9d6, 0x55b273, 0x7fd5c6}};
+
+Color fromPalette(int64_t palette, int64_t index) {
+  return {Color::Series,
+          uint8_t(palette * Color::seriesCount + uint64_t(index) % Color::seriesCount)};
+}
+
+} // namespace
+
+Color Color::series(int64_t index) { return fromPalette(General, index); }
+Color Color::operand(int64_t which, int64_t shade) { return fromPalette(ShadesOfA + which, shade); }
+Color Color::subgroup(int64_t index) { return fromPalette(Subgroups, index); }
+Color Color::tile(int64_t index) { return fromPalette(Tiles, index); }
+Color Color::lane(int64_t index) { return fromPalette(Lanes, index); }
 Color Color::heat(double amount) { return {Heat, toLevel(amount)}; }
 Color Color::diverging(double amount) { return {Diverging, toLevel((amount + 1) / 2)}; }
 
@@ -42,9 +67,6 @@ static Rgba along(llvm::ArrayRef<uint32_t> stops, uint8_t level) {
 }
 
 static Rgba opaque(Color color, Theme theme) {
-  // Paul Tol's "light" scheme, which is made for fills under dark labels.
-  static constexpr uint32_t series[Color::seriesCount] = {0x77aadd, 0xee8866, 0xeedd88, 0x44bb99,
-                                                          0xffaabb, 0x99ddff, 0xbbcc33, 0xaaaa00};
   auto either = [&](uint32_t dark, uint32_t light) {
     return fromHex(theme == Theme::Dark ? dark : light);
   };
@@ -71,7 +93,8 @@ static Rgba opaque(Color color, Theme theme) {
   case Color::Padding:
     return either(0x3a3f4a, 0xd9dce2);
   case Color::Series:
-    return fromHex(series[color.level % Color::seriesCount]);
+    return fromHex(palettes[color.level / Color::seriesCount % std::size(palettes)]
+                           [color.level % Color::seriesCount]);
   case Color::Heat:
     return along({0x440154, 0x3b528b, 0x21918c, 0x5ec962, 0xfde725}, color.level);
   case Color::Diverging:

@@ -34,9 +34,15 @@ struct Color {
   Color(Role role = None, uint8_t level = 0) : role(role), level(level) {}
 
   static constexpr int seriesCount = 8;
-  /// For owners and blocks. The colours stay apart under every kind of colour blindness, but they
-  /// repeat, so give a label too.
+  /// For things that only have to be told apart. The colours stay apart under every kind of colour
+  /// blindness, but they repeat, so give a label too. The first three are those of A, B and C.
   static Color series(int64_t index);
+  /// The hue of A, B or C, for 0, 1 or 2. Other shades than 0 tell its blocks apart.
+  static Color operand(int64_t which, int64_t shade = 0);
+  /// Each level of a GPU has a palette of its own.
+  static Color subgroup(int64_t index);
+  static Color tile(int64_t index);
+  static Color lane(int64_t index);
   /// For amounts from 0 to 1.
   static Color heat(double amount);
   /// For amounts from -1 to 1.

@@ -19,8 +19,8 @@ public:
 
   double width(llvm::StringRef text) const;
   double advance(char32_t character) const;
-  /// Null where the font is not installed; widths are then estimates.
-  const stbtt_fontinfo *outlines() const { return info.get(); }
+  /// Its file's bytes. Empty where the font is not installed; widths are then estimates.
+  llvm::StringRef bytes() const { return info ? file->getBuffer() : ""; }
 
   /// How far the baseline lies below the middle of a line.
   static constexpr double baseline = 0.36;

@@ -13,7 +13,7 @@ constexpr double coarsestPatch = 5, smallestRuledCell = 9, smallestBlock = 7,
                  largestZoomedCell = 72;
 constexpr double affordablePatches = 6000;
 constexpr double titleHeight = 22, rulerHeight = 16;
-const TextStyle rulerStyle{Color::Muted, 10, Face::Mono};
+const TextStyle rulerStyle{Color::Muted, 10, Face::Mono}, axisStyle{Color::Muted, 11, Face::Bold};
 
 /// The rows or the columns of a grid.
 struct Track {
@@ -53,9 +53,7 @@ std::string rulerText(const std::function<std::string(int64_t)> &label, int64_t 
 
 CellMap placeCells(const Grid &grid, const View &view) {
   Rect room = grid.room;
-  double top = (grid.title.empty() ? 0 : titleHeight) + (grid.rulers ? rulerHeight : 0);
-  double left =
-      grid.rulers ? textWidth(rulerText(grid.rowLabel, grid.rows - 1), rulerStyle) + 7 : 0;
+  auto [left, top] = marginsOf(grid);
   room = {room.x + left, room.y + top, std::max(room.width - left, 8.0),
           std::max(room.height - top, 8.0)};
 
@@ -88,6 +86,8 @@ public:
   void paint() {
     if (grid.fill)
       paintCells();
+    if (grid.shared)
+      scene.stripe(frame, Color(Color::Background).faded(0.28));
     if (std::min(rows.cell, columns.cell) * scene.zoom >= smallestRuledCell)
       paintLines({1, 1}, Color(Color::Background).faded(0.35), 1);
     for (auto [level, blocks] : llvm::enumerate(grid.blocks))
@@ -152,7 +152,8 @@ private:
     double smallest = 8 / scene.zoom;
     Size block{std::min(blocks.columns, grid.columns) * columns.cell,
                std::min(blocks.rows, grid.rows) * rows.cell};
-    TextStyle style{{}, std::min(12.0, block.height - 3), Face::Mono, Align::Center};
+    double largest = std::clamp(block.height * 0.5, 12.0, 20.0);
+    TextStyle style{{}, std::min(largest, block.height - 3), Face::Mono, Align::Center};
     if (!blocks.label || style.size < smallest || block.width < 1.3 * smallest)
       return false;
     double widest = block.width - std::clamp(block.width / 7, 3.0, 10.0);
@@ -208,8 +209,11 @@ private:
     style.align = Align::Right;
     int64_t step = tickStep(rows, rows.cell >= 12 ? 12 : 24, &Grid::Blocks::rows);
     for (int64_t row = rows.firstMultiple(step); row < rows.end; row += step)
-      if (double y = rows.at(row) + std::max(rows.cell / 2, 4.0); y > frame.y && y < frame.bottom())
+      if (double y = rows.at(row) + std::max(rows.cell / 2, 4.0);
+          y >= frame.y + 4 && y <= frame.bottom() - 3)
         scene.text({frame.x - 5, y}, rulerText(grid.rowLabel, row), style);
+    if (!grid.rowAxis.empty())
+      scene.text({grid.room.x, frame.y - 8}, grid.rowAxis + "↓", axisStyle);
 
     double widest = textWidth(rulerText(grid.columnLabel, grid.columns - 1), style);
     bool centered = columns.cell >= widest + 3;
@@ -217,7 +221,8 @@ private:
     step = centered ? 1 : tickStep(columns, widest + 14, &Grid::Blocks::columns);
     for (int64_t column = columns.firstMultiple(step); column < columns.end; column += step) {
       double x = columns.at(column) + (centered ? columns.cell / 2 : 0);
-      if (x >= frame.x - 0.5 && x + (centered ? 0 : widest) <= frame.right() + 4)
+      double left = x - (centered ? widest / 2 : 0);
+      if (left >= frame.x - 0.5 && left + widest <= frame.right() + 0.5)
         scene.text({x, frame.y - 8}, rulerText(grid.columnLabel, column), style);
     }
   }
@@ -234,7 +239,47 @@ private:
   int64_t rowSpan = rows.stepCovering(patch), columnSpan = columns.stepCovering(patch);
 };
 
+/// The name of the columns stands over their far end, or else after the title.
+void paintTitle(Scene &scene, const Grid &grid, const Rect &frame) {
+  TextStyle bold{Color::Text, 13, Face::Bold}, muted{Color::Muted, 11.5};
+  std::string axis = grid.columnAxis.empty() ? "" : grid.columnAxis + " →";
+  double axisWidth = axis.empty() ? 0 : textWidth(axis, axisStyle) + 8;
+  if (axisWidth > grid.room.width / 2) {
+    axis.clear();
+    axisWidth = 0;
+  }
+  Point at{grid.room.x, grid.room.y + 9};
+  at.x += scene.text(at, elided(grid.title, grid.room.width - axisWidth, bold), bold) + 8;
+  if (double left = grid.room.right() - axisWidth - at.x; left > 30 && !grid.subtitle.empty())
+    at.x += scene.text(at, elided(grid.subtitle, left, muted), muted) + 8;
+  if (!axis.empty())
+    scene.text({std::max(at.x, frame.right() - axisWidth + 8), at.y}, axis, axisStyle);
+}
+
 } // namespace
+
+Size marginsOf(const Grid &grid) {
+  double top = grid.title.empty() ? 0 : titleHeight;
+  if (!grid.rulers)
+    return {0, top};
+  double numbers = textWidth(rulerText(grid.rowLabel, grid.rows - 1), rulerStyle) + 7;
+  double name = grid.rowAxis.empty() ? 0 : textWidth(grid.rowAxis + "↓", axisStyle) + 3;
+  return {std::max(numbers, name), top + rulerHeight};
+}
+
+void paintZoomLines(Scene &scene, const Rect &part, const Rect &enlarged) {
+  if (part.empty())
+    return;
+  Color color = Color(Color::Accent).faded(0.55);
+  if (enlarged.x >= part.right() && enlarged.y < part.bottom() + enlarged.x - part.right()) {
+    scene.line({part.right(), part.y}, enlarged.corner(), color);
+    scene.line({part.right(), part.bottom()}, {enlarged.x, enlarged.bottom()}, color);
+  } else {
+    scene.line({part.x, part.bottom()}, enlarged.corner(), color);
+    scene.line({part.right(), part.bottom()}, {enlarged.right(), enlarged.y}, color);
+  }
+  scene.outline(enlarged, Color::Accent, 1.5);
+}
 
 Size zoomedCell(const CellMap &map, double zoom) {
   // The sides of a stretched cell stop growing one after the other.
@@ -280,13 +325,8 @@ PaintedGrid paintGrid(Scene &scene, const View &view, const Grid &grid) {
   painted.bounds = {grid.room.x, grid.room.y, painted.frame.right() - grid.room.x,
                     painted.frame.bottom() - grid.room.y};
   scene.reserve(painted.bounds);
-  if (!grid.title.empty()) {
-    TextStyle bold{Color::Text, 13, Face::Bold}, muted{Color::Muted, 11.5};
-    Point at{grid.room.x, grid.room.y + 9};
-    at.x += scene.text(at, elided(grid.title, grid.room.width, bold), bold) + 8;
-    if (double left = grid.room.right() - at.x; left > 30)
-      scene.text(at, elided(grid.subtitle, left, muted), muted);
-  }
+  if (!grid.title.empty())
+    paintTitle(scene, grid, painted.frame);
   if (grid.interactive)
     scene.hit(painted.frame, {grid.part}, painted.map);
   if (Rect seen = painted.frame.clippedTo(scene.visible); !seen.empty())
@@ -299,11 +339,12 @@ double paintLegend(Scene &scene, Point corner, double width, llvm::ArrayRef<Lege
   const TextStyle style{Color::Muted, 11.5};
   Point at = corner;
   for (const LegendEntry &entry : entries) {
-    double length = swatch + 5 + textWidth(entry.label, style);
+    std::string label = elided(entry.label, width - swatch - 5, style);
+    double length = swatch + 5 + textWidth(label, style);
     if (at.x > corner.x && at.x + length > corner.x + width)
       at = {corner.x, at.y + pitch};
     scene.fill({at.x, at.y + (pitch - swatch) / 2, swatch, swatch}, entry.color, 2);
-    scene.text({at.x + swatch + 5, at.y + pitch / 2}, entry.label, style);
+    scene.text({at.x + swatch + 5, at.y + pitch / 2}, label, style);
     if (entry.hit)
       scene.hit({at.x, at.y, length, pitch}, *entry.hit);
     at.x += length + 14;

@@ -34,6 +34,10 @@ struct Grid {
   bool rulers = true;
   /// What the rulers say, where that is not the row's or column's number.
   std::function<std::string(int64_t)> rowLabel, columnLabel;
+  /// What the rows and the columns count, as `m` and `k`.
+  std::string rowAxis, columnAxis;
+  /// Whether each element has several owners, which stripes show.
+  bool shared = false;
   /// Width over height of a cell.
   double aspect = 1;
   /// The greatest height of a cell before any zooming.
@@ -59,6 +63,12 @@ struct PaintedGrid {
 };
 
 PaintedGrid paintGrid(Scene &scene, const View &view, const Grid &grid);
+
+/// What the title and the rulers take, to the left of the cells and above them.
+Size marginsOf(const Grid &grid);
+
+/// Joins a part of one grid to the grid that enlarges it, which lies to its right or below it.
+void paintZoomLines(Scene &scene, const Rect &part, const Rect &enlarged);
 
 Size zoomedCell(const CellMap &map, double zoom);
 /// `window`, moved and zoomed no further than the grid allows.

@@ -53,7 +53,12 @@ Color ownerColor(const Axis &axis, int64_t index) {
   for (const Digit &digit : axis.digits)
     fastest = digit.size > 1 ? digit.size : fastest;
   bool stripes = fastest % Color::seriesCount == 0;
-  return Color::series(index + (stripes ? 3 * (index / fastest) : 0));
+  int64_t shade = index + (stripes ? 3 * (index / fastest) : 0);
+  if (axis.name == "subgroup" || axis.name == "warp")
+    return Color::subgroup(shade);
+  if (axis.name == "tile")
+    return Color::tile(index + (fastest % 2 ? 0 : index / fastest));
+  return axis.name == "lane" ? Color::lane(shade) : Color::series(shade);
 }
 
 std::string ownersText(llvm::ArrayRef<int64_t> ids) {
@@ -88,7 +93,11 @@ Grid ownerGrid(const Layout &layout, const std::string &axis, std::optional<int6
       return ownerColor(layout.axes()[*place], *isolated);
     return ownerColor(layout.axes()[*place], (*first)[*place]).faded(isolated ? 0.16 : 1);
   };
+  grid.rowAxis = "row";
+  grid.columnAxis = "column";
   if (place) {
+    grid.shared = llvm::any_of(layout.axes()[*place].digits,
+                               [](const Digit &digit) { return digit.distinct() < digit.size; });
     grid.blocks = {folding.blocksOf(layout.blockOf(axis))};
     grid.blocks.front().label = [=](int64_t row, int64_t column) {
       return ownersText(idsAt(row, column));
@@ -101,10 +110,24 @@ void paintThumbnail(Scene &scene, const Rect &room, const Layout &layout, const 
   Grid grid = ownerGrid(layout, axis);
   grid.room = room;
   grid.rulers = grid.interactive = false;
-  grid.largestCell = 8;
-  for (Grid::Blocks &blocks : grid.blocks)
-    blocks.label = nullptr;
-  paintGrid(scene, {}, grid);
+  constexpr int64_t mostCells = 32;
+  if (grid.rows > mostCells || grid.columns > mostCells || grid.rows * grid.columns > 256) {
+    paintGrid(scene, {}, grid);
+    return;
+  }
+  // A few cells are drawn one by one, so that the shape of each owner's share can be counted.
+  Size cell{std::min(room.width / grid.columns, 12.0), std::min(room.height / grid.rows, 12.0)};
+  Rect frame{room.center().x - cell.width * grid.columns / 2,
+             room.center().y - cell.height * grid.rows / 2, cell.width * grid.columns,
+             cell.height * grid.rows};
+  Size gap{cell.width > 8 ? 1.5 : 0, cell.height > 8 ? 1.5 : 0};
+  for (int64_t row = 0; row < grid.rows; ++row)
+    for (int64_t column = 0; column < grid.columns; ++column)
+      scene.fill({frame.x + column * cell.width, frame.y + row * cell.height,
+                  cell.width - gap.width, cell.height - gap.height},
+                 grid.fill(row, column, 1));
+  if (grid.shared)
+    scene.stripe(frame, Color(Color::Background).faded(0.28));
 }
 
 } // namespace tilescope::viz

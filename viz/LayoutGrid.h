@@ -26,7 +26,8 @@ private:
   int64_t extent(bool columns) const;
 };
 
-/// A colour for an index on `axis` that differs from those of its neighbours in every direction.
+/// A colour for an index on `axis`, from the palette of that level, that differs from those of its
+/// neighbours in every direction.
 Color ownerColor(const Axis &axis, int64_t index);
 
 /// `3`, `0,4`, `8-11` or `0,4,…,28`.
@@ -37,7 +38,7 @@ std::string ownersText(llvm::ArrayRef<int64_t> ids);
 /// sets the part, room and title. `layout` must outlive the grid.
 Grid ownerGrid(const Layout &layout, const std::string &axis, std::optional<int64_t> isolated = {});
 
-/// `ownerGrid` without text or rulers, as large as fits `room`.
+/// `ownerGrid` without title or rulers, as large as fits `room`.
 void paintThumbnail(Scene &scene, const Rect &room, const Layout &layout, const std::string &axis);
 
 } // namespace tilescope::viz

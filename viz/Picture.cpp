@@ -2,6 +2,8 @@
 
 #include "llvm/ADT/StringExtras.h"
 
+#include <cmath>
+
 namespace tilescope::viz {
 
 int64_t View::operator[](llvm::StringRef control) const {
@@ -49,6 +51,12 @@ llvm::Error applySetting(const Picture &picture, llvm::StringRef setting, View &
   }
   return makeError("the picture has no control '{0}'; it has {1}", name,
                    names.empty() ? "none" : llvm::join(names, ", "));
+}
+
+double magnificationIn(Size space) {
+  constexpr Size usual{960, 640}, least{640, 420};
+  double byArea = std::sqrt(space.width * space.height / (usual.width * usual.height));
+  return std::max(1.0, std::min({byArea, space.width / least.width, space.height / least.height}));
 }
 
 Scene drawWhole(Picture &picture, const View &view, Size room) {

@@ -85,6 +85,9 @@ public:
 /// Applies `NAME=VALUE`. The error lists what the picture accepts.
 llvm::Error applySetting(const Picture &picture, llvm::StringRef setting, View &view);
 
+/// How much larger than life a picture is drawn in so much space, so that its text grows with it.
+double magnificationIn(Size space);
+
 /// The whole picture, as it is exported.
 Scene drawWhole(Picture &picture, const View &view, Size room = {960, 600});
 

@@ -13,6 +13,12 @@ double textWidth(llvm::StringRef text, const TextStyle &style) {
   return Font::of(style.face).width(text) * style.size;
 }
 
+Rect boundsOf(const Text &text) {
+  double width = textWidth(text.text, text.style), height = text.style.size;
+  return {text.at.x - width * static_cast<int>(text.style.align) / 2, text.at.y - height / 2, width,
+          height};
+}
+
 /// The bytes of as many whole characters as fit, and of at least one.
 static size_t fittingBytes(llvm::StringRef text, double width, const TextStyle &style) {
   size_t end = 0;
@@ -56,6 +62,21 @@ void Scene::add(Path path) {
   reserve(bounds);
   if (sees(bounds.grown(path.width + 4)))
     drawn.emplace_back(std::move(path));
+}
+
+void Scene::stripe(const Rect &rect, Color color) {
+  double pitch = 9 / zoom;
+  Rect seen = rect.clippedTo(visible);
+  if (seen.empty())
+    return;
+  // Along a stripe, x + y is constant.
+  for (auto i = int64_t((seen.x + seen.y) / pitch) + 1; i * pitch < seen.right() + seen.bottom();
+       ++i) {
+    double sum = i * pitch;
+    double left = std::max(seen.x, sum - seen.bottom()),
+           right = std::min(seen.right(), sum - seen.y);
+    line({left, sum - left}, {right, sum - right}, color, 2 / zoom);
+  }
 }
 
 double Scene::text(Point at, std::string text, const TextStyle &style) {

@@ -76,10 +76,12 @@ struct HitArea {
 };
 
 double textWidth(llvm::StringRef text, const TextStyle &style = {});
+/// The room that its letters take.
+Rect boundsOf(const Text &text);
 /// `text`, cut short with an ellipsis where it is wider than `width`.
 std::string elided(llvm::StringRef text, double width, const TextStyle &style = {});
 
-/// What a picture draws, back to front. The window, SVG and PNG all paint this.
+/// What a picture draws, back to front. The window and each kind of file paint this.
 class Scene {
 public:
   static constexpr Rect everything{-1e15, -1e15, 2e15, 2e15};
@@ -91,7 +93,7 @@ public:
   Size room;
   /// Shapes outside this are dropped. A picture of many shapes asks `sees` before it makes them.
   Rect visible;
-  /// Screen pixels for each unit, to choose a level of detail by.
+  /// How far the user has zoomed, to choose a level of detail by.
   double zoom;
   /// What to bring into sight first, where the picture is too large to show whole.
   std::optional<Point> centerOfInterest;
@@ -112,6 +114,8 @@ public:
   void arrow(Point from, Point to, Color color = Color::Muted, double width = 1.5) {
     add(Path{.points = {from, to}, .stroke = color, .width = width, .arrow = true});
   }
+  /// Slanted stripes over `rect`, which say that something is shared.
+  void stripe(const Rect &rect, Color color);
   /// Returns the text's width.
   double text(Point at, std::string text, const TextStyle &style = {});
   /// Text from `corner` down, broken at spaces and newlines to fit `width`. Returns the y below it.

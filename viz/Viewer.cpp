@@ -14,18 +14,30 @@ constexpr double margin = 8, smallestZoom = 0.02, largestZoom = 6;
 Viewer::Viewer(std::unique_ptr<Picture> picture)
     : shown(std::move(picture)), state(shown->initialView()) {}
 
-static Size roomIn(Size window) {
-  return {std::max(window.width - 2 * margin, 320.0), std::max(window.height - 2 * margin, 280.0)};
+Size Viewer::room() const {
+  return {std::max((size.width - 2 * margin) / magnification(), 320.0),
+          std::max((size.height - 2 * margin) / magnification(), 280.0)};
+}
+
+void Viewer::enlarge(double factor) {
+  if (std::exchange(leastMagnification, factor) == factor)
+    return;
+  cameraMoved = fitted = false;
+  stale = true;
 }
 
 void Viewer::fitCamera() {
-  Scene measured(roomIn(size), {-1e9, -1e9, 0, 0});
+  Scene measured(room(), {-1e9, -1e9, 0, 0});
   shown->draw(measured, state);
   Size extent = measured.extent(), space{size.width - 2 * margin, size.height - 2 * margin};
   double across = space.width / extent.width, down = space.height / extent.height;
   // A list that has to be scrolled anyway gains nothing from smaller text.
   bool scrolls = down < smallestFit && !measured.centerOfInterest;
-  zoom = std::clamp(scrolls ? across : std::min(across, down), smallestFit, 1.0);
+  // A graph is worth seeing whole for as long as its titles can be read.
+  constexpr double smallestWholeGraph = 0.45;
+  bool whole = measured.centerOfInterest && std::min(across, down) >= smallestWholeGraph;
+  zoom = std::clamp(scrolls ? across : std::min(across, down), whole ? smallestZoom : smallestFit,
+                    magnification());
   auto place = [&](double length, double available, double interest) {
     return margin + std::clamp(available / 2 - interest * zoom,
                                std::min(available - length * zoom, 0.0), 0.0);
@@ -44,10 +56,37 @@ const Scene &Viewer::frame(Size window) {
   fitted = true;
   if (std::exchange(stale, false) || resized) {
     Point corner = toScene({0, 0});
-    scene = Scene(roomIn(size), {corner.x, corner.y, size.width / zoom, size.height / zoom}, zoom);
+    // A picture that had to shrink keeps the detail that its pixels allow.
+    double detail = zoom / std::clamp(zoom, 1.0, magnification());
+    scene = Scene(room(), {corner.x, corner.y, size.width / zoom, size.height / zoom}, detail);
     shown->draw(scene, state);
   }
   return scene;
+}
+
+std::optional<Point> Viewer::freeCorner(Size box, Point point) const {
+  std::vector<Rect> taken;
+  for (const HitArea &area : scene.areas())
+    if (area.cells || area.rect.contains(toScene(point)))
+      taken.push_back(area.rect);
+  for (const Shape &shape : scene.shapes())
+    if (const auto *text = std::get_if<Text>(&shape))
+      taken.push_back(boundsOf(*text));
+
+  constexpr int pitch = 16;
+  auto distance = [&](Point corner) {
+    return std::hypot(corner.x + box.width / 2 - point.x, corner.y + box.height / 2 - point.y);
+  };
+  std::optional<Point> best;
+  for (int y = 0; y + box.height <= size.height; y += pitch)
+    for (int x = 0; x + box.width <= size.width; x += pitch) {
+      Point corner{double(x), double(y)}, at = toScene(corner);
+      Rect covered = Rect{at.x, at.y, box.width / zoom, box.height / zoom}.grown(3);
+      if ((!best || distance(corner) < distance(*best)) &&
+          llvm::none_of(taken, [&](const Rect &rect) { return rect.touches(covered); }))
+        best = corner;
+    }
+  return best;
 }
 
 const CellMap *Viewer::gridOf(int part) const {
@@ -199,7 +238,7 @@ void Viewer::zoomBy(double factor, Point point, bool whole) {
 
 bool Viewer::scroll(double pixels) {
   double height = scene.extent().height;
-  if (height <= size.height || scene.centerOfInterest ||
+  if (height * zoom <= size.height || scene.centerOfInterest ||
       llvm::any_of(scene.areas(), [](const HitArea &area) { return area.cells.has_value(); }))
     return false;
   offset.y =

@@ -21,6 +21,7 @@ public:
 private:
   std::vector<std::string> settings;
   std::string theme = "light", size = "960x640";
+  bool slide = false;
 };
 
 } // namespace tilescope

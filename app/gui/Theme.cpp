@@ -63,12 +63,15 @@ struct FontSpec {
   float height;
 };
 
-constexpr std::array<FontSpec, 6> fontSpecs{{{viz::Face::Sans, 16},
+constexpr std::array<FontSpec, 9> fontSpecs{{{viz::Face::Sans, 16},
                                              {viz::Face::Sans, 14},
                                              {viz::Face::Bold, 16},
                                              {viz::Face::Bold, 19},
                                              {viz::Face::Bold, 34},
-                                             {viz::Face::Mono, 17}}};
+                                             {viz::Face::Mono, 17},
+                                             {viz::Face::Sans, 28},
+                                             {viz::Face::Bold, 28},
+                                             {viz::Face::Mono, 28}}};
 
 const Theme *current = &darkTheme;
 float currentScale = 0;
@@ -86,7 +89,7 @@ void loadFonts() {
     ImFontConfig config;
     config.SizePixels = fontSize(which);
     // Large glyphs gain nothing from it, and their atlas would outgrow the largest texture.
-    config.OversampleH = currentScale < 3 ? 2 : 1;
+    config.OversampleH = fontSize(which) < 52 ? 2 : 1;
     // Light text on a dark ground looks thinner than it is.
     config.RasterizerMultiply = 1.15F;
     config.GlyphRanges = which == Font::Title ? latin : all;

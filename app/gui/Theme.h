@@ -27,7 +27,17 @@ float px(float length);
 inline ImVec2 px(float x, float y) { return {px(x), px(y)}; }
 
 /// Beyond Latin and Greek letters they have: – — ‘ ’ “ ” • … ← ↑ → ↓ − ≈ ≠ ≤ ≥ ✓ ✗ ▶ ●.
-enum class Font : uint8_t { Text, Small, Strong, Heading, Title, Code };
+enum class Font : uint8_t {
+  Text,
+  Small,
+  Strong,
+  Heading,
+  Title,
+  Code,
+  LargeText,
+  LargeStrong,
+  LargeCode
+};
 ImFont *font(Font which);
 float fontSize(Font which);
 

@@ -161,5 +161,5 @@ TEST_CASE("export: a PNG has each shape where the scene has it") {
   CHECK(shows(60, 10, Color::Good));
   CHECK(shows(70, 10, Color::Background));
   CHECK(shows(40, 50, Color::Accent));
-  CHECK_HOLDS(errorOf(exportAs("a.jpg", scene, Theme::Dark)), ".svg or .png");
+  CHECK_HOLDS(errorOf(exportAs("a.jpg", scene, Theme::Dark)), ".svg, .png or .pdf");
 }

@@ -10,13 +10,17 @@
 
 namespace tilescope::viz {
 
-std::string escapeMarkup(llvm::StringRef text) {
-  std::string valid = llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text), escaped;
-  // XML has no way to write control characters.
+std::string printable(llvm::StringRef text) {
+  std::string valid = llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
   std::ranges::replace_if(
       valid, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; }, '?');
+  return valid;
+}
+
+std::string escapeMarkup(llvm::StringRef text) {
+  std::string escaped;
   llvm::raw_string_ostream stream(escaped);
-  llvm::printHTMLEscaped(valid, stream);
+  llvm::printHTMLEscaped(printable(text), stream);
   return escaped;
 }
 
@@ -107,16 +111,16 @@ private:
 
 } // namespace
 
-std::string toSvg(const Scene &scene, Theme theme) {
+std::string toSvg(const Scene &scene, Theme theme, double scale) {
   Size size{std::ceil(scene.extent().width), std::ceil(scene.extent().height)};
   Rect page = Rect{0, 0, size.width, size.height}.grown(exportMargin);
   std::string svg;
   llvm::raw_string_ostream out(svg);
   // Without crisp edges, seams would show between neighbouring cells.
-  out << llvm::formatv(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{1:F0}" height="{2:F0}" )"
+  out << llvm::formatv(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{3:F0}" height="{4:F0}" )"
                        R"(viewBox="{0:F0} {0:F0} {1:F0} {2:F0}" xml:space="preserve" )"
                        R"(font-family="Inter,Helvetica,Arial,sans-serif">)",
-                       page.x, page.width, page.height)
+                       page.x, page.width, page.height, page.width * scale, page.height * scale)
       << "\n<style>rect.c{shape-rendering:crispEdges}text{font-variant-ligatures:none}</style>\n";
   SvgWriter writer(out, theme);
   writer(Box{page, Color::Background});
@@ -126,12 +130,15 @@ std::string toSvg(const Scene &scene, Theme theme) {
   return svg;
 }
 
-llvm::Expected<std::string> exportAs(llvm::StringRef path, const Scene &scene, Theme theme) {
+llvm::Expected<std::string> exportAs(llvm::StringRef path, const Scene &scene, Theme theme,
+                                     double scale) {
   if (path.ends_with_insensitive(".svg") || path == "-")
-    return toSvg(scene, theme);
+    return toSvg(scene, theme, scale);
   if (path.ends_with_insensitive(".png"))
-    return toPng(scene, theme);
-  return makeError("cannot tell the format of '{0}': a picture ends in .svg or .png", path);
+    return toPng(scene, theme, scale);
+  if (path.ends_with_insensitive(".pdf"))
+    return toPdf(scene, theme, scale);
+  return makeError("cannot tell the format of '{0}': a picture ends in .svg, .png or .pdf", path);
 }
 
 } // namespace tilescope::viz

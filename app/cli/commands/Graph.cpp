@@ -21,7 +21,7 @@ class GraphCommand : public Command {
     flags.option("--printed-line", request.printedLine,
                  "Centre on the op on this line of the step's printed IR");
     flags.option("--nodes", request.nodeLimit, "About how many nodes to draw; by default 150");
-    picture.declare(flags, ".svg, .png or .dot");
+    picture.declare(flags, ".svg, .png, .pdf or .dot");
   }
 
   llvm::Error write(const Graph &graph, const InputFiles &inputs) const {

@@ -22,7 +22,7 @@ class InspectCommand : public Command {
     flags.option("--printed-line", printedLine,
                  "A line of the step's printed IR that has the value; a memref is read after it");
     flags.option("--visit", visit, "Which time that the value is reached, from 0");
-    picture.declare(flags, ".svg or .png");
+    picture.declare(flags, ".svg, .png or .pdf");
   }
 
   llvm::Error draw(viz::Picture &drawn, const Run &run) const {

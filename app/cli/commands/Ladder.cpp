@@ -21,7 +21,8 @@ void printAsText(const Ladder &ladder) {
     width = std::max(width, rung.name.size());
   llvm::outs() << tinted(Tint::Bold,
                          formatText("{0,5}  {1}{2,10}{3,9}{4,10}\n", "step",
-                                    llvm::fmt_align("pass", llvm::AlignStyle::Left, width), "ms", "GFLOP/s", "ops/byte"));
+                                    llvm::fmt_align("pass", llvm::AlignStyle::Left, width), "ms",
+                                    "GFLOP/s", "ops/byte"));
   for (auto [index, rung] : llvm::enumerate(ladder.rungs)) {
     std::string gain = gainText(ladder.rungs, index);
     llvm::outs() << formatText("{0,5}  {1}{2,10}{3,9}{4,10}  ", rung.step.text(),
@@ -29,7 +30,8 @@ void printAsText(const Ladder &ladder) {
                                rung.seconds ? threeDigits(*rung.seconds * 1e3) : "-",
                                figureText(rung.gflops), figureText(rung.intensity));
     if (!gain.empty())
-      llvm::outs() << tinted(gainAt(ladder.rungs, index)->factor > 1 ? Tint::Green : Tint::Red, gain)
+      llvm::outs() << tinted(gainAt(ladder.rungs, index)->factor > 1 ? Tint::Green : Tint::Red,
+                             gain)
                    << (rung.reason.empty() ? "" : "; ");
     llvm::outs() << tinted(Tint::Dim, rung.reason) << '\n';
   }
@@ -46,7 +48,7 @@ class LadderCommand : public Command {
     input.declare(flags);
     running.declare(flags);
     flags.flag("--roofline", roofline, "Draw the roofline with -o, in place of the ladder");
-    picture.declare(flags, ".svg or .png");
+    picture.declare(flags, ".svg, .png or .pdf");
   }
 
   llvm::Expected<ExitStatus> execute() override {

@@ -72,7 +72,7 @@ class LayoutCommand : public Command {
     flags.option("--shape", shape, "The shape for --attr, such as 64x64");
     flags.option("--figure", chosen, "Which of the figures found: a number from 0, or a kind");
     flags.option("--at", at, "Look up an element, such as 3,17, and light it up");
-    picture.declare(flags, ".svg or .png");
+    picture.declare(flags, ".svg, .png or .pdf");
   }
 
   llvm::Expected<std::vector<Figure>> typedFigures() {
@@ -96,7 +96,8 @@ class LayoutCommand : public Command {
       return opened.takeError();
     Run &run = opened->run;
     inputFiles = filesReadBy(run);
-    FigureRequest request{opened->step, printedLine, value, line, /*sourceNames=*/true, /*withLoops=*/chosen == "loop"};
+    FigureRequest request{opened->step, printedLine,          value,
+                          line,         /*sourceNames=*/true, /*withLoops=*/chosen == "loop"};
     FigureFinder finder;
     run.waitUntil([&] { return finder.ask(run, request).done(); });
     const Reply<std::vector<Figure>> &reply = finder.ask(run, request);

@@ -44,7 +44,7 @@ class SweepCommand : public Command {
     flags.option("--tile", tiles, "A register tile to try, such as 6x64; give it once for each");
     flags.option("--block-factors", blocks,
                  "A block to try, such as 32x32x64; give it once for each");
-    picture.declare(flags, ".svg or .png");
+    picture.declare(flags, ".svg, .png or .pdf");
   }
 
   llvm::Expected<ExitStatus> execute() override {

@@ -32,7 +32,7 @@ class TrafficCommand : public Command {
     flags.option("--nest", nestNumber, "Which nest to draw; by default 1, the busiest");
     flags.option("--depth", depth, "Which of its loops makes the turns, from 1 for the outermost");
     running.declare(flags);
-    picture.declare(flags, ".svg or .png");
+    picture.declare(flags, ".svg, .png or .pdf");
   }
 
   llvm::Error checkFlags() {

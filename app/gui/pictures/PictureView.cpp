@@ -4,8 +4,6 @@
 #include "app/gui/pictures/MenuEntry.h"
 #include "app/gui/pictures/ScenePainter.h"
 #include "app/gui/platform/Probes.h"
-#include "app/gui/widgets/FileDialog.h"
-#include "core/base/WriteWhole.h"
 #include "viz/export/Export.h"
 
 #include <cmath>
@@ -20,6 +18,7 @@ int lastDrawnFrame = 0;
 /// The view under the pointer, and when it last was.
 PictureView *pointedAt = nullptr;
 int pointedAtFrame = 0;
+bool exportsForSlides = false;
 
 const viz::Viewer *viewerToEcho(const PictureView *own) {
   bool holds = pointedAt && pointedAt != own && ImGui::GetFrameCount() - pointedAtFrame <= 1;
@@ -161,9 +160,16 @@ void PictureView::drawControls(App &app) {
   if (std::exchange(besideHeader, false))
     sameLineIfFits(buttonWidth("Export") + buttonWidth("Fit") + buttonWidth("Pin") + px(24));
   if (dropDown("export", "Export", px(120))) {
-    for (auto [title, format] : {std::pair("SVG…", "svg"), std::pair("PNG…", "png")})
+    for (auto [title, format] :
+         {std::pair("SVG…", "svg"), std::pair("PNG…", "png"), std::pair("PDF…", "pdf")})
       if (menuEntry(title, false))
         save(app, format);
+    if (menuEntry("Copy", false))
+      copy(app);
+    ImGui::Separator();
+    ImGui::Checkbox("For a slide", &exportsForSlides);
+    probe("For a slide", exportsForSlides ? "on" : "off");
+    tooltip("Fits a 16:9 slide, with text of 18 points");
     ImGui::EndPopup();
   }
   ImGui::SameLine(0, px(4));
@@ -215,6 +221,28 @@ std::optional<PictureView::Click> PictureView::takePointer(viz::Point corner) {
   return click;
 }
 
+/// The tooltip stands where it hides nothing: on a free part of the canvas, or else outside it.
+void PictureView::showHint(viz::Point corner) const {
+  const std::string &text = current->hint().text;
+  if (text.empty() || !ImGui::IsItemHovered())
+    return;
+  ImVec2 box = ImGui::CalcTextSize(text.c_str(), nullptr, false, px(430)) + px(22, 18);
+  ImVec2 pointer = ImGui::GetMousePos(), min = ImGui::GetItemRectMin(),
+         max = ImGui::GetItemRectMax(), screen = ImGui::GetIO().DisplaySize;
+  double unit = 1 / px(1);
+  float level = std::max(std::min(pointer.y, screen.y - box.y), 0.F);
+  ImVec2 at{std::max(std::min(pointer.x, screen.x - box.x), 0.F), std::max(min.y - box.y, 0.F)};
+  if (std::optional<viz::Point> free =
+          current->freeCorner({box.x * unit, box.y * unit}, (toPoint(pointer) - corner) * unit))
+    at = min + px(free->x, free->y);
+  else if (min.x >= box.x)
+    at = {min.x - box.x, level};
+  else if (max.x + box.x <= screen.x)
+    at = {max.x, level};
+  ImGui::SetNextWindowPos(at);
+  tooltip(text);
+}
+
 /// What a tooltip would say, in a corner of the canvas.
 void PictureView::paintEcho(const char *id) const {
   const std::string &text = current->hint().text;
@@ -261,35 +289,37 @@ std::optional<PictureView::Click> PictureView::draw(App &app, const char *id, fl
                         ImGuiWindowFlags_NoNav);
   viz::Point corner = toPoint(ImGui::GetCursorScreenPos());
   ImGui::InvisibleButton("picture", space);
+  current->enlarge(textScale);
   current->frame(size);
   std::optional<Click> click = takePointer(corner);
   const viz::Scene &scene = current->frame(size);
-  paintScene(scene, corner + current->toWindow({0, 0}) * px(1), scene.zoom * px(1));
+  paintScene(scene, corner + current->toWindow({0, 0}) * px(1), current->scale() * px(1));
   if (probing())
     probeScene(id, scene, corner);
-  viewerToEcho(this) ? paintEcho(id) : tooltip(current->hint().text);
+  viewerToEcho(this) ? paintEcho(id) : showHint(corner);
   ImGui::EndChild();
   ImGui::PopID();
   return click;
 }
 
-void PictureView::save(App &app, llvm::StringRef format) {
+PictureExport PictureView::exported() {
   viz::View view = current->view();
   view.hovered.reset();
+  viz::Size room = exportsForSlides ? viz::slideRoom : viz::Size{960, 640};
   // A zoomed grid keeps its place only in the room in which it was zoomed.
-  viz::Scene scene = view.windows.empty()
-                         ? drawWhole(current->picture(), view, {960, 640})
-                         : drawWhole(current->picture(), view, current->frame(size).room);
-  chooseFile(
-      app, {.title = "Export the picture",
-            .saveAs = fileName + "." + format.str(),
-            .chosen = [&app, scene, colors = sceneTheme()](const std::string &path) -> llvm::Error {
-              llvm::Expected<std::string> bytes = exportAs(path, scene, colors);
-              if (llvm::Error error = bytes ? writeWhole(path, *bytes) : bytes.takeError())
-                return error;
-              app.notify("Saved " + path);
-              return llvm::Error::success();
-            }});
+  if (!view.windows.empty())
+    room = current->frame(size).room;
+  return {drawWhole(current->picture(), view, room), exportsForSlides ? viz::slideScale : 1};
+}
+
+void PictureView::save(App &app, llvm::StringRef format) {
+  exported().save(app, fileName + "." + format.str());
+}
+
+void PictureView::copy(App &app) {
+  if (llvm::Error error = exported().copy())
+    return app.report(std::move(error));
+  app.notify("Copied the picture");
 }
 
 namespace {
@@ -309,6 +339,10 @@ Commands commands{pictureCommand("svg", "File", "Export the picture as SVG…", 
                                  [](App &app, PictureView &view) { view.save(app, "svg"); }),
                   pictureCommand("png", "File", "Export the picture as PNG…", "",
                                  [](App &app, PictureView &view) { view.save(app, "png"); }),
+                  pictureCommand("pdf", "File", "Export the picture as PDF…", "",
+                                 [](App &app, PictureView &view) { view.save(app, "pdf"); }),
+                  pictureCommand("copy", "File", "Copy the picture", "",
+                                 [](App &app, PictureView &view) { view.copy(app); }),
                   pictureCommand("in", "View", "Zoom into the picture", "Alt+I",
                                  [](App &, PictureView &view) { view.viewer()->zoomBy(2); }),
                   pictureCommand("out", "View", "Zoom out of the picture", "Alt+O",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/gui/App.h"
+#include "app/gui/pictures/PictureExport.h"
 #include "viz/Viewer.h"
 
 namespace tilescope::gui {
@@ -42,17 +43,22 @@ public:
   std::string title() const { return figure ? figure->title : ""; }
   /// The step that it is of, where that may not be the selected one.
   std::optional<StepRef> step;
+  /// Its text is at least this much larger than usual.
+  double textScale = 1;
 
   /// The view on screen that was pointed at last, or else any; or null.
   static PictureView *active();
-  /// Asks where to save the whole picture, as `svg` or `png`.
+  /// Asks where to save the whole picture, as `svg`, `png` or `pdf`.
   void save(App &app, llvm::StringRef format);
+  void copy(App &app);
 
 private:
   void drawControls(App &app);
   void drawControl(const viz::Control &control);
   void drawPlayer(const viz::Control &control, int64_t &value);
   std::optional<Click> takePointer(viz::Point corner);
+  PictureExport exported();
+  void showHint(viz::Point corner) const;
   void paintEcho(const char *id) const;
   void probeScene(const char *id, const viz::Scene &scene, viz::Point corner) const;
 

@@ -2,8 +2,6 @@
 
 #include "app/gui/widgets/Widgets.h"
 
-#include "llvm/ADT/StringExtras.h"
-
 #include <cmath>
 
 namespace tilescope::gui {
@@ -55,12 +53,10 @@ private:
   Font nearestFont(const viz::Text &text) const {
     double em = text.style.size * scale / px(1);
     if (text.style.face == viz::Face::Mono)
-      return Font::Code;
+      return em > 14.5 ? Font::LargeCode : Font::Code;
     if (text.style.face == viz::Face::Sans)
-      return em < 12.3 ? Font::Small : Font::Text;
-    if (em > 19 && llvm::isASCII(text.text))
-      return Font::Title;
-    return em > 14.5 ? Font::Heading : Font::Strong;
+      return em > 15 ? Font::LargeText : em < 12.3 ? Font::Small : Font::Text;
+    return em > 17 ? Font::LargeStrong : em > 14.5 ? Font::Heading : Font::Strong;
   }
   ImVec2 onScreen(viz::Point point) const {
     return {float(origin.x + point.x * scale), float(origin.y + point.y * scale)};
