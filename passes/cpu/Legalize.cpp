@@ -1,8 +1,9 @@
 // The steps that deal with whatever surrounds a kernel. Each runs a stock pass only where the
 // module holds an op that needs it, which keeps a preset's timeline short.
-#include "passes/common/Search.h"
+#include "passes/common/Async.h"
 #include "passes/common/TilePass.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -135,11 +136,6 @@ bool convertsBf16(Operation *op) {
 }
 
 const StockLowering withoutLlvmForm[] = {
-    // IR that counts its references already must not count them twice.
-    {{"async.runtime.add_ref", "async.runtime.drop_ref"}, "convert-async-to-llvm"},
-    {{"async."},
-     "async-func-to-async-runtime,async-to-async-runtime,async-runtime-ref-counting,"
-     "async-runtime-ref-counting-opt,convert-async-to-llvm"},
     {{"bufferization."}, "convert-bufferization-to-memref"},
     {{"memref.realloc"}, "expand-realloc"},
     {{"memref.reshape"}, "memref-expand"},
@@ -172,11 +168,16 @@ struct ExpandOps : TilePass<ExpandOps> {
 
   void getDependentDialects(DialectRegistry &registry) const override {
     insertTileDialects(registry);
+    // What the async passes make.
+    registry.insert<cf::ControlFlowDialect, func::FuncDialect, LLVM::LLVMDialect>();
     for (const StockLowering &lowering : withoutLlvmForm)
       insertDialectsOf(lowering.pipeline, registry);
   }
 
   llvm::Error apply() {
+    for (const std::string &pass : asyncPasses(getOperation(), /*optimizeCounts=*/true))
+      if (llvm::Error error = runStockPasses(getOperation(), pass))
+        return error;
     if (llvm::Error error = runWhereNeeded(getOperation(), withoutLlvmForm))
       return error;
     if (llvm::Error error =

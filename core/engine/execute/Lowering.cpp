@@ -5,7 +5,7 @@
 #include "core/engine/Pipelines.h"
 #include "core/engine/execute/PlainOps.h"
 #include "core/engine/targets/TargetHooks.h"
-#include "passes/common/Search.h"
+#include "passes/common/Async.h"
 
 #include "llvm/IR/Module.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -182,12 +182,7 @@ llvm::Error lowerToLlvmDialect(const Route &route, const ScalableVectors *scalab
   });
   return runStages(
       route, {{{}, {"convert-arith-to-apfloat"}, tinyFloats},
-              {{"async."}, {"async-func-to-async-runtime", "async-to-async-runtime"}},
-              // Counting references a second time would free each token twice.
-              {{"async."},
-               {"async-runtime-ref-counting"},
-               !holdsOps(module, {"async.runtime.add_ref", "async.runtime.drop_ref"})},
-              {{"async."}, {"convert-async-to-llvm"}},
+              {{}, asyncPasses(module, /*optimizeCounts=*/false)},
               {{"complex."}, {"convert-complex-to-standard"}},
               {{"math.ipowi", "math.fpowi"}, {"convert-math-to-funcs"}},
               {{"memref."}, {"expand-strided-metadata"}},
