@@ -128,7 +128,8 @@ bool usesTiles(const llvm::Module &module) {
                       [](const auto &function) { return isTile(function.getReturnType()); });
 }
 
-llvm::Expected<CodeGenerator> CodeGenerator::create(const Machine &machine, unsigned effort,
+llvm::Expected<CodeGenerator> CodeGenerator::create(llvm::Module &module, const Machine &machine,
+                                                    unsigned effort,
                                                     std::function<void(std::string)> giveUp) {
   const llvm::Target *target = findTarget(machine.triple);
   if (!target)
@@ -142,14 +143,11 @@ llvm::Expected<CodeGenerator> CodeGenerator::create(const Machine &machine, unsi
   generator.machine.reset(target->createTargetMachine(
       llvm::Triple(machine.triple), machine.name, machine.featureFlags, {}, llvm::Reloc::PIC_,
       std::nullopt, *llvm::CodeGenOpt::getLevel(effort)));
-  return generator;
-}
 
-llvm::Error CodeGenerator::adopt(llvm::Module &module) const {
-  const llvm::Triple &triple = machine->getTargetTriple();
+  const llvm::Triple &triple = generator.machine->getTargetTriple();
   module.getContext().setDiagnosticHandlerCallBack(ErrorHandler::diagnose, &errorHandler);
   module.setTargetTriple(triple);
-  module.setDataLayout(machine->createDataLayout());
+  module.setDataLayout(generator.machine->createDataLayout());
   std::string own = ("llvm." + llvm::Triple::getArchTypePrefix(triple.getArch()) + ".").str();
   for (llvm::Function &function : module) {
     if (function.isTargetIntrinsic() && !function.use_empty() &&
@@ -159,7 +157,7 @@ llvm::Error CodeGenerator::adopt(llvm::Module &module) const {
     for (const char *attribute : {"target-cpu", "target-features", "tune-cpu"})
       function.removeFnAttr(attribute);
   }
-  return llvm::Error::success();
+  return generator;
 }
 
 llvm::Error CodeGenerator::runPasses(llvm::Module &module, const std::string &pipeline) const {

@@ -32,13 +32,13 @@ bool usesTiles(const llvm::Module &module);
 
 class CodeGenerator {
 public:
+  /// Makes `module` one for this machine; the error names an intrinsic of another architecture.
   /// `effort` is as in `-O2`. From here on, one of LLVM's fatal errors calls `giveUp` with a plain
   /// sentence, so use it only in a forked copy of the worker.
-  static llvm::Expected<CodeGenerator> create(const Machine &machine, unsigned effort,
+  static llvm::Expected<CodeGenerator> create(llvm::Module &module, const Machine &machine,
+                                              unsigned effort,
                                               std::function<void(std::string)> giveUp);
 
-  /// Makes `module` one for this machine. The error names an intrinsic of another architecture.
-  llvm::Error adopt(llvm::Module &module) const;
   llvm::Error optimize(llvm::Module &module) const;
   /// Keeps `optimize` and `emit` from spending time on the main function of a whole model. Its
   /// layers' own functions, where it has any, do the work.

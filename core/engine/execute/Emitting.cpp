@@ -61,17 +61,16 @@ llvm::Expected<Emitted> emitFor(const Machine &machine, mlir::ModuleOp module, c
 
   llvm::LLVMContext context;
   llvm::Expected<Lowered> lowered = lowerToLlvm(module, context, target, Emulation::None, [&] {
- if (observer)
- observer->willTranslate(module);
-});
+    if (observer)
+      observer->willTranslate(module);
+  });
   if (!lowered)
     return lowered.takeError();
-  auto generator = CodeGenerator::create(
-      machine, 3, [&](const std::string &why) { link.finish(makeError("{0}", why)); });
+  auto generator = CodeGenerator::create(*lowered->module, machine, 3, [&](const std::string &why) {
+    link.finish(makeError("{0}", why));
+  });
   if (!generator)
     return generator.takeError();
-  if (llvm::Error error = generator->adopt(*lowered->module))
-    return error;
   EmitRequest::Answer answer{"", machine.title.empty() ? machine.name : machine.title};
   if (request.withoutLargeConstants)
     answer.constantsLeftOut = declareLargeConstants(*lowered->module);
@@ -101,7 +100,8 @@ llvm::Expected<Emitted> emitWith(Replay &replay, const EmitRequest &request, Cod
   for (const Machine &machine : *machines) {
     replay.client().announce("compiling step " + request.step.text());
     IsolatedResult result = runIsolated(*(*module)->getContext(), [&](const IsolatedLink &link) {
-      auto answer = emitFor(machine, **module, replay.program().target, request, write, observer, link);
+      auto answer =
+          emitFor(machine, **module, replay.program().target, request, write, observer, link);
       if (answer)
         link.send(encode(*answer));
       return answer.takeError();

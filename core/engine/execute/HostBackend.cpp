@@ -192,11 +192,9 @@ Compiled compileForHost(const Invocation &given, Emulation emulation) {
     return machine.takeError();
   llvm::Module &module = *lowered->module.release();
   auto generator =
-      CodeGenerator::create(*machine, chooseEffort(invocation, module), invocation.giveUp);
+      CodeGenerator::create(module, *machine, chooseEffort(invocation, module), invocation.giveUp);
   if (!generator)
     return generator.takeError();
-  if (llvm::Error error = generator->adopt(module))
-    return error;
   auto code = std::make_unique<HostCode>(invocation);
   if (llvm::Error error =
           addTrampoline(module, invocation.experiment.signature, invocation.mode.repeatable)

@@ -74,11 +74,9 @@ llvm::Expected<ObjectCode> makeObject(const Invocation &invocation, bool forQemu
   });
 
   llvm::Module &module = *lowered->module;
-  auto generator = CodeGenerator::create(machine, 3, invocation.giveUp);
+  auto generator = CodeGenerator::create(module, machine, 3, invocation.giveUp);
   if (!generator)
     return generator.takeError();
-  if (llvm::Error error = generator->adopt(module))
-    return error;
   llvm::Expected<Trampoline> trampoline =
       addTrampoline(module, invocation.experiment.signature, invocation.mode.repeatable);
   if (!trampoline)

@@ -55,11 +55,9 @@ std::string executableOf(llvm::StringRef code) {
 
 llvm::Expected<std::string> objectOf(llvm::Module &module, const Machine &machine,
                                      const Guest::Options &options) {
-  auto generator = CodeGenerator::create(machine, 0, options.giveUp);
+  auto generator = CodeGenerator::create(module, machine, 0, options.giveUp);
   if (!generator)
     return generator.takeError();
-  if (llvm::Error error = generator->adopt(module))
-    return error;
   return generator->emit(module, llvm::CodeGenFileType::ObjectFile);
 }
 
