@@ -13,6 +13,14 @@ inline bool anyOp(mlir::Operation *root, llvm::function_ref<bool(mlir::Operation
   return root->walk<mlir::WalkOrder::PreOrder>(visit).wasInterrupted();
 }
 
+/// Each `Op` at or below `root`, the inner ones first. The IR may change while the list is in use.
+template <class Op = mlir::Operation *>
+llvm::SmallVector<Op> collect(mlir::Operation *root) {
+  llvm::SmallVector<Op> ops;
+  root->walk([&](Op op) { ops.push_back(op); });
+  return ops;
+}
+
 inline bool hasTransformScript(mlir::Operation *root) {
   return anyOp(root, [](mlir::Operation *op) {
     return op->getName().getStringRef() == "transform.named_sequence" &&

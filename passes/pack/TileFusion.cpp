@@ -143,8 +143,7 @@ Value TileFusion::tileOf(Tile &tile, Value tensor, AffineMap map) const {
     return tile.computed.lookup(tensor);
   if (linalg::LinalgOp producer = map.isIdentity() ? fusibleProducer(tensor) : nullptr)
     return cloneOnTile(tile, producer);
-  auto dims = llvm::map_to_vector(llvm::seq(map.getNumResults()),
-                                  [&](unsigned result) { return map.getDimPosition(result); });
+  SmallVector<unsigned> dims = loopsIn(map);
   SmallVector<int64_t> shape;
   for (unsigned dim : dims)
     if (llvm::is_contained(tileDims, dim))

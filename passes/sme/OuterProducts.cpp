@@ -169,9 +169,7 @@ struct ReadColumnAsVector : OpRewritePattern<vector::TransferReadOp> {
 };
 
 bool hasScalableResult(Operation *op) {
-  return llvm::any_of(op->getResultTypes(), [](Type type) {
-    return isa<VectorType>(type) && cast<VectorType>(type).isScalable();
-  });
+  return llvm::any_of(op->getResultTypes(), llvm::IsaPred<ScalableVectorType>);
 }
 
 /// Leaves functions without scalable vectors as they are.

@@ -1,5 +1,6 @@
 #include "core/engine/execute/CompiledStandIns.h"
 
+#include "core/base/Descriptor.h"
 #include "core/engine/execute/Descriptors.h"
 
 #include <mutex>
@@ -15,12 +16,8 @@ double stoppedClock() { return standInSeconds; }
 
 /// The kernel reports a read-only page, where a store would crash.
 bool isWritable(uint8_t *byte) {
-  std::array<int, 2> ends{};
-  if (pipe(ends.data()) != 0)
-    return false;
-  bool writable = write(ends[1], byte, 1) == 1 && read(ends[0], byte, 1) == 1;
-  llvm::for_each(ends, close);
-  return writable;
+  Ends ends = openPipe();
+  return write(ends.theirs, byte, 1) == 1 && read(ends.ours, byte, 1) == 1;
 }
 
 void overwrite(llvm::ArrayRef<int64_t> descriptor, ElementType type, CallLog &calls) {

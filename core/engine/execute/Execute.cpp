@@ -1,5 +1,6 @@
 #include "core/engine/execute/Execute.h"
 
+#include "core/base/Descriptor.h"
 #include "core/base/Stopwatch.h"
 #include "core/engine/execute/CallFrame.h"
 #include "core/engine/execute/CodeObserver.h"
@@ -16,11 +17,11 @@ namespace {
 
 /// Calls until the best time has had a fair chance to show.
 void findBestTime(Executable &code, Executable::Image image, const ExecutionMode &mode,
- Execution &execution) {
+                  Execution &execution) {
   constexpr double longCallSeconds = 2;
   constexpr uint32_t fewestCalls = 4;
   std::fflush(stdout);
-  int printedTo = dup(STDOUT_FILENO), nowhere = open("/dev/null", O_WRONLY);
+  Descriptor printedTo(dup(STDOUT_FILENO)), nowhere(open("/dev/null", O_WRONLY));
   dup2(nowhere, STDOUT_FILENO);
   Stopwatch timing;
   while (execution.seconds < longCallSeconds &&
@@ -32,8 +33,6 @@ void findBestTime(Executable &code, Executable::Image image, const ExecutionMode
     mode.observer->timed(execution.seconds, [&] { code.callAgain(image); });
   std::fflush(stdout);
   dup2(printedTo, STDOUT_FILENO);
-  close(printedTo);
-  close(nowhere);
 }
 
 void call(Executable &code, Executable::Image image, const CallFrame &frame, uint32_t calls,

@@ -1,5 +1,7 @@
 #include "core/engine/execute/PlainOps.h"
 
+#include "passes/common/Search.h"
+
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -23,13 +25,6 @@ namespace tilescope {
 namespace {
 
 using Indices = SmallVector<Value>;
-
-template <class Op>
-SmallVector<Op> collect(ModuleOp module) {
-  SmallVector<Op> ops;
-  module.walk([&](Op op) { ops.push_back(op); });
-  return ops;
-}
 
 /// Replaces `op` by one that fills `destination` with `elementAt` of each position.
 void replaceByGather(Operation *op, Value destination,

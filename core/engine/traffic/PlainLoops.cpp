@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/engine/execute/Lowering.h"
 #include "core/engine/traffic/Probe.h"
+#include "passes/common/Search.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -20,13 +21,6 @@ namespace {
 
 /// On the loops of a structured op: their variable's name, and what they do.
 constexpr StringLiteral variableAttribute = "tilescope.variable", opAttribute = "tilescope.op";
-
-template <class Op>
-SmallVector<Op> collect(ModuleOp module) {
-  SmallVector<Op> ops;
-  module.walk([&](Op op) { ops.push_back(op); });
-  return ops;
-}
 
 std::string dimensionName(linalg::LinalgOp op, unsigned dimension) {
   FailureOr<linalg::ContractionDimensions> roles = linalg::inferContractionDims(op);
@@ -75,9 +69,9 @@ void expandCopy(memref::CopyOp copy, bool byBufferization) {
     return;
   Probe builder(copy);
   if (byBufferization) {
-    Value differ =
-        arith::CmpIOp::create(builder, arith::CmpIPredicate::ne, builder.addressOf(copy.getSource()),
-                              builder.addressOf(copy.getTarget()));
+    Value differ = arith::CmpIOp::create(builder, arith::CmpIPredicate::ne,
+                                         builder.addressOf(copy.getSource()),
+                                         builder.addressOf(copy.getTarget()));
     builder.setInsertionPointToStart(scf::IfOp::create(builder, differ).thenBlock());
   }
   expand(linalg::makeMemRefCopyOp(builder, copy.getLoc(), copy.getSource(), copy.getTarget()),

@@ -55,10 +55,7 @@ Registered<TargetHooks>
 
 bool needsAArch64(mlir::ModuleOp module) {
   return holdsOps(module, {"arm_", "llvm.aarch64.", "vector.vscale", "llvm.intr.vscale"}) ||
-         holdsType(module, [](mlir::Type type) {
-           auto vector = mlir::dyn_cast<mlir::VectorType>(type);
-           return vector && vector.isScalable();
-         });
+         holdsType(module, llvm::IsaPred<mlir::ScalableVectorType>);
 }
 
 } // namespace tilescope

@@ -1,14 +1,10 @@
 #include "core/engine/targets/xegpu/Basis.h"
 
+#include "passes/common/Search.h"
+
 namespace tilescope {
 
 using mlir::Operation;
-
-static std::vector<Operation *> opsOf(Operation *root) {
-  std::vector<Operation *> ops;
-  root->walk([&](Operation *op) { ops.push_back(op); });
-  return ops;
-}
 
 static bool alike(Operation *a, Operation *b) {
   return a->getName().getStringRef() == b->getName().getStringRef() &&
@@ -25,10 +21,10 @@ Basis::Basis(mlir::ModuleOp shown, const StepRef &step, Replay &replay) : module
   if (!replay.program().has(Capability::Passes))
     return;
   llvm::consumeError(replay.copyAt(step.index - 1).moveInto(before));
-  if (!before || !llvm::equal(opsOf(*before), opsOf(shown), alike))
+  if (!before || !llvm::equal(collect(*before), collect(shown), alike))
     return;
   module = *before;
-  for (auto [a, b] : llvm::zip(opsOf(module), opsOf(shown))) {
+  for (auto [a, b] : llvm::zip(collect(module), collect(shown))) {
     toShown.map(a, b);
     toShown.map(a->getResults(), b->getResults());
     for (auto [region, twin] : llvm::zip(a->getRegions(), b->getRegions()))

@@ -3,6 +3,7 @@
 #include "core/engine/execute/Jit.h"
 #include "core/engine/execute/Lowering.h"
 #include "core/engine/targets/xegpu/Parts.h"
+#include "passes/common/Search.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -88,10 +89,8 @@ llvm::Error copyArgumentsToDevice(gpu::LaunchFuncOp launch) {
 
 llvm::Error lowerHostSide(ModuleOp module, bool isBareKernel) {
   module.getContext()->loadDialect<memref::MemRefDialect>();
-  SmallVector<gpu::LaunchFuncOp> launches;
-  module.walk([&](gpu::LaunchFuncOp launch) { launches.push_back(launch); });
   if (isBareKernel)
-    if (llvm::Error error = copyArgumentsToDevice(launches.front()))
+    if (llvm::Error error = copyArgumentsToDevice(collect<gpu::LaunchFuncOp>(module).front()))
       return error;
   if (!holdsOps(module, {"func.func"}))
     return llvm::Error::success();

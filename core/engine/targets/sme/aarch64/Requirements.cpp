@@ -48,9 +48,7 @@ void addNeed(std::vector<Need> &needs, StringRef name, std::string reason, Opera
 
 bool usesScalableVectors(Operation *op) {
   return isa<vector::VectorScaleOp, LLVM::vscale>(op) ||
-         llvm::any_of(op->getResultTypes(), [](Type type) {
-           return isa<VectorType>(type) && cast<VectorType>(type).isScalable();
-         });
+         llvm::any_of(op->getResultTypes(), llvm::IsaPred<ScalableVectorType>);
 }
 
 /// Whether `op` is or becomes a call to a function that knows nothing of ZA or streaming mode.
