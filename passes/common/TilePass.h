@@ -139,7 +139,8 @@ public:
   using Text = llvm::StringLiteral;
 
   /// The pass is one function of the op that it runs on.
-  PlainPass(Text argument, Text description, std::function<llvm::Error(mlir::Operation *)> work) {
+  PlainPass(Text argument, Text description,
+            const std::function<llvm::Error(mlir::Operation *)> &work) {
     mlir::registerPass([=] { return std::make_unique<Pass>(argument, description, work); });
   }
 
