@@ -48,6 +48,7 @@ enum class ConflictCause : uint8_t {
   Undistributed,  ///< Ops are left in `gpu.warp_execute_on_lane_0`.
   Conversion,     ///< A conversion of layout that moves data.
   CrossReduction, ///< A reduction over a dimension that spans subgroups.
+  Banks,          ///< Lanes that are served together want different words of one bank.
 };
 
 /// A place where layouts disagree, or cannot be lowered as they are.
@@ -70,6 +71,13 @@ struct Conflict {
   std::string name, file;
   TILESCOPE_FIELDS(cause, level, message, line, printedLine, value, elements, moved, bytesCrossing,
                    repairs, name, NO_JSON(note, axis, sides, file))
+};
+
+struct ConflictFigure {
+  static constexpr const char *kind = "conflict";
+  /// It has two sides.
+  Conflict conflict;
+  TILESCOPE_FIELDS(conflict)
 };
 
 } // namespace tilescope

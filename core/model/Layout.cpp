@@ -1,6 +1,7 @@
 #include "core/model/Layout.h"
 
 #include "core/base/Error.h"
+#include "core/model/XorSpan.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
@@ -31,6 +32,20 @@ std::optional<Indices> parseIndices(llvm::StringRef text) {
   for (llvm::StringRef part : llvm::split(text, text.contains('x') ? 'x' : ','))
     if (part.trim().getAsInteger(10, indices.emplace_back()) || indices.back() < 0)
       return std::nullopt;
+  return indices;
+}
+
+int64_t rowMajorNumber(llvm::ArrayRef<int64_t> indices, llvm::ArrayRef<int64_t> shape) {
+  int64_t number = 0;
+  for (auto [index, extent] : llvm::zip(indices, shape))
+    number = number * extent + index;
+  return number;
+}
+
+Indices rowMajorIndices(int64_t number, llvm::ArrayRef<int64_t> shape) {
+  Indices indices(shape.size());
+  for (size_t i = shape.size(); i-- > 0; number /= shape[i])
+    indices[i] = number % shape[i];
   return indices;
 }
 
@@ -118,10 +133,49 @@ bool within(llvm::ArrayRef<int64_t> shape, llvm::ArrayRef<int64_t> element) {
                      [](int64_t extent, int64_t index) { return index >= 0 && index < extent; });
 }
 
+bool usesXor(const Stage &stage) {
+  return llvm::any_of(stage.axes, [](const Axis &axis) {
+    return llvm::any_of(axis.digits, [](const Digit &digit) { return digit.flips != 0; });
+  });
+}
+
+/// `addOwners` for a stage whose digits are all bits.
+void addXorOwners(const Stage &stage, llvm::ArrayRef<int64_t> element, size_t limit,
+                  llvm::function_ref<bool(size_t axis)> wanted, std::vector<Indices> &owners) {
+  // The bits of a position are numbered from its lowest, so the first owner has no needless bit.
+  XorSpan elements;
+  llvm::SmallVector<uint64_t> copies;
+  Indices extents(stage.axes.size());
+  uint64_t bit = 1, wantedBits = 0;
+  for (size_t axis = stage.axes.size(); axis-- > 0;) {
+    extents[axis] = stage.axes[axis].size();
+    for (const Digit &digit : llvm::reverse(stage.axes[axis].digits)) {
+      if (std::optional<uint64_t> others = elements.add(digit.flips, bit))
+        copies.push_back(bit | *others);
+      wantedBits |= wanted(axis) ? bit : 0;
+      bit <<= 1;
+    }
+  }
+  std::optional<uint64_t> first = elements.tagsOf(rowMajorNumber(element, stage.shape));
+  if (!first)
+    return;
+  std::vector<uint64_t> found{*first};
+  XorSpan seen;
+  for (uint64_t copy : copies)
+    if (found.size() < limit && !seen.add(copy & wantedBits))
+      for (size_t i = 0, count = found.size(); i < count; ++i)
+        found.push_back(found[i] ^ copy);
+  for (uint64_t position : found)
+    if (owners.size() < limit)
+      owners.push_back(rowMajorIndices(position, extents));
+}
+
 /// Appends the positions of one stage that hold `element`, until `owners` has `limit`. Sharing on
 /// an axis that is not `wanted` is left out.
 void addOwners(const Stage &stage, llvm::ArrayRef<int64_t> element, size_t limit,
                llvm::function_ref<bool(size_t axis)> wanted, std::vector<Indices> &owners) {
+  if (usesXor(stage))
+    return addXorOwners(stage, element, limit, wanted, owners);
   llvm::SmallVector<int64_t> rest(element);
   Indices first(stage.axes.size(), 0);
   llvm::SmallVector<std::pair<PlacedDigit, int64_t>> shared;
@@ -173,7 +227,54 @@ std::vector<Indices> ownersThrough(const Layout &layout, llvm::ArrayRef<int64_t>
   return owners;
 }
 
+/// The digits for `bases`, each of which has at most one bit. Neighbouring bits make one digit.
+std::vector<Digit> plainDigits(llvm::ArrayRef<Indices> bases) {
+  std::vector<Digit> digits;
+  for (const Indices &basis : bases) {
+    auto step = llvm::find_if(basis, [](int64_t index) { return index != 0; });
+    Digit bit =
+        step == basis.end() ? Digit::copies(2) : Digit{2, uint32_t(step - basis.begin()), *step};
+    Digit *last = digits.empty() ? nullptr : &digits.back();
+    bool continues = last && last->period == bit.period && last->dimension == bit.dimension &&
+                     (bit.period || last->size * last->stride == bit.stride);
+    if (continues)
+      last->size *= 2;
+    else
+      digits.push_back(bit);
+  }
+  std::ranges::reverse(digits);
+  return digits;
+}
+
 } // namespace
+
+llvm::Expected<Layout> Layout::linear(Indices shape, llvm::ArrayRef<LinearAxis> axes) {
+  if (!llvm::all_of(shape, llvm::isPowerOf2_64))
+    return makeError("the sizes of {0} are not all powers of two", shapeText(shape));
+  Stage stage{shape};
+  if (llvm::Error error = checkSizes(stage))
+    return error;
+  uint64_t covered = 0;
+  bool overlap = false;
+  for (const LinearAxis &axis : axes) {
+    std::vector<Digit> &bits = stage.axes.emplace_back(Axis{axis.name}).digits;
+    for (const Indices &basis : llvm::reverse(axis.bases)) {
+      if (!within(shape, basis))
+        return makeError("axis '{0}' has the basis {1}, which is no element of shape {2}",
+                         axis.name, indicesText(basis), shapeText(shape));
+      uint64_t flips = rowMajorNumber(basis, shape);
+      overlap |= (covered & flips) || std::popcount(flips) > 1;
+      covered |= flips;
+      bits.push_back(flips ? Digit{.size = 2, .flips = flips} : Digit::copies(2));
+    }
+  }
+  if (llvm::Error error = checkSizes(stage))
+    return error;
+  if (!overlap)
+    for (auto [axis, given] : llvm::zip(stage.axes, axes))
+      axis.digits = plainDigits(given.bases);
+  return Layout{{std::move(stage)}};
+}
 
 llvm::Expected<Layout> Layout::create(Indices shape, std::vector<Axis> axes) {
   Stage stage{std::move(shape), std::move(axes)};
@@ -215,16 +316,21 @@ std::optional<Indices> Layout::elementAt(llvm::ArrayRef<int64_t> position) const
     if (position.size() != stage.axes.size())
       return std::nullopt;
     Indices element(stage.shape.size(), 0);
+    uint64_t flipped = 0;
     for (auto [axis, whole] : llvm::zip(stage.axes, position)) {
       int64_t index = whole;
       for (const Digit &digit : llvm::reverse(axis.digits)) {
-        if (digit.distinct() > 1)
+        if (digit.flips)
+          flipped ^= index % 2 ? digit.flips : 0;
+        else if (digit.distinct() > 1)
           element[digit.dimension] += index % digit.size % digit.distinct() * digit.stride;
         index /= digit.size;
       }
       if (whole < 0 || index != 0)
         return std::nullopt;
     }
+    if (flipped)
+      element = rowMajorIndices(flipped, stage.shape);
     if (!within(stage.shape, element))
       return std::nullopt;
     result = std::move(element);
@@ -288,7 +394,7 @@ struct Rhythm {
 Rhythm rhythmOf(const Layout &layout, Names names, size_t dimension) {
   int64_t extent = layout.shape()[dimension];
   Rhythm irregular{1, extent, std::nullopt};
-  if (layout.stages.size() > 1)
+  if (layout.stages.size() > 1 || usesXor(layout.stages.front()))
     return irregular;
   Rhythm rhythm{extent, 1, std::vector<Digit>()};
   int64_t span = 1;

@@ -9,6 +9,13 @@
 //                               {"value",    {{16, 0, 1}, {16, 1, 1}}}});
 //
 // Position (6, 1, 18) has the digits (1, 2), (1) and (1, 2), so it holds element [16+32+1, 32+2].
+//
+// A swizzle cannot be written as a sum. There each bit of a position has a basis, and an element is
+// the XOR of the bases whose bits are set. Four rows of four, each XORed with its row's number:
+//
+//     Layout::linear({4, 4}, {{"offset", {{0, 1}, {0, 2}, {1, 1}, {2, 2}}}});
+//
+// Offset 13 has bits 0, 2 and 3, so it holds element [0^1^2, 1^1^2].
 #pragma once
 
 #include "core/base/Fields.h"
@@ -32,6 +39,9 @@ std::string shapeText(llvm::ArrayRef<int64_t> shape);
 std::string indicesText(llvm::ArrayRef<int64_t> indices);
 /// Reads either form, with or without brackets. Absent unless all are whole numbers from 0.
 std::optional<Indices> parseIndices(llvm::StringRef text);
+/// Between an element's indices and its number, with the last dimension fastest.
+int64_t rowMajorNumber(llvm::ArrayRef<int64_t> indices, llvm::ArrayRef<int64_t> shape);
+Indices rowMajorIndices(int64_t number, llvm::ArrayRef<int64_t> shape);
 
 /// Takes the values below `size`, and moves `(value % period) * stride` along `dimension`.
 struct Digit {
@@ -40,13 +50,16 @@ struct Digit {
   int64_t stride = 1;
   /// Values this far apart hold the same elements. 0 is no sharing.
   int64_t period = 0;
+  /// Where not 0, the digit is a bit that takes no step, and XORs this into the element's row-major
+  /// number. Only `Layout::linear` makes such digits.
+  uint64_t flips = 0;
 
   /// A digit whose values all hold the same elements, as along a sliced or broadcast dimension.
   static Digit copies(int64_t size) { return {size, 0, 1, 1}; }
   /// How many of its values hold different elements.
   int64_t distinct() const { return period ? std::min(period, size) : size; }
   bool operator==(const Digit &) const = default;
-  TILESCOPE_FIELDS(size, dimension, stride, period)
+  TILESCOPE_FIELDS(size, dimension, stride, period, flips)
 };
 
 struct Axis {
@@ -62,6 +75,12 @@ struct Axis {
   TILESCOPE_FIELDS(name, digits)
 };
 
+/// An axis with an element for each bit of its index, lowest first. One of zeros makes a copy.
+struct LinearAxis {
+  std::string name;
+  std::vector<Indices> bases;
+};
+
 struct Layout {
   /// Positions that fall outside `shape` are padding.
   struct Stage {
@@ -75,6 +94,8 @@ struct Layout {
 
   /// Refuses digits that overlap along a dimension, and more than 2^60 elements or positions.
   static llvm::Expected<Layout> create(Indices shape, std::vector<Axis> axes);
+  /// For sizes that are powers of two. Where no bases overlap, its digits are ordinary ones.
+  static llvm::Expected<Layout> linear(Indices shape, llvm::ArrayRef<LinearAxis> axes);
   /// This layout with its positions laid out in turn by `next`, whose shape is `extents()`.
   llvm::Expected<Layout> then(const Layout &next) const;
 

@@ -16,10 +16,20 @@ Value toJson(Severity severity) { return severityName(severity); }
 Value toJson(StepStatus status) { return statusName(status); }
 Value toJson(ElementType type) { return typeName(type); }
 Value toJson(ConflictCause cause) {
-  constexpr const char *names[] = {
-      "use",           "descriptor", "hardware",       "split-k",       "reshape",
-      "orders",        "misfit",     "rule",           "narrow-insert", "missing",
-      "undistributed", "conversion", "cross-reduction"};
+  constexpr const char *names[] = {"use",
+                                   "descriptor",
+                                   "hardware",
+                                   "split-k",
+                                   "reshape",
+                                   "orders",
+                                   "misfit",
+                                   "rule",
+                                   "narrow-insert",
+                                   "missing",
+                                   "undistributed",
+                                   "conversion",
+                                   "cross-reduction",
+                                   "banks"};
   return names[size_t(cause)];
 }
 

@@ -58,6 +58,48 @@ Layout subgroups(int64_t side, bool rowsFastest) {
 
 } // namespace
 
+TEST_CASE("layout: with XOR, look-up and comparison agree with a table") {
+  Layout worked = unwrap(Layout::linear({4, 4}, {{"offset", {{0, 1}, {0, 2}, {1, 1}, {2, 2}}}}));
+  CHECK(worked.elementAt({13}) == Indices{3, 2});
+  CHECK_HOLDS(errorOf(Layout::linear({6}, {})), "powers of two");
+  CHECK_HOLDS(errorOf(Layout::linear({4}, {{"a", {{4}}}})), "no element");
+
+  std::mt19937 random(22);
+  Indices shape{4, 8};
+  for (int round = 0; round < 60; ++round) {
+    std::vector<LinearAxis> axes{{"a"}, {"b"}, {"c"}};
+    std::vector<int64_t> bits{0, 0, 1, 2, 4, 8, 16};
+    std::ranges::shuffle(bits, random);
+    for (int64_t bit : bits)
+      axes[random() % 3].bases.push_back(rowMajorIndices(round % 3 ? random() % 32 : bit, shape));
+    Layout layout = unwrap(Layout::linear(shape, axes)), other = randomLayout(shape, random);
+    std::map<Indices, std::vector<Indices>> table;
+    for (const Indices &position : everyIndex(layout.extents())) {
+      Indices element{0, 0};
+      for (auto [axis, index] : llvm::zip(axes, position))
+        for (auto [bit, basis] : llvm::enumerate(axis.bases))
+          if (index >> bit & 1)
+            element = {element[0] ^ basis[0], element[1] ^ basis[1]};
+      REQUIRE(layout.elementAt(position) == element);
+      table[element].push_back(position);
+    }
+    int64_t changed = 0;
+    for (const Indices &element : everyIndex(shape)) {
+      const std::vector<Indices> &owners = table[element];
+      REQUIRE(layout.ownersOf(element) == owners);
+      REQUIRE(layout.firstOwnerOf(element).value_or(Indices()) ==
+              (owners.empty() ? Indices() : owners.front()));
+      std::set<Indices> onB;
+      for (const Indices &owner : owners)
+        onB.insert({owner[1]});
+      std::vector<Indices> ids(onB.begin(), onB.end());
+      REQUIRE(layout.ownersOf(element, {"b"}) == ids);
+      changed += other.ownersOf(element, {"b"}) != ids;
+    }
+    CHECK(compareOwners(layout, other, {"b"}).changed == changed);
+  }
+}
+
 TEST_CASE("layout: the worked example holds") {
   Layout layout = unwrap(Layout::create({64, 64}, {{"subgroup", {{2, 0, 16}, {4, 1, 16}}},
                                                    {"round", {{2, 0, 32}}},

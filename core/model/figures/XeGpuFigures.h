@@ -32,11 +32,4 @@ struct DpasFigure {
   TILESCOPE_FIELDS(subgroups, lanes)
 };
 
-struct ConflictFigure {
-  static constexpr const char *kind = "conflict";
-  /// It has two sides.
-  Conflict conflict;
-  TILESCOPE_FIELDS(conflict)
-};
-
 } // namespace tilescope
