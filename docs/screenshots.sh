@@ -15,3 +15,5 @@ shoot window samples/matmul_bf16.mlir -p vnni --step tile-vnni-pack \
 shoot start --size 1280x720
 shoot conflict samples/xegpu_conflict.mlir --do run.check --do go.nextProblem --view layout \
   --theme light --size 1280x720
+shoot speed test/cases/slow/spills.mlir --do run.profile --do view.plain --size 1280x720
+shoot ladder samples/matmul_f32.mlir --do run.ladder --size 1280x720

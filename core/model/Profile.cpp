@@ -2,6 +2,8 @@
 
 #include "core/base/Error.h"
 
+#include <map>
+
 namespace tilescope {
 
 uint32_t Listing::endOfOp(uint32_t printedLine) const {
@@ -21,10 +23,35 @@ static double shareOfMoving(llvm::ArrayRef<SpeedFinding> findings) {
   return share;
 }
 
+static bool blamesKernel(const SpeedFinding &finding) {
+  return !finding.movesData() && finding.kind != "allocation";
+}
+
+const SpeedFinding *Profile::firstToMend() const {
+  constexpr double large = 0.2;
+  if (findings.empty())
+    return nullptr;
+  auto ofKernel = llvm::find_if(findings, blamesKernel);
+  bool outweighs =
+      findings.front().movesData() && ofKernel != findings.end() && ofKernel->share >= large;
+  return outweighs ? &*ofKernel : &findings.front();
+}
+
+std::vector<LineShare> Profile::lineShares() const {
+  std::map<uint32_t, double> byLine;
+  for (const OpShare &op : ops)
+    if (op.place.line && op.share > 0)
+      byLine[op.place.line] += op.share;
+  std::vector<LineShare> lines;
+  for (auto [line, share] : byLine)
+    lines.push_back({line, share});
+  std::ranges::stable_sort(lines, std::greater(), &LineShare::share);
+  return lines;
+}
+
 std::string Profile::reason() const {
-  if (!findings.empty())
-    return findings.front().movesData() ? percentText(shareOfMoving(findings)) + " in copies"
-                                        : findings.front().title;
+  if (const SpeedFinding *first = firstToMend())
+    return first->movesData() ? percentText(shareOfMoving(findings)) + " in copies" : first->title;
   const LoopFacts *loop = hotLoop();
   if (!loop || !samples || !loop->multiplies)
     return "";
@@ -35,20 +62,19 @@ std::string Profile::reason() const {
 std::string Profile::headline() const {
   if (!samples)
     return "";
-  if (findings.empty())
+  const SpeedFinding *first = firstToMend();
+  if (!first)
     return "None of the known causes of slowness was found.";
-  const SpeedFinding &first = findings.front();
-  if (!first.movesData())
-    return formatText("{0} of the time: {1}.", percentText(first.share), first.title);
+  std::string moving;
+  if (double share = shareOfMoving(findings); share > 0)
+    moving = percentText(share) + " of the time goes to copies, pads and transposes";
+  if (!first->movesData())
+    return formatText("{0} of the time: {1}.{2}", percentText(first->share), first->title,
+                      moving.empty() ? "" : " Another " + moving + ".");
   const LoopFacts *loop = hotLoop();
-  auto blamesLoop = [&](const SpeedFinding &finding) {
-    return !finding.movesData() && finding.kind != "allocation";
-  };
-  bool clean = loop && loop->multiplies && !loop->stores && loop->faults.empty() && llvm::none_of(findings, blamesLoop);
-  return formatText(clean ? "The inner loop is clean, but {0} of the time goes to copies, pads and "
-                            "transposes around it."
-                          : "{0} of the time goes to copies, pads and transposes.",
-                    percentText(shareOfMoving(findings)));
+  bool clean = loop && loop->innermost && loop->multiplies && !loop->stores && !loop->calls &&
+               loop->faults.empty() && llvm::none_of(findings, blamesKernel);
+  return clean ? "The inner loop is clean, but " + moving + " around it." : moving + ".";
 }
 
 std::string percentText(double share) {

@@ -45,11 +45,16 @@ struct LoopFacts {
   std::string plainOp;
   /// Where it starts in the listing.
   uint32_t listingLine = 0;
+  /// The printed line of the op behind its first multiply, or 0.
+  uint32_t multiplyLine = 0;
 
-  bool keepsSumsInRegisters() const { return multiplies && !stores && !spills && !calls; }
+  /// The counts leave out what inner loops and called functions store.
+  bool keepsSumsInRegisters() const {
+    return innermost && multiplies && !stores && !spills && !calls;
+  }
   TILESCOPE_FIELDS(JSON_INLINE(place), share, innermost, instructions, multiplies, loads, stores,
                    spills, shuffles, calls, multiply, accumulators, registers, operations, bytes,
-                   cycles, bottleneck, plainOp, NO_JSON(faults, listingLine))
+                   cycles, bottleneck, plainOp, NO_JSON(faults, listingLine, multiplyLine))
 };
 
 /// The code that a step ends up as.
@@ -79,23 +84,38 @@ struct OpShare {
   TILESCOPE_FIELDS(JSON_INLINE(place), share, totalShare)
 };
 
+struct LineShare {
+  uint32_t line = 0;
+  double share = 0;
+  TILESCOPE_FIELDS(line, share)
+};
+
 struct Profile {
   /// The best time of a call. Absent where that is not the step's speed, for the reason given.
   std::optional<double> seconds;
   std::string whyNoSpeed;
+  /// The share of the linalg ops that the step has left, which run as Tilescope's plain loops.
+  double plainLoops = 0;
   uint32_t samples = 0;
   /// Each by share, the largest first.
   std::vector<OpShare> ops;
   std::vector<SpeedFinding> findings;
   Listing code;
 
+  /// Whether the time is a baseline, as the input's is, more than the speed of a schedule.
+  bool isBaseline() const { return plainLoops >= 0.5; }
   /// The loop that computes and has the largest share. Null where that is not the step's own.
   const LoopFacts *hotLoop() const;
+  /// What to mend first, or null: the largest finding, unless that only moves data and the kernel
+  /// has a large fault of its own. A new kernel changes what has to be copied.
+  const SpeedFinding *firstToMend() const;
+  /// The shares of the lines of the user's file, the largest first.
+  std::vector<LineShare> lineShares() const;
   /// What stands out, in a few words: `32 accumulators for 16 registers`.
   std::string reason() const;
   /// The same as a sentence.
   std::string headline() const;
-  TILESCOPE_FIELDS(seconds, whyNoSpeed, samples, ops, findings, NO_JSON(code))
+  TILESCOPE_FIELDS(seconds, whyNoSpeed, plainLoops, samples, ops, findings, NO_JSON(code))
 };
 
 /// `37%`, `0.4%`.

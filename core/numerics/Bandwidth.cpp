@@ -25,8 +25,8 @@ template <size_t width>
 }
 
 #ifdef __x86_64__
-[[gnu::target("avx512f"), clang::min_vector_width(512)]] void
-load512(const std::vector<Page> &pages) {
+[[gnu::target("avx512f"),
+  clang::min_vector_width(512)]] void load512(const std::vector<Page> &pages) {
   load<64>(pages);
 }
 [[gnu::target("avx")]] void load256(const std::vector<Page> &pages) { load<32>(pages); }

@@ -11,6 +11,15 @@ std::string speedText(const ProfileRequest::Answer &answer) {
                          : "no speed: " + profile.whyNoSpeed;
 }
 
+std::string plainLoopsText(const Profile &profile) {
+  constexpr double leastShare = 0.1;
+  if (!profile.seconds || profile.plainLoops < leastShare)
+    return "";
+  return formatText("{0}{1} of it is in linalg ops that are left to Tilescope's plain loops.",
+                    profile.isBaseline() ? "This is a baseline, not a schedule's speed: " : "",
+                    percentText(profile.plainLoops));
+}
+
 std::string linesText(const OpPlace &place) {
   std::string printed = place.printedLine ? formatText("printed line {0}", place.printedLine) : "";
   if (!place.line)
@@ -64,6 +73,12 @@ std::string gainText(llvm::ArrayRef<Rung> rungs, size_t index) {
   if (gain->since < index)
     text += formatText(" since step {0}", rungs[gain->since - 1].step.text());
   return text;
+}
+
+std::string reasonText(const Rung &rung) {
+  if (!rung.baseline)
+    return rung.reason;
+  return rung.reason.empty() ? "plain loops" : "plain loops: " + rung.reason;
 }
 
 Ladder::Ladder(llvm::ArrayRef<LadderRequest::Answer> answers) {

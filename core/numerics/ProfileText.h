@@ -8,6 +8,9 @@ namespace tilescope {
 /// `227 µs, 90.5 GFLOP/s, 34% of the measured vector peak of 269`, or `no speed: ...`.
 std::string speedText(const ProfileRequest::Answer &answer);
 
+/// A sentence on how much of the time is that of plain loops and not of the schedule, or empty.
+std::string plainLoopsText(const Profile &profile);
+
 /// `line 9, printed line 24`, or as much of that as is known.
 std::string linesText(const OpPlace &place);
 
@@ -31,6 +34,9 @@ struct Gain {
 std::optional<Gain> gainAt(llvm::ArrayRef<Rung> rungs, size_t index);
 /// `3.1x faster`, `1.4x slower since step 7`, or empty.
 std::string gainText(llvm::ArrayRef<Rung> rungs, size_t index);
+
+/// What holds a rung back, after a word on whose loops they are if it is a baseline.
+std::string reasonText(const Rung &rung);
 
 struct Ladder {
   explicit Ladder(llvm::ArrayRef<LadderRequest::Answer> answers);

@@ -136,7 +136,8 @@ TEST_CASE(
   CHECK_HOLDS(before, "does not stay in registers");
   for (const char *step : {"tile-amx-keep-tiles", "last"}) {
     std::string after = loopAt(step);
-    CHECK_HOLDS(after, "4 multiplies 4 loads 0 stores 0 spills");
+    CHECK_HOLDS(after, "unrolled this loop whole");
+    CHECK_HOLDS(after, "8 multiplies 8 loads 0 stores 0 spills");
     CHECK_HOLDS(after, "The accumulator stays in registers");
     CHECK_HOLDS(after, "4 accumulators, and there are 8 registers");
     CHECK_FALSE(llvm::StringRef(after).contains("cycles"));
@@ -144,8 +145,8 @@ TEST_CASE(
 }
 
 TEST_CASE("x86 figures: the loop's counts are those of the target's instructions") {
-  std::string loop = textOf(sample("matmul_int8"),
-                            {"-p", "host", "--target", "haswell", "--step", "tile-contract-to-dot"});
+  std::string loop = textOf(sample("matmul_int8"), {"-p", "host", "--target", "haswell", "--step",
+                                                    "tile-contract-to-dot"});
   CHECK_HOLDS(loop, "vpmaddwd on 256 bits");
   CHECK_HOLDS(loop, "12 accumulators, and there are 16 registers");
 }

@@ -82,6 +82,10 @@ public:
     double y = scene.paragraph({0, 0}, width,
                                "In each iteration of the machine code for " + figure.machine,
                                {Color::Text, 14, Face::Bold});
+    if (figure.unrolled)
+      y = scene.paragraph({0, y + 3}, width,
+                          "LLVM has unrolled this loop whole, so this is the loop around it.",
+                          {Color::Muted, 12});
     y = drawCounts(scene, y + 10, width);
     for (const SpeedFinding &fault : loop.faults) {
       drawVerdict(scene, {11, y + 9}, false);
@@ -94,7 +98,8 @@ public:
                                "The accumulator stays in registers: the loop stores and spills "
                                "nothing.");
     }
-    scene.paragraph({0, y}, width, llvm::join(remarksOn(loop, figure.machine), " "), {Color::Muted});
+    scene.paragraph({0, y}, width, llvm::join(remarksOn(loop, figure.machine), " "),
+                    {Color::Muted});
   }
 
 private:

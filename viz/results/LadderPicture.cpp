@@ -46,7 +46,8 @@ private:
   double drawRung(Scene &scene, const View &view, size_t index, double y) const {
     const Rung &rung = ladder.rungs[index];
     std::optional<Gain> gain = gainAt(ladder.rungs, index);
-    bool explains = rung.seconds && (gain || index == 0);
+    bool newObstacle = index == 0 || ladder.rungs[index - 1].reason != rung.reason;
+    bool explains = rung.seconds ? gain || index == 0 : newObstacle;
     Rect row{0, y, scene.room.width, explains ? 38.0 : 21.0};
     Hit hit{0, {static_cast<int64_t>(index)}};
     if (view.hovered == hit || current == rung.step)
@@ -55,25 +56,32 @@ private:
 
     double middle = y + 10.5;
     TextStyle name{gain ? Color::Text : Color::Muted, 12, gain ? Face::Bold : Face::Sans};
-    scene.text({stepWidth - 6, middle}, rung.step.text(), {Color::Muted, 11, Face::Sans, Align::Right});
+    scene.text({stepWidth - 6, middle}, rung.step.text(),
+               {Color::Muted, 11, Face::Sans, Align::Right});
     scene.text({stepWidth, middle}, elided(rung.name, left - stepWidth - 8, name), name);
     if (!rung.seconds) {
-      scene.text({left, middle}, elided("no speed: " + rung.reason, width - 6, {.size = 11}),
-                 {Color::Muted, 11});
+      scene.text({left, middle}, "no speed", {Color::Muted, 11});
+      if (explains)
+        scene.text({stepWidth, middle + 17},
+                   elided(rung.reason, left + width - stepWidth - 6, {.size = 11}),
+                   {Color::Muted, 11});
       return y + row.height;
     }
-    Color color = !gain              ? Color(Color::Accent).faded(0.55)
+    Color color = rung.baseline      ? Color::Muted
+                  : !gain            ? Color(Color::Accent).faded(0.55)
                   : gain->factor > 1 ? Color::Good
                                      : Color::Danger;
-    scene.fill({left, middle - 7, std::max(bestWidth * bestSeconds / *rung.seconds, 2.0), 14}, color, 3);
+    scene.fill({left, middle - 7, std::max(bestWidth * bestSeconds / *rung.seconds, 2.0), 14},
+               color, 3);
     scene.text({scene.room.width - 4, middle},
                rung.gflops ? threeDigits(*rung.gflops) : durationText(*rung.seconds),
                {Color::Text, 12, name.face, Align::Right});
     if (explains) {
       double x = stepWidth;
       if (gain)
-        x += 8 + scene.text({x, middle + 17}, gainText(ladder.rungs, index), {color, 11, Face::Bold});
-      scene.text({x, middle + 17}, elided(rung.reason, left + width - x - 6, {.size = 11}),
+        x += 8 +
+             scene.text({x, middle + 17}, gainText(ladder.rungs, index), {color, 11, Face::Bold});
+      scene.text({x, middle + 17}, elided(reasonText(rung), left + width - x - 6, {.size = 11}),
                  {Color::Muted, 11});
     }
     return y + row.height;
@@ -96,7 +104,7 @@ std::string describeRung(const Ladder &ladder, size_t index) {
   lines.push_back(gainText(ladder.rungs, index));
   if (rung.intensity)
     lines.push_back(threeDigits(*rung.intensity) + " operations for each byte in the hot loop");
-  lines.push_back(rung.reason);
+  lines.push_back(reasonText(rung));
   std::erase(lines, "");
   return llvm::join(lines, "\n");
 }

@@ -68,12 +68,14 @@ private:
     for (int power = up.least; power <= up.most; ++power) {
       double y = place(1, up.at(power)).y;
       scene.line({plot.x, y}, {plot.x + plot.width, y}, faint);
-      scene.text({plot.x - 6, y}, threeDigits(up.at(power)), {Color::Muted, 11, Face::Sans, Align::Right});
+      scene.text({plot.x - 6, y}, threeDigits(up.at(power)),
+                 {Color::Muted, 11, Face::Sans, Align::Right});
     }
     for (int power = across.least; power <= across.most; ++power) {
       double x = place(across.at(power), 1).x;
       scene.line({x, plot.y}, {x, bottom}, faint);
-      scene.text({x, bottom + 12}, (power < 0 ? "1/" : "") + threeDigits(across.at(std::abs(power))),
+      scene.text({x, bottom + 12},
+                 (power < 0 ? "1/" : "") + threeDigits(across.at(std::abs(power))),
                  {Color::Muted, 11, Face::Sans, Align::Center});
     }
     scene.text({plot.center().x, bottom + 32},
@@ -113,7 +115,9 @@ private:
     auto placeOf = [&](size_t index) {
       return place(*ladder.rungs[index].intensity, *ladder.rungs[index].gflops);
     };
-    auto distance = [](Point one, Point other) { return std::hypot(one.x - other.x, one.y - other.y); };
+    auto distance = [](Point one, Point other) {
+      return std::hypot(one.x - other.x, one.y - other.y);
+    };
     std::vector<std::pair<size_t, size_t>> groups;
     for (size_t index : placed)
       if (groups.empty() || distance(placeOf(groups.back().first), placeOf(index)) > near)
@@ -129,7 +133,8 @@ private:
     for (size_t index : placed) {
       Hit hit{0, {static_cast<int64_t>(index)}};
       Rect dot = Rect{placeOf(index).x, placeOf(index).y, 0, 0}.grown(radius);
-      scene.add(Box{dot, Color::Accent, Color::Background, 1, radius});
+      scene.add(Box{dot, ladder.rungs[index].baseline ? Color::Muted : Color::Accent,
+                    Color::Background, 1, radius});
       scene.hit(dot.grown(3), hit);
     }
     for (size_t index : placed)

@@ -24,7 +24,7 @@ void printAsText(const Ladder &ladder) {
                                     llvm::fmt_align("pass", llvm::AlignStyle::Left, width), "ms",
                                     "GFLOP/s", "ops/byte"));
   for (auto [index, rung] : llvm::enumerate(ladder.rungs)) {
-    std::string gain = gainText(ladder.rungs, index);
+    std::string gain = gainText(ladder.rungs, index), reason = reasonText(rung);
     llvm::outs() << formatText("{0,5}  {1}{2,10}{3,9}{4,10}  ", rung.step.text(),
                                llvm::fmt_align(rung.name, llvm::AlignStyle::Left, width),
                                rung.seconds ? threeDigits(*rung.seconds * 1e3) : "-",
@@ -32,8 +32,8 @@ void printAsText(const Ladder &ladder) {
     if (!gain.empty())
       llvm::outs() << tinted(gainAt(ladder.rungs, index)->factor > 1 ? Tint::Green : Tint::Red,
                              gain)
-                   << (rung.reason.empty() ? "" : "; ");
-    llvm::outs() << tinted(Tint::Dim, rung.reason) << '\n';
+                   << (reason.empty() ? "" : "; ");
+    llvm::outs() << tinted(Tint::Dim, reason) << '\n';
   }
   const Roofs &roofs = ladder.roofs;
   llvm::outs() << "\nRoofs: "

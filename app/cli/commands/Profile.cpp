@@ -9,7 +9,12 @@
 namespace tilescope {
 namespace {
 
-void printHeading(llvm::StringRef text) { llvm::outs() << '\n' << tinted(Tint::Bold, text) << '\n'; }
+constexpr size_t mostRows = 10;
+constexpr double leastShare = 0.01;
+
+void printHeading(llvm::StringRef text) {
+  llvm::outs() << '\n' << tinted(Tint::Bold, text) << '\n';
+}
 
 /// Breaks at spaces, with each line under the text of a row of shares.
 void printIndented(llvm::StringRef text, Tint tint = Tint::Plain) {
@@ -55,14 +60,20 @@ void printHotLoop(const Profile &profile) {
 }
 
 void printOps(llvm::ArrayRef<OpShare> ops) {
-  constexpr size_t mostOps = 10;
-  constexpr double leastShare = 0.01;
   if (!ops.empty())
     printHeading("Ops");
-  for (const OpShare &op : ops.take_front(mostOps))
+  for (const OpShare &op : ops.take_front(mostRows))
     if (op.share >= leastShare)
       llvm::outs() << formatText("{0,6}  {1,-24}  ", percentText(op.share), op.place.op)
                    << tinted(Tint::Dim, linesText(op.place)) << '\n';
+}
+
+void printLines(llvm::ArrayRef<LineShare> lines) {
+  if (!lines.empty())
+    printHeading("Lines of your file");
+  for (const LineShare &line : lines.take_front(mostRows))
+    if (line.share >= leastShare)
+      llvm::outs() << formatText("{0,6}  line {1}\n", percentText(line.share), line.line);
 }
 
 void printTiles(const TileCountsRequest::Answer &tiles) {
@@ -81,7 +92,8 @@ void printVersions(llvm::ArrayRef<Timing> versions) {
     size_t columns = time.size() - llvm::StringRef(time).contains("µ");
     llvm::outs() << formatText("{0,6}  ", timing.version);
     llvm::outs().indent(columns < 8 ? 8 - columns : 0)
-        << time << "  " << timing.reason << "  " << tinted(Tint::Dim, timing.change.empty() ? "" : "(" + timing.change + ")") << '\n';
+        << time << "  " << timing.reason << "  "
+        << tinted(Tint::Dim, timing.change.empty() ? "" : "(" + timing.change + ")") << '\n';
   }
 }
 
@@ -102,6 +114,7 @@ class ProfileCommand : public Command {
                               {"gflops", orNull(answer.gflops() > 0, answer.gflops())},
                               {"peak_gflops", orNull(answer.peakGflops > 0, answer.peakGflops)},
                               {"loops", profile.code.loops},
+                              {"lines", profile.lineShares()},
                               {"tiles", tiles},
                               {"versions", versions}}));
     if (profile.samples)
@@ -109,9 +122,12 @@ class ProfileCommand : public Command {
     llvm::outs() << formatText("Step {0} of @{1}{2}{3}: {4}\n", step.text(), answer.entry,
                                profile.code.machine.empty() ? "" : " for ", profile.code.machine,
                                speedText(answer));
+    if (std::string caveat = plainLoopsText(profile); !caveat.empty())
+      llvm::outs() << caveat << '\n';
     printFindings(profile.findings);
     printHotLoop(profile);
     printOps(profile.ops);
+    printLines(profile.lineShares());
     if (tiles)
       printTiles(*tiles);
     printVersions(versions);
@@ -132,7 +148,8 @@ class ProfileCommand : public Command {
     llvm::for_each(answer->notes, printNote);
 
     if (answer->emulated) {
-      tiles = llvm::expectedToOptional(run.answerTo(TileCountsRequest{request.step, request.settings}));
+      tiles =
+          llvm::expectedToOptional(run.answerTo(TileCountsRequest{request.step, request.settings}));
       if (tiles && !tiles->counts.any())
         tiles.reset();
     } else if (opened->step == StepRef{uint32_t(run.trace().program.passes.size())}) {

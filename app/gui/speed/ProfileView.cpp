@@ -20,11 +20,6 @@ void sectionTitle(llvm::StringRef title) {
   label(title, 0, Font::Strong);
 }
 
-void goTo(App &app, const OpPlace &place) {
-  if (place.printedLine)
-    app.select(app.selection().step, place.printedLine);
-}
-
 void drawSpeed(const ProfileRequest::Answer &answer) {
   const Profile &profile = answer.profile;
   if (!profile.seconds) {
@@ -54,7 +49,8 @@ void drawSpeed(const ProfileRequest::Answer &answer) {
   ImVec2 start = at + ImVec2(left, height - px(8)), room(width - left, px(6));
   ImDrawList &list = *ImGui::GetWindowDrawList();
   list.AddRectFilled(start, start + room, theme().raised, px(3));
-  list.AddRectFilled(start, start + ImVec2(std::clamp<float>(ofPeak * room.x, px(3), room.x), room.y),
+  list.AddRectFilled(start,
+                     start + ImVec2(std::clamp<float>(ofPeak * room.x, px(3), room.x), room.y),
                      theme().accent, px(3));
 }
 
@@ -66,14 +62,20 @@ bool shareRow(llvm::StringRef name, double share, llvm::StringRef title, const O
   probe(name, formatText("{0} {1} {2}", percentText(share), title, linesText(place)));
   ImVec2 min = ImGui::GetItemRectMin(), max = ImGui::GetItemRectMax();
   ImGui::GetWindowDrawList()->AddRectFilled(
-      min, {min.x + std::max<float>(share * (max.x - min.x), px(3)), max.y}, faded(color, 0.2F), px(4));
+      min, {min.x + std::max<float>(share * (max.x - min.x), px(3)), max.y}, faded(color, 0.2F),
+      px(4));
   std::string figure = percentText(share);
   std::string line = place.line ? formatText("line {0}", place.line) : linesText(place);
+  // Many ops stem from one line of the file.
+  if (title == place.op && place.printedLine)
+    line = linesText(place);
   float lineWidth = textWidth(line, Font::Small) + px(6);
-  paintText(min + ImVec2(column - px(8) - textWidth(figure, Font::Strong), px(3)), figure, color, Font::Strong);
+  paintText(min + ImVec2(column - px(8) - textWidth(figure, Font::Strong), px(3)), figure, color,
+            Font::Strong);
   paintText(min + ImVec2(column, px(3)), title, theme().text, Font::Text,
             max.x - min.x - column - lineWidth - px(6));
-  paintText({max.x - lineWidth, (min.y + max.y - fontSize(Font::Small)) / 2}, line, theme().muted, Font::Small);
+  paintText({max.x - lineWidth, (min.y + max.y - fontSize(Font::Small)) / 2}, line, theme().muted,
+            Font::Small);
   tooltip(formatText("{0}\n{1}, {2}", title, place.op, linesText(place)));
   return clicked;
 }
@@ -81,11 +83,12 @@ bool shareRow(llvm::StringRef name, double share, llvm::StringRef title, const O
 void drawFindings(App &app, const std::shared_ptr<const StepProfile> &shown) {
   const Profile &profile = shown->answer.profile;
   auto &open = app.state<OpenFinding>();
+  const SpeedFinding *first = profile.firstToMend();
   if (open.profile.lock() != shown)
-    open = {shown, 0};
-  // Any other headline is the first finding's own title.
-  if (profile.findings.empty() || profile.findings.front().movesData())
-    paragraph(profile.headline(), profile.findings.empty() ? theme().muted : theme().text);
+    open = {shown, first ? size_t(first - profile.findings.data()) : 0};
+  // Any other headline only repeats the first row.
+  if (!first || llvm::any_of(profile.findings, std::mem_fn(&SpeedFinding::movesData)))
+    paragraph(profile.headline(), first ? theme().text : theme().muted);
   probe("summary", profile.headline());
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, px(8, 3));
   for (auto [index, finding] : llvm::enumerate(profile.findings)) {
@@ -111,7 +114,8 @@ void drawCounts(const LoopFacts &loop) {
   std::array<LoopCount, 6> counts = countsOf(loop);
   ImVec2 at = ImGui::GetCursorScreenPos();
   float width = ImGui::GetContentRegionAvail().x, gap = px(4);
-  ImVec2 box((width + gap) / counts.size() - gap, fontSize(Font::Heading) + fontSize(Font::Small) + px(10));
+  ImVec2 box((width + gap) / counts.size() - gap,
+             fontSize(Font::Heading) + fontSize(Font::Small) + px(10));
   ImGui::Dummy({width, box.y});
   std::string all;
   for (auto [count, noun] : counts) {
@@ -119,7 +123,10 @@ void drawCounts(const LoopFacts &loop) {
     bool spills = count && llvm::StringRef(noun).starts_with("spill");
     std::string figure = std::to_string(count);
     paintText(at + ImVec2((box.x - textWidth(figure, Font::Heading)) / 2, px(4)), figure,
-              spills ? theme().warning : count ? theme().text : theme().faint, Font::Heading);
+              spills  ? theme().warning
+              : count ? theme().text
+                      : theme().faint,
+              Font::Heading);
     paintText(at + ImVec2(std::max(0.F, box.x - textWidth(noun, Font::Small)) / 2,
                           px(5) + fontSize(Font::Heading)),
               noun, theme().muted, Font::Small, box.x);
@@ -205,6 +212,10 @@ void drawProfile(App &app) {
     return;
   const Profile &profile = shown->answer.profile;
   drawSpeed(shown->answer);
+  if (std::string caveat = plainLoopsText(profile); !caveat.empty()) {
+    paragraph(caveat, theme().muted, Font::Small);
+    probe("plain loops", caveat);
+  }
   if (profile.samples)
     drawFindings(app, shown);
   if (shown->answer.emulated)

@@ -115,9 +115,10 @@ void drawVersionBars(llvm::ArrayRef<Timing> versions, bool detailed) {
     if (timing.seconds)
       list.AddRectFilled(
           start, start + ImVec2(std::max<float>(room.x * best / *timing.seconds, px(2)), room.y),
-          timing.seconds == best ? theme().good : faded(theme().accent, latest ? 1 : 0.55F), px(3));
+          faded(theme().accent, latest ? 1 : 0.55F), px(3));
     ImVec2 below = at + ImVec2(left, row + px(2));
-    for (auto [note, color] : {std::pair(&timing.change, theme().text), {&timing.reason, theme().muted}})
+    for (auto [note, color] :
+         {std::pair(&timing.change, theme().text), {&timing.reason, theme().muted}})
       if (detailed && !note->empty()) {
         paintText(below, *note, color, Font::Small, width - left);
         below.y += small;

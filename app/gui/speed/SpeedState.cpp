@@ -23,18 +23,17 @@ void addNote(GutterNotes &notes, uint32_t line, double share, llvm::StringRef wh
 StepProfile withNotes(const ProfileRequest::Answer &answer) {
   StepProfile made{answer};
   const Profile &profile = answer.profile;
-  std::map<uint32_t, double> bySourceLine;
   for (const OpShare &op : profile.ops) {
-    bySourceLine[op.place.line] += op.share;
     bool holdsOthers = op.totalShare > op.share;
     addNote(made.ofIr, op.place.printedLine, op.totalShare,
-            formatText(holdsOthers ? "in this {0}, with all that it runs" : "in this {0}", op.place.op));
+            formatText(holdsOthers ? "in this {0}, with all that it runs" : "in this {0}",
+                       op.place.op));
   }
   // A loop of branches holds no ops, so its share goes beside the branch that ends it.
   for (const LoopFacts &loop : profile.code.loops)
     if (llvm::StringRef(loop.place.op).ends_with("br"))
       addNote(made.ofIr, loop.place.printedLine, loop.share, "in the loop that this branch ends");
-  for (auto [line, share] : bySourceLine)
+  for (auto [line, share] : profile.lineShares())
     addNote(made.ofSource, line, share, "in what this step has made of the line");
   for (auto [index, share] : llvm::enumerate(profile.code.shares))
     addNote(made.ofCode, index + 1, share, "at this instruction");
@@ -56,12 +55,20 @@ Timed &bringUp(App &app, SpeedView view) {
   return state.timed(app);
 }
 
+void selectCause(App &app, const Profile &profile) {
+  if (const SpeedFinding *first = profile.firstToMend())
+    goTo(app, first->place);
+  else if (const LoopFacts *loop = profile.hotLoop())
+    goTo(app, loop->place);
+}
+
 void startProfile(App &app) {
   Timed &timed = bringUp(app, SpeedView::Profile);
   // The input runs as plain loops, and the user has come for the speed of the pipeline.
   if (!timed.profiling && app.selection().step == StepRef())
     app.stepTo({app.run()->trace().lastGoodStep()});
   timed.profiling = true;
+  timed.revealsCause = true;
   ProfileRequest request = selectedProfileRequest(app);
   timed.profiles.erase(encode(request));
   app.run()->forget(request);
@@ -94,12 +101,13 @@ const GutterNotes *notesOf(App &app, GutterNotes StepProfile::*notes) {
   return profile && !((*profile).*notes).empty() ? &((*profile).*notes) : nullptr;
 }
 
-Registered<Annotator>
-    shares({.ofIr = [](App &app) { return notesOf(app, &StepProfile::ofIr); },
-            .ofSource = [](App &app, llvm::StringRef file) {
-              bool isInput = file.empty() || file == app.run()->trace().program.source.name;
-              return isInput ? notesOf(app, &StepProfile::ofSource) : nullptr;
-            }});
+Registered<Annotator> shares({.ofIr = [](App &app) { return notesOf(app, &StepProfile::ofIr); },
+                              .ofSource =
+                                  [](App &app, llvm::StringRef file) {
+                                    bool isInput = file.empty() ||
+                                                   file == app.run()->trace().program.source.name;
+                                    return isInput ? notesOf(app, &StepProfile::ofSource) : nullptr;
+                                  }});
 
 llvm::json::Value saveTimings(App &app) {
   Timings kept = timingsOf(app);
@@ -125,6 +133,11 @@ Timed &SpeedState::timed(App &app) {
                          [&](const auto &run) { return run->id() == entry.first; });
   });
   return byRun[app.run()->id()];
+}
+
+void goTo(App &app, const OpPlace &place) {
+  if (place.printedLine)
+    app.select(app.selection().step, place.printedLine);
 }
 
 ProfileRequest selectedProfileRequest(App &app) {
@@ -157,6 +170,8 @@ std::shared_ptr<const StepProfile> profileOrProgress(App &app) {
     timingsOf(app).add(run, provenanceOf(run, settingsOf(app)), *answer);
     timed.versionsKey.clear();
   }
+  if (std::exchange(timed.revealsCause, false) && !app.selection().line)
+    selectCause(app, answer->profile);
   constexpr size_t profilesKept = 64;
   if (timed.profiles.size() == profilesKept)
     timed.profiles.clear();
@@ -167,8 +182,8 @@ std::shared_ptr<const StepProfile> profileOrProgress(App &app) {
 
 llvm::ArrayRef<Timing> timedVersions(App &app) {
   Timed &timed = app.state<SpeedState>().timed(app);
-  std::string key = encode(std::tuple(settingsOf(app).execution, settingsOf(app).tolerance,
-                                      app.run()->feed().done()));
+  std::string key = encode(
+      std::tuple(settingsOf(app).execution, settingsOf(app).tolerance, app.run()->feed().done()));
   if (std::exchange(timed.versionsKey, key) != key)
     timed.versions = timingsOf(app).comparableWith(provenanceOf(*app.run(), settingsOf(app)));
   return timed.versions;

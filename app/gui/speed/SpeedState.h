@@ -19,6 +19,8 @@ struct StepProfile {
 struct Timed {
   /// Whether the selected step is profiled whenever the Speed pane shows it.
   bool profiling = false;
+  /// Whether the next profile selects where its time goes, if no op is selected.
+  bool revealsCause = false;
   bool ladderWanted = false;
   std::optional<LadderRequest> ladder;
   /// By encoded request.
@@ -40,6 +42,8 @@ private:
   std::map<uint64_t, Timed> byRun;
 };
 
+/// Selects an op of the selected step.
+void goTo(App &app, const OpPlace &place);
 ProfileRequest selectedProfileRequest(App &app);
 /// The profile of the selected step where one has been made, or null. It starts nothing.
 std::shared_ptr<const StepProfile> knownProfile(App &app);

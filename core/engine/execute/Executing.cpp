@@ -123,6 +123,11 @@ llvm::Expected<ExecuteRequest::Answer> executeStep(Replay &replay, const Execute
   } else {
     answer.execution = StepExecution(**module, *setup, mode).finish(activity);
   }
+  if (mlir::Operation *left = request.bench ? firstStructuredOp(**module) : nullptr;
+      left && answer.hasSpeed())
+    setup->experiment.notes.push_back(formatText(
+        "{0} is not lowered yet, so its part of the time is that of Tilescope's plain loops",
+        left->getName().getStringRef()));
   if (request.compare)
     compareWithInput(request, input, **module, *setup, answer);
   if (answer.verdict && answer.verdict->wrong)

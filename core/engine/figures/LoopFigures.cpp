@@ -20,7 +20,8 @@ namespace {
 
 bool multiplies(Operation *op) {
   StringRef name = op->getName().getStringRef();
-  return accumulatorOf(op) || holdsTargetWord(name, &TargetDescriptor::matrixProducts) || (name.contains("mul") && computesOnData(op));
+  return accumulatorOf(op) || holdsTargetWord(name, &TargetDescriptor::matrixProducts) ||
+         (name.contains("mul") && computesOnData(op));
 }
 
 /// Loops of branches have no op to select, so those that multiply are figures of their function.

@@ -79,7 +79,8 @@ void markSpills(llvm::MutableArrayRef<Instruction> function, const InstructionSe
     uint32_t bytes = 1;
     for (Instruction *writer : writers)
       bytes = std::max(bytes, writer->bytes);
-    auto first = reads.lower_bound(slot), end = reads.lower_bound({slot.first, slot.second + bytes});
+    auto first = reads.lower_bound(slot),
+         end = reads.lower_bound({slot.first, slot.second + bytes});
     for (Instruction *writer : writers)
       writer->spills |= first != end;
     for (; first != end; ++first)
@@ -117,8 +118,8 @@ struct Disassembly::Reader {
       return makeError("Tilescope cannot read the machine code of {0}", machine.triple);
     registers.reset(target->createMCRegInfo(triple));
     syntax.reset(target->createMCAsmInfo(*registers, triple, llvm::MCTargetOptions()));
-    subtarget.reset(
-        target->createMCSubtargetInfo(triple, machine.name, set->features ? set->features : machine.featureFlags));
+    subtarget.reset(target->createMCSubtargetInfo(
+        triple, machine.name, set->features ? set->features : machine.featureFlags));
     info.reset(target->createMCInstrInfo());
     analysis.reset(target->createMCInstrAnalysis(info.get()));
     context =
@@ -185,7 +186,7 @@ struct Disassembly::Reader {
             ops.try_emplace(row.Address.Address, 0);
           else
             ops[row.Address.Address] = row.Line;
-}
+        }
     return ops;
   }
 

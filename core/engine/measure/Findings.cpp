@@ -15,6 +15,12 @@ constexpr double leastShare = 0.05;
 /// The best kernels pack an operand, so moving data is a finding only once all of it takes this.
 constexpr double leastShareOfMoving = 0.2;
 constexpr double leastShareOfOneMove = 0.005, leastExtraWork = 1.15;
+/// A remainder's loop is narrow or short by its nature, so that is a finding only in a main loop.
+constexpr double leastShareOfShape = 0.2;
+
+bool isOfTileShape(const SpeedFinding &fault) {
+  return fault.kind == "narrow" || fault.kind == "latency" || fault.kind == "loads";
+}
 
 bool allocates(llvm::StringRef function) {
   return llvm::is_contained({"malloc", "aligned_alloc", "realloc", "free"}, function);
@@ -45,12 +51,7 @@ public:
     addMathCalls();
     addAllocations(addMoves());
     addPadding(extraWork);
-    // Shares this close change places from run to run, and the kernel is what to mend first.
-    constexpr double tie = 0.05;
-    std::ranges::stable_sort(findings, std::greater(), [](const SpeedFinding &finding) {
-      bool ofKernel = !finding.movesData() && finding.share >= 4 * tie;
-      return finding.share + (ofKernel ? tie : 0);
-    });
+    std::ranges::stable_sort(findings, std::greater(), &SpeedFinding::share);
     return std::move(findings);
   }
 
@@ -144,7 +145,10 @@ private:
         continue;
       for (SpeedFinding fault : loop.facts.faults) {
         fault.share = inLoops[&loop];
-        bool ofOneOp = fault.kind == "scalar" && llvm::StringRef(fault.place.op).starts_with("linalg.");
+        if (isOfTileShape(fault) && fault.share < leastShareOfShape)
+          continue;
+        bool ofOneOp =
+            fault.kind == "scalar" && llvm::StringRef(fault.place.op).starts_with("linalg.");
         merge(list, std::move(fault), /*bySourceLine=*/ofOneOp);
       }
     }
@@ -158,7 +162,7 @@ private:
       merge(list,
             {"scalar", place, cost.share + inLoops.lookup(loop),
              formatText("{0} is called for each element", cost.library),
-             formatText("{0} was left scalar: it calls {1} for one element at a time.", place.op,
+             formatText("{0} is left scalar: it calls {1} for one element at a time.", place.op,
                         cost.library),
              "Vectorize the op, and expand its math functions into vector arithmetic, as "
              "tile-expand-ops does."},
@@ -170,7 +174,8 @@ private:
   SpeedFinding describeMove(const StepOp &op, const Cost &cost) const {
     const std::string &name = op.place.op;
     auto finding = [&](const char *kind, const char *does, std::string more, const char *cure) {
-      std::string title = formatText("{0} {1}", op.movesData() || !cost.library.empty() ? name : "a loop", does);
+      std::string title =
+          formatText("{0} {1}", op.movesData() || !cost.library.empty() ? name : "a loop", does);
       return SpeedFinding{kind, op.place, cost.share, title, title + more + ".", cure};
     };
     if (op.role == StepOp::Transpose)

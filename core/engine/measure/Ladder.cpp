@@ -31,7 +31,8 @@ std::vector<Rung> rungsOf(Replay &replay, uint32_t step) {
       if (child.kind == ChildKind::Transform && child.path.size() == 1) {
         llvm::StringRef name = child.name;
         name.consume_front("transform.");
-        rungs.push_back({{step, child.path}, name.str(), child.op.line});
+        rungs.push_back(
+            {{step, child.path}, name.str(), child.op.file.empty() ? child.op.line : 0});
       }
   }
   rungs.push_back({{step}, pass});
@@ -76,6 +77,7 @@ private:
   void takeSpeed(Rung &rung, const Profile &profile) const {
     rung.seconds = profile.seconds;
     rung.reason = profile.reason();
+    rung.baseline = profile.isBaseline();
     if (double operations = setup.experiment.workload.operations; operations > 0)
       rung.gflops = operations / *profile.seconds / 1e9;
     if (const LoopFacts *loop = profile.hotLoop(); loop && loop->bytes)

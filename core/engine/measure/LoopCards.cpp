@@ -8,17 +8,29 @@ namespace tilescope {
 
 static void fillIn(LoopFigure &figure, const Listing &listing) {
   figure.machine = listing.machine;
+  uint32_t first = *llvm::min_element(figure.branchLines),
+           last = listing.endOfOp(*llvm::max_element(figure.branchLines));
+  auto isInside = [&](uint32_t line) { return line >= first && line <= last; };
   auto found = llvm::find_if(listing.loops, [&](const LoopFacts &loop) {
     return llvm::is_contained(figure.branchLines, loop.place.printedLine);
   });
+  figure.unrolled = found == listing.loops.end();
+  if (figure.unrolled)
+    found = llvm::find_if(listing.loops, [&](const LoopFacts &loop) {
+      return loop.innermost && isInside(loop.multiplyLine);
+    });
+  // What the step has left may have become a loop of its own inside this one.
+  auto plain = llvm::find_if(listing.loops, [&](const LoopFacts &loop) {
+    return !loop.plainOp.empty() && isInside(loop.place.printedLine);
+  });
   if (listing.printedLines.empty())
     figure.whyNone = "This loop runs on a device, whose machine code Tilescope does not read.";
-  else if (found == listing.loops.end())
-    figure.whyNone = "The machine code has no such loop: LLVM has unrolled or replaced it.";
-  else if (!found->plainOp.empty())
+  else if (plain != listing.loops.end())
     figure.whyNone = formatText(
         "This loop has no machine code of the schedule's yet, since its {0} is not lowered.",
-        found->plainOp);
+        plain->plainOp);
+  else if (found == listing.loops.end())
+    figure.whyNone = "The machine code has no such loop: LLVM has unrolled or replaced it.";
   else
     figure.facts = *found;
 }

@@ -19,7 +19,8 @@ public:
     uint32_t scalar = count([](auto &each) { return each.kind.scalar; });
     bool oneAtATime = scalar > 2 * packed;
     // Integers in general registers look like addresses, so there the IR tells.
-    if (facts.innermost && !facts.calls && !count([](auto &each) { return each.kind.bits; }))
+    if (facts.innermost && !facts.calls &&
+        !count([](auto &each) { return each.kind.bits || each.kind.onTiles; }))
       oneAtATime |= firstOp(&StepOp::computes) != nullptr;
     if (op.role == StepOp::Structured && (oneAtATime || op.contracts))
       return unscheduled(op, oneAtATime);
@@ -36,32 +37,33 @@ public:
 
   Fault spills() const {
     uint32_t ofVectors = count([](auto &each) { return each.spills && each.kind.bits; });
-    bool savesVector = count([](auto &each) { return each.spills && each.stores && each.kind.bits; });
+    bool savesVector =
+        count([](auto &each) { return each.spills && each.stores && each.kind.bits; });
     bool many = facts.spills >= 4 && facts.spills * 4 >= facts.instructions;
     bool sumOnStack = facts.innermost && savesVector && ofVectors * 25 >= facts.instructions;
     if (facts.calls || !facts.operations || !(many || sumOnStack))
       return std::nullopt;
-    std::string counts = formatText(
-        "The loop spills: each iteration has {0} and {1} for {2}.",
-        countOf(facts.spills, "stack access", "stack accesses"), countOf(facts.shuffles, "shuffle"),
-        countOf(facts.multiplies, "multiply", "multiplies"));
+    std::string counts = formatText("The loop spills: each iteration has {0} and {1} for {2}.",
+                                    countOf(facts.spills, "stack access", "stack accesses"),
+                                    countOf(facts.shuffles, "shuffle"),
+                                    countOf(facts.multiplies, "multiply", "multiplies"));
     std::string demand =
         formatText("{0} accumulators for {1} registers", facts.accumulators, facts.registers);
     const char *smaller = "Make the register tile smaller: its accumulators, one row of the "
                           "right operand and one element of the left must fit in the registers.";
+    if (takesVectorsApart())
+      return oddVectors("spills", "spills", counts);
     if (facts.registers && facts.accumulators >= facts.registers)
       return fault("spills", demand, formatText("{0} It has {1}.", counts, demand), smaller);
-    if (buildsFromElements())
-      return fault("spills", "the loop spills", counts + laneByLane, keepWhole);
     if (!ofVectors)
       return fault("spills", "the loop spills addresses", counts,
                    "Use fewer rows or buffers in one loop, or pack the operands so that constant "
                    "offsets reach them.");
     if (facts.registers && facts.accumulators * 4 >= facts.registers * 3)
-      return fault("spills", demand + ", and operands",
-                   formatText("{0} It has {1}, which leaves too few for the operands.", counts,
-                              demand),
-                   smaller);
+      return fault(
+          "spills", demand + ", and operands",
+          formatText("{0} It has {1}, which leaves too few for the operands.", counts, demand),
+          smaller);
     return fault("spills", "the loop spills", counts,
                  "Keep fewer vectors alive at once: tile the reduction by 1, unroll less, and make "
                  "the tile's width a multiple of the vector length.");
@@ -71,19 +73,22 @@ public:
     auto staysPut = [&](const Instruction &each) {
       return each.stores && !each.spills && code.addressStays(each, loop.body);
     };
-    if (!facts.multiplies || !facts.stores || facts.calls)
+    // Sums that are stored once in many multiplies cost little.
+    constexpr uint32_t many = 8;
+    if (!facts.multiplies || facts.stores * many < facts.multiplies || facts.calls)
       return std::nullopt;
     if (!(facts.innermost && firstOp(&StepOp::reloadsSum)) && !(facts.innermost && count(staysPut)))
       return std::nullopt;
-    return fault("accumulator", "the accumulator is in memory",
-                 formatText("The accumulator does not stay in registers: each iteration has {0} "
-                            "for {1}.",
-                            countOf(facts.stores, "store"),
-                            countOf(facts.multiplies, "multiply", "multiplies")),
-                 "Make the reduction the innermost loop, and hoist the accumulator's read and write "
-                 "out of it. On tensors: apply_patterns.tensor."
-                 "fold_tensor_subset_ops_into_vector_transfers, apply_cse, then "
-                 "transform.loop.hoist_loop_invariant_subsets.");
+    return fault(
+        "accumulator", "the accumulator is in memory",
+        formatText("The accumulator does not stay in registers: each iteration has {0} "
+                   "for {1}.",
+                   countOf(facts.stores, "store"),
+                   countOf(facts.multiplies, "multiply", "multiplies")),
+        "Make the reduction the innermost loop, and hoist the accumulator's read and write "
+        "out of it. On tensors: apply_patterns.tensor."
+        "fold_tensor_subset_ops_into_vector_transfers, apply_cse, then "
+        "transform.loop.hoist_loop_invariant_subsets.");
   }
 
   Fault noFma() const {
@@ -94,11 +99,12 @@ public:
              sums = floatsDoing(InstructionKind::Add);
     // A loop that stores each result waits for memory, however it multiplies.
     bool accumulates = facts.stores * 2 < products || sumsInMemory();
-    bool hasFma = !code.instructionSet().fmaFeature || machine.has(code.instructionSet().fmaFeature);
+    bool hasFma =
+        !code.instructionSet().fmaFeature || machine.has(code.instructionSet().fmaFeature);
     if (!hasFma || !accumulates || sums * 2 < products ||
         products <= floatsDoing(InstructionKind::MultiplyAdd))
       return std::nullopt;
-    return fault("no-fma", "no FMA: it multiplies and adds apart",
+    return fault("no-fma", "the loop multiplies and adds apart, with no FMA",
                  formatText("The loop multiplies and adds apart, with {0} and {1} in place of "
                             "FMAs: no contraction was formed, and LLVM may not fuse the two.",
                             countOf(products, "multiply", "multiplies"), countOf(sums, "add")),
@@ -114,14 +120,14 @@ public:
     std::string counts = formatText("{0} for {1}", countOf(facts.shuffles, "shuffle"),
                                     countOf(facts.multiplies, "multiply", "multiplies"));
     std::string message = formatText("The loop mostly moves lanes about: it has {0}.", counts);
-    if (buildsFromElements())
-      return fault("shuffles", counts, message + laneByLane, keepWhole);
+    if (takesVectorsApart())
+      return oddVectors("shuffles", "takes apart", message);
     return fault("shuffles", counts, message,
                  "Lower contractions as outer products, and pack or transpose the operands outside "
                  "the loop so that each vector is loaded as it is used.");
   }
 
-  /// These two are for a loop that has no other fault.
+  /// These three are for a loop that has no other fault.
   Fault narrow() const {
     uint32_t bits = 0;
     for (size_t index : loop.body)
@@ -132,34 +138,46 @@ public:
     if (!facts.keepsSumsInRegisters() || !plainFma || bits >= machine.vectorBits)
       return std::nullopt;
     return fault("narrow", formatText("{0} of {1} bits in use", bits, machine.vectorBits),
-                 formatText("The loop multiplies vectors of {0} bits, and the CPU's have {1}.", bits,
-                            machine.vectorBits),
+                 formatText("The loop multiplies vectors of {0} bits, and the CPU's have {1}.",
+                            bits, machine.vectorBits),
                  formatText("Make the tile's rows a multiple of {0} bits wide, which is {1} f32.",
                             machine.vectorBits, machine.vectorBits / 32));
   }
 
   Fault fewSums() const {
-    constexpr uint32_t tooFew = 4;
     bool onTiles = count([](auto &each) { return each.kind.onTiles; });
     // A loop that loads both operands of each multiply waits for those as much.
     bool waitsForLoads = facts.accumulators > 2 && facts.loads >= 2 * facts.multiplies;
-    if (!facts.keepsSumsInRegisters() || !facts.innermost || onTiles || waitsForLoads ||
-        facts.accumulators == 0 || facts.accumulators > tooFew)
+    if (!facts.keepsSumsInRegisters() || onTiles || waitsForLoads || facts.accumulators == 0 ||
+        facts.accumulators > fewAccumulators)
       return std::nullopt;
     std::string sums = countOf(facts.accumulators, "accumulator");
-    return fault("latency", "only " + sums,
-                 formatText("The loop has only {0}, so each multiply waits for an earlier one.", sums),
-                 formatText("Make the register tile larger: 8 accumulators or more keep the "
-                            "multipliers busy, and there are {0} registers.",
-                            facts.registers));
+    return fault(
+        "latency", "only " + sums,
+        formatText("The loop has only {0}, so each multiply waits for an earlier one.", sums),
+        formatText("Make the register tile larger: 8 accumulators or more keep the "
+                   "multipliers busy, and there are {0} registers.",
+                   facts.registers));
+  }
+
+  Fault littleReuse() const {
+    bool hasRoom =
+        facts.accumulators > fewAccumulators && facts.accumulators * 2 + 4 <= facts.registers;
+    if (!facts.keepsSumsInRegisters() || !hasRoom || facts.loads <= facts.multiplies)
+      return std::nullopt;
+    std::string counts = formatText("{0} for {1}", countOf(facts.loads, "load"),
+                                    countOf(facts.multiplies, "multiply", "multiplies"));
+    return fault(
+        "loads", counts,
+        formatText("The loop has {0}, so the multipliers wait for their operands.", counts),
+        formatText("Where the op's sizes allow, make the tile two or more vectors wide and "
+                   "high, so that each load serves several multiplies. Only {0} of {1} "
+                   "registers hold sums.",
+                   facts.accumulators, facts.registers));
   }
 
 private:
-  static constexpr const char *laneByLane =
-      " A vector.from_elements in it builds a vector anew, one lane at a time.";
-  static constexpr const char *keepWhole =
-      "canonicalize makes that of inserts that fill a whole vector. Do not canonicalize after "
-      "lower_outerproduct, or leave vector.outerproduct to convert-vector-to-llvm.";
+  static constexpr uint32_t fewAccumulators = 4;
 
   uint32_t count(llvm::function_ref<bool(const Instruction &)> matches) const {
     return llvm::count_if(loop.body,
@@ -173,10 +191,18 @@ private:
     return nullptr;
   }
 
-  bool buildsFromElements() const {
-    return llvm::any_of(ops.all(), [&](const StepOp &each) {
-      return each.role == StepOp::FromElements && each.parent == loop.op;
-    });
+  bool takesVectorsApart() const { return op.oddLanes && facts.shuffles > 2 * facts.multiplies; }
+
+  SpeedFinding oddVectors(const char *kind, const char *does, const std::string &counts) const {
+    uint32_t below = llvm::bit_floor(op.oddLanes);
+    return fault(
+        kind, formatText("the loop {0} its vectors of {1} lanes", does, op.oddLanes),
+        formatText("{0} Its vectors have {1} lanes. That is no power of two, so LLVM hands "
+                   "them to the next iteration as single elements.",
+                   counts, op.oddLanes),
+        formatText("Make the tile {0} or {1} wide, or split its rows into {0} and {2} with "
+                   "transform.structured.split.",
+                   below, 2 * below, op.oddLanes - below));
   }
 
   SpeedFinding fault(std::string kind, std::string title, std::string message,
@@ -186,17 +212,26 @@ private:
 
   static SpeedFinding unscheduled(const StepOp &left, bool oneAtATime) {
     const std::string &name = left.place.op;
-    std::string how = oneAtATime ? "was left scalar" : "was not vectorized by the schedule";
+    std::string how = oneAtATime ? "is left scalar" : "is not vectorized";
     if (llvm::StringRef(left.sizes).contains('?'))
-      return {"scalar", left.place, 0, formatText("{0} {1}: its tiles are dynamic", name, how),
-              formatText("{0} {1}. Its sizes, {2}, are dynamic, as a tile's are where the tile size "
-                         "does not divide the loop, and vectorizing needs static ones.",
-                         name, how, left.sizes),
-              "Peel the loops (transform.loop.peel), pad the op, choose tile sizes that divide, or "
-              "give transform.structured.vectorize its vector_sizes."};
-    return {"scalar", left.place, 0, formatText("{0} {1}", name, how),
-            formatText("{0} {1}, and runs as Tilescope's plain loops of {2}.", name, how, left.sizes),
-            "Tile it to fit the registers, and vectorize it with transform.structured.vectorize."};
+      return {
+          "scalar",
+          left.place,
+          0,
+          formatText("{0} {1}, as its tiles are dynamic", name, how),
+          formatText("{0} {1}. Its sizes, {2}, are dynamic, as a tile's are where the tile size "
+                     "does not divide the loop, and vectorizing needs static ones.",
+                     name, how, left.sizes),
+          "Choose tile sizes that divide, or peel the loops (transform.loop.peel) and then "
+          "canonicalize. Else pad the op, or give transform.structured.vectorize its "
+          "vector_sizes."};
+    return {
+        "scalar",
+        left.place,
+        0,
+        formatText("{0} {1}", name, how),
+        formatText("{0} {1}, and runs as Tilescope's plain loops of {2}.", name, how, left.sizes),
+        "Tile it to fit the registers, and vectorize it with transform.structured.vectorize."};
   }
 
   const MachineLoop &loop;
@@ -233,6 +268,7 @@ std::vector<SpeedFinding> faultsOfLoop(const MachineLoop &loop, const Disassembl
   if (faults.empty()) {
     add(judge.narrow());
     add(judge.fewSums());
+    add(judge.littleReuse());
   }
   return faults;
 }

@@ -98,11 +98,13 @@ void count(MachineLoop &loop, Disassembly &code, const StepOps &ops, const Machi
     facts.calls += each.calls;
     facts.operations += kind.operations;
     facts.bytes += each.bytes * (each.loads + each.stores);
+    if (kind.multiplies() && !facts.multiplyLine)
+      facts.multiplyLine = ops[each.op].place.printedLine;
     if (kind.onTiles)
       facts.registers = code.instructionSet().tileRegisters;
     if (kind.multiplies())
-      ++multiplies[kind.onTiles  ? formatText("{0} on tiles", name)
-                   : kind.scalar ? formatText("{0} on one element", name)
+      ++multiplies[kind.onTiles            ? formatText("{0} on tiles", name)
+                   : kind.scalar           ? formatText("{0} on one element", name)
                    : name.starts_with("v") ? formatText("{0} on {1} bits", name, kind.bits)
                                            : name.str()];
   }

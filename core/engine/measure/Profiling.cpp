@@ -37,10 +37,19 @@ std::string whyPlain(const SampledCode &sampled) {
     }
   if (total < mostPlainShare)
     return "";
-  OpNumber worst = llvm::max_element(shares, llvm::less_second())->first;
-  return formatText("{0} of the time is in Tilescope's own plain lowering of {1}, which the "
+  auto [worst, itsShare] = *llvm::max_element(shares, llvm::less_second());
+  constexpr double nearlyAll = 0.9;
+  return formatText("{0} of the time is in Tilescope's own plain lowering of {1}{2}, which the "
                     "schedule has not lowered",
-                    percentText(total), describe(sampled.ops[worst].place));
+                    percentText(total), describe(sampled.ops[worst].place),
+                    itsShare < nearlyAll * total ? " and other ops" : "");
+}
+
+double shareOfPlainLoops(const SampledCode &sampled) {
+  double share = 0;
+  for (const SampledCode::Spot &spot : sampled.spots)
+    share += sampled.ops[spot.op].role == StepOp::Structured ? spot.share : 0;
+  return share;
 }
 
 /// Lives in the forked copy that runs the step, and reports a `Profile` from there.
@@ -91,6 +100,7 @@ private:
       samples->clear();
     SampledCode sampled(std::move(*code), ops, machine, *samples);
     return Profile{.whyNoSpeed = whyPlain(sampled),
+                   .plainLoops = shareOfPlainLoops(sampled),
                    .samples = sampled.sampleCount,
                    .ops = sampled.opShares(),
                    .findings = findCauses(sampled, extraWork),
@@ -206,9 +216,9 @@ llvm::Expected<ProfileRequest::Answer> profileStep(Replay &replay, const Profile
     profile.code = llvm::expectedToOptional(listCode(replay, {step})).value_or(Listing());
   completeLines(replay, step, profile);
   bool onCores = profile.seconds && !execution.offloaded;
-  return ProfileRequest::Answer{experiment.signature.entry, std::move(profile),
-                                experiment.workload.operations, onCores ? peakOf(*setup) : 0,
-                                experiment.notes, !execution.native()};
+  return ProfileRequest::Answer{
+      experiment.signature.entry,   std::move(profile), experiment.workload.operations,
+      onCores ? peakOf(*setup) : 0, experiment.notes,   !execution.native()};
 }
 
 } // namespace tilescope

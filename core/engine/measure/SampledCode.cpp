@@ -19,7 +19,8 @@ llvm::StringRef calleeAt(const Disassembly &code, size_t index) {
   if (!call.symbol.empty())
     return call.symbol;
   if (holder.consume_front("*"))
-    for (const Instruction &earlier : llvm::reverse(llvm::ArrayRef(code.instructions).take_front(index)))
+    for (const Instruction &earlier :
+         llvm::reverse(llvm::ArrayRef(code.instructions).take_front(index)))
       if (!earlier.symbol.empty() && llvm::StringRef(earlier.operands).ends_with(holder))
         return earlier.symbol;
   return "a library";

@@ -55,6 +55,8 @@ StepOp::Role roleOf(Operation *op) {
     return StepOp::Plain;
   if (auto structured = dyn_cast<linalg::LinalgOp>(op))
     return roleOfStructured(structured);
+  if (isa<linalg::SoftmaxOp>(op))
+    return StepOp::Structured;
   if (auto transfer = dyn_cast<VectorTransferOpInterface>(op))
     return transfer.getVectorType().getRank() > 1 ? StepOp::Rows : StepOp::Other;
   if (isa<memref::CopyOp, tensor::InsertSliceOp, tensor::ParallelInsertSliceOp, tensor::ConcatOp,
@@ -64,8 +66,6 @@ StepOp::Role roleOf(Operation *op) {
     return StepOp::Pad;
   if (isa<memref::AllocOp, tensor::EmptyOp, bufferization::AllocTensorOp>(op))
     return StepOp::Allocation;
-  if (isa<vector::FromElementsOp>(op))
-    return StepOp::FromElements;
   if (isa<FunctionOpInterface>(op))
     return StepOp::Function;
   if (isa<LoopLikeOpInterface>(op) || op->getName().getStringRef() == "omp.loop_nest")
@@ -116,16 +116,17 @@ bool reloadsSum(Operation *op) {
   auto movesOn = [&](Value variable) { return behind.contains(variable); };
   for (auto loop = source->getParentOfType<LoopLikeOpInterface>(); loop;
        loop = loop->getParentOfType<LoopLikeOpInterface>())
-    if (auto variables = loop.getLoopInductionVars(); variables && llvm::none_of(*variables, movesOn))
+    if (auto variables = loop.getLoopInductionVars();
+        variables && llvm::none_of(*variables, movesOn))
       return true;
   return false;
 }
 
-std::string sizesOf(linalg::LinalgOp op) {
+std::string sizesText(ArrayRef<int64_t> sizes) {
   auto sizeText = [](int64_t size) {
     return ShapedType::isDynamic(size) ? "?" : std::to_string(size);
   };
-  return llvm::join(llvm::map_range(op.getStaticLoopRanges(), sizeText), "x");
+  return llvm::join(llvm::map_range(sizes, sizeText), "x");
 }
 
 uint32_t lineInInput(Operation *op) {
@@ -137,16 +138,19 @@ StepOp describeOp(Operation *whole, const PrintedModule &printed) {
   auto mask = dyn_cast<vector::MaskOp>(whole);
   Operation *op = mask && mask.getMaskableOp() ? mask.getMaskableOp() : whole;
   auto anyPart = [&](auto matches) { return isOneOp(op) ? anyOp(op, matches) : matches(op); };
-  StepOp facts{.place = {op->getName().getStringRef().str(), lineInInput(op),
-                         printed.lineOf(whole)},
-               .role = roleOf(op)};
+  StepOp facts{
+      .place = {op->getName().getStringRef().str(), lineInInput(op), printed.lineOf(whole)},
+      .role = roleOf(op)};
   facts.lastPrintedLine = facts.place.printedLine;
   facts.computes = facts.role == StepOp::Structured || anyPart(computesOnData);
-  facts.multipliesIntegers = anyPart(
-      [](Operation *part) { return isa<arith::MulIOp, LLVM::MulOp>(part) && computesOnData(part); });
+  facts.multipliesIntegers = anyPart([](Operation *part) {
+    return isa<arith::MulIOp, LLVM::MulOp>(part) && computesOnData(part);
+  });
   facts.reloadsSum = reloadsSum(op);
+  if (auto softmax = dyn_cast<linalg::SoftmaxOp>(op))
+    facts.sizes = sizesText(softmax.getInputOperandType().getShape());
   if (auto structured = dyn_cast<linalg::LinalgOp>(op)) {
-    facts.sizes = sizesOf(structured);
+    facts.sizes = sizesText(structured.getStaticLoopRanges());
     facts.contracts = structured.getNumReductionLoops() > 0 &&
                       structured.getNumParallelLoops() > 0 && structured.getNumDpsInputs() > 1 &&
                       anyPart([](Operation *part) { return bool(summandOf(part)); });
@@ -162,12 +166,14 @@ bool computesOnData(Operation *op) {
   if (op->getNumResults() == 0 || !isData(op->getResult(0).getType()))
     return false;
   static constexpr StringLiteral starts[] = {
-      "arith.add",     "arith.sub",     "arith.mul",      "arith.div",       "arith.rem",
-      "arith.max",     "arith.min",     "arith.neg",      "arith.truncf",    "math.",
-      "vector.reduct", "vector.multi_", "llvm.fadd",      "llvm.fsub",       "llvm.fmul",
-      "llvm.fdiv",     "llvm.add",      "llvm.sub",       "llvm.mul",        "llvm.intr.max",
-      "llvm.intr.min", "llvm.intr.exp", "llvm.intr.log",  "llvm.intr.sqrt",  "llvm.intr.pow",
-      "tosa.",         "linalg.softmax", "llvm.intr.vector.reduce", "vector.outerproduct"};
+      "arith.add",          "arith.sub",     "arith.mul",      "arith.div",
+      "arith.rem",          "arith.max",     "arith.min",      "arith.neg",
+      "arith.truncf",       "math.",         "vector.reduct",  "vector.multi_",
+      "llvm.fadd",          "llvm.fsub",     "llvm.fmul",      "llvm.fdiv",
+      "llvm.add",           "llvm.sub",      "llvm.mul",       "llvm.intr.max",
+      "llvm.intr.min",      "llvm.intr.exp", "llvm.intr.log",  "llvm.intr.sqrt",
+      "llvm.intr.pow",      "tosa.",         "linalg.softmax", "llvm.intr.vector.reduce",
+      "vector.outerproduct"};
   StringRef name = op->getName().getStringRef();
   return llvm::any_of(starts, [&](StringRef start) { return name.starts_with(start); });
 }
@@ -220,6 +226,15 @@ OpNumber StepOps::around(OpNumber inner, StepOp::Role role) const {
   while (inner && (*this)[inner].role != role)
     inner = (*this)[inner].parent;
   return inner;
+}
+
+Operation *firstStructuredOp(ModuleOp module) {
+  Operation *first = nullptr;
+  module.walk([&](Operation *op) {
+    if (!first && roleOf(op) == StepOp::Structured)
+      first = op;
+  });
+  return first;
 }
 
 bool mayRunPlainly(ModuleOp module) {

@@ -28,9 +28,7 @@ struct StepOp {
     /// It runs as PlainOps.h expands it, which no schedule would.
     Plain,
     /// A vector transfer of several rows. Where its rows stay a loop, that is plain too.
-    Rows,
-    /// Builds a vector from single elements.
-    FromElements
+    Rows
   };
 
   OpPlace place;
@@ -46,6 +44,8 @@ struct StepOp {
   bool reloadsSum = false;
   /// Of a loop: the registers that the vectors which it carries need.
   uint32_t accumulators = 0;
+  /// Of a loop: the lanes of a vector in it that LLVM takes apart between iterations, or 0.
+  uint32_t oddLanes = 0;
 
   bool movesData() const { return role >= Copy && role <= Pad; }
 };
@@ -74,6 +74,8 @@ private:
 
 /// Whether some op's role is `Plain` or `Rows`.
 bool mayRunPlainly(mlir::ModuleOp module);
+/// The first linalg op that computes, or null.
+mlir::Operation *firstStructuredOp(mlir::ModuleOp module);
 bool computesOnData(mlir::Operation *op);
 
 } // namespace tilescope

@@ -37,7 +37,8 @@ public:
   void onEvent(const mca::HWInstructionEvent &event) override {
     if (event.Type != mca::HWInstructionEvent::Issued)
       return;
-    const Instruction &instruction = code.instructions[body[event.IR.getSourceIndex() % body.size()]];
+    const Instruction &instruction =
+        code.instructions[body[event.IR.getSourceIndex() % body.size()]];
     for (const auto &[unit, cycles] :
          static_cast<const mca::HWInstructionIssuedEvent &>(event).UsedResources) {
       const llvm::MCProcResourceDesc &about =
@@ -113,9 +114,9 @@ std::optional<Throughput> estimateThroughput(const Disassembly &code, llvm::Arra
   if (double decoding = microOps * iterations / model.IssueWidth; decoding > bound.cycles)
     bound = {decoding, "the number of instructions"};
   constexpr double slack = 1.25;
-  return Throughput{double(*cycles) / iterations,
-                    *cycles > slack * bound.cycles ? "waiting for earlier results"
-                                                   : bound.bottleneck};
+  return Throughput{double(*cycles) / iterations, *cycles > slack * bound.cycles
+                                                      ? "waiting for earlier results"
+                                                      : bound.bottleneck};
 }
 
 } // namespace tilescope

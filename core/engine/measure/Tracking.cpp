@@ -17,6 +17,17 @@ static uint32_t registersFor(llvm::Type *type, const Machine &machine) {
   return llvm::divideCeil(type->getPrimitiveSizeInBits().getFixedValue(), machine.vectorBits);
 }
 
+/// LLVM hands a vector from block to block in whole registers only where its lanes are a power of
+/// two, or fit one register. Any other goes as single elements.
+static uint32_t oddLanesIn(const llvm::Loop &loop, const Machine &machine) {
+  for (const llvm::BasicBlock *block : loop.blocks())
+    for (const llvm::Instruction &instruction : *block)
+      if (auto *type = llvm::dyn_cast<llvm::FixedVectorType>(instruction.getType());
+          type && !llvm::isPowerOf2_32(type->getNumElements()) && registersFor(type, machine) > 1)
+        return type->getNumElements();
+  return 0;
+}
+
 void OpTracker::willTranslate(mlir::ModuleOp module) {
   auto file = mlir::StringAttr::get(module.getContext(), "step");
   module.walk([&](mlir::Operation *op) {
@@ -41,8 +52,11 @@ void OpTracker::willOptimize(llvm::Module &module, const Machine &target) {
       for (llvm::PHINode &value : loop->getHeader()->phis())
         carried += value.hasConstantValue() ? 0 : registersFor(value.getType(), machine);
       const llvm::DebugLoc &place = loop->getHeader()->getTerminator()->getDebugLoc();
-      if (place && place.getLine())
-        ops.at(place.getLine()).accumulators = carried;
+      if (!place || !place.getLine())
+        continue;
+      StepOp &op = ops.at(place.getLine());
+      op.accumulators = carried;
+      op.oddLanes = oddLanesIn(*loop, machine);
     }
   }
 }

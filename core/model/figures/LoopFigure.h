@@ -14,7 +14,9 @@ struct LoopFigure {
   /// Absent where it has no machine code of its own, for the reason given.
   std::optional<LoopFacts> facts;
   std::string whyNone;
-  TILESCOPE_FIELDS(branchLines, machine, facts, whyNone)
+  /// LLVM has unrolled it whole, and the facts are those of the loop around it.
+  bool unrolled = false;
+  TILESCOPE_FIELDS(branchLines, machine, facts, whyNone, unrolled)
 };
 
 } // namespace tilescope

@@ -51,7 +51,9 @@ struct Rung {
   std::string reason;
   /// The hot loop's operations for each byte that it loads or stores.
   std::optional<double> intensity;
-  TILESCOPE_FIELDS(step, name, line, seconds, gflops, reason, intensity)
+  /// As `Profile::isBaseline`.
+  bool baseline = false;
+  TILESCOPE_FIELDS(step, name, line, seconds, gflops, reason, intensity, baseline)
 };
 
 /// What the cores in use reach at best. Each figure is 0 where unknown.

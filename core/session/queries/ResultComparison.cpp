@@ -11,8 +11,7 @@ namespace tilescope {
 using Answer = ExecuteRequest::Answer;
 
 static bool hasSpeed(const Answer &answer) {
-  const Execution &execution = answer.execution;
-  return execution.finished() && execution.native() && execution.seconds > 0 &&
+  return answer.hasSpeed() && answer.execution.seconds > 0 &&
          !(answer.verdict && answer.verdict->differs());
 }
 
@@ -47,10 +46,10 @@ Mark resultMark(const Answer &answer, const Trace &trace, uint32_t step) {
   if (!answer.execution.finished())
     return {"no result", Tone::Warning, failureText({step}, answer.execution)};
   Mark mark = executionMark(answer, trace, {step});
-  if (hasSpeed(answer))
-    mark.explanation = speedText(answer);
-  else if (answer.verdict->differs())
+  if (answer.verdict && answer.verdict->differs())
     mark.explanation = answer.verdict->reason;
+  else if (hasSpeed(answer) || !answer.whyNoSpeed.empty())
+    mark.explanation = speedText(answer);
   else
     mark.explanation = howItRan(answer.execution) + ", so it has no speed";
   return mark;

@@ -54,14 +54,18 @@ std::string describeChange(const Timings::Entry &before, const Timings::Entry &e
   if (before.pipeline != entry.pipeline)
     return "-p " + entry.pipeline;
   std::set<uint32_t> known(before.lines.begin(), before.lines.end());
-  for (llvm::StringRef line : lines)
-    if (!known.contains(digestOfLine(line))) {
-      // The op and its arguments say more than its results and types.
-      if (line.starts_with("%") && line.contains(" = "))
-        line = line.split(" = ").second;
-      line.consume_front("transform.");
-      return llvm::json::fixUTF8(line.split(" : ").first.take_front(longestChange));
-    }
+  std::vector<llvm::StringRef> added;
+  llvm::copy_if(lines, std::back_inserter(added),
+                [&](llvm::StringRef line) { return !known.contains(digestOfLine(line)); });
+  // What is in a region says more than the line that opens it, and an op more than its types.
+  std::ranges::stable_partition(added, [](llvm::StringRef line) { return !line.ends_with("{"); });
+  if (!added.empty()) {
+    llvm::StringRef line = added.front();
+    if (line.starts_with("%") && line.contains(" = "))
+      line = line.split(" = ").second;
+    line.consume_front("transform.");
+    return llvm::json::fixUTF8(line.split(" : ").first.take_front(longestChange));
+  }
   return entry.lines.size() < before.lines.size() ? "lines taken out" : "lines moved or repeated";
 }
 
@@ -87,8 +91,9 @@ void Timings::add(const Run &run, const Provenance &provenance,
     entry.timing.gflops = answer.gflops();
 
   auto isAlike = [&](const Entry &other) { return areComparable(other.provenance, provenance); };
-  auto same = llvm::find_if(
-      entries, [&](const Entry &other) { return isAlike(other) && other.program == entry.program; });
+  auto same = llvm::find_if(entries, [&](const Entry &other) {
+    return isAlike(other) && other.program == entry.program;
+  });
   if (same != entries.end()) {
     std::tie(entry.timing.version, entry.timing.change) =
         std::pair(same->timing.version, same->timing.change);

@@ -20,9 +20,9 @@ InstructionKind::Work workOf(llvm::StringRef name, bool readsMemory) {
     return readsMemory ? InstructionKind::None : InstructionKind::Shuffle;
   if (holdsAny(name, {"blendm", "blendv"}))
     return InstructionKind::None;
-  if (holdsAny(name, {"shuf", "perm", "unpck", "insert", "extract", "pinsr", "pextr", "blend",
-                      "align", "movlh", "movhl", "movhp", "compress", "expand", "pack", "lldq",
-                      "rldq"}))
+  if (holdsAny(name,
+               {"shuf", "perm", "unpck", "insert", "extract", "pinsr", "pextr", "blend", "align",
+                "movlh", "movhl", "movhp", "compress", "expand", "pack", "lldq", "rldq"}))
     return InstructionKind::Shuffle;
   if (holdsAny(name, {"div", "sqrt", "max", "min", "rcp", "round", "rndscale", "cvt", "hadd",
                       "scalef", "abs"}))
@@ -69,8 +69,7 @@ InstructionKind kindOf(llvm::StringRef mnemonic, llvm::StringRef operands) {
   kind.scalar =
       kind.onFloats && (name.ends_with("ss") || name.ends_with("sd") || name.ends_with("sh"));
   // A tile's size is not in the instruction, so it counts as one element.
-  uint32_t lanes =
-      kind.scalar || kind.onTiles ? 1 : kind.bits / elementBitsOf(name, kind.onFloats);
+  uint32_t lanes = kind.scalar || kind.onTiles ? 1 : kind.bits / elementBitsOf(name, kind.onFloats);
   kind.operations = lanes * (kind.work == InstructionKind::MultiplyAdd ? 2 : 1);
   return kind;
 }
@@ -101,16 +100,16 @@ uint32_t bytesAccessed(llvm::StringRef intelSyntax, const InstructionKind &kind)
   return std::max(each, intelSyntax.contains("gather") ? kind.bits / 8 : 0);
 }
 
-Registered<InstructionSet> instructions({.architecture = llvm::Triple::x86_64,
-                                         .kindOf = kindOf,
-                                         .addressOf = addressOf,
-                                         .bytesAccessed = bytesAccessed,
-                                         .stackPointer = "rsp",
-                                         .framePointers = {{"%rsp, %rbp", "rbp"},
-                                                           {"%rsp, %rbx", "rbx"}},
-                                         .fmaFeature = "fma",
-.tileRegisters = 8,
-                                         .modelled = true});
+Registered<InstructionSet>
+    instructions({.architecture = llvm::Triple::x86_64,
+                  .kindOf = kindOf,
+                  .addressOf = addressOf,
+                  .bytesAccessed = bytesAccessed,
+                  .stackPointer = "rsp",
+                  .framePointers = {{"%rsp, %rbp", "rbp"}, {"%rsp, %rbx", "rbx"}},
+                  .fmaFeature = "fma",
+                  .tileRegisters = 8,
+                  .modelled = true});
 
 } // namespace
 } // namespace tilescope

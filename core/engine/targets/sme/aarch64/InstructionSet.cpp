@@ -51,13 +51,14 @@ std::optional<Address> addressOf(llvm::StringRef operands) {
 uint32_t bytesAccessed(llvm::StringRef, const InstructionKind &kind) { return kind.bits ? 16 : 8; }
 
 // A function may ask for more than its CPU is known to have, so all instructions are read.
-Registered<InstructionSet> instructions({.architecture = llvm::Triple::aarch64,
-                                         .features = "+all",
-                                         .kindOf = kindOf,
-                                         .addressOf = addressOf,
-                                         .bytesAccessed = bytesAccessed,
-                                         .stackPointer = "sp",
-                                         .framePointers = {{"x29, sp", "x29"}, {"x19, sp", "x19"}}});
+Registered<InstructionSet>
+    instructions({.architecture = llvm::Triple::aarch64,
+                  .features = "+all",
+                  .kindOf = kindOf,
+                  .addressOf = addressOf,
+                  .bytesAccessed = bytesAccessed,
+                  .stackPointer = "sp",
+                  .framePointers = {{"x29, sp", "x29"}, {"x19, sp", "x19"}}});
 
 } // namespace
 } // namespace tilescope
