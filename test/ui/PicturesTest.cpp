@@ -1,5 +1,7 @@
 #include "test/ui/Ui.h"
 
+#include "llvm/Support/FileSystem.h"
+
 using namespace tilescope::test;
 
 namespace {
@@ -21,6 +23,12 @@ TEST_CASE("pictures: the Layout pane hovers, selects, redraws and exports") {
   CHECK(ui.text("figure") == "Packing %a into %p");
   ui.hover("layout grid 0", 6.5 / 15, 9.5 / 13);
   CHECK_HOLDS(ui.text("tooltip"), "%p[1, 1, 1, 2]");
+  for (const char *grid : {"layout grid 0", "layout grid 1"}) {
+    std::array<double, 4> tip = ui.box("tooltip"), cells = ui.box(grid);
+    CHECK((tip[2] < cells[0] || tip[0] > cells[2] || tip[3] < cells[1] || tip[1] > cells[3]));
+  }
+  ui.click("as");
+  ui.click("blocks");
   ui.hover("layout grid 1", 0.99, 0.99);
   CHECK(ui.text("tooltip") == "Padding");
 
@@ -96,4 +104,23 @@ TEST_CASE("pictures: the playground redraws as the user types, with no file open
   ui.key("Return");
   CHECK_HOLDS(ui.text("playground"), "2x2x8x4");
   CHECK(readFile(scratch.path("a.png")).starts_with("\x89PNG"));
+}
+
+TEST_CASE("pictures: Copy puts a PNG on the clipboard") {
+  SKIP_UNLESS(Ui::available() && !findProgram("xclip").empty(), "needs Xvfb, xdotool and xclip");
+  // Only the window knows its display, so a wrapper pastes what the real xclip was given.
+  Scratch scratch;
+  std::string xclip = findProgram("xclip"), path = std::getenv("PATH");
+  std::string wrapper = scratch.write(
+      "xclip", "#!/bin/sh\n" + xclip + " \"$@\" && " + xclip +
+                   " -selection clipboard -target image/png -out > " + scratch.path("pasted"));
+  REQUIRE(!llvm::sys::fs::setPermissions(wrapper, llvm::sys::fs::owner_all));
+  setenv("PATH", (scratch.path() + ":" + path).c_str(), 1);
+  Ui ui({});
+  setenv("PATH", path.c_str(), 1);
+  ui.key("ctrl+l");
+  ui.click("export");
+  ui.click("Copy");
+  ui.waitFor("notice", "Copied");
+  CHECK(readFile(scratch.path("pasted")).starts_with("\x89PNG"));
 }

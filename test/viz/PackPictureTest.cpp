@@ -3,6 +3,7 @@
 #include "core/numerics/Npy.h"
 #include "test/support/Test.h"
 #include "viz/Viewer.h"
+#include "viz/figures/pack/PackedFigure.h"
 
 #include <random>
 #include <set>
@@ -36,6 +37,13 @@ llvm::json::Object layoutOf(std::vector<std::string> arguments, llvm::StringRef 
   INFO(result.err);
   REQUIRE(result.status == 0);
   return *result.json().getAsObject();
+}
+
+std::vector<HitArea> gridsOf(const Scene &scene, PackPart::Kind kind) {
+  std::vector<HitArea> grids;
+  llvm::copy_if(scene.areas(), std::back_inserter(grids),
+                [&](const HitArea &area) { return PackPart::of(area.hit.part).kind == kind; });
+  return grids;
 }
 
 std::string tensorOf(const Indices &shape) { return "tensor<" + shapeText(shape) + "xi32>"; }
@@ -100,11 +108,12 @@ TEST_CASE("pack picture: iota run through real linalg.pack ops lies where the pi
 
     std::unique_ptr<Picture> picture = pictureOf(packing.parameters, packing.shape);
     View view = picture->initialView();
+    view.settings["as"] = round % 2;
     Layout layout = *picture->layout(view);
     REQUIRE(layout.extents() == packed.shape);
     // Each cell of the last grid is read as a user reads it: from its tooltip.
     Scene scene = drawWhole(*picture, view);
-    const HitArea &grid = scene.areas().back();
+    HitArea grid = gridsOf(scene, PackPart::Whole).back();
     std::set<int64_t> seen;
     int64_t misplaced = 0;
     for (int64_t cell = 0; cell < grid.cells->rows * grid.cells->columns; ++cell) {
@@ -115,12 +124,21 @@ TEST_CASE("pack picture: iota run through real linalg.pack ops lies where the pi
       llvm::StringRef last = llvm::StringRef(hint.text).rsplit('\n').second;
       int64_t place = packed.offsetOf(*parseIndices(last.split('[').second.split(']').first));
       misplaced += packed.at(place) != source.offsetOf(hint.element);
+      misplaced += view["as"] == 0 && place != cell;
       seen.insert(place);
     }
     for (int64_t place = 0; place < packed.size(); ++place)
       misplaced += !seen.contains(place) && packed.at(place) != -1;
     CHECK(misplaced == 0);
     CHECK(int64_t(seen.size()) == llvm::product_of(packing.shape));
+
+    // Each element of the first block, and its padding, is followed to where it came to lie.
+    PackFigure figure = unwrap(parsePackFigure(packing.parameters, packing.shape));
+    PackedOperand operand = unwrap(PackedOperand::create(figure, figure.chains[0], true));
+    Indices origin(packing.shape.size(), 0);
+    const std::vector<Footprint> &footprints = operand.footprintsOf(origin);
+    for (auto [from, to] : llvm::zip(footprints.front().offsets, footprints.back().offsets))
+      CHECK(packed.at(to) == from);
 
     // What is read from the IR is the same layout.
     Indices corner = packing.shape;
@@ -164,6 +182,45 @@ TEST_CASE("pack picture: tiles, transposes and vscale move the element at once")
   CHECK_HOLDS(trailOf(*scalable, {70}, {"vscale=16"}), "packed[1, 6]");
 }
 
+TEST_CASE("pack picture: a block's scattered runs become one, and its cache lines are counted") {
+  auto picture = pictureOf("inner_dims_pos = [0, 1] inner_tiles = [32, 32] : bf16", {100, 70});
+  for (const Indices &element : {Indices{0, 0}, Indices{40, 37}, Indices{99, 69}}) {
+    std::set<int64_t> rows, lines;
+    for (int64_t offset = 0; offset < 7000; ++offset)
+      if (offset / 70 / 32 == element[0] / 32 && offset % 70 / 32 == element[1] / 32) {
+        rows.insert(offset / 70);
+        lines.insert(offset * 2 / 64);
+      }
+    View view = picture->initialView();
+    view.pinned = picture->hitOf(element, view);
+    Scene scene = drawWhole(*picture, view);
+    CHECK_HOLDS(scene.allText(),
+                formatText("\n{0} runs\nin {1} cache lines", rows.size(), lines.size()));
+    CHECK_HOLDS(scene.allText(), "\n1 run\nin 32 cache lines");
+    std::vector<HitArea> grids = gridsOf(scene, PackPart::Whole);
+    CHECK(grids[0].cells->cell == grids[1].cells->cell);
+  }
+}
+
+TEST_CASE("pack picture: the slider takes the cells from the source's order to the packed one") {
+  auto picture = pictureOf("inner_dims_pos = [0, 1] inner_tiles = [4, 4]", {8, 8});
+  auto textAt = [&](int64_t move) {
+    View view = picture->initialView();
+    view.settings["move"] = move;
+    return drawWhole(*picture, view).allText();
+  };
+  CHECK(llvm::StringRef(textAt(0)).count("0,3\n0,4\n") == 2);
+  CHECK(llvm::StringRef(textAt(10)).count("0,3\n0,4\n") == 1);
+  CHECK_HOLDS(textAt(10), "0,3\n1,0\n");
+  CHECK_HOLDS(textAt(5), "on the way");
+}
+
+TEST_CASE("pack picture: a large tensor opens with its interleave in sight") {
+  auto picture = pictureOf(blocksThenVnni, {700, 1500});
+  CHECK_HOLDS(drawWhole(*picture, picture->initialView()).allText(), "0,0\n1,0\n0,1\n1,1\n");
+  CHECK_HOLDS(drawWhole(*picture, picture->initialView()).allText(), "word of repacked");
+}
+
 TEST_CASE("pack picture: blocks start anew in each matrix of a batch") {
   auto picture = pictureOf("inner_dims_pos = [1, 2] inner_tiles = [4, 8]", {3, 11, 24});
   Scene scene = drawWhole(*picture, picture->initialView());
@@ -198,14 +255,15 @@ TEST_CASE("pack picture: the wheel zooms from 4096x4096 to single cells, on both
   viewer.hover(pointer);
   Indices element = viewer.hint().element;
   std::string label = formatText("\n{0},{1}\n", element[0], element[1]);
-  CHECK_FALSE(llvm::StringRef(viewer.frame(window).allText()).contains(label));
+  // At first only the two lenses can name it.
+  CHECK(llvm::StringRef(viewer.frame(window).allText()).count(label) == 2);
   for (int notch = 0; notch < 30; ++notch) {
     viewer.zoomBy(1.35, pointer);
     viewer.frame(window);
     viewer.hover(pointer);
   }
   CHECK(viewer.hint().element == element);
-  CHECK(llvm::StringRef(viewer.frame(window).allText()).count(label) == 2);
+  CHECK(llvm::StringRef(viewer.frame(window).allText()).count(label) == 4);
 
   viewer.drag(pointer, {-144, 0});
   viewer.frame(window);
@@ -237,7 +295,7 @@ TEST_CASE("pack picture: a result element lights the row and column that feed it
     return fill;
   };
   int grids = 0;
-  for (const HitArea &area : scene.areas()) {
+  for (const HitArea &area : gridsOf(scene, PackPart::Whole)) {
     const CellMap &map = *area.cells;
     std::set<std::string> lit;
     for (int64_t row = 0; row < map.rows; ++row)

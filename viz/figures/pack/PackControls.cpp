@@ -119,6 +119,10 @@ std::vector<Control> packControls(const PackFigure &figure) {
   std::vector<Control> controls;
   for (Knob &knob : knobsOf(figure))
     controls.push_back(std::move(knob.control));
+  if (llvm::any_of(figure.chains, [](const PackChain &chain) { return !chain.packings.empty(); })) {
+    controls.push_back(Control::choice("as", "Draw as", {"memory", "blocks"}));
+    controls.push_back({"move", "Move the cells", Control::Slider, movesToPack, 0, movesToPack});
+  }
   return controls;
 }
 

@@ -5,7 +5,10 @@
 
 namespace tilescope::viz {
 
-/// Open sizes, vscale, the first packing's tiles and transposes, and the holder.
+/// The value of the control `move` at which the cells have reached their packed order.
+constexpr int64_t movesToPack = 10;
+
+/// Open sizes, vscale, the first packing's tiles and transposes, the holder, and how to draw.
 std::vector<Control> packControls(const PackFigure &figure);
 
 struct AdjustedPack {

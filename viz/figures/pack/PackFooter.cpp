@@ -7,7 +7,7 @@ namespace {
 
 using Spot = PackedFigure::Spot;
 
-constexpr double gap = 20, legendHeight = 34, wordHeight = 62, linePitch = 17;
+constexpr double gap = 20, wordHeight = 62;
 
 size_t operandsInVnni(const PackedFigure &figure) {
   return llvm::count_if(figure.operands, [](const auto &each) { return vnniFactor(each.chain); });
@@ -21,7 +21,7 @@ std::vector<LegendEntry> legendOf(llvm::ArrayRef<PackedOperand> operands,
   for (auto [operand, span] : llvm::zip(operands, spans)) {
     packed |= operand.levels.size() > 1;
     grouped |= operand.groupsBlocks(span);
-    striped |= span == 1;
+    striped |= span == 1 && operand.levels.size() > 1;
     if (operand.hasPadding() && padding.value_or("").empty())
       padding = operand.chain.padding;
   }
@@ -49,19 +49,22 @@ double paintWords(Scene &scene, const Rect &room, const PackedFigure &figure,
     std::vector<std::optional<Indices>> word = operand.wordOf(own);
     if (word.empty())
       continue;
-    scene.text({x, room.y + 7}, "One 32-bit word of " + operand.name(),
-               {Color::Text, 12, Face::Bold});
+    TextStyle title{Color::Text, 12, Face::Bold};
+    scene.text({x, room.y + 7},
+               elided("One 32-bit word of " + operand.levels.back().name, width, title), title);
     for (auto [field, element] : llvm::enumerate(word)) {
       Rect box{x + field * width / word.size(), room.y + 18, width / word.size() - 2, 22};
-      Color fill = element ? operand.colorOf(*element, 1) : Color::Padding;
+      Color fill =
+          element ? operand.colorOf(*element, 1).faded(field % 2 ? 0.55 : 1) : Color::Padding;
       scene.add(Box{box, fill,
                     spot && spot->operand == index && element == own ? Color::Text : Color::None, 2,
                     3});
-      scene.text(box.center(), element ? cellText(*element) : "padding",
-                 {fill.ink(), 11, Face::Mono, Align::Center});
+      TextStyle label{fill.ink(), 11, Face::Mono, Align::Center};
+      scene.text(box.center(), elided(element ? cellText(*element) : "·", box.width, label), label);
       uint32_t bits = operand.chain.elementBits;
       scene.text({box.center().x, box.bottom() + 9},
-                 formatText("bits {0}–{1}", field * bits, (field + 1) * bits - 1),
+                 formatText("{2}{0}–{1}", field * bits, (field + 1) * bits - 1,
+                            box.width > 56 ? "bits " : ""),
                  {Color::Muted, 10, Face::Sans, Align::Center});
     }
     x += width + gap;
@@ -70,15 +73,19 @@ double paintWords(Scene &scene, const Rect &room, const PackedFigure &figure,
 }
 
 void paintCaption(Scene &scene, double y, const PackedFigure &figure,
-                  const std::optional<Spot> &spot) {
+                  const std::optional<Spot> &spot, bool strips) {
   const std::vector<PackedOperand> &operands = figure.operands;
   double width = scene.room.width;
   if (figure.adjusted.whatIf)
     y = scene.paragraph({0, y}, width, "What if: these settings differ from the IR.",
                         {Color::Warning});
+  if (strips && (!spot || !figure.isPacked()))
+    y = scene.paragraph({0, y}, width,
+                        "A strip is memory in address order, over its cache lines of 64 bytes.",
+                        {Color::Muted, 12});
   if (!spot)
     return;
-  TextStyle code{Color::Text, 12, Face::Mono};
+  TextStyle code{Color::Text, 11, Face::Mono};
   if (operands.size() > 1)
     y = scene.paragraph({0, y}, width, figure.feedText(*spot), code);
   if (operands[spot->operand].levels.size() > 1)
@@ -88,16 +95,26 @@ void paintCaption(Scene &scene, double y, const PackedFigure &figure,
 
 } // namespace
 
-double footerHeight(const PackedFigure &figure) {
-  return legendHeight + (operandsInVnni(figure) ? wordHeight : 0) + 3 * linePitch;
+double footerHeight(const PackedFigure &figure, Size room) {
+  double height = 0;
+  for (auto [index, operand] : llvm::enumerate(figure.operands)) {
+    Spot last{index, operand.foldings.front().shape};
+    for (int64_t &place : last.element)
+      --place;
+    Scene unseen(room, {-1e9, -1e9, 0, 0});
+    paintFooter(unseen, 0, figure, last, {1, 1, 1}, true);
+    height = std::max(height, unseen.extent().height);
+  }
+  return height + 2;
 }
 
 void paintFooter(Scene &scene, double y, const PackedFigure &figure,
-                 const std::optional<Spot> &spot, llvm::ArrayRef<int64_t> spans) {
-  y = paintLegend(scene, {0, y + 10}, scene.room.width, legendOf(figure.operands, spans)) + 4;
-  if (operandsInVnni(figure))
-    y = paintWords(scene, {0, y + 4, scene.room.width, wordHeight}, figure, spot);
-  paintCaption(scene, y, figure, spot);
+                 const std::optional<Spot> &spot, llvm::ArrayRef<int64_t> spans, bool strips) {
+  y = paintLegend(scene, {0, y + 6}, scene.room.width, legendOf(figure.operands, spans));
+  // In little room the grids come first; a lens or a register shows the same words.
+  if (operandsInVnni(figure) && scene.room.height >= (figure.operands.size() > 1 ? 720 : 580))
+    y = paintWords(scene, {0, y + 6, scene.room.width, wordHeight}, figure, spot);
+  paintCaption(scene, y, figure, spot, strips);
 }
 
 } // namespace tilescope::viz

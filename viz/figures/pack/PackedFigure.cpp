@@ -31,21 +31,68 @@ Indices PackedFigure::firstLinked(const std::optional<Spot> &spot, size_t operan
   return element;
 }
 
+bool PackedFigure::isPacked() const {
+  return llvm::any_of(operands, [](const auto &each) { return each.levels.size() > 1; });
+}
+
+std::optional<Spot> PackedFigure::focusOf(const View &view) const {
+  if (view.focus())
+    return spotOf(*view.focus(), view);
+  if (isPacked())
+    return std::nullopt;
+  Spot example{operands.size() - 1, operands.back().foldings.front().shape};
+  for (int64_t &index : example.element)
+    index /= 3;
+  return example;
+}
+
+Indices PackedFigure::anchorOf(size_t operand, PackPart::Kind kind, const View &view) const {
+  if (!view.hovered || PackPart::of(view.hovered->part).kind != kind)
+    return firstLinked(focusOf(view), operand);
+  return firstLinked(focusOf({.pinned = view.pinned}), operand);
+}
+
+std::array<int64_t, 4> PackedFigure::lensOf(size_t operand, size_t level, const View &view) const {
+  const PackedOperand &shown = operands[operand];
+  bool shortLabels = cellText(shown.foldings.front().shape).size() <= 5;
+  Indices size{std::min<int64_t>(4, shown.foldings[level].rows()),
+               std::min<int64_t>(shortLabels ? 6 : 4, shown.foldings[level].columns())};
+  Indices cell = shown.cellOf(level, anchorOf(operand, PackPart::Lens, view));
+  return {std::min(cell[0] / size[0] * size[0], shown.foldings[level].rows() - size[0]),
+          std::min(cell[1] / size[1] * size[1], shown.foldings[level].columns() - size[1]), size[0],
+          size[1]};
+}
+
+std::pair<int64_t, int64_t> PackedFigure::stripOf(size_t operand, size_t level,
+                                                  const View &view) const {
+  const PackedOperand &shown = operands[operand];
+  int64_t all = shown.sizeAt(level), count = std::min(shown.stripLength, all);
+  int64_t first =
+      shown.offsetOf(level, shown.firstFollowed(anchorOf(operand, PackPart::Strip, view)));
+  return {std::clamp<int64_t>(first - count / 32, 0, all - count), count};
+}
+
 int64_t PackedFigure::shownLoad(size_t operand, const View &view) const {
-  bool onHolder = view.hovered && view.hovered->part % levelsPerOperand == holderLevel;
-  const std::optional<Hit> &hit = onHolder ? view.pinned : view.focus();
-  std::optional<Spot> spot = hit ? spotOf(*hit, view) : std::nullopt;
-  return operands[operand].loaded->firstOwnerOf(firstLinked(spot, operand))->front();
+  return operands[operand].loaded->firstOwnerOf(anchorOf(operand, PackPart::Holder, view))->front();
 }
 
 std::optional<Spot> PackedFigure::spotOf(const Hit &hit, const View &view) const {
-  size_t index = hit.part / levelsPerOperand, level = hit.part % levelsPerOperand;
+  auto [index, level, kind] = PackPart::of(hit.part);
   const PackedOperand &operand = operands[index];
+  int64_t row = hit.index[0], column = hit.index[1];
   std::optional<Indices> element;
-  if (level == holderLevel && operand.loaded)
-    element = operand.heldAt(shownLoad(index, view), hit.index[0], hit.index[1]);
-  else if (level < operand.levels.size())
-    element = operand.elementAt(level, hit.index[0], hit.index[1]);
+  if (level >= operand.levels.size())
+    return std::nullopt;
+  if (kind == PackPart::Whole) {
+    element = operand.elementAt(level, row, column);
+  } else if (kind == PackPart::Lens) {
+    std::array<int64_t, 4> lens = lensOf(index, level, view);
+    element = operand.elementAt(level, lens[0] + row, lens[1] + column);
+  } else if (kind == PackPart::Strip) {
+    element = operand.elementAtOffset(level, stripOf(index, level, view).first + column);
+  } else if (operand.loaded) {
+    element = operand.heldAt(shownLoad(index, view), row, column);
+  }
   return element ? std::optional(Spot{index, *element}) : std::nullopt;
 }
 

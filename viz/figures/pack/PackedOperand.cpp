@@ -3,20 +3,55 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <cmath>
+
 namespace tilescope::viz {
 
 std::string cellText(llvm::ArrayRef<int64_t> element) {
   return formatText("{0:$[,]}", llvm::make_range(element.begin(), element.end()));
 }
 
+int64_t offsetIn(const Layout &layout, llvm::ArrayRef<int64_t> position) {
+  int64_t offset = 0;
+  for (auto [axis, index] : llvm::zip(layout.axes(), position))
+    offset = offset * axis.size() + index;
+  return offset;
+}
+
+/// A length of line near to `wanted` that cuts no block in an odd place.
+static int64_t lineLengthFor(const Indices &extents, int64_t wanted) {
+  int64_t inner = 1, best = 1;
+  auto consider = [&](int64_t length) {
+    if (std::abs(std::log(double(length) / wanted)) <= std::abs(std::log(double(best) / wanted)))
+      best = length;
+  };
+  for (int64_t extent : llvm::reverse(extents)) {
+    for (int64_t divisor = 1; divisor <= std::min<int64_t>(extent, 4096); ++divisor)
+      if (extent % divisor == 0) {
+        consider(inner * divisor);
+        consider(inner * (extent / divisor));
+      }
+    inner *= extent;
+  }
+  return best;
+}
+
 llvm::Expected<PackedOperand> PackedOperand::create(const PackFigure &figure,
-                                                    const PackChain &chain) {
+                                                    const PackChain &chain, bool asMemory) {
   PackedOperand operand;
   operand.chain = chain;
   if (llvm::Error error = levelsOf(figure, chain).moveInto(operand.levels))
     return error;
   for (const PackedLevel &level : operand.levels)
     operand.foldings.push_back({level.layout.extents(), level.across});
+  for (auto [packing, before] : llvm::zip(chain.packings, operand.foldings))
+    operand.steps.push_back(llvm::cantFail(packedLayout(before.shape, packing, figure.vscale)));
+  operand.asMemory = asMemory;
+  for (size_t level = 1; asMemory && level < operand.levels.size(); ++level) {
+    int64_t length =
+        lineLengthFor(operand.foldings[level].shape, operand.foldings.front().columns());
+    operand.foldings[level] = Folding::plain({operand.sizeAt(level) / length, length});
+  }
 
   size_t rank = chain.dimensions.size();
   operand.tiles.assign(rank, 0);
@@ -25,6 +60,8 @@ llvm::Expected<PackedOperand> PackedOperand::create(const PackFigure &figure,
       operand.tiles[tile.dimension] = operand.levels[1].block[rank + place];
   operand.stripedDimension =
       vnniFactor(chain) ? originsOf(chain).back() : std::max<size_t>(rank, 2) - 2;
+
+  operand.chooseFollowed(figure);
 
   operand.holder = figure.holder;
   operand.broadcast = chain.role == "A" && figure.holder != Holder::AmxTile;
@@ -35,11 +72,34 @@ llvm::Expected<PackedOperand> PackedOperand::create(const PackFigure &figure,
 }
 
 std::optional<Indices> PackedOperand::elementAt(size_t level, int64_t row, int64_t column) const {
+  if (asMemory)
+    return elementAtOffset(level, row * foldings[level].columns() + column);
   return levels[level].layout.elementAt(foldings[level].indexAt(row, column));
 }
 
+std::optional<Indices> PackedOperand::elementAtOffset(size_t level, int64_t offset) const {
+  Indices position = levels[level].layout.extents();
+  for (int64_t &index : llvm::reverse(position)) {
+    int64_t extent = index;
+    index = offset % extent;
+    offset /= extent;
+  }
+  return levels[level].layout.elementAt(position);
+}
+
+int64_t PackedOperand::offsetOf(size_t level, llvm::ArrayRef<int64_t> element) const {
+  return offsetIn(levels[level].layout, *levels[level].layout.firstOwnerOf(element));
+}
+
+Indices PackedOperand::cellAt(size_t level, llvm::ArrayRef<int64_t> position) const {
+  if (!asMemory)
+    return foldings[level].cellOf(position);
+  int64_t offset = offsetIn(levels[level].layout, position), length = foldings[level].columns();
+  return {offset / length, offset % length};
+}
+
 Indices PackedOperand::cellOf(size_t level, llvm::ArrayRef<int64_t> element) const {
-  return foldings[level].cellOf(*levels[level].layout.firstOwnerOf(element));
+  return cellAt(level, *levels[level].layout.firstOwnerOf(element));
 }
 
 std::optional<Indices> PackedOperand::heldAt(int64_t load, int64_t row, int64_t column) const {
@@ -47,11 +107,21 @@ std::optional<Indices> PackedOperand::heldAt(int64_t load, int64_t row, int64_t 
 }
 
 Indices PackedOperand::blockAt(size_t level) const {
-  Indices block = foldings[level].shape;
+  Indices block = levels[level].layout.extents();
   for (size_t place = 0; place < tiles.size(); ++place)
     if (!spansWhole(level ? chain.packings.front().outerOrder[place] : place))
       block[place] = level ? 1 : std::max<int64_t>(tiles[place], 1);
   return block;
+}
+
+Grid::Blocks PackedOperand::blocksAt(size_t level) const {
+  if (!asMemory || level == 0)
+    return foldings[level].blocksOf(blockAt(level));
+  // In address order, only as much of a block as lies in one piece is a rectangle.
+  Indices extents = levels[level].layout.extents();
+  Folding memory{extents, std::vector<bool>(extents.size())};
+  int64_t piece = memory.blocksOf(blockAt(level)).rows, length = foldings[level].columns();
+  return {std::max<int64_t>(piece / length, 1), std::min(piece, length)};
 }
 
 std::string PackedOperand::blockName(llvm::ArrayRef<int64_t> element) const {
@@ -87,18 +157,14 @@ bool PackedOperand::groupsBlocks(int64_t span) const {
 }
 
 Color PackedOperand::colorOf(llvm::ArrayRef<int64_t> element, int64_t span) const {
-  int64_t key = chain.role == "B" ? 3 : chain.role == "C" ? 2 : 0;
+  int64_t key = 0;
   // Odd weights that differ keep neighbouring blocks apart in every direction.
   for (size_t d = 0; d < element.size(); ++d)
     key += element[d] / colorRun(d, span) % Color::seriesCount * (2 * (element.size() - d) - 1);
-  bool pale = span == 1 && !element.empty() && element[stripedDimension] % 2;
-  return Color::series(key).faded(pale ? 0.76 : 1);
+  return chain.role.empty() ? Color::series(key) : Color::operand(chain.role[0] - 'A', key);
 }
 
-bool PackedOperand::hasPadding() const {
-  return foldings.back().rows() * foldings.back().columns() >
-         foldings.front().rows() * foldings.front().columns();
-}
+bool PackedOperand::hasPadding() const { return sizeAt(levels.size() - 1) > sizeAt(0); }
 
 std::string PackedOperand::loadText(llvm::ArrayRef<int64_t> element) const {
   Indices at = *loaded->firstOwnerOf(element);
