@@ -25,6 +25,19 @@ struct AmxTileFigure {
   TILESCOPE_FIELDS(tiles, instruction)
 };
 
+/// An instruction that adds a short dot product to each lane of a register.
+struct DotFigure {
+  static constexpr const char *kind = "dot";
+
+  std::string instruction;
+  /// The element types.
+  std::string inputs, sums;
+  /// How many inputs fill a lane.
+  int64_t group = 2;
+  int64_t lanes = 16;
+  TILESCOPE_FIELDS(instruction, inputs, sums, group, lanes)
+};
+
 /// Where shuffles move each lane.
 struct ShuffleFigure {
   static constexpr const char *kind = "shuffle";

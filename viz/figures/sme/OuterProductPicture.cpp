@@ -1,16 +1,15 @@
 #include "core/model/figures/SmeFigures.h"
-#include "viz/Grid.h"
+#include "viz/figures/WorkedProduct.h"
 #include "viz/figures/sme/VectorLength.h"
 
 namespace tilescope::viz {
 namespace {
 
-/// One grid, so that all of it zooms together: lhs down the left, rhs along the top, then a gap and
-/// the result. The `ways` lanes that feed one row or column lie side by side.
+/// A matmul as the op builds it, one execution after another: lhs is `ways` columns of A, and rhs
+/// as many rows of B.
 class OuterProductPicture : public Picture {
 public:
-  explicit OuterProductPicture(OuterProductFigure data)
-      : figure(std::move(data)), margin(figure.ways + 1) {}
+  explicit OuterProductPicture(OuterProductFigure data) : figure(std::move(data)) {}
 
   std::vector<Control> controls() const override {
     std::vector<Control> all{lengthControl(figure.svlBits)};
@@ -21,47 +20,28 @@ public:
                        Control::Number, least * figure.svlBits / 128 * (axis == Rows ? 6 : 5) / 8,
                        0, 16 * least});
       }
+    llvm::append_range(all, worked({}).controls(true));
     return all;
   }
 
   void draw(Scene &scene, const View &view) override {
-    double width = scene.room.width;
-    double y = scene.paragraph({0, 0}, width, formula(), {Color::Text, 12, Face::Mono}) + 4;
-    y = scene.paragraph({0, y}, width, caption(), {Color::Muted}) + 6;
-    y = drawFusion(scene, view, y);
-    std::vector<LegendEntry> legend{{colorOf(Rows), "lhs " + figure.lhs.value},
-                                    {colorOf(Columns), "rhs " + figure.rhs.value},
-                                    {resultColor(), "updated"}};
-    if (!figure.lhs.mask.empty())
-      legend.insert(legend.end(), {{Color::Padding, "inactive lane"}, {Color::Panel, "unchanged"}});
-    y = paintLegend(scene, {0, y + 6}, width, legend) + 10;
-    PaintedGrid painted =
-        paintGrid(scene, view, gridOf(view, {0, y, width, std::max(scene.room.height - y, 280.0)}));
-    const std::optional<Hit> &focus = view.focus();
-    if (focus && focus->part == GridPart)
-      markFeeds(painted, view, focus->index[0] - margin, focus->index[1] - margin);
-    else
-      markFeeds(painted, view, 1, 1);
+    Scene unseen(scene.room, {-1e9, -1e9, 0, 0});
+    Size room = scene.room;
+    scene.room.height -= drawFusion(unseen, view, 0);
+    worked(view).draw(scene, view);
+    scene.room = room;
+    drawFusion(scene, view, scene.extent().height + 4);
   }
 
   Hint explain(const Hit &hit, const View &view) override {
-    if (hit.part == MemberPart)
+    if (hit.part == memberPart)
       return {formatText("line {0}", hit.index[0]), static_cast<uint32_t>(hit.index[0])};
-    int64_t row = hit.index[0] - margin, column = hit.index[1] - margin;
-    if (row >= 0 && column >= 0)
-      return {resultText(view, row, column), 0, "", {row, column}};
-    std::optional<Lane> lane = laneAt(row, column);
-    if (!lane)
-      return {};
-    std::string text = laneName(*lane);
-    const OuterProductFigure::Side &side = sideOf(lane->axis);
-    if (!side.parts.empty())
-      text += formatText(", which is {0}[{1}]", side.parts[lane->k], lane->index);
-    if (isActive(view, *lane))
-      return {text +
-              formatText("\nfeeds {0} {1}", lane->axis == Rows ? "row" : "column", lane->index)};
-    return {text + "\nis inactive under " + side.mask +
-            (side.padding.empty() ? "" : ", and holds the padding " + side.padding)};
+    return worked(view).explain(hit, view);
+  }
+
+  void click(const Hit &hit, View &view) override {
+    if (hit.part != memberPart)
+      worked(view).click(hit, view);
   }
 
   std::optional<Layout> layout(const View &view) override {
@@ -70,14 +50,12 @@ public:
         Layout::create({rows, columns}, {{"row", {{rows, 0, 1}}}, {"column", {{columns, 1, 1}}}}));
   }
 
-  std::optional<Hit> hitOf(llvm::ArrayRef<int64_t> element, const View &) override {
-    return element.size() == 2
-               ? std::optional(Hit{GridPart, {element[0] + margin, element[1] + margin}})
-               : std::nullopt;
+  std::optional<Hit> hitOf(llvm::ArrayRef<int64_t> element, const View &view) override {
+    return worked(view).hitOf(element);
   }
 
 private:
-  enum Part : uint8_t { GridPart, MemberPart };
+  static constexpr int memberPart = 1;
   enum Axis : uint8_t { Rows, Columns };
   static constexpr const char *controlNames[] = {"rows", "columns"};
 
@@ -100,16 +78,10 @@ private:
   std::string laneName(const Lane &lane) const {
     return formatText("{0}[{1}]", sideOf(lane.axis).value, numberOf(lane));
   }
-  static Color colorOf(Axis axis) { return Color::series(axis); }
-  static Color resultColor() { return Color::series(2).faded(0.75); }
 
-  /// Rows and columns count from the result's first, so the sources have negative ones.
-  std::optional<Lane> laneAt(int64_t row, int64_t column) const {
-    if (row >= 0 && column < -1)
-      return Lane{Rows, row, column + margin};
-    if (column >= 0 && row < -1)
-      return Lane{Columns, column, row + margin};
-    return std::nullopt;
+  Lane laneAt(WorkedProduct::Operand operand, int64_t row, int64_t column) const {
+    return operand == WorkedProduct::A ? Lane{Rows, row, column % figure.ways}
+                                       : Lane{Columns, column, row % figure.ways};
   }
 
   bool isActive(const View &view, const Lane &lane) const {
@@ -140,12 +112,15 @@ private:
     return terms.empty() ? text + " keeps its value: no pair of its lanes is active" : text;
   }
 
-  std::string formula() const {
-    std::string step = figure.ways == 1 ? "" : std::to_string(figure.ways),
-                k = figure.ways == 1 ? "" : "+k";
-    return formatText("{0}[r,c] {1} {2}[{4}r{5}] * {3}[{4}c{5}]{6}", figure.result,
-                      figure.subtracts ? "-=" : "+=", figure.lhs.value, figure.rhs.value, step, k,
-                      figure.ways == 1 ? "" : formatText(" for each k < {0}", figure.ways));
+  std::string laneText(const View &view, const Lane &lane) const {
+    std::string text = laneName(lane);
+    const OuterProductFigure::Side &side = sideOf(lane.axis);
+    if (!side.parts.empty())
+      text += formatText(", which is {0}[{1}]", side.parts[lane.k], lane.index);
+    if (isActive(view, lane))
+      return text + formatText("\nfeeds {0} {1}", lane.axis == Rows ? "row" : "column", lane.index);
+    return text + "\nis inactive under " + side.mask +
+           (side.padding.empty() ? "" : ", and holds the padding " + side.padding);
   }
 
   std::string caption() const {
@@ -161,57 +136,55 @@ private:
   double drawFusion(Scene &scene, const View &view, double y) const {
     if (!figure.fusion.empty())
       y = scene.paragraph({0, y}, scene.room.width, figure.fusion,
-                          {figure.fusionFails ? Color::Warning : Color::Muted});
+                          {figure.fusionFails ? Color::Warning : Color::Muted, 12});
     for (const OuterProductFigure::Member &member : figure.members) {
-      Hit hit{MemberPart, {member.printedLine}};
+      Hit hit{memberPart, {member.printedLine}};
       scene.text({36, y + 9}, std::to_string(member.printedLine),
                  {Color::Muted, 11, Face::Mono, Align::Right});
-      scene.text({48, y + 9}, member.text,
-                 {view.focus() == hit ? Color::Accent : Color::Text, 11, Face::Mono});
+      TextStyle code{view.focus() == hit ? Color::Accent : Color::Text, 11, Face::Mono};
+      scene.text({48, y + 9}, elided(member.text, scene.room.width - 48, code), code);
       scene.hit({0, y, scene.room.width, 17}, hit);
       y += 17;
     }
     return y;
   }
 
-  Grid gridOf(const View &view, const Rect &room) const {
-    Grid grid{GridPart, room, margin + sizeOf(view, Rows), margin + sizeOf(view, Columns)};
-    grid.largestCell = 44;
-    grid.fill = [this, &view](int64_t row, int64_t column, int64_t) -> Color {
-      if (std::optional<Lane> lane = laneAt(row - margin, column - margin))
-        return isActive(view, *lane) ? colorOf(lane->axis).faded(lane->k % 2 ? 0.65 : 0.9)
-                                     : Color(Color::Padding);
-      if (row < margin || column < margin)
-        return Color::Background;
-      return termsOf(view, row - margin, column - margin).empty() ? Color(Color::Panel)
-                                                                  : resultColor();
-    };
-    grid.label = [this](int64_t row, int64_t column) {
-      std::optional<Lane> lane = laneAt(row - margin, column - margin);
-      return lane ? std::to_string(numberOf(*lane)) : "";
-    };
-    grid.rowLabel = grid.columnLabel = [this](int64_t at) {
-      return at < margin ? "" : std::to_string(at - margin);
-    };
-    return grid;
+  /// The last row or column that is active, so that the edge of a mask is in sight.
+  int64_t exampleOn(const View &view, Axis axis) const {
+    int64_t count = 0;
+    while (count < sizeOf(view, axis) && isActive(view, {axis, count, 0}))
+      ++count;
+    return count == sizeOf(view, axis) ? 1 + axis : count - 1;
   }
 
-  void markFeeds(const PaintedGrid &grid, const View &view, int64_t row, int64_t column) const {
-    if (row >= 0 && column >= 0) {
-      grid.mark(margin + row, margin + column);
-      grid.mark(margin + row, 0, 1, figure.ways);
-      grid.mark(0, margin + column, figure.ways, 1);
-    } else if (std::optional<Lane> lane = laneAt(row, column)) {
-      grid.mark(margin + row, margin + column);
-      if (lane->axis == Rows)
-        grid.mark(margin + row, margin, 1, sizeOf(view, Columns));
-      else
-        grid.mark(margin, margin + column, sizeOf(view, Rows), 1);
-    }
+  /// `view` must outlive it.
+  WorkedProduct worked(const View &view) const {
+    const char *columns = figure.ways == 1 ? "a column" : "the ringed columns";
+    const char *rows = figure.ways == 1 ? "a row" : "rows";
+    WorkedProduct product{
+        .headline =
+            formatText("Each step multiplies {0} of A by {1} of B, into all of C", columns, rows),
+        .caption = caption(),
+        .rows = sizeOf(view, Rows),
+        .columns = sizeOf(view, Columns),
+        .depth = std::max<int64_t>(4, 2 * figure.ways),
+        .group = figure.ways,
+        .groupName = "step",
+        .subtitles = {figure.lhs.value, figure.rhs.value, figure.result},
+        .subtracts = figure.subtracts,
+        .mostRows = figure.ways > 2 ? 4 : 8,
+        .example = {exampleOn(view, Rows), exampleOn(view, Columns)}};
+    product.active = [this, &view](WorkedProduct::Operand operand, int64_t row, int64_t column) {
+      return isActive(view, laneAt(operand, row, column));
+    };
+    product.placeOf = [this, &view](WorkedProduct::Operand operand, int64_t row, int64_t column) {
+      return operand == WorkedProduct::C ? resultText(view, row, column)
+                                         : laneText(view, laneAt(operand, row, column));
+    };
+    return product;
   }
 
   OuterProductFigure figure;
-  int64_t margin;
 };
 
 PictureRegistration<OuterProductFigure, OuterProductPicture> registration;

@@ -1,38 +1,65 @@
 #include "core/model/figures/X86Figures.h"
-#include "viz/Grid.h"
+#include "viz/ProductGrids.h"
+#include "viz/figures/WorkedProduct.h"
 
 namespace tilescope::viz {
 namespace {
 
 using Tile = AmxTileFigure::Tile;
 
-/// Each tile is a grid of the elements that fit the register, whether it uses them or not.
+std::string placeIn(const Tile &tile, int64_t row, int64_t column) {
+  int64_t byte = column * tile.elementBytes;
+  return tile.elementBytes == 1
+             ? formatText("row {0}, byte {1}", row, byte)
+             : formatText("row {0}, bytes {1}-{2}", row, byte, byte + tile.elementBytes - 1);
+}
+
+/// Each tile is a grid of the elements that fit the register, whether it uses them or not. A
+/// multiply is first shown worked through, with B in its logical form.
 class AmxTilePicture : public Picture {
 public:
   explicit AmxTilePicture(AmxTileFigure data) : figure(std::move(data)) {}
 
+  std::vector<Control> controls() const override {
+    if (!isMultiply())
+      return {};
+    std::vector<Control> all = worked().controls(true);
+    all.insert(all.begin(), Control::choice("show", "Show", {"numbers", "registers"}));
+    return all;
+  }
+
   void draw(Scene &scene, const View &view) override {
+    if (showsNumbers(view))
+      return worked().draw(scene, view);
     double top = scene.paragraph({0, 0}, scene.room.width, caption(), {Color::Muted}) + 12;
-    Rect room{0, top, scene.room.width,
-              std::max(scene.room.height - top - 30, 150.0 * tileCount())};
-    std::vector<Rect> rooms = splitRoom(room, tileCount(), 2.3, 18);
+    Rect room{0, top, scene.room.width, std::max(scene.room.height - top - 34, 200.0)};
+    std::array<Grid, 3> grids;
+    for (int part = 0; part < tileCount(); ++part)
+      grids[part] = gridOf(part, room);
+    if (isMultiply())
+      arrangeProduct(grids, room, 1.5);
     double bottom = top;
     for (int part = 0; part < tileCount(); ++part) {
-      PaintedGrid painted = paintGrid(scene, view, gridOf(part, rooms[part]));
-      if (view.focus())
+      PaintedGrid painted = paintGrid(scene, view, grids[part]);
+      if (view.focus() && view.focus()->part < WorkedProduct::firstPart)
         markRelated(painted, part, *view.focus());
       bottom = std::max(bottom, painted.bounds.bottom());
     }
-    paintLegend(scene, {0, bottom + 12}, scene.room.width,
-                {{colorOf(0), "used; shades mark the 32-bit words"}, {Color::Panel, "unused"}});
+    paintLegend(
+        scene, {0, bottom + 12}, scene.room.width,
+        {{colorOf(0).faded(0.85), "used; shades mark the 32-bit words"}, {Color::Panel, "unused"}});
   }
 
-  Hint explain(const Hit &hit, const View &) override {
+  void click(const Hit &hit, View &view) override {
+    showsNumbers(view) ? worked().click(hit, view) : Picture::click(hit, view);
+  }
+
+  Hint explain(const Hit &hit, const View &view) override {
+    if (hit.part >= WorkedProduct::firstPart)
+      return worked().explain(hit, view);
     const Tile &tile = figure.tiles[hit.part];
-    int64_t row = hit.index[0], column = hit.index[1], byte = column * tile.elementBytes;
-    std::string place = tile.elementBytes == 1 ? formatText("row {0}, byte {1}", row, byte)
-                                               : formatText("row {0}, bytes {1}-{2}", row, byte,
-                                                            byte + tile.elementBytes - 1);
+    int64_t row = hit.index[0], column = hit.index[1];
+    std::string place = placeIn(tile, row, column);
     if (!holds(hit))
       return {place + ": unused"};
     Hint hint{formatText("{0}[{1}, {2}]: {3}", tile.value, row, column, place), 0, tile.value,
@@ -56,7 +83,9 @@ public:
                         {"byte", {{tile.columns, 1, 1}, Digit::copies(tile.elementBytes)}}}));
   }
 
-  std::optional<Hit> hitOf(llvm::ArrayRef<int64_t> element, const View &) override {
+  std::optional<Hit> hitOf(llvm::ArrayRef<int64_t> element, const View &view) override {
+    if (showsNumbers(view))
+      return worked().hitOf(element);
     return element.size() == 2 ? std::optional(Hit{tileCount() - 1, element}) : std::nullopt;
   }
 
@@ -65,10 +94,36 @@ private:
 
   int tileCount() const { return static_cast<int>(figure.tiles.size()); }
   bool isMultiply() const { return tileCount() == 3; }
-  static Color colorOf(int part) { return Color::series(part); }
+  bool showsNumbers(const View &view) const { return isMultiply() && view["show"] == 0; }
+  Color colorOf(int part) const { return isMultiply() ? Color::operand(part) : Color::tile(0); }
   bool holds(const Hit &hit) const {
     return hit.index[0] < figure.tiles[hit.part].rows &&
            hit.index[1] < figure.tiles[hit.part].columns;
+  }
+
+  WorkedProduct worked() const {
+    const Tile &a = figure.tiles[A], &c = figure.tiles[C];
+    int64_t group = 4 / a.elementBytes;
+    WorkedProduct product{
+        .headline = formatText("{0} is a whole matmul: {1}x{2} by {2}x{3}", figure.instruction,
+                               c.rows, a.columns, c.columns),
+        .caption = formatText("It takes k {0} at a time: a 32-bit word from each row of A, and one "
+                              "row of B's tile, which holds {0} rows of B.",
+                              group),
+        .rows = c.rows,
+        .columns = c.columns,
+        .depth = a.columns,
+        .group = group,
+        .groupName = "word"};
+    for (int part : {A, B, C})
+      product.subtitles[part] = figure.tiles[part].value + ", " + figure.tiles[part].element;
+    product.placeOf = [this, group](int part, int64_t row, int64_t column) {
+      Indices cell =
+          part == B ? Indices{row / group, column * group + row % group} : Indices{row, column};
+      const Tile &tile = figure.tiles[part];
+      return tile.value + indicesText(cell) + ": " + placeIn(tile, cell[0], cell[1]);
+    };
+    return product;
   }
 
   std::string caption() const {
@@ -90,7 +145,7 @@ private:
     grid.title = isMultiply() ? formatText("{0}  {1}", "ABC"[part], tile.value) : tile.value;
     grid.subtitle = formatText("{0}x{1}x{2}: {3} rows of {4} bytes", tile.rows, tile.columns,
                                tile.element, tile.rows, tile.columns * tile.elementBytes);
-    grid.fill = [&tile, part, perWord](int64_t row, int64_t column, int64_t) {
+    grid.fill = [this, &tile, part, perWord](int64_t row, int64_t column, int64_t) {
       if (row >= tile.rows || column >= tile.columns)
         return Color(Color::Panel);
       return colorOf(part).faded(column / perWord % 2 ? 0.55 : 0.85);
@@ -104,8 +159,9 @@ private:
         return used ? formatText("k{0}", part == A ? column : row * perWord + column % perWord)
                     : "";
       };
-    grid.aspect = 0.65 * tile.elementBytes;
-    grid.largestCell = 22;
+    grid.rowAxis = "row";
+    grid.columnAxis = "byte";
+    grid.aspect = 0.5 * tile.elementBytes;
     return grid;
   }
 

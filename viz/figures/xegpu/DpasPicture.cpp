@@ -1,5 +1,7 @@
 // A, B and C of a `dpas`, placed so that a row of A and a column of B meet at their element of C.
 // Colour says who holds an element; rings say what the isolated subgroup or lane needs.
+#include "viz/ProductGrids.h"
+#include "viz/figures/WorkedProduct.h"
 #include "viz/figures/xegpu/Owners.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -17,51 +19,59 @@ public:
 
   std::vector<Control> controls() const override {
     std::vector<Control> result;
-    if (!figure.subgroups.empty() && !figure.lanes.empty())
-      result.push_back(Control::choice("level", "Show", {"subgroups", "lanes"}));
+    if (!figure.lanes.empty())
+      result.push_back(Control::choice("level", "Show", levels()));
     if (!figure.subgroups.empty())
       result.push_back(
           isolationControl("subgroup", countOn(figure.subgroups[C].layout, "subgroup")));
-    if (!figure.lanes.empty())
+    if (!figure.lanes.empty()) {
       result.push_back(isolationControl("lane", countOn(figure.lanes[C].layout, "lane")));
+      llvm::append_range(result, worked({}).controls(true));
+    }
     return result;
   }
 
   std::optional<Layout> layout(const View &view) override { return operands(view)[C].layout; }
 
-  std::optional<Hit> hitOf(llvm::ArrayRef<int64_t> element, const View &) override {
-    return Hit{C, element.vec()};
+  std::optional<Hit> hitOf(llvm::ArrayRef<int64_t> element, const View &view) override {
+    return showsNumbers(view) ? worked(view).hitOf(element) : Hit{C, element.vec()};
   }
 
   void draw(Scene &scene, const View &view) override {
+    if (showsNumbers(view))
+      return worked(view).draw(scene, view);
     std::string axis = axisOf(view);
     std::optional<int64_t> owner = isolatedOn(view, axis);
     Needs needs = needsOf(view);
     double top =
         scene.paragraph({0, 0}, scene.room.width, caption(view, needs), {Color::Muted, 12});
-    std::array<Rect, 3> rooms = placeOperands(
-        {0, top + 12, scene.room.width, std::max(scene.room.height - top - 12, 280.0)}, view);
-    for (auto [part, operand] : llvm::enumerate(operands(view))) {
-      Grid grid = ownerGrid(operand.layout, axis, owner);
+    std::array<Grid, 3> grids;
+    for (auto [part, operand, grid] : llvm::enumerate(operands(view), grids)) {
+      grid = ownerGrid(operand.layout, axis, owner);
       grid.part = part;
-      grid.room = rooms[part];
       grid.title = std::string(1, "ABC"[part]);
-      grid.subtitle = shapeText(operand.layout.shape());
-      // Rulers of one width keep B above C.
-      grid.rowLabel = [](int64_t row) { return formatText("{0,4}", row); };
+      grid.subtitle = shapeText(operand.layout.shape()) + (grid.shared ? ", shared" : "");
+    }
+    nameProductAxes(grids);
+    arrangeProduct(
+        grids, {0, top + 12, scene.room.width, std::max(scene.room.height - top - 16, 260.0)}, 1.6);
+    for (auto [part, grid] : llvm::enumerate(grids)) {
       PaintedGrid painted = paintGrid(scene, view, grid);
+      scene.outline(painted.frame.grown(1.5), Color::operand(part), 3);
       if (part == A)
         for (auto [first, count] : needs.rows)
           painted.mark(first, 0, count, grid.columns, Color::Accent);
       if (part == B)
         for (auto [first, count] : needs.columns)
           painted.mark(0, first, grid.rows, count, Color::Accent);
-      if (view.focus())
+      if (view.focus() && view.focus()->part <= C)
         markFocus(painted, Part(part), *view.focus(), grid);
     }
   }
 
   Hint explain(const Hit &hit, const View &view) override {
+    if (hit.part >= WorkedProduct::firstPart)
+      return worked(view).explain(hit, view);
     const Layout &layout = operands(view)[hit.part].layout;
     if (!layout.contains(hit.index))
       return {};
@@ -77,6 +87,8 @@ public:
   }
 
   void click(const Hit &hit, View &view) override {
+    if (showsNumbers(view))
+      return worked(view).click(hit, view);
     isolateNext(view, axisOf(view),
                 idsOf(operands(view)[hit.part].layout, axisOf(view), hit.index));
   }
@@ -87,7 +99,13 @@ private:
     std::set<std::pair<int64_t, int64_t>> rows, columns;
   };
 
-  bool showsLanes(const View &view) const { return figure.subgroups.empty() || view["level"] == 1; }
+  std::vector<std::string> levels() const {
+    if (figure.subgroups.empty())
+      return {"numbers", "lanes"};
+    return {"subgroups", "lanes", "numbers"};
+  }
+  bool showsNumbers(const View &view) const { return levels()[view["level"]] == "numbers"; }
+  bool showsLanes(const View &view) const { return levels()[view["level"]] != "subgroups"; }
   std::string axisOf(const View &view) const { return showsLanes(view) ? "lane" : "subgroup"; }
   const std::vector<XeLayout> &operands(const View &view) const {
     return showsLanes(view) ? figure.lanes : figure.subgroups;
@@ -124,6 +142,12 @@ private:
     return true;
   }
 
+  static std::string laneCaption(int64_t lane) {
+    return formatText("Lane {0} computes column {0} of C. It holds the column of B that it needs, "
+                      "and the instruction reads the rest of A from the other lanes.",
+                      lane);
+  }
+
   std::string caption(const View &view, const Needs &needs) const {
     std::optional<int64_t> owner = isolatedOn(view, axisOf(view));
     if (!owner)
@@ -133,10 +157,7 @@ private:
                  : "By the subgroups that hold each element. Click a subgroup to see "
                    "what it needs.";
     if (showsLanes(view))
-      return formatText(
-          "Lane {0} computes column {0} of C. It holds the column of B that it needs, "
-          "and the instruction reads the rest of A from the other lanes.",
-          *owner);
+      return laneCaption(*owner);
     bool a = holdsAll(A, *owner, needs), b = holdsAll(B, *owner, needs);
     return formatText(
         "For its part of C, subgroup {0} needs the ringed rows of A and columns of B. {1}", *owner,
@@ -146,17 +167,31 @@ private:
                                                                               : "both"));
   }
 
-  /// Cells of one size in all three.
-  std::array<Rect, 3> placeOperands(const Rect &room, const View &view) const {
-    constexpr double ruler = 32, heading = 38, gap = 16;
-    const Indices &a = operands(view)[A].layout.shape(), &b = operands(view)[B].layout.shape();
-    double cell = std::min({(room.width - 2 * ruler - gap) / (a[1] + b[1]),
-                            (room.height - 2 * heading - gap) / (a[0] + b[0]), 36.0});
-    auto side = [&](int64_t count) { return std::max(count * cell, 24.0); };
-    double right = room.x + ruler + side(a[1]) + gap, below = room.y + heading + side(b[0]) + gap;
-    return {Rect{room.x, below, ruler + side(a[1]), heading + side(a[0])},
-            Rect{right, room.y, ruler + side(b[1]), heading + side(b[0])},
-            Rect{right, below, ruler + side(b[1]), heading + side(a[0])}};
+  WorkedProduct worked(const View &view) const {
+    const Indices &a = figure.lanes[A].layout.shape(), &b = figure.lanes[B].layout.shape();
+    std::optional<int64_t> lane = isolatedOn(view, "lane");
+    // Each lane takes eight 32-bit words of B.
+    constexpr int64_t words = 8;
+    int64_t group = std::clamp<int64_t>(a[1] / words, 1, 4);
+    WorkedProduct product{
+        .headline = formatText("dpas is a whole matmul: {0}x{1} by {1}x{2}", a[0], a[1], b[1]),
+        .caption = lane ? laneCaption(*lane)
+                        : "Each lane holds a column of B and sums its column of C. The lanes hold "
+                          "A between them, and each reads all of it.",
+        .rows = a[0],
+        .columns = b[1],
+        .depth = a[1],
+        .group = group,
+        .groupName = "step",
+        .subtitles = {"read by all", "a column to a lane", "a column to a lane"},
+        .columnAxis = "lane",
+        .example = {1, lane.value_or(2)}};
+    product.placeOf = [this](int part, int64_t row, int64_t column) {
+      const Layout &layout = figure.lanes[part].layout;
+      return formatText("It is in {0}, {1}", ownersInWords(layout, "lane", {row, column}),
+                        ownersInWords(layout, "value", {row, column}));
+    };
+    return product;
   }
 
   /// An element, and in the other matrices the row or column that it meets.

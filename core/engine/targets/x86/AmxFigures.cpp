@@ -71,6 +71,12 @@ void addLiveTiles(Operation *function, FigureSink &sink) {
     (free == busyUntil.end() ? busyUntil.emplace_back() : *free) = range.lastRow;
     range.category = roleOf(members);
   }
+  for (LiveRangeFigure::Range &range : figure.ranges)
+    if (range.columns.front() >= AmxTileFigure::registers)
+      for (auto [index, other] : llvm::enumerate(figure.ranges))
+        if (other.columns.front() < AmxTileFigure::registers && other.firstRow <= range.firstRow &&
+            other.lastRow >= range.firstRow)
+          range.forcedBy.push_back(index);
   for (int64_t index : llvm::seq(AmxTileFigure::registers))
     figure.registers.push_back(formatText("tmm{0}", index));
   figure.legend = {"A", "B", "C, the accumulator", "not multiplied"};

@@ -29,7 +29,7 @@ std::vector<Machine> machinesFor(mlir::ModuleOp module) {
 
 Registered<TargetHooks>
     hooks({.order = 20,
-           .figures = {checklistReader(), amxTileReader(), shuffleReader()},
+           .figures = {checklistReader(), amxTileReader(), dotReader(), shuffleReader()},
            .checklistOf = x86ChecklistOf,
            .holderFor = x86HolderFor,
            .accumulatorOf = dotAccumulator,

@@ -7,6 +7,7 @@ namespace tilescope {
 
 FigureReader amxTileReader();
 FigureReader checklistReader();
+FigureReader dotReader();
 FigureReader shuffleReader();
 
 /// It knows `ContractionToAMX` and `VectorContractToPackedTypeDotProduct`, on `vector.contract`.
