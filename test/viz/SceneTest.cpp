@@ -163,3 +163,38 @@ TEST_CASE("export: a PNG has each shape where the scene has it") {
   CHECK(shows(40, 50, Color::Accent));
   CHECK_HOLDS(errorOf(exportAs("a.jpg", scene, Theme::Dark)), ".svg, .png or .pdf");
 }
+
+TEST_CASE("export: a PDF for a slide carries its fonts, and its sentences have 18 points") {
+  SKIP_UNLESS(!findProgram("pdffonts").empty(), "needs poppler-utils");
+  Scratch scratch;
+  std::string pdf = scratch.path("slide.pdf");
+  REQUIRE(run({"tilescope", "layout", "--attr", "inner_dims_pos = [0, 1] inner_tiles = [4, 4]",
+               "--shape", "8x8", "--slide", "-o", pdf})
+              .status == 0);
+  std::string fonts = run({"pdffonts", pdf}).out;
+  CHECK_HOLDS(fonts, "JetBrainsMono-Regular");
+  CHECK_FALSE(llvm::StringRef(fonts).contains(" no "));
+  // At 72 dots to the inch, a pixel is a point.
+  std::string page = run({"pdftohtml", "-xml", "-zoom", "1", "-stdout", pdf}).out;
+  CHECK_HOLDS(page, "4 runs");
+  CHECK_HOLDS(page, R"(size="18")");
+  int width = 0, height = 0;
+  llvm::StringRef(page).split("width=\"").second.consumeInteger(10, width);
+  llvm::StringRef(page).split("height=\"").second.consumeInteger(10, height);
+  CHECK((width > 800 && width <= 960));
+  CHECK((height > 400 && height <= 540));
+}
+
+TEST_CASE("scene: text grows with the window, and a tooltip finds a place off the labels") {
+  struct Labelled : Picture {
+    void draw(Scene &scene, const View &) override {
+      scene.paragraph({}, scene.room.width, std::string(800, 'x'));
+    }
+  };
+  Viewer viewer(std::make_unique<Labelled>());
+  viewer.frame({1920, 1080});
+  CHECK(viewer.scale() > 1.8);
+  double bottom = viewer.toWindow({0, viewer.frame({1920, 1080}).extent().height}).y;
+  CHECK(viewer.freeCorner({300, 80}, {500, 20}).value_or(Point()).y >= bottom);
+  CHECK_FALSE(viewer.freeCorner({300, 1000}, {500, 20}));
+}

@@ -13,12 +13,17 @@ public:
     for (const LiveRangeFigure::Range &range : figure.ranges)
       for (uint32_t column : range.columns)
         columns = std::max<size_t>(columns, column + 1);
+    for (auto [index, range] : llvm::enumerate(figure.ranges))
+      if (!firstSpill && !range.forcedBy.empty())
+        firstSpill = index;
   }
 
   void draw(Scene &scene, const View &view) override {
     bool spills = columns > figure.registers.size();
     double y = scene.paragraph({0, 0}, scene.room.width, figure.summary,
                                {spills ? Color::Danger : Color::Text});
+    if (firstSpill)
+      y = drawSpill(scene, y + 8, spillIn(view));
     y = paintLegend(scene, {0, y + 8}, scene.room.width, legend());
     columnWidth = std::clamp(scene.room.width * 0.48 / columns, 26.0, 48.0);
     origin = {std::clamp(scene.room.width - columns * columnWidth, 170.0, 380.0), y + 34};
@@ -38,7 +43,7 @@ public:
   }
 
 private:
-  enum Part : uint8_t { RowPart, RangePart };
+  enum Part : uint8_t { RowPart, RangePart, CardPart };
   static constexpr double rowHeight = 19;
 
   std::vector<LegendEntry> legend() const {
@@ -47,6 +52,50 @@ private:
       if (std::ranges::count(figure.ranges, category, &LiveRangeFigure::Range::category))
         entries.push_back({Color::series(category), label});
     return entries;
+  }
+
+  /// The spill that was clicked, else the first.
+  size_t spillIn(const View &view) const {
+    bool chosen = view.pinned && view.pinned->part == RangePart &&
+                  !figure.ranges[view.pinned->index[0]].forcedBy.empty();
+    return chosen ? view.pinned->index[0] : *firstSpill;
+  }
+
+  /// The values that hold the registers, as a row of cards, and the one that finds no room. Returns
+  /// the y below them.
+  double drawSpill(Scene &scene, double y, size_t spill) const {
+    const LiveRangeFigure::Range &range = figure.ranges[spill];
+    y = 6 + scene.paragraph({0, y}, scene.room.width,
+                            formatText("From line {0}, {1} finds no register. These hold them:",
+                                       figure.rows[range.firstRow].printedLine, range.value),
+                            {Color::Text, 13, Face::Bold});
+    std::vector<uint32_t> cards = range.forcedBy;
+    cards.push_back(spill);
+    Size card{std::clamp(scene.room.width / cards.size(), 52.0, 96.0), 42};
+    Point at{0, y};
+    for (uint32_t index : cards) {
+      if (at.x + card.width > scene.room.width + 0.01)
+        at = {0, at.y + card.height + 4};
+      const LiveRangeFigure::Range &each = figure.ranges[index];
+      Rect box{at.x, at.y, card.width - 4, card.height};
+      Color fill = index == spill ? Color(Color::Danger).faded(0.2) : Color::series(each.category);
+      scene.add(Box{box, fill, index == spill ? Color::Danger : Color::None, 2, 5});
+      TextStyle value{fill.ink(), 12, Face::Mono, Align::Center},
+          place{fill.ink(), 10.5, Face::Sans, Align::Center};
+      scene.text(box.center() - Point{0, 8}, elided(each.value, box.width - 2, value), value);
+      scene.text(box.center() + Point{0, 9}, elided(placeOf(each), box.width - 2, place), place);
+      scene.hit(box, {CardPart, {index}});
+      at.x += card.width;
+    }
+    return at.y + card.height;
+  }
+
+  std::string placeOf(const LiveRangeFigure::Range &range) const {
+    if (range.columns.empty() || range.columns.front() >= figure.registers.size())
+      return "spills";
+    std::string first = figure.registers[range.columns.front()];
+    return range.columns.size() > 1 ? formatText("{0} +{1}", first, range.columns.size() - 1)
+                                    : first;
   }
 
   void drawColumns(Scene &scene) const {
@@ -95,10 +144,12 @@ private:
     const LiveRangeFigure::Range &range = figure.ranges[index];
     Hit hit{RangePart, {static_cast<int64_t>(index)}};
     Color color = Color::series(range.category), outline;
-    if (const std::optional<Hit> &focus = view.focus(); focus == hit)
+    std::optional<size_t> focus = firstSpill;
+    if (view.focus() && view.focus()->part != RowPart)
+      focus = view.focus()->index[0];
+    if (focus == index)
       outline = Color::Text;
-    else if (focus && focus->part == RangePart &&
-             llvm::is_contained(figure.ranges[focus->index[0]].forcedBy, index))
+    else if (focus && llvm::is_contained(figure.ranges[*focus].forcedBy, index))
       outline = Color::Danger;
     for (uint32_t column : range.columns) {
       Rect bar{origin.x + column * columnWidth + 2, origin.y + range.firstRow * rowHeight + 1.5,
@@ -118,6 +169,7 @@ private:
 
   LiveRangeFigure figure;
   size_t columns;
+  std::optional<size_t> firstSpill;
   /// Of the first register's first row, in the drawing under way.
   Point origin;
   double columnWidth = 0;

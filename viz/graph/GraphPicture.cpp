@@ -8,7 +8,7 @@ namespace tilescope::viz {
 namespace {
 
 constexpr double padding = 8, titlePitch = 17, detailPitch = 14, widestText = 230;
-constexpr double thumbnailSide = 46, buttonSide = 14;
+constexpr double thumbnailSide = 48, buttonSide = 14;
 const TextStyle titleStyle{Color::Text, 12, Face::Bold},
     detailStyle{Color::Muted, 10.5, Face::Mono};
 const TextStyle labelStyle{Color::Muted, 10.5, Face::Sans, Align::Center};

@@ -12,7 +12,6 @@ namespace {
 enum Part { Expected, Actual, Errors, Arranged, Table, First, Worst };
 
 constexpr double linePitch = 20, tableCellHeight = 21;
-constexpr int64_t tableRows = 5;
 
 /// Room for the longest of a sample of the numbers, and for a digit more.
 double tableCellWidth(const Tensor &tensor) {
@@ -21,6 +20,17 @@ double tableCellWidth(const Tensor &tensor) {
   for (int64_t offset = 0; offset < tensor.size(); offset += tensor.size() / sampleSize + 1)
     digits = std::max(digits, tensor.textAt(offset).size());
   return textWidth(std::string(digits + 1, '0'), {.size = 12, .face = Face::Mono}) + 12;
+}
+
+/// A map's cells need not be square, so they stretch to use `room`.
+void fillRoom(Grid &grid, const Rect &room) {
+  constexpr double mostStretch = 3;
+  grid.room = room;
+  grid.largestCell = 96;
+  Size margins = marginsOf(grid);
+  double width = (room.width - margins.width) / grid.columns;
+  double height = std::min((room.height - margins.height) / grid.rows, grid.largestCell);
+  grid.aspect = std::clamp(width / std::max(height, 1e-12), 1 / mostStretch, mostStretch);
 }
 
 class TensorPicture : public Picture {
@@ -104,10 +114,12 @@ public:
     Slice slice(actual, view);
     std::optional<int64_t> focus = view.focus() ? offsetOf(*view.focus(), view) : std::nullopt;
     double y = comparison.wrong ? paintFindings(scene, view) : 0;
-    double tableHeight = 44 + std::min(tableRows, slice.rows) * tableCellHeight;
-    double footer = tableHeight + 36;
+    // In little room the maps come first.
+    tableRows = scene.room.height < 560 ? 3 : 5;
+    double tableHeight = 40 + std::min(tableRows, slice.rows) * tableCellHeight;
+    double footer = tableHeight + 32;
     y = paintMaps(scene, view,
-                  {0, y, scene.room.width, std::max(scene.room.height - y - footer, 190.0)}, focus);
+                  {0, y, scene.room.width, std::max(scene.room.height - y - footer, 170.0)}, focus);
     y = paintTable(scene, view, {0, y + 8, scene.room.width, tableHeight}, focus) + 14;
     std::string caption = focus ? llvm::join(linesAbout(*focus, view), "   ")
                                 : "Click an element to see the numbers around it. The wheel zooms.";
@@ -292,7 +304,9 @@ private:
     Grid grid{.part = part,
               .rows = slice.rows,
               .columns = slice.columns,
-              .blocks = blocksOf(slice, view, part == Errors)};
+              .blocks = blocksOf(slice, view, part == Errors),
+              .rowAxis = "row",
+              .columnAxis = part == Actual && !expected ? "column" : ""};
     if (part != Errors) {
       const Tensor &tensor = part == Expected ? *expected : actual;
       std::string actualTitle = expected ? "Actual" : name;
@@ -348,6 +362,7 @@ private:
       std::optional<int64_t> offset = offsetOnOtherSide(folding, row, column, view);
       return offset ? actual.textAt(*offset) : "";
     };
+    fillRoom(grid, room);
     PaintedGrid painted = paintGrid(scene, view, grid);
     if (focus) {
       Indices element = actual.indicesOf(*focus);
@@ -381,7 +396,7 @@ private:
     double bottom = folding ? paintOtherSide(scene, view, rooms.back(), *folding, focus) : 0;
     for (auto [part, place] : llvm::zip(parts, rooms)) {
       Grid grid = mapOf(part, slice, view);
-      grid.room = place;
+      fillRoom(grid, place);
       PaintedGrid painted = paintGrid(scene, view, grid);
       if (focus && slice.contains(*focus))
         painted.mark(slice.cellOf(*focus)[0], slice.cellOf(*focus)[1]);
@@ -431,7 +446,7 @@ private:
   std::optional<Layout> source;
   ValueScale scale;
   std::optional<WrongCounts> counts;
-  int64_t tableColumns = 1;
+  int64_t tableRows = 5, tableColumns = 1;
 };
 
 } // namespace

@@ -71,6 +71,7 @@ private:
                                "loaded in vertical slices"};
     Grid grid{part, room, size, size, titles[part], subtitles[part]};
     grid.largestCell = 64;
+    grid.rowAxis = "row";
     grid.fill = [part](int64_t row, int64_t column, int64_t) {
       return Color::series(part == Loaded ? column : row).faded(part == Memory ? 0.55 : 0.9);
     };
@@ -105,8 +106,10 @@ public:
               {0, top, scene.room.width, std::max(scene.room.height - top, 240.0)},
               figure.tileRows * size,
               figure.tileColumns * size};
+    grid.rowAxis = "row";
+    grid.largestCell = 64;
     grid.fill = [&](int64_t row, int64_t column, int64_t) {
-      return Color::series(tileAt(row, column, size)).faded(0.8);
+      return Color::tile(row / size + column / size);
     };
     grid.blocks = {{size, size, [&](int64_t row, int64_t column) {
                       return formatText("tile {0}", tileAt(row, column, size));

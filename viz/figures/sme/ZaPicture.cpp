@@ -25,7 +25,8 @@ public:
     Choice chosen(view);
     double width = scene.room.width;
     double top = scene.paragraph({0, 0}, width, caption(chosen), {Color::Muted}) + 12;
-    double height = std::clamp(scene.room.height - top - chartHeight - 24, 240.0, width / 2 + 30);
+    double height = std::clamp(scene.room.height - top - chartHeight - 24, 150.0,
+                               std::max(width / 2 + 30, 150.0));
     double half = std::min((width - 24) / 2, height + 10);
     PaintedGrid array = paintGrid(scene, view, arrayGrid(chosen, {0, top, half, height}));
     PaintedGrid tile = paintGrid(scene, view, tileGrid(chosen, {half + 24, top, half, height}));
@@ -117,7 +118,9 @@ private:
   }
 
   static Grid arrayGrid(const Choice &chosen, const Rect &room) {
-    Grid grid{ArrayPart, room, chosen.length, chosen.size, "ZA", "rows by bytes"};
+    Grid grid{ArrayPart, room, chosen.length, chosen.size, "ZA", ""};
+    grid.rowAxis = "row";
+    grid.columnAxis = "byte";
     grid.aspect = double(chosen.bytes);
     grid.fill = [chosen](int64_t row, int64_t, int64_t span) {
       if (span >= chosen.bytes && span > 1)
@@ -142,6 +145,8 @@ private:
               formatText("{0}x{0}, in {1} slices", chosen.size,
                          chosen.vertical ? "vertical" : "horizontal")};
     grid.largestCell = 200;
+    grid.rowAxis = "row";
+    grid.columnAxis = "column";
     grid.fill = [chosen](int64_t row, int64_t column, int64_t) {
       return Color::series(chosen.tile).faded((chosen.vertical ? column : row) % 2 ? 0.6 : 0.95);
     };

@@ -89,12 +89,19 @@ private:
     return source < 0 ? nullptr : &wiring.lanes[source];
   }
 
+  Color hueOf(int64_t group) const {
+    if (!figure.flatPair)
+      return Color::series(group);
+    return group < firstRowGroup ? Color::operand(2, group)
+                                 : Color::operand(1, group - firstRowGroup);
+  }
+
   std::vector<LegendEntry> legend() const {
-    std::vector<LegendEntry> entries = {{Color::series(0), "C, low columns"},
-                                        {Color::series(1), "C, high columns"}};
+    std::vector<LegendEntry> entries = {{hueOf(0), "C, low columns"},
+                                        {hueOf(1), "C, high columns"}};
     for (const Wiring &wiring : wirings)
       for (int64_t group = firstRowGroup; group <= wiring.lanes.back().group; ++group)
-        entries.push_back({Color::series(group), formatText("B, row {0}", group - firstRowGroup)});
+        entries.push_back({hueOf(group), formatText("B, row {0}", group - firstRowGroup)});
     return entries;
   }
 
@@ -139,7 +146,7 @@ private:
       return Rect{indent + lane * width + places[lane].first * gap, y, width, cellHeight};
     };
     auto colorOf = [&](const Lane &lane) {
-      return Color::series(lane.group).faded(lit && lit != lane.label ? 0.3 : 1);
+      return hueOf(lane.group).faded(lit && lit != lane.label ? 0.3 : 1);
     };
     TextStyle name{Color::Muted, 11, Face::Mono};
     for (auto [index, lane] : llvm::enumerate(wiring.lanes)) {

@@ -31,7 +31,8 @@ std::string arrangement(const Axis &axis, size_t rank) {
             : *fastest == 1 ? ", numbered along the rows"
                             : ", numbered down the columns";
   if (different < axis.size())
-    text += formatText("; each element is shared by {0}", axis.size() / different);
+    text +=
+        formatText("; each element is shared by {0}, which stripes show", axis.size() / different);
   return text;
 }
 
@@ -73,23 +74,29 @@ public:
     bool lanes = panels.back().part == Lanes;
     Indices element = view.focus() ? elementOf(*view.focus(), view) : anchorElement(view);
     // The values get the whole width, since each cell names an element.
-    double valuesHeight = lanes ? 40 + 18 * std::min<double>(countOn(whole, "value"), 16) : 0;
-    double height =
-        std::max(scene.room.height - y - valuesHeight - 20, panels.size() > 2 ? 360.0 : 200.0);
-    std::vector<Rect> rooms = splitRoom({0, y, width, height}, panels.size(), 1.15);
+    double height = std::max(scene.room.height - y - 4, lanes ? 270.0 : 180.0);
+    double valuesHeight =
+        lanes ? std::min(40 + 18 * std::min<double>(countOn(whole, "value"), 16), height * 0.42)
+              : 0;
+    std::vector<Rect> rooms =
+        splitRoom({0, y, width, height - valuesHeight - (lanes ? 14 : 0)}, panels.size(), 1.15, 20);
+    Rect enlarged;
     for (auto [index, panel] : llvm::enumerate(panels)) {
       Grid grid = gridOf(panel, element, view);
       grid.room = rooms[index];
+      grid.largestCell = 56;
       PaintedGrid painted = paintGrid(scene, view, grid);
       y = std::max(y, painted.bounds.bottom());
+      paintZoomLines(scene, enlarged, painted.frame);
       const Indices &shape = panel.layout.shape();
       if (index + 1 < panels.size())
-        markPart(painted, shape, panels[index + 1].layout.shape(), local(element, shape));
+        enlarged =
+            markPart(painted, shape, panels[index + 1].layout.shape(), local(element, shape));
       if (view.focus())
         markElement(painted, shape, local(element, shape));
     }
     if (lanes)
-      drawValues(scene, view, {0, y + 20, width, valuesHeight}, element);
+      drawValues(scene, view, {0, y + 14, width, valuesHeight}, element);
   }
 
   Hint explain(const Hit &hit, const View &view) override {
@@ -210,14 +217,15 @@ private:
     return grid;
   }
 
-  /// Rings the part that the next panel shows.
-  static void markPart(const PaintedGrid &painted, const Indices &shape, const Indices &part,
+  /// Rings the part that the next panel shows, and returns where that is.
+  static Rect markPart(const PaintedGrid &painted, const Indices &shape, const Indices &part,
                        const Indices &element) {
     Folding folding = Folding::plain(shape);
     Grid::Blocks size = folding.blocksOf(part);
     Indices cell = folding.cellOf(element);
-    painted.mark(cell[0] / size.rows * size.rows, cell[1] / size.columns * size.columns, size.rows,
-                 size.columns, Color::Accent);
+    int64_t row = cell[0] / size.rows * size.rows, column = cell[1] / size.columns * size.columns;
+    painted.mark(row, column, size.rows, size.columns, Color::Accent);
+    return painted.rectOf(row, column, size.rows, size.columns).clippedTo(painted.frame);
   }
 
   /// A column for each lane, with the elements that it holds in order.
@@ -229,8 +237,12 @@ private:
               .rows = countOn(tile, "value"),
               .columns = countOn(tile, "lane"),
               .title = "Each lane's values",
-              .subtitle = "a column for each lane"};
-    grid.aspect = std::min((room.width - 24) / grid.columns / 18, 3.5);
+              .subtitle = "a column for each lane",
+              .rowAxis = "value",
+              .columnAxis = "lane"};
+    Size margins = marginsOf(grid);
+    double rowHeight = (room.height - margins.height) / grid.rows;
+    grid.aspect = std::min((room.width - margins.width) / grid.columns, 64.0) / rowHeight;
     grid.fill = [&](int64_t, int64_t column, int64_t) {
       return ownerColor(tile.axes().front(), column).faded(lane && lane != column ? 0.16 : 1);
     };

@@ -194,9 +194,22 @@ private:
                      tiling.brief(kind), node.explanation);
       node.mark = Mark::Warning;
     }
-    node.thumbnail = llvm::expectedToOptional(xe::toLayout(
-        tiling.only(kind), kind == Kind::Subgroup ? xe::Dims(shape) : tiling.blockShape(shape)));
+    node.thumbnail =
+        llvm::expectedToOptional(xe::toLayout(tiling.only(kind), thumbnailShape(tiling, shape)));
     node.thumbnailAxis = xe::axisName(kind);
+  }
+
+  /// Subgroups share the whole value, and tiles a block. Lanes repeat one small pattern, which is
+  /// all that tells two lane layouts apart.
+  xe::Dims thumbnailShape(const xe::Tiling &tiling, xe::Extents shape) const {
+    if (kind == Kind::Subgroup)
+      return xe::Dims(shape);
+    xe::Dims block = tiling.blockShape(shape);
+    if (kind == Kind::Lane && !tiling.laneLayout.empty() && !tiling.laneData.empty())
+      for (auto [extent, lanes, each] :
+           llvm::zip(block, tiling.visible(tiling.laneLayout), tiling.visible(tiling.laneData)))
+        extent = std::min(extent, lanes * each);
+    return block;
   }
 
   static void addProblem(const xe::LayoutMismatch &mismatch, Graph::Node &node) {
