@@ -49,7 +49,8 @@ private:
     };
     if (origin.written) {
       add(SourceLinks::input, origin.written->line, origin.written->lastLine);
-      for (mlir::Location place : llvm::drop_begin(source.placesIn(op->getLoc()))) {
+      llvm::SmallVector<mlir::Location, 1> places = source.placesIn(op->getLoc());
+      for (mlir::Location place : llvm::drop_begin(places)) {
         const SourceNames::Written &other = namesakeOf(source.at(place));
         add(SourceLinks::input, other.line, other.lastLine);
       }
