@@ -102,3 +102,43 @@ TEST_CASE("find: the names of the file are found, unless mlir-opt's are asked fo
                       twoFunctions)["matches"]
             .size() == 0);
 }
+
+TEST_CASE("find: a location or a comment that no step prints leads to its lines in the file") {
+  const std::string layers = R"(#stem = loc("stem/conv")
+func.func @f(%a: f32) -> f32 {
+  %x = arith.mulf %a, %a : f32 loc(#both)
+  %y = arith.addf %x, %a : f32 loc(#stem2)
+  %z = arith.subf %y, %a : f32 loc("head/conv")
+  return %z : f32 // after the last conv
+}
+#stem2 = loc("stem/bias")
+#both = loc(fused[#stem, "other"])
+)";
+  auto linesOf = [&](const char *regex) {
+    Json found = tilescopeJson({"find", "-", regex, "-p", "cse"}, 0, layers);
+    std::vector<double> lines;
+    for (const Json &match : found["only_in_file"].items())
+      lines.push_back(match["line"].number());
+    return lines;
+  };
+  CHECK(linesOf("conv") == std::vector<double>{3, 5, 6});
+  CHECK(linesOf("stem/bias") == std::vector<double>{4});
+  CHECK(linesOf("mulf").empty());
+}
+
+TEST_CASE("find: names are found in an op that stems from many lines") {
+  std::string source = "func.func @f(%a: f32) -> f32 {\n", all;
+  for (int line = 0; line < 6; ++line) {
+    source += formatText("  %v{0} = arith.addf %a, %a : f32 loc(\"{0}\")\n", line);
+    all += formatText("{0}\"{1}\"", line ? ", " : "", line);
+  }
+  source += "  %r = func.call @g(%a) : (f32) -> f32 loc(fused[" + all + R"(])
+  return %r : f32
+}
+func.func private @g(%x: f32) -> f32 {
+  %square = arith.mulf %x, %x : f32
+  return %square : f32
+})";
+  CHECK(tilescopeJson({"find", "-", "%square\\w* =", "-p", "inline"}, 0, source)["last_step"]
+            .number() == 1);
+}

@@ -10,7 +10,7 @@ const std::string twoLayers = R"(// Two layers.
 func.func @net(%a: memref<3x5xf32>, %b: memref<5x7xf32>, %c: memref<3x7xf32>, %bias: f32) -> f32 {
   linalg.fill ins(%bias : f32) outs(%c : memref<3x7xf32>)
   linalg.matmul ins(%a, %b : memref<3x5xf32>, memref<5x7xf32>) outs(%c : memref<3x7xf32>)
-  %scaled = arith.mulf %bias, %bias : f32
+  %scaled = arith.mulf %bias, %bias : f32 loc("head/scale")
   return %scaled : f32
 }
 func.func @other(%x: i32) -> i32 {
@@ -52,6 +52,33 @@ TEST_CASE("find: the window shows where each hit lives, and leads there") {
   CHECK(ui.text("hit %scaled =") == "1 here, in steps 0–4");
   ui.type("x");
   CHECK(ui.has("No step matches"));
+
+  ui.key("ctrl+shift+f");
+  ui.type("head/scale");
+  ui.click("found 5");
+  CHECK(ui.text("pane") == "source");
+  CHECK(ui.text("selected step") == "3");
+  CHECK_HOLDS(selectedText(ui), "%scaled = arith.mulf");
+}
+
+TEST_CASE("find: a convolution of ResNet-50 is found by its name, and followed to its multiply") {
+  SKIP_UNLESS(Ui::available(), needsDisplay);
+  std::optional<std::string> model = publicCorpus("models/resnet-50-linalg.mlir");
+  SKIP_UNLESS(model, "needs TILESCOPE_PUBLIC_CORPUS");
+  Ui ui({*model, "-p",
+         "canonicalize,one-shot-bufferize{bufferize-function-boundaries},convert-linalg-to-loops"});
+  ui.key("ctrl+shift+f");
+  ui.type("%37 =");
+  ui.key("Return");
+  CHECK_HOLDS(selectedText(ui), "%37 = linalg.conv_2d_nhwc_hwcf");
+  ui.key("ctrl+k");
+  CHECK(ui.text("focus") == "Focus on linalg.conv_2d_nhwc_hwcf (line 460)");
+  ui.key("ctrl+shift+l");
+  ui.click("kind arith.mulf", 0.1);
+  CHECK(ui.text("selected step") == "3");
+  CHECK(ui.text("kind arith.mulf") == "1 here, in steps 3");
+  CHECK_HOLDS(selectedText(ui), "%_37_");
+  CHECK_HOLDS(selectedText(ui), "arith.mulf");
 }
 
 TEST_CASE("find: the outline counts a function's ops along the pipeline") {

@@ -41,8 +41,15 @@ void printHits(const SearchResult &result, const Trace &trace) {
     llvm::outs() << tinted(Tint::Yellow, hit.name) << ": " << describeLifetime(hit, trace) << "\n";
 }
 
+void printSourceLines(llvm::ArrayRef<FoundLine> lines, const Trace &trace) {
+  if (!lines.empty())
+    llvm::outs() << tinted(Tint::Bold, "only in " + trace.program.source.name) << "\n";
+  for (const FoundLine &line : lines)
+    printLine(line, llvm::outs().is_displayed());
+}
+
 /// It is written as it goes, since a large log can have millions of matches.
-void printAsJson(const SearchResult &result, bool withNames) {
+void printAsJson(const SearchResult &result, llvm::ArrayRef<FoundLine> inSource, bool withNames) {
   llvm::json::OStream json(llvm::outs());
   auto printSteps = [&](const Lifetime &lifetime) {
     bool any = !lifetime.counts.empty();
@@ -67,6 +74,10 @@ void printAsJson(const SearchResult &result, bool withNames) {
             json.attribute("printed_line", line.printedLine);
             json.attribute("text", toJson(line.text));
           });
+    });
+    json.attributeArray("only_in_file", [&] {
+      for (const FoundLine &line : inSource)
+        json.value(jsonObject({{"line", line.printedLine}, {"text", line.text}}));
     });
   });
   llvm::outs() << "\n";
@@ -96,14 +107,18 @@ class FindCommand : public Command {
     run->waitUntil(
         [&] { return (texts = searched.update(*run, withNames ? &names : nullptr)) != nullptr; });
     SearchResult result = searchSteps(*texts, *pattern, !summary);
+    std::vector<FoundLine> inSource;
+    if (result.all.counts.empty())
+      inSource = searchSource(trace, *pattern);
 
     llvm::outs().SetBufferSize(1 << 16);
     if (input.json) {
-      printAsJson(result, withNames);
+      printAsJson(result, inSource, withNames);
     } else {
       if (!summary && !result.all.counts.empty())
         printLines(result, trace);
       printHits(result, trace);
+      printSourceLines(inSource, trace);
     }
     llvm::outs().flush();
     if (result.all.counts.empty())

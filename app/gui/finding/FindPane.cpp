@@ -3,6 +3,7 @@
 #include "app/gui/Extensions.h"
 #include "app/gui/finding/LifetimeRow.h"
 #include "app/gui/shell/Settings.h"
+#include "app/gui/source/Source.h"
 #include "app/gui/widgets/Background.h"
 #include "app/gui/widgets/Widgets.h"
 #include "core/protocol/StoredJson.h"
@@ -68,11 +69,10 @@ public:
       return;
     const SearchResult *result = searchAll(app);
     if (!result)
-      return;
+      return drawWhileWaiting(app);
     if (result->all.counts.empty()) {
-      wanted = {};
       if (upToDate)
-        emptyState("No step matches", "It is a regular expression, so \\ goes before ( [ * or ?.");
+        drawSourceLines(app);
       return;
     }
     const Lifetime &lifetime = chosenIn(*result);
@@ -85,14 +85,18 @@ public:
 
   Query query;
   bool wantsKeyboard = false;
+  int summons = 0;
 
 private:
   void drawField() {
     if (std::exchange(wantsKeyboard, false))
       ImGui::SetKeyboardFocusHere();
+    // A field selects its text only on gaining the keyboard, so each summons makes a new one.
+    ImGui::PushID(summons);
     textField("find", "Regular expression", query.regex,
               ImGui::GetContentRegionAvail().x - buttonWidth("Aa") - px(6),
               ImGuiInputTextFlags_AutoSelectAll);
+    ImGui::PopID();
     if (ImGui::IsItemDeactivated() && keyPressed("Enter"))
       wantsKeyboard = wanted.next = true;
     ImGui::SameLine(0, px(6));
@@ -106,6 +110,7 @@ private:
           llvm::toString(LinePattern::create(query.regex, !query.matchCase).moveInto(pattern));
       withNames = problem.empty() && speaksOfNames(*pattern, run.trace());
       chosenHit.clear();
+      inSource.reset();
     }
     if (problem.empty())
       return true;
@@ -143,11 +148,22 @@ private:
     upToDate = texts && search(allSteps, *texts, false);
     if (upToDate)
       resultOf = run.id();
-    if (texts && resultOf == run.id())
-      return allSteps.latest();
-    if (progressView({run.activity().value_or("searching")}) == ProgressChoice::Cancel)
-      run.cancel();
-    return nullptr;
+    return texts && resultOf == run.id() ? allSteps.latest() : nullptr;
+  }
+
+  /// To give every step of a model its names takes a while, and the selected step need not wait.
+  void drawWhileWaiting(App &app) {
+    Run &run = *app.run();
+    if (!run.feed().done() || !namesToSearch(app)) {
+      if (progressView({run.activity().value_or("searching")}) == ProgressChoice::Cancel)
+        run.cancel();
+      return;
+    }
+    std::string text = formatText("Looking for your names in every step: {0} of {1}…",
+                                  named.collected(), run.trace().steps.size());
+    paragraph(text, theme().muted);
+    probe("find progress", text);
+    drawLines(app);
   }
 
   const Lifetime &chosenIn(const SearchResult &result) const {
@@ -215,10 +231,10 @@ private:
     app.select(app.selection().step, lines[*reveal]->printedLine);
   }
 
-  void drawLine(App &app, const FoundLine &line) const {
+  /// Returns whether it was clicked.
+  static bool drawLine(const FoundLine &line, bool selected) {
     std::string id = formatText("found {0}", line.printedLine);
-    if (listRow(id, line.printedLine == app.selection().line, lifetimeRowHeight()))
-      app.select(app.selection().step, line.printedLine);
+    bool clicked = listRow(id, selected, lifetimeRowHeight());
     probe(id, llvm::StringRef(line.text).take_front(400));
     ImVec2 min = ImGui::GetItemRectMin(), max = ImGui::GetItemRectMax();
     float top = (min.y + max.y - fontSize(Font::Code)) / 2;
@@ -226,6 +242,26 @@ private:
     paintText({min.x + px(46) - textWidth(number, Font::Code), top}, number, theme().faint,
               Font::Code);
     paintLine(line, {min.x + px(56), top}, max.x - px(6));
+    return clicked;
+  }
+
+  void drawSourceLines(App &app) {
+    if (!inSource)
+      inSource = searchSource(app.run()->trace(), *pattern);
+    bool entered = std::exchange(wanted, {}).next;
+    if (inSource->empty()) {
+      emptyState("No step matches", "It is a regular expression, so \\ goes before ( [ * or ?.");
+      return;
+    }
+    if (entered) {
+      wantsKeyboard = false;
+      showSourceLine(app, inSource->front().printedLine);
+    }
+    paragraph("No step prints it, but your file has it:", theme().muted);
+    drawRows("source lines", inSource->size(), lifetimeRowHeight(), 0, [&](size_t index) {
+      if (const FoundLine &line = (*inSource)[index]; drawLine(line, false))
+        showSourceLine(app, line.printedLine);
+    });
   }
 
   void drawLines(App &app) {
@@ -238,7 +274,7 @@ private:
     for (const FoundLine &line : *result->lines.front())
       if (holds(line, chosenHit))
         lines.push_back(&line);
-    if (upToDate)
+    if (upToDate || (!lines.empty() && !wanted.first))
       selectWanted(app, lines);
     std::string title = formatText("{0} line{1} in step {2}", lines.size(),
                                    lines.size() == 1 ? "" : "s", step.text());
@@ -247,7 +283,11 @@ private:
     probe("found lines", title);
     drawRows(
         "lines", lines.size(), lifetimeRowHeight(), 0,
-        [&](size_t index) { drawLine(app, asShown(app, *lines[index])); },
+        [&](size_t index) {
+          uint32_t number = lines[index]->printedLine;
+          if (drawLine(asShown(app, *lines[index]), number == app.selection().line))
+            app.select(step, number);
+        },
         std::exchange(reveal, std::nullopt));
   }
 
@@ -261,6 +301,7 @@ private:
   bool withNames = false, upToDate = false;
   uint64_t resultOf = 0;
   std::optional<size_t> reveal;
+  std::optional<std::vector<FoundLine>> inSource;
   SearchedTexts plain, named;
   Search allSteps, oneStep;
 };
@@ -287,6 +328,7 @@ Commands commands{{.id = "go.find",
                        [](App &app) {
                          app.pane = "find";
                          app.state<FindPane>().wantsKeyboard = true;
+                         ++app.state<FindPane>().summons;
                        },
                    .order = 405}};
 

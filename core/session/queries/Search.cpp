@@ -1,7 +1,9 @@
 #include "core/session/queries/Search.h"
 
 #include "core/text/Lexer.h"
+#include "core/text/Scanner.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Threading.h"
 
 #include <thread>
@@ -47,6 +49,20 @@ bool touchesName(const LinePattern::Line &line) {
              return part.begin() < token.text.end() && token.text.begin() < part.end();
            });
   });
+}
+
+/// `#loc3` for the line `#loc3 = loc(...)`, and otherwise empty.
+llvm::StringRef locationDefinedOn(llvm::StringRef line) {
+  auto [name, value] = line.split('=');
+  bool defines = name.ltrim().starts_with("#") && value.ltrim().starts_with("loc(");
+  return defines ? name.trim() : "";
+}
+
+bool usesAnyOf(llvm::StringRef line, const llvm::StringSet<> &aliases) {
+  for (llvm::StringRef name; !(name = takeName<'#'>(line)).empty();)
+    if (aliases.contains(name))
+      return true;
+  return false;
 }
 
 std::string titleOf(uint32_t step, const Trace &trace) {
@@ -147,6 +163,34 @@ SearchResult searchSteps(const StepTexts &texts, const LinePattern &pattern, boo
   }
   result.hits = hits.take();
   return result;
+}
+
+std::vector<FoundLine> searchSource(const Trace &trace, const LinePattern &pattern) {
+  llvm::StringRef source = trace.program.source.bytes;
+  if (isBytecode(source))
+    return {};
+  std::map<uint32_t, FoundLine> found;
+  llvm::StringSet<> locations;
+  pattern.scan(source, [&](const LinePattern::Line &line) {
+    if (llvm::StringRef alias = locationDefinedOn(line.text); !alias.empty())
+      locations.insert(alias);
+    else
+      found[line.number] = FoundLine::of(line);
+    return true;
+  });
+  // An alias is defined before the aliases that use it, but maybe after the ops that do.
+  for (llvm::StringRef line : llvm::split(source, '\n'))
+    if (llvm::StringRef alias = locationDefinedOn(line);
+        !alias.empty() && usesAnyOf(line, locations))
+      locations.insert(alias);
+  uint32_t number = 0;
+  for (llvm::StringRef line : llvm::split(source, '\n')) {
+    ++number;
+    if (!locations.empty() && locationDefinedOn(line).empty() && usesAnyOf(line, locations))
+      found.try_emplace(number, FoundLine{number, line.str()});
+  }
+  auto lines = llvm::make_second_range(found);
+  return {lines.begin(), lines.end()};
 }
 
 std::optional<uint32_t> stepThatRemoves(const Lifetime &lifetime, const Trace &trace) {

@@ -33,6 +33,8 @@ class SearchedTexts {
 public:
   /// It never waits, so ask again after each poll. Null until all have come.
   const StepTexts *update(Run &run, NameCache *names);
+  /// How many steps' texts have come.
+  size_t collected() const { return texts.size(); }
 
 private:
   std::pair<uint64_t, bool> of;
@@ -60,6 +62,10 @@ struct SearchResult {
 /// It uses every core, and returns early with a part of the result once `cancelled`.
 SearchResult searchSteps(const StepTexts &texts, const LinePattern &pattern, bool withLines,
                          const std::atomic<bool> &cancelled = false);
+
+/// The lines of the user's file that match, numbered as there: no step prints its comments and
+/// locations. The ops that have a location stand in for the alias that defines it.
+std::vector<FoundLine> searchSource(const Trace &trace, const LinePattern &pattern);
 
 /// "first in step 7 (tile-vectorize), last in step 16 (cse), gone in step 17 (canonicalize)".
 std::string describeLifetime(const Lifetime &lifetime, const Trace &trace);
