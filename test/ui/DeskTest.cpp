@@ -234,6 +234,7 @@ TEST_CASE("desk: a colleague opens a trace at the finding, with notes, inputs an
   ui.key("F2");
   CHECK(ui.text("shown note") == "The input is fine");
   ui.click("Notes");
+  CHECK_HOLDS(ui.text("bookmark 1"), "%square = arith.muli %a, %a");
   ui.click("bookmark 1");
   CHECK(ui.text("selected step") == "2");
   ui.rightClick("bookmark 0");
@@ -279,4 +280,51 @@ TEST_CASE("desk: a verdict does not outlast the IR that it was given for") {
   Ui ui({file}, config.path());
   CHECK(!llvm::StringRef(ui.text("step 1")).contains("same"));
   CHECK(!ui.has("saved check"));
+}
+
+TEST_CASE("desk: two windows on one file keep each other's notes") {
+  SKIP_UNLESS(Ui::available(), needsDisplay);
+  Scratch scratch, config;
+  std::string file = scratch.write("a.mlir", source);
+  {
+    Ui ui({file, "-p", "cse,canonicalize"}, config.path());
+    bookmark(ui, "removed");
+    quit(ui);
+  }
+  {
+    Ui first({file}, config.path()), second({file}, config.path());
+    first.key("ctrl+m");
+    first.click("Remove");
+    first.click("step 1");
+    bookmark(first, "from the first");
+    quit(first);
+    second.click("step 2");
+    bookmark(second, "from the second");
+    quit(second);
+  }
+  Ui ui({file, "--view", "notes"}, config.path());
+  CHECK_HOLDS(ui.text("bookmark 0"), "from the first");
+  CHECK_HOLDS(ui.text("bookmark 1"), "from the second");
+  CHECK(!ui.has("bookmark 2"));
+}
+
+TEST_CASE("desk: a trace of version 0.1 takes a note, and is whole when saved again") {
+  SKIP_UNLESS(Ui::available(), needsDisplay);
+  Scratch scratch;
+  std::string old = sourcePath("test/cases/traces/format-1.trace"), anew = scratch.path("a.trace");
+  {
+    Ui ui({old});
+    CHECK_HOLDS(ui.text("step 2"), "failed");
+    ui.click("step 1");
+    bookmark(ui, "Still fine");
+    ui.key("ctrl+s");
+    answerDialog(ui, "Save the trace", anew);
+    ui.waitFor("notice", "Saved");
+  }
+  CHECK(Ui({anew}).text("shown note") == "Still fine");
+  CHECK(run({"tilescope", "steps", anew, "--json"}).out ==
+        run({"tilescope", "steps", old, "--json"}).out);
+  std::string shown = run({"tilescope", "show", anew, "--step", "1"}).out;
+  CHECK_HOLDS(shown, "vector.mask");
+  CHECK(shown == run({"tilescope", "show", old, "--step", "1"}).out);
 }

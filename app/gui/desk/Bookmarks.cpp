@@ -16,8 +16,10 @@ namespace {
 struct Bookmark {
   Place place;
   std::string note;
+  /// The start of its line with the user's names.
+  std::string shown;
   bool operator==(const Bookmark &) const = default;
-  TILESCOPE_FIELDS(JSON_INLINE(place), note)
+  TILESCOPE_FIELDS(JSON_INLINE(place), note, shown)
 };
 
 /// A bookmark, and where it is in the current run.
@@ -37,6 +39,8 @@ struct Shelf {
   bool unsaved = false;
 
   void add(Bookmark bookmark) {
+    if (std::ranges::count(all, bookmark, &Located::bookmark) > 0)
+      return;
     all.push_back({std::move(bookmark)});
     std::ranges::stable_sort(all, {}, [](const Located &each) {
       return std::tie(each.bookmark.place.step, each.bookmark.place.printedLine);
@@ -87,7 +91,11 @@ void bookmarkSelection(App &app) {
   for (const Located &each : shelfOf(app).all)
     if (isSelected(app, each))
       return edit(app, each.bookmark);
-  app.state<Editor>() = {true, true, std::nullopt, {placeOf(*app.run(), app.selection())}};
+  Bookmark bookmark{placeOf(*app.run(), app.selection())};
+  if (uint32_t line = bookmark.place.printedLine)
+    bookmark.shown =
+        startOfLine(app.state<NameCache>().at(*app.run(), app.selection().step).text->line(line));
+  app.state<Editor>() = {true, true, std::nullopt, bookmark};
 }
 
 void replace(App &app, const std::optional<Bookmark> &original, std::optional<Bookmark> next) {
@@ -112,9 +120,9 @@ void drawEditor(App &app) {
     return;
   const Place &place = editor.edited.place;
   label(titleOf(place.step, place), theme().muted);
-  if (!place.text.empty()) {
+  if (!editor.edited.shown.empty()) {
     ImGui::Dummy({ImGui::GetContentRegionAvail().x, fontSize(Font::Code)});
-    paintText(ImGui::GetItemRectMin(), place.text, theme().muted, Font::Code,
+    paintText(ImGui::GetItemRectMin(), editor.edited.shown, theme().muted, Font::Code,
               ImGui::GetItemRectSize().x);
   }
   if (std::exchange(editor.wantsKeyboard, false))
@@ -142,12 +150,12 @@ llvm::StringRef lossOf(const Located &each) {
 }
 
 void drawCard(App &app, const Located &each, size_t index) {
-  const auto &[place, note] = each.bookmark;
+  const auto &[place, note, shown] = each.bookmark;
   ImVec2 corner = ImGui::GetCursorScreenPos(), padding = px(10, 8);
   float width = ImGui::GetContentRegionAvail().x, inner = width - 2 * padding.x;
   float noteHeight =
       note.empty() ? 0 : ImGui::CalcTextSize(note.c_str(), nullptr, false, inner).y + px(5);
-  llvm::StringRef loss = lossOf(each), last = loss.empty() ? place.text : loss;
+  llvm::StringRef loss = lossOf(each), last = loss.empty() ? shown : loss;
   float height = px(20) + noteHeight + (last.empty() ? 0 : px(20)) + 2 * padding.y;
   ImU32 fill = isSelected(app, each) ? faded(theme().accent, 0.2F) : faded(theme().raised, 0.6F);
   std::string id = formatText("bookmark {0}", index);
@@ -224,7 +232,7 @@ void restore(App &app, const llvm::json::Value &json) {
   constexpr size_t most = 2000;
   Shelf &shelf = shelfOf(app);
   for (const Bookmark &bookmark : fromStored<std::vector<Bookmark>>(json))
-    if (shelf.all.size() < most && std::ranges::count(shelf.all, bookmark, &Located::bookmark) == 0)
+    if (shelf.all.size() < most)
       shelf.add(bookmark);
 }
 
@@ -237,7 +245,7 @@ std::string unsavedBookmarks(App &app, const Leaving &leaving) {
 
 Registered<Overlay> overlay({drawEditor});
 Registered<Guard> guard({unsavedBookmarks});
-Registered<Kept> kept({.key = "bookmarks", .save = save, .restore = restore, .perRun = false});
+Registered<Kept> kept({.key = bookmarksKey, .save = save, .restore = restore, .perRun = false});
 Registered<Pane> pane({.id = "notes",
                        .title = "Notes",
                        .order = 72,
@@ -297,6 +305,20 @@ void drawBookmarks(App &app, CodeView &code) {
     app.pane = "notes";
   probe("shown note", shown->note);
   endBanner();
+}
+
+void takeInBookmarks(App &app, const llvm::json::Value &before, const llvm::json::Value &after) {
+  if (before == after)
+    return;
+  auto old = fromStored<std::vector<Bookmark>>(before);
+  auto now = fromStored<std::vector<Bookmark>>(after);
+  Shelf &shelf = shelfOf(app);
+  for (const Bookmark &bookmark : old)
+    if (!llvm::is_contained(now, bookmark))
+      shelf.remove(bookmark);
+  for (const Bookmark &bookmark : now)
+    if (!llvm::is_contained(old, bookmark))
+      shelf.add(bookmark);
 }
 
 void markBookmarksSaved(App &app) { shelfOf(app).unsaved = false; }

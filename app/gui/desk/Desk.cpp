@@ -1,6 +1,7 @@
 #include "app/gui/desk/Desk.h"
 
 #include "app/gui/Extensions.h"
+#include "app/gui/desk/Bookmarks.h"
 #include "app/gui/desk/Consent.h"
 #include "app/gui/desk/DeskFile.h"
 #include "app/gui/results/ExecutionState.h"
@@ -17,6 +18,8 @@ struct OpenDesk {
   bool existed = false;
   std::string traceDigest, written;
   std::set<std::string> overridden;
+  /// As they were last read or written.
+  llvm::json::Value bookmarks = nullptr;
 };
 
 struct RunParts {
@@ -195,7 +198,8 @@ llvm::Error openWithDesk(App &app, const OpenOptions &given) {
   desks.open[given.path] = {.path = path,
                             .existed = !desk.runs.empty(),
                             .traceDigest = desk.traceDigest,
-                            .overridden = std::exchange(desks.overridden, {})};
+                            .overridden = std::exchange(desks.overridden, {}),
+                            .bookmarks = desk.parts[bookmarksKey]};
   restoreShared(app, desk.parts);
   if (!code.empty())
     askToRestore(app, code, [&app, given, runs, parts = desk.parts] {
@@ -230,9 +234,14 @@ void keepDesk(App &app) {
     return;
   const std::string &input = app.run()->options().path;
   OpenDesk &desk = desks.open[input];
-  std::string text = textOf(presentDesk(app, desk), input);
-  if (text == desk.written)
+  if (textOf(presentDesk(app, desk), input) == desk.written)
     return;
+  // Of two windows on one file, the last to change keeps its place, and both keep their notes.
+  if (DeskFile onDisk = readDesk(desk.path); onDisk.parts.getArray(bookmarksKey))
+    takeInBookmarks(app, desk.bookmarks, onDisk.parts[bookmarksKey]);
+  DeskFile present = presentDesk(app, desk);
+  desk.bookmarks = present.parts[bookmarksKey];
+  std::string text = textOf(present, input);
   if (llvm::Error error = writeDesk(desk.path, text)) {
     desk.path.clear();
     app.report(makeError("the desk is not kept: {0}", llvm::toString(std::move(error))));

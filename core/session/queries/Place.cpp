@@ -4,8 +4,7 @@
 
 namespace tilescope {
 
-/// Without the bytes of a character that the cut would split, which JSON could not keep.
-static llvm::StringRef startOf(llvm::StringRef line) {
+llvm::StringRef startOfLine(llvm::StringRef line) {
   constexpr size_t longest = 1000;
   return line.trim().take_front(longest).take_while([](char c) { return llvm::isASCII(c); });
 }
@@ -41,7 +40,7 @@ Place placeOf(Run &run, const Selection &selection) {
     place.pass = steps[selection.step.index].name;
   if (std::shared_ptr<const Snapshot> ir = selection.line ? run.irAt(selection.step).ir : nullptr) {
     place.printedLine = selection.line;
-    place.text = startOf(ir->line(selection.line));
+    place.text = startOfLine(ir->line(selection.line));
     place.value = selection.value;
   }
   return place;
@@ -59,7 +58,9 @@ std::optional<StepRef> locateStep(const Place &place, const Trace &trace) {
   return hasChildren ? place.step : StepRef{*index};
 }
 
-bool readsTheSame(const Place &place, llvm::StringRef line) { return startOf(line) == place.text; }
+bool readsTheSame(const Place &place, llvm::StringRef line) {
+  return startOfLine(line) == place.text;
+}
 
 uint32_t locateLine(const Place &place, const Snapshot &ir) {
   if (!place.printedLine)
@@ -73,7 +74,7 @@ uint32_t locateLine(const Place &place, const Snapshot &ir) {
   std::string shape = withoutNames(place.text);
   llvm::StringRef op = opNameOn(place.text);
   return find([&](llvm::StringRef line) {
-           return line.contains(op) && withoutNames(startOf(line)) == shape;
+           return line.contains(op) && withoutNames(startOfLine(line)) == shape;
          })
       .value_or(0);
 }

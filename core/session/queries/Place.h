@@ -20,6 +20,8 @@ struct Place {
   TILESCOPE_FIELDS(step, pass, printedLine, text, value)
 };
 
+/// What is kept of a line. It stops where a cut could split a character, which JSON cannot keep.
+llvm::StringRef startOfLine(llvm::StringRef line);
 Place placeOf(Run &run, const Selection &selection);
 
 /// The step of the same pass that is nearest, or nothing where the pipeline has none.
