@@ -58,6 +58,7 @@ TEST_CASE("panes: two stand side by side or one above the other, and the tabs ke
   CHECK(ui.text("second pane") == "layout");
   ui.key("shift+F4");
   CHECK(widthOf(ui, "second pane") > 1250);
+  CHECK(ui.text("step in strip") == "Step 0  input");
   ui.click("close second pane");
   CHECK(!ui.has("second pane"));
 }
@@ -122,6 +123,7 @@ TEST_CASE("panes: Compare has the whole width, any pair of steps, and results an
   ui.click("left 1");
   CHECK(ui.text("left step") == "1  cse");
   CHECK(ui.text("right step") == "2  canonicalize");
+  CHECK_HOLDS(ui.text("comparison line 2"), "%a: tensor");
   CHECK_HOLDS(ui.text("right cost"), "the pass took");
   CHECK(!ui.has("results compared"));
   ui.click("Run both");

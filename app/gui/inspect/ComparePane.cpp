@@ -6,6 +6,7 @@
 #include "app/gui/platform/ImGuiVersion.h"
 #include "app/gui/results/ExecutionState.h"
 #include "app/gui/shell/Files.h"
+#include "app/gui/shell/Settings.h"
 #include "app/gui/widgets/CodeView.h"
 #include "app/gui/widgets/Document.h"
 #include "core/numerics/ExecutionSummary.h"
@@ -102,6 +103,7 @@ private:
   void pairUp(App &app) {
     pairs = compareRuns(traceOf(Left), traceOf(Right));
     firstDifference = llvm::find_if(pairs, std::mem_fn(&StepPair::differs)) - pairs.begin();
+    ofOneFile = traceOf(Left).program.source.bytes == traceOf(Right).program.source.bytes;
     uint32_t selected = app.selection().step.index;
     if (std::optional<SavedChoice> saved = std::exchange(restored, std::nullopt))
       choose({saved->leftStep, saved->rightStep});
@@ -270,12 +272,14 @@ private:
     drawCard(app, Right, replies[Right], width);
     drawConclusions(app, replies);
 
-    Run::Printed before = runs[Left]->irAt({steps[Left]}),
-                 after = runs[Right]->irAt({steps[Right]});
+    NamedStep before = app.state<NameCache>().at(*runs[Left], {steps[Left]});
+    NamedStep after = app.state<NameCache>().at(*runs[Right], {steps[Right]});
+    // In two files, one alias may stand for two things, which would hide a difference.
+    bool named = app.state<Settings>().names && before.settled && after.settled && ofOneFile;
     code.mode = DiffMode::SideBySide;
-    if (before.ir && after.ir)
-      code.draw("comparison", after.ir, before.ir);
-    else if (before.progress.done() && after.progress.done())
+    if (before.plain && after.plain)
+      code.draw("comparison", named ? after.text : after.plain, named ? before.text : before.plain);
+    else if (before.settled && after.settled)
       emptyState("One side has no IR here", "Choose steps that both runs have reached.");
   }
 
@@ -289,7 +293,7 @@ private:
   std::array<uint32_t, 2> steps{};
   std::optional<SavedChoice> restored;
   std::optional<size_t> reveal;
-  bool inPairs = true, running = false;
+  bool inPairs = true, running = false, ofOneFile = false;
   CodeView code;
 };
 

@@ -98,28 +98,32 @@ void drawSplitButton(App &app, Part part) {
 }
 
 /// Without the timeline in sight, the strip says which step is selected.
-void paintStep(App &app, float right) {
+std::string stepInStrip(App &app, Part part) {
+  const auto &arrangement = app.state<Arrangement>();
+  if (!arrangement.filling || (arrangement.bothFill && part == Part::SecondPane))
+    return "";
   const StepRef &step = app.selection().step;
   const std::vector<Step> &steps = app.run()->trace().steps;
-  std::string text = formatText("Step {0}  {1}", step.text(),
-                                step.index < steps.size() ? steps[step.index].name : "");
-  ImVec2 at(right - textWidth(text, Font::Small) - px(12), ImGui::GetWindowPos().y + px(11));
-  if (at.x > ImGui::GetCursorScreenPos().x + px(12))
-    paintText(at, text, theme().muted, Font::Small);
+  return formatText("Step {0}  {1}", step.text(),
+                    step.index < steps.size() ? steps[step.index].name.substr(0, 32) : "");
 }
 
 void drawTabs(App &app, Part part, const Pane &front) {
   ImVec2 corner = ImGui::GetWindowPos();
   float buttonsAt = ImGui::GetWindowWidth() - 2 * iconWidth() - px(5);
   std::vector<const Pane *> tabs = visiblePanes(app);
-  std::vector<const Pane *> hidden = takeOverflow(tabs, &front, buttonsAt - px(8));
+  std::string step = stepInStrip(app, part);
+  float stepAt = buttonsAt - (step.empty() ? 0 : textWidth(step, Font::Small) + px(12));
+  std::vector<const Pane *> hidden = takeOverflow(tabs, &front, stepAt - px(8));
   ImGui::SetCursorPos(px(6, 5));
   for (const Pane *pane : tabs)
     drawTab(app, part, *pane, pane == &front);
   if (!hidden.empty())
     drawOverflow(app, part, hidden);
-  else if (app.state<Arrangement>().filling)
-    paintStep(app, corner.x + buttonsAt);
+  if (!step.empty()) {
+    paintText(corner + ImVec2(stepAt, px(11)), step, theme().muted, Font::Small);
+    probe("step in strip", step);
+  }
   ImGui::SetCursorPos({buttonsAt, px(5)});
   drawSplitButton(app, part);
   ImGui::SetCursorPos({buttonsAt + iconWidth(), px(5)});

@@ -56,7 +56,11 @@ void drawToolbar(App &app, const Document *document, bool compares) {
     tooltip("Go to function (Ctrl+T)");
     ImGui::SameLine();
   }
-  if (button("Search", Look::Quiet))
+  float width = buttonWidth("IR") + buttonWidth("Diff") + buttonWidth("Split");
+  float needed = buttonWidth("Search") + buttonWidth("no change") + width;
+  if (compares && ImGui::GetContentRegionAvail().x < needed)
+    ImGui::Dummy({0, 0});
+  else if (button("Search", Look::Quiet))
     irView(app).openSearch();
   if (!compares)
     return;
@@ -71,7 +75,6 @@ void drawToolbar(App &app, const Document *document, bool compares) {
     app.execute(against ? "view.againstPrevious" : "view.against");
   probe("change", change);
   tooltip(against ? "Compare with the step before again" : "Compare with another step (Ctrl+D)");
-  float width = buttonWidth("IR") + buttonWidth("Diff") + buttonWidth("Split");
   alignRight(width);
   if (int mode = static_cast<int>(settings.diffMode); segmented({"IR", "Diff", "Split"}, mode))
     settings.diffMode = static_cast<DiffMode>(mode);
