@@ -17,3 +17,7 @@ shoot conflict samples/xegpu_conflict.mlir --do run.check --do go.nextProblem --
   --theme light --size 1280x720
 shoot speed test/cases/slow/spills.mlir --do run.profile --do view.plain --size 1280x720
 shoot ladder samples/matmul_f32.mlir --do run.ladder --size 1280x720
+shoot focus samples/matmul_f32.mlir -p host --step 0 --printed-line 6 --do view.focus \
+  --do go.nextChanged --do go.nextChanged --view outline --size 1280x720
+shoot pinned samples/matmul_bf16.mlir -p tile-block-pack,tile-vnni-pack --step 1 --view layout \
+  --do picture.pin --do go.next --do view.fillBoth --size 1280x720
