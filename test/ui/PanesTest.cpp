@@ -1,6 +1,8 @@
 #include "core/base/Error.h"
 #include "test/ui/Ui.h"
 
+#include <set>
+
 using namespace tilescope;
 using namespace tilescope::test;
 

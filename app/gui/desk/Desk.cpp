@@ -9,6 +9,8 @@
 #include "core/session/queries/Keeping.h"
 #include "core/session/queries/SavedInputs.h"
 
+#include <set>
+
 namespace tilescope::gui {
 namespace {
 

@@ -7,6 +7,8 @@
 #include "core/session/queries/Focus.h"
 #include "core/session/queries/Place.h"
 
+#include <set>
+
 namespace tilescope::gui {
 namespace {
 

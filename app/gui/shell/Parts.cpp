@@ -6,6 +6,7 @@
 #include "app/gui/widgets/Icons.h"
 
 #include <cmath>
+#include <set>
 
 namespace tilescope::gui {
 namespace {
