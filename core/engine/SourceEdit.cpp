@@ -25,7 +25,9 @@ public:
     return origin.isHeir ? origin.written : nullptr;
   }
   /// Of an op with regions, it is the line that opens the first.
-  llvm::StringRef textOf(mlir::Operation *op) const { return lines.line(printed.lineOf(op)).trim(); }
+  llvm::StringRef textOf(mlir::Operation *op) const {
+    return lines.line(printed.lineOf(op)).trim();
+  }
 
   PrintedModule printed;
   Snapshot lines;
@@ -101,7 +103,8 @@ private:
   }
 
   std::string applied() {
-    std::ranges::stable_sort(edits, {}, [](const Edit &edit) { return std::pair(edit.begin, edit.end); });
+    std::ranges::stable_sort(edits, {},
+                             [](const Edit &edit) { return std::pair(edit.begin, edit.end); });
     std::string result;
     size_t copied = 0;
     for (const Edit &edit : edits) {

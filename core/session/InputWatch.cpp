@@ -23,6 +23,8 @@ InputWatch::InputWatch(const OpenOptions &options) : isTrusted(options.trustFile
   for (const std::string &plugin :
        llvm::concat<const std::string>(dialects.dialectPlugins, dialects.passPlugins))
     add(plugin, false);
+  if (llvm::StringRef(options.optTool).contains('/'))
+    add(options.optTool, false);
 }
 
 InputWatch::File &InputWatch::add(const std::string &path, bool speaksForInput) {

@@ -8,7 +8,7 @@
 namespace tilescope {
 
 /// The files that one run is made from, as they were when it read them: its input, its transform
-/// scripts and its plugins.
+/// scripts, its plugins and the user's opt tool.
 class InputWatch {
 public:
   /// Make it just before the run is opened.
@@ -28,7 +28,7 @@ private:
   struct File {
     std::string path;
     Stamp asRead, announced, lastSeen;
-    /// False for a plugin, which the user has named and not the input.
+    /// False for a plugin or a tool, which the user has named and not the input.
     bool speaksForInput = true;
     /// In a trusted run, its text as it was read, where that is known.
     std::optional<std::string> trusted;

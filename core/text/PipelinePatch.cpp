@@ -75,11 +75,14 @@ public:
   bool changePipeline(llvm::ArrayRef<PassSpec> passes) {
     constexpr llvm::StringLiteral flag = "-pass-pipeline=";
     std::string word = shellWord(pipelineText(passes));
-    return index < lines.size() && llvm::any_of(placesOf(flag), [&](size_t at) {
-             at += flag.size();
-             size_t length = shellWordAt(llvm::StringRef(text).substr(at)).size();
-             return tryEdit(at, length, word, settingsOf(passes));
-           });
+    return index < lines.size() && llvm::any_of(
+                                       placesOf(flag),
+                                       [&](size_t at) {
+                                         at += flag.size();
+                                         size_t length =
+                                             shellWordAt(llvm::StringRef(text).substr(at)).size();
+                                         return tryEdit(at, length, word, settingsOf(passes));
+                                       });
   }
 
   std::string text;
@@ -139,8 +142,8 @@ private:
     // An option that goes takes a space with it, or all that was there for options.
     std::vector<std::string> forms{was};
     if (now.empty())
-      forms = {"{" + was + "}", "=\"" + was + "\"", "='" + was + "'", " " + was, was + " ",
-               "=" + was};
+      forms = {"{" + was + "}", "=\"" + was + "\"", "='" + was + "'",
+               " " + was,       was + " ",          "=" + was};
     return llvm::any_of(forms, [&](const std::string &form) {
       return llvm::any_of(placesOf(form),
                           [&](size_t at) { return tryEdit(at, form.size(), now, next); });

@@ -92,9 +92,9 @@ std::string unifiedDiff(llvm::StringRef path, const Snapshot &before, const Snap
     uint32_t above = std::min(context, first.beforeStart - 1);
     uint32_t below = std::min(context, before.lineCount() + 1 - last.beforeEnd());
     uint32_t next = first.beforeStart - above;
-    result += formatText("@@ -{0},{1} +{2},{3} @@\n", next, last.beforeEnd() + below - next,
-                         first.afterStart - above,
-                         last.afterEnd() + below - (first.afterStart - above));
+    result +=
+        formatText("@@ -{0},{1} +{2},{3} @@\n", next, last.beforeEnd() + below - next,
+                   first.afterStart - above, last.afterEnd() + below - (first.afterStart - above));
     for (const Hunk &hunk : group) {
       write(' ', before, next, hunk.beforeStart);
       write('-', before, hunk.beforeStart, hunk.beforeEnd());

@@ -103,6 +103,8 @@ struct RepairPass : TilePass<RepairPass, xegpu::XeGPUDialect> {
                             llvm::cl::init(1)};
   Option<unsigned> repair{*this, "repair", llvm::cl::desc("Which of its repairs, from 1"),
                           llvm::cl::init(1)};
+  Option<bool> minimal{*this, "minimal",
+                       llvm::cl::desc("Leave the layouts that follow from the repair unwritten")};
 
   void apply() {
     std::vector<LayoutMismatch> mismatches = findMismatches(getOperation());
@@ -115,6 +117,8 @@ struct RepairPass : TilePass<RepairPass, xegpu::XeGPUDialect> {
       return fail(mismatch.op, formatText("there is no repair {0}: this conflict has {1}",
                                           repair.getValue(), repairs.size()));
     IRRewriter rewriter(&getContext());
+    if (minimal)
+      return applyRepairAlone(rewriter, mismatch, repairs[repair - 1]);
     if (llvm::Error error = applyRepair(rewriter, mismatch, repairs[repair - 1]))
       fail(getOperation(), llvm::toString(std::move(error)));
   }

@@ -278,6 +278,15 @@ std::vector<Repair> repairsFor(const LayoutMismatch &mismatch, const Propagation
   return repairs;
 }
 
+void applyRepairAlone(RewriterBase &rewriter, const LayoutMismatch &mismatch,
+                      const Repair &repair) {
+  auto function = mismatch.op->getParentOfType<FunctionOpInterface>();
+  Mender mender(rewriter);
+  mender.apply(mismatch, repair);
+  mender.eraseLeftovers(function);
+  eraseIdleConversions(rewriter, function, mismatch.kind);
+}
+
 llvm::Error applyRepair(RewriterBase &rewriter, const LayoutMismatch &mismatch,
                         const Repair &repair) {
   auto function = mismatch.op->getParentOfType<FunctionOpInterface>();

@@ -31,6 +31,9 @@ struct Repair {
 /// The first, where there is any, is the cheapest that keeps every sound layout that is stated.
 std::vector<Repair> repairsFor(const LayoutMismatch &mismatch, const Propagation &propagation);
 
+/// Applies one repair, and leaves the layouts that follow from it unwritten.
+void applyRepairAlone(mlir::RewriterBase &rewriter, const LayoutMismatch &mismatch,
+                      const Repair &repair);
 /// Applies one repair, and brings the function's other layouts up to date.
 llvm::Error applyRepair(mlir::RewriterBase &rewriter, const LayoutMismatch &mismatch,
                         const Repair &repair);

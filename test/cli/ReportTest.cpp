@@ -229,3 +229,20 @@ TEST_CASE("report: it runs no foreign function unasked, and never replaces its i
   CHECK(run({"tilescope", "report", file, "-o", file}).status == 2);
   CHECK(readFile(file) == ir);
 }
+
+TEST_CASE("report: a cited line is a link to that line, and the rest of the file stays out") {
+  SKIP_UNLESS(!findProgram("chromium").empty(), "needs chromium");
+  Scratch scratch;
+  std::string page = scratch.path("report.html");
+  std::string source = readFile(sourcePath("samples/xegpu_conflict.mlir")) + "// Private.\n";
+  run({"tilescope", "report", scratch.write("a.mlir", source), "-p", "none", "-o", page});
+  CHECK(!llvm::StringRef(readFile(page)).contains("Private."));
+
+  Browser browser(page);
+  CHECK(browser.evaluate("document.getElementById('source').hidden") == "true");
+  browser.evaluate("document.querySelector('a[href=\"#line-18\"]').click()");
+  CHECK(browser.evaluate("document.querySelector('.cited').checkVisibility()") == "true");
+  llvm::StringRef line18 = *std::next(llvm::split(source, '\n').begin(), 17);
+  CHECK(browser.evaluate("document.querySelector('.cited').textContent") == line18);
+  CHECK(browser.errors.empty());
+}

@@ -146,6 +146,7 @@ addEventListener("click", event => {
   source.querySelector(".cited")?.classList.remove("cited");
   const row = source.querySelector("." + link.hash.slice(1));
   row.classList.add("cited");
+  for (const text of source.children) text.hidden = !text.contains(row);
   row.scrollIntoView({block: "center"});
 });
 addEventListener("hashchange", showHash);

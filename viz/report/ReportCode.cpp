@@ -51,8 +51,9 @@ void writeRow(llvm::raw_ostream &out, const char *kind, uint32_t number, llvm::S
 
 } // namespace
 
-void writeSourceRow(llvm::raw_ostream &out, uint32_t number, llvm::StringRef line) {
-  writeRow(out, ("line-" + std::to_string(number)).c_str(), number, line);
+void writeCitedRow(llvm::raw_ostream &out, const std::string &name, uint32_t number,
+                   llvm::StringRef line) {
+  writeRow(out, name.c_str(), number, line);
 }
 
 bool writeCode(llvm::raw_ostream &out, const Snapshot *before, const Snapshot &after,

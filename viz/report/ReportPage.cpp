@@ -1,9 +1,11 @@
 #include "viz/report/ReportPage.h"
 
 #include "core/base/Error.h"
+#include "core/model/LineText.h"
 #include "core/numerics/CheckReport.h"
 #include "core/numerics/Compare.h"
 #include "viz/export/Export.h"
+#include "viz/report/CitedLines.h"
 #include "viz/report/ReportParts.h"
 #include "viz/results/ResultsPicture.h"
 
@@ -26,7 +28,7 @@ llvm::StringRef cssClass(Tone tone) {
 
 class Page {
 public:
-  Page(const Trace &trace, const Report &report) : trace(trace), report(report) {}
+  Page(const Trace &trace, const Report &report) : trace(trace), report(report), cited(trace) {}
 
   std::string write() && {
     // Without its folder: a report goes to other people.
@@ -43,7 +45,7 @@ public:
     if (!trace.choice.text.empty())
       element("p class=muted", "Pipeline: " + trace.choice.text);
     for (const std::string &line : report.conclusion)
-      element("p", line);
+      message("p", line);
     element("p class=muted", report.evidence);
     if (report.lit)
       box(report.lit->tone, "pre", report.lit->headline + "\n" + report.lit->detail);
@@ -54,7 +56,9 @@ public:
     out << "</nav>\n<main tabindex=-1 data-start=" << startingStep() << ">\n";
     for (size_t step = 0; step < trace.steps.size(); ++step)
       writeStep(step);
-    out << "</main>\n<div id=tip hidden></div>\n"
+    out << "</main>\n";
+    cited.write(out);
+    out << "<div id=tip hidden></div>\n"
         << pictures << "<script>" << reportScript << "</script>\n</html>\n";
     return std::move(html);
   }
@@ -66,10 +70,15 @@ private:
   }
 
   /// `tag` may have attributes, and is ours; `text` may be anyone's.
-  void element(llvm::StringRef tag, llvm::StringRef text) {
+  void element(llvm::StringRef tag, llvm::StringRef text,
+               llvm::function_ref<std::string(llvm::StringRef)> toHtml = escapeMarkup) {
     if (!text.empty())
-      out << '<' << tag << '>' << escapeMarkup(text.take_front(longestMessage))
+      out << '<' << tag << '>' << toHtml(text.take_front(longestMessage))
           << (text.size() > longestMessage ? "…" : "") << "</" << tag.split(' ').first << '>';
+  }
+  /// An element in which the lines that are cited are links.
+  void message(llvm::StringRef tag, llvm::StringRef text) {
+    element(tag, text, [&](llvm::StringRef shown) { return cited.linked(shown, subject); });
   }
   void badge(Tone tone, llvm::StringRef text) {
     element(("span class='badge " + cssClass(tone) + "'").str(), text);
@@ -78,7 +87,7 @@ private:
     if (text.empty())
       return;
     out << "<div class='box " << cssClass(tone) << "'>";
-    element(tag, text);
+    message(tag, text);
     out << "</div>";
   }
   void noteRest(size_t count, size_t shown, llvm::StringRef command, size_t step) {
@@ -146,9 +155,12 @@ private:
       box(Tone::Warning, "p", op);
     noteRest(facts.unlowered.size(), messagesPerStep, "show", index);
     element("h3", facts.conflicts.empty() ? "" : "Conflicts");
-    for (const Conflict &conflict : llvm::ArrayRef(facts.conflicts).take_front(messagesPerStep))
-      box(conflict.note ? Tone::Neutral : Tone::Bad, "p",
-          formatText("Line {0}: {1}", conflict.line, conflict.message));
+    for (const Conflict &conflict : llvm::ArrayRef(facts.conflicts).take_front(messagesPerStep)) {
+      std::string place =
+          lineText(conflict.line, conflict.file == trace.program.source.name ? "" : conflict.file);
+      place.front() = llvm::toUpper(place.front());
+      box(conflict.note ? Tone::Neutral : Tone::Bad, "p", place + ": " + conflict.message);
+    }
     noteRest(facts.conflicts.size(), messagesPerStep, "conflicts", index);
   }
 
@@ -215,15 +227,15 @@ private:
             formatText("Why {0} {1} stayed", ops.size(), ops.size() == 1 ? "op" : "ops"));
     out << "<dl>";
     for (const TriedOp &op : llvm::ArrayRef(ops).take_front(opsPerStep)) {
-      element("dt", op.op.text());
+      message("dt", op.op.text());
       for (const Attempt &attempt : llvm::ArrayRef(op.attempts).take_front(attemptsPerOp)) {
         out << "<dd>";
         element("code", attempt.pattern);
-        element("span", " " + attempt.outcome());
+        message("span", " " + attempt.outcome());
         out << "</dd>";
       }
       for (const std::string &requirement : op.unmet)
-        element("dd", "Unmet: " + requirement);
+        message("dd", "Unmet: " + requirement);
     }
     out << "</dl>";
     noteRest(ops.size(), opsPerStep, "why", index);
@@ -247,6 +259,7 @@ private:
   }
 
   void writeStep(size_t index) {
+    subject = index;
     out << "<section>";
     writeSummary(index);
     writeProblems(index);
@@ -262,6 +275,9 @@ private:
 
   const Trace &trace;
   const Report &report;
+  CitedLines cited;
+  /// The step whose section is being written.
+  std::optional<size_t> subject;
   std::string html, pictures;
   llvm::raw_string_ostream out{html};
   std::map<std::string, size_t> pictureIds;

@@ -14,8 +14,9 @@ extern const char *const reportStyle, *const reportScript;
 bool writeCode(llvm::raw_ostream &out, const Snapshot *before, const Snapshot &after,
                size_t rowLimit);
 
-/// A line of the input, which a link can lead to.
-void writeSourceRow(llvm::raw_ostream &out, uint32_t number, llvm::StringRef line);
+/// A line that a link can lead to by `name`, which is ours.
+void writeCitedRow(llvm::raw_ostream &out, const std::string &name, uint32_t number,
+                   llvm::StringRef line);
 
 /// A `<template>` with the picture as SVG, and with what hovering shows, for `reportScript`.
 void writePicture(llvm::raw_ostream &out, size_t id, Picture &picture);

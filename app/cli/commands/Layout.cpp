@@ -106,9 +106,9 @@ class LayoutCommand : public Command {
     if (!reply.answer()->empty())
       return *reply.answer();
     std::string subject = !value.empty() ? " for " + value
-                          : line || printedLine
-                              ? formatText(" on line {0}", line ? line : printedLine)
-                              : "";
+                          : line         ? formatText(" on line {0}", line)
+                          : printedLine  ? formatText(" on printed line {0}", printedLine)
+                                         : "";
     const auto &steps =
         run.await(FigureStepsRequest{uint32_t(run.trace().program.passes.size())}).answers;
     return makeError("step {0} has no layout to draw{1}{2}", opened->step.text(), subject,
@@ -205,9 +205,10 @@ class LayoutCommand : public Command {
                                           settingText(control, shown.view[control.name])));
     for (auto [other, figure] : llvm::enumerate(figures))
       if (other != index)
-        out << tinted(Tint::Dim,
-                      formatText("  --figure {0}: {1}{2}\n", other, figure.title,
-                                 figure.line ? formatText(" (line {0})", figure.line) : ""));
+        out << tinted(Tint::Dim, formatText("  --figure {0}: {1}{2}\n", other, figure.title,
+                                            figure.printedLine ? formatText(" (printed line {0})",
+                                                                            figure.printedLine)
+                                                               : ""));
   }
 
   llvm::Expected<ExitStatus> execute() override {

@@ -13,8 +13,9 @@ void FigureChooser::offer(const std::vector<Figure> &next) {
 }
 
 static std::string entryOf(const Figure &figure) {
-  return figure.printedLine ? formatText("{0}  (printed line {1})", figure.title, figure.printedLine)
-                            : figure.title;
+  return figure.printedLine
+             ? formatText("{0}  (printed line {1})", figure.title, figure.printedLine)
+             : figure.title;
 }
 
 std::optional<PictureView::Click> FigureChooser::draw(App &app, const char *id,

@@ -82,9 +82,9 @@ void drawValue(App &app) {
     redrawIn(0);
   if (!answer->problem.empty())
     callout("The run did not finish: " + answer->problem, Tone::Bad);
-  std::string where =
-      formatText("{0}; read after line {1} ({2})", capitalized(visitText(*request, *answer)),
-                 answer->printedLine, answer->backend.name);
+  std::string where = formatText("{0}; read after printed line {1} ({2})",
+                                 capitalized(visitText(*request, *answer)), answer->printedLine,
+                                 answer->backend.name);
   paragraph(where, theme().muted, Font::Small);
   probe("visited", where);
   if (!answer->contents)

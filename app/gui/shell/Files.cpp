@@ -5,6 +5,7 @@
 #include "app/gui/shell/Settings.h"
 #include "app/gui/teaching/LessonPlayer.h"
 #include "app/gui/widgets/FileDialog.h"
+#include "core/session/InputWatch.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -14,27 +15,29 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 
-using Stamp = std::tuple<llvm::sys::TimePoint<>, uint64_t, fs::UniqueID>;
-
-/// Absent for anything but a regular file.
-std::optional<Stamp> stampOf(const std::string &path) {
-  fs::file_status status;
-  if (path == "-" || fs::status(path, status) || !fs::is_regular_file(status))
-    return std::nullopt;
-  return Stamp{status.getLastModificationTime(), status.getSize(), status.getUniqueID()};
-}
-
 /// Whether `path` is stdin or a pipe.
 bool readsOnce(const std::string &path) {
   bool other = false;
   return path == "-" || (!fs::is_other(path, other) && other);
 }
 
-struct Watch {
-  /// By run: the file as it was when it was read.
-  std::map<uint64_t, std::optional<Stamp>> opened;
-  std::optional<Stamp> lastSeen;
-};
+/// By run.
+struct Watches : std::map<uint64_t, InputWatch> {};
+
+InputWatch *watchOfRun(App &app) {
+  auto &watches = app.state<Watches>();
+  auto found = app.run() ? watches.find(app.run()->id()) : watches.end();
+  return found == watches.end() ? nullptr : &found->second;
+}
+
+void keepWatch(App &app, InputWatch watch) {
+  auto &watches = app.state<Watches>();
+  std::erase_if(watches, [&](const auto &entry) {
+    return llvm::none_of(app.session.allRuns(),
+                         [&](const auto &run) { return run->id() == entry.first; });
+  });
+  watches.emplace(app.run()->id(), std::move(watch));
+}
 
 void remember(App &app, const std::string &path) {
   constexpr size_t recentKept = 10;
@@ -100,11 +103,14 @@ llvm::Error openNow(App &app, OpenOptions options, bool beside) {
   options.interactive = true;
   std::string path = options.path;
   bool another = !app.run() || app.run()->options().path != path;
-  std::optional<Stamp> stamp = options.text ? std::nullopt : stampOf(path);
+  // The user trusted what they had before them, not whatever the files come to hold.
+  if (InputWatch *old = watchOfRun(app); old && !another && app.run()->options().trustFile)
+    options.trustFile &= old->trustCarriesOver(*app.run());
+  InputWatch watch(options);
   if (llvm::Error error = beside ? app.session.openBeside(std::move(options))
                                  : app.session.open(std::move(options)))
     return error;
-  app.state<Watch>().opened[app.run()->id()] = stamp;
+  keepWatch(app, std::move(watch));
   if (another && !beside) {
     app.selection().against.reset();
     app.select({}, 0);
@@ -135,17 +141,10 @@ OpenOptions currentOptions(const Run &run) {
 }
 
 void watchFile(App &app) {
-  Run *run = app.run();
-  auto &watch = app.state<Watch>();
-  // A log that is still being read takes in what is appended by itself.
-  if (!run || !watch.opened[run->id()] ||
-      (!run->trace().program.has(Capability::Passes) && !run->feed().done()))
-    return;
-  std::optional<Stamp> now = stampOf(run->options().path);
-  if (std::exchange(watch.lastSeen, now) != now || !now || now == watch.opened[run->id()])
-    return;
-  watch.opened[run->id()] = now;
-  app.open(run->options(), fileNameOf(*run) + " has changed on disk. Reloading it");
+  InputWatch *watch = watchOfRun(app);
+  if (std::optional<std::string> path = watch ? watch->takeChange(*app.run()) : std::nullopt)
+    app.open(currentOptions(*app.run()),
+             formatText("{0} has changed on disk. Reloading it", llvm::sys::path::filename(*path)));
 }
 
 std::string fileNameOf(const Run &run) {

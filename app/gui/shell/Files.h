@@ -13,8 +13,8 @@ void openPath(App &app, const std::string &path);
 /// Options that open the same input again, even if it came from stdin.
 OpenOptions currentOptions(const Run &run);
 
-/// Reloads the current run once its file has changed and has stopped changing. Call it a few times
-/// a second.
+/// Reloads the current run once its input, a script or a plugin has changed and has stopped
+/// changing. Call it a few times a second.
 void watchFile(App &app);
 
 /// The file's name without its folder.

@@ -81,7 +81,7 @@ std::string statusOf(App &app, const SourceCursor &cursor) {
 
 void drawHeader(App &app, SourceCursor &cursor) {
   constexpr llvm::StringLiteral edit = "Open in editor";
-  constexpr llvm::StringLiteral patch = "Patch…";
+  constexpr llvm::StringLiteral patch = "Patch the file…";
   bool mayPatch = hasOwnPipeline(*app.run());
   float buttons = buttonWidth(edit) + (mayPatch ? buttonWidth(patch) + px(4) : 0);
   drawFileChoice(app, cursor, ImGui::GetContentRegionAvail().x - buttons - px(10));

@@ -3,7 +3,9 @@
 #include "app/gui/results/ExecutionState.h"
 #include "app/gui/results/SavedResults.h"
 #include "app/gui/shell/Files.h"
+#include "app/gui/source/PatchDialog.h"
 #include "app/gui/views/Views.h"
+#include "app/gui/widgets/LinkedText.h"
 #include "app/gui/widgets/Picker.h"
 #include "core/session/Original.h"
 #include "core/text/RepairedPipeline.h"
@@ -132,7 +134,7 @@ void drawRow(App &app, const Problem &row, size_t index, bool chosen) {
 bool hasMore(const Problem &row) {
   float rowRoom = ImGui::GetIO().DisplaySize.x * 0.75F - px(100);
   return !row.detail.empty() || !row.remedies.empty() || textWidth(row.message) > rowRoom ||
-         llvm::StringRef(row.message).contains('\n');
+         llvm::StringRef(row.message).contains('\n') || !lineMentionsIn(row.message).empty();
 }
 
 void drawRepeats(App &app, const Problem &row) {
@@ -147,12 +149,28 @@ void drawRepeats(App &app, const Problem &row) {
   }
 }
 
+constexpr llvm::StringLiteral patchLabel = "Patch…";
+
+void drawPatchButton(App &app, const Remedy &remedy, size_t index) {
+  sameLineIfFits(buttonWidth(patchLabel));
+  ImGui::PushID(static_cast<int>(index));
+  if (button(patchLabel))
+    offerRepairPatch(app, {remedy.passOnInput});
+  ImGui::PopID();
+  probe(formatText("patch repair {0}", index), remedy.label);
+  tooltip("Shows this repair as a change to your file");
+}
+
 void drawDetail(App &app, const Problem &row) {
+  AboutStep about(row.step);
   for (auto [index, remedy] : llvm::enumerate(row.remedies)) {
+    bool canPatch = !remedy.passOnInput.empty();
     if (index > 0)
-      sameLineIfFits(buttonWidth(remedy.label));
+      sameLineIfFits(buttonWidth(remedy.label) + (canPatch ? buttonWidth(patchLabel) + px(8) : 0));
     if (button(remedy.label, index == 0 ? Look::Primary : Look::Normal))
       app.later([&app, remedy, step = row.step.index] { apply(app, remedy, step); });
+    if (canPatch)
+      drawPatchButton(app, remedy, index);
   }
   if (!row.otherLines.empty())
     drawRepeats(app, row);

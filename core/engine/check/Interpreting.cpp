@@ -53,9 +53,10 @@ InterpretedStep::InterpretedStep(ModuleOp step, const Setup &setup) : module(ste
 
 OpPlace InterpretedStep::placeOf(Operation *op) {
   SourcePosition position = sourcePosition(op->getLoc());
-  OpPlace place{op->getName().getStringRef().str(), position.line};
+  OpPlace place{op->getName().getStringRef().str(),
+                unlessInput(position.file).empty() ? position.line : 0};
   if (isTextOfStep(position.file))
-    std::swap(place.line, place.printedLine);
+    std::tie(place.line, place.printedLine) = std::pair(0, position.line);
   else if (!copy)
     place.printedLine = (printed ? *printed : printed.emplace(module)).lineOf(op);
   return place;

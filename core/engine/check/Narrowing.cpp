@@ -31,7 +31,8 @@ struct Narrower {
       const Child &child = *children[*tried];
       Verdict verdict = verdictAt({step, child.path});
       if (verdict.kind >= kind) {
-        culprit = Culprit{std::move(verdict), child.name, child.op.file.empty() ? child.op.line : 0};
+        culprit =
+            Culprit{std::move(verdict), child.name, child.op.file.empty() ? child.op.line : 0};
         found = *tried;
         open.erase(tried, open.end());
       } else if (verdict.kind != VerdictKind::NotRun) {

@@ -5,6 +5,7 @@
 #include "core/engine/Pipelines.h"
 #include "core/engine/execute/PlainOps.h"
 #include "core/engine/targets/TargetHooks.h"
+#include "core/model/LineText.h"
 #include "passes/common/Async.h"
 
 #include "llvm/IR/Module.h"
@@ -21,7 +22,9 @@ using namespace mlir;
 namespace tilescope {
 namespace {
 
-std::string onLine(uint32_t line) { return line ? formatText(" (line {0})", line) : ""; }
+std::string onLine(const SourcePosition &at) {
+  return at.line ? " (" + lineText(at.line, unlessInput(at.file)) + ")" : "";
+}
 
 llvm::Error firstError(const DiagnosticCollector &collector, StringRef otherwise) {
   for (const Diagnostic &diagnostic : collector.diagnostics())
@@ -32,7 +35,7 @@ llvm::Error firstError(const DiagnosticCollector &collector, StringRef otherwise
         if (note.contains("see current operation"))
           op = note.split('"').second.split('"').first;
       return makeError("{0}{1}{2}", message.contains(op) ? "" : op.str() + ": ", message,
-                       onLine(diagnostic.position.line));
+                       onLine(diagnostic.position));
     }
   return makeError("{0}", otherwise);
 }
@@ -210,8 +213,7 @@ llvm::Error checkResourcesArePresent(ModuleOp module) {
   if (!lacking)
     return llvm::Error::success();
   return makeError("the data of {0}{1} was elided when this IR was printed",
-                   lacking->getName().getStringRef(),
-                   onLine(sourcePosition(lacking->getLoc()).line));
+                   lacking->getName().getStringRef(), onLine(sourcePosition(lacking->getLoc())));
 }
 
 llvm::Error checkLowered(ModuleOp module) {
@@ -227,7 +229,7 @@ llvm::Error checkLowered(ModuleOp module) {
   if (!left)
     return llvm::Error::success();
   return makeError("{0}{1} has no lowering to LLVM", left->getName().getStringRef(),
-                   onLine(sourcePosition(left->getLoc()).line));
+                   onLine(sourcePosition(left->getLoc())));
 }
 
 llvm::Error lowerBuffers(const Route &route) {

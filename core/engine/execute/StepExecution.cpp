@@ -2,13 +2,16 @@
 
 #include "core/base/Error.h"
 #include "core/base/Wire.h"
+#include "core/engine/Diagnostics.h"
 #include "core/engine/execute/CodeGenerator.h"
 #include "core/engine/execute/CodeObserver.h"
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Execute.h"
+#include "core/model/LineText.h"
 #include "core/numerics/Compare.h"
 
 #include <fcntl.h>
+#include <map>
 #include <mutex>
 #include <poll.h>
 #include <sys/mman.h>
@@ -63,10 +66,26 @@ std::string readPrinted(int file) {
   return text;
 }
 
+/// An emulator knows an op by its line alone. This gives the file of each line that is not the
+/// input's.
+std::map<uint32_t, std::string> otherFilesByLine(mlir::ModuleOp module) {
+  std::map<uint32_t, std::string> files;
+  module->walk([&](mlir::Operation *op) {
+    SourcePosition at = sourcePosition(op->getLoc());
+    if (std::string other = unlessInput(at.file); at.line && !other.empty())
+      files.try_emplace(at.line, std::move(other));
+  });
+  return files;
+}
+
 llvm::Error runInCopy(mlir::ModuleOp module, const Setup &setup, ExecutionMode mode,
                       llvm::ArrayRef<const DataSet *> sets, StepExecution::Prepare prepare) {
+  static std::map<uint32_t, std::string> otherFiles;
+  otherFiles = otherFilesByLine(module);
   setHazardSink([](llvm::StringRef message, uint32_t line, bool fatal) {
     Hazard hazard{message.str(), line};
+    if (auto other = otherFiles.find(line); other != otherFiles.end())
+      hazard = {lineText(line, other->second) + ": " + hazard.message};
     sendToWorker(fatal ? Message(Stopped{hazard}) : Message(hazard));
   });
   Invocation invocation{

@@ -110,7 +110,7 @@ llvm::Expected<LineageRequest::Answer> traceLineage(Replay &replay, const Lineag
     return history.takeError();
   std::vector<History::Presence> selected = history->opsOn(request.step, request.printedLine);
   if (selected.empty())
-    return makeError("step {0} has no op on line {1}", request.step, request.printedLine);
+    return makeError("step {0} has no op on printed line {1}", request.step, request.printedLine);
   for (const History::Presence &presence : history->steps[request.step].present)
     if (presence.printedLine > request.printedLine && presence.printedLine <= request.lastLine)
       selected.push_back(presence);

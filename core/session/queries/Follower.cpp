@@ -135,9 +135,9 @@ void Follower::keepWithinSteps(Selection &selection, Run &run) {
     const auto &reply = run.ask(InsideRequest{selection.step.index});
     if (!reply.done())
       return;
-    selection.step = nearestChild(
-        reply.answer() ? llvm::ArrayRef(reply.answer()->children) : llvm::ArrayRef<Child>(),
-        selection.step);
+    selection.step = nearestChild(reply.answer() ? llvm::ArrayRef(reply.answer()->children)
+                                                 : llvm::ArrayRef<Child>(),
+                                  selection.step);
   }
   inherited = false;
 }

@@ -59,11 +59,10 @@ llvm::Expected<FilePatch> repairPatch(const Run &run, const PatchRequest::Answer
     return patch;
   patch->after = std::make_shared<Snapshot>(withChanges(
       *patch->before, Snapshot(run.trace().program.source.bytes), Snapshot(repaired.text)));
-  patch->summary = formatText("The file has {0} {1} now, and {2} with this change.",
-                              repaired.conflictsBefore,
-                              repaired.conflictsBefore == 1 ? "conflict" : "conflicts",
-                              repaired.conflictsAfter ? std::to_string(repaired.conflictsAfter)
-                                                      : "none");
+  patch->summary =
+      formatText("The file has {0} {1} now, and {2} with this change.", repaired.conflictsBefore,
+                 repaired.conflictsBefore == 1 ? "conflict" : "conflicts",
+                 repaired.conflictsAfter ? std::to_string(repaired.conflictsAfter) : "none");
   // Repairs in the pipeline go by the numbers that the conflicts had before.
   if (auto passes = llvm::expectedToOptional(chosenPasses(run));
       passes && std::erase_if(*passes, isRepair))
@@ -91,7 +90,9 @@ llvm::Expected<FilePatch> pipelinePatch(const Run &run) {
   file.consume_front("\xEF\xBB\xBF");
 
   std::string text;
-  if (llvm::StringRef(trace.program.source.bytes).rsplit("{-#").second.contains("mlir_reproducer")) {
+  if (llvm::StringRef(trace.program.source.bytes)
+          .rsplit("{-#")
+          .second.contains("mlir_reproducer")) {
     if (llvm::Error error = withReproducerPipeline(file, wanted.passes).moveInto(text))
       return error;
     patch->summary = "The file's reproducer block gets this run's pipeline.";

@@ -35,7 +35,7 @@ public:
 
   Hint explain(const Hit &hit, const View &view) override {
     if (hit.part == memberPart)
-      return {formatText("line {0}", hit.index[0]), static_cast<uint32_t>(hit.index[0])};
+      return {formatText("printed line {0}", hit.index[0]), static_cast<uint32_t>(hit.index[0])};
     return worked(view).explain(hit, view);
   }
 

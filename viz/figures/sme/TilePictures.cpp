@@ -167,7 +167,7 @@ public:
   }
 
   Hint explain(const Hit &hit, const View &) override {
-    return {formatText("line {0}", hit.index[0]), static_cast<uint32_t>(hit.index[0])};
+    return {formatText("printed line {0}", hit.index[0]), static_cast<uint32_t>(hit.index[0])};
   }
 
 private:

@@ -1,0 +1,119 @@
+// The user's own file on the command line: its names, its lines, and patches to it.
+#include "test/support/Cli.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace tilescope::test;
+
+namespace {
+
+const std::string attention = sourcePath("test/cases/xegpu/attention-two-conflicts.mlir");
+
+std::string replaced(llvm::StringRef text, llvm::StringRef from, llvm::StringRef to) {
+  return llvm::join(llvm::split(text, from), to);
+}
+
+/// Has `patch` apply what `conflicts --patch` prints.
+void applyPatch(const std::string &file, const std::string &choice) {
+  std::string before = readFile(file);
+  std::string patch = outputOf({"tilescope", "conflicts", file, "--patch", choice});
+  CHECK(readFile(file) == before);
+  Result patched = run({"patch", "--binary", "--fuzz=0", file}, patch);
+  INFO(patch << patched.out << patched.err);
+  REQUIRE(patched.status == 0);
+}
+
+} // namespace
+
+TEST_CASE("names: values and aliases keep their names, and new values are called after them") {
+  const char *source = R"(!row = vector<2x3xf32>
+func.func @f(%left: !row, %right: !row, %n: i32) -> (!row, i32) {
+  %dead = arith.mulf %left, %left : !row
+  %sum = arith.addf %left, %right : !row
+  %up = arith.ceildivsi %n, %n : i32
+  return %sum, %up : !row, i32
+})";
+  std::vector<std::string> show{"tilescope", "show", "-", "-p", "cse,arith-expand"};
+  CHECK(outputOf(show, source) == outputOf({"mlir-opt", "--cse", "--arith-expand"}, source));
+  show.emplace_back("--names");
+  std::string named = outputOf(show, source);
+  CHECK_HOLDS(named, "!row = vector<2x3xf32>");
+  CHECK_HOLDS(named, "%sum = arith.addf %left, %right : !row");
+  CHECK_HOLDS(named, "%up_1 = arith.divsi %n, %n");
+  CHECK_HOLDS(named, "return %sum, %up :");
+}
+
+TEST_CASE("names: with them, a step still parses to the same IR") {
+  for (const char *name : {"samples/xegpu_conflict.mlir", "samples/matmul_bf16.mlir",
+                           "test/cases/source/scheduled.mlir", "test/cases/source/located.mlir"}) {
+    std::string file = sourcePath(name);
+    size_t last = tilescopeJson({"steps", file})["steps"].size() - 1;
+    for (size_t step : {last / 3, last * 2 / 3}) {
+      INFO(name << " step " << step);
+      auto reread = [&](std::vector<std::string> show) {
+        show.insert(show.begin(), {"tilescope", "show", file, "--step", std::to_string(step)});
+        return outputOf({"mlir-opt", "--mlir-print-op-generic"}, outputOf(show));
+      };
+      CHECK(reread({"--names"}) == reread({}));
+    }
+  }
+}
+
+TEST_CASE("lines: a message says which file its line is in") {
+  auto refusal = [](const std::string &location) {
+    Result result = run({"tilescope", "run", "-", "-p", "none", "--allow-unregistered-dialect"},
+                        "func.func @f(%x: f32) -> f32 {\n  %y = \"my.op\"(%x) : (f32) -> f32 " +
+                            location + "\n  return %y : f32\n}\n");
+    return result.out + result.err;
+  };
+  CHECK_HOLDS(refusal(""), "(line 2)");
+  CHECK_HOLDS(refusal("loc(\"models/kernel.py\":31:4)"), "(line 31 of kernel.py)");
+}
+
+TEST_CASE("patch: both conflicts are repaired in the file as it is saved, and nothing else moves") {
+  SKIP_UNLESS(!findProgram("patch").empty(), "needs patch");
+  Scratch scratch;
+  bool fromWindows = GENERATE(false, true);
+  std::string original = readFile(attention);
+  if (fromWindows)
+    original = "\xEF\xBB\xBF" + replaced(llvm::StringRef(original).rtrim(), "\n", "\r\n");
+  std::string file = scratch.write("my kernel.mlir", original);
+  applyPatch(file, "1.1");
+  CHECK(tilescopeJson({"conflicts", file}, 1)["conflicts"].size() == 1);
+  applyPatch(file, "1");
+  CHECK(tilescopeJson({"conflicts", file})["conflicts"].size() == 0);
+
+  std::string now = readFile(file);
+  INFO(now);
+  auto isGone = [&](llvm::StringRef line) { return !llvm::StringRef(now).contains(line); };
+  CHECK(llvm::count_if(llvm::split(original, '\n'), isGone) == 2);
+  CHECK(llvm::count(now, '\r') == (fromWindows ? llvm::count(now, '\n') : 0));
+}
+
+TEST_CASE("patch: each repair gives a file that computes the right numbers") {
+  SKIP_UNLESS(!findProgram("patch").empty(), "needs patch");
+  Scratch scratch;
+  std::string sample = sourcePath("samples/xegpu_conflict.mlir");
+  size_t repairs = tilescopeJson({"conflicts", sample}, 1)["conflicts"].at(0)["repairs"].size();
+  REQUIRE(repairs > 1);
+  for (size_t repair = 1; repair <= repairs; ++repair) {
+    std::string file = scratch.write("a.mlir", readFile(sample));
+    applyPatch(file, "1." + std::to_string(repair));
+    INFO(readFile(file));
+    CHECK(tilescopeJson({"conflicts", file})["conflicts"].size() == 0);
+    CHECK(run({"tilescope", "check", file, "-p", "none", "--against", sample}).status == 0);
+  }
+}
+
+TEST_CASE("patch: what cannot be patched is refused by name") {
+  auto refusal = [](const std::string &file, const char *choice) {
+    Result result = run({"tilescope", "conflicts", file, "--patch", choice}, readFile(attention));
+    CHECK(result.status == 2);
+    CHECK(result.out.empty());
+    return result.err;
+  };
+  CHECK_HOLDS(refusal(attention, "9.1"), "there is no conflict 9");
+  CHECK_HOLDS(refusal(attention, "1.9"), "there is no repair 9");
+  CHECK_HOLDS(refusal(attention, "first"), "as in 1.2");
+  CHECK_HOLDS(refusal("-", "1.1"), "nothing to patch");
+}
