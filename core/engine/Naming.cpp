@@ -84,11 +84,26 @@ void Naming::nameRegion(mlir::Region &region, uint32_t fromLine) {
   visibleInOrder.resize(outer);
 }
 
+/// A conversion or a cast has the location of the op that needs it, but is made from its operand.
+static Origin originOfResults(mlir::Operation *op, const Origins &origins) {
+  Origin own = origins.of(op);
+  auto isOriginItself = [&](mlir::Operation *user) {
+    Origin other = origins.of(user);
+    return other.isHeir && other.written == own.written && other.written->op == user->getName();
+  };
+  if (own.isHeir || op->getNumOperands() != 1 || llvm::none_of(op->getUsers(), isOriginItself))
+    return own;
+  mlir::Value operand = op->getOperand(0);
+  auto argument = mlir::dyn_cast<mlir::BlockArgument>(operand);
+  Origin given = argument ? origins.of(argument) : origins.of(operand.getDefiningOp());
+  return given.written && given.written->names.size() == 1 ? Origin{given.written} : own;
+}
+
 void Naming::nameResults(mlir::Operation *op, uint32_t fromLine) {
   if (op->getNumResults() == 0)
     return;
-  NameGroups groups =
-      choose(op->getResults(), origins.of(op), op->hasTrait<mlir::OpTrait::ConstantLike>());
+  NameGroups groups = choose(op->getResults(), originOfResults(op, origins),
+                             op->hasTrait<mlir::OpTrait::ConstantLike>());
   bind(op->getResults(), groups, fromLine);
   std::string &list = resultLists[printed.lineOf(op)];
   for (const NameGroup &group : groups)

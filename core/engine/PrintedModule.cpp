@@ -1,6 +1,7 @@
 #include "core/engine/PrintedModule.h"
 
 #include "core/engine/Naming.h"
+#include "core/engine/TwinAliases.h"
 
 #include "mlir/IR/OpDefinition.h"
 
@@ -81,8 +82,9 @@ AliasedText PrintedModule::namedText(OtherAliases others) const {
   auto isKnown = [&](llvm::StringRef dialect) {
     return root->getContext()->getLoadedDialect(dialect) != nullptr;
   };
-  return withAliases(source.isEmpty() ? printed : naming().renamedText(), source.aliases, isKnown,
-                     others);
+  AliasedText named = withAliases(source.isEmpty() ? printed : naming().renamedText(),
+                                  source.aliases, isKnown, others);
+  return source.hasTwinAliases ? withOwnTwins(std::move(named), *this) : named;
 }
 
 std::string PrintedModule::standaloneText() const {

@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/model/Snapshot.h"
+#include "core/text/Scanner.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SourceMgr.h"
@@ -35,6 +36,26 @@ static std::vector<Alias> aliasesOf(const mlir::AsmParserState &state) {
   return aliases;
 }
 
+/// By name, the aliases that mean the same as another.
+static llvm::StringMap<Alias> twinsAmong(llvm::ArrayRef<Alias> aliases) {
+  llvm::StringMap<unsigned> counts;
+  for (const Alias &alias : aliases)
+    ++counts[alias.text];
+  llvm::StringMap<Alias> twins;
+  for (const Alias &alias : aliases)
+    if (!alias.text.empty() && counts[alias.text] > 1)
+      twins[alias.name] = alias;
+  return twins;
+}
+
+static std::vector<Alias> mentionedIn(llvm::StringRef text, const llvm::StringMap<Alias> &aliases) {
+  std::vector<Alias> mentioned;
+  for (llvm::StringRef name; !(name = takeName<'#', '!'>(text)).empty();)
+    if (auto found = aliases.find(name); found != aliases.end())
+      mentioned.push_back(found->second);
+  return mentioned;
+}
+
 SourceNames::SourceNames(const Source &source, mlir::ModuleOp input) : file(source.name) {
   if (isBytecode(source.bytes))
     return;
@@ -59,10 +80,16 @@ SourceNames::SourceNames(const Source &source, mlir::ModuleOp input) : file(sour
     read(source.bytes, asParsed, asLoaded, state);
 
   Snapshot lines(source.bytes);
+  llvm::StringMap<Alias> twins = twinsAmong(aliases);
+  hasTwinAliases = !twins.empty();
   for (auto &[location, entries] : written)
     for (Written &entry : entries) {
       entry.line = lines.lineAt(entry.begin);
       entry.lastLine = entry.showsRegion ? entry.line : lines.lineAt(entry.end - 1);
+      if (!hasTwinAliases || !entry.op)
+        continue;
+      llvm::StringRef own = lines.text().slice(entry.begin, entry.end);
+      entry.twinAliases = mentionedIn(entry.showsRegion ? own.split("{\n").first : own, twins);
     }
 }
 

@@ -33,6 +33,8 @@ public:
     size_t begin = 0, end = 0;
     uint32_t line = 0, lastLine = 0;
     bool showsRegion = false;
+    /// The aliases on those lines that mean the same as some other alias, in their order.
+    std::vector<Alias> twinAliases;
   };
 
   /// Those of an input that has no text.
@@ -52,6 +54,8 @@ public:
   std::vector<Alias> aliases;
   /// Whether some value is called `%7` or the like.
   bool usesNumbers = false;
+  /// Whether two aliases mean the same.
+  bool hasTwinAliases = false;
 
 private:
   void read(llvm::StringRef text, mlir::Operation *parsed, mlir::Operation *loaded,

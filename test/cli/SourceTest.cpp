@@ -43,6 +43,26 @@ func.func @f(%left: !row, %right: !row, %n: i32) -> (!row, i32) {
   CHECK_HOLDS(named, "return %sum, %up :");
 }
 
+TEST_CASE("names: of two aliases for one attribute, each op keeps its own") {
+  std::string named = outputOf({"tilescope", "show", sourcePath("samples/xegpu_conflict.mlir"),
+                                "-p", "tile-xegpu-repair{minimal=true}", "--names"});
+  CHECK_HOLDS(named, "{layout_a = #a, layout_b = #b, layout_cd = #c}");
+  CHECK_HOLDS(named, "arith.addf %product, %bias_1 {layout_result_0 = #c}");
+  CHECK_HOLDS(named, "%bias <{input_layout = #columns, target_layout = #c}>");
+
+  named = outputOf({"tilescope", "show", "-", "-p", "cse", "--names"}, R"(
+#rows = affine_map<(i) -> (i * 3)>
+#columns = affine_map<(j) -> (j * 3)>
+func.func @f(%i: index, %j: index) -> (index, index) {
+  %y = affine.apply #columns(%j)
+  %x = affine.apply #rows(%i)
+  return %x, %y : index, index
+})");
+  CHECK_HOLDS(named, "%y = affine.apply #columns(%j)");
+  CHECK_HOLDS(named, "%x = affine.apply #rows(%i)");
+  CHECK(run({"mlir-opt"}, named).status == 0);
+}
+
 TEST_CASE("names: with them, a step still parses to the same IR") {
   for (const char *name : {"samples/xegpu_conflict.mlir", "samples/matmul_bf16.mlir",
                            "test/cases/source/scheduled.mlir", "test/cases/source/located.mlir"}) {

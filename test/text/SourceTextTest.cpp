@@ -74,8 +74,9 @@ TEST_CASE("patch: a RUN line changes as little as it can") {
         "// RUN: mlir-opt %s -canonicalize=max-iterations=2 | FileCheck %s\n");
   CHECK(patched("// RUN: mlir-opt %s -canonicalize=\"max-iterations=1\"\n", "canonicalize") ==
         "// RUN: mlir-opt %s -canonicalize\n");
-  CHECK(patched("// RUN: mlir-opt %s -canonicalize\n// RUN: mlir-opt %s -canonicalize\n", two, 2) ==
-        "// RUN: mlir-opt %s -canonicalize\n// RUN: mlir-opt %s -canonicalize=max-iterations=2\n");
+  CHECK(
+      patched("// RUN: mlir-opt %s -canonicalize\n// RUN: mlir-opt %s -canonicalize\n", two, 2) ==
+      "// RUN: mlir-opt %s -canonicalize\n// RUN: mlir-opt %s -canonicalize='max-iterations=2'\n");
   CHECK(patched("// RUN: mlir-opt %s -pass-pipeline='builtin.module(cse)' -o %t\n", "sccp,cse") ==
         "// RUN: mlir-opt %s -pass-pipeline='builtin.module(sccp,cse)' -o %t\n");
   std::string added = patched("// RUN: mlir-opt %s -cse | FileCheck %s\n", "sccp,cse");

@@ -18,6 +18,16 @@ std::string replaced(llvm::StringRef text, llvm::StringRef from, llvm::StringRef
 
 std::string selectedOp(Ui &ui) { return ui.text("ir line " + ui.text("selected line")); }
 
+/// A line of the IR in sight that holds `part`.
+std::string lineWith(Ui &ui, llvm::StringRef part) {
+  std::string screen = ui.everything();
+  for (llvm::StringRef probe : llvm::split(screen, '\n'))
+    if (probe.consume_front("ir line ") && probe.contains(part))
+      return probe.split(':').first.str();
+  FAIL("no line holds " << part.str() << "\n" << screen);
+  return {};
+}
+
 bool shows(Ui &ui, llvm::StringRef part) { return llvm::StringRef(ui.everything()).contains(part); }
 
 } // namespace
@@ -38,10 +48,11 @@ TEST_CASE("source: a line leads to its ops at any step, and an op to its line") 
   CHECK_HOLDS(selectedOp(ui), "arith.addf");
 
   ui.key("ctrl+1");
-  ui.click("ir line 2", 0.3);
+  std::string function = lineWith(ui, "func.func @matmul");
+  ui.click("ir line " + function, 0.3);
   CHECK_HOLDS(ui.text("source status"), "Line 5 is");
   ui.click("tab layout");
-  ui.click("ir margin 2");
+  ui.click("ir margin " + function);
   CHECK(ui.text("pane") == "source");
   ui.key("alt+n");
   CHECK_HOLDS(selectedOp(ui), "%arg0: memref<12x20xf32>");
@@ -74,13 +85,12 @@ TEST_CASE("source: locations lead to Python and Fortran, in a file and in a log"
                                       .err);
   }
   Ui ui({file, "--view", "source"});
-  ui.click("ir line 3", 0.3);
-  REQUIRE(llvm::StringRef(selectedOp(ui)).contains("arith.mulf"));
+  ui.click("ir line " + lineWith(ui, "arith.mulf"), 0.3);
   CHECK(ui.text("source file") == "kernel.py");
   CHECK_HOLDS(ui.text("source status"), "Line 3 is 1 op");
   ui.click("source line 4");
   CHECK_HOLDS(selectedOp(ui), "arith.addf");
-  ui.click("ir line 5", 0.3);
+  ui.click("ir line " + lineWith(ui, "arith.divf"), 0.3);
   CHECK(ui.text("source file") == "kernel.f90");
   CHECK_HOLDS(ui.text("source line 4"), "halve = x / 2.0");
 }
@@ -98,20 +108,20 @@ TEST_CASE("source: a line that a message cites is a link to it") {
 
 TEST_CASE("source: an XeGPU op takes two rows at most, and its chips open on demand") {
   SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
-  Ui ui({attention, "-p", "none", "--printed-line", "14"});
+  Ui ui({attention, "-p", "none", "--printed-line", "13"});
   REQUIRE(llvm::StringRef(selectedOp(ui)).contains("%s = xegpu.dpas"));
   for (int line = 4; line <= 16; ++line)
     CHECK(std::stoi(ui.text("ir rows " + std::to_string(line))) <= 2);
-  CHECK(ui.text("ir chip 14.0") == "#q [4x1]");
-  ui.hover("ir chip 14.0");
+  CHECK_HOLDS(ui.text("ir chip 13.0"), "a: #q [");
+  ui.hover("ir chip 13.0");
   ui.waitFor("tooltip", "#q = #xegpu.layout<sg_layout = [4, 2], sg_data = [16, 64]>");
   CHECK(!ui.has("ir token sg_data"));
-  ui.click("ir chip 14.0");
+  ui.click("ir chip 13.0");
   CHECK(ui.has("ir token sg_data"));
   ui.key("o");
   CHECK(!ui.has("ir token sg_data"));
   ui.key("alt+c alt+n");
-  CHECK(std::stoi(ui.text("ir rows 14")) > 2);
+  CHECK(std::stoi(ui.text("ir rows 13")) > 2);
 }
 
 TEST_CASE("source: the editor opens at the line, and what it saves is loaded") {

@@ -1,6 +1,7 @@
 // Reads figures by showing ops, values or typed text to every reader.
 #include "core/engine/figures/Figures.h"
 
+#include "core/engine/TwinAliases.h"
 #include "core/engine/inside/Moment.h"
 #include "core/engine/measure/LoopCards.h"
 #include "core/engine/targets/TargetHooks.h"
@@ -211,7 +212,7 @@ void addNames(Conflict &conflict, const PrintedModule &printed) {
   if (mlir::Operation *op = printed.opAt(conflict.printedLine))
     conflict.file = sourcePosition(op->getLoc()).file;
   for (ConflictSide &side : conflict.sides)
-    side.alias = printed.aliasOf(side.attribute);
+    side.alias = aliasOn(printed, printed.opAt(side.anchorPrintedLine), side.attribute);
 }
 
 llvm::Error findConflicts(Replay &replay, const ConflictsRequest &request,

@@ -61,6 +61,14 @@ private:
         add(indexOf(place.getFilename()), place.getStartLine(), place.getEndLine());
       return mlir::WalkResult::advance();
     });
+    // The arithmetic within a named linalg op has no location, and neither has what is made of it.
+    mlir::Operation *parent = op->getParentOp();
+    if (result.links.size() == first && parent &&
+        !parent->hasTrait<mlir::OpTrait::IsIsolatedFromAbove>())
+      for (const SourceLink &link : linksOfParents.lookup(parent))
+        add(link.file, link.line, link.lastLine);
+    if (op->getNumRegions() > 0)
+      linksOfParents[op] = llvm::ArrayRef(result.links).drop_front(first);
   }
 
   uint32_t indexOf(mlir::StringAttr file) {
@@ -73,6 +81,7 @@ private:
   const PrintedModule &printed;
   const SourceNames &source;
   llvm::DenseMap<mlir::StringAttr, uint32_t> indices;
+  llvm::DenseMap<mlir::Operation *, std::vector<SourceLink>> linksOfParents;
   SourceLinks result;
 };
 
