@@ -2,6 +2,9 @@
 
 #include "core/engine/Naming.h"
 #include "core/engine/PrintedModule.h"
+#include "core/text/Lexer.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 namespace tilescope {
 namespace {
@@ -81,8 +84,19 @@ private:
     return op.end;
   }
 
+  llvm::StringRef indentOf(const Written &op) const {
+    return text.substr(lineStart(op.begin)).take_while(llvm::isSpace);
+  }
+
+  /// The op becomes one line, so the comments within it go above it.
   void replace(const Written &op, llvm::StringRef now) {
-    edits.push_back({op.begin, endOfOwnText(op), now.str()});
+    Edit edit{op.begin, endOfOwnText(op)};
+    for (llvm::StringRef line : llvm::split(text.slice(edit.begin, edit.end), '\n'))
+      for (const Token &token : lexLine(line))
+        if (token.kind == TokenKind::Comment)
+          edit.replacement += (token.text.rtrim() + "\n" + indentOf(op)).str();
+    edit.replacement += now;
+    edits.push_back(std::move(edit));
   }
 
   /// Each goes below the nearest op above it that the file has, or else above the first.
@@ -97,8 +111,7 @@ private:
         neighbour = written;
         at = nextLine(written->end);
       } else if (after.printed.shows(&op)) {
-        llvm::StringRef indent = text.substr(lineStart(neighbour->begin)).take_while(llvm::isSpace);
-        edits.push_back({at, at, (indent + after.textOf(&op) + "\n").str()});
+        edits.push_back({at, at, (indentOf(*neighbour) + after.textOf(&op) + "\n").str()});
       }
   }
 

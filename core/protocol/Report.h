@@ -3,6 +3,7 @@
 #include "core/model/Conflict.h"
 #include "core/model/Figure.h"
 #include "core/model/Mark.h"
+#include "core/model/SourceLinks.h"
 #include "core/model/Verdict.h"
 #include "core/protocol/requests/ExecuteRequest.h"
 #include "core/protocol/requests/WhyRequest.h"
@@ -25,6 +26,10 @@ struct Report {
     std::vector<std::string> unlowered;
     std::vector<Conflict> conflicts;
     std::vector<Figure> figures;
+    /// The IR with the user's names, and their aliases that it needs. Null where there are none,
+    /// and in a step that changed nothing.
+    std::shared_ptr<const Snapshot> named;
+    std::vector<Alias> aliases;
     /// What could not be found out, and why.
     std::vector<std::string> gaps;
   };
@@ -53,6 +58,13 @@ struct Report {
     std::optional<ExecuteRequest::Answer> run;
   };
   std::optional<Failure> failure;
+
+  /// A step's IR with the user's names, or null.
+  const Snapshot *namedAt(const Trace &trace, size_t step) const {
+    while (step > 0 && trace.steps[step].ir == trace.steps[step - 1].ir)
+      --step;
+    return steps[step].named.get();
+  }
 
   /// The first step that broke, has a verdict from `least` up, or has a conflict or a hazard.
   std::optional<size_t> firstFinding(const Trace &trace, VerdictKind least) const {

@@ -167,7 +167,8 @@ TEST_CASE("findings: a report holds the data that failed, and exits as check doe
               edit = scratch.write("b.mlir", maximumNumber);
   Result report = invoke({"report", edit, "-p", "none", "--against", original, "-o", "-"});
   CHECK(report.status == 1);
-  for (const char *part : {"badge warning'>edge", "Checked @f on", "arith.maxnumf (line 2)",
+  for (const char *part : {"badge warning'>edge", "Checked @f on",
+                           "arith.maxnumf (<a class=line href='#line-2'>line 2</a>)",
                            "The data that failed", "result 0 on that data", " of 5 off"})
     CHECK_HOLDS(report.out, part);
   CHECK(!llvm::StringRef(report.out).contains(scratch.path()));

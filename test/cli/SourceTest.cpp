@@ -110,6 +110,16 @@ TEST_CASE("patch: both conflicts are repaired in the file as it is saved, and no
   CHECK(llvm::count(now, '\r') == (fromWindows ? llvm::count(now, '\n') : 0));
 }
 
+TEST_CASE("patch: other chunks stay, and so does a comment within the op that changes") {
+  SKIP_UNLESS(!findProgram("patch").empty(), "needs patch");
+  Scratch scratch;
+  std::string kernel = replaced(readFile(attention), "mulf %s, ", "mulf %s, // Scores.\n      ");
+  std::string file = scratch.write("a.mlir", kernel + "// -----\n" + kernel);
+  applyPatch(file, "1.1");
+  CHECK(llvm::StringRef(readFile(file)).ends_with("// -----\n" + kernel));
+  CHECK_HOLDS(readFile(file), "\n    // Scores.\n    %ss = arith.mulf %s_1, %scale :");
+}
+
 TEST_CASE("patch: each repair gives a file that computes the right numbers") {
   SKIP_UNLESS(!findProgram("patch").empty(), "needs patch");
   Scratch scratch;

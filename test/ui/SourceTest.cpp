@@ -47,7 +47,8 @@ TEST_CASE("source: a line leads to its ops at any step, and an op to its line") 
   ui.key("s");
   CHECK_HOLDS(selectedOp(ui), "arith.addf");
 
-  ui.key("ctrl+1");
+  ui.hover("ir");
+  ui.wheel(20);
   std::string function = lineWith(ui, "func.func @matmul");
   ui.click("ir line " + function, 0.3);
   CHECK_HOLDS(ui.text("source status"), "Line 5 is");

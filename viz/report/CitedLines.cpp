@@ -13,12 +13,15 @@ static std::string rowName(std::optional<size_t> step, uint32_t line) {
   return step ? formatText("printed-{0}-{1}", *step, line) : formatText("line-{0}", line);
 }
 
-CitedLines::CitedLines(const Trace &trace)
-    : trace(trace), inputName(llvm::sys::path::filename(trace.program.source.name)),
+CitedLines::CitedLines(const Trace &trace, const Report &report)
+    : trace(trace), report(report), inputName(llvm::sys::path::filename(trace.program.source.name)),
       input(isBytecode(trace.program.source.bytes) ? std::string() : trace.program.source.bytes) {}
 
 const Snapshot *CitedLines::textOf(TextId id) const {
-  return id ? trace.steps[*id].ir.get() : &input;
+  if (!id)
+    return &input;
+  const Snapshot *named = report.namedAt(trace, *id);
+  return named ? named : trace.steps[*id].ir.get();
 }
 
 std::string CitedLines::linked(llvm::StringRef message, std::optional<size_t> step) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/Trace.h"
+#include "core/protocol/Report.h"
 
 #include "llvm/Support/raw_ostream.h"
 
@@ -13,7 +14,7 @@ namespace tilescope::viz {
 /// people, so it holds those lines and their neighbours, and not the whole file.
 class CitedLines {
 public:
-  explicit CitedLines(const Trace &trace);
+  CitedLines(const Trace &trace, const Report &report);
 
   /// `message` as HTML, in which each such line is a link. Its printed lines are those of `step`.
   std::string linked(llvm::StringRef message, std::optional<size_t> step);
@@ -28,6 +29,7 @@ private:
   void writeLines(llvm::raw_ostream &out, TextId id, const std::set<uint32_t> &lines) const;
 
   const Trace &trace;
+  const Report &report;
   std::string inputName;
   Snapshot input;
   std::map<TextId, std::set<uint32_t>> cited;

@@ -28,7 +28,8 @@ llvm::StringRef cssClass(Tone tone) {
 
 class Page {
 public:
-  Page(const Trace &trace, const Report &report) : trace(trace), report(report), cited(trace) {}
+  Page(const Trace &trace, const Report &report)
+      : trace(trace), report(report), cited(trace, report) {}
 
   std::string write() && {
     // Without its folder: a report goes to other people.
@@ -44,9 +45,13 @@ public:
         << "</h1>";
     if (!trace.choice.text.empty())
       element("p class=muted", "Pipeline: " + trace.choice.text);
+    if (report.failure)
+      subject = report.failure->step;
     for (const std::string &line : report.conclusion)
       message("p", line);
-    element("p class=muted", report.evidence);
+    if (!trace.steps.empty())
+      subject = 0;
+    message("p class=muted", report.evidence);
     if (report.lit)
       box(report.lit->tone, "pre", report.lit->headline + "\n" + report.lit->detail);
     out << "</header>\n<nav>";
@@ -242,12 +247,28 @@ private:
     out << "</details>";
   }
 
+  /// Each is defined once, above the first step that uses it.
+  void writeAliases(size_t index) {
+    std::vector<std::string> definitions;
+    for (const Alias &alias : report.steps[index].aliases)
+      if (definedAliases.insert(alias.name).second)
+        definitions.push_back(alias.name + " = " + alias.text);
+    box(Tone::Neutral, "pre", llvm::join(definitions, "\n"));
+  }
+
   void writeChanges(size_t index) {
     const Snapshot *after = trace.steps[index].ir.get();
     if (!after || (lastIr && !trace.steps[index].changed))
       return;
     const Snapshot *before = std::exchange(lastIr, after);
     element("h3", before ? "Changes" : "IR");
+    // Both sides of a diff have the user's names, or neither has.
+    const Snapshot *named = report.namedAt(trace, index);
+    if (const Snapshot *namedBefore = std::exchange(lastNamed, named);
+        named && (namedBefore || !before)) {
+      std::tie(before, after) = std::tie(namedBefore, named);
+      writeAliases(index);
+    }
     out << "<div class=code>";
     size_t changing =
         1 + llvm::count_if(trace.steps, [](const Step &step) { return step.changed; });
@@ -276,12 +297,13 @@ private:
   const Trace &trace;
   const Report &report;
   CitedLines cited;
-  /// The step whose section is being written.
+  /// The step that messages are about.
   std::optional<size_t> subject;
   std::string html, pictures;
   llvm::raw_string_ostream out{html};
   std::map<std::string, size_t> pictureIds;
-  const Snapshot *lastIr = nullptr;
+  const Snapshot *lastIr = nullptr, *lastNamed = nullptr;
+  std::set<std::string> definedAliases;
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 #include "app/gui/results/ExecutionState.h"
 #include "app/gui/results/SavedResults.h"
 #include "app/gui/shell/Files.h"
+#include "app/gui/widgets/LinkedText.h"
 #include "app/gui/widgets/Widgets.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -49,9 +50,13 @@ bool drawCheck(App &app) {
   }
   Conclusion conclusion = conclusionOf(*report, reply, run.trace());
   std::string text = llvm::join(conclusion.lines, "\n");
-  callout(text, conclusion.tone);
+  {
+    AboutStep about({report->firstFinding().value_or(0)});
+    callout(text, conclusion.tone);
+  }
   probe("check", text);
   if (!conclusion.evidence.empty()) {
+    AboutStep input(StepRef{});
     paragraph(conclusion.evidence, theme().muted, Font::Small);
     probe("evidence", conclusion.evidence);
   }

@@ -53,16 +53,21 @@ std::vector<std::string> leadingRepairs(const Run &run) {
   return repairs;
 }
 
+static std::string summaryOf(const PatchRequest::Answer &repaired) {
+  uint32_t before = repaired.conflictsBefore, after = repaired.conflictsAfter;
+  if (!before && !after)
+    return "The file has no conflict, with this change or without it.";
+  return formatText("The file has {0} {1} now, and {2} with this change.", before,
+                    before == 1 ? "conflict" : "conflicts", after ? std::to_string(after) : "none");
+}
+
 llvm::Expected<FilePatch> repairPatch(const Run &run, const PatchRequest::Answer &repaired) {
   llvm::Expected<FilePatch> patch = startPatch(run);
   if (!patch)
     return patch;
   patch->after = std::make_shared<Snapshot>(withChanges(
       *patch->before, Snapshot(run.trace().program.source.bytes), Snapshot(repaired.text)));
-  patch->summary =
-      formatText("The file has {0} {1} now, and {2} with this change.", repaired.conflictsBefore,
-                 repaired.conflictsBefore == 1 ? "conflict" : "conflicts",
-                 repaired.conflictsAfter ? std::to_string(repaired.conflictsAfter) : "none");
+  patch->summary = summaryOf(repaired);
   // Repairs in the pipeline go by the numbers that the conflicts had before.
   if (auto passes = llvm::expectedToOptional(chosenPasses(run));
       passes && std::erase_if(*passes, isRepair))

@@ -1,6 +1,7 @@
 #include "core/session/queries/ReportGatherer.h"
 
 #include "core/protocol/requests/CatalogRequest.h"
+#include "core/protocol/requests/NamesRequest.h"
 #include "core/session/queries/ConflictFinder.h"
 #include "core/session/queries/Findings.h"
 #include "core/session/queries/Reasons.h"
@@ -54,6 +55,13 @@ void ReportGatherer::queueLayouts(uint32_t step) {
     return;
   queue(step, "layouts", FigureRequest{{step}},
         [](const std::vector<Figure> &figures, Facts &facts) { facts.figures = figures; });
+  // The pictures use the user's names, so the IR beside them must too.
+  if (run.trace().program.has(Capability::Passes) && !traced.broke())
+    queue(step, "names", NamesRequest{{step}},
+          [lines = traced.ir->lineCount()](const NamesRequest::Answer &answer, Facts &facts) {
+            if (auto named = std::make_shared<Snapshot>(answer.text); named->lineCount() == lines)
+              std::tie(facts.named, facts.aliases) = std::tie(named, answer.aliases);
+          });
 }
 
 void ReportGatherer::queueProblems() {
