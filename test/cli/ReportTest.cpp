@@ -1,6 +1,8 @@
 #include "core/base/Error.h"
 #include "test/support/Test.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <csignal>
 #include <fcntl.h>
 #include <spawn.h>

@@ -8,6 +8,7 @@
 #include "core/text/TextPatch.h"
 
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 namespace tilescope::gui {
