@@ -14,9 +14,10 @@ std::string replaced(llvm::StringRef text, llvm::StringRef from, llvm::StringRef
 }
 
 /// Has `patch` apply what `conflicts --patch` prints.
-void applyPatch(const std::string &file, const std::string &choice) {
+void applyPatch(const std::string &file, const std::string &choice, const char *chunk = "1") {
   std::string before = readFile(file);
-  std::string patch = outputOf({"tilescope", "conflicts", file, "--patch", choice});
+  std::string patch =
+      outputOf({"tilescope", "conflicts", file, "--patch", choice, "--split", chunk});
   CHECK(readFile(file) == before);
   Result patched = run({"patch", "--binary", "--fuzz=0", file}, patch);
   INFO(patch << patched.out << patched.err);
@@ -115,8 +116,8 @@ TEST_CASE("patch: other chunks stay, and so does a comment within the op that ch
   Scratch scratch;
   std::string kernel = replaced(readFile(attention), "mulf %s, ", "mulf %s, // Scores.\n      ");
   std::string file = scratch.write("a.mlir", kernel + "// -----\n" + kernel);
-  applyPatch(file, "1.1");
-  CHECK(llvm::StringRef(readFile(file)).ends_with("// -----\n" + kernel));
+  applyPatch(file, "1.1", "2");
+  CHECK(llvm::StringRef(readFile(file)).starts_with(kernel + "// -----\n"));
   CHECK_HOLDS(readFile(file), "\n    // Scores.\n    %ss = arith.mulf %s_1, %scale :");
 }
 

@@ -214,6 +214,17 @@ TEST_CASE("source: a script is watched, and a step that it loses gives way to th
   ui.waitFor("selected step", "2.1");
 }
 
+TEST_CASE("source: where a reload stops short of the selected step, the last one is selected") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Scratch scratch;
+  Ui ui({scratch.write("a.mlir", readFile(scheduled)), "--step", "2"});
+  scratch.write("a.mlir", replaced(readFile(scheduled), "@__transform_main", "@other"));
+  ui.waitFor("selected step", "1");
+  CHECK_HOLDS(ui.text("fault"), "__transform_main");
+  scratch.write("a.mlir", readFile(scheduled));
+  ui.waitFor("selected step", "2");
+}
+
 TEST_CASE("source: a rebuilt plugin is loaded anew") {
   SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
   Scratch scratch;

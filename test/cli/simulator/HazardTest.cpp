@@ -41,6 +41,11 @@ TEST_CASE("simulator: subgroups that write different values to one element race"
       inTwoSubgroups("%same = arith.constant 2.5 : f32 " + formatText(storeTile, "%same", "%id")));
 }
 
+TEST_CASE("simulator: a hazard names the file that its op's location leads to") {
+  Result result = inTwoSubgroups(formatText(storeTile, "%own", "%id") + " loc(\"k.py\":70:1)");
+  CHECK_HOLDS(result.err, "line 70 of k.py: subgroup 0 and subgroup 1 write");
+}
+
 TEST_CASE("simulator: a barrier orders the writes of a workgroup, and not those of two") {
   const char *inTurn = R"(scf.if %first { memref.store %own, %out[%c0, %c0] : memref<32x32xf32> }
     gpu.barrier
