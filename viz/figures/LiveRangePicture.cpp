@@ -65,10 +65,11 @@ private:
   /// the y below them.
   double drawSpill(Scene &scene, double y, size_t spill) const {
     const LiveRangeFigure::Range &range = figure.ranges[spill];
-    y = 6 + scene.paragraph({0, y}, scene.room.width,
-                            formatText("From line {0}, {1} finds no register. These hold them:",
-                                       figure.rows[range.firstRow].printedLine, range.value),
-                            {Color::Text, 13, Face::Bold});
+    y = 6 +
+        scene.paragraph({0, y}, scene.room.width,
+                        formatText("From printed line {0}, {1} finds no register. These hold them:",
+                                   figure.rows[range.firstRow].printedLine, range.value),
+                        {Color::Text, 13, Face::Bold});
     std::vector<uint32_t> cards = range.forcedBy;
     cards.push_back(spill);
     Size card{std::clamp(scene.room.width / cards.size(), 52.0, 96.0), 42};
