@@ -1,17 +1,35 @@
-// Tries a CPU preset with other block and register tile sizes.
+// Which other numbers a sweep tries, and which of them won.
 #pragma once
 
-#include "core/protocol/requests/ExecuteRequest.h"
-
-#include "llvm/Support/Error.h"
+#include "core/numerics/SweepSpace.h"
+#include "core/protocol/requests/SweepRequest.h"
 
 namespace tilescope {
 
-/// `pipeline` as it is, then with each size. Sizes are written `6x64` and `32x32x64`. Given both
-/// kinds, every pair is tried; given neither, a spread of each kind by itself.
-llvm::Expected<std::vector<SweepRequest::Candidate>>
-sweepCandidates(llvm::StringRef pipeline, std::vector<std::string> tiles = {},
-                std::vector<std::string> blocks = {});
+/// How the label of the first candidate starts.
+constexpr llvm::StringLiteral presentLabel = "as it is";
+
+/// Every combination of these is tried. With none, a spread of each size by itself.
+struct SweepChoice {
+  /// For a preset: `6x64`, and `32x32x64`.
+  std::vector<std::string> tiles, blocks;
+  /// `NAME=VALUES`, with names as `SweepSpace::find` takes them. `NAME+NAME` get the same values.
+  /// Those have commas between, and each is a number, `6x64` for a list, `2..8` or `16..64:16`.
+  std::vector<std::string> varied;
+};
+
+/// The present numbers, then the others.
+llvm::Expected<std::vector<SweepRequest::Candidate>> sweepCandidates(SweepSpace space,
+                                                                     const SweepChoice &choice);
+
+/// `script` as `candidate` has it.
+Source withNumbersOf(const SweepRequest::Candidate &candidate, Source script);
+/// `tile_sizes on line 22: 6 for 4 and 16 for 24`, or empty.
+std::string changesText(const SweepRequest::Candidate &candidate);
+/// Which of the `candidates` of `swept` is what `now` holds, if any is.
+std::optional<size_t> candidateInUse(const SweepSpace &swept,
+                                     llvm::ArrayRef<SweepRequest::Candidate> candidates,
+                                     const SweepSpace &now);
 
 /// The fastest that gave the right results, or null.
 const SweepRequest::Answer *fastest(llvm::ArrayRef<SweepRequest::Answer> answers);

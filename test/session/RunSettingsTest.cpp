@@ -1,5 +1,6 @@
 #include "core/session/queries/RunSettings.h"
 
+#include "core/session/queries/Sweeps.h"
 #include "test/session/Opened.h"
 
 using namespace tilescope;
@@ -16,7 +17,7 @@ TEST_CASE("queries: every request that runs code carries the same choices") {
   ExecuteRequest execute = executeRequest(run, settings, {1}, {.compare = true});
   CheckRequest check = checkRequest(run, settings);
   InspectRequest inspect = inspectRequest(run, settings, {1}, "%3", 9, 2);
-  SweepRequest sweep = unwrap(sweepRequest(run, settings, {"6x64"}));
+  SweepRequest sweep = unwrap(sweepRequest(run, settings, sweepSpaceOf(run), {{"6x64"}}));
   for (const ExecutionSettings &each :
        {execute.settings, check.settings, inspect.settings, sweep.settings}) {
     CHECK(each.entry == "fromTheRun");

@@ -114,6 +114,37 @@ TEST_CASE("ui: the best sizes of a sweep become the pipeline") {
   CHECK(best != "host{tile-sizes=1,1}");
   ui.click("Apply the best");
   CHECK(ui.text("pipeline") == best);
+  CHECK_HOLDS(ui.text("sweep"), "as it was");
+}
+
+TEST_CASE("ui: a sweep of a schedule keeps its chart while its sizes are applied") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Scratch scratch;
+  std::string before = readFile(sourcePath("test/cases/sweep/schedule.mlir"));
+  std::string file = scratch.write("schedule.mlir", before);
+  Ui ui({file, "--view", "results"});
+  ui.click("Sweep");
+  ui.click("10:tile_sizes.2");
+  ui.type("16,");
+  ui.key("Return");
+  CHECK_HOLDS(ui.text("sweep problem"), "A value is a number");
+  ui.click("10:tile_sizes.2");
+  ui.key("End BackSpace Return");
+  CHECK(ui.text("best") == "tile_sizes 1x16x1");
+  ui.click("Apply the best");
+  CHECK(readFile(file) == before);
+  ui.click("Write to the file");
+  CHECK_HOLDS(ui.text("sweep"), "tile_sizes 1x16x1\nin use");
+  CHECK_HOLDS(readFile(file), "tile_sizes [1, 16, 1]");
+
+  ui.click("sweep part 0[0]");
+  ui.click("Apply this one");
+  ui.click("Write to the file");
+  CHECK_HOLDS(ui.text("sweep"), "as it is");
+  CHECK(readFile(file) == before);
+
+  scratch.write("schedule.mlir", before + "// More\n");
+  ui.waitFor("sweep outdated");
 }
 
 TEST_CASE("ui: Assembly leaves out the elements of a large constant") {

@@ -75,15 +75,6 @@ void startInspection(App &app) {
   app.run()->forget(*inspection);
 }
 
-void startSweep(App &app) {
-  ExecutionState &state = bringUp(app, ResultsView::Sweep);
-  llvm::Expected<SweepRequest> request = sweepRequest(*app.run(), state.settings(app));
-  if (!request)
-    return app.report(request.takeError());
-  app.run()->forget(*request);
-  state.executing(app).sweep = std::move(*request);
-}
-
 const CheckReport *checkReport(App &app) {
   Run &run = *app.run();
   auto &state = app.state<ExecutionState>();

@@ -22,7 +22,6 @@ struct Executing {
   bool usualInputs = false;
   std::optional<CheckRequest> check;
   std::optional<InspectRequest> inspection;
-  std::optional<SweepRequest> sweep;
 
   /// The check so far, and how many answers it was made from.
   std::optional<CheckReport> report;

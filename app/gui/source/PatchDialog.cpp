@@ -4,7 +4,6 @@
 #include "app/gui/widgets/CodeView.h"
 #include "app/gui/widgets/FileDialog.h"
 #include "app/gui/widgets/Widgets.h"
-#include "core/session/queries/Patches.h"
 #include "core/text/TextPatch.h"
 
 #include "llvm/ADT/Sequence.h"
@@ -133,6 +132,8 @@ Commands commands{{.id = "source.patch",
                    .order = 113}};
 
 } // namespace
+
+void offerPatch(App &app, llvm::Expected<FilePatch> patch) { start(app).show(std::move(patch)); }
 
 void offerRepairPatch(App &app, std::vector<std::string> repairs) {
   start(app).request = {std::move(repairs)};

@@ -1,7 +1,5 @@
 #include "core/engine/execute/Executing.h"
 
-#include "core/engine/PassGuard.h"
-#include "core/engine/Pipelines.h"
 #include "core/engine/check/Subject.h"
 #include "core/engine/execute/Entry.h"
 #include "core/engine/execute/Lowering.h"
@@ -43,23 +41,6 @@ std::optional<std::string> missingDevice(mlir::ModuleOp module, const ExecutionS
       if (std::optional<std::string> missing = target.missingDevice(module, settings))
         return missing;
   return std::nullopt;
-}
-
-/// The input as `pipeline` leaves it, timed.
-Execution runCandidate(mlir::ModuleOp input, const SweepRequest::Candidate &candidate,
-                       const Setup &setup) {
-  auto lower = [&](mlir::ModuleOp module, auto &) -> llvm::Error {
-    llvm::Expected<std::vector<PassSpec>> passes = expandPipeline(candidate.pipeline, setup.target);
-    if (!passes)
-      return passes.takeError();
-    // The preset's options may come from the file, and they become part of a pipeline's text.
-    PassGuard guard(*module.getContext(), Trust::Nobody, {});
-    return runPasses(module, llvm::map_to_vector(*passes, std::mem_fn(&PassSpec::text)));
-  };
-  return StepExecution(input, setup,
-                       {.bench = true, .cache = true, .poison = true, .repeatable = true}, {},
-                       lower)
-      .finish("timing " + candidate.label);
 }
 
 } // namespace
@@ -136,40 +117,6 @@ llvm::Expected<ExecuteRequest::Answer> executeStep(Replay &replay, const Execute
   answer.experiment = std::move(setup->experiment);
   answer.peakGflops = answer.gflops() > 0 ? peak : 0;
   return answer;
-}
-
-llvm::Error sweepCandidates(Replay &replay, const SweepRequest &request,
-                            Progress<SweepRequest> progress) {
-  llvm::Expected<Setup> setup = makeSetup(replay, request.settings, replay.program().target, 0);
-  if (!setup)
-    return setup.takeError();
-  mlir::OwningOpRef<mlir::ModuleOp> loaded = llvm::cantFail(loadInput(replay, request.settings));
-  mlir::ModuleOp input = *loaded;
-  Subject subject(*setup, request.tolerance);
-  Verdict onInput =
-      subject.establish(input, {.kept = {setup->experiment.data}, .share = shareOfCheck});
-  if (subject.expectations.empty())
-    return makeFinding("the input does not run, so there are no results to hold to: {0}",
-                       onInput.reason);
-  for (const SweepRequest::Candidate &candidate : request.candidates) {
-    Execution execution = runCandidate(input, candidate, *setup);
-    SweepRequest::Answer answer{.candidate = candidate, .peakGflops = peakFor(*setup, execution)};
-    // Results that differ only as far as rounding explains are no reason to withhold a time.
-    Verdict verdict = subject.verdictOn(input, {execution}, /*interpretable=*/false).verdict;
-    if (verdict.differs())
-      answer.problem = formatText("{0}: {1}", verdictName(verdict.kind), verdict.reason);
-    else if (!execution.finished())
-      answer.problem = verdict.reason;
-    else if (!execution.native() && &candidate == &request.candidates.front())
-      return makeError("this pipeline does not run natively here, so it has no speed to sweep");
-    else if (!execution.native())
-      answer.problem = "it does not run natively, so it has no speed";
-    else
-      std::tie(answer.seconds, answer.gflops) = std::pair(
-          execution.seconds, setup->experiment.workload.operations / execution.seconds / 1e9);
-    progress(answer);
-  }
-  return llvm::Error::success();
 }
 
 } // namespace tilescope

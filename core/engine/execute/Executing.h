@@ -8,8 +8,6 @@ namespace tilescope {
 
 llvm::Expected<EntryRequest::Answer> describeEntry(Replay &replay, const EntryRequest &request);
 llvm::Expected<ExecuteRequest::Answer> executeStep(Replay &replay, const ExecuteRequest &request);
-llvm::Error sweepCandidates(Replay &replay, const SweepRequest &request,
-                            Progress<SweepRequest> progress);
 llvm::Expected<InspectRequest::Answer> inspectValue(Replay &replay, const InspectRequest &request);
 llvm::Expected<EmitRequest::Answer> emitCode(Replay &replay, const EmitRequest &request);
 

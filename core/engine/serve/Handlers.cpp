@@ -6,12 +6,14 @@
 #include "core/engine/inside/causes/Causes.h"
 #include "core/engine/lit/Lit.h"
 #include "core/engine/measure/Profiling.h"
+#include "core/engine/measure/Sweeping.h"
 #include "core/engine/reduce/Reducing.h"
 #include "core/engine/serve/Handler.h"
 #include "core/engine/trace/Names.h"
 #include "core/engine/trace/Patching.h"
 #include "core/engine/trace/Tracing.h"
 #include "core/engine/traffic/CountTiles.h"
+#include "core/engine/traffic/Traffic.h"
 
 namespace tilescope {
 
@@ -24,11 +26,11 @@ std::vector<Handler> allHandlers() {
           listChildren, explainWhy, findFault, findBreak, traceLineage, traceOrigins, findUnlowered,
           findLowerings, findCauses,
           // Running
-          describeEntry, executeStep, checkSteps, sweepCandidates, inspectValue, emitCode,
+          describeEntry, executeStep, checkSteps, inspectValue, emitCode,
           // Where the time goes
-          profileStep, listCode, climbLadder,
+          profileStep, listCode, climbLadder, timeCandidates,
           // Where the data goes
-          countTiles,
+          measureTraffic, filmLoop, countTiles,
           // Cutting down
           reduceFinding, extractOps,
           // Pictures

@@ -122,30 +122,6 @@ struct InspectRequest {
   TILESCOPE_FIELDS(step, settings, value, printedLine, visit)
 };
 
-/// Takes the input through other pipelines, and times and checks what each makes of it.
-struct SweepRequest {
-  static constexpr const char *name = "sweep";
-  struct Candidate {
-    /// What sets it apart: `tile 6x64`.
-    std::string label;
-    std::string pipeline;
-    TILESCOPE_FIELDS(label, pipeline)
-  };
-  /// One for each candidate, in order.
-  struct Answer {
-    Candidate candidate;
-    double seconds = 0, gflops = 0, peakGflops = 0;
-    /// Why it has no speed, or empty. Wrong results have none.
-    std::string problem;
-    TILESCOPE_FIELDS(JSON_INLINE(candidate), seconds, gflops, problem, NO_JSON(peakGflops))
-  };
-
-  ExecutionSettings settings;
-  ToleranceChoice tolerance;
-  std::vector<Candidate> candidates;
-  TILESCOPE_FIELDS(settings, tolerance, candidates)
-};
-
 enum class CodeForm : uint8_t { LlvmIr, Assembly };
 
 /// Finishes lowering a step for the program's target, without emulation, and prints the code.

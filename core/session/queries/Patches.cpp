@@ -23,16 +23,15 @@ llvm::Error FilePatch::write() const {
 }
 
 /// A patch that has all but its `after` and its `summary`.
-static llvm::Expected<FilePatch> startPatch(const Run &run) {
-  const Program &program = run.trace().program;
-  std::string path = inputPathOf(run);
-  if (path.empty() || program.source.bytes.empty() || isBytecode(program.source.bytes))
+static llvm::Expected<FilePatch> startPatch(const Run &run, const Source &loaded) {
+  std::string path = loaded.name == run.trace().program.source.name ? inputPathOf(run) : loaded.name;
+  if (path.empty() || loaded.bytes.empty() || isBytecode(loaded.bytes))
     return makeError("this run's input is not a file of MLIR text, so there is nothing to patch");
   llvm::Expected<std::string> text = readTextFile(path);
   if (!text)
     return text.takeError();
   auto file = std::make_shared<const Snapshot>(std::move(*text));
-  if (!holdsLinesOf(*file, Snapshot(program.source.bytes)))
+  if (!holdsLinesOf(*file, Snapshot(loaded.bytes)))
     return makeError("{0} does not hold the text that was loaded: it has changed since, or is "
                      "compressed or encoded",
                      path);
@@ -61,12 +60,18 @@ static std::string summaryOf(const PatchRequest::Answer &repaired) {
                     before == 1 ? "conflict" : "conflicts", after ? std::to_string(after) : "none");
 }
 
+llvm::Expected<FilePatch> textPatch(const Run &run, const Source &loaded, std::string text) {
+  llvm::Expected<FilePatch> patch = startPatch(run, loaded);
+  if (patch)
+    patch->after = std::make_shared<Snapshot>(
+        withChanges(*patch->before, Snapshot(loaded.bytes), Snapshot(std::move(text))));
+  return patch;
+}
+
 llvm::Expected<FilePatch> repairPatch(const Run &run, const PatchRequest::Answer &repaired) {
-  llvm::Expected<FilePatch> patch = startPatch(run);
+  llvm::Expected<FilePatch> patch = textPatch(run, run.trace().program.source, repaired.text);
   if (!patch)
     return patch;
-  patch->after = std::make_shared<Snapshot>(withChanges(
-      *patch->before, Snapshot(run.trace().program.source.bytes), Snapshot(repaired.text)));
   patch->summary = summaryOf(repaired);
   // Repairs in the pipeline go by the numbers that the conflicts had before.
   if (auto passes = llvm::expectedToOptional(chosenPasses(run));
@@ -82,7 +87,7 @@ bool hasOwnPipeline(const Run &run) {
 }
 
 llvm::Expected<FilePatch> pipelinePatch(const Run &run) {
-  llvm::Expected<FilePatch> patch = startPatch(run);
+  llvm::Expected<FilePatch> patch = startPatch(run, run.trace().program.source);
   if (!patch)
     return patch;
   const Trace &trace = run.trace();

@@ -20,6 +20,9 @@ struct FilePatch {
   llvm::Error write() const;
 };
 
+/// Makes `text` of `loaded`, which is the run's input or a script that it reads. It has no summary.
+llvm::Expected<FilePatch> textPatch(const Run &run, const Source &loaded, std::string text);
+
 /// The repairs with which the run's pipeline starts, if the user has put them there.
 std::vector<std::string> leadingRepairs(const Run &run);
 llvm::Expected<FilePatch> repairPatch(const Run &run, const PatchRequest::Answer &repaired);

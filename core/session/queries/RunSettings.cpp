@@ -1,7 +1,5 @@
 #include "core/session/queries/RunSettings.h"
 
-#include "core/numerics/Sweep.h"
-
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -76,15 +74,6 @@ CheckRequest checkRequest(const Run &run, const RunSettings &settings) {
 InspectRequest inspectRequest(const Run &run, const RunSettings &settings, StepRef step,
                               std::string value, uint32_t printedLine, uint64_t visit) {
   return {std::move(step), executionOf(run, settings), std::move(value), printedLine, visit};
-}
-
-llvm::Expected<SweepRequest> sweepRequest(const Run &run, const RunSettings &settings,
-                                          std::vector<std::string> tiles,
-                                          std::vector<std::string> blocks) {
-  auto candidates = sweepCandidates(run.trace().choice.text, std::move(tiles), std::move(blocks));
-  if (!candidates)
-    return candidates.takeError();
-  return SweepRequest{executionOf(run, settings), settings.tolerance, std::move(*candidates)};
 }
 
 } // namespace tilescope

@@ -34,9 +34,5 @@ ExecuteRequest executeRequest(const Run &run, const RunSettings &settings, StepR
 CheckRequest checkRequest(const Run &run, const RunSettings &settings);
 InspectRequest inspectRequest(const Run &run, const RunSettings &settings, StepRef step,
                               std::string value, uint32_t printedLine, uint64_t visit = 0);
-/// `tiles` and `blocks` are as `sweepCandidates` takes them.
-llvm::Expected<SweepRequest> sweepRequest(const Run &run, const RunSettings &settings,
-                                          std::vector<std::string> tiles = {},
-                                          std::vector<std::string> blocks = {});
 
 } // namespace tilescope

@@ -1,34 +1,21 @@
-// The Value and Sweep views of the Results pane.
+// The Value view of the Results pane.
 #include "app/gui/pictures/PictureView.h"
 #include "app/gui/results/ExecutionState.h"
 #include "app/gui/widgets/FileDialog.h"
 #include "app/gui/widgets/Widgets.h"
 #include "core/numerics/ExecutionSummary.h"
 #include "core/numerics/Npy.h"
-#include "core/numerics/Sweep.h"
 #include "viz/results/ResultsPicture.h"
-#include "viz/results/SweepPicture.h"
 
 namespace tilescope::gui {
 namespace {
 
-/// A picture, and what it was made from.
-struct KeyedPicture : PictureView {
-  template <class... Parts>
-  bool turnsTo(App &app, const Parts &...parts) {
-    std::string next =
-        encode(std::tuple(app.run()->id(), app.state<ExecutionState>().generation, parts...));
-    return std::exchange(key, next) != next;
-  }
+struct ValueView : PictureView {
+  /// What the picture was made from.
   std::string key;
-};
-
-struct ValueView : KeyedPicture {
   /// Kept while another visit is being run, so that the slider stays under the pointer.
   uint64_t visits = 0, draggedTo = 0;
 };
-
-struct SweepView : KeyedPicture {};
 
 void drawVisitChooser(ValueView &view, InspectRequest &request) {
   uint64_t first = 0, last = view.visits - 1;
@@ -92,56 +79,13 @@ void drawValue(App &app) {
   std::string stem = fileStem(request->value);
   if (link("Save .npy", Font::Small))
     saveFile(app, "Save " + request->value, stem + ".npy", npyBytes(*answer->contents));
-  if (view.turnsTo(app, *request))
+  std::string key =
+      encode(std::tuple(app.run()->id(), app.state<ExecutionState>().generation, *request));
+  if (std::exchange(view.key, key) != key)
     view.show(
         viz::tensorPicture({request->value, *answer->contents}, viz::layoutsOf(answer->figures)),
         stem);
   view.draw(app, "value");
-}
-
-void drawSweep(App &app) {
-  Run &run = *app.run();
-  const std::optional<SweepRequest> &request = app.state<ExecutionState>().executing(app).sweep;
-  if (!request) {
-    if (emptyState("No sweep yet",
-                   "A sweep compiles the input with other block and register tile sizes, checks "
-                   "the results of each, and times it.",
-                   "Start the sweep"))
-      app.execute("run.sweep");
-    return;
-  }
-  const Reply<SweepRequest::Answer> &reply = run.ask(*request);
-  if (reply.answers.empty()) {
-    answerOrProgress(run, *request);
-    return;
-  }
-
-  auto &view = app.state<SweepView>();
-  if (view.turnsTo(app, reply.answers.size()))
-    view.show(viz::sweepPicture(reply.answers), "sweep");
-  const SweepRequest::Answer *chosen = fastest(reply.answers);
-  const std::optional<viz::Hit> &pinned = view.viewer()->view().pinned;
-  if (pinned && reply.answers[pinned->index.front()].problem.empty())
-    chosen = &reply.answers[pinned->index.front()];
-  if (!reply.done()) {
-    if (button("Stop"))
-      run.cancel();
-    ImGui::SameLine();
-    label(formatText("Timed {0} of {1}", reply.answers.size(), request->candidates.size()),
-          theme().muted);
-  } else if (chosen) {
-    if (button(chosen == fastest(reply.answers) ? "Apply the best" : "Apply this one",
-               Look::Primary, chosen != &reply.answers.front()))
-      app.open(app.withPipeline(chosen->candidate.pipeline));
-    ImGui::SameLine();
-    label(chosen->candidate.pipeline, theme().muted, Font::Code);
-    probe("best", chosen->candidate.pipeline);
-    if (!reply.succeeded())
-      paragraph(formatText("It stopped after {0} of {1} sizes.", reply.answers.size(),
-                           request->candidates.size()),
-                theme().warning, Font::Small);
-  }
-  view.draw(app, "sweep");
 }
 
 } // namespace tilescope::gui

@@ -1,0 +1,139 @@
+#include "core/engine/measure/Sweeping.h"
+
+#include "core/engine/CapturedOutput.h"
+#include "core/engine/PassGuard.h"
+#include "core/engine/Pipelines.h"
+#include "core/engine/check/Subject.h"
+#include "core/engine/execute/Lowering.h"
+#include "core/engine/measure/Profiling.h"
+#include "core/numerics/Sweep.h"
+
+#include "llvm/Support/xxhash.h"
+#include "mlir/Dialect/Transform/IR/TransformDialect.h"
+
+#include <unistd.h>
+
+namespace tilescope {
+namespace {
+
+/// How much of a check's work goes into the results that the candidates are held to.
+constexpr double shareOfCheck = 0.1;
+
+/// In place of those that the worker may have loaded.
+llvm::Error loadLibraries(mlir::MLIRContext &context, llvm::ArrayRef<Source> libraries,
+                          const SweepRequest::Candidate &candidate) {
+  auto *dialect = context.getOrLoadDialect<mlir::transform::TransformDialect>();
+  dialect->getLibraryModule().getBody()->clear();
+  for (const Source &library : libraries) {
+    llvm::Expected<LoadedModule> loaded = loadModule(context, withNumbersOf(candidate, library));
+    if (!loaded)
+      return loaded.takeError();
+    if (mlir::failed(dialect->loadIntoLibraryModule(std::move(loaded->module))))
+      return makeError("{0} clashes with another transform library", library.name);
+  }
+  return llvm::Error::success();
+}
+
+/// Makes of `module`, which holds step 0, what `candidate` does. It changes the context for good.
+llvm::Error applyCandidate(mlir::ModuleOp module, const Program &program,
+                           llvm::ArrayRef<Source> libraries,
+                           const SweepRequest::Candidate &candidate) {
+  mlir::MLIRContext &context = *module.getContext();
+  if (std::ranges::count(candidate.changes, program.source.name, &SweepRequest::Change::file)) {
+    llvm::Expected<LoadedModule> loaded =
+        loadModule(context, withNumbersOf(candidate, program.source));
+    if (!loaded)
+      return loaded.takeError();
+    module.getBodyRegion().takeBody(loaded->module->getBodyRegion());
+  }
+  llvm::Expected<std::vector<PassSpec>> passes = expandPipeline(candidate.pipeline, program.target);
+  if (!passes)
+    return passes.takeError();
+  if (!libraries.empty()) {
+    std::erase_if(*passes, std::mem_fn(&PassSpec::loadsScripts));
+    if (llvm::Error error = loadLibraries(context, libraries, candidate))
+      return error;
+  }
+
+  // Options may come from the file, and they become part of a pipeline's text.
+  PassGuard guard(context, program.trust == Trust::File ? Trust::File : Trust::Nobody, {});
+  std::string problem;
+  // What a script prints is no output of the program.
+  captureOutput(STDOUT_FILENO, [&] {
+    problem = toString(runPasses(module, llvm::map_to_vector(*passes, std::mem_fn(&PassSpec::text))));
+    llvm::outs().flush();
+  });
+  if (guard.refused())
+    return makeError("a pass would write a file or start a program; pass --trust to allow that");
+  return problem.empty() ? llvm::Error::success() : makeError("{0}", problem);
+}
+
+/// Where nothing stands out in the hot loop, the op that takes longest.
+std::string reasonOf(const Profile &profile) {
+  if (std::string reason = profile.reason(); !reason.empty() || profile.ops.empty())
+    return reason;
+  const OpShare &most = profile.ops.front();
+  return formatText("{0} in {1}", percentText(most.share), most.place.op);
+}
+
+/// Why a run cannot compete, or empty. Results that differ only as far as rounding explains can.
+std::string problemOf(const ProfiledRun &run, const Verdict &verdict) {
+  if (verdict.differs())
+    return formatText("{0}: {1}", verdictName(verdict.kind), verdict.reason);
+  if (!run.execution.finished())
+    return verdict.reason;
+  if (!run.execution.native())
+    return "it does not run natively, so it has no speed";
+  return run.profile.seconds ? "" : "no speed: " + run.profile.whyNoSpeed;
+}
+
+} // namespace
+
+llvm::Error timeCandidates(Replay &replay, const SweepRequest &request,
+                           Progress<SweepRequest> progress) {
+  llvm::Expected<Setup> setup = makeSetup(replay, request.settings, replay.program().target, 0);
+  if (!setup)
+    return setup.takeError();
+  mlir::OwningOpRef<mlir::ModuleOp> input = llvm::cantFail(loadInput(replay, request.settings));
+  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> start = replay.copyAt(0);
+  if (!start)
+    return start.takeError();
+  Subject subject(*setup, request.tolerance);
+  Verdict onInput =
+      subject.establish(*input, {.kept = {setup->experiment.data}, .share = shareOfCheck});
+  if (subject.expectations.empty())
+    return makeFinding("the input does not run, so there are no results to hold to: {0}",
+                       onInput.reason);
+
+  std::map<uint64_t, SweepRequest::Answer> byCode;
+  for (const SweepRequest::Candidate &candidate : request.candidates) {
+    auto prepare = [&](mlir::ModuleOp module, auto &) {
+      return applyCandidate(module, replay.program(), request.libraries, candidate);
+    };
+    ProfiledRun run = runProfiled(**start, *setup, {.cache = true, .poison = true, .repeatable = true},
+                                  "timing " + candidate.label, prepare);
+    const Execution &execution = run.execution;
+    if (execution.finished() && !execution.native() && &candidate == &request.candidates.front())
+      return makeError("this pipeline does not run natively here, so it has no speed to sweep");
+    Verdict verdict = subject.verdictOn(*input, {execution}, /*interpretable=*/false).verdict;
+    SweepRequest::Answer answer{.candidate = candidate, .problem = problemOf(run, verdict)};
+    if (answer.problem.empty()) {
+      answer.seconds = execution.seconds;
+      answer.gflops = setup->experiment.workload.operations / execution.seconds / 1e9;
+      answer.peakGflops = execution.offloaded ? 0 : peakOf(*setup);
+      answer.reason = reasonOf(run.profile);
+      // A number that changes nothing must not win by chance.
+      const std::string &code = run.profile.code.text;
+      auto [first, isNew] = byCode.try_emplace(llvm::xxh3_64bits(code), answer);
+      if (!isNew && !code.empty() && !execution.offloaded) {
+        answer = first->second;
+        answer.reason = formatText("the same code as '{0}'", answer.candidate.label);
+        answer.candidate = candidate;
+      }
+    }
+    progress(answer);
+  }
+  return llvm::Error::success();
+}
+
+} // namespace tilescope
