@@ -76,7 +76,7 @@ llvm::Error checkFits(const SweepSpace &space, KnobPart part, const Numbers &val
 llvm::Expected<Variation> readVariation(SweepSpace &space, llvm::StringRef text) {
   auto [names, values] = text.split('=');
   if (names.trim().empty() || values.trim().empty())
-    return makeError("--vary takes NAME=VALUES, as in tile_sizes=4x16,6x16; not '{0}'", text);
+    return makeError("a number is varied as NAME=VALUES, as in tile_sizes=4x16,6x16; not '{0}'", text);
   Variation variation;
   if (llvm::Error error = readValues(values).moveInto(variation.values))
     return error;
@@ -301,8 +301,8 @@ llvm::Expected<std::vector<SweepRequest::Candidate>> sweepCandidates(SweepSpace 
   if (!points)
     return points.takeError();
   if (points->empty())
-    return makeError("the pipeline and its schedule spell out no size to sweep; name a number or "
-                     "an option, as in --vary affine-loop-tile:tile-size=8,16");
+    return makeError("the pipeline and its schedule spell out no size to sweep; vary a number or "
+                     "an option, as in affine-loop-tile:tile-size=8,16");
 
   std::vector<SweepRequest::Candidate> candidates{{labelOfPresent(space, *points), space.pipeline}};
   for (const Point &point : *points) {

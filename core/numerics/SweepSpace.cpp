@@ -77,10 +77,13 @@ llvm::Expected<size_t> SweepSpace::findKnob(llvm::StringRef name) {
   auto [pass, option] = name.split(':');
   auto inName = [](char c) { return llvm::isAlnum(c) || c == '-' || c == '_'; };
   if (option.empty() || !llvm::all_of(option, inName) ||
-      !std::ranges::count(passesOf(pipeline), pass.str(), &PassSpec::name))
-    return makeError("there is no number called '{0}'; --list names them, and PASS:OPTION is any "
-                     "option of a pass in the pipeline",
-                     name);
+      !std::ranges::count(passesOf(pipeline), pass.str(), &PassSpec::name)) {
+    std::string known;
+    for (const Knob &knob : knobs)
+      known += knob.name + (&knob == &knobs.back() ? ", or " : ", ");
+    return makeError("there is no number called '{0}'; give {1}PASS:OPTION for a pass of the pipeline",
+                     name, known);
+  }
   add({pass.str(), option.str()}, pass.str());
   return knobs.size() - 1;
 }

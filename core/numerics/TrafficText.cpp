@@ -37,8 +37,10 @@ std::string comparedCount(int64_t count, int64_t before) {
 }
 
 std::string titleOf(const BufferTraffic &buffer) {
-  return buffer.role == MatrixRole::None ? buffer.name
-                                         : formatText("{0} {1}", roleName(buffer.role), buffer.name);
+  std::string role(roleName(buffer.role));
+  bool nameSaysAll =
+      buffer.role == MatrixRole::None || llvm::StringRef(buffer.name).equals_insensitive("%" + role);
+  return nameSaysAll ? buffer.name : role + " " + buffer.name;
 }
 
 std::vector<std::string> caveatsOf(const StepTraffic &traffic, const StepRef &asked) {

@@ -127,7 +127,7 @@ TEST_CASE("ui: a sweep of a schedule keeps its chart while its sizes are applied
   ui.click("10:tile_sizes.2");
   ui.type("16,");
   ui.key("Return");
-  CHECK_HOLDS(ui.text("sweep problem"), "A value is a number");
+  CHECK_HOLDS(ui.text("sweep problem"), "a value is a number");
   ui.click("10:tile_sizes.2");
   ui.key("End BackSpace Return");
   CHECK(ui.text("best") == "tile_sizes 1x16x1");

@@ -61,7 +61,7 @@ TEST_CASE("traffic pane: a nest plays, pauses, scrubs and steps by each of its l
   CHECK(ui.text("selected line") == "3");
   ui.key("alt+period alt+period alt+comma");
   CHECK_HOLDS(ui.text("nest"), "for m = 0\nfor n = 1\n");
-  CHECK_HOLDS(ui.text("nest"), "B %arg1\n64 misses");
+  CHECK_HOLDS(ui.text("nest"), "%b\n64 misses");
   ui.key("alt+bracketright");
   ui.click("nest part 2[2]");
   CHECK_HOLDS(ui.text("nest"), "for m = 0\nfor n = 1\nfor k = 1\n");

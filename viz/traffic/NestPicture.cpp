@@ -52,7 +52,7 @@ public:
     if (hit.part != NestMoment::Loop)
       return {formatText("One turn of {0} {1}", loop.variable,
                          hit.part == NestMoment::Back ? "back" : "on")};
-    return {formatText("{0} on line {1}: {2} in all", loop.op, loop.printedLine,
+    return {formatText("{0} on printed line {1}: {2} in all", loop.op, loop.printedLine,
                        counted(loop.turns, "turn", "turns")),
             loop.printedLine};
   }
@@ -68,14 +68,18 @@ private:
   const TracedLoop &loopAt(size_t depth) const { return moment->loops[shot.nest[depth]]; }
   double nestHeight() const { return loopPitch * double(shot.nest.size()); }
 
-  /// B lies above and A on the left of C, all at one scale.
+  /// B lies above and A on the left of C. They have its scale, unless that would make B wider or A
+  /// higher than C.
   Places placeProduct(const Rect &stage) const {
+    const std::vector<SheetFrame> &sheets = frame.sheets;
+    std::array scales{std::min(double(sheets[2].rows) / double(sheets[0].rows), 1.0),
+                      std::min(double(sheets[2].columns) / double(sheets[1].columns), 1.0), 1.0};
     std::array<Size, 3> sizes;
     double left = 0, top = 0;
     auto extentAt = [&](double cell) {
-      for (auto [size, sheet] : llvm::zip(sizes, frame.sheets))
-        size = {std::max(cell * double(sheet.columns), 130.0),
-                titleHeight + std::max(cell * double(sheet.rows), 28.0)};
+      for (auto [size, sheet, scale] : llvm::zip(sizes, sheets, scales))
+        size = {std::max(cell * scale * double(sheet.columns), 130.0),
+                titleHeight + std::max(cell * scale * double(sheet.rows), 28.0)};
       left = std::max(nestWidth, sizes[0].width) + gap;
       top = std::max(nestHeight(), sizes[1].height) + gap / 2;
       return Size{left + std::max(sizes[1].width, sizes[2].width),

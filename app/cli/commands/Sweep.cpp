@@ -1,6 +1,7 @@
 #include "app/cli/Command.h"
 #include "app/cli/ExecutionFlags.h"
 #include "app/cli/PictureFlags.h"
+#include "app/cli/SafeStreams.h"
 #include "app/cli/Terminal.h"
 #include "core/numerics/ExecutionSummary.h"
 #include "core/session/queries/Sweeps.h"

@@ -114,7 +114,7 @@ bool mayAccessMemory(Operation *op) {
   auto mayHoldAddress = [](Value value) {
     return isMemory(value) || value.getType().getDialect().getNamespace() != "builtin";
   };
-  return hasEffect<MemoryEffects::Read, MemoryEffects::Write>(op) &&
+  return (hasEffect<MemoryEffects::Read>(op) || hasEffect<MemoryEffects::Write>(op)) &&
          llvm::any_of(op->getOperands(), mayHoldAddress);
 }
 

@@ -23,6 +23,8 @@ bool Camera::beginTurn(uint32_t loop, llvm::ArrayRef<NestFrame::LoopState> state
   bool isPlayed = loop == film.shot.loop();
   if (!awaitsTurn && places[loop] != Place::Beside) {
     closeFrame();
+    if (int64_t(frames.size()) >= film.count)
+      return false;
     if (places[loop] == Place::Around)
       openFrame(states[film.shot.loop()].turnsBegun - isPlayed);
   }
@@ -32,7 +34,7 @@ bool Camera::beginTurn(uint32_t loop, llvm::ArrayRef<NestFrame::LoopState> state
       for (uint32_t member : film.shot.nest)
         frame.loops.push_back(states[member]);
   }
-  return int64_t(frames.size()) < film.count;
+  return true;
 }
 
 void Camera::openFrame(int64_t turn) {

@@ -141,8 +141,9 @@ bool startsTasks(Operation *op) {
 
 } // namespace
 
-llvm::Expected<Plan> instrument(ModuleOp module, const Signature &signature, LoopIndex played) {
-  Origins origins(module);
+llvm::Expected<Plan> instrument(ModuleOp module, const SourceNames &names,
+ const Signature &signature, LoopIndex played) {
+  Origins origins(module, names);
   // A bare kernel would be erased, since nothing launches it yet.
   if (signature.launch)
     eraseSchedules(module);

@@ -24,8 +24,10 @@ static SmallVector<Value> variablesOf(Operation *op) {
   return op->hasSuccessors() ? countersOf(op->getBlock()) : SmallVector<Value>();
 }
 
-Origins::Origins(ModuleOp module) {
-  PrintedModule printed(module);
+Origins::Origins(ModuleOp module, const SourceNames &names) {
+  PrintedModule printed(module, names);
+  // The names go by the locations, which are about to change.
+  printed.naming();
   module.walk([&](Operation *op) {
     std::string name = op->getName().getStringRef().str();
     Origin origin{{name, sourcePosition(op->getLoc()).line, printed.lineOf(op)},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/SourceNames.h"
 #include "core/model/Execution.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -16,7 +17,7 @@ public:
     std::vector<std::string> variables;
   };
 
-  explicit Origins(mlir::ModuleOp module);
+  Origins(mlir::ModuleOp module, const SourceNames &names);
   /// The op of the step that `op` is, or was made for.
   const Origin &of(mlir::Operation *op) const;
 

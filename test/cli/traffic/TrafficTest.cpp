@@ -199,14 +199,14 @@ TEST_CASE("traffic: tiling and then packing each cut the misses") {
   Json steps = tilescopeJson({"traffic", sourcePath("samples/tiling.mlir"), "--cache", "32K,8,64",
                               "--beside", "all"})["steps"];
   REQUIRE(steps.size() == 3);
-  CHECK(figuresOf(steps.at(0))[1] > 10 * figuresOf(steps.at(1))[1]);
-  CHECK(figuresOf(steps.at(1))[1] > 2 * figuresOf(steps.at(2))[1]);
+  CHECK(figuresOf(steps.at(0))[1] > 3 * figuresOf(steps.at(1))[1]);
+  CHECK(figuresOf(steps.at(1))[1] > 10 * figuresOf(steps.at(2))[1]);
   std::string copies;
   for (const Json &buffer : steps.at(2)["buffers"].items())
     if (!buffer["made_from"].text().empty())
       copies += buffer["role"].text() + buffer["made_from"].text() + " ";
-  CHECK_HOLDS(copies, "A%arg0");
-  CHECK_HOLDS(copies, "B%arg1");
+  CHECK_HOLDS(copies, "A%A");
+  CHECK_HOLDS(copies, "B%B");
 }
 
 TEST_CASE("traffic: mistakes are refused with their cause") {

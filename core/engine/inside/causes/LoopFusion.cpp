@@ -121,7 +121,7 @@ private:
         obstacle = op;
     return list.require(
         free,
-        free ? "nothing between them is in the way"
+        free ? "the pass finds nothing in the way between them"
              : formatText("{0} must come after the first nest, and before the second",
                           obstacle ? mentionText(obstacle) : "an op between them"),
         "the fused nest needs a place that keeps every dependence",
