@@ -1,5 +1,6 @@
 #include "core/numerics/CacheModel.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <bit>
@@ -96,6 +97,7 @@ void CacheModel::extend(uint64_t address, int64_t bytes) {
 
 size_t CacheModel::access(uint64_t address, int64_t bytes, Tally &tally) {
   ++tally.accesses;
+  last.cursors.clear();
   size_t missed = fetch(address, tally);
   extend(address, bytes);
   return missed;
@@ -121,11 +123,6 @@ void CacheModel::sweep(llvm::MutableArrayRef<Stream> streams, int64_t turns) {
     return;
   }
 
-  struct Cursor {
-    uint64_t address, stride, grains;
-    Tally *tally;
-    bool operator==(const Cursor &) const = default;
-  };
   llvm::SmallVector<Cursor, 16> cursors;
   for (Stream &stream : streams) {
     stream.tally->accesses += stream.accesses = turns;
@@ -135,17 +132,96 @@ void CacheModel::sweep(llvm::MutableArrayRef<Stream> streams, int64_t turns) {
     if (cursors.empty() || cursors.back() != cursor)
       cursors.push_back(cursor);
   }
-  Node *lines = &levels.front().nodes[first.nodeOf(0)];
-  const uint32_t sets = first.sets;
-  const unsigned lineShift = first.lineShift;
+  // This bounds the memory that `last` takes.
+  constexpr int64_t mostAtOnce = 1 << 16;
+  for (; turns > 0; turns -= mostAtOnce) {
+    int64_t part = std::min(turns, mostAtOnce);
+    if (!last.visits.empty() && repeatsLastSweep(cursors, part))
+      sweepAsBefore(cursors, part);
+    else
+      sweepAfresh(cursors, part);
+  }
+}
+
+bool CacheModel::repeatsLastSweep(llvm::ArrayRef<Cursor> cursors, int64_t turns) const {
+  const uint64_t line = lineBytes();
+  auto takesSameLines = [&](const Cursor &now, const Cursor &before) {
+    uint64_t slack = now.stride % line == 0 ? line : 1;
+    return now.stride == before.stride && now.grains == before.grains &&
+           (now.address ^ before.address) < slack;
+  };
+  return last.depths.size() == turns * cursors.size() &&
+         std::ranges::equal(cursors, last.cursors, takesSameLines);
+}
+
+void CacheModel::sweepAfresh(llvm::MutableArrayRef<Cursor> cursors, int64_t turns) {
+  bool missesAlike = repeatsLastSweep(cursors, turns);
+  last.cursors.assign(cursors.begin(), cursors.end());
+  last.depths.resize(turns * cursors.size());
+  uint8_t *depths = last.depths.data();
+  Node *lines = &levels.front().nodes[levels.front().nodeOf(0)];
+  const uint32_t sets = levels.front().sets;
+  const unsigned lineShift = levels.front().lineShift;
+  const uint64_t withinLine = lineBytes() - 1;
   for (int64_t turn = 0; turn < turns; ++turn)
     for (Cursor &cursor : cursors) {
       uint64_t address = std::exchange(cursor.address, cursor.address + cursor.stride);
       Node &node = lines[address >> lineShift];
-      if (bool isNewest = node.newer - 1 < sets; !isNewest)
-        fetch(address, *cursor.tally);
-      node.used |= cursor.grains << (address & (line - 1));
+      bool isNewest = node.newer - 1 < sets;
+      uint8_t depth = isNewest ? 0 : fetch(address, *cursor.tally);
+      missesAlike &= std::exchange(*depths++, depth) == depth;
+      node.used |= cursor.grains << (address & withinLine);
     }
+  last.visits.clear();
+  if (missesAlike && shareNoLine(last.cursors, turns))
+    listVisits(turns);
+}
+
+bool CacheModel::shareNoLine(llvm::ArrayRef<Cursor> cursors, int64_t turns) const {
+  llvm::SmallVector<std::pair<uint64_t, uint64_t>, 16> spans;
+  const unsigned lineShift = levels.back().lineShift;
+  for (const Cursor &cursor : cursors) {
+    uint64_t from = cursor.address >> lineShift;
+    uint64_t to = (cursor.address + (turns - 1) * cursor.stride) >> lineShift;
+    spans.emplace_back(std::min(from, to), std::max(from, to));
+  }
+  llvm::sort(spans);
+  auto overlap = [](auto lower, auto higher) { return lower.second >= higher.first; };
+  return std::ranges::adjacent_find(spans, overlap) == spans.end();
+}
+
+void CacheModel::listVisits(int64_t turns) {
+  const uint64_t withinLine = lineBytes() - 1;
+  for (auto [index, cursor] : llvm::enumerate(last.cursors)) {
+    std::vector<Visit> &visits = last.visits.emplace_back();
+    for (int64_t turn = 0; turn < turns; ++turn) {
+      uint64_t address = cursor.address + turn * cursor.stride;
+      uint8_t depth = last.depths[turn * last.cursors.size() + index];
+      if (depth || visits.empty() || (visits.back().address ^ address) > withinLine)
+        visits.push_back({address, 0, depth});
+      visits.back().used |= cursor.grains << (address & withinLine);
+    }
+  }
+}
+
+/// Only the use of lines is left to count, and for that each cursor can go by itself.
+void CacheModel::sweepAsBefore(llvm::MutableArrayRef<Cursor> cursors, int64_t turns) {
+  Node *lines = &levels.front().nodes[levels.front().nodeOf(0)];
+  const unsigned lineShift = levels.front().lineShift;
+  const uint64_t withinLine = lineBytes() - 1;
+  for (auto [cursor, visits] : llvm::zip(cursors, last.visits)) {
+    // A cursor that strides by whole lines may have moved within them.
+    uint64_t moved = cursor.stride & withinLine ? 0 : cursor.grains << (cursor.address & withinLine);
+    Tally &tally = *cursor.tally;
+    for (const Visit &visit : visits) {
+      for (size_t level = 0; level < visit.depth; ++level) {
+        ++tally.misses[level];
+        handOnUse(level, visit.address, tally);
+      }
+      lines[visit.address >> lineShift].used |= moved ? moved : visit.used;
+    }
+    cursor.address += turns * cursor.stride;
+  }
 }
 
 void CacheModel::settle(uint64_t address, int64_t bytes, Tally &tally) {

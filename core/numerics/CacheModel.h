@@ -7,6 +7,8 @@
 
 #include "core/model/Traffic.h"
 
+#include "llvm/ADT/SmallVector.h"
+
 #include <array>
 
 namespace tilescope {
@@ -67,11 +69,39 @@ private:
     bool refresh(uint64_t address);
   };
 
+  /// A stream that stays within a line in each turn.
+  struct Cursor {
+    uint64_t address, stride, grains;
+    Tally *tally;
+    bool operator==(const Cursor &) const = default;
+  };
+  /// An access of a cursor, and its hits on the same line right after.
+  struct Visit {
+    uint64_t address, used;
+    uint8_t depth;
+  };
+  /// The last sweep, while nothing else has been accessed since. Lines that are used twice in the
+  /// same order leave a set as they did once. So where two sweeps in a row take the same lines and
+  /// miss in the same places, so does each further one, and no set changes.
+  struct LastSweep {
+    llvm::SmallVector<Cursor, 8> cursors;
+    /// How many levels each access missed.
+    std::vector<uint8_t> depths;
+    /// For each cursor, once the misses have repeated and if no two cursors share a line.
+    std::vector<std::vector<Visit>> visits;
+  };
+
+  bool repeatsLastSweep(llvm::ArrayRef<Cursor> cursors, int64_t turns) const;
+  bool shareNoLine(llvm::ArrayRef<Cursor> cursors, int64_t turns) const;
+  void sweepAfresh(llvm::MutableArrayRef<Cursor> cursors, int64_t turns);
+  void listVisits(int64_t turns);
+  void sweepAsBefore(llvm::MutableArrayRef<Cursor> cursors, int64_t turns);
   size_t fetch(uint64_t address, Tally &tally);
   void handOnUse(size_t level, uint64_t address, Tally &tally);
 
   std::vector<Level> levels;
   uint64_t reserved = 0;
+  LastSweep last;
 };
 
 } // namespace tilescope

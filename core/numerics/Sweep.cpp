@@ -328,10 +328,10 @@ std::string changesText(const SweepRequest::Candidate &candidate) {
   for (const SweepRequest::Change &change : candidate.changes) {
     std::string place = formatText("{0} on line {1}", change.key, change.line);
     if (std::exchange(lastPlace, place) == place)
-      text += " and ";
+      text += ", ";
     else
       text += (text.empty() ? "" : "; ") + place + ": ";
-    text += change.to + " for " + change.from;
+    text += change.from + " → " + change.to;
   }
   return text;
 }

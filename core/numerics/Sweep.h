@@ -24,7 +24,7 @@ llvm::Expected<std::vector<SweepRequest::Candidate>> sweepCandidates(SweepSpace 
 
 /// `script` as `candidate` has it.
 Source withNumbersOf(const SweepRequest::Candidate &candidate, Source script);
-/// `tile_sizes on line 22: 6 for 4 and 16 for 24`, or empty.
+/// `tile_sizes on line 22: 4 → 6, 24 → 16`, or empty.
 std::string changesText(const SweepRequest::Candidate &candidate);
 /// Which of the `candidates` of `swept` is what `now` holds, if any is.
 std::optional<size_t> candidateInUse(const SweepSpace &swept,

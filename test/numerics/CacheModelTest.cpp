@@ -101,16 +101,29 @@ TEST_CASE("cache model: a sweep counts as its accesses do one by one") {
     swept.reserve(memoryBytes);
     single.reserve(memoryBytes);
     CacheModel::Tally sweptTally, singleTally;
-    for (int loop = 0; loop < 20; ++loop) {
-      std::vector<CacheModel::Stream> streams;
-      for (unsigned count = 1 + random() % 3; count > 0; --count) {
+    std::vector<CacheModel::Stream> streams;
+    int64_t turns = 0;
+    for (int loop = 0; loop < 200; ++loop) {
+      // Most loops are the one before again, some of them a little further on.
+      for (CacheModel::Stream &stream : streams) {
+        stream.address += random() % 4 == 0 ? 4 : 0;
+        stream.accesses = 0;
+      }
+      if (loop % 10 == 0)
+        streams.clear();
+      for (unsigned count = loop % 10 ? 0 : 1 + random() % 3; count > 0; --count) {
         int64_t bytes = random() % 6 ? 4 : 12;
-        streams.push_back({memoryBytes / 2 + random() % 64 * 4, (int64_t(random() % 65) - 32) * 4,
-                           bytes, &sweptTally});
+        int64_t stride = random() % 2 ? (int64_t(random() % 65) - 32) * 4 : int64_t(random() % 3) * 64;
+        streams.push_back({memoryBytes / 2 - 1536 + random() % 768 * 4, stride, bytes, &sweptTally});
         if (random() % 3 == 0)
           streams.push_back(streams.back());
       }
-      int64_t turns = 1 + random() % 50;
+      if (loop % 10 == 0 || random() % 20 == 0)
+        turns = 1 + random() % 50;
+      if (uint64_t between = random() % memoryBytes; random() % 10 == 0) {
+        swept.access(between, 1, sweptTally);
+        single.access(between, 1, singleTally);
+      }
       swept.sweep(streams, turns);
       for (int64_t turn = 0; turn < turns; ++turn)
         for (const CacheModel::Stream &stream : streams)

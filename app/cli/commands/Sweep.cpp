@@ -29,7 +29,7 @@ std::string conclusion(const SweepRequest::Candidate &best, const SweepRequest::
   std::string pipeline = formatText("The fastest is -p '{0}'", best.pipeline);
   if (best.changes.empty())
     return pipeline;
-  return (best.pipeline == present.pipeline ? "The fastest has " : pipeline + ", with ") +
+  return (best.pipeline == present.pipeline ? "The fastest changes " : pipeline + ", and changes ") +
          changesText(best);
 }
 
