@@ -23,3 +23,5 @@ shoot focus samples/matmul_f32.mlir -p host --step 0 --printed-line 6 --do view.
   --do go.nextChanged --do go.nextChanged --view outline --size 1280x720
 shoot pinned samples/matmul_bf16.mlir -p tile-block-pack,tile-vnni-pack --step 1 --view layout \
   --do picture.pin --do go.next --do view.fillBoth --size 1280x720
+shoot sweep test/cases/slow/spills.mlir --do run.sweep --size 1280x720
+shoot nest samples/tiling.mlir --step 1 --do run.nest --size 1280x720

@@ -13,9 +13,9 @@ constexpr uint64_t mostLinesOfMemory = 1 << 28;
 CacheModel::CacheModel(llvm::ArrayRef<CacheLevel> caches) {
   for (const CacheLevel &cache : caches) {
     unsigned lineShift = llvm::Log2_64(cache.lineBytes);
-    Level &level = levels.emplace_back(Level{std::vector<Node>(1 + cache.sets()),
-                                             uint32_t(cache.sets()), uint32_t(cache.ways),
-                                             lineShift, std::max(lineShift, 6U) - 6});
+    Level &level =
+        levels.emplace_back(Level{std::vector<Node>(1 + cache.sets()), uint32_t(cache.sets()),
+                                  uint32_t(cache.ways), lineShift, std::max(lineShift, 6U) - 6});
     for (uint32_t head = 1; head <= level.sets; ++head)
       level.nodes[head] = {head, head};
   }
@@ -211,7 +211,8 @@ void CacheModel::sweepAsBefore(llvm::MutableArrayRef<Cursor> cursors, int64_t tu
   const uint64_t withinLine = lineBytes() - 1;
   for (auto [cursor, visits] : llvm::zip(cursors, last.visits)) {
     // A cursor that strides by whole lines may have moved within them.
-    uint64_t moved = cursor.stride & withinLine ? 0 : cursor.grains << (cursor.address & withinLine);
+    uint64_t moved =
+        cursor.stride & withinLine ? 0 : cursor.grains << (cursor.address & withinLine);
     Tally &tally = *cursor.tally;
     for (const Visit &visit : visits) {
       for (size_t level = 0; level < visit.depth; ++level) {

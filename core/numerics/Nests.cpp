@@ -88,7 +88,8 @@ std::vector<Nest> nestsOf(const StepTraffic &traffic) {
 
 std::string describe(const Nest &nest, const StepTraffic &traffic) {
   const TracedLoop &innermost = traffic.loops[nest.back()];
-  return formatText("{0}, printed line {1}: {2} of the accesses", innermost.op, innermost.printedLine,
+  return formatText("{0}, printed line {1}: {2} of the accesses", innermost.op,
+                    innermost.printedLine,
                     shareText(double(innermost.accesses) / double(traffic.levels[0].accesses)));
 }
 

@@ -76,7 +76,8 @@ llvm::Error checkFits(const SweepSpace &space, KnobPart part, const Numbers &val
 llvm::Expected<Variation> readVariation(SweepSpace &space, llvm::StringRef text) {
   auto [names, values] = text.split('=');
   if (names.trim().empty() || values.trim().empty())
-    return makeError("a number is varied as NAME=VALUES, as in tile_sizes=4x16,6x16; not '{0}'", text);
+    return makeError("a number is varied as NAME=VALUES, as in tile_sizes=4x16,6x16; not '{0}'",
+                     text);
   Variation variation;
   if (llvm::Error error = readValues(values).moveInto(variation.values))
     return error;
@@ -92,7 +93,7 @@ llvm::Expected<Variation> readVariation(SweepSpace &space, llvm::StringRef text)
 
 /// `--tile` or `--block-factors`, as `--vary` spells it.
 llvm::Expected<std::string> presetVariation(const SweepSpace &space, llvm::StringRef option,
-                                       size_t count, llvm::ArrayRef<std::string> sizes) {
+                                            size_t count, llvm::ArrayRef<std::string> sizes) {
   if (!space.isBlockedPreset()) {
     std::vector<std::string> names;
     for (const Preset &preset : allPresets())
@@ -112,12 +113,14 @@ llvm::Expected<std::string> presetVariation(const SweepSpace &space, llvm::Strin
   return formatText("{0}:{1}={2}", space.knobs.back().owner, option, llvm::join(values, ","));
 }
 
-llvm::Expected<std::vector<Variation>> readVariations(SweepSpace &space, const SweepChoice &choice) {
+llvm::Expected<std::vector<Variation>> readVariations(SweepSpace &space,
+                                                      const SweepChoice &choice) {
   std::vector<std::string> texts;
-  for (auto [option, count, sizes] : {std::tuple("block-factors", 3, &choice.blocks),
-                                      std::tuple("tile-sizes", 2, &choice.tiles)})
+  for (auto [option, count, sizes] :
+       {std::tuple("block-factors", 3, &choice.blocks), std::tuple("tile-sizes", 2, &choice.tiles)})
     if (!sizes->empty())
-      if (llvm::Error error = presetVariation(space, option, count, *sizes).moveInto(texts.emplace_back()))
+      if (llvm::Error error =
+              presetVariation(space, option, count, *sizes).moveInto(texts.emplace_back()))
         return error;
   llvm::append_range(texts, choice.varied);
 
@@ -185,8 +188,8 @@ std::vector<Point> spreadOfPreset(SweepSpace &space) {
   std::vector<Point> points;
   std::string preset = space.knobs.back().owner;
   auto add = [&](const std::string &text) {
-    llvm::append_range(points,
-                       llvm::cantFail(everyCombination(llvm::cantFail(readVariation(space, text)))));
+    llvm::append_range(
+        points, llvm::cantFail(everyCombination(llvm::cantFail(readVariation(space, text)))));
   };
   if (findPreset(preset)->hasTiles)
     add(preset + ":tile-sizes=8x8,4x16,6x16,3x24,4x24,3x32,8x32,12x32,8x48,6x64,5x80,4x96");
@@ -200,7 +203,8 @@ using Setting = llvm::MapVector<size_t, Numbers>;
 Setting settingAt(const SweepSpace &space, const Point &point) {
   Setting setting;
   for (const auto &[part, value] : point) {
-    Numbers &numbers = setting.try_emplace(part.knob, space.knobs[part.knob].values()).first->second;
+    Numbers &numbers =
+        setting.try_emplace(part.knob, space.knobs[part.knob].values()).first->second;
     if (part.position)
       numbers[*part.position] = value.front();
     else
@@ -213,7 +217,8 @@ std::string labelOf(const SweepSpace &space, const Setting &setting) {
   std::vector<std::string> parts;
   for (const auto &[index, numbers] : setting) {
     const Knob &knob = space.knobs[index];
-    std::string name = std::ranges::count(space.knobs, knob.key, &Knob::key) > 1 ? knob.name : knob.key;
+    std::string name =
+        std::ranges::count(space.knobs, knob.key, &Knob::key) > 1 ? knob.name : knob.key;
     if (space.isBlockedPreset() && (name == "tile-sizes" || name == "block-factors"))
       name.erase(name.find('-'));
     parts.push_back(name + " " + llvm::join(numbers, "x"));
@@ -295,7 +300,7 @@ llvm::Expected<std::vector<SweepRequest::Candidate>> sweepCandidates(SweepSpace 
   llvm::Expected<std::vector<Variation>> variations = readVariations(space, choice);
   if (!variations)
     return variations.takeError();
-  llvm::Expected<std::vector<Point>> points = !variations->empty()          ? everyCombination(*variations)
+  llvm::Expected<std::vector<Point>> points = !variations->empty() ? everyCombination(*variations)
                                               : space.isBlockedPreset() ? spreadOfPreset(space)
                                                                         : spreadOfSizes(space);
   if (!points)
@@ -307,7 +312,8 @@ llvm::Expected<std::vector<SweepRequest::Candidate>> sweepCandidates(SweepSpace 
   std::vector<SweepRequest::Candidate> candidates{{labelOfPresent(space, *points), space.pipeline}};
   for (const Point &point : *points) {
     Setting setting = settingAt(space, point);
-    SweepRequest::Candidate candidate{labelOf(space, setting), "", changesAt(space, point, setting)};
+    SweepRequest::Candidate candidate{labelOf(space, setting), "",
+                                      changesAt(space, point, setting)};
     if (llvm::Error error = pipelineAt(space, setting).moveInto(candidate.pipeline))
       return error;
     if (candidate.pipeline != space.pipeline || !candidate.changes.empty() || choice.varied.empty())

@@ -81,8 +81,9 @@ llvm::Expected<size_t> SweepSpace::findKnob(llvm::StringRef name) {
     std::string known;
     for (const Knob &knob : knobs)
       known += knob.name + (&knob == &knobs.back() ? ", or " : ", ");
-    return makeError("there is no number called '{0}'; give {1}PASS:OPTION for a pass of the pipeline",
-                     name, known);
+    return makeError(
+        "there is no number called '{0}'; give {1}PASS:OPTION for a pass of the pipeline", name,
+        known);
   }
   add({pass.str(), option.str()}, pass.str());
   return knobs.size() - 1;

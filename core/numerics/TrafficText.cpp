@@ -38,8 +38,8 @@ std::string comparedCount(int64_t count, int64_t before) {
 
 std::string titleOf(const BufferTraffic &buffer) {
   std::string role(roleName(buffer.role));
-  bool nameSaysAll =
-      buffer.role == MatrixRole::None || llvm::StringRef(buffer.name).equals_insensitive("%" + role);
+  bool nameSaysAll = buffer.role == MatrixRole::None ||
+                     llvm::StringRef(buffer.name).equals_insensitive("%" + role);
   return nameSaysAll ? buffer.name : role + " " + buffer.name;
 }
 
@@ -53,12 +53,12 @@ std::vector<std::string> caveatsOf(const StepTraffic &traffic, const StepRef &as
     caveats.emplace_back("tensors got their buffers from one-shot-bufferize, in place where it "
                          "could, and its copies are counted");
   if (!traffic.uncounted.empty())
-    caveats.push_back(formatText(
-        "not counted: {0:$[; ]}{1}",
-        llvm::iterator_range(llvm::ArrayRef(traffic.uncounted).take_front(mostNamed)),
-        traffic.uncounted.size() > mostNamed
-            ? formatText("; and {0} more", traffic.uncounted.size() - mostNamed)
-            : ""));
+    caveats.push_back(
+        formatText("not counted: {0:$[; ]}{1}",
+                   llvm::iterator_range(llvm::ArrayRef(traffic.uncounted).take_front(mostNamed)),
+                   traffic.uncounted.size() > mostNamed
+                       ? formatText("; and {0} more", traffic.uncounted.size() - mostNamed)
+                       : ""));
   return caveats;
 }
 

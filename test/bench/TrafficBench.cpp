@@ -37,7 +37,8 @@ llvm::Error measure() {
     if (result.status != 0)
       return makeError("{0}", result.err);
     llvm::json::Value answer = result.json();
-    ourMisses = *answer.getAsObject()->getArray("levels")->front().getAsObject()->getInteger("misses");
+    ourMisses =
+        *answer.getAsObject()->getArray("levels")->front().getAsObject()->getInteger("misses");
     return result.seconds;
   };
   auto theirs = [&]() -> llvm::Expected<double> {

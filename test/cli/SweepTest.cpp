@@ -9,8 +9,8 @@ std::string schedulePath() { return sourcePath("test/cases/sweep/schedule.mlir")
 } // namespace
 
 TEST_CASE("sweep: each size of a schedule has its reason, and one that fails has no speed") {
-  Json sweep = tilescopeJson({"sweep", schedulePath(), "--vary",
-                              "tile_sizes=4x16x1,16x48x1,0x16x1"});
+  Json sweep =
+      tilescopeJson({"sweep", schedulePath(), "--vary", "tile_sizes=4x16x1,24x32x1,0x16x1"});
   Json candidates = sweep["candidates"];
   CHECK(candidates.at(0)["label"].text() == "as it is: 1x1x1");
   CHECK(candidates.at(1)["changes"].at(1)["to"].text() == "16");
@@ -37,8 +37,8 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 })");
-  Json sweep = tilescopeJson(
-      {"sweep", file, "--vary", "padding_values.1+padding_values.2=1.0,0.0", "--vary", "constant=4"});
+  Json sweep = tilescopeJson({"sweep", file, "--vary", "padding_values.1+padding_values.2=1.0,0.0",
+                              "--vary", "constant=4"});
   CHECK_HOLDS(sweep["candidates"].at(1)["problem"].text(), "wrong");
   CHECK(sweep["candidates"].at(1)["seconds"].isNull());
   CHECK_HOLDS(sweep["candidates"].at(2)["reason"].text(), "the same code as 'as it is");
@@ -51,12 +51,14 @@ TEST_CASE("sweep: a transform library is swept, and patched in place of the inpu
   size_t payload = text.find("  func.func"), end = text.find("  transform.named_sequence");
   std::string input = scratch.write("f.mlir", text.substr(payload, end - payload));
   std::string library = scratch.write("library.mlir", text.erase(payload, end - payload));
-  std::string patch = outputOf({"tilescope", "sweep", input, "-p",
-                                "transform-preload-library{transform-library-paths=" + library +
-                                    "},transform-interpreter",
-                                "--vary", "library.mlir:6=4x16x1", "--patch"});
+  std::string patch = outputOf(
+      {"tilescope", "sweep", input, "-p",
+       "transform-preload-library{transform-library-paths=" + library + "},transform-interpreter",
+       "--vary", "library.mlir:6=4x16x1", "--patch"});
   CHECK_HOLDS(patch, "library.mlir");
-  CHECK_HOLDS(patch, "\n+    %tile, %loops:3 = transform.structured.tile_using_for %mm tile_sizes [4, 16, 1]");
+  CHECK_HOLDS(
+      patch,
+      "\n+    %tile, %loops:3 = transform.structured.tile_using_for %mm tile_sizes [4, 16, 1]");
   CHECK(readFile(library) == text);
 }
 

@@ -1,4 +1,5 @@
 #include "core/numerics/CacheModel.h"
+
 #include "core/numerics/Sheet.h"
 #include "test/support/Test.h"
 
@@ -113,8 +114,10 @@ TEST_CASE("cache model: a sweep counts as its accesses do one by one") {
         streams.clear();
       for (unsigned count = loop % 10 ? 0 : 1 + random() % 3; count > 0; --count) {
         int64_t bytes = random() % 6 ? 4 : 12;
-        int64_t stride = random() % 2 ? (int64_t(random() % 65) - 32) * 4 : int64_t(random() % 3) * 64;
-        streams.push_back({memoryBytes / 2 - 1536 + random() % 768 * 4, stride, bytes, &sweptTally});
+        int64_t stride =
+            random() % 2 ? (int64_t(random() % 65) - 32) * 4 : int64_t(random() % 3) * 64;
+        streams.push_back(
+            {memoryBytes / 2 - 1536 + random() % 768 * 4, stride, bytes, &sweptTally});
         if (random() % 3 == 0)
           streams.push_back(streams.back());
       }

@@ -32,7 +32,8 @@ std::string listed(const SweepSpace &space) {
   return text;
 }
 
-std::vector<SweepRequest::Candidate> varying(const SweepSpace &space, std::vector<std::string> varied) {
+std::vector<SweepRequest::Candidate> varying(const SweepSpace &space,
+                                             std::vector<std::string> varied) {
   return unwrap(sweepCandidates(space, {.varied = std::move(varied)}));
 }
 
@@ -59,8 +60,10 @@ TEST_CASE("sweep: each combination changes just its own numbers") {
   CHECK(withNumbersOf(candidates[5], script).bytes == expected);
   for (size_t index = 1; index < candidates.size(); ++index)
     CHECK(candidateInUse(space, candidates,
-                         {candidates[index].pipeline, withNumbersOf(candidates[index], script)}) == index);
-  CHECK_FALSE(candidateInUse(space, candidates, {space.pipeline, {script.name, script.bytes + "\n"}}));
+                         {candidates[index].pipeline, withNumbersOf(candidates[index], script)}) ==
+          index);
+  CHECK_FALSE(
+      candidateInUse(space, candidates, {space.pipeline, {script.name, script.bytes + "\n"}}));
   // The present values are not tried twice.
   CHECK(varying(space, {"6:tile_sizes.2=8..32:8"}).size() == 4);
 }
@@ -101,7 +104,8 @@ TEST_CASE("sweep: mistakes are refused with their cause") {
 }
 
 TEST_CASE("sweep: a preset gets each pair of a block and a tile") {
-  auto candidates = unwrap(sweepCandidates({"host{tile-sizes=2,16}"}, {{"4x16", "6x8"}, {"8x16x32"}}));
+  auto candidates =
+      unwrap(sweepCandidates({"host{tile-sizes=2,16}"}, {{"4x16", "6x8"}, {"8x16x32"}}));
   REQUIRE(candidates.size() == 3);
   CHECK(candidates[0].label == "as it is");
   CHECK(candidates[2].label == "block 8x16x32, tile 6x8");

@@ -28,7 +28,8 @@ struct Filming {
     nest = nestsOf(traffic).front();
   }
 
-  std::vector<NestFrame> film(uint32_t depth, int64_t first, int64_t count = 1, int64_t stride = 1) {
+  std::vector<NestFrame> film(uint32_t depth, int64_t first, int64_t count = 1,
+                              int64_t stride = 1) {
     shot = shotOf(traffic, nest, 0, depth);
     auto frames = unwrap(run.answerTo(FilmRequest{request, shot, first, stride, count}));
     REQUIRE(int64_t(frames.size()) == count);
@@ -74,9 +75,10 @@ TEST_CASE("film: a turn of a naive matmul takes a row of A and a column of B") {
 TEST_CASE("film: the turns of each loop add up to the step, also across an imperfect nest") {
   Filming filming({.path = "mm.mlir",
                    .text = matmul,
-                   .pipeline = "convert-linalg-to-affine-loops,func.func(affine-loop-tile{tile-sizes="
-                               "5,16,24},affine-data-copy-generate{generate-dma=false "
-                               "fast-mem-space=0 fast-mem-capacity=3})"},
+                   .pipeline =
+                       "convert-linalg-to-affine-loops,func.func(affine-loop-tile{tile-sizes="
+                       "5,16,24},affine-data-copy-generate{generate-dma=false "
+                       "fast-mem-space=0 fast-mem-capacity=3})"},
                   "2048,2,64");
   REQUIRE(filming.traffic.buffers.size() > 3);
   for (uint32_t depth : {0, 2, 4}) {

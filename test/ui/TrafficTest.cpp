@@ -86,7 +86,8 @@ TEST_CASE("traffic pane: a nest plays, pauses, scrubs and steps by each of its l
 TEST_CASE("traffic pane: a step without loops says so") {
   SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
   Scratch scratch;
-  Ui ui({scratch.write("one.mlir", "func.func @f(%a: i32) -> i32 { return %a : i32 }"), "-p", "none"});
+  Ui ui({scratch.write("one.mlir", "func.func @f(%a: i32) -> i32 { return %a : i32 }"), "-p",
+         "none"});
   ui.key("alt+p");
   CHECK_FALSE(ui.has("nest"));
   CHECK_HOLDS(ui.everything(), "No loops here");

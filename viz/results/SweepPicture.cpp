@@ -21,7 +21,8 @@ public:
     double peak = counted ? best->peakGflops : 0;
     left = 0;
     for (const SweepRequest::Answer &answer : answers)
-      left = std::max(left, textWidth(answer.candidate.label, {.size = 12, .face = Face::Bold}) + 16);
+      left =
+          std::max(left, textWidth(answer.candidate.label, {.size = 12, .face = Face::Bold}) + 16);
     left = std::min(left, 0.45 * scene.room.width);
     double width = std::max(scene.room.width - left - figureWidth, 60.0);
     bestWidth = peak > 0 ? width * std::min(best->gflops / peak, 1.0) : width;
@@ -38,10 +39,9 @@ public:
 
   Hint explain(const Hit &hit, const View &) override {
     const SweepRequest::Answer &answer = answers[hit.index.front()];
-    std::vector<std::string> lines{answer.candidate.pipeline, changesText(answer.candidate),
-                                   answer.problem.empty() ? durationText(answer.seconds)
-                                                          : answer.problem,
-                                   answer.reason};
+    std::vector<std::string> lines{
+        answer.candidate.pipeline, changesText(answer.candidate),
+        answer.problem.empty() ? durationText(answer.seconds) : answer.problem, answer.reason};
     std::erase(lines, "");
     return {llvm::join(lines, "\n")};
   }

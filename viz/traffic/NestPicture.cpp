@@ -219,8 +219,8 @@ private:
                      {missColor, "Miss"},
                      {fetchColor, "Fetched, not used now"}});
     y = scene.paragraph({0, y + 2}, width, turnText(), {Color::Text, 13, Face::Bold}) + 2;
-    int64_t most = std::max<int64_t>(
-        {moment->total.misses, moment->baseline ? moment->baseline->misses : 0, 1});
+    int64_t most = std::max<int64_t>({moment->total.misses, frame.missesSoFar,
+                                      moment->baseline ? moment->baseline->misses : 0, 1});
     drawTotal(scene, y, moment->total, most, frame.missesSoFar);
     if (moment->baseline)
       drawTotal(scene, y += barPitch, *moment->baseline, most, std::nullopt);

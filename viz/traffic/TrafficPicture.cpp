@@ -96,8 +96,9 @@ private:
     int64_t misses = of(traffic).misses, first = of(chart.steps.front().traffic).misses;
     Point at{row.right() - inset, row.y + 12};
     at.x -= scene.text(at, briefCount(misses), {Color::Text, 13, Face::Bold, Align::Right}) + 10;
-    at.x -= scene.text(at, comparedCount(misses, first),
-                       {misses < first ? Color::Good : Color::Warning, 12, Face::Sans, Align::Right});
+    at.x -=
+        scene.text(at, comparedCount(misses, first),
+                   {misses < first ? Color::Good : Color::Warning, 12, Face::Sans, Align::Right});
     double x = inset + scene.text({inset, at.y}, elided(title, at.x - 2 * inset)) + 10;
     if (std::string use = shareText(of(traffic).lineUse()) + " line use";
         misses && x + textWidth(use, muted) < at.x - inset)

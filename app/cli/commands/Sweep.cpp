@@ -25,11 +25,13 @@ void printAsJson(Answers answers) {
                         {"best_index", best ? toJson(int64_t(best - answers.begin())) : nullptr}}));
 }
 
-std::string conclusion(const SweepRequest::Candidate &best, const SweepRequest::Candidate &present) {
+std::string conclusion(const SweepRequest::Candidate &best,
+                       const SweepRequest::Candidate &present) {
   std::string pipeline = formatText("The fastest is -p '{0}'", best.pipeline);
   if (best.changes.empty())
     return pipeline;
-  return (best.pipeline == present.pipeline ? "The fastest changes " : pipeline + ", and changes ") +
+  return (best.pipeline == present.pipeline ? "The fastest changes "
+                                            : pipeline + ", and changes ") +
          changesText(best);
 }
 
@@ -47,12 +49,14 @@ void printAsText(Answers answers) {
     std::string line = answer.candidate.label;
     line.resize(width, ' ');
     line += answer.problem.empty() ? speed + answer.reason : answer.problem;
-    llvm::outs() << tinted(&answer == best ? Tint::Green : Tint::Plain, llvm::StringRef(line).rtrim())
+    llvm::outs() << tinted(&answer == best ? Tint::Green : Tint::Plain,
+                           llvm::StringRef(line).rtrim())
                  << '\n';
   }
   if (!best)
     return;
-  bool sweptScript = llvm::any_of(answers, [](auto &each) { return !each.candidate.changes.empty(); });
+  bool sweptScript =
+      llvm::any_of(answers, [](auto &each) { return !each.candidate.changes.empty(); });
   llvm::outs() << '\n'
                << tinted(Tint::Bold, sweptScript && best == answers.begin()
                                          ? "The schedule is fastest as it is"

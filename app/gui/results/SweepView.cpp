@@ -99,7 +99,8 @@ private:
         hint += formatText(", as on line {0}", space->knobs[leader->knob].line);
       if (position > 0)
         sameLineIfFits(width);
-      entered |= textField(name.c_str(), hint, typed[name], width, ImGuiInputTextFlags_EnterReturnsTrue);
+      entered |=
+          textField(name.c_str(), hint, typed[name], width, ImGuiInputTextFlags_EnterReturnsTrue);
     }
     return entered;
   }
@@ -114,10 +115,11 @@ private:
       callout(llvm::toUpper(problem.front()) + problem.substr(1) + ".", Tone::Warning);
       probe("sweep problem", problem);
     }
-    paragraph("A sweep compiles the input with other numbers, checks the results of each, and times "
-              "it. Give values such as 4, 6, 8 or 16..64:16, and every combination is tried. With "
-              "none, each size is varied by itself.",
-              theme().muted, Font::Small);
+    paragraph(
+        "A sweep compiles the input with other numbers, checks the results of each, and times "
+        "it. Give values such as 4, 6, 8 or 16..64:16, and every combination is tried. With "
+        "none, each size is varied by itself.",
+        theme().muted, Font::Small);
     ImGui::BeginChild("numbers");
     for (size_t index = 0; index < space->knobs.size(); ++index)
       starts |= drawKnob(index);

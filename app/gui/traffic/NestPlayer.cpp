@@ -131,7 +131,8 @@ void NestPlayer::takeClick(App &app, const PictureView::Click &click) {
   if (!click.hit)
     return;
   if (int part = click.hit->part; part < viz::NestMoment::FirstSheet)
-    stepLoop(click.hit->index[0], (part == viz::NestMoment::Forward) - (part == viz::NestMoment::Back));
+    stepLoop(click.hit->index[0],
+             (part == viz::NestMoment::Forward) - (part == viz::NestMoment::Back));
   if (click.hint.printedLine && request.step == app.selection().step)
     app.select(request.step, click.hint.printedLine);
 }

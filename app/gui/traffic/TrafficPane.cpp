@@ -17,9 +17,10 @@ enum View : uint8_t { Misses, Loops };
 struct CacheChoice {
   const char *title, *levels;
 };
-constexpr std::array<CacheChoice, 3> cacheChoices{{{"This machine", ""},
-                                                   {"A common core", "32K,8,64 512K,8,64"},
-                                                   {"A tiny cache, for small matrices", "4K,4,64"}}};
+constexpr std::array<CacheChoice, 3> cacheChoices{
+    {{"This machine", ""},
+     {"A common core", "32K,8,64 512K,8,64"},
+     {"A tiny cache, for small matrices", "4K,4,64"}}};
 
 class TrafficPane {
 public:
@@ -63,15 +64,16 @@ private:
   bool useCaches() {
     llvm::SmallVector<llvm::StringRef> parts;
     llvm::SplitString(cacheText, parts);
-    cacheProblem =
-        llvm::toString(readCaches(std::vector<std::string>(parts.begin(), parts.end())).moveInto(caches));
+    cacheProblem = llvm::toString(
+        readCaches(std::vector<std::string>(parts.begin(), parts.end())).moveInto(caches));
     level = level < caches.size() ? level : 0;
     return cacheProblem.empty();
   }
 
   void chooseCaches() {
-    if (!dropDown("caches", caches.empty() ? "Caches"
-                                           : levelName(level) + " " + bytesText(caches[level].bytes)))
+    if (!dropDown("caches", caches.empty()
+                                ? "Caches"
+                                : levelName(level) + " " + bytesText(caches[level].bytes)))
       return;
     for (auto [index, cache] : llvm::enumerate(caches))
       if (menuEntry(levelName(index) + ": " + describe(cache), index == level))
@@ -128,14 +130,18 @@ private:
     Run &run = *app.run();
     const StepRef selected = app.selection().step;
     std::optional<StepRef> underWay = survey.advance(run);
-    std::string key = encode(std::tuple(survey.generation(), survey.measured().size(), selected, level));
+    std::string key =
+        encode(std::tuple(survey.generation(), survey.measured().size(), selected, level));
     if (std::exchange(chartKey, key) != key)
       makeChart(run.trace(), selected);
 
     std::string note = footnote(traffic, selected);
     float footer = underWay ? ImGui::GetFrameHeightWithSpacing() : 0;
     if (WithFont small(Font::Small); !note.empty())
-      footer += ImGui::CalcTextSize(note.c_str(), nullptr, false, ImGui::GetWindowContentRegionMax().x - ImGui::GetWindowContentRegionMin().x).y +
+      footer += ImGui::CalcTextSize(note.c_str(), nullptr, false,
+                                    ImGui::GetWindowContentRegionMax().x -
+                                        ImGui::GetWindowContentRegionMin().x)
+                    .y +
                 ImGui::GetStyle().ItemSpacing.y;
     chart.continueHeader();
     std::optional<PictureView::Click> click = chart.draw(app, "traffic", footer);
@@ -202,11 +208,12 @@ Commands commands{{.id = "run.traffic",
                   stepCommand("nest.inner", "Play the loop within", "Alt+]", 1, 0),
                   stepCommand("nest.outer", "Play the loop around", "Alt+[", -1, 0)};
 
-Registered<Pane> pane({.id = "traffic",
-                       .title = "Traffic",
-                       .order = 47,
-                       .draw = [](App &app) { app.state<TrafficPane>().draw(app); },
-                       .help = "Which accesses miss the caches, and the loops played turn by turn"});
+Registered<Pane>
+    pane({.id = "traffic",
+          .title = "Traffic",
+          .order = 47,
+          .draw = [](App &app) { app.state<TrafficPane>().draw(app); },
+          .help = "Which accesses miss the caches, and the loops played turn by turn"});
 
 } // namespace
 } // namespace tilescope::gui

@@ -60,7 +60,8 @@ llvm::Error applyCandidate(mlir::ModuleOp module, const Program &program,
   std::string problem;
   // What a script prints is no output of the program.
   captureOutput(STDOUT_FILENO, [&] {
-    problem = toString(runPasses(module, llvm::map_to_vector(*passes, std::mem_fn(&PassSpec::text))));
+    problem =
+        toString(runPasses(module, llvm::map_to_vector(*passes, std::mem_fn(&PassSpec::text))));
     llvm::outs().flush();
   });
   if (guard.refused())
@@ -110,8 +111,9 @@ llvm::Error timeCandidates(Replay &replay, const SweepRequest &request,
     auto prepare = [&](mlir::ModuleOp module, auto &) {
       return applyCandidate(module, replay.program(), request.libraries, candidate);
     };
-    ProfiledRun run = runProfiled(**start, *setup, {.cache = true, .poison = true, .repeatable = true},
-                                  "timing " + candidate.label, prepare);
+    ProfiledRun run =
+        runProfiled(**start, *setup, {.cache = true, .poison = true, .repeatable = true},
+                    "timing " + candidate.label, prepare);
     const Execution &execution = run.execution;
     if (execution.finished() && !execution.native() && &candidate == &request.candidates.front())
       return makeError("this pipeline does not run natively here, so it has no speed to sweep");

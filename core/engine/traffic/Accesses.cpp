@@ -136,8 +136,8 @@ public:
 
   void emitForeign(uint32_t printedLine) {
     auto callee = op->getAttrOfType<FlatSymbolRefAttr>("callee");
-    std::string name = callee ? "the call of @" + callee.getValue().str()
-                              : op->getName().getStringRef().str();
+    std::string name =
+        callee ? "the call of @" + callee.getValue().str() : op->getName().getStringRef().str();
     call(hook::foreign, site(false));
     plan.sites.back().foreignOp = formatText("{0} on printed line {1}", name, printedLine);
   }
@@ -213,8 +213,9 @@ private:
                     access.getVectorType());
           return true;
         })
-        .Case<LLVM::masked_gather, LLVM::masked_scatter>(
-            [&](auto access) { return emitLanes({}, access.getPtrs(), access.getMask(), moved), true; })
+        .Case<LLVM::masked_gather, LLVM::masked_scatter>([&](auto access) {
+          return emitLanes({}, access.getPtrs(), access.getMask(), moved), true;
+        })
         .Case<LLVM::masked_expandload, LLVM::masked_compressstore>([&](auto access) {
           return emitLanes(word(access.getPtr()), {}, access.getMask(), moved), true;
         })
@@ -246,8 +247,7 @@ private:
     auto copyWith = [&](const char *hook) {
       Value load = site(false);
       site(true);
-      call(hook,
-           {load, word(op->getOperand(0)), word(op->getOperand(1)), word(op->getOperand(2))});
+      call(hook, {load, word(op->getOperand(0)), word(op->getOperand(1)), word(op->getOperand(2))});
       return true;
     };
     if (auto called = dyn_cast<LLVM::CallOp>(op))

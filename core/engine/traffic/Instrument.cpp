@@ -142,7 +142,7 @@ bool startsTasks(Operation *op) {
 } // namespace
 
 llvm::Expected<Plan> instrument(ModuleOp module, const SourceNames &names,
- const Signature &signature, LoopIndex played) {
+                                const Signature &signature, LoopIndex played) {
   Origins origins(module, names);
   // A bare kernel would be erased, since nothing launches it yet.
   if (signature.launch)

@@ -50,7 +50,9 @@ bool Probe::hasSize(Type type) {
 
 Value Probe::sizeOf(Type type) {
   constexpr int64_t wordBytes = 8;
-  auto padded = [](uint64_t bits) { return int64_t(llvm::PowerOf2Ceil(llvm::divideCeil(bits, 8))); };
+  auto padded = [](uint64_t bits) {
+    return int64_t(llvm::PowerOf2Ceil(llvm::divideCeil(bits, 8)));
+  };
   if (auto memory = dyn_cast<MemRefType>(type))
     return number(wordBytes * (3 + 2 * memory.getRank()));
   if (auto array = dyn_cast<LLVM::LLVMArrayType>(type))

@@ -138,8 +138,8 @@ void Recorder::placed(const Argument &argument) {
   auto bytes = int64_t(argument.memory.size());
   int64_t elements = bytes / argument.elementBytes;
   std::vector<int64_t> shape = argument.shape.vec();
-  bool isDense = llvm::product_of(shape) == elements &&
-                 llvm::is_sorted(argument.strides, std::greater());
+  bool isDense =
+      llvm::product_of(shape) == elements && llvm::is_sorted(argument.strides, std::greater());
   if (!isDense && elements > 0 && !shape.empty()) {
     // As it lies in memory, gaps and all.
     int64_t pitch = std::max<int64_t>(*llvm::max_element(argument.strides), 1);

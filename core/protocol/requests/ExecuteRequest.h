@@ -39,13 +39,16 @@ struct ExecuteRequest {
     /// With `bench`: why the time of a native run is not the step's speed, or empty.
     std::string whyNoSpeed;
 
-    bool hasSpeed() const { return execution.finished() && execution.native() && whyNoSpeed.empty(); }
+    bool hasSpeed() const {
+      return execution.finished() && execution.native() && whyNoSpeed.empty();
+    }
     /// 0 where the time is no speed, or the operations could not be counted.
     double gflops() const {
       bool timed = hasSpeed() && execution.seconds > 0;
       return timed ? experiment.workload.operations / execution.seconds / 1e9 : 0;
     }
-    TILESCOPE_FIELDS(step, experiment, execution, reference, verdict, figures, peakGflops, whyNoSpeed)
+    TILESCOPE_FIELDS(step, experiment, execution, reference, verdict, figures, peakGflops,
+                     whyNoSpeed)
   };
 
   StepRef step;

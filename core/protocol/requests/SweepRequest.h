@@ -5,7 +5,8 @@
 
 namespace tilescope {
 
-/// Takes the input through other pipelines or schedules, and times and checks what each makes of it.
+/// Takes the input through other pipelines or schedules, and times and checks what each makes of
+/// it.
 struct SweepRequest {
   static constexpr const char *name = "sweep";
   /// Another value for a number in a transform script.

@@ -24,7 +24,8 @@ llvm::Error FilePatch::write() const {
 
 /// A patch that has all but its `after` and its `summary`.
 static llvm::Expected<FilePatch> startPatch(const Run &run, const Source &loaded) {
-  std::string path = loaded.name == run.trace().program.source.name ? inputPathOf(run) : loaded.name;
+  std::string path =
+      loaded.name == run.trace().program.source.name ? inputPathOf(run) : loaded.name;
   if (path.empty() || loaded.bytes.empty() || isBytecode(loaded.bytes))
     return makeError("this run's input is not a file of MLIR text, so there is nothing to patch");
   llvm::Expected<std::string> text = readTextFile(path);

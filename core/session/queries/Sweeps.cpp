@@ -29,7 +29,8 @@ llvm::Expected<SweepRequest> sweepRequest(const Run &run, const RunSettings &set
                       std::move(*candidates), space.libraries};
 }
 
-std::vector<Source> scriptsToChange(const SweepSpace &swept, const SweepRequest::Candidate &candidate,
+std::vector<Source> scriptsToChange(const SweepSpace &swept,
+                                    const SweepRequest::Candidate &candidate,
                                     const SweepSpace &now) {
   std::vector<Source> scripts = swept.libraries;
   scripts.push_back(swept.input);
@@ -50,8 +51,9 @@ llvm::Expected<FilePatch> candidatePatch(const Run &run, const SweepSpace &swept
       textPatch(run, now.script(scripts.front().name), std::move(scripts.front().bytes));
   if (!patch)
     return patch;
-  patch->summary = candidate.changes.empty() ? "The schedule gets its numbers back."
-                                             : formatText("The schedule gets {0}.", candidate.label);
+  patch->summary = candidate.changes.empty()
+                       ? "The schedule gets its numbers back."
+                       : formatText("The schedule gets {0}.", candidate.label);
   if (candidate.pipeline != now.pipeline) {
     patch->reopen.pipeline = candidate.pipeline;
     patch->reopen.runLine.reset();

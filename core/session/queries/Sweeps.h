@@ -14,7 +14,8 @@ llvm::Expected<SweepRequest> sweepRequest(const Run &run, const RunSettings &set
                                           const SweepSpace &space, const SweepChoice &choice);
 
 /// The scripts that `candidate` of `swept` has otherwise than `now`, as it has them.
-std::vector<Source> scriptsToChange(const SweepSpace &swept, const SweepRequest::Candidate &candidate,
+std::vector<Source> scriptsToChange(const SweepSpace &swept,
+                                    const SweepRequest::Candidate &candidate,
                                     const SweepSpace &now);
 /// Gives the run's script the numbers of `candidate`, and reopens with its pipeline.
 llvm::Expected<FilePatch> candidatePatch(const Run &run, const SweepSpace &swept,

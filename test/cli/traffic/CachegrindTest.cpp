@@ -69,7 +69,8 @@ TEST_CASE("traffic: misses of plain loops are within 5% of cachegrind's") {
       CachegrindRun theirs = unwrap(runCachegrind(program, first, last));
       Json ours = tilescopeJson({"traffic", scratch.write("nest.mlir", nest.mlir), "-p",
                                  nest.pipeline, "--cache", first, "--cache", last})["levels"];
-      for (auto [level, misses] : llvm::enumerate(std::array{theirs.firstMisses, theirs.lastMisses})) {
+      for (auto [level, misses] :
+           llvm::enumerate(std::array{theirs.firstMisses, theirs.lastMisses})) {
         CAPTURE(level, misses, ours.at(level)["misses"].number());
         CHECK(misses > 1000);
         CHECK(std::abs(ours.at(level)["misses"].number() - misses) * 20 <= misses);

@@ -39,9 +39,10 @@ func.func @f(%m: !m) {{
                     body);
 }
 
-const std::string toLlvm = "convert-vector-to-scf{full-unroll},expand-strided-metadata,lower-affine,"
-                           "convert-scf-to-cf,convert-vector-to-llvm,convert-to-llvm,"
-                           "reconcile-unrealized-casts";
+const std::string toLlvm =
+    "convert-vector-to-scf{full-unroll},expand-strided-metadata,lower-affine,"
+    "convert-scf-to-cf,convert-vector-to-llvm,convert-to-llvm,"
+    "reconcile-unrealized-casts";
 
 } // namespace
 
@@ -67,7 +68,8 @@ TEST_CASE("traffic: each form of access touches just its own bytes") {
       {"%k = vector.create_mask %c3, %c14 : vector<[4]x[4]xi1>\n"
        "%v = vector.transfer_read %m[%c0, %c3], %pad, %k : !m, vector<[4]x[4]xf32>",
        {6, 6, 3L * 14 * 4}},
-      {"%s = memref.subview %m[1, 2] [3, 5] [2, 4] : !m to memref<3x5xf32, strided<[64, 4], offset: 34>>\n"
+      {"%s = memref.subview %m[1, 2] [3, 5] [2, 4] : !m to memref<3x5xf32, strided<[64, 4], "
+       "offset: 34>>\n"
        "linalg.fill ins(%pad : f32) outs(%s : memref<3x5xf32, strided<[64, 4], offset: 34>>)",
        {15, 6, 60}},
       {"%old = memref.atomic_rmw addf %pad, %m[%c1, %c1] : (f32, !m) -> f32", {2, 1, 4}},
@@ -76,7 +78,8 @@ TEST_CASE("traffic: each form of access touches just its own bytes") {
        {9, 6, 120}},
       {"%k = vector.create_mask %c3 : vector<[4]xi1>\n"
        "%z = arm_sme.zero : vector<[4]x[4]xf32>\n"
-       "arm_sme.store_tile_slice %z, %c0, %k, %m[%c1, %c14] : !m, vector<[4]xi1>, vector<[4]x[4]xf32>",
+       "arm_sme.store_tile_slice %z, %c0, %k, %m[%c1, %c14] : !m, vector<[4]xi1>, "
+       "vector<[4]x[4]xf32>",
        {2, 2, 12}}};
   for (const Form &form : forms) {
     CAPTURE(form.body);
@@ -211,7 +214,8 @@ TEST_CASE("traffic: tiling and then packing each cut the misses") {
 
 TEST_CASE("traffic: mistakes are refused with their cause") {
   Scratch scratch;
-  std::string input = scratch.write("input.mlir", onMatrix("linalg.fill ins(%pad : f32) outs(%m : !m)"));
+  std::string input =
+      scratch.write("input.mlir", onMatrix("linalg.fill ins(%pad : f32) outs(%m : !m)"));
   std::string picture = scratch.path("nest.svg");
   for (const auto &[flags, cause] : std::vector<std::pair<std::vector<std::string>, std::string>>{
            {{"--level", "2"}, "--level is from 1 to 1"},
@@ -220,7 +224,8 @@ TEST_CASE("traffic: mistakes are refused with their cause") {
            {{"--depth", "3", "-o", picture}, "--depth is from 1 to 2"},
            {{"--backend", "native"}, "only the emulators"},
            {{"--cache", "1000,8,64"}, "no whole number of sets"}}) {
-    std::vector<std::string> command{"tilescope", "traffic", input, "-p", "none", "--cache", "4K,4,64"};
+    std::vector<std::string> command{"tilescope", "traffic", input,    "-p",
+                                     "none",      "--cache", "4K,4,64"};
     llvm::append_range(command, flags);
     Result result = run(command);
     CHECK(result.status == 2);
