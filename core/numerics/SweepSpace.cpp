@@ -111,8 +111,10 @@ std::optional<KnobPart> SweepSpace::leaderOf(size_t knob, size_t position) const
   const Knob &follower = knobs[knob];
   if (!follows(follower))
     return std::nullopt;
-  for (size_t index = knob; index-- > 0 && knobs[index].file == follower.file;) {
+  for (size_t index = knob; index-- > 0;) {
     const Knob &earlier = knobs[index];
+    if (earlier.file != follower.file)
+      break;
     // A tile size of 0 leaves that dimension as an earlier tiling made it.
     if (follows(earlier) || !llvm::StringRef(earlier.key).ends_with("sizes") ||
         position >= earlier.numbers.size() || earlier.numbers[position].text == "0")

@@ -3,6 +3,8 @@
 #include "core/numerics/ExecutionSummary.h"
 #include "core/numerics/Sweep.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace tilescope::viz {
 namespace {
 
