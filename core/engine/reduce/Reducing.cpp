@@ -76,7 +76,7 @@ private:
               .result("Repeating the finding")
               .value_or(std::nullopt);
       if (!diagnosis) {
-        if (request.complaint.step > 0)
+        if (request.complaint.kind != FindingKind::Crash || request.complaint.step > 0)
           instead = whatHappens(specimen);
         return false;
       }
