@@ -1,6 +1,8 @@
 #include "core/base/Error.h"
 #include "test/support/Cli.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using namespace tilescope;
 using namespace tilescope::test;
 

@@ -100,9 +100,10 @@ TEST_CASE("compare: results are the same only where both sides gave the same on 
         "times not compared");
   CHECK(with([](auto &it) { it.verdict = {.kind = VerdictKind::Wrong}; }).second.label ==
         "times not compared");
-  for (auto [result, time] : {with([](auto &it) { it.step = {0}; }),
-                              with([](auto &it) { it.execution.ending = Ending::Broke; }),
-                              with([&](auto &it) { it.experiment.data.inputs = {scalar(4)}; })}) {
+  for (const auto &[result, time] :
+       {with([](auto &it) { it.step = {0}; }),
+        with([](auto &it) { it.execution.ending = Ending::Broke; }),
+        with([&](auto &it) { it.experiment.data.inputs = {scalar(4)}; })}) {
     CHECK_HOLDS(result.label, "not compared");
     CHECK(time.label == "times not compared");
   }

@@ -3,6 +3,8 @@
 #include "core/base/Error.h"
 #include "test/support/Test.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <random>
 #include <regex>
 

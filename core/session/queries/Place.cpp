@@ -2,6 +2,8 @@
 
 #include "core/text/Lexer.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace tilescope {
 
 llvm::StringRef startOfLine(llvm::StringRef line) {
