@@ -172,7 +172,7 @@ TEST_CASE("report: a browser steps through it, hovers a layout, and shows markup
   CHECK_HOLDS(browser.shownText(), "Results: wrong");
   CHECK_HOLDS(browser.shownText(), "%r_2 = linalg.pack %a ");
   browser.waitFor("document.querySelector('.errors svg')?.textContent.includes('42 of 42 wrong')");
-  browser.hover(20, 44);
+  browser.hover(30, 44);
   CHECK_HOLDS(browser.evaluate("document.getElementById('tip').textContent"),
               "A[0, 0]\n%r_2[0, 0, 0, 0]");
   CHECK(std::stoi(browser.evaluate("document.querySelectorAll('.ring').length")) >= 6);
