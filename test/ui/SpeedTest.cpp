@@ -37,7 +37,7 @@ TEST_CASE("speed pane: a finding leads to its loop, its source line and its inst
   CHECK_FALSE(ui.has("source note 9"));
 }
 
-TEST_CASE("speed pane: timings outlast a save of the file") {
+TEST_CASE("speed pane: timings outlast a save of the file, and go with its trace") {
   SKIP_UNLESS(canRun(), needs);
   Scratch scratch;
   std::string source = readFile(sourcePath("test/cases/slow/copies.mlir"));
@@ -50,6 +50,17 @@ TEST_CASE("speed pane: timings outlast a save of the file") {
   ui.key("F9");
   CHECK_HOLDS(ui.text("version 2"), "[2, 16, 0]");
   CHECK(ui.has("version 1"));
+
+  ui.key("ctrl+s");
+  ui.waitFor("dialog", "Save the trace");
+  ui.key("ctrl+a");
+  ui.type(scratch.path("a.trace"));
+  ui.key("Return");
+  ui.waitFor("notice", "Saved");
+  Ui reopened({scratch.path("a.trace"), "--view", "speed"});
+  reopened.click("Versions");
+  CHECK(reopened.has("version 1"));
+  CHECK_HOLDS(reopened.text("version 2"), "[2, 16, 0]");
 }
 
 TEST_CASE("speed pane: a click on the ladder goes to its step") {

@@ -7,6 +7,7 @@
 #include "viz/Picture.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace tilescope::viz {
 namespace {

@@ -2,6 +2,10 @@
 #include "core/numerics/ExecutionSummary.h"
 #include "viz/results/SpeedPictures.h"
 
+#include "llvm/ADT/StringExtras.h"
+
+#include <cmath>
+
 namespace tilescope::viz {
 namespace {
 

@@ -93,7 +93,7 @@ private:
       auto [name, bandwidth] = slope;
       double from = std::max(across.at(across.least), up.at(up.least) / bandwidth),
              to = std::min(across.at(across.most), peak / bandwidth);
-      Color color = Color::series(index + 1);
+      Color color = Color::heat(0.35 + 0.3 * index);
       if (from < to)
         scene.line(place(from, from * bandwidth), place(to, to * bandwidth), color, 1.6);
       Point end{plot.x + plot.width - 8, legend + 16 * index};

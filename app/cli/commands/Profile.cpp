@@ -6,6 +6,8 @@
 #include "core/numerics/TileCountsText.h"
 #include "core/session/queries/Timings.h"
 
+#include <set>
+
 namespace tilescope {
 namespace {
 

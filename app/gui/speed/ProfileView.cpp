@@ -6,6 +6,8 @@
 #include "core/numerics/TileCountsText.h"
 #include "core/session/queries/Verdicts.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace tilescope::gui {
 namespace {
 

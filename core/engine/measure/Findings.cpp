@@ -173,7 +173,7 @@ private:
 
   SpeedFinding describeMove(const StepOp &op, const Cost &cost) const {
     const std::string &name = op.place.op;
-    auto finding = [&](const char *kind, const char *does, std::string more, const char *cure) {
+    auto finding = [&](const char *kind, const char *does, const char *more, const char *cure) {
       std::string title =
           formatText("{0} {1}", op.movesData() || !cost.library.empty() ? name : "a loop", does);
       return SpeedFinding{kind, op.place, cost.share, title, title + more + ".", cure};
