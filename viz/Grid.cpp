@@ -3,6 +3,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <array>
 #include <cmath>
 
 namespace tilescope::viz {
@@ -267,17 +268,50 @@ Size marginsOf(const Grid &grid) {
   return {std::max(numbers, name), top + rulerHeight};
 }
 
+/// A line that breaks off wherever it would cross a label.
+static void lineBetweenLabels(Scene &scene, Point from, Point to, Color color, double width) {
+  Point along = to - from;
+  // As shares of the way.
+  std::vector<std::pair<double, double>> breaks{{1, 1}};
+  for (const Shape &shape : scene.shapes()) {
+    const auto *text = std::get_if<Text>(&shape);
+    if (!text)
+      continue;
+    Rect label = boundsOf(*text).grown(1);
+    auto [left, right] =
+        std::minmax({(label.x - from.x) / along.x, (label.right() - from.x) / along.x});
+    auto [top, bottom] =
+        std::minmax({(label.y - from.y) / along.y, (label.bottom() - from.y) / along.y});
+    if (double in = std::max({0.0, left, top}), out = std::min({1.0, right, bottom}); in < out)
+      breaks.emplace_back(in, out);
+  }
+  llvm::sort(breaks);
+  double done = 0;
+  for (auto [in, out] : breaks) {
+    if (in > done)
+      scene.line(from + along * done, from + along * in, color, width);
+    done = std::max(done, out);
+  }
+}
+
 void paintZoomLines(Scene &scene, const Rect &part, const Rect &enlarged) {
   if (part.empty())
     return;
-  Color color = Color(Color::Accent).faded(0.55);
-  if (enlarged.x >= part.right() && enlarged.y < part.bottom() + enlarged.x - part.right()) {
-    scene.line({part.right(), part.y}, enlarged.corner(), color);
-    scene.line({part.right(), part.bottom()}, {enlarged.x, enlarged.bottom()}, color);
-  } else {
-    scene.line({part.x, part.bottom()}, enlarged.corner(), color);
-    scene.line({part.right(), part.bottom()}, {enlarged.right(), enlarged.y}, color);
-  }
+  auto cornersOf = [](const Rect &rect) {
+    return std::array{rect.corner(), Point{rect.right(), rect.y},
+                      Point{rect.right(), rect.bottom()}, Point{rect.x, rect.bottom()}};
+  };
+  constexpr double leastSide = 4;
+  std::array<Point, 4> small = cornersOf({part.x, part.y, std::max(part.width, leastSide),
+                                          std::max(part.height, leastSide)}),
+                       large = cornersOf(enlarged);
+  for (size_t corner = 0; corner < 4; ++corner)
+    lineBetweenLabels(scene, small[corner], small[(corner + 1) % 4], Color::Accent, 2);
+  bool beside =
+      enlarged.x >= part.right() && enlarged.y < part.bottom() + enlarged.x - part.right();
+  Color faint = Color(Color::Accent).faded(0.5);
+  lineBetweenLabels(scene, small[beside ? 1 : 3], large[0], faint, 1);
+  lineBetweenLabels(scene, small[2], large[beside ? 3 : 1], faint, 1);
   scene.outline(enlarged, Color::Accent, 1.5);
 }
 

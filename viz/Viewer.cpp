@@ -34,10 +34,10 @@ void Viewer::fitCamera() {
   // A list that has to be scrolled anyway gains nothing from smaller text.
   bool scrolls = down < smallestFit && !measured.centerOfInterest;
   // A graph is worth seeing whole for as long as its titles can be read.
-  constexpr double smallestWholeGraph = 0.45;
+  constexpr double smallestWholeGraph = 0.45, largestGraph = 1.4;
   bool whole = measured.centerOfInterest && std::min(across, down) >= smallestWholeGraph;
   zoom = std::clamp(scrolls ? across : std::min(across, down), whole ? smallestZoom : smallestFit,
-                    magnification());
+                    magnification() * (whole ? largestGraph : 1));
   auto place = [&](double length, double available, double interest) {
     return margin + std::clamp(available / 2 - interest * zoom,
                                std::min(available - length * zoom, 0.0), 0.0);

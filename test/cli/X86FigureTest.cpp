@@ -174,7 +174,10 @@ TEST_CASE("x86 figures: live tiles are counted against the eight registers") {
       formatText("func.func @f(%m: memref<8x8xi32>) {{\n{0} affine.for %i = 0 to 4 {{\n{1}"
                  "%t8 = amx.tile_zero : !amx.tile<2x2xi32>\n{2} }\nreturn }",
                  made, stored, formatText(store, 8));
-  CHECK_HOLDS(textOf(source, {"-p", "none"}), "9 tiles are alive at once");
+  std::string spilled = textOf(source, {"-p", "none"});
+  CHECK_HOLDS(spilled, "9 tiles are alive at once");
+  CHECK_HOLDS(spilled, "life of %t8: %t0 tmm0 %t1 tmm1");
+  CHECK_HOLDS(spilled, "%t7 tmm7 %t8 spills");
 }
 
 TEST_CASE("x86 figures: a flat pair shows its three shuffles, and a wrong table") {

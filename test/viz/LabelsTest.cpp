@@ -1,6 +1,7 @@
 // No picture may cut a label off or draw one over another. With TILESCOPE_PICTURES set to a folder,
 // each picture is also saved there, to be looked at.
 #include "core/base/WriteWhole.h"
+#include "core/model/figures/Packing.h"
 #include "core/numerics/Compare.h"
 #include "core/numerics/Nests.h"
 #include "core/protocol/requests/FigureRequest.h"
@@ -29,14 +30,15 @@ namespace {
 /// Both screens whole, the side pane of each, and a slide.
 constexpr Size windows[] = {{1280, 720}, {1920, 1080}, {470, 520}, {720, 880}, {670, 370}};
 
+bool isGrid(const HitArea &area) { return area.cells.has_value(); }
+
 /// What is wrong with the labels in a window, a line each. A list may be scrolled and a graph
 /// panned, but grids have to fit.
 std::string faultsIn(Viewer &viewer, Size window) {
   const Scene &scene = viewer.frame(window);
   std::string faults;
   Point far = viewer.toWindow({scene.extent().width, scene.extent().height});
-  bool grids =
-      llvm::any_of(scene.areas(), [](const HitArea &area) { return area.cells.has_value(); });
+  bool grids = llvm::any_of(scene.areas(), isGrid);
   if (!scene.centerOfInterest && (far.x > window.width || (grids && far.y > window.height)))
     faults += formatText("the picture reaches to {0:F0}, {1:F0}\n", far.x, far.y);
 
@@ -76,7 +78,7 @@ std::vector<std::pair<std::string, int64_t>> settingsOf(const Picture &picture) 
   return settings;
 }
 
-/// As it opens, with the pointer on its first grid and on its last, and under each setting.
+/// As it opens, with the pointer on its first grid and on its last, zoomed, and under each setting.
 void checkLabels(std::unique_ptr<Picture> picture, const std::string &name) {
   const Viewer opened(std::move(picture));
   std::string faults;
@@ -94,6 +96,10 @@ void checkLabels(std::unique_ptr<Picture> picture, const std::string &name) {
         viewer.hover(viewer.toWindow(rect.corner() + Point{rect.width, rect.height} * 0.9));
         check(viewer, "pointed at");
       }
+    if (llvm::any_of(viewer.frame(window).areas(), isGrid)) {
+      viewer.zoomBy(7);
+      check(viewer, "zoomed");
+    }
     for (const auto &[control, value] : settingsOf(opened.picture())) {
       viewer = opened;
       viewer.set(control, value);
@@ -160,11 +166,12 @@ TEST_CASE("labels: every kind of figure keeps them whole and apart") {
   Session session;
   for (const Source &source : sources) {
     Run &run = sample(session, source.file, source.pipeline);
-    for (const char *step : source.steps) {
+    for (const char *const &step : source.steps) {
       std::set<std::string> seen;
-      for (const Figure &figure : unwrap(run.answerTo(
-               FigureRequest{.step = stepNamed(run, step),
-                             .withLoops = !kinds.contains("loop") && kinds.contains("checklist")})))
+      // A loop's figure takes a compile, so only one step is asked for it.
+      FigureRequest request{.step = stepNamed(run, step),
+                            .withLoops = &step == &sources[0].steps.back()};
+      for (const Figure &figure : unwrap(run.answerTo(request)))
         if (seen.insert(figure.kind).second &&
             (figure.interest >= Interest::Central || !kinds.contains(figure.kind)))
           check(figure, formatText("{0} {1}", source.file, step));
@@ -179,6 +186,21 @@ TEST_CASE("labels: every kind of figure keeps them whole and apart") {
          << factory.kind);
     CHECK(kinds.contains(factory.kind));
   }
+}
+
+TEST_CASE("labels: packs of awkward shapes keep them whole and apart") {
+  const std::pair<const char *, Indices> packs[] = {
+      {"inner_dims_pos = [0] inner_tiles = [8]", {100}},
+      {"inner_dims_pos = [0] inner_tiles = [1]", {1, 1}},
+      {"inner_dims_pos = [1, 2] inner_tiles = [4, 8]", {3, 11, 24}},
+      {"inner_dims_pos = [0] inner_tiles = [16]", {4096, 3}},
+      {"outer_dims_perm = [1, 0] inner_dims_pos = [1] inner_tiles = [16]", {4096, 4096}},
+      {"inner_dims_pos = [0, 1] inner_tiles = [64, 16]; inner_dims_pos = [2] inner_tiles = [4] : "
+       "i8",
+       {200, 100}}};
+  for (const auto &[text, shape] : packs)
+    checkLabels(unwrap(makePicture(Figure::of(unwrap(parsePackFigure(text, shape)), ""))),
+                "pack " + shapeText(shape));
 }
 
 TEST_CASE("labels: graphs keep them apart, and a small one opens whole") {
@@ -196,6 +218,16 @@ TEST_CASE("labels: graphs keep them apart, and a small one opens whole") {
     CHECK(window.contains(viewer.toWindow({0, 0})));
     CHECK(window.contains(viewer.toWindow({placement.size.width, placement.size.height})));
   }
+}
+
+TEST_CASE("graph: the thumbnails of lanes show one round, so that pairs differ from singles") {
+  Session session;
+  Run &run = sample(session, "xegpu_conflict.mlir", "none");
+  std::set<Indices> shapes;
+  for (const Graph::Node &node :
+       unwrap(run.answerTo(GraphRequest{.kind = "lane-propagation"})).graph.nodes)
+    shapes.insert(node.thumbnail.value().shape());
+  CHECK(shapes == std::set<Indices>{{1, 16}, {2, 16}});
 }
 
 TEST_CASE("labels: heat maps keep them whole and apart, and use their pane") {

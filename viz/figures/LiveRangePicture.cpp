@@ -46,11 +46,17 @@ private:
   enum Part : uint8_t { RowPart, RangePart, CardPart };
   static constexpr double rowHeight = 19;
 
+  Color colorOf(uint32_t category) const {
+    constexpr int cyan = 5;
+    return category < figure.operands ? Color::operand(category)
+                                      : Color::series(cyan - (category - figure.operands));
+  }
+
   std::vector<LegendEntry> legend() const {
     std::vector<LegendEntry> entries;
     for (auto [category, label] : llvm::enumerate(figure.legend))
       if (std::ranges::count(figure.ranges, category, &LiveRangeFigure::Range::category))
-        entries.push_back({Color::series(category), label});
+        entries.push_back({colorOf(category), label});
     return entries;
   }
 
@@ -67,8 +73,7 @@ private:
     const LiveRangeFigure::Range &range = figure.ranges[spill];
     y = 6 +
         scene.paragraph({0, y}, scene.room.width,
-                        formatText("From printed line {0}, {1} finds no register. These hold them:",
-                                   figure.rows[range.firstRow].printedLine, range.value),
+                        formatText("No register is free for all of the life of {0}:", range.value),
                         {Color::Text, 13, Face::Bold});
     std::vector<uint32_t> cards = range.forcedBy;
     cards.push_back(spill);
@@ -79,7 +84,7 @@ private:
         at = {0, at.y + card.height + 4};
       const LiveRangeFigure::Range &each = figure.ranges[index];
       Rect box{at.x, at.y, card.width - 4, card.height};
-      Color fill = index == spill ? Color(Color::Danger).faded(0.2) : Color::series(each.category);
+      Color fill = index == spill ? Color(Color::Danger).faded(0.2) : colorOf(each.category);
       scene.add(Box{box, fill, index == spill ? Color::Danger : Color::None, 2, 5});
       TextStyle value{fill.ink(), 12, Face::Mono, Align::Center},
           place{fill.ink(), 10.5, Face::Sans, Align::Center};
@@ -144,7 +149,7 @@ private:
   void drawRange(Scene &scene, const View &view, size_t index) const {
     const LiveRangeFigure::Range &range = figure.ranges[index];
     Hit hit{RangePart, {static_cast<int64_t>(index)}};
-    Color color = Color::series(range.category), outline;
+    Color color = colorOf(range.category), outline;
     std::optional<size_t> focus = firstSpill;
     if (view.focus() && view.focus()->part != RowPart)
       focus = view.focus()->index[0];

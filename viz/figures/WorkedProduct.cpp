@@ -158,7 +158,7 @@ public:
     }
     for (int64_t k = first; k <= last; k += product.group)
       step(product, result, k, std::min(k + product.group, last + 1));
-    makeRoom(56);
+    makeRoom(62);
     if (!startsSum)
       word("=");
     chip(product.sumOf(row, column, last + 1), C);
@@ -167,7 +167,7 @@ public:
 
 private:
   void step(const WorkedProduct &product, const Indices &result, int64_t begin, int64_t end) {
-    makeRoom(62.0 * product.group);
+    makeRoom(66.0 * product.group);
     std::optional<double> left;
     for (int64_t k = begin; k < end; ++k) {
       if (!hasTerm(product, result[0], result[1], k))
@@ -187,8 +187,9 @@ private:
     if (at.x + width * unit > scene.room.width)
       at = {24, at.y + 44 * unit};
   }
-  void word(const std::string &text, double after = 2) {
-    at.x += scene.text(at, text, {Color::Text, 15 * unit}) + (after + 1) * unit;
+  void word(const std::string &text, double space = 2) {
+    at.x += space * unit;
+    at.x += scene.text(at, text, {Color::Text, 15 * unit}) + (space + 2) * unit;
   }
   void chip(int64_t value, Operand operand) {
     Color fill = Color::operand(operand);

@@ -24,12 +24,13 @@ double tableCellWidth(const Tensor &tensor) {
 
 /// A map's cells need not be square, so they stretch to use `room`.
 void fillRoom(Grid &grid, const Rect &room) {
-  constexpr double mostStretch = 3;
   grid.room = room;
   grid.largestCell = 96;
   Size margins = marginsOf(grid);
   double width = (room.width - margins.width) / grid.columns;
   double height = std::min((room.height - margins.height) / grid.rows, grid.largestCell);
+  // Specks may become streaks, but a cell that can be seen stays a cell.
+  double mostStretch = std::min(width, height) < 4 ? 16 : 3;
   grid.aspect = std::clamp(width / std::max(height, 1e-12), 1 / mostStretch, mostStretch);
 }
 

@@ -39,9 +39,11 @@ struct LiveRangeFigure {
   std::string summary;
   std::vector<std::string> registers;
   std::vector<std::string> legend;
+  /// How many of the first categories are A, B and C.
+  uint32_t operands = 0;
   std::vector<Row> rows;
   std::vector<Range> ranges;
-  TILESCOPE_FIELDS(summary, registers, legend, rows, ranges)
+  TILESCOPE_FIELDS(summary, registers, legend, operands, rows, ranges)
 };
 
 } // namespace tilescope

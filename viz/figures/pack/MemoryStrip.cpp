@@ -45,12 +45,16 @@ void paintCounts(Scene &scene, Point at, double width, const Footprint &footprin
                  const std::string &name) {
   TextStyle bold{Color::Text, 13, Face::Bold}, muted{Color::Muted, 11.5};
   double taken = scene.text(at, counted(footprint.runs, "run"), bold) + 6;
-  std::string lines =
-      footprint.lines.empty() ? "" : "in " + counted(footprint.lines.size(), "cache line");
-  std::string full = lines + (lines.empty() ? "for " : ", for ") + name;
-  scene.text(at + Point{taken, 0},
-             elided(textWidth(full, muted) <= width - taken ? full : lines, width - taken, muted),
-             muted);
+  size_t count = footprint.lines.size();
+  std::vector<std::string> longestFirst{"for " + name};
+  if (count > 0)
+    longestFirst = {formatText("in {0}, for {1}", counted(count, "cache line"), name),
+                    "in " + counted(count, "cache line"), "in " + counted(count, "line")};
+  for (const std::string &text : longestFirst)
+    if (textWidth(text, muted) <= width - taken) {
+      scene.text(at + Point{taken, 0}, text, muted);
+      return;
+    }
 }
 
 } // namespace

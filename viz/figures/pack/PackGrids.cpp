@@ -53,7 +53,7 @@ void PackGrids::fillWith(Grid &grid, const ElementAt &elementAt) {
   if (spot && spot->operand != part.operand)
     lit = figure.linked(*spot, part.operand);
   bool whole = part.kind == PackPart::Whole;
-  double paleness = operand.levels.size() == 1 ? 1 : whole ? 0.7 : 0.55;
+  double paleness = whole ? 0.7 : 0.55;
   grid.fill = [=, this, &operand](int64_t row, int64_t column, int64_t span) -> Color {
     // All the levels colour as the first does, so that a colour means one thing.
     if (whole && part.level == 0)
@@ -64,7 +64,10 @@ void PackGrids::fillWith(Grid &grid, const ElementAt &elementAt) {
     Color color = operand.colorOf(*element, spans[part.operand]);
     if (lit && (span > 1 || !matches(*lit, *element)))
       return color.faded(0.25);
-    return color.faded(span == 1 && operand.isPale(*element) ? paleness : 1);
+    if (!lit && operand.levels.size() == 1)
+      return color.faded(0.55);
+    return color.faded(span == 1 && operand.levels.size() > 1 && operand.isPale(*element) ? paleness
+                                                                                          : 1);
   };
   grid.label = [=](int64_t row, int64_t column) {
     std::optional<Indices> element = elementAt(row, column);
@@ -82,8 +85,6 @@ Grid PackGrids::levelGrid(size_t index, size_t level) {
             .subtitle = shapeText(operand.levels[level].layout.extents())};
   if (level == 0)
     grid.subtitle += "x" + operand.chain.elementType;
-  else if (operand.asMemory)
-    grid.subtitle += ", in address order";
   nameAxes(grid, figure.adjusted.figure, operand, level);
   fillWith(grid, [&operand, level](int64_t row, int64_t column) {
     return operand.elementAt(level, row, column);
@@ -122,7 +123,7 @@ PaintedGrid PackGrids::paintLevel(const Grid &grid) {
   const PackedOperand &operand = figure.operands[index];
   PaintedGrid painted = paintGrid(scene, view, grid);
   if (auto cells = operand.footprintsOf(figure.firstLinked(spot, index))[level].cells;
-      cells && figure.operands.size() == 1)
+      cells && operand.levels.size() > 1 && (!spot || spot->operand == index))
     painted.mark((*cells)[0], (*cells)[1], (*cells)[2], (*cells)[3]);
   if (spot && spot->operand == index) {
     Indices cell = operand.cellOf(level, spot->element);
@@ -198,7 +199,6 @@ void PackGrids::paintLens(const PaintedGrid &whole, size_t index, size_t level, 
   PaintedGrid painted = paintGrid(scene, view, grid);
   paintZoomLines(scene, whole.rectOf(lens[0], lens[1], lens[2], lens[3]).clippedTo(whole.frame),
                  painted.frame);
-  whole.mark(lens[0], lens[1], lens[2], lens[3], Color::Accent);
   if (spot) {
     Indices cell = operand.cellOf(level, spot->element);
     painted.mark(cell[0] - lens[0], cell[1] - lens[1]);

@@ -41,7 +41,7 @@ public:
     Holder holder = figure.adjusted.figure.holder;
     // In little room, a contraction leaves its registers to the hint.
     bool registers = (holder == Holder::Ymm || holder == Holder::Zmm) &&
-                     scene.room.height >= (operands.size() > 1 ? 560 : 440);
+                     scene.room.height >= (operands.size() > 1 ? 720 : 440);
     Size room{scene.room.width, scene.room.height - footerHeight(figure, scene.room) -
                                     (registers ? registerHeight + gap : 0)};
     room.height = std::max(room.height, 200.0);
@@ -108,14 +108,15 @@ private:
     double leastHeight = !lone ? 70 : across ? 220 : 124;
     double overflow = std::max(leastHeight / plan.panel.height, 1.0);
     plan.panel.height = std::max(plan.panel.height, leastHeight);
-    plan.strips = lone || plan.panel.height >= 130;
+    plan.strips = lone || plan.panel.height >= 160;
     plan.grid = {plan.panel.width, plan.panel.height - (plan.strips ? memoryStripHeight + gap : 0)};
     plan.rulers = plan.grid.height >= 110 && plan.grid.width >= 180;
 
     Indices last = operands.front().foldings.front().shape;
     for (int64_t &index : last)
       --index;
-    double label = textWidth(cellText(last), {.size = 8.5, .face = Face::Mono}) + 4;
+    double text = textWidth(cellText(last), {.size = 8, .face = Face::Mono});
+    double label = std::max(text + 3.5, text * 1.17);
     Size cell = fittingCell(plan);
     bool labelled = cell.height >= 12 && cell.width >= label;
     if (lone && !labelled) {
@@ -129,19 +130,23 @@ private:
     plan.cell = std::min(cell.height, cell.width);
     // Cells widen to hold their labels, and somewhat to use the room.
     plan.aspect =
-        std::min(cell.width / plan.cell, labelled ? std::max(1.4 * label / plan.cell, 1.3) : 2);
+        std::min(cell.width / plan.cell, labelled ? std::max(1.6 * label / plan.cell, 1.3) : 3);
     double narrowness = std::min(plan.panel.width / (lone ? 190 : 130), 1.0);
-    plan.worth = plan.cell * std::sqrt(plan.aspect) * (labelled ? 2 : 1) * (plan.strips ? 1.5 : 1) *
-                 std::pow(narrowness / overflow, 3);
+    // Labels are worth more than any size of cell, and then the larger the better.
+    double clarity = labelled ? 3 * std::min(cell.height, 12 * cell.width / label)
+                              : plan.cell * std::sqrt(plan.aspect);
+    plan.worth = clarity * (plan.strips ? 1.5 : 1) * std::pow(narrowness / overflow, 3);
     return plan;
   }
 
-  PaintedGrid paintGridOf(const Plan &plan, size_t index, size_t level, Point corner) {
+  PaintedGrid paintGridOf(const Plan &plan, size_t index, size_t level, const Rect &room) {
     Grid grid = grids.levelGrid(index, level);
-    grid.room = {corner.x, corner.y, plan.grid.width, plan.grid.height};
+    grid.room = room;
     grid.rulers = plan.rulers;
     if (!plan.rulers)
       grid.columnAxis.clear();
+    if (level > 0 && operands[index].asMemory && plan.grid.width >= 290)
+      grid.subtitle += ", in address order";
     grid.aspect = plan.aspect;
     // A grid that would be a mere line may thicken.
     if (std::min(grid.rows, grid.columns) * plan.cell >= 10)
@@ -170,7 +175,8 @@ private:
         reach(grids.paintHolder(index, {corner.x, corner.y, plan.panel.width, plan.panel.height}));
       return;
     }
-    PaintedGrid painted = paintGridOf(plan, index, level, corner);
+    PaintedGrid painted =
+        paintGridOf(plan, index, level, {corner.x, corner.y, plan.grid.width, height});
     double y = corner.y + height;
     if (plan.lens.width > 0) {
       Rect room{corner.x + plan.grid.width + gap, y - plan.lens.height, plan.lens.width,

@@ -47,9 +47,11 @@ std::optional<Spot> PackedFigure::focusOf(const View &view) const {
 }
 
 Indices PackedFigure::anchorOf(size_t operand, PackPart::Kind kind, const View &view) const {
-  if (!view.hovered || PackPart::of(view.hovered->part).kind != kind)
-    return firstLinked(focusOf(view), operand);
-  return firstLinked(focusOf({.pinned = view.pinned}), operand);
+  auto elsewhere = [&](const std::optional<Hit> &hit) {
+    return hit && PackPart::of(hit->part).kind != kind ? hit : std::nullopt;
+  };
+  return firstLinked(
+      focusOf({.hovered = elsewhere(view.hovered), .pinned = elsewhere(view.pinned)}), operand);
 }
 
 std::array<int64_t, 4> PackedFigure::lensOf(size_t operand, size_t level, const View &view) const {

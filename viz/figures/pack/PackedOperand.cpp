@@ -47,9 +47,13 @@ llvm::Expected<PackedOperand> PackedOperand::create(const PackFigure &figure,
   for (auto [packing, before] : llvm::zip(chain.packings, operand.foldings))
     operand.steps.push_back(llvm::cantFail(packedLayout(before.shape, packing, figure.vscale)));
   operand.asMemory = asMemory;
+  // Lines are about as long as the rows of the widest operand.
+  int64_t widest = 1;
+  for (const PackChain &each : figure.chains)
+    if (!each.dimensions.empty())
+      widest = std::max(widest, figure.dimensions[each.dimensions.back()].size);
   for (size_t level = 1; asMemory && level < operand.levels.size(); ++level) {
-    int64_t length =
-        lineLengthFor(operand.foldings[level].shape, operand.foldings.front().columns());
+    int64_t length = lineLengthFor(operand.foldings[level].shape, widest);
     operand.foldings[level] = Folding::plain({operand.sizeAt(level) / length, length});
   }
 

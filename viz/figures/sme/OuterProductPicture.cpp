@@ -149,21 +149,13 @@ private:
     return y;
   }
 
-  /// The last row or column that is active, so that the edge of a mask is in sight.
-  int64_t exampleOn(const View &view, Axis axis) const {
-    int64_t count = 0;
-    while (count < sizeOf(view, axis) && isActive(view, {axis, count, 0}))
-      ++count;
-    return count == sizeOf(view, axis) ? 1 + axis : count - 1;
-  }
-
   /// `view` must outlive it.
   WorkedProduct worked(const View &view) const {
-    const char *columns = figure.ways == 1 ? "a column" : "the ringed columns";
+    const char *columns = figure.ways == 1 ? "a column" : "columns";
     const char *rows = figure.ways == 1 ? "a row" : "rows";
     WorkedProduct product{
         .headline =
-            formatText("Each step multiplies {0} of A by {1} of B, into all of C", columns, rows),
+            formatText("An outer product adds {0} of A times {1} of B to all of C", columns, rows),
         .caption = caption(),
         .rows = sizeOf(view, Rows),
         .columns = sizeOf(view, Columns),
@@ -172,8 +164,7 @@ private:
         .groupName = "step",
         .subtitles = {figure.lhs.value, figure.rhs.value, figure.result},
         .subtracts = figure.subtracts,
-        .mostRows = figure.ways > 2 ? 4 : 8,
-        .example = {exampleOn(view, Rows), exampleOn(view, Columns)}};
+        .mostRows = figure.ways > 2 ? 4 : 6};
     product.active = [this, &view](WorkedProduct::Operand operand, int64_t row, int64_t column) {
       return isActive(view, laneAt(operand, row, column));
     };

@@ -95,7 +95,7 @@ private:
   int tileCount() const { return static_cast<int>(figure.tiles.size()); }
   bool isMultiply() const { return tileCount() == 3; }
   bool showsNumbers(const View &view) const { return isMultiply() && view["show"] == 0; }
-  Color colorOf(int part) const { return isMultiply() ? Color::operand(part) : Color::tile(0); }
+  Color colorOf(int part) const { return isMultiply() ? Color::operand(part) : Color::series(5); }
   bool holds(const Hit &hit) const {
     return hit.index[0] < figure.tiles[hit.part].rows &&
            hit.index[1] < figure.tiles[hit.part].columns;
@@ -107,7 +107,7 @@ private:
     WorkedProduct product{
         .headline = formatText("{0} is a whole matmul: {1}x{2} by {2}x{3}", figure.instruction,
                                c.rows, a.columns, c.columns),
-        .caption = formatText("It takes k {0} at a time: a 32-bit word from each row of A, and one "
+        .caption = formatText("Each step takes a 32-bit word from each row of A, and one "
                               "row of B's tile, which holds {0} rows of B.",
                               group),
         .rows = c.rows,
@@ -142,7 +142,9 @@ private:
     const Tile &tile = figure.tiles[part];
     int64_t perWord = 4 / tile.elementBytes;
     Grid grid{part, room, AmxTileFigure::mostRows, AmxTileFigure::rowBytes / tile.elementBytes};
-    grid.title = isMultiply() ? formatText("{0}  {1}", "ABC"[part], tile.value) : tile.value;
+    grid.title = isMultiply()         ? formatText("{0}  {1}", "ABC"[part], tile.value)
+                 : tile.value.empty() ? "Tile"
+                                      : tile.value;
     grid.subtitle = formatText("{0}x{1}x{2}: {3} rows of {4} bytes", tile.rows, tile.columns,
                                tile.element, tile.rows, tile.columns * tile.elementBytes);
     grid.fill = [this, &tile, part, perWord](int64_t row, int64_t column, int64_t) {

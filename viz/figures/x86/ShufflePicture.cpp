@@ -92,8 +92,8 @@ private:
   Color hueOf(int64_t group) const {
     if (!figure.flatPair)
       return Color::series(group);
-    return group < firstRowGroup ? Color::operand(2, group)
-                                 : Color::operand(1, group - firstRowGroup);
+    return group < firstRowGroup ? Color::operand(2, 2 + group)
+                                 : Color::operand(1, 2 + group - firstRowGroup);
   }
 
   std::vector<LegendEntry> legend() const {
@@ -139,7 +139,7 @@ private:
                           {Color::Text, 13, Face::Bold}) +
           22;
     size_t most = std::max(wiring.lanes.size(), wiring.mask.size());
-    double width = std::clamp((scene.room.width - gap) / most, 3.0, 44.0);
+    double width = std::clamp((scene.room.width - gap) / most, 3.0, 64.0);
     double bottom = top + cellHeight + (figure.flatPair ? 56 : 110);
     auto cellAt = [&](const auto &places, size_t lane, double y) {
       double indent = (most - places.size()) * width / 2;

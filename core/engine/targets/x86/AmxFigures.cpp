@@ -80,6 +80,7 @@ void addLiveTiles(Operation *function, FigureSink &sink) {
   for (int64_t index : llvm::seq(AmxTileFigure::registers))
     figure.registers.push_back(formatText("tmm{0}", index));
   figure.legend = {"A", "B", "C, the accumulator", "not multiplied"};
+  figure.operands = Other;
   bool spills = busyUntil.size() > figure.registers.size();
   figure.summary =
       spills
