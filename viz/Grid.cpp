@@ -349,8 +349,10 @@ void PaintedGrid::mark(int64_t row, int64_t column, int64_t rows, int64_t column
   Size size{std::max(rect.width, 6 * pixel), std::max(rect.height, 6 * pixel)};
   rect = {rect.center().x - size.width / 2, rect.center().y - size.height / 2, size.width,
           size.height};
-  scene.outline(rect, Color::Background, 4.5 * pixel);
-  scene.outline(rect, color, 2 * pixel);
+  // A thick ring would hide what a small cell holds.
+  bool small = std::min(size.width, size.height) < 22 * pixel;
+  scene.outline(rect, Color::Background, (small ? 2.5 : 4.5) * pixel);
+  scene.outline(rect, color, (small ? 1.5 : 2) * pixel);
 }
 
 PaintedGrid paintGrid(Scene &scene, const View &view, const Grid &grid) {

@@ -255,8 +255,8 @@ void WorkedProduct::draw(Scene &scene, const View &view, double top) const {
   std::array<Grid, 3> grids{gridOf(shown, A), gridOf(shown, B), gridOf(shown, C)};
   nameProductAxes(grids);
   grids[B].columnAxis = grids[C].columnAxis = columnAxis;
-  Rect room{0, top, width, std::max(scene.room.height - top - sumHeight, 240.0)};
-  Rect corner = arrangeProduct(grids, room, 2);
+  Rect room{0, top, width, std::max(scene.room.height - top - sumHeight, 216.0)};
+  Rect corner = arrangeProduct(grids, room, 2.6);
   if (shown.rows.count < rows || shown.columns.count < columns)
     paintMap(scene, view, shown, {corner.x, corner.y, corner.width, corner.height - 4});
 

@@ -88,7 +88,8 @@ void paintCaption(Scene &scene, double y, const PackedFigure &figure,
   TextStyle code{Color::Text, 11, Face::Mono};
   if (operands.size() > 1)
     y = scene.paragraph({0, y}, width, figure.feedText(*spot), code);
-  if (operands[spot->operand].levels.size() > 1)
+  bool roomy = operands.size() == 1 || scene.room.height >= 600;
+  if (operands[spot->operand].levels.size() > 1 && roomy)
     scene.paragraph({0, y}, width, llvm::join(operands[spot->operand].trail(spot->element), " → "),
                     code);
 }
@@ -111,8 +112,8 @@ double footerHeight(const PackedFigure &figure, Size room) {
 void paintFooter(Scene &scene, double y, const PackedFigure &figure,
                  const std::optional<Spot> &spot, llvm::ArrayRef<int64_t> spans, bool strips) {
   y = paintLegend(scene, {0, y + 6}, scene.room.width, legendOf(figure.operands, spans));
-  // In little room the grids come first; a lens or a register shows the same words.
-  if (operandsInVnni(figure) && scene.room.height >= (figure.operands.size() > 1 ? 720 : 580))
+  // A lone tensor's lens shows the same words, so in little room its grids come first.
+  if (operandsInVnni(figure) && (figure.operands.size() > 1 || scene.room.height >= 580))
     y = paintWords(scene, {0, y + 6, scene.room.width, wordHeight}, figure, spot);
   paintCaption(scene, y, figure, spot, strips);
 }

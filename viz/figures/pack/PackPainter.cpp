@@ -11,7 +11,8 @@
 namespace tilescope::viz {
 namespace {
 
-constexpr double arrowLength = 26, gap = 12, registerHeight = 58, largestCell = 44;
+constexpr double arrowLength = 26, gap = 12, registerHeight = 58, largestCell = 44,
+                 tallestLens = 104;
 
 /// How the chains are laid out. Each tensor has a panel: its grid, perhaps a lens, and a strip.
 struct Plan {
@@ -39,9 +40,7 @@ public:
 
   void paint() {
     Holder holder = figure.adjusted.figure.holder;
-    // In little room, a contraction leaves its registers to the hint.
-    bool registers = (holder == Holder::Ymm || holder == Holder::Zmm) &&
-                     scene.room.height >= (operands.size() > 1 ? 720 : 440);
+    bool registers = holder == Holder::Ymm || holder == Holder::Zmm;
     Size room{scene.room.width, scene.room.height - footerHeight(figure, scene.room) -
                                     (registers ? registerHeight + gap : 0)};
     room.height = std::max(room.height, 200.0);
@@ -105,10 +104,10 @@ private:
     Plan plan{across,
               {(room.width + gaps.width) / columns - gaps.width,
                (room.height + gaps.height) / rows - gaps.height}};
-    double leastHeight = !lone ? 70 : across ? 220 : 124;
+    double leastHeight = !lone ? 56 : across ? 220 : 124;
     double overflow = std::max(leastHeight / plan.panel.height, 1.0);
     plan.panel.height = std::max(plan.panel.height, leastHeight);
-    plan.strips = lone || plan.panel.height >= 160;
+    plan.strips = lone || plan.panel.height >= (deepest > 2 ? 160 : 130);
     plan.grid = {plan.panel.width, plan.panel.height - (plan.strips ? memoryStripHeight + gap : 0)};
     plan.rulers = plan.grid.height >= 110 && plan.grid.width >= 180;
 
@@ -120,10 +119,10 @@ private:
     Size cell = fittingCell(plan);
     bool labelled = cell.height >= 12 && cell.width >= label;
     if (lone && !labelled) {
-      double height = std::clamp(plan.grid.height * (across ? 0.3 : 0.6), 60.0, 104.0);
-      plan.lens = {std::min(plan.grid.width * (across ? 1 : 0.48), 3.2 * height), height};
+      double height = std::clamp(plan.grid.height * (across ? 0.3 : 0.6), 60.0, tallestLens);
+      plan.lens = {std::min(plan.grid.width * (across ? 1 : 0.46), 4.5 * height), height};
       (across ? plan.grid.height : plan.grid.width) -=
-          across ? height + gap : plan.lens.width + gap;
+          across ? height + gap : plan.lens.width + 2 * gap;
       plan.rulers = plan.grid.height >= 110 && plan.grid.width >= 180;
       cell = fittingCell(plan);
     }
@@ -135,7 +134,10 @@ private:
     // Labels are worth more than any size of cell, and then the larger the better.
     double clarity = labelled ? 3 * std::min(cell.height, 12 * cell.width / label)
                               : plan.cell * std::sqrt(plan.aspect);
-    plan.worth = clarity * (plan.strips ? 1.5 : 1) * std::pow(narrowness / overflow, 3);
+    if (plan.lens.height > 0)
+      clarity *= plan.lens.height / tallestLens;
+    plan.worth =
+        clarity * (plan.strips ? 1.5 : 1) * std::pow(narrowness, 3) / std::pow(overflow, 12);
     return plan;
   }
 
@@ -179,7 +181,7 @@ private:
         paintGridOf(plan, index, level, {corner.x, corner.y, plan.grid.width, height});
     double y = corner.y + height;
     if (plan.lens.width > 0) {
-      Rect room{corner.x + plan.grid.width + gap, y - plan.lens.height, plan.lens.width,
+      Rect room{corner.x + plan.grid.width + 2 * gap, y - plan.lens.height, plan.lens.width,
                 plan.lens.height};
       if (plan.across) {
         room = {std::min(painted.frame.x, corner.x + plan.panel.width - room.width), y + gap,

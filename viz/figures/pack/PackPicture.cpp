@@ -89,7 +89,7 @@ Registered<PlaygroundExample> vnni({"Pack: blocks, then VNNI pairs",
                                     "outer_dims_perm = [1, 0] inner_dims_pos = [0, 1] inner_tiles "
                                     "= [8, 16]; inner_dims_pos = [2] inner_tiles = [2] : bf16",
                                     "16x32"});
-Registered<PlaygroundExample> large({"Pack: 32 runs become one",
+Registered<PlaygroundExample> large({"Pack: many runs become one",
                                      "inner_dims_pos = [0, 1] inner_tiles = [32, 32] : bf16",
                                      "96x256"});
 Registered<PlaygroundExample> scalable({"Pack: scalable tiles",
