@@ -91,7 +91,9 @@ public:
 private:
   /// Saves them as they change, so that they outlast a window that is killed.
   void keepSettings() {
-    auto &settings = app.state<Settings>();
+    if (isPresenting(app))
+      return;
+    Settings settings = usersSettings(app);
     settings.width = display.size().x / display.scale();
     settings.height = display.size().y / display.scale();
     settings.pane = app.pane;
@@ -114,6 +116,7 @@ private:
       display.input = {};
     if (now() >= nextWatch) {
       watchFile(app);
+      watchLesson(app);
       keepSettings();
       if (!display.input.held() && std::exchange(framesAtLastKeep, report.frames) != report.frames)
         keepDesk(app);
@@ -150,6 +153,11 @@ private:
     return llvm::Error::success();
   }
 
+  /// A presented page looks the same on every screen.
+  float slideScale() const {
+    return std::max(std::min(display.size().x / 1066, display.size().y / 600), 1.F);
+  }
+
   void drawFrame(std::vector<uint8_t> *pixels = nullptr) {
     nextRedraw = never;
     bool wasUnsettled = std::exchange(unsettled, false);
@@ -161,7 +169,8 @@ private:
     });
     app.runDeferred();
     const Settings &settings = app.state<Settings>();
-    applyTheme(settings.dark, display.scale() * settings.zoom);
+    display.fillScreen(isPresenting(app) && !options.screenshot);
+    applyTheme(settings.dark, (isPresenting(app) ? slideScale() : display.scale()) * settings.zoom);
     display.setTitle(app.run() ? fileNameOf(*app.run()) + " – Tilescope" : "Tilescope");
     Selection before = app.selection();
     display.beginFrame();
@@ -247,8 +256,8 @@ llvm::Error runWindow(const WindowOptions &options) {
 
   // The worker starts first, and loads the input while OpenGL does.
   if (!options.lesson.empty() || options.input.path.ends_with(".lesson")) {
-    if (llvm::Error error =
-            startLesson(app, options.lesson.empty() ? options.input.path : options.lesson))
+    if (llvm::Error error = startLesson(
+            app, options.lesson.empty() ? options.input.path : options.lesson, options.page))
       return error;
   } else if (!options.input.path.empty()) {
     if (llvm::Error error = openWithDesk(app, options.input))

@@ -7,6 +7,10 @@
 
 #include <functional>
 
+namespace tilescope {
+struct LessonPage;
+}
+
 namespace tilescope::gui {
 
 struct WindowOptions {
@@ -15,7 +19,7 @@ struct WindowOptions {
   uint64_t seed = 0;
   /// What to select, as the flags of the same names take it; empty or 0 for nothing.
   std::string step, view, value, lesson;
-  uint32_t line = 0;
+  uint32_t line = 0, page = 1;
   /// Overrides of the settings.
   std::string theme;
   uint32_t width = 0, height = 0;
@@ -26,6 +30,9 @@ struct WindowOptions {
   /// Ids of commands to run, each once the one before has had its effect.
   std::vector<std::string> commands;
 };
+
+/// Whether the window has the tab and the commands that a page names. It opens no window.
+llvm::Error checkWindowNames(const LessonPage &page);
 
 /// Returns when the window has been closed.
 llvm::Error runWindow(const WindowOptions &options);

@@ -83,6 +83,10 @@ void loadFonts() {
                                     0x2248, 0x2248, 0x2260, 0x2265, 0x25B6, 0x25B6, 0x25CF,
                                     0x25CF, 0x2713, 0x2713, 0x2717, 0x2717, 0};
   static constexpr ImWchar latin[] = {0x20, 0x7E, 0xB5, 0xB5, 0xD7, 0xD7, 0x2026, 0x2026, 0};
+  // Raised and lowered digits, and the signs of formulas.
+  static constexpr ImWchar signs[] = {0x2070, 0x208E, 0x21A6, 0x21A6, 0x21D2, 0x21D4,
+                                      0x2200, 0x222B, 0x2261, 0x2261, 0x2282, 0x2287,
+                                      0x2295, 0x2297, 0x2308, 0x230B, 0};
   ImFontAtlas &atlas = *ImGui::GetIO().Fonts;
   for (size_t index = 0; index < fonts.size(); ++index) {
     auto which = static_cast<Font>(index);
@@ -96,6 +100,12 @@ void loadFonts() {
     std::string path = viz::fontPath(fontSpecs[index].face);
     fonts[index] = path.empty() ? atlas.AddFontDefault(&config)
                                 : atlas.AddFontFromFileTTF(path.c_str(), fontSize(which), &config);
+    // A sign comes from the first of these that has it.
+    config.MergeMode = true;
+    config.GlyphRanges = signs;
+    for (const std::string &source : {path, viz::fontPath(viz::Face::Mono)})
+      if (which != Font::Title && !source.empty())
+        atlas.AddFontFromFileTTF(source.c_str(), fontSize(which), &config);
   }
 }
 

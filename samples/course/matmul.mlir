@@ -1,6 +1,6 @@
 // An 8x8 matmul as one op.
-!matrix = tensor<8x8xf32>
-func.func @matmul(%A: !matrix, %B: !matrix, %C: !matrix) -> !matrix {
-  %result = linalg.matmul ins(%A, %B : !matrix, !matrix) outs(%C : !matrix) -> !matrix
-  return %result : !matrix
+func.func @matmul(%A: tensor<8x8xf32>, %B: tensor<8x8xf32>, %C: tensor<8x8xf32>) -> tensor<8x8xf32> {
+  %r = linalg.matmul ins(%A, %B : tensor<8x8xf32>, tensor<8x8xf32>)
+                     outs(%C : tensor<8x8xf32>) -> tensor<8x8xf32>
+  return %r : tensor<8x8xf32>
 }

@@ -2,6 +2,6 @@
 !half = tensor<8x8xbf16>
 !sums = tensor<8x8xf32>
 func.func @matmul(%A: !half, %B: !half, %C: !sums) -> !sums {
-  %result = linalg.matmul ins(%A, %B : !half, !half) outs(%C : !sums) -> !sums
-  return %result : !sums
+  %r = linalg.matmul ins(%A, %B : !half, !half) outs(%C : !sums) -> !sums
+  return %r : !sums
 }

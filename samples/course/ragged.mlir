@@ -3,6 +3,6 @@
 !b = tensor<7x8xf32>
 !c = tensor<6x8xf32>
 func.func @matmul(%A: !a, %B: !b, %C: !c) -> !c {
-  %result = linalg.matmul ins(%A, %B : !a, !b) outs(%C : !c) -> !c
-  return %result : !c
+  %r = linalg.matmul ins(%A, %B : !a, !b) outs(%C : !c) -> !c
+  return %r : !c
 }

@@ -18,6 +18,7 @@ class WindowCommand : public Command {
                  "The tab to show: layout, graph, why, results, assembly, lit");
     flags.option("--lesson", window.lesson,
                  "Play a lesson: a .lesson file, or a bundled one's name");
+    flags.option("--page", window.page, "The lesson's page to start at, from 1");
     flags.choice("--theme", window.theme, {"dark", "light"}, "The colours");
     flags.option("--size", size, "The window's size before scaling, such as 1280x720");
     flags.option("--scale", window.scale, "Pixels for each unit of size; by default the screen's");

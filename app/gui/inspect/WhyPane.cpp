@@ -3,6 +3,7 @@
 #include "app/gui/Extensions.h"
 #include "app/gui/inspect/CauseCards.h"
 #include "app/gui/inspect/Sections.h"
+#include "app/gui/teaching/Staging.h"
 #include "app/gui/widgets/Widgets.h"
 #include "core/session/queries/Reasons.h"
 #include "core/session/queries/WhyOutline.h"
@@ -190,6 +191,7 @@ std::function<void(App &)> showTab(int tab) {
   };
 }
 
+Registered<PaneSetter> setter({renewForPage<WhyState>});
 Registered<Pane>
     pane({.id = "why",
           .title = "Why",

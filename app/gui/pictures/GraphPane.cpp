@@ -3,6 +3,7 @@
 #include "app/gui/pictures/DrawnPlace.h"
 #include "app/gui/pictures/MenuEntry.h"
 #include "app/gui/pictures/PictureView.h"
+#include "app/gui/teaching/Staging.h"
 #include "core/protocol/requests/GraphRequest.h"
 #include "viz/graph/GraphPicture.h"
 
@@ -188,6 +189,7 @@ private:
   PictureView view;
 };
 
+Registered<PaneSetter> setter({renewForPage<GraphPane>});
 Registered<Pane> pane({.id = "graph",
                        .title = "Graph",
                        .order = 20,

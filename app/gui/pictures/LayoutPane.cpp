@@ -2,8 +2,10 @@
 #include "app/gui/Extensions.h"
 #include "app/gui/pictures/DrawnPlace.h"
 #include "app/gui/pictures/FigureChooser.h"
+#include "app/gui/teaching/Staging.h"
 #include "app/gui/widgets/Widgets.h"
 #include "core/session/queries/FigureFinder.h"
+#include "viz/lesson/PagePicture.h"
 
 namespace tilescope::gui {
 namespace {
@@ -40,6 +42,21 @@ public:
     if (std::optional<PictureView::Click> click = chooser.draw(app, "layout", note))
       takeClick(app, *click);
     followElement(app);
+  }
+
+  /// Shows a page's figure until the selection moves.
+  llvm::Error showPage(App &app, const LessonPage &page, const StagedPage &staged) {
+    if (staged.figures.empty())
+      return llvm::Error::success();
+    runId = app.run()->id();
+    madeHere = drawnPlace(app);
+    chooser.offer(staged.figures);
+    chooser.view.step = shownStep = staged.figureStep;
+    if (llvm::Error error = chooser.view.show(staged.figures.front()))
+      return page.blame("figure", std::move(error));
+    element = page.element;
+    followed = chooser.view.viewer();
+    return viz::setUpPage(*chooser.view.viewer(), page);
   }
 
 private:
@@ -104,6 +121,10 @@ private:
   Indices element;
   const viz::Viewer *followed = nullptr;
 };
+
+Registered<PaneSetter> setter({[](App &app, const LessonPage &page, const StagedPage &staged) {
+  return renew<LayoutPane>(app).showPage(app, page, staged);
+}});
 
 Registered<Pane> pane({.id = "layout",
                        .title = "Layout",

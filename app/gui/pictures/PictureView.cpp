@@ -4,6 +4,7 @@
 #include "app/gui/pictures/MenuEntry.h"
 #include "app/gui/pictures/ScenePainter.h"
 #include "app/gui/platform/Probes.h"
+#include "app/gui/teaching/LessonPlayer.h"
 #include "viz/export/Export.h"
 
 #include <cmath>
@@ -155,8 +156,7 @@ void PictureView::drawControl(const viz::Control &control) {
     current->set(control.name, value);
 }
 
-void PictureView::drawControls(App &app) {
-  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, px(10, 5));
+void PictureView::drawTools(App &app) {
   if (std::exchange(besideHeader, false))
     sameLineIfFits(buttonWidth("Export") + buttonWidth("Fit") + buttonWidth("Pin") + px(24));
   if (dropDown("export", "Export", px(120))) {
@@ -184,6 +184,12 @@ void PictureView::drawControls(App &app) {
       lastDrawn = this;
     tooltip("Keep this picture beside those of other steps (Ctrl+Shift+P)");
   }
+}
+
+void PictureView::drawControls(App &app) {
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, px(10, 5));
+  if (!isPresenting(app))
+    drawTools(app);
   for (const viz::Control &control : current->picture().controls())
     drawControl(control);
   ImGui::PopStyleVar();
@@ -292,6 +298,8 @@ std::optional<PictureView::Click> PictureView::draw(App &app, const char *id, fl
   current->enlarge(textScale);
   current->frame(size);
   std::optional<Click> click = takePointer(corner);
+  if (hidesHints(app))
+    current->hover(std::nullopt);
   const viz::Scene &scene = current->frame(size);
   paintScene(scene, corner + current->toWindow({0, 0}) * px(1), current->scale() * px(1));
   if (probing())

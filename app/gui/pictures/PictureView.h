@@ -53,6 +53,7 @@ public:
   void copy(App &app);
 
 private:
+  void drawTools(App &app);
   void drawControls(App &app);
   void drawControl(const viz::Control &control);
   void drawPlayer(const viz::Control &control, int64_t &value);

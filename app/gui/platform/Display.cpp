@@ -6,6 +6,7 @@
 
 #include <GLFW/glfw3.h>
 #include <cfloat>
+#include <span>
 
 namespace tilescope::gui {
 
@@ -165,6 +166,34 @@ float Display::scale() const {
 void Display::setTitle(const std::string &title) {
   if (std::exchange(shownTitle, title) != title)
     glfwSetWindowTitle(window, title.c_str());
+}
+
+/// The one that holds the point, else the primary one. Null where there is none.
+static GLFWmonitor *monitorAt(int x, int y) {
+  int count = 0;
+  GLFWmonitor **monitors = glfwGetMonitors(&count);
+  for (GLFWmonitor *monitor : std::span(monitors, count)) {
+    int left = 0, top = 0, width = 0, height = 0;
+    glfwGetMonitorWorkarea(monitor, &left, &top, &width, &height);
+    if (x >= left && x < left + width && y >= top && y < top + height)
+      return monitor;
+  }
+  return glfwGetPrimaryMonitor();
+}
+
+void Display::fillScreen(bool fills) {
+  if (fills == (glfwGetWindowMonitor(window) != nullptr))
+    return;
+  auto &[x, y, width, height] = windowed;
+  if (!fills)
+    return glfwSetWindowMonitor(window, nullptr, x, y, width, height, GLFW_DONT_CARE);
+  glfwGetWindowPos(window, &x, &y);
+  glfwGetWindowSize(window, &width, &height);
+  GLFWmonitor *monitor = monitorAt(x + width / 2, y + height / 2);
+  // The projector keeps its picture while the teacher works on another screen.
+  glfwSetWindowAttrib(window, GLFW_AUTO_ICONIFY, false);
+  if (const GLFWvidmode *mode = monitor ? glfwGetVideoMode(monitor) : nullptr)
+    glfwSetWindowMonitor(window, monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
 }
 
 void Display::beginFrame() {

@@ -30,6 +30,8 @@ public:
   ImVec2 size() const;
   float scale() const;
   void setTitle(const std::string &title);
+  /// Takes the whole of the screen that the window is on, or goes back to where it was.
+  void fillScreen(bool fills);
 
   InputQueue input;
   /// What has happened since these were last cleared.
@@ -44,6 +46,10 @@ private:
   float fixedScale;
   double lastFrameTime = 0;
   std::string shownTitle;
+  /// Where the window was before it filled the screen.
+  struct {
+    int x = 0, y = 0, width = 0, height = 0;
+  } windowed;
   std::map<ImGuiMouseCursor, GLFWcursor *> cursors;
   ImGuiMouseCursor shownCursor = ImGuiMouseCursor_Arrow;
 };

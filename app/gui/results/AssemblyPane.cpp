@@ -1,5 +1,6 @@
 #include "app/gui/Extensions.h"
 #include "app/gui/speed/SpeedState.h"
+#include "app/gui/teaching/Staging.h"
 #include "app/gui/widgets/CodeView.h"
 #include "app/gui/widgets/FileDialog.h"
 #include "app/gui/widgets/Widgets.h"
@@ -156,6 +157,7 @@ void drawAssembly(App &app) {
   app.select(request.step, *state.followed);
 }
 
+Registered<PaneSetter> setter({renewForPage<AssemblyState>});
 Registered<Pane>
     pane({.id = "assembly",
           .title = "Assembly",

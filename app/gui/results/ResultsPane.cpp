@@ -2,6 +2,7 @@
 #include "app/gui/Extensions.h"
 #include "app/gui/pictures/PictureView.h"
 #include "app/gui/results/ExecutionState.h"
+#include "app/gui/teaching/Staging.h"
 #include "app/gui/widgets/CodeView.h"
 #include "app/gui/widgets/FileDialog.h"
 #include "app/gui/widgets/Widgets.h"
@@ -175,6 +176,11 @@ void drawPane(App &app) {
   std::array views{drawOutputs, drawInputs, drawValue, drawSweep};
   views[chosen](app);
 }
+
+Registered<PaneSetter> setter({[](App &app, const LessonPage &page, const StagedPage &staged) {
+  app.state<ExecutionState>().view = ResultsView::Outputs;
+  return renewForPage<OutputsView>(app, page, staged);
+}});
 
 Registered<Pane> pane({.id = "results",
                        .title = "Results",

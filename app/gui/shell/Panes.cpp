@@ -3,6 +3,7 @@
 #include "app/gui/pictures/MenuEntry.h"
 #include "app/gui/platform/ImGuiVersion.h"
 #include "app/gui/shell/Commands.h"
+#include "app/gui/teaching/LessonPlayer.h"
 #include "app/gui/widgets/Icons.h"
 #include "core/protocol/StoredJson.h"
 #include "core/session/queries/Keeping.h"
@@ -296,7 +297,8 @@ void settlePanes(App &app) {
 
 void drawPane(App &app, Part part) {
   const Pane &front = *shownPanes(app)[part == Part::SecondPane];
-  drawTabs(app, part, front);
+  if (!isPresenting(app))
+    drawTabs(app, part, front);
   probe(probeName(part, "pane"), front.id, ImGui::GetWindowPos(),
         ImGui::GetWindowPos() + ImGui::GetWindowSize());
   if (beginPadded(front.id.c_str(), {0, 0}))

@@ -2,6 +2,7 @@
 
 #include "app/gui/shell/Panes.h"
 #include "app/gui/shell/Settings.h"
+#include "app/gui/teaching/LessonPlayer.h"
 #include "app/gui/views/Views.h"
 #include "app/gui/widgets/Icons.h"
 
@@ -132,7 +133,7 @@ void drawFilling(App &app, Part part, ImVec2 min, ImVec2 max) {
   if (app.state<Arrangement>().bothFill)
     return drawPanes(app, min, max);
   drawPart(app, part, min, max);
-  if (part == Part::Code || part == Part::Problems)
+  if ((part == Part::Code || part == Part::Problems) && !isPresenting(app))
     drawWayBack(app, part, {max.x, min.y});
 }
 

@@ -4,6 +4,7 @@
 #include "app/gui/shell/Commands.h"
 #include "app/gui/shell/Parts.h"
 #include "app/gui/shell/Settings.h"
+#include "app/gui/teaching/LessonPlayer.h"
 #include "app/gui/views/Views.h"
 #include "app/gui/widgets/CodeView.h"
 #include "app/gui/widgets/Widgets.h"
@@ -79,28 +80,32 @@ bool takeChord(App &app, llvm::StringRef chord) {
     irView(app).activate();
   bool inCode = keyboard.part == Part::Code || (inPane && CodeView::active() != &irView(app));
   llvm::StringRef scope = inCode ? "code" : keyboard.part == Part::Timeline ? "timeline" : "";
+  if (isPresenting(app))
+    scope = "presenter";
   return runShortcut(app, chord, scope, keyboard.typing);
 }
 
 void drawShell(App &app) {
   ImVec2 screen = ImGui::GetIO().DisplaySize;
+  bool hasBars = !isPresenting(app);
   ImGui::SetNextWindowPos({0, 0});
   ImGui::SetNextWindowSize(screen);
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, px(9, 12));
   ImGui::Begin("Tilescope", nullptr,
-               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_MenuBar |
-                   ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoBringToFrontOnFocus |
-                   withoutScrolling);
+               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
+                   (hasBars ? ImGuiWindowFlags_MenuBar : 0) | ImGuiWindowFlags_NoBackground |
+                   ImGuiWindowFlags_NoBringToFrontOnFocus | withoutScrolling);
   bool hasBar = ImGui::BeginMenuBar();
   ImGui::PopStyleVar(2);
   if (hasBar) {
     drawTopBar(app);
     ImGui::EndMenuBar();
   }
-  drawLesson(app);
-  ImVec2 min(gap(), ImGui::GetCursorScreenPos().y),
-      max = screen - ImVec2(gap(), std::round(px(28)));
+  ImVec2 min(gap(), hasBars ? ImGui::GetCursorScreenPos().y : gap()),
+      max = screen - ImVec2(gap(), hasBars ? std::round(px(28)) : gap());
+  float statusTop = max.y + px(7);
+  drawLesson(app, min, max);
   if (Run *run = app.run()) {
     drawParts(app, *run, min, max);
   } else {
@@ -109,8 +114,10 @@ void drawShell(App &app) {
       drawStartPage(app);
     ImGui::EndChild();
   }
-  ImGui::SetCursorScreenPos({gap() + px(8), max.y + px(7)});
-  drawStatusBar(app);
+  if (hasBars) {
+    ImGui::SetCursorScreenPos({gap() + px(8), statusTop});
+    drawStatusBar(app);
+  }
   probeSelection(app);
   for (const Overlay &overlay : Registered<Overlay>::all())
     overlay.draw(app);

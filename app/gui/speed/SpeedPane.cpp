@@ -3,6 +3,7 @@
 #include "app/gui/pictures/PictureView.h"
 #include "app/gui/results/ExecutionState.h"
 #include "app/gui/speed/SpeedState.h"
+#include "app/gui/teaching/Staging.h"
 #include "app/gui/widgets/Widgets.h"
 #include "core/numerics/ExecutionSummary.h"
 #include "viz/results/SpeedPictures.h"
@@ -42,6 +43,11 @@ void drawPane(App &app) {
   std::array views{drawProfile, drawLadder, drawLadder, drawVersions};
   views[chosen](app);
 }
+
+Registered<PaneSetter> setter({[](App &app, const LessonPage &page, const StagedPage &staged) {
+  app.state<SpeedState>().view = SpeedView::Profile;
+  return renewForPage<LadderView>(app, page, staged);
+}});
 
 Registered<Pane> pane({.id = "speed",
                        .title = "Speed",

@@ -1,9 +1,9 @@
 #include "app/gui/teaching/Gallery.h"
 
 #include "app/gui/App.h"
-#include "app/gui/teaching/Lesson.h"
 #include "core/base/Installation.h"
 #include "core/protocol/requests/FigureRequest.h"
+#include "core/session/queries/Lessons.h"
 #include "core/text/Lexer.h"
 #include "viz/Picture.h"
 

@@ -1,133 +1,162 @@
+// Turns a lesson's pages, and puts the window into the state that each describes.
 #include "app/gui/teaching/LessonPlayer.h"
 
-#include "app/gui/platform/ImGuiVersion.h"
+#include "app/gui/MainLoop.h"
 #include "app/gui/shell/Commands.h"
 #include "app/gui/shell/Files.h"
-#include "app/gui/shell/Shell.h"
-#include "app/gui/teaching/Lesson.h"
-#include "app/gui/views/Views.h"
+#include "app/gui/teaching/Playing.h"
+#include "app/gui/teaching/Staging.h"
 #include "app/gui/widgets/QuickPick.h"
-#include "core/text/PipelineText.h"
 
-#include "llvm/Support/Path.h"
-
-#include <cmath>
+#include "llvm/Support/FileSystem.h"
 
 namespace tilescope::gui {
 namespace {
 
-struct Player {
-  const LessonPage &page() const { return lesson->pages[position]; }
+std::pair<llvm::sys::TimePoint<>, uint64_t> stampOf(const std::string &path) {
+  llvm::sys::fs::file_status status;
+  if (llvm::sys::fs::status(path, status))
+    return {};
+  return {status.getLastModificationTime(), status.getSize()};
+}
 
-  std::optional<Lesson> lesson;
-  size_t position = 0;
-  /// Whether the page's selection has yet to be made.
-  bool staging = false;
-  /// What of the page could not be put on screen.
-  std::string problem;
-  float height = 0;
-};
+bool isOf(const Run &run, const LessonPage &page) {
+  const OpenOptions &open = run.options();
+  return !open.text && open.path == page.sample && open.pipeline == optionsOf(page).pipeline;
+}
 
-/// Opens the page's sample, unless that is what the user has in front of them.
-llvm::Error turnTo(App &app, size_t position) {
+void endLesson(App &app) {
   auto &player = app.state<Player>();
-  player.position = position;
-  player.problem.clear();
-  player.staging = true;
-  OpenOptions options = defaultOptions(app, player.page().sample);
-  if (!player.page().pipeline.empty())
-    options.pipeline = player.page().pipeline;
-  const OpenOptions *open = app.run() ? &app.run()->options() : nullptr;
-  if (open && !open->text && open->path == options.path && open->pipeline == options.pipeline)
+  if (!player.playing)
+    return;
+  app.state<Settings>() = usersSettings(app);
+  app.state<Arrangement>() = player.arrangement;
+  player = {};
+}
+
+/// Makes the current run one of the page's sample that holds nothing which another page started.
+llvm::Error openSample(App &app, Playing &lesson) {
+  const LessonPage &page = lesson.page();
+  auto runs = app.session.allRuns();
+  auto fits = [&](const std::unique_ptr<Run> &run) { return isOf(*run, page); };
+  // What the page before led to, such as a repair, stands beside its sample.
+  if (app.run() && !isOf(*app.run(), page) && llvm::any_of(runs, fits)) {
+    app.session.close(app.session.currentIndex());
+    runs = app.session.allRuns();
+    app.session.switchTo(llvm::find_if(runs, fits) - runs.begin());
+  }
+  auto [command, startedIn] = lesson.started;
+  if (app.run() && isOf(*app.run(), page) &&
+      (app.run()->id() != startedIn || command == startOf(page)))
     return llvm::Error::success();
-  llvm::Error error = openNow(app, options, false);
-  if (error)
-    player.lesson.reset();
+  return page.blame("sample", openNow(app, optionsOf(page, app.defaults), false));
+}
+
+void arrange(App &app, const LessonPage &page) {
+  auto &settings = app.state<Settings>();
+  settings.names = page.names;
+  settings.diffMode = page.diff ? DiffMode::Inline : DiffMode::After;
+  app.pane = page.race.empty() ? page.pane : "race";
+  auto &arrangement = app.state<Arrangement>() = {.first = app.pane};
+  if (page.show == PageFrame::Ir && page.race.empty())
+    arrangement.filling = Part::Code;
+  else if (page.show != PageFrame::All || isPresenting(app))
+    arrangement.filling = Part::Pane;
+}
+
+void turnTo(App &app, size_t position) {
+  Playing &lesson = *playing(app);
+  lesson.position = position;
+  lesson.visit = {};
+  ++lesson.turns;
+  lesson.visit.problem = llvm::toString(openSample(app, lesson));
+  arrange(app, lesson.page());
+}
+
+void runStart(App &app, Playing &lesson) {
+  lesson.started = {startOf(lesson.page()), app.run()->id()};
+  app.execute(lesson.started.first);
+}
+
+llvm::Error show(App &app, Playing &lesson, const StagedPage &staged) {
+  const LessonPage &page = lesson.page();
+  app.select(staged.selection.step, staged.selection.line);
+  app.selection() = staged.selection;
+  llvm::Error error = checkWindowNames(page);
+  for (const PaneSetter &setter : Registered<PaneSetter>::all())
+    error = llvm::joinErrors(std::move(error), setter.set(app, page, staged));
+  if (!error && lesson.trusted && !startOf(page).empty())
+    runStart(app, lesson);
   return error;
+}
+
+/// Called between frames, since the panes' states are replaced.
+void stage(App &app) {
+  Playing *lesson = playing(app);
+  if (!lesson || !app.run() || !isOf(*app.run(), lesson->page()))
+    return;
+  Visit &visit = lesson->visit;
+  llvm::Error error = lesson->stager.ask(*app.run(), lesson->page()).moveInto(visit.staged);
+  if (!error && !visit.staged)
+    return;
+  visit.run = app.run()->id();
+  visit.pinned.reset();
+  visit.problem = llvm::toString(error ? std::move(error) : show(app, *lesson, *visit.staged));
+}
+
+void adopt(Playing &playing, Lesson lesson) {
+  playing.nextTitle = playing.fileProblem = "";
+  if (!lesson.next.empty()) {
+    llvm::Expected<Lesson> next = readLesson(lesson.next);
+    playing.nextTitle = next ? next->title : "";
+    playing.fileProblem = llvm::toString(next.takeError());
+  }
+  playing.lesson = std::move(lesson);
+}
+
+void reload(App &app) {
+  Playing *current = playing(app);
+  if (!current)
+    return;
+  llvm::Expected<Lesson> lesson = readLesson(current->lesson.path);
+  if (!lesson) {
+    current->fileProblem = llvm::toString(lesson.takeError());
+    return;
+  }
+  // Pages may have come or gone before this one.
+  size_t position = std::min(current->position, lesson->pages.size() - 1);
+  const std::string &title = current->page().title;
+  if (auto same = std::ranges::find(lesson->pages, title, &LessonPage::title);
+      same != lesson->pages.end() && lesson->pages[position].title != title)
+    position = same - lesson->pages.begin();
+  // What was typed stays with its exercise.
+  std::map<size_t, Answering> kept;
+  for (auto &[at, answering] : current->answers)
+    for (auto [index, page] : llvm::enumerate(lesson->pages))
+      if (page.exercise && page.title == current->lesson.pages[at].title)
+        kept[index].typed = answering.typed;
+  current->answers = std::move(kept);
+  adopt(*current, std::move(*lesson));
+  turnTo(app, position);
 }
 
 void turnBy(App &app, int pages) {
   app.unlessUnsaved([&app, pages] {
-    auto &player = app.state<Player>();
-    if (player.lesson && player.position + pages < player.lesson->pages.size())
-      app.report(turnTo(app, player.position + pages));
-    else if (pages > 0)
-      player.lesson.reset();
+    Playing *lesson = playing(app);
+    if (!lesson || (pages < 0 && lesson->position == 0))
+      return;
+    if (pages < 0 || !lesson->onLastPage())
+      turnTo(app, lesson->position + pages);
+    else if (!lesson->nextTitle.empty())
+      app.report(startLesson(app, std::string(lesson->lesson.next)));
+    else
+      endLesson(app);
   });
 }
 
-llvm::Error selectLine(App &app, const LessonPage &page, const StepRef &step, const Snapshot &ir) {
-  uint32_t line = 0;
-  for (uint32_t at = 1, skipped = 0; !line && !page.select.empty(); ++at) {
-    if (at > ir.lineCount())
-      return makeError("no line of step {0} holds '{1}'", step.text(), page.select);
-    if (ir.line(at).contains(page.select) && skipped++ == page.skip)
-      line = at;
-  }
-  app.select(step, line);
-  app.selection().against.reset();
-  app.selection().element = page.element;
-  return llvm::Error::success();
-}
-
-/// Makes the page's selection, once its step has been traced.
-llvm::Error stage(App &app, Run &run, Player &player) {
-  const LessonPage &page = player.page();
-  if (!run.feed().done())
-    return llvm::Error::success();
-  player.staging = false;
-  if (!page.offer.empty() && !findCommand(page.offer))
-    return makeError("there is no command '{0}'", page.offer);
-  if (!page.pane.empty() && std::ranges::count(allPanes(), page.pane, &Pane::id) == 0)
-    return makeError("there is no tab '{0}'", page.pane);
-  app.pane = page.pane.empty() ? app.pane : page.pane;
-  llvm::Expected<StepRef> step =
-      page.step.empty() ? app.selection().step : resolveStep(page.step, run.trace().program.passes);
-  if (!step)
-    return step.takeError();
-  Run::Printed printed = run.irAt(*step);
-  if (printed.ir)
-    return selectLine(app, page, *step, *printed.ir);
-  player.staging = !printed.progress.done();
-  return player.staging ? llvm::Error::success() : printed.progress.error();
-}
-
-void drawPage(App &app, Player &player) {
-  const LessonPage &page = player.page();
-  bool last = player.position + 1 == player.lesson->pages.size();
-  std::string place = formatText("{0}  •  {1} of {2}", player.lesson->title, player.position + 1,
-                                 player.lesson->pages.size());
-  ImGui::AlignTextToFramePadding();
-  label(page.title, 0, Font::Strong);
-  ImGui::SameLine(0, px(14));
-  label(place, theme().accent);
-  probe("lesson", place);
-  const Command *offer = findCommand(page.offer);
-  llvm::StringRef next = last ? "Finish" : "Next";
-  alignRight((offer ? buttonWidth(offer->title) + px(8) : 0) + buttonWidth("Leave") +
-             buttonWidth("Back") + buttonWidth(next) + px(16));
-  if (button("Leave", Look::Quiet))
-    app.later([&player] { player.lesson.reset(); });
-  ImGui::SameLine();
-  if (offer) {
-    if (button(offer->title, Look::Normal, isEnabled(app, *offer)))
-      app.execute(offer->id);
-    probe("lesson offer", offer->id);
-    ImGui::SameLine();
-  }
-  if (button("Back", Look::Normal, player.position > 0))
-    turnBy(app, -1);
-  ImGui::SameLine();
-  if (button(next, Look::Primary))
-    turnBy(app, 1);
-  tooltip("Ctrl+Right");
-  ImGui::PushTextWrapPos(std::min(ImGui::GetWindowWidth() - px(14), px(1100)));
-  label(llvm::StringRef(page.text).rtrim());
-  ImGui::PopTextWrapPos();
-  if (!player.problem.empty()) {
-    paragraph("This page does not fit the sample: " + player.problem, theme().warning);
-    probe("lesson problem", player.problem);
-  }
+void togglePresenting(App &app) {
+  app.state<Player>().presenting ^= true;
+  arrange(app, playing(app)->page());
 }
 
 void pickLesson(App &app) {
@@ -142,7 +171,7 @@ void pickLesson(App &app) {
             [&app, paths](size_t at) { openPath(app, paths[at]); });
 }
 
-bool isPlaying(App &app) { return app.state<Player>().lesson.has_value(); }
+bool isPlaying(App &app) { return playing(app) != nullptr; }
 
 Commands commands{{.id = "lesson.start",
                    .menu = "Help",
@@ -153,50 +182,127 @@ Commands commands{{.id = "lesson.start",
                   {.id = "lesson.next",
                    .menu = "Help",
                    .title = "Next page of the lesson",
-                   .shortcuts = "Ctrl+Right",
+                   .shortcuts = "Ctrl+Right presenter:PageDown presenter:Right",
                    .run = [](App &app) { turnBy(app, 1); },
                    .enabled = isPlaying,
                    .order = 201},
                   {.id = "lesson.back",
                    .menu = "Help",
                    .title = "Previous page of the lesson",
-                   .shortcuts = "Ctrl+Left",
+                   .shortcuts = "Ctrl+Left presenter:PageUp presenter:Left",
                    .run = [](App &app) { turnBy(app, -1); },
                    .enabled = isPlaying,
-                   .order = 202}};
+                   .order = 202},
+                  {.id = "lesson.present",
+                   .menu = "Help",
+                   .title = "Present the lesson",
+                   .shortcuts = "F11 presenter:Escape",
+                   .run = togglePresenting,
+                   .enabled = isPlaying,
+                   .checked = isPresenting,
+                   .order = 203},
+                  {.id = "lesson.leave",
+                   .menu = "Help",
+                   .title = "Leave the lesson",
+                   .run = endLesson,
+                   .enabled = isPlaying,
+                   .order = 204}};
 
 } // namespace
 
-llvm::Error startLesson(App &app, const std::string &name) {
-  std::string path = name;
-  for (const std::string &bundled : bundledFiles(".lesson"))
-    if (llvm::sys::path::stem(bundled).ends_with("_" + name))
-      path = bundled;
-  llvm::Expected<Lesson> lesson = readLesson(path);
-  if (!lesson)
-    return lesson.takeError();
-  app.state<Player>().lesson = std::move(*lesson);
-  return turnTo(app, 0);
+Playing *playing(App &app) {
+  std::optional<Playing> &current = app.state<Player>().playing;
+  return current ? &*current : nullptr;
 }
 
-void drawLesson(App &app) {
-  auto &player = app.state<Player>();
-  Run *run = app.run();
-  if (player.lesson && (!run || run->options().path != player.page().sample))
-    player.lesson.reset();
-  if (!player.lesson)
-    return;
-  if (player.staging)
-    player.problem = llvm::toString(stage(app, *run, player));
+bool isPresenting(App &app) { return app.state<Player>().presenting; }
 
-  ImGui::SetCursorPosX(std::round(px(6)));
-  ImGui::PushStyleColor(ImGuiCol_ChildBg, faded(theme().accent, 0.14F));
-  beginPadded("lesson", {-std::round(px(6)),
-                         std::clamp(player.height, px(86), ImGui::GetWindowHeight() * 0.4F)});
-  ImGui::PopStyleColor();
-  drawPage(app, player);
-  player.height = std::ceil(ImGui::GetCursorPosY() + px(5));
-  ImGui::EndChild();
+Settings usersSettings(App &app) {
+  Settings settings = app.state<Settings>();
+  if (const auto &player = app.state<Player>(); player.playing) {
+    settings.names = player.settings.names;
+    settings.diffMode = player.settings.diffMode;
+  }
+  return settings;
+}
+
+void blamePage(App &app, llvm::Error error) {
+  std::string problem = llvm::toString(std::move(error));
+  if (playing(app))
+    playing(app)->visit.problem = problem;
+}
+
+std::string startOf(const LessonPage &page) {
+  return page.race.empty() ? page.start : "lesson.race";
+}
+
+void startByHand(App &app) {
+  playing(app)->trusted = true;
+  runStart(app, *playing(app));
+}
+
+llvm::Error checkWindowNames(const LessonPage &page) {
+  for (auto [setting, id] : {std::pair("offer", page.offer), std::pair("start", page.start)})
+    if (!id.empty() && !findCommand(id))
+      return page.blame(setting, makeError("there is no command '{0}'", id));
+  if (!page.start.empty() && !page.start.starts_with("run."))
+    return page.blame("start", makeError("start takes a command that begins with 'run.'"));
+  if (std::ranges::count(allPanes(), page.pane, &Pane::id) == 0)
+    return page.blame("pane", makeError("there is no tab '{0}'", page.pane));
+  return llvm::Error::success();
+}
+
+llvm::Error startLesson(App &app, const std::string &name, uint32_t page) {
+  llvm::Expected<Lesson> lesson = findLesson(name);
+  if (!lesson)
+    return lesson.takeError();
+  if (page < 1 || page > lesson->pages.size())
+    return makeError("{0} has pages 1 to {1}, not {2}", name, lesson->pages.size(), page);
+  const LessonPage &first = lesson->pages[page - 1];
+  if (llvm::Error error = openNow(app, optionsOf(first, app.defaults), false))
+    return first.blame("sample", std::move(error));
+  auto &player = app.state<Player>();
+  if (!player.playing) {
+    player.settings = app.state<Settings>();
+    player.arrangement = app.state<Arrangement>();
+  }
+  Playing &fresh = player.playing.emplace();
+  fresh.trusted = isBundled(*lesson);
+  fresh.asRead = stampOf(lesson->path);
+  adopt(fresh, std::move(*lesson));
+  turnTo(app, page - 1);
+  return llvm::Error::success();
+}
+
+void watchLesson(App &app) {
+  Playing *lesson = playing(app);
+  if (!lesson)
+    return;
+  auto now = stampOf(lesson->lesson.path);
+  // An editor may be half way through saving it.
+  if (std::exchange(lesson->lastSeen, now) == now && std::exchange(lesson->asRead, now) != now)
+    app.unlessUnsaved([&app] { reload(app); },
+                      {.action = "The lesson has changed on disk. Reloading it"});
+}
+
+void followPage(App &app) {
+  Playing &lesson = *playing(app);
+  const LessonPage &page = lesson.page();
+  Visit &visit = lesson.visit;
+  Run *run = app.run();
+  bool sampleIsOpen = llvm::any_of(
+      app.session.allRuns(), [&](const auto &each) { return each->options().path == page.sample; });
+  bool couldNotOpen = !visit.run && !visit.problem.empty();
+  if (!run || (!sampleIsOpen && !couldNotOpen))
+    return app.execute("lesson.leave");
+  // A sample that is reloaded gets its page again.
+  if (run->id() == visit.run || run->id() == visit.attempt || !isOf(*run, page))
+    return;
+  llvm::Expected<std::optional<StagedPage>> staged = lesson.stager.ask(*run, page);
+  if (!staged || *staged)
+    app.later([&app] { stage(app); });
+  llvm::consumeError(staged.takeError());
+  markUnsettled();
 }
 
 } // namespace tilescope::gui

@@ -3,9 +3,9 @@
 #include "app/gui/shell/Files.h"
 #include "app/gui/shell/Settings.h"
 #include "app/gui/teaching/Gallery.h"
-#include "app/gui/teaching/Lesson.h"
 #include "app/gui/views/Views.h"
 #include "app/gui/widgets/QuickPick.h"
+#include "core/session/queries/Lessons.h"
 
 #include "llvm/Support/Path.h"
 
@@ -167,8 +167,8 @@ void drawStartPage(App &app) {
   ImGui::Indent(margin);
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, px(8, 12));
   drawIntroduction(app);
-  section("Lessons", "a few minutes each, in the real panes");
-  CardGrid grid(room, room >= px(1150) ? room / 6 - px(12) : room / 3 - px(12));
+  section("Lessons", "a course for those who know C and matrices, and no MLIR");
+  CardGrid grid(room, room >= px(1150) ? room / 5 - px(12) : room / 3 - px(12));
   for (const auto &[path, lesson] : app.state<Lessons>().all) {
     if (grid.card(lesson.title, px(76)))
       openPath(app, path);

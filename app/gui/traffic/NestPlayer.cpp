@@ -49,6 +49,12 @@ void NestPlayer::load(const Survey &survey, const StepTraffic &traffic, uint32_t
     isCurrent = false;
 }
 
+void NestPlayer::showTurn(const Survey &survey, const StepTraffic &traffic, NestShot next,
+                          int64_t nextTurn) {
+  load(survey, traffic, next.level);
+  showShot(std::move(next), nextTurn);
+}
+
 void NestPlayer::chooseNest() {
   constexpr size_t mostOffered = 24;
   if (nests.size() < 2)

@@ -13,6 +13,8 @@ class NestPlayer {
 public:
   void draw(App &app, Survey &survey, const StepTraffic &traffic, uint32_t level);
 
+  void showTurn(const Survey &survey, const StepTraffic &traffic, NestShot next, int64_t nextTurn);
+
   /// Whether it is on screen with a frame to show.
   bool isShowing() const;
   /// It may be called before there is a nest, which then starts by itself.

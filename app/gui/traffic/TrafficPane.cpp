@@ -1,6 +1,7 @@
 // The Traffic pane: the misses of the steps side by side, and the selected step's loops played.
 #include "app/gui/Extensions.h"
 #include "app/gui/pictures/MenuEntry.h"
+#include "app/gui/teaching/Staging.h"
 #include "app/gui/traffic/NestPlayer.h"
 #include "app/gui/widgets/Widgets.h"
 #include "core/numerics/TileCountsText.h"
@@ -54,7 +55,20 @@ public:
     if (traffic && view == Misses)
       drawMisses(app, *traffic);
     else if (traffic)
-      player.draw(app, survey, *traffic, level);
+      drawLoops(app, *traffic);
+  }
+
+  /// Takes a lesson's caches and view. What the reader has started in this run goes on.
+  static llvm::Error showPage(App &app, const LessonPage &page, const StagedPage &) {
+    uint64_t started = app.state<TrafficPane>().startedRun;
+    auto &pane = renew<TrafficPane>(app);
+    pane.startedRun = started;
+    pane.cacheText = llvm::join(page.caches, " ");
+    if (page.turn || page.offer == "run.play" || page.offer == "run.nest")
+      pane.view = Loops;
+    if (page.turn)
+      pane.pageToShow = page;
+    return llvm::Error::success();
   }
 
   NestPlayer player;
@@ -126,6 +140,16 @@ private:
     return text;
   }
 
+  void drawLoops(App &app, const StepTraffic &traffic) {
+    if (std::optional<LessonPage> page = std::exchange(pageToShow, std::nullopt)) {
+      if (llvm::Expected<NestShot> shot = shotOfPage(*page, traffic))
+        player.showTurn(survey, traffic, std::move(*shot), *page->turn);
+      else
+        blamePage(app, shot.takeError());
+    }
+    player.draw(app, survey, traffic, level);
+  }
+
   void drawMisses(App &app, const StepTraffic &traffic) {
     Run &run = *app.run();
     const StepRef selected = app.selection().step;
@@ -162,6 +186,8 @@ private:
   }
 
   uint64_t startedRun = 0;
+  /// A lesson's page, until its turn is on screen.
+  std::optional<LessonPage> pageToShow;
   int view = Misses;
   std::string cacheText, cacheProblem;
   std::vector<CacheLevel> caches;
@@ -208,6 +234,7 @@ Commands commands{{.id = "run.traffic",
                   stepCommand("nest.inner", "Play the loop within", "Alt+]", 1, 0),
                   stepCommand("nest.outer", "Play the loop around", "Alt+[", -1, 0)};
 
+Registered<PaneSetter> setter({TrafficPane::showPage});
 Registered<Pane>
     pane({.id = "traffic",
           .title = "Traffic",

@@ -16,8 +16,6 @@ void drawProblems(App &app);
 /// The height that shows its rows, within reason, and some of their details.
 float problemsHeightNeeded(App &app);
 void drawStartPage(App &app);
-/// Draws nothing unless a lesson is playing.
-void drawLesson(App &app);
 /// The top bar's choice of pipeline.
 void drawPipelineMenu(App &app, Run &run, float maxWidth);
 bool canChangePipeline(App &app);

@@ -21,7 +21,7 @@ struct CodePainter::Cell {
   ImU32 changeColor() const { return isAfter() ? theme().good : theme().bad; }
 };
 
-static ImU32 colorOf(TokenKind kind, Language language) {
+ImU32 tokenColor(TokenKind kind, Language language) {
   const Theme &colors = theme();
   if (language == Language::Plain)
     return colors.text;
@@ -179,7 +179,7 @@ void CodePainter::paintCode(const Cell &cell) {
     if (mentioned && baseName(piece.token.text) == baseName(view.selectedName))
       light(cell, layout, piece.text, faded(theme().accent, 0.36F));
     paintText(at + ImVec2(0, (rows.lineHeight - fontSize(Font::Code)) / 2), piece.text,
-              colorOf(piece.token.kind, rows.language), Font::Code);
+              tokenColor(piece.token.kind, rows.language), Font::Code);
     // An alias that has been opened shows text from elsewhere.
     if (over && piece.text.begin() >= cell.text.begin() && piece.text.end() <= cell.text.end())
       pointed.token = piece.token;

@@ -9,6 +9,8 @@ namespace tilescope::gui {
 /// The changed tokens of lines that have been on screen.
 using TokenCache = std::map<std::pair<DiffSide, uint32_t>, std::vector<llvm::StringRef>>;
 
+ImU32 tokenColor(TokenKind kind, Language language);
+
 /// Paints one frame of a `CodeView`, and finds what is under the mouse.
 struct CodePainter {
   struct Pointed {
