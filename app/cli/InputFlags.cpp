@@ -38,7 +38,7 @@ void InputFlags::declare(Flags &flags, bool inputRequired) {
   flags.flag("--trust", options.trustFile,
              "Let the file's own pipeline start programs and write files");
   flags.flag("--allow-unregistered-dialect", options.dialects.allowUnregistered,
-             "Accept ops of unknown dialects in generic form");
+             "Accept ops of unknown dialects in generic form, and read any other syntax as text");
 }
 
 void InputFlags::declareAgainst(Flags &flags) {

@@ -3,6 +3,7 @@
 #include "core/engine/PassGuard.h"
 #include "core/engine/Pipelines.h"
 #include "core/engine/SourceNames.h"
+#include "core/text/targets/TextTarget.h"
 
 namespace tilescope {
 
@@ -124,9 +125,11 @@ llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> Replay::rebuild(uint32_t step)
     if (text.empty())
       return makeError("{0} has no IR", stepTitle(step));
     llvm::Expected<LoadedModule> loaded =
-        loadModule(context(), {formatText("step {0}", step), std::move(text)});
-    if (!loaded)
-      return loaded.takeError();
+        loadModule(context(), {formatText("step {0}", step), text});
+    if (!loaded) {
+      std::string failure = llvm::toString(loaded.takeError()), reason = whyNotRun(text);
+      return makeError("{0}", reason.empty() ? failure : reason);
+    }
     return std::move(loaded->module);
   }
 

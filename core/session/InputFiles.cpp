@@ -1,5 +1,6 @@
 #include "core/session/InputFiles.h"
 
+#include "core/session/feeds/DumpFolder.h"
 #include "core/text/PipelineText.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -74,7 +75,7 @@ static std::optional<std::string> findIn(const std::string &input, llvm::StringR
   std::error_code unreadable;
   for (fs::recursive_directory_iterator entry(input, unreadable, /*follow_symlinks=*/false), end;
        entry != end; entry.increment(unreadable))
-    if (llvm::sys::path::filename(entry->path()).contains(".mlir") &&
+    if ((llvm::sys::path::filename(entry->path()).contains(".mlir") || stageOf(entry->path())) &&
         fs::equivalent(entry->path(), file))
       return entry->path();
   return std::nullopt;

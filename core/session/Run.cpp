@@ -1,9 +1,11 @@
 #include "core/session/Run.h"
 
 #include "core/protocol/requests/ExecuteRequest.h"
+#include "core/protocol/requests/LineageRequest.h"
 #include "core/protocol/requests/PrintRequest.h"
 #include "core/session/Input.h"
 #include "core/text/PipelineMarks.h"
+#include "core/text/structure/TextStep.h"
 
 namespace tilescope {
 
@@ -91,6 +93,17 @@ static bool asksForVerdict(const Task::Order &order) {
          (order.name == ExecuteRequest::name && decode<ExecuteRequest>(order.request).compare);
 }
 
+static bool followsOps(const Task::Order &order) {
+  return order.name == LineageRequest::name || order.name == OriginsRequest::name;
+}
+
+/// The worker has to count the lines of a stitched step as `irAt` shows them.
+static std::shared_ptr<const Snapshot> withMark(const Step &step) {
+  if (!step.ir || !step.stitched)
+    return step.ir;
+  return std::make_shared<Snapshot>([ir = step.ir] { return (ir->text() + stitchedMark).str(); });
+}
+
 void Run::start(const Key &key, Question &question) {
   // A log that is still being written gains passes.
   if (!encodedProgram || encodedPasses != steps.program.passes.size()) {
@@ -105,7 +118,7 @@ void Run::start(const Key &key, Question &question) {
     }
   if (!steps.program.has(Capability::Passes))
     for (const Step &step : steps.steps)
-      order.snapshots.push_back(step.ir);
+      order.snapshots.push_back(followsOps(order) ? withMark(step) : step.ir);
   // A log of `After` dumps lacks the input.
   if (auto first = llvm::find_if(order.snapshots, [](const auto &ir) { return ir != nullptr; });
       first != order.snapshots.end())

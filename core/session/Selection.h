@@ -17,6 +17,8 @@ struct Selection {
   std::string value;
   /// An element of that value, or empty.
   std::vector<int64_t> element;
+  /// Whether the op was followed here from another step by no more than a guess.
+  bool guessed = false;
 
   /// The step that the selected one is compared with, if any.
   std::optional<StepRef> comparedStep() const {

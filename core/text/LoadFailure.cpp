@@ -54,4 +54,16 @@ std::string explainLoadFailure(const Diagnostic &error, llvm::StringRef nextLine
   return "";
 }
 
+bool isOfOtherMlir(llvm::StringRef cause) {
+  if (!cause.consume_front("the dialect '"))
+    return cause.starts_with("this looks like") || cause.starts_with("it uses a dialect");
+  llvm::StringRef dialect = cause.split('\'').first;
+  for (llvm::StringRef known :
+       {"affine", "arith", "bufferization", "func", "linalg", "memref", "tensor", "vector", "math",
+        "transform"})
+    if (dialect.edit_distance(known) <= 1 || std::ranges::is_permutation(dialect, known))
+      return false;
+  return !std::ranges::is_permutation(dialect, llvm::StringRef("scf"));
+}
+
 } // namespace tilescope

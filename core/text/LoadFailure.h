@@ -9,4 +9,10 @@ namespace tilescope {
 /// the end of a line for what it meets on `nextLine`.
 std::string explainLoadFailure(const Diagnostic &error, llvm::StringRef nextLine);
 
+/// Whether that cause is beyond doubt, unlike an op or a dialect that may only be misspelt.
+bool isOfOtherMlir(llvm::StringRef cause);
+
+/// The `PipelineChoice::reason` of a file that no engine loads, and that is open as its text.
+constexpr llvm::StringLiteral readAsTextReason = "since the file is read as text";
+
 } // namespace tilescope

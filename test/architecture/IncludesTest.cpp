@@ -71,6 +71,7 @@ const std::vector<Row> arrows{
     {"core/engine/lit", engine},
     {"core/engine/measure", engine},
     {"core/engine/reduce", engine},
+    {"core/engine/textual", engine},
     {"core/engine/trace", engine},
     {"core/engine/traffic", engine},
     {"core/engine/targets", engine},

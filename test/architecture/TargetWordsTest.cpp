@@ -41,7 +41,7 @@ std::string withWordsApart(llvm::StringRef text) {
 std::vector<std::string> targetWordsIn(llvm::StringRef text) {
   // A name counts only at the start of a word, but for `fmopa`: `isMessage` has no SME in it.
   static const llvm::Regex word(
-      "(dpas|mopa|xevm|xe_?gpu|aarch64|qemu|level.?zero|x86|amx|avx|neon|s[mv]e([^a-z]|$))");
+      "(dpas|triton|mopa|xevm|xe_?gpu|aarch64|qemu|level.?zero|x86|amx|avx|neon|s[mv]e([^a-z]|$))");
   std::vector<std::string> words;
   std::string apart = withWordsApart(text);
   llvm::SmallVector<llvm::StringRef> parts;

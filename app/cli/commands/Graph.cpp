@@ -16,7 +16,7 @@ class GraphCommand : public Command {
     input.declare(flags);
     declareStep(flags, stepName);
     flags.option("--kind", request.kind,
-                 "def-use, or propagation for layouts; by default the most telling");
+                 "def-use, or for GPU layouts propagation or layouts; by default the most telling");
     flags.option("--line", request.line, "Centre on an op that stems from this line of the file");
     flags.option("--printed-line", request.printedLine,
                  "Centre on the op on this line of the step's printed IR");

@@ -2,8 +2,8 @@
 #include "app/cli/InputFlags.h"
 #include "app/cli/PictureFlags.h"
 #include "app/cli/Terminal.h"
+#include "core/protocol/requests/FigureRequest.h"
 #include "core/session/WithoutInput.h"
-#include "core/session/queries/FigureFinder.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -98,9 +98,7 @@ class LayoutCommand : public Command {
     inputFiles = filesReadBy(run);
     FigureRequest request{opened->step, printedLine,          value,
                           line,         /*sourceNames=*/true, /*withLoops=*/chosen == "loop"};
-    FigureFinder finder;
-    run.waitUntil([&] { return finder.ask(run, request).done(); });
-    const Reply<std::vector<Figure>> &reply = finder.ask(run, request);
+    const Reply<std::vector<Figure>> &reply = run.await(request);
     if (llvm::Error error = reply.error())
       return error;
     if (!reply.answer()->empty())

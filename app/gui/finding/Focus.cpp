@@ -43,8 +43,6 @@ void toggleFocus(App &app) {
   const Selection &selection = app.selection();
   if (currentFocus(app))
     app.state<Focuses>().byRun.erase(run.id());
-  else if (!run.trace().program.has(Capability::Lineage))
-    app.notify(explainLackOf(Capability::Lineage));
   else if (!selection.line || !selection.step.children.empty())
     app.notify("Select an op of a whole step first");
   else
@@ -116,7 +114,7 @@ void restoreFocus(App &app, const llvm::json::Value &json) {
   const Trace &trace = app.run()->trace();
   auto place = fromStored<Place>(json);
   std::optional<StepRef> step = locateStep(place, trace);
-  if (step && trace.steps[step->index].ir && trace.program.has(Capability::Lineage))
+  if (step && trace.steps[step->index].ir)
     if (uint32_t line = locateLine(place, *trace.steps[step->index].ir))
       startFocus(app, step->index, line);
 }

@@ -3,6 +3,7 @@
 #include "app/gui/views/StepTree.h"
 #include "app/gui/views/Views.h"
 #include "app/gui/widgets/Widgets.h"
+#include "core/text/LoadFailure.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -31,6 +32,8 @@ std::string describeChild(const Child &child) {
 }
 
 std::string describeInput(const Trace &trace) {
+  if (trace.choice.reason == readAsTextReason)
+    return "The file as it is written. MLIR 22 cannot load it, so it is read as text and not run.";
   if (!trace.program.has(Capability::Rewrites))
     return "The IR before any pass. Down moves to the next step.";
   return trace.steps.size() > 1 ? "The IR before any pass. Down moves to the next step, Ctrl+Down "
@@ -77,6 +80,12 @@ void drawStepHeader(App &app, Run &run) {
   ImGui::SameLine();
   label(child ? child->name : step.name, 0, Font::Strong);
   probe("step title", child ? child->name : step.name);
+  if (app.selection().guessed && app.selection().line) {
+    ImGui::SameLine();
+    label("The selection is a guess", theme().warning, Font::Small);
+    probe("guess", "The selection is a guess");
+    tooltip("Nothing links the op that you chose to this one but its place.");
+  }
   if (ref.index > 0 && ref.index <= trace.program.passes.size()) {
     std::string aside = child ? "in " + step.name : trace.program.passes[ref.index - 1].options;
     ImGui::SameLine();

@@ -10,18 +10,10 @@
 #include "llvm/ADT/StringSet.h"
 #include "mlir/AsmParser/AsmParser.h"
 
-#include <chrono>
-
 namespace tilescope {
 namespace {
 
 using Figures = std::vector<Figure>;
-
-constexpr size_t figureLimit = 200;
-
-void sortByInterest(llvm::MutableArrayRef<Figure> figures) {
-  std::ranges::stable_sort(figures, std::greater(), &Figure::interest);
-}
 
 /// Gathers figures, each once, in the order in which things are read.
 class Collector {
@@ -161,22 +153,15 @@ llvm::Expected<Figures> readFigures(Replay &replay, const FigureRequest &request
   return figuresOrRefusal(std::move(collector.figures), collector.sink);
 }
 
-llvm::Error findStepsWithFigures(Replay &replay, const FigureStepsRequest &request,
-                                 Progress<FigureStepsRequest> progress) {
-  auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(3);
-  for (uint32_t step = 0; step <= request.last && std::chrono::steady_clock::now() < deadline;
-       ++step) {
-    llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = moduleAt(replay, {step});
-    if (!module)
-      return module.takeError();
-    replay.client().announce(formatText("reading the layouts of step {0}", step));
-    PrintedModule printed(**module);
-    Collector collector(replay.program(), printed);
-    collector.readAll();
-    if (!collector.figures.empty())
-      progress(step);
-  }
-  return llvm::Error::success();
+llvm::Expected<bool> hasFigures(Replay &replay, uint32_t step) {
+  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = moduleAt(replay, {step});
+  if (!module)
+    return module.takeError();
+  replay.client().announce(formatText("reading the layouts of step {0}", step));
+  PrintedModule printed(**module);
+  Collector collector(replay.program(), printed);
+  collector.readAll();
+  return !collector.figures.empty();
 }
 
 llvm::Expected<Figures> readTypedFigures(Engine &engine, const TypedFigureRequest &request) {

@@ -9,9 +9,15 @@ namespace tilescope {
 
 class PrintedModule;
 
+/// How many figures an answer has at most.
+constexpr size_t figureLimit = 200;
+
+inline void sortByInterest(llvm::MutableArrayRef<Figure> figures) {
+  std::ranges::stable_sort(figures, std::greater(), &Figure::interest);
+}
+
 llvm::Expected<std::vector<Figure>> readFigures(Replay &replay, const FigureRequest &request);
-llvm::Error findStepsWithFigures(Replay &replay, const FigureStepsRequest &request,
-                                 Progress<FigureStepsRequest> progress);
+llvm::Expected<bool> hasFigures(Replay &replay, uint32_t step);
 llvm::Expected<std::vector<Figure>> readTypedFigures(Engine &engine,
                                                      const TypedFigureRequest &request);
 /// Fills in what the user's file calls the conflict's value and layouts.

@@ -1,7 +1,5 @@
 #include "core/engine/check/Checking.h"
 #include "core/engine/execute/Executing.h"
-#include "core/engine/figures/Figures.h"
-#include "core/engine/graphs/GraphReader.h"
 #include "core/engine/inside/Inside.h"
 #include "core/engine/inside/causes/Causes.h"
 #include "core/engine/lit/Lit.h"
@@ -9,6 +7,7 @@
 #include "core/engine/measure/Sweeping.h"
 #include "core/engine/reduce/Reducing.h"
 #include "core/engine/serve/Handler.h"
+#include "core/engine/textual/FromText.h"
 #include "core/engine/trace/Names.h"
 #include "core/engine/trace/Patching.h"
 #include "core/engine/trace/Tracing.h"
@@ -23,7 +22,7 @@ std::vector<Handler> allHandlers() {
           // Lit tests
           judgeLitTest, writeLitTest,
           // Inside a pass
-          listChildren, explainWhy, findFault, findBreak, traceLineage, traceOrigins, findUnlowered,
+          listChildren, explainWhy, findFault, findBreak, lineageOfOp, originsOfOps, findUnlowered,
           findLowerings, findCauses,
           // Running
           describeEntry, executeStep, checkSteps, inspectValue, emitCode,
@@ -34,7 +33,8 @@ std::vector<Handler> allHandlers() {
           // Cutting down
           reduceFinding, extractOps,
           // Pictures
-          readFigures, findStepsWithFigures, readTypedFigures, readGraph, findConflicts};
+          figuresOfStep, stepsWithFigures, figuresOfTyped, graphOfStep, conflictsOfSteps,
+          listConversions};
 }
 
 } // namespace tilescope

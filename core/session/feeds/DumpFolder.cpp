@@ -4,10 +4,13 @@
 #include "core/session/feeds/Decoder.h"
 #include "core/session/feeds/MappedFile.h"
 #include "core/text/Limits.h"
+#include "core/text/targets/TextTarget.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+
+#include <set>
 
 namespace tilescope {
 namespace {
@@ -39,11 +42,32 @@ std::optional<DumpFile> parseName(const std::string &path) {
   return file;
 }
 
+llvm::StringRef endingOf(llvm::StringRef path) { return withoutArchiveSuffix(path).rsplit('.').second; }
+
+/// The stages of two kernels are no steps of one pipeline.
+llvm::Error checkOneKernel(const std::string &folder, llvm::ArrayRef<DumpFile> stages) {
+  std::set<llvm::StringRef> kernels;
+  for (const DumpFile &file : stages)
+    kernels.insert(withoutArchiveSuffix(file.path).rsplit('.').first);
+  if (kernels.size() <= 1)
+    return llvm::Error::success();
+  return makeError("{0} holds the stages of {1} kernels, such as {2} and {3}. Open a folder that "
+                   "holds one, or a single file",
+                   folder, kernels.size(), *kernels.begin(), *kernels.rbegin());
+}
+
 } // namespace
+
+std::optional<size_t> stageOf(llvm::StringRef path) {
+  for (const TextTarget &target : Registered<TextTarget>::all())
+    if (auto stage = llvm::find(target.stages, endingOf(path)); stage != target.stages.end())
+      return stage - target.stages.begin();
+  return std::nullopt;
+}
 
 llvm::Expected<std::shared_ptr<const DumpLog>> readDumpFolder(const std::string &folder) {
   constexpr size_t entryLimit = 2'000'000;
-  std::vector<DumpFile> files;
+  std::vector<DumpFile> files, stages;
   std::error_code problem;
   size_t entries = 0;
   for (llvm::sys::fs::recursive_directory_iterator
@@ -55,12 +79,20 @@ llvm::Expected<std::shared_ptr<const DumpLog>> readDumpFolder(const std::string 
     if (std::optional<DumpFile> file = parseName(entry->path());
         file && llvm::sys::fs::is_regular_file(file->path))
       files.push_back(std::move(*file));
+    else if (std::optional<size_t> stage = stageOf(entry->path());
+             stage && llvm::sys::fs::is_regular_file(entry->path()))
+      stages.push_back({{*stage}, entry->path(), endingOf(entry->path()).str()});
   }
   if (problem)
     return makeError("cannot read {0}: {1}", folder, problem.message());
+  if (files.empty()) {
+    if (llvm::Error error = checkOneKernel(folder, stages))
+      return error;
+    files = std::move(stages);
+  }
   if (files.empty())
-    return makeError("{0} is a folder without IR dumps, which have names such as 0_1_cse.mlir or "
-                     "module.2.flow.mlir",
+    return makeError("{0} is a folder without IR dumps, which have names such as 0_1_cse.mlir, "
+                     "module.2.flow.mlir or matmul.ttgir",
                      folder);
 
   llvm::sort(files);

@@ -3,6 +3,7 @@
 #include "core/protocol/requests/TraceRequest.h"
 #include "core/text/LoadFailure.h"
 #include "core/text/PipelineMarks.h"
+#include "core/text/targets/TextTarget.h"
 
 namespace tilescope {
 namespace {
@@ -27,7 +28,9 @@ public:
         request{file.pipeline, file.runLine, options.through, std::nullopt, options.interactive},
         order{.program = std::make_shared<std::string>(encode(file.program)),
               .name = TraceRequest::name,
-              .timeoutSeconds = options.timeoutSeconds} {
+              .timeoutSeconds = options.timeoutSeconds},
+        mayReadAsText(options.pipeline.value_or("none") == "none" && !file.asReported),
+        acceptsAnySyntax(options.dialects.allowUnregistered) {
     if (!reusable.empty())
       request.earlier = llvm::ArrayRef(earlier->program.passes).take_front(reusable.size() - 1);
     start();
@@ -168,7 +171,7 @@ private:
     if (!input.ir && !isBytecode(trace.program.source.bytes))
       input.ir = std::make_shared<Snapshot>(trace.program.source.bytes);
     if (!progress.succeeded() && !planned)
-      refuse(input);
+      refuse(trace);
     if (progress.succeeded() && trace.steps.back().status == StepStatus::Ok &&
         trace.choice.text == file.runLine)
       for (const Expectation &unmet : expectations)
@@ -190,7 +193,8 @@ private:
           {step.broke() ? Severity::Error : Severity::Note, progress.problem()});
   }
 
-  void refuse(Step &input) {
+  void refuse(Trace &trace) {
+    Step &input = trace.steps.front();
     if (input.failedAsExpected())
       return;
     refused = progress.problem();
@@ -198,10 +202,42 @@ private:
       return;
     Diagnostic &error = input.diagnostics.front();
     llvm::StringRef nextLine = input.ir ? input.ir->line(error.position.line + 1) : "";
-    if (std::string cause = explainLoadFailure(error, nextLine); !cause.empty()) {
+    std::string cause = explainLoadFailure(error, nextLine);
+    if (mayReadAsText && input.ir && error.position.line && readAsText(trace, cause))
+      return;
+    if (!cause.empty()) {
       *refused += "\nnote: " + cause;
       error.notes.insert(error.notes.begin(), cause);
     }
+  }
+
+  /// IR of another project or another MLIR is no failure, as long as it hangs together.
+  bool readAsText(Trace &trace, const std::string &cause) {
+    Step &input = trace.steps.front();
+    std::string notRun = whyNotRun(input.ir->text());
+    if (!acceptsAnySyntax && notRun.empty() && !isOfOtherMlir(cause))
+      return false;
+    Structure structure = readStructure(input.ir->text());
+    if (!structure.flaw.empty()) {
+      *refused += "\nnote: it cannot be read as text either, since " + structure.flaw;
+      input.diagnostics.front().notes.push_back("it cannot be read as text either, since " +
+                                                structure.flaw);
+      return false;
+    }
+    const Diagnostic &error = input.diagnostics.front();
+    std::string why = !cause.empty() ? cause
+                                     : formatText("MLIR 22 rejects line {0}: {1}",
+                                                  error.position.line, error.message);
+    trace.choice.notes.push_back(
+        notRun.empty() ? "the file is read as text, and no pass runs on it: " + why : notRun);
+    trace.choice.reason = readAsTextReason;
+    trace.program.capabilities.clear();
+    input = {.name = input.name,
+             .status = StepStatus::Ok,
+             .ops = structure.ops.size() - 1,
+             .ir = input.ir};
+    refused.reset();
+    return true;
   }
 
   Workers &workers;
@@ -209,6 +245,9 @@ private:
   std::vector<Step> reusable;
   TraceRequest request;
   Task::Order order;
+  /// False where the user asks for passes, or a compiler's own account of them can be shown.
+  bool mayReadAsText;
+  bool acceptsAnySyntax;
   /// Those that no diagnostic has met yet.
   std::vector<Expectation> expectations;
   /// Texts that have overtaken an earlier step's.

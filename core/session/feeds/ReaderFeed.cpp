@@ -32,7 +32,7 @@ public:
     lock.unlock();
 
     if (taken.source) {
-      asReported = std::move(taken.source->asReported);
+      asReported = taken.source->asReported;
       live = makeLiveFeed(workers, std::move(*taken.source), options, nullptr);
       return updateLive(trace = {});
     }

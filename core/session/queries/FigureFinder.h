@@ -3,16 +3,12 @@
 #include "core/protocol/requests/FigureRequest.h"
 #include "core/session/Run.h"
 #include "core/session/Selection.h"
-#include "core/text/LayoutsInText.h"
 
 namespace tilescope {
 
-/// Asks a run for figures. Where a step's IR does not load, it draws on the step's text instead.
+/// Asks a run for the figures that suit a selection.
 class FigureFinder {
 public:
-  /// As `Run::ask`.
-  const Reply<std::vector<Figure>> &ask(Run &run, const FigureRequest &request);
-
   struct Search {
     /// The last request that was made.
     FigureRequest asked;
@@ -27,8 +23,6 @@ public:
 
 private:
   Progress tracing{"the pipeline"};
-  /// What was found in the text, by the run's id and the encoded request.
-  std::map<std::pair<uint64_t, std::string>, std::optional<ShapedAttribute>> inText;
 };
 
 } // namespace tilescope

@@ -45,6 +45,7 @@ void Follower::update(Run &run, Selection &selection, uint64_t choices) {
     findSourceLine(run, selection);
   Place here{run.id(), selection, run.irAt(selection.step).ir};
   if (chosen) {
+    selection.guessed = here.selection.guessed = false;
     anchor = shown = here;
     wantsDiff = wantsLineage = false;
   } else if (newRun || selection.step != last.step) {
@@ -157,9 +158,9 @@ void Follower::follow(Run &run, Place &here, Selection &selection) {
     wantsLineage = false;
   }
   bool wholeSteps = selection.step.children.empty() && anchor.selection.step.children.empty();
-  wantsLineage &= sameRun && wholeSteps && run.trace().program.has(Capability::Lineage);
+  wantsLineage &= sameRun && wholeSteps;
   if (wantsLineage && run.feed().done())
-    if (uint32_t line = lineByLineage(run, selection.step.index))
+    if (uint32_t line = lineByLineage(run, selection))
       land(anchor, line);
   if (wantsDiff && shown.text)
     if (uint32_t line = lineByDiff(here)) {
@@ -169,14 +170,18 @@ void Follower::follow(Run &run, Place &here, Selection &selection) {
     }
 }
 
-uint32_t Follower::lineByLineage(Run &run, uint32_t step) {
+uint32_t Follower::lineByLineage(Run &run, Selection &selection) {
+  uint32_t step = selection.step.index;
   const auto &reply = run.ask(LineageRequest{anchor.selection.step.index, anchor.selection.line,
                                              run.trace().lastGoodStep()});
   wantsLineage = !reply.done();
   const LineageRequest::Answer *steps = reply.answer();
-  if (!steps || step >= steps->size() || (*steps)[step].empty())
+  if (!steps || step >= steps->size())
     return 0;
-  return (*steps)[step].front().printedLine;
+  // Where the op is gone, the diff offers what stands in its place.
+  const std::vector<Relative> &relatives = (*steps)[step];
+  selection.guessed = relatives.empty() || relatives.front().guess;
+  return relatives.empty() ? 0 : relatives.front().printedLine;
 }
 
 uint32_t Follower::lineByDiff(const Place &here) const {

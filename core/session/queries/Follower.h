@@ -36,7 +36,7 @@ private:
   void findSourceLine(Run &run, Selection &selection);
   void follow(Run &run, Place &here, Selection &selection);
   /// Each gives 0 where the answer has not come, or names no op.
-  uint32_t lineByLineage(Run &run, uint32_t step);
+  uint32_t lineByLineage(Run &run, Selection &selection);
   uint32_t lineByDiff(const Place &here) const;
 
   Counterpart counterpart;

@@ -1,6 +1,7 @@
 #include "core/session/queries/ReportGatherer.h"
 
 #include "core/protocol/requests/CatalogRequest.h"
+#include "core/protocol/requests/FigureRequest.h"
 #include "core/protocol/requests/NamesRequest.h"
 #include "core/session/queries/ConflictFinder.h"
 #include "core/session/queries/Findings.h"
@@ -18,12 +19,7 @@ namespace tilescope {
 template <class Request, class Take>
 void ReportGatherer::queue(uint32_t step, const char *subject, Request request, Take take) {
   pending.emplace_back([=, this] {
-    const auto &reply = [&]() -> decltype(auto) {
-      if constexpr (std::is_same_v<Request, FigureRequest>)
-        return finder.ask(run, request);
-      else
-        return run.ask(request);
-    }();
+    const auto &reply = run.ask(request);
     if (reply.answer())
       take(*reply.answer(), gathered.steps[step]);
     else if (reply.done())

@@ -3,7 +3,7 @@
 #include "core/numerics/CheckReport.h"
 #include "core/protocol/Report.h"
 #include "core/protocol/requests/ExecuteRequest.h"
-#include "core/session/queries/FigureFinder.h"
+#include "core/session/Run.h"
 #include "core/session/queries/LitTests.h"
 
 #include <deque>
@@ -36,7 +36,6 @@ private:
 
   Run &run;
   Report gathered;
-  FigureFinder finder;
   LitJudge lit;
   /// Each returns whether it is done.
   std::deque<std::function<bool()>> pending;

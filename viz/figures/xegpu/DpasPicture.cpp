@@ -1,17 +1,16 @@
-// A, B and C of a `dpas`, placed so that a row of A and a column of B meet at their element of C.
-// Colour says who holds an element; rings say what the isolated subgroup or lane needs.
-#include "viz/ProductGrids.h"
+// A, B and C of a `dpas`: by subgroups, by lanes, or worked through with numbers.
+#include "core/model/figures/XeGpuFigures.h"
+#include "viz/figures/OwnedProduct.h"
+#include "viz/figures/Owners.h"
 #include "viz/figures/WorkedProduct.h"
-#include "viz/figures/xegpu/Owners.h"
 
 #include "llvm/ADT/STLExtras.h"
-
-#include <set>
 
 namespace tilescope::viz {
 namespace {
 
 enum Part { A, B, C };
+using Needs = ProductNeeds;
 
 class DpasPicture : public Picture {
 public:
@@ -43,30 +42,12 @@ public:
     std::string axis = axisOf(view);
     std::optional<int64_t> owner = isolatedOn(view, axis);
     Needs needs = needsOf(view);
-    double top =
-        scene.paragraph({0, 0}, scene.room.width, caption(view, needs), {Color::Muted, 12});
     std::array<Grid, 3> grids;
-    for (auto [part, operand, grid] : llvm::enumerate(operands(view), grids)) {
+    for (auto [operand, grid] : llvm::zip(operands(view), grids)) {
       grid = ownerGrid(operand.layout, axis, owner);
-      grid.part = part;
-      grid.title = std::string(1, "ABC"[part]);
-      grid.subtitle = shapeText(operand.layout.shape()) + (grid.shared ? ", shared" : "");
+      grid.subtitle = grid.shared ? ", shared" : "";
     }
-    nameProductAxes(grids);
-    arrangeProduct(
-        grids, {0, top + 12, scene.room.width, std::max(scene.room.height - top - 16, 260.0)}, 1.6);
-    for (auto [part, grid] : llvm::enumerate(grids)) {
-      PaintedGrid painted = paintGrid(scene, view, grid);
-      scene.outline(painted.frame.grown(1.5), Color::operand(part), 3);
-      if (part == A)
-        for (auto [first, count] : needs.rows)
-          painted.mark(first, 0, count, grid.columns, Color::Accent);
-      if (part == B)
-        for (auto [first, count] : needs.columns)
-          painted.mark(0, first, grid.rows, count, Color::Accent);
-      if (view.focus() && view.focus()->part <= C)
-        markFocus(painted, Part(part), *view.focus(), grid);
-    }
+    drawOwnedProduct(scene, view, caption(view, needs), grids, needs);
   }
 
   Hint explain(const Hit &hit, const View &view) override {
@@ -94,11 +75,6 @@ public:
   }
 
 private:
-  /// Runs of rows of A and of columns of B, as their first and their count.
-  struct Needs {
-    std::set<std::pair<int64_t, int64_t>> rows, columns;
-  };
-
   std::vector<std::string> levels() const {
     if (figure.subgroups.empty())
       return {"numbers", "lanes"};
@@ -192,21 +168,6 @@ private:
                         ownersInWords(layout, "value", {row, column}));
     };
     return product;
-  }
-
-  /// An element, and in the other matrices the row or column that it meets.
-  static void markFocus(const PaintedGrid &painted, Part part, const Hit &focus, const Grid &grid) {
-    int64_t row = focus.index[0], column = focus.index[1];
-    if (focus.part == part)
-      painted.mark(row, column);
-    else if (focus.part == A)
-      painted.mark(part == B ? column : row, 0, 1, grid.columns);
-    else if (focus.part == B)
-      painted.mark(0, part == A ? row : column, grid.rows, 1);
-    else if (part == A)
-      painted.mark(row, 0, 1, grid.columns);
-    else
-      painted.mark(0, column, grid.rows, 1);
   }
 
   DpasFigure figure;

@@ -1,6 +1,7 @@
 // An XeGPU layout from the whole value down to registers. Each panel enlarges the part of the one
 // before it that holds the element in focus.
-#include "viz/figures/xegpu/Owners.h"
+#include "core/model/figures/XeGpuFigures.h"
+#include "viz/figures/Owners.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

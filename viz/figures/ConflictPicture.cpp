@@ -1,6 +1,7 @@
 // The two layouts of a conflict side by side, and the elements that change owner between them.
 #include "core/base/Error.h"
-#include "viz/figures/xegpu/Owners.h"
+#include "core/model/Conflict.h"
+#include "viz/figures/Owners.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,7 +1,6 @@
-// What the XeGPU pictures share: naming owners, and isolating one.
+// What the pictures of GPU layouts share: naming owners, and isolating one.
 #pragma once
 
-#include "core/model/figures/XeGpuFigures.h"
 #include "viz/LayoutGrid.h"
 
 namespace tilescope::viz {
@@ -17,6 +16,10 @@ std::string ownersInWords(const Layout &layout, const std::string &axis,
 /// The element under a hit on a grid of `shape` that is folded plainly.
 Indices elementUnder(const Hit &hit, const Indices &shape);
 void markElement(const PaintedGrid &grid, const Indices &shape, llvm::ArrayRef<int64_t> element);
+
+/// The smallest aligned part that has all lanes, with the registers that lie next to them.
+/// The last two axes of `layout` are those.
+Indices laneWindow(const Layout &layout);
 
 /// A choice, named after the axis, of `all` or one of `count` owners.
 Control isolationControl(const std::string &axis, int64_t count);

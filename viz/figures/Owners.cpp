@@ -1,6 +1,8 @@
-#include "viz/figures/xegpu/Owners.h"
+#include "viz/figures/Owners.h"
 
 #include "llvm/ADT/STLExtras.h"
+
+#include <numeric>
 
 namespace tilescope::viz {
 
@@ -29,6 +31,24 @@ Indices elementUnder(const Hit &hit, const Indices &shape) {
 void markElement(const PaintedGrid &grid, const Indices &shape, llvm::ArrayRef<int64_t> element) {
   Indices cell = Folding::plain(shape).cellOf(element);
   grid.mark(cell[0], cell[1]);
+}
+
+Indices laneWindow(const Layout &layout) {
+  constexpr int64_t mostCells = 256;
+  Indices window(layout.shape().size(), 1);
+  for (const Digit &digit : layout.axes().end()[-2].digits) {
+    if (digit.flips)
+      return layout.shape();
+    if (digit.distinct() > 1)
+      window[digit.dimension] = std::max(window[digit.dimension], digit.stride * digit.distinct());
+  }
+  for (const Digit &digit : llvm::reverse(layout.axes().back().digits)) {
+    int64_t cells = std::accumulate(window.begin(), window.end(), digit.size, std::multiplies());
+    if (!digit.flips && digit.distinct() > 1 && digit.stride == window[digit.dimension] &&
+        cells <= mostCells)
+      window[digit.dimension] *= digit.size;
+  }
+  return window;
 }
 
 Control isolationControl(const std::string &axis, int64_t count) {

@@ -1,0 +1,45 @@
+// Values that the threads of a GPU hold in their registers, or share in memory.
+#pragma once
+
+#include "core/model/Layout.h"
+
+namespace tilescope {
+
+struct ThreadLayoutFigure {
+  static constexpr const char *kind = "thread-layout";
+  std::string attribute;
+  /// Its last three axes are the warp, under the target's name for it, `lane` and `register`. A
+  /// `block` may come before them.
+  Layout layout;
+  TILESCOPE_FIELDS(attribute, layout)
+};
+
+/// A matrix product of a whole block.
+struct BlockDotFigure {
+  static constexpr const char *kind = "block-dot";
+  /// A, B and C. One that is read from shared memory has an `offset` in place of owners.
+  std::vector<Layout> operands;
+  TILESCOPE_FIELDS(operands)
+};
+
+struct SharedLayoutFigure {
+  static constexpr const char *kind = "shared-layout";
+  /// A copy between this memory and registers.
+  struct Access {
+    std::string title;
+    /// As in a `ThreadLayoutFigure`. It may leave elements out.
+    Layout registers;
+    TILESCOPE_FIELDS(title, registers)
+  };
+
+  std::string attribute;
+  /// The last axis is `offset`, in elements. `plain` is the same without swizzle or padding.
+  Layout stored, plain;
+  /// What sets the two apart: `swizzle` or `padding`.
+  std::string remedy;
+  int64_t elementBits = 16;
+  std::vector<Access> accesses;
+  TILESCOPE_FIELDS(attribute, stored, plain, remedy, elementBits, accesses)
+};
+
+} // namespace tilescope

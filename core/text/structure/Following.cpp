@@ -1,0 +1,45 @@
+#include "core/text/structure/Following.h"
+
+#include "core/model/TargetDescriptor.h"
+#include "core/text/targets/TextTarget.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace tilescope {
+
+/// An instruction may be named in a string, as in inline assembly.
+static bool isProduct(const Structure::Op &op) {
+  llvm::StringRef words = op.head.take_front(op.head.find(" : "));
+  for (const TextTarget &target : Registered<TextTarget>::all())
+    for (llvm::StringRef product : target.products)
+      if (words.contains(product))
+        return true;
+  return holdsTargetWord(op.name, &TargetDescriptor::matrixProducts) ||
+         llvm::any_of(std::array{"matmul", "contract", "fma", "fmul", "mulf"},
+                      [&](const char *part) { return op.name.contains(part); });
+}
+
+Trail::Trail(const KeyedOps &step, Structure::Id first, Structure::Id end)
+    : lead(first), name(step.ir.ops[first].name), multiplies(isProduct(step.ir.ops[first])) {
+  for (Structure::Id op = first; op < end; ++op)
+    kin[op] = false;
+}
+
+void Trail::advance(const KeyedOps &from, const KeyedOps &to) {
+  Pairing pairing(from, to);
+  Kin ofLead = pairing.follow({{lead, false}});
+  Structure::Id itself = pairing.partnerOf(lead);
+  kin = pairing.follow(kin);
+  auto likeness = [&](const Kin::value_type &relative) {
+    auto [id, guess] = relative;
+    const Structure::Op &op = to.ir.ops[id];
+    bool serves = op.role == Structure::Role::Leaf || op.name.contains("cast") ||
+                  op.name.contains("value") || op.name.contains("element");
+    return std::tuple(id == itself, !guess, multiplies && isProduct(op), ofLead.contains(id),
+                      op.name == name, !serves);
+  };
+  if (!kin.empty())
+    lead = std::ranges::max_element(kin, {}, likeness)->first;
+}
+
+} // namespace tilescope

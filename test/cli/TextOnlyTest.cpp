@@ -1,0 +1,143 @@
+// IR that no engine loads, through the command line.
+#include "test/support/Cli.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace tilescope::test;
+
+namespace {
+
+const std::string sample = sourcePath("samples/triton_swizzle.ttgir");
+
+/// A kernel that converts to each of `layouts` in turn, from Python lines 10, 11 and so on.
+std::string kernel(const std::vector<std::string> &layouts, int firstName = 0) {
+  std::string text = R"(#a = #ttg.blocked<{sizePerThread = [1], threadsPerWarp = [32], warpsPerCTA = [2], order = [0]}>
+#b = #ttg.blocked<{sizePerThread = [2], threadsPerWarp = [32], warpsPerCTA = [2], order = [0]}>
+#c = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [2], order = [0]}>
+module {
+  tt.func @k() {
+)";
+  text += llvm::formatv("    %{0} = tt.make_range : tensor<256xi32, #a> loc(\"k.py\":9:1)\n", firstName);
+  std::string last = "#a";
+  for (auto [index, layout] : llvm::enumerate(layouts))
+    text += llvm::formatv("    %{0} = ttg.convert_layout %{1} : tensor<256xi32, {2}> -> "
+                          "tensor<256xi32, {3}> loc(\"k.py\":{4}:1)\n",
+                          firstName + index + 1, firstName + index, std::exchange(last, layout),
+                          layout, 10 + index);
+  return text + "    tt.return loc(\"k.py\":20:1)\n  }\n}\n";
+}
+
+std::string titlesOf(const Json &graph) {
+  std::string titles;
+  for (const Json &node : graph["nodes"].items())
+    titles += node["title"].text() + " ";
+  return titles;
+}
+
+} // namespace
+
+TEST_CASE("text only: another project's file opens, and a mistake is still refused") {
+  Json step = tilescopeJson({"steps", sample})["steps"].at(0);
+  CHECK(step["status"].text() == "ok");
+  CHECK(step["ops"].number() == 15);
+  auto status = [](const std::string &op, std::vector<std::string> flags = {}) {
+    flags.insert(flags.begin(), {"tilescope", "steps", "-"});
+    return run(flags, "func.func @f(%a: f32) {\n  " + op + "\n  return\n}").status;
+  };
+  CHECK(status("%0 = fir.convert %a : (f32) -> f64") == 0);
+  CHECK(status("%0 = tensor.pack %a") == 0);
+  CHECK(status("%0 = fir.convert %a : (f32) -> f64", {"-p", "cse"}) == 2);
+  CHECK(status("%0 = fir.convert %b : (f32) -> f64") == 2);
+  CHECK(status("%0 = arth.negf %a : f32") == 2);
+  CHECK(status("%0 = airth.negf %a : f32") == 2);
+  CHECK(status("%0 = arith.negf %a : f64 // as tt.dot") == 2);
+  CHECK(status("%0 = arith.newest %a : f32") == 2);
+  CHECK(status("%0 = arith.newest %a : f32", {"--allow-unregistered-dialect"}) == 0);
+}
+
+TEST_CASE("text only: nothing is run, and no verdict is given") {
+  for (const char *command : {"check", "run"}) {
+    Result result = run({"tilescope", command, sample});
+    CHECK(result.status >= 2);
+    CHECK_HOLDS(result.out + result.err, "does not run Triton's kernels");
+  }
+}
+
+TEST_CASE("text only: TTGIR has its product, its layouts and its notes") {
+  Json product = tilescopeJson({"layout", sample, "--at", "9,11"});
+  CHECK(product["title"].text() == "tt.dot");
+  CHECK(product["owners"].dump() == R"([{"lane":5,"register":7,"warp":0}])");
+  CHECK(tilescopeJson({"layout", sample, "--value", "%swizzled", "--at", "3,17"})["owners"].dump() ==
+        R"([{"offset":201}])");
+  CHECK_HOLDS(tilescopeJson({"layout", sample, "--line", "23"})["text"].text(), "No bank conflicts");
+  CHECK_HOLDS(tilescopeJson({"layout", sample, "--line", "23", "--set", "swizzle=false"})["text"].text(),
+              "7 bank conflicts");
+  CHECK_HOLDS(tilescopeJson({"layout", sample, "--line", "28"})["text"].text(), "Change of owner");
+
+  Json notes = tilescopeJson({"conflicts", sample})["notes"];
+  REQUIRE(notes.size() == 2);
+  CHECK(notes.at(0)["cause"].text() == "banks");
+  CHECK(notes.at(0)["line"].number() == 17);
+  CHECK(notes.at(1)["cause"].text() == "conversion");
+  CHECK_HOLDS(notes.at(1)["message"].text(), "within a warp");
+
+  Json graph = tilescopeJson({"graph", sample});
+  CHECK(graph["kind"].text() == "layouts");
+  CHECK_HOLDS(titlesOf(graph), "convert_layout");
+  CHECK_HOLDS(titlesOf(tilescopeJson({"graph", sample, "--kind", "def-use"})), "tt.dot tt");
+}
+
+TEST_CASE("text only: a layout that cannot be read is never taken for a cheap one") {
+  std::string text = kernel({"#b"});
+  text.replace(text.find("[2], threads"), 4, "[2], twist = 1,");
+  CHECK_HOLDS(tilescopeJson({"conflicts", "-"}, 0, text)["notes"].at(0)["message"].text(), "'twist'");
+  CHECK(tilescopeJson({"conversions", "-"}, 0, text)["steps"].at(0)["conversions"].at(0)["cost"].text() ==
+        "unknown");
+  CHECK_HOLDS(run({"tilescope", "layout", "-", "--printed-line", "7"}, text).err, "'twist'");
+}
+
+TEST_CASE("text only: a log's conversions have their pass and their line") {
+  std::string log;
+  for (auto [pass, text] : {std::pair("first", kernel({})), {"second", kernel({"#b"})},
+                            {"renumber", kernel({"#b"}, 5)}, {"third", kernel({"#b", "#c"})},
+                            {"fourth", kernel({"#b", "#a"})}})
+    log += llvm::formatv("// -----// IR Dump After P ({0}) //----- //\n{1}\n", pass, text);
+  Json last = tilescopeJson({"conversions", "-"}, 0, log)["steps"].items().back();
+  CHECK(last["bytes"].number() == 2048);
+  std::string found;
+  for (const Json &each : last["conversions"].items())
+    found += llvm::formatv("{0}:{1} {2} by {3}; ", each["file"].text(), each["line"].number(),
+                           each["cost"].text(), each["made_at"].number());
+  CHECK(found == "k.py:10 shared by 2; k.py:11 shared by 5; ");
+
+  Json life = tilescopeJson({"lineage", "-", "--step", "2", "--line", "10"}, 0, log)["steps"];
+  CHECK(life.at(5)["ops"].dump() ==
+        R"([{"guess":false,"line":10,"op":"ttg.convert_layout","printed_line":7}])");
+}
+
+TEST_CASE("text only: the stages of one kernel open as steps") {
+  Scratch scratch;
+  scratch.write("k.llir", "; ModuleID = 'k'\ndefine void @k() {\n  ret void\n}\n");
+  std::string stage = scratch.write("k.ttgir", kernel({"#b"}));
+  scratch.write("k.ttir", "module {\n  tt.func @k() {\n    tt.return\n  }\n}\n");
+  scratch.write("k.ptx", "// not IR\n");
+  std::string names;
+  for (const Json &step : tilescopeJson({"steps", scratch.path()})["steps"].items())
+    names += step["name"].text() + " ";
+  CHECK(names == "input ttir ttgir llir ");
+  CHECK(tilescopeJson({"graph", scratch.path(), "--step", "ttgir"})["kind"].text() == "layouts");
+  CHECK(run({"tilescope", "record", scratch.path(), "-o", stage}).status == 2);
+  scratch.write("other.ttgir", kernel({}));
+  CHECK_HOLDS(run({"tilescope", "steps", scratch.path()}).err, "2 kernels");
+}
+
+TEST_CASE("text only: files of other versions have graphs, and IREE's layouts are drawn") {
+  std::optional<std::string> folder = publicCorpus("other-versions");
+  SKIP_UNLESS(folder, "TILESCOPE_PUBLIC_CORPUS is not set");
+  for (const std::string &file : filesBelow(*folder)) {
+    INFO(file);
+    CHECK(tilescopeJson({"graph", file})["nodes"].size() > 0);
+  }
+  Json drawn = tilescopeJson({"layout", *folder + "/gpu_nested_layout_vector_distribution.mlir", "--at", "5,9"});
+  CHECK(drawn["owners"].dump() == R"([{"lane":9,"register":5,"subgroup":0}])");
+}
