@@ -109,8 +109,8 @@ llvm::Expected<bool> PageStager::findFigures(Run &run, const LessonPage &page, S
   }
   std::set<std::string> others;
   for (uint32_t line : {place.line, 0U}) {
-    const Reply<std::vector<Figure>> &reply = finder.ask(
-        run, {.step = place.step, .printedLine = line, .withLoops = page.figure == "loop"});
+    const Reply<std::vector<Figure>> &reply = run.ask(
+        FigureRequest{.step = place.step, .printedLine = line, .withLoops = page.figure == "loop"});
     if (!reply.done())
       return false;
     if (!reply.answer())
