@@ -32,14 +32,18 @@ inline llvm::StringRef findingName(FindingKind kind) {
                     "conflict", "hazard", "diagnostic", "unlowered"}[static_cast<size_t>(kind)];
 }
 
+struct Conflict;
+/// What stays the same of a conflict while its shapes, names and lines change.
+std::string sortOf(const Conflict &conflict);
+
 /// A finding, as far as the reducer must be told of it. It sees the rest for itself.
 struct Complaint {
   /// `Failure` also stands for `Invalid`.
   FindingKind kind = FindingKind::Crash;
   /// For a crash, 0 asks to run the whole pipeline again and again until one comes.
   uint32_t step = 0;
-  /// Which of the step's findings of that kind: the message of an error, a conflict, a hazard or a
-  /// diagnostic, or the name of an op that is left.
+  /// Which of the step's findings of that kind: the message of an error, a hazard or a diagnostic,
+  /// the `sortOf` a conflict, or the name of an op that is left.
   std::string which;
   /// The pattern or the transform op at fault, where it is known.
   std::string culprit;

@@ -23,10 +23,6 @@ bool matches(Symptom &symptom, const std::string &seen) {
   return llvm::is_contained(symptom.gists, seen);
 }
 
-std::string kindOf(const Conflict &conflict) {
-  return formatText("{0} {1} {2}", static_cast<int>(conflict.cause), conflict.level, conflict.note);
-}
-
 /// Other numbers, values that are undefined, and each way to break are findings of their own.
 std::string kindOf(const Verdict &verdict) {
   for (const Comparison &comparison : verdict.comparisons)
@@ -110,7 +106,7 @@ std::optional<Sighting> Examiner::lookForWrongNumbers(const Specimen &specimen,
   return Sighting{message, "", std::move(witness), output, checking.seconds()};
 }
 
-std::optional<Sighting> Examiner::lookInOutput(Symptom &symptom, const std::string &output) {
+std::optional<Sighting> Examiner::lookInOutput(const Symptom &symptom, const std::string &output) {
   std::optional<LoadedModule> loaded =
       llvm::expectedToOptional(loadModule(comparer.context(), {"output", output}));
   if (!loaded)
@@ -125,11 +121,9 @@ std::optional<Sighting> Examiner::lookInOutput(Symptom &symptom, const std::stri
   }
   for (const TargetHooks &target : allTargetHooks())
     for (const Conflict &conflict :
-         target.findConflicts ? target.findConflicts(*loaded->module) : std::vector<Conflict>()) {
-      bool isAsked = gistOf(conflict.message) == gistOf(request.complaint.which);
-      if ((isAsked || !symptom.gists.empty()) && matches(symptom, kindOf(conflict)))
+         target.findConflicts ? target.findConflicts(*loaded->module) : std::vector<Conflict>())
+      if (sortOf(conflict) == request.complaint.which)
         return Sighting{.message = conflict.message, .output = output};
-    }
   return std::nullopt;
 }
 
@@ -217,7 +211,7 @@ std::optional<std::pair<Symptom, Sighting>> Examiner::diagnose(const Specimen &s
   if (!loading.succeeded())
     return std::nullopt;
   Symptom symptom{complaint.kind, {}, complaint.culprit, complaint.gravity, /*defined=*/false};
-  if (complaint.kind != FindingKind::Conflict && !complaint.which.empty())
+  if (!complaint.which.empty())
     symptom.gists = {gistOf(complaint.which)};
   if (complaint.kind == FindingKind::Hang) {
     symptom.limitSeconds = leastHangSeconds + 4 * loading.cpuSeconds;

@@ -67,7 +67,7 @@ private:
   std::optional<Sighting> lookForWrongNumbers(const Specimen &specimen, const std::string &text,
                                               Symptom &symptom, const std::string &output,
                                               bool onlyData);
-  std::optional<Sighting> lookInOutput(Symptom &symptom, const std::string &output);
+  std::optional<Sighting> lookInOutput(const Symptom &symptom, const std::string &output);
   /// The IR before the last pass, or nothing where the passes before it do not get there.
   std::optional<std::string> textBeforeLast(const Specimen &specimen, const std::string &text,
                                             const Symptom &symptom) const;

@@ -58,7 +58,7 @@ Complaint complaintOf(const Hazard &hazard, uint32_t step) {
 }
 
 Complaint complaintOf(const Conflict &conflict, uint32_t step) {
-  return suspecting({FindingKind::Conflict, step, conflict.message}, {conflict.line});
+  return suspecting({FindingKind::Conflict, step, sortOf(conflict)}, {conflict.line});
 }
 
 Complaint complaintOfUnlowered(const OpMention &op, uint32_t step) {
