@@ -217,3 +217,55 @@ TEST_CASE("causes: constants, yields and index arithmetic stay out of the way") 
   CHECK_HOLDS(outputOf({"tilescope", "why", "-", "-p", "canonicalize", "--all"}, source),
               "memref.dim (line 4)");
 }
+
+TEST_CASE("causes: a match that never finds an op is named, with what is there") {
+  auto scheduled = [](llvm::StringRef body) {
+    return formatText(R"({0}
+!op = !transform.any_op
+module attributes {{transform.with_named_sequence} {{
+  transform.named_sequence @__transform_main(%root: !op {{transform.readonly}) {{
+    {1}
+    transform.yield
+  }
+})",
+                      expThenAbs, body);
+  };
+  const char *pipeline = "transform-interpreter";
+  std::string source = scheduled(R"(
+    %found = transform.structured.match ops{["linalg.generic"]} in %root : (!op) -> !op
+    transform.structured.vectorize %found : !op)");
+  CHECK_HOLDS(firstCause(source, pipeline),
+              "(line 11) finds no op: there is no linalg.generic at that point, only linalg.abs, "
+              "linalg.exp");
+  CHECK(causesOf(replaced(source, "linalg.generic", "linalg.abs"), pipeline).size() == 0);
+  CHECK_HOLDS(firstCause(replaced(source, "generic\"]}", "abs\"]} attributes {mine}"), pipeline),
+              "no linalg.abs meets its other conditions");
+  // It finds nothing in the first op, and then finds the second.
+  CHECK(causesOf(scheduled(R"(
+    %all = transform.structured.match interface{LinalgOp} in %root : (!op) -> !op
+    transform.foreach %all : !op {
+    ^bb0(%each: !op):
+      %found = transform.structured.match ops{["math.absf"]} in %each : (!op) -> !op
+      transform.annotate %found "seen" : !op
+    })"),
+                 pipeline)
+            .size() == 0);
+
+  CHECK_HOLDS(firstCause(scheduled(R"(
+    %f = transform.structured.match ops{["func.func"]} in %root : (!op) -> !op
+    %fused = transform.apply_registered_pass "linalg-fuse-elementwise-ops" to %f : (!op) -> !op)"),
+                         pipeline),
+              "the producer is the named op linalg.exp");
+}
+
+TEST_CASE("causes: loops that are no longer affine are said to be out of fusion's sight") {
+  const char *source = R"(!m = memref<9xf32>
+func.func @f(%a: !m, %b: !m) {
+  linalg.exp ins(%a : !m) outs(%b : !m)
+  linalg.abs ins(%b : !m) outs(%b : !m)
+  return
+})";
+  CHECK_HOLDS(firstCause(source, "convert-linalg-to-loops,affine-loop-fusion"),
+              "scf.for (line 3) is no affine.for");
+  CHECK(causesOf(source, "convert-linalg-to-affine-loops,affine-loop-fusion").size() == 0);
+}

@@ -10,7 +10,7 @@ namespace {
 using Causes = llvm::ArrayRef<const RootCause *>;
 
 llvm::json::Value causeAsJson(const RootCause &cause) {
-  constexpr std::array kinds{"vectorize", "fuse-elementwise", "fuse-loops", "bufferize"};
+  constexpr std::array kinds{"vectorize", "fuse-elementwise", "fuse-loops", "bufferize", "match"};
   return jsonFields(
       cause, {{"kind", kinds[static_cast<size_t>(cause.kind)]}, {"message", cause.headline()}});
 }

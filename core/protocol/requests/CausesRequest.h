@@ -27,7 +27,7 @@ struct Involved {
 
 /// Why MLIR decided against what people expect of a pass, where it gives no reason itself.
 struct RootCause {
-  enum class Kind : uint8_t { Vectorize, FuseElementwise, FuseLoops, Bufferize };
+  enum class Kind : uint8_t { Vectorize, FuseElementwise, FuseLoops, Bufferize, Match };
 
   Kind kind = Kind::Vectorize;
   PlacedOp subject;
@@ -35,7 +35,7 @@ struct RootCause {
   std::string verdict;
   std::string reason, fix;
   /// All that the decision rests on, in the order in which to put it right. One at least is unmet.
-  /// Empty for bufferization.
+  /// Empty for bufferization and matches.
   std::vector<Requirement> checklist;
   std::vector<Involved> evidence;
   uint32_t step = 0;

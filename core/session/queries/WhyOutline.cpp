@@ -28,7 +28,7 @@ std::vector<const RootCause *> causesAt(const CausesRequest::Answer &found, uint
   // An op left scalar costs far more than a copy, whichever step it was left in.
   std::ranges::stable_sort(causes, {}, [&](const RootCause *cause) {
     return std::tuple(!cause->fatal, cause->kind != RootCause::Kind::Vectorize,
-                      cause->step != step);
+                      cause->kind == RootCause::Kind::Match, cause->step != step);
   });
   return causes;
 }

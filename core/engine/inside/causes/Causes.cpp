@@ -7,10 +7,12 @@
 #include "core/engine/inside/causes/Bufferizing.h"
 #include "core/engine/inside/causes/Decisions.h"
 #include "core/engine/inside/causes/ElementwiseFusion.h"
+#include "core/engine/inside/causes/EmptyMatches.h"
 #include "core/engine/inside/causes/LoopFusion.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Transform/IR/TransformOps.h"
 
 #include <map>
 
@@ -61,6 +63,8 @@ public:
     if (!failed && pass.name == fuseLoopsPass)
       askAnew(Kind::FuseLoops, explainUnfusedLoops(module, LoopFusionOptions::parse(pass.options),
                                                    leftApart, wording));
+    for (RootCause &cause : std::exchange(matches, {}).causes())
+      add(std::move(cause));
     return std::exchange(step, {});
   }
 
@@ -103,6 +107,20 @@ private:
     declinedInDriver.insert(op);
   }
 
+  void transformEnded(Operation *op, const transform::TransformState &state,
+                      bool succeeded) override {
+    if (!succeeded)
+      return;
+    matches.transformEnded(op, state, wording);
+    auto applied = dyn_cast<transform::ApplyRegisteredPassOp>(op);
+    if (!applied || applied.getPassName() != fuseOpsPass)
+      return;
+    std::vector<RootCause> causes;
+    for (Operation *root : state.getPayloadOps(applied.getResult()))
+      llvm::append_range(causes, explainUnfusedOps(root, wording));
+    askAnew(Kind::FuseElementwise, std::move(causes));
+  }
+
   void driverStarts(Driver) override {
     if (drivers++ == 0)
       declinedInDriver.clear();
@@ -140,6 +158,7 @@ private:
 
   Wording wording;
   StepCauses step;
+  EmptyMatches matches;
   uint32_t causeCount = 0;
   std::map<Kind, std::vector<uint32_t>> standing;
   llvm::DenseMap<Location, SmallVector<Declined, 1>> declined;
@@ -158,6 +177,7 @@ bool mayHaveCauses(ModuleOp module, ArrayRef<PassSpec> passesLeft) {
                                                                         : WalkResult::advance();
   };
   return std::ranges::count(passesLeft, fuseLoopsPass, &PassSpec::name) > 0 ||
+         std::ranges::count(passesLeft, "transform-interpreter", &PassSpec::name) > 0 ||
          module->walk(isHighLevel).wasInterrupted();
 }
 

@@ -284,11 +284,37 @@ Checklist loopFusionChecklist(Operation *first, Operation *second, const LoopFus
                       : unreadableBlock(graph.block);
 }
 
+/// For the first two nests of `block` of which one is no `affine.for`.
+static std::optional<RootCause> explainOtherLoops(Block &block, const Wording &wording) {
+  Operation *first = nullptr;
+  for (Operation &second : block) {
+    if (!isa<LoopLikeOpInterface>(second))
+      continue;
+    if (first && !(isa<AffineForOp>(first) && isa<AffineForOp>(second))) {
+      Checklist list{"fuse"};
+      list.require(false,
+                   mentionText(isa<AffineForOp>(first) ? &second : first) + " is no affine.for",
+                   "the pass sees no other loops",
+                   "run it while both are affine.for: before lower-affine or affine-parallelize, "
+                   "and after convert-linalg-to-affine-loops");
+      RootCause cause = causeFrom(RootCause::Kind::FuseLoops, first,
+                                  "is not fused with " + mentionText(&second), std::move(list));
+      cause.evidence = {wording.evidence("the first nest", first),
+                        wording.evidence("the second nest", &second)};
+      return cause;
+    }
+    first = &second;
+  }
+  return std::nullopt;
+}
+
 std::vector<RootCause> explainUnfusedLoops(Operation *root, const LoopFusionOptions &options,
                                            function_ref<bool(Operation *, Operation *)> declined,
                                            const Wording &wording) {
   std::vector<RootCause> causes;
   root->walk([&](Block *block) {
+    if (std::optional<RootCause> cause = explainOtherLoops(*block, wording))
+      causes.push_back(std::move(*cause));
     if (!llvm::hasNItemsOrMore(block->getOps<AffineForOp>(), 2))
       return;
     Graph graph(*block);
