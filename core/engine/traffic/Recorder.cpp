@@ -202,7 +202,7 @@ StepTraffic Recorder::summarize() {
           around.buffers.push_back(buffer);
     }
   }
-  assignRoles(traffic.buffers, uses, operands);
+  assignRoles(traffic.buffers, uses, traffic.loops, operands);
   return std::move(traffic);
 }
 

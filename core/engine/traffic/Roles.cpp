@@ -28,27 +28,34 @@ Operands findOperands(mlir::ModuleOp input, const Signature &signature) {
   return names;
 }
 
-/// For each buffer, the one from which a loop fills it, where that loop reads no other.
-static std::map<uint32_t, uint32_t> findSources(llvm::ArrayRef<Use> uses) {
+/// For each buffer, the one from which a loop fills it, where that loop reads no other. Data may
+/// also go from one inner loop to the next, as through a matrix unit that transposes it.
+static std::map<uint32_t, uint32_t> findSources(llvm::ArrayRef<Use> uses,
+                                                llvm::ArrayRef<TracedLoop> loops) {
   struct Flow {
     std::set<uint32_t> read, written;
+    void add(const Use &use) { (use.isStore ? written : read).insert(use.buffer); }
   };
-  std::map<std::optional<uint32_t>, Flow> flows;
-  for (const Use &use : uses)
-    (use.isStore ? flows[use.loop].written : flows[use.loop].read).insert(use.buffer);
+  std::map<std::optional<uint32_t>, Flow> own, withInner;
+  for (const Use &use : uses) {
+    own[use.loop].add(use);
+    for (std::optional<uint32_t> loop = use.loop; loop; loop = loops[*loop].parent)
+      withInner[loop].add(use);
+  }
   std::map<uint32_t, uint32_t> sources;
-  for (const auto &[loop, flow] : flows)
-    if (flow.read.size() == 1 && flow.written.size() == 1 && flow.read != flow.written)
-      sources.emplace(*flow.written.begin(), *flow.read.begin());
+  for (const auto *flows : {&own, &withInner})
+    for (const Flow &flow : llvm::make_second_range(*flows))
+      if (flow.read.size() == 1 && flow.written.size() == 1 && flow.read != flow.written)
+        sources.emplace(*flow.written.begin(), *flow.read.begin());
   return sources;
 }
 
 void assignRoles(std::vector<BufferTraffic> &buffers, llvm::ArrayRef<Use> uses,
-                 const Operands &operands) {
+                 llvm::ArrayRef<TracedLoop> loops, const Operands &operands) {
   std::map<uint32_t, BufferTraffic *> byId;
   for (BufferTraffic &buffer : buffers)
     byId[buffer.id] = &buffer;
-  std::map<uint32_t, uint32_t> sources = findSources(uses);
+  std::map<uint32_t, uint32_t> sources = findSources(uses, loops);
   std::erase_if(sources, [&](const auto &entry) {
     return !byId.contains(entry.first) || !byId.contains(entry.second);
   });

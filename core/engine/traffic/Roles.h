@@ -23,6 +23,6 @@ struct Use {
 
 /// Fills in `role` and `madeFrom`. Without two operands that are only read, no buffer has a role.
 void assignRoles(std::vector<BufferTraffic> &buffers, llvm::ArrayRef<Use> uses,
-                 const Operands &operands);
+                 llvm::ArrayRef<TracedLoop> loops, const Operands &operands);
 
 } // namespace tilescope::traffic

@@ -212,6 +212,14 @@ TEST_CASE("traffic: tiling and then packing each cut the misses") {
   CHECK_HOLDS(copies, "B%B");
 }
 
+TEST_CASE("traffic: an operand that is transposed through ZA keeps its role") {
+  std::string roles;
+  for (const Json &buffer :
+       tilescopeJson({"traffic", sourcePath("samples/sme_matmul.mlir")})["buffers"].items())
+    roles += buffer["role"].text() + buffer["made_from"].text() + " ";
+  CHECK(roles == "A B C A%a ");
+}
+
 TEST_CASE("traffic: mistakes are refused with their cause") {
   Scratch scratch;
   std::string input =
