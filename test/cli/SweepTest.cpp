@@ -10,13 +10,15 @@ std::string schedulePath() { return sourcePath("test/cases/sweep/schedule.mlir")
 
 TEST_CASE("sweep: each size of a schedule has its reason, and one that fails has no speed") {
   Json sweep =
-      tilescopeJson({"sweep", schedulePath(), "--vary", "tile_sizes=4x16x1,24x32x1,0x16x1"});
+      tilescopeJson({"sweep", schedulePath(), "--vary", "tile_sizes=4x16x1,24x32x1,0x16x1,5x16x1"});
   Json candidates = sweep["candidates"];
   CHECK(candidates.at(0)["label"].text() == "as it is: 1x1x1");
   CHECK(candidates.at(1)["changes"].at(1)["to"].text() == "16");
   CHECK_HOLDS(candidates.at(2)["reason"].text(), " accumulators for ");
   CHECK(candidates.at(3)["seconds"].isNull());
-  CHECK_FALSE(candidates.at(3)["problem"].text().empty());
+  CHECK_HOLDS(candidates.at(3)["problem"].text(), "expected number of loops");
+  CHECK_FALSE(llvm::StringRef(candidates.at(3)["problem"].text()).contains('\n'));
+  CHECK_HOLDS(candidates.at(4)["reason"].text(), "plain loops: linalg.matmul");
   CHECK(sweep["best_index"].number() > 0);
 }
 

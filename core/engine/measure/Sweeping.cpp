@@ -71,10 +71,18 @@ llvm::Error applyCandidate(mlir::ModuleOp module, const Program &program,
 
 /// Where nothing stands out in the hot loop, the op that takes longest.
 std::string reasonOf(const Profile &profile) {
-  if (std::string reason = profile.reason(); !reason.empty() || profile.ops.empty())
-    return reason;
-  const OpShare &most = profile.ops.front();
-  return formatText("{0} in {1}", percentText(most.share), most.place.op);
+  std::string reason = profile.reason();
+  if (reason.empty() && !profile.ops.empty()) {
+    const OpShare &most = profile.ops.front();
+    reason = formatText("{0} in {1}", percentText(most.share), most.place.op);
+  }
+  return profile.isBaseline() ? "plain loops: " + reason : reason;
+}
+
+/// A bar has one line, so that is the first error's, where `failure` quotes any.
+std::string gistOf(llvm::StringRef failure) {
+  llvm::StringRef error = failure.split("error: ").second;
+  return (error.empty() ? failure : error).split('\n').first.str();
 }
 
 /// Why a run cannot compete, or empty. Results that differ only as far as rounding explains can.
@@ -82,7 +90,7 @@ std::string problemOf(const ProfiledRun &run, const Verdict &verdict) {
   if (verdict.differs())
     return formatText("{0}: {1}", verdictName(verdict.kind), verdict.reason);
   if (!run.execution.finished())
-    return verdict.reason;
+    return gistOf(verdict.reason);
   if (!run.execution.native())
     return "it does not run natively, so it has no speed";
   return run.profile.seconds ? "" : "no speed: " + run.profile.whyNoSpeed;
