@@ -34,7 +34,7 @@ struct LoopFacts {
   std::string multiply;
   /// The registers that the vectors which the loop carries need, and how many the CPU has.
   uint32_t accumulators = 0, registers = 0;
-  /// The arithmetic, with a multiply-add as two, and the bytes that are loaded and stored.
+  /// The arithmetic, with a multiply-add as two, and the bytes that are loaded.
   uint32_t operations = 0, bytes = 0;
   /// By LLVM's model of the CPU, with all data in the first cache. Absent where it has no model.
   std::optional<double> cycles;

@@ -76,4 +76,21 @@ double peakGflops(ElementType type) {
   return 0;
 }
 
+double clockHertz() {
+  constexpr int tries = 20, cycles = 100000;
+  double bestSeconds = INFINITY;
+  for (int attempt = 0; attempt < tries; ++attempt) {
+    Stopwatch running;
+    // Each takes one cycle and waits for the one before. The compiler sees neither operand.
+    uint64_t value = 0, other = 1;
+#pragma clang loop unroll_count(16)
+    for (int cycle = 0; cycle < cycles; ++cycle) {
+      value ^= other;
+      asm volatile("" : "+r"(value), "+r"(other));
+    }
+    bestSeconds = std::min(bestSeconds, running.seconds());
+  }
+  return cycles / bestSeconds;
+}
+
 } // namespace tilescope

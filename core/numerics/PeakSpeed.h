@@ -9,4 +9,7 @@ namespace tilescope {
 /// The first call for a type measures for about 30 ms.
 double peakGflops(ElementType type);
 
+/// The cycles that this core makes in a second. It measures for about a millisecond.
+double clockHertz();
+
 } // namespace tilescope

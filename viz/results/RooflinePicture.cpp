@@ -78,8 +78,7 @@ private:
                  (power < 0 ? "1/" : "") + threeDigits(across.at(std::abs(power))),
                  {Color::Muted, 11, Face::Sans, Align::Center});
     }
-    scene.text({plot.center().x, bottom + 32},
-               "operations for each byte that the hot loop loads or stores",
+    scene.text({plot.center().x, bottom + 32}, "operations for each byte that the hot loop loads",
                {Color::Muted, 11, Face::Sans, Align::Center});
   }
 

@@ -56,9 +56,10 @@ void drawSpeed(const ProfileRequest::Answer &answer) {
                      theme().accent, px(3));
 }
 
-/// A share with a bar behind it, a title, and the line. Returns whether it was clicked.
+/// A share with a bar behind it, a title, and the line. The printed line tells apart the many ops
+/// that stem from one line of the file. Returns whether it was clicked.
 bool shareRow(llvm::StringRef name, double share, llvm::StringRef title, const OpPlace &place,
-              ImU32 color, bool selected) {
+              ImU32 color, bool selected, bool showsPrintedLine) {
   float height = fontSize(Font::Text) + px(6), column = px(46);
   bool clicked = listRow(name, selected, height);
   probe(name, formatText("{0} {1} {2}", percentText(share), title, linesText(place)));
@@ -67,10 +68,8 @@ bool shareRow(llvm::StringRef name, double share, llvm::StringRef title, const O
       min, {min.x + std::max<float>(share * (max.x - min.x), px(3)), max.y}, faded(color, 0.2F),
       px(4));
   std::string figure = percentText(share);
-  std::string line = place.line ? formatText("line {0}", place.line) : linesText(place);
-  // Many ops stem from one line of the file.
-  if (title == place.op && place.printedLine)
-    line = linesText(place);
+  std::string line =
+      place.line && !showsPrintedLine ? formatText("line {0}", place.line) : linesText(place);
   float lineWidth = textWidth(line, Font::Small) + px(6);
   paintText(min + ImVec2(column - px(8) - textWidth(figure, Font::Strong), px(3)), figure, color,
             Font::Strong);
@@ -95,7 +94,7 @@ void drawFindings(App &app, const std::shared_ptr<const StepProfile> &shown) {
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, px(8, 3));
   for (auto [index, finding] : llvm::enumerate(profile.findings)) {
     if (shareRow(formatText("finding {0}", index), finding.share, finding.title, finding.place,
-                 theme().warning, false)) {
+                 theme().warning, false, finding.movesData())) {
       open.index = index;
       goTo(app, finding.place);
     }
@@ -165,7 +164,7 @@ void drawOps(App &app, llvm::ArrayRef<OpShare> ops) {
   for (auto [index, op] : llvm::enumerate(ops.take_front(mostOps)))
     if (op.share >= leastShare &&
         shareRow(formatText("op {0}", index), op.share, op.place.op, op.place, theme().accent,
-                 op.place.printedLine == app.selection().line))
+                 op.place.printedLine == app.selection().line, true))
       goTo(app, op.place);
   ImGui::PopStyleVar();
 }

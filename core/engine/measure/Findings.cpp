@@ -1,6 +1,7 @@
 #include "core/engine/measure/Findings.h"
 
 #include "core/base/Error.h"
+#include "core/engine/measure/LoopFaults.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/Regex.h"
@@ -45,12 +46,13 @@ public:
     llvm::for_each(sampled.spots, [&](const Spot &spot) { assign(spot); });
   }
 
-  std::vector<SpeedFinding> find(double extraWork) {
+  std::vector<SpeedFinding> find(const Effort &effort) {
     addPlain();
+    addStalls(effort);
     addLoopFaults();
     addMathCalls();
     addAllocations(addMoves());
-    addPadding(extraWork);
+    addPadding(effort.extraWork);
     std::ranges::stable_sort(findings, std::greater(), &SpeedFinding::share);
     return std::move(findings);
   }
@@ -138,6 +140,43 @@ private:
     keepLarge(std::move(list));
   }
 
+  /// The operations of one iteration that are surely the program's: no conversions or addresses.
+  uint32_t sumsAndProductsIn(const MachineLoop &loop) const {
+    uint32_t operations = 0;
+    for (size_t index : loop.body)
+      if (const InstructionKind &kind = sampled.code.instructions[index].kind;
+          kind.onFloats && (kind.multiplies() || kind.work == InstructionKind::Add))
+        operations += kind.operations;
+    return operations;
+  }
+
+  /// The hottest loop is credited with all the arithmetic, so its iterations take at least as long
+  /// as is found here.
+  void addStalls(const Effort &effort) {
+    constexpr double leastShareOfStalling = 0.5, leastDelay = 1.5;
+    // Where the data fits in a core's own caches, a delay is more likely another program's doing.
+    if (sampled.loops.empty() || effort.argumentBytes <= 2 * uint64_t(Machine::host().l2Bytes))
+      return;
+    const MachineLoop &loop = sampled.loops.front();
+    const LoopFacts &facts = loop.facts;
+    double share = 0, operations = sumsAndProductsIn(loop);
+    for (const MachineLoop &other : sampled.loops)
+      share += areCopies(facts, other.facts) ? inLoops.lookup(&other) : 0;
+    if (share < leastShareOfStalling || !facts.cycles || !facts.loads || operations == 0 ||
+        effort.operations == 0 || !llvm::all_of(facts.faults, isOfTileShape))
+      return;
+    double cycles = effort.cycles * share / (effort.operations / operations);
+    if (cycles < leastDelay * *facts.cycles)
+      return;
+    findings.push_back(
+        {"stalls", facts.place, share, "the loop stalls, most likely on memory",
+         formatText("An iteration takes at least {0:F0} cycles, where its instructions need {1:F1} "
+                    "with all data in the first cache.",
+                    cycles, *facts.cycles),
+         "Traffic shows which buffer misses. Walk along its rows, tile the outer loops so that it "
+         "is used again while it is in a cache, or pack it."});
+  }
+
   void addLoopFaults() {
     std::vector<SpeedFinding> list;
     for (const MachineLoop &loop : sampled.loops) {
@@ -145,13 +184,14 @@ private:
         continue;
       for (SpeedFinding fault : loop.facts.faults) {
         fault.share = inLoops[&loop];
-        if (isOfTileShape(fault) && fault.share < leastShareOfShape)
-          continue;
         bool ofOneOp =
             fault.kind == "scalar" && llvm::StringRef(fault.place.op).starts_with("linalg.");
         merge(list, std::move(fault), /*bySourceLine=*/ofOneOp);
       }
     }
+    std::erase_if(list, [](const SpeedFinding &fault) {
+      return isOfTileShape(fault) && fault.share < leastShareOfShape;
+    });
     keepLarge(std::move(list));
   }
 
@@ -159,14 +199,23 @@ private:
     std::vector<SpeedFinding> list;
     for (const auto &[loop, cost] : mathCalls) {
       const OpPlace &place = ops[cost.op].place;
-      merge(list,
-            {"scalar", place, cost.share + inLoops.lookup(loop),
-             formatText("{0} is called for each element", cost.library),
-             formatText("{0} is left scalar: it calls {1} for one element at a time.", place.op,
-                        cost.library),
-             "Vectorize the op, and expand its math functions into vector arithmetic, as "
-             "tile-expand-ops does."},
-            /*bySourceLine=*/false);
+      SpeedFinding finding{
+          "scalar",
+          place,
+          cost.share + inLoops.lookup(loop),
+          formatText("{0} is called for each element", cost.library),
+          formatText("{0} is left scalar: it calls {1} for one element at a time.", place.op,
+                     cost.library),
+          "Vectorize the op, and expand its math functions into vector arithmetic, as "
+          "tile-expand-ops does."};
+      if (startsWithAny(cost.library, {"__trunc", "__extend"})) {
+        finding.kind = "conversions";
+        finding.message = formatText("The CPU cannot compute in the type of {0}, so a library "
+                                     "converts each element.",
+                                     place.op);
+        finding.cure = cureForConversions;
+      }
+      merge(list, std::move(finding), /*bySourceLine=*/false);
     }
     keepLarge(std::move(list));
   }
@@ -276,8 +325,8 @@ private:
 
 } // namespace
 
-std::vector<SpeedFinding> findCauses(const SampledCode &sampled, double extraWork) {
-  return CauseFinder(sampled).find(extraWork);
+std::vector<SpeedFinding> findCauses(const SampledCode &sampled, const Effort &effort) {
+  return CauseFinder(sampled).find(effort);
 }
 
 } // namespace tilescope

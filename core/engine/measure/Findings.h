@@ -5,7 +5,15 @@
 
 namespace tilescope {
 
-/// The findings by share. `extraWork` is the step's arithmetic over the input's, or 0 if unknown.
-std::vector<SpeedFinding> findCauses(const SampledCode &sampled, double extraWork);
+/// What one call of a step does, and what that costs.
+struct Effort {
+  /// The step's arithmetic, and that over the input's. Both are 0 where it cannot be counted.
+  double operations = 0, extraWork = 0;
+  double cycles = 0;
+  uint64_t argumentBytes = 0;
+};
+
+/// The findings by share.
+std::vector<SpeedFinding> findCauses(const SampledCode &sampled, const Effort &effort);
 
 } // namespace tilescope

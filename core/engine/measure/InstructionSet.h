@@ -25,6 +25,8 @@ struct InstructionKind {
   bool onFloats = false, scalar = false;
   /// A product in general registers, which may be of data or of an address.
   bool multipliesIntegers = false;
+  /// It turns numbers into another type.
+  bool converts = false;
   /// It uses AMX tiles or SME's ZA.
   bool onTiles = false;
   /// Of its widest vector register, or 0.

@@ -29,10 +29,30 @@ public:
       return std::nullopt;
     if (worker->role == StepOp::Structured)
       return unscheduled(*worker, true);
+    if (2 * count([&](auto &each) { return each.kind.scalar && ops[each.op].foldsLanes; }) > scalar)
+      return fault("reduction", "the loop reduces its vectors lane by lane",
+                   "Each iteration reduces vectors to single elements. Floats are taken in their "
+                   "order, so that is one scalar instruction for each lane.",
+                   "Carry a vector of partial results, and reduce it once after the loop. Lower a "
+                   "contraction as outer products.");
     return fault("scalar", "the loop is scalar",
                  "The loop computes one element at a time, and LLVM did not vectorize it.",
                  "Vectorize before the op becomes loops, with transform.structured.vectorize, or "
                  "use affine-super-vectorize on affine loops.");
+  }
+
+  /// Such a loop has no FMA and many shuffles, and neither has a cure of its own.
+  Fault roundsSums() const {
+    uint32_t conversions = count([](auto &each) { return each.kind.converts; });
+    if (!facts.multiplies || !facts.accumulators || facts.stores ||
+        conversions <= 2 * facts.multiplies)
+      return std::nullopt;
+    return fault("conversions", "the loop converts after each operation",
+                 formatText("The loop has {0} for {1}: the CPU cannot compute in its type, so each "
+                            "result is rounded and widened again.",
+                            countOf(conversions, "conversion"),
+                            countOf(facts.multiplies, "multiply", "multiplies")),
+                 cureForConversions);
   }
 
   Fault spills() const {
@@ -77,14 +97,20 @@ public:
     constexpr uint32_t many = 8;
     if (!facts.multiplies || facts.stores * many < facts.multiplies || facts.calls)
       return std::nullopt;
-    if (!(facts.innermost && firstOp(&StepOp::reloadsSum)) && !(facts.innermost && count(staysPut)))
+    // LLVM may unroll the inner loop whole, and keep a loop only for buffers that overlap.
+    bool doesTheWork = facts.innermost || facts.share >= 0.5;
+    if (!(doesTheWork && firstOp(&StepOp::reloadsSum)) && !(facts.innermost && count(staysPut)))
       return std::nullopt;
+    std::string message = formatText(
+        "The accumulator does not stay in registers: each iteration has {0} for {1}.",
+        countOf(facts.stores, "store"), countOf(facts.multiplies, "multiply", "multiplies"));
+    if (count([&](auto &each) { return each.stores && !each.spills && ops[each.op].masked; }))
+      return fault("accumulator", "the accumulator is in memory, behind masks",
+                   message + " They are masked, and MLIR does not hoist a masked write.",
+                   "Keep masks out of the main loop: choose tile sizes that divide, or peel the "
+                   "loops (transform.loop.peel). Then hoist the accumulator's read and write.");
     return fault(
-        "accumulator", "the accumulator is in memory",
-        formatText("The accumulator does not stay in registers: each iteration has {0} "
-                   "for {1}.",
-                   countOf(facts.stores, "store"),
-                   countOf(facts.multiplies, "multiply", "multiplies")),
+        "accumulator", "the accumulator is in memory", message,
         "Make the reduction the innermost loop, and hoist the accumulator's read and write "
         "out of it. On tensors: apply_patterns.tensor."
         "fold_tensor_subset_ops_into_vector_transfers, apply_cse, then "
@@ -127,7 +153,25 @@ public:
                  "the loop so that each vector is loaded as it is used.");
   }
 
-  /// These three are for a loop that has no other fault.
+  Fault stridedLoads() const {
+    constexpr uint32_t widestElement = 8;
+    uint32_t inserts = count([](auto &each) {
+      return each.kind.work == InstructionKind::Shuffle && each.loads && !each.spills &&
+             each.bytes <= widestElement;
+    });
+    if (!facts.multiplies || !facts.innermost || facts.loads <= facts.multiplies ||
+        inserts * 2 < facts.multiplies || takesVectorsApart())
+      return std::nullopt;
+    return fault("strided", "the loop loads its vectors element by element",
+                 formatText("The loop has {0} for {1}: an operand's lanes are not neighbours in "
+                            "memory.",
+                            countOf(facts.loads, "load"),
+                            countOf(facts.multiplies, "multiply", "multiplies")),
+                 "Transpose or pack that operand before the loop, or vectorize along the "
+                 "dimension in which it is contiguous.");
+  }
+
+  /// These four are for a loop that has no other fault.
   Fault narrow() const {
     uint32_t bits = 0;
     for (size_t index : loop.body)
@@ -158,6 +202,18 @@ public:
         formatText("Make the register tile larger: 8 accumulators or more keep the "
                    "multipliers busy, and there are {0} registers.",
                    facts.registers));
+  }
+
+  Fault chainOfAdds() const {
+    bool addsFloats = count(
+        [](auto &each) { return each.kind.work == InstructionKind::Add && each.kind.onFloats; });
+    if (!facts.innermost || !addsFloats || facts.multiplies || facts.stores || facts.calls ||
+        facts.accumulators == 0 || facts.accumulators > fewAccumulators / 2)
+      return std::nullopt;
+    std::string sums = countOf(facts.accumulators, "accumulator");
+    return fault("latency", "only " + sums,
+                 formatText("The loop has only {0}, so each add waits for an earlier one.", sums),
+                 "Carry four or more vectors of partial sums, and add them up after the loop.");
   }
 
   Fault littleReuse() const {
@@ -210,10 +266,20 @@ private:
     return {std::move(kind), facts.place, 0, std::move(title), std::move(message), std::move(cure)};
   }
 
-  static SpeedFinding unscheduled(const StepOp &left, bool oneAtATime) {
+  SpeedFinding unscheduled(const StepOp &left, bool oneAtATime) const {
     const std::string &name = left.place.op;
     std::string how = oneAtATime ? "is left scalar" : "is not vectorized";
-    if (llvm::StringRef(left.sizes).contains('?'))
+    bool isDynamic = llvm::StringRef(left.sizes).contains('?');
+    if (isDynamic && !ops.around(left.parent, StepOp::Loop))
+      return {
+          "scalar",
+          left.place,
+          0,
+          formatText("{0} {1}, and its sizes are dynamic", name, how),
+          formatText("{0} {1}, and runs as Tilescope's plain loops of {2}.", name, how, left.sizes),
+          "Tile it to fit the registers, peel the loops (transform.loop.peel) so that the main "
+          "tile is static, and vectorize that."};
+    if (isDynamic)
       return {
           "scalar",
           left.place,
@@ -249,6 +315,8 @@ std::vector<SpeedFinding> faultsOfLoop(const MachineLoop &loop, const Disassembl
   LoopJudge judge(loop, code, ops, machine);
   if (Fault scalar = judge.leftScalar())
     return {*scalar};
+  if (Fault rounding = judge.roundsSums())
+    return {*rounding};
   std::vector<SpeedFinding> faults;
   auto add = [&](Fault fault) {
     if (fault)
@@ -261,13 +329,14 @@ std::vector<SpeedFinding> faultsOfLoop(const MachineLoop &loop, const Disassembl
   add(judge.sumsInMemory());
   if (fitsWithFma)
     add(judge.noFma());
-  if (!add(judge.spills()))
+  if (!add(judge.spills()) && !add(judge.stridedLoads()))
     add(judge.shuffles());
   if (!fitsWithFma)
     add(judge.noFma());
   if (faults.empty()) {
     add(judge.narrow());
     add(judge.fewSums());
+    add(judge.chainOfAdds());
     add(judge.littleReuse());
   }
   return faults;

@@ -97,7 +97,7 @@ void count(MachineLoop &loop, Disassembly &code, const StepOps &ops, const Machi
     facts.shuffles += kind.work == InstructionKind::Shuffle;
     facts.calls += each.calls;
     facts.operations += kind.operations;
-    facts.bytes += each.bytes * (each.loads + each.stores);
+    facts.bytes += each.loads ? each.bytes : 0;
     if (kind.multiplies() && !facts.multiplyLine)
       facts.multiplyLine = ops[each.op].place.printedLine;
     if (kind.onTiles)
@@ -166,6 +166,14 @@ std::vector<MachineLoop> findLoops(Disassembly &code, const StepOps &ops, const 
   return loops;
 }
 
+bool areCopies(const LoopFacts &first, const LoopFacts &second) {
+  auto work = [](const LoopFacts &loop) {
+    return std::tie(loop.place, loop.innermost, loop.operations, loop.multiplies, loop.loads,
+                    loop.stores, loop.spills, loop.shuffles, loop.calls);
+  };
+  return work(first) == work(second);
+}
+
 void rankLoops(std::vector<MachineLoop> &loops, const Disassembly &code) {
   constexpr size_t loopsToModel = 8;
   std::ranges::stable_sort(loops, std::greater(), [](const MachineLoop &loop) {
@@ -221,9 +229,17 @@ Listing makeListing(const Disassembly &code, const StepOps &ops, llvm::ArrayRef<
       lines[index] = listing.printedLines.size();
     }
   }
-  for (const MachineLoop &loop : loops)
-    if (shares.empty() || loop.facts.share > 0)
+  for (const MachineLoop &loop : loops) {
+    if (!shares.empty() && loop.facts.share == 0)
+      continue;
+    auto isCopy = [&](const LoopFacts &other) { return areCopies(loop.facts, other); };
+    auto first = shares.empty() ? listing.loops.end() : llvm::find_if(listing.loops, isCopy);
+    if (first == listing.loops.end())
       listing.loops.emplace_back(loop.facts).listingLine = lines[loop.body.front()];
+    else
+      first->share += loop.facts.share;
+  }
+  std::ranges::stable_sort(listing.loops, std::greater(), &LoopFacts::share);
   return listing;
 }
 

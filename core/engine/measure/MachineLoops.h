@@ -17,6 +17,9 @@ struct MachineLoop {
 /// outside becomes that loop's.
 std::vector<MachineLoop> findLoops(Disassembly &code, const StepOps &ops, const Machine &machine);
 
+/// Whether two loops do the same for the same op, as where LLVM has unrolled the loop around it.
+bool areCopies(const LoopFacts &first, const LoopFacts &second);
+
 /// Sorts the loops as `Listing::loops` has them, and estimates the cycles of the first few.
 void rankLoops(std::vector<MachineLoop> &loops, const Disassembly &code);
 

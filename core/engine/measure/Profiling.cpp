@@ -89,21 +89,27 @@ private:
     llvm::Expected<CodeExtent> extent = findInCode(object, callSymbol);
     if (!extent)
       return extent.takeError();
-    llvm::Expected<std::vector<Sample>> samples =
+    llvm::Expected<Sampling> sampling =
         takeSamples(entry - extent->offsetOfFunction, extent->size, call, seconds, samplingSeconds);
-    if (!samples)
-      return samples.takeError();
+    if (!sampling)
+      return sampling.takeError();
     llvm::Expected<Disassembly> code = Disassembly::read(object, machine);
     if (!code)
       return code.takeError();
-    if (samples->size() < fewestSamples)
-      samples->clear();
-    SampledCode sampled(std::move(*code), ops, machine, *samples);
+    if (sampling->samples.size() < fewestSamples)
+      sampling->samples.clear();
+    SampledCode sampled(std::move(*code), ops, machine, sampling->samples);
+    // Other programs lengthen a call on the clock, and sampling lengthens its work.
+    Effort effort{.operations = experiment.workload.operations * extraWork,
+                  .extraWork = extraWork,
+                  .cycles = std::min(seconds, sampling->secondsWorkedInCall) * clockHertz()};
+    for (const Tensor &argument : experiment.data.inputs)
+      effort.argumentBytes += argument.bytes.size();
     return Profile{.whyNoSpeed = whyPlain(sampled),
                    .plainLoops = shareOfPlainLoops(sampled),
                    .samples = sampled.sampleCount,
                    .ops = sampled.opShares(),
-                   .findings = findCauses(sampled, extraWork),
+                   .findings = findCauses(sampled, effort),
                    .code = sampled.listing()};
   }
 
@@ -166,7 +172,10 @@ double extraWorkOf(mlir::ModuleOp module, const Experiment &experiment) {
 }
 
 double peakOf(const Setup &setup) {
-  std::optional<ElementType> type = setup.experiment.workload.operandType;
+  const Workload &workload = setup.experiment.workload;
+  // Loops of single multiplies and adds have no op that is a product.
+  std::optional<ElementType> type =
+      workload.operandType ? workload.operandType : workload.narrowestSum;
   uint32_t cores = std::min(setup.target.threads, std::thread::hardware_concurrency());
   return type ? peakGflops(*type) * cores : 0;
 }

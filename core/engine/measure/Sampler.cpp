@@ -71,9 +71,9 @@ double secondsWorked() {
 
 } // namespace
 
-llvm::Expected<std::vector<Sample>> takeSamples(const void *start, size_t size,
-                                                llvm::function_ref<void()> call, double callSeconds,
-                                                double seconds) {
+llvm::Expected<Sampling> takeSamples(const void *start, size_t size,
+                                     llvm::function_ref<void()> call, double callSeconds,
+                                     double seconds) {
   Recording state{.codeStart = reinterpret_cast<uintptr_t>(start),
                   .codeSize = size,
                   .stackTop = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)),
@@ -100,15 +100,18 @@ llvm::Expected<std::vector<Sample>> takeSamples(const void *start, size_t size,
   constexpr double patience = 10, batchSeconds = 1e-3;
   size_t callsInBatch = std::clamp(batchSeconds / callSeconds, 1.0, 1e4);
   Stopwatch sampling;
-  double end = secondsWorked() + seconds;
+  double workedBefore = secondsWorked(), worked = 0;
+  size_t calls = 0;
   do {
     for (size_t made = 0; made < callsInBatch; ++made)
       call();
-  } while (secondsWorked() < end && sampling.seconds() < patience * seconds);
+    calls += callsInBatch;
+    worked = secondsWorked() - workedBefore;
+  } while (worked < seconds && sampling.seconds() < patience * seconds);
   recording = nullptr;
   timer_delete(state.timer);
   state.samples.resize(state.count);
-  return std::move(state.samples);
+  return Sampling{std::move(state.samples), worked / double(calls)};
 }
 
 } // namespace tilescope

@@ -18,11 +18,17 @@ struct Sample {
   bool inLibrary = false;
 };
 
+struct Sampling {
+  std::vector<Sample> samples;
+  /// The thread's mean CPU time for a call, with that of taking the samples.
+  double secondsWorkedInCall = 0;
+};
+
 /// Makes `call`, which takes about `callSeconds`, at least once and until this thread has worked
 /// for `seconds`. Gives the samples that fell into the code from `start` on, or into what it calls.
 /// One process may do so once at a time.
-llvm::Expected<std::vector<Sample>> takeSamples(const void *start, size_t size,
-                                                llvm::function_ref<void()> call, double callSeconds,
-                                                double seconds);
+llvm::Expected<Sampling> takeSamples(const void *start, size_t size,
+                                     llvm::function_ref<void()> call, double callSeconds,
+                                     double seconds);
 
 } // namespace tilescope

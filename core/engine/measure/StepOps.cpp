@@ -148,6 +148,11 @@ StepOp describeOp(Operation *whole, const PrintedModule &printed) {
     return isa<arith::MulIOp, LLVM::MulOp>(part) && computesOnData(part);
   });
   facts.reloadsSum = reloadsSum(op);
+  facts.foldsLanes = isa<vector::ReductionOp>(op) ||
+                     op->getName().getStringRef().starts_with("llvm.intr.vector.reduce");
+  auto transfer = dyn_cast<VectorTransferOpInterface>(op);
+  facts.masked = mask || (transfer && transfer.getMask()) ||
+                 isa<vector::MaskedStoreOp, LLVM::MaskedStoreOp>(op);
   if (auto softmax = dyn_cast<linalg::SoftmaxOp>(op))
     facts.sizes = sizesText(softmax.getInputOperandType().getShape());
   if (auto structured = dyn_cast<linalg::LinalgOp>(op)) {

@@ -42,6 +42,9 @@ struct StepOp {
   std::string sizes;
   /// It adds to a sum that it loads, in a loop that comes back to the same sum.
   bool reloadsSum = false;
+  /// It reduces the lanes of a vector to one element.
+  bool foldsLanes = false;
+  bool masked = false;
   /// Of a loop: the registers that the vectors which it carries need.
   uint32_t accumulators = 0;
   /// Of a loop: the lanes of a vector in it that LLVM takes apart between iterations, or 0.

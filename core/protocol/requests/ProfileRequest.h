@@ -49,7 +49,7 @@ struct Rung {
   std::optional<double> seconds, gflops;
   /// What holds it back, or why it has no speed.
   std::string reason;
-  /// The hot loop's operations for each byte that it loads or stores.
+  /// The hot loop's operations for each byte that it loads.
   std::optional<double> intensity;
   /// As `Profile::isBaseline`.
   bool baseline = false;

@@ -80,6 +80,18 @@ func.func @f(%a: !a, %b: !b, %c: !c) {{
                     each("%last#", ", "));
 }
 
+/// The schedule of test/cases/sweep, with tiles of `sizes` and each of `edits` made throughout.
+std::string schedule(const std::string &sizes,
+                     std::vector<std::pair<std::string, std::string>> edits = {}) {
+  std::string text = readFile(sourcePath("test/cases/sweep/schedule.mlir"));
+  edits.emplace_back("[1, 1, 1]", sizes);
+  for (const auto &[from, to] : edits) {
+    REQUIRE(llvm::StringRef(text).contains(from));
+    text = llvm::join(llvm::split(text, from), to);
+  }
+  return text;
+}
+
 std::string loopCard(llvm::StringRef source, std::vector<std::string> flags = {"-p", "none"}) {
   flags.insert(flags.begin(), {"layout", "-", "--figure", "loop", "--target", "haswell"});
   std::string text = tilescopeJson(flags, 0, source)["text"].text();
@@ -263,6 +275,69 @@ TEST_CASE("profile: an allocation in a loop, a scalar call and padding are named
       profileOf(matmulSource("65", "65", "2000"), {"-p", "pack{block-factors=64,64,250}"});
   INFO(padded.dump());
   CHECK(llvm::is_contained(kindsIn(padded), "padding"));
+}
+
+TEST_CASE("profile: a fault is named for its own cause, and not for one that looks like it") {
+  NEEDS_AVX2();
+  const char *transposed = "linalg.matmul indexing_maps = [affine_map<(m, n, k) -> (m, k)>, "
+                           "affine_map<(m, n, k) -> (n, k)>, affine_map<(m, n, k) -> (m, n)>] ins";
+  const char *masking = "transform.structured.vectorize %tile vector_sizes [5, 16, 1] : !t\n"
+                        "%v = transform.structured.match ops{[\"func.func\"]} in %root";
+  const std::pair<std::string, const char *> cases[] = {
+      {schedule("[6, 16, 1]"), "None of the known causes"},
+      {schedule("[6, 16, 1]", {{"40x96", "96x40"}, {"linalg.matmul ins", transposed}}),
+       "loads its vectors element by element"},
+      {schedule("[4, 4, 8]", {{"outerproduct", "dot"}}), "reduces its vectors lane by lane"},
+      {schedule("[4, 16, 1]", {{"f32", "f16"}}), "converts after each operation"},
+      {schedule("[5, 16, 1]",
+                {{"%v = transform.structured.vectorize_children_and_apply_patterns %f", masking}}),
+       "in memory, behind masks"}};
+  for (const auto &[source, said] : cases)
+    CHECK_HOLDS(profileOf(source)["summary"].text(), said);
+
+  CHECK(kindsIn(profileOf(schedule("[4, 16, 1]", {{"f32", "bf16"}}))).at(0) == "conversions");
+  CHECK_HOLDS(profileOf(matmulSource("?", "?", "?"), {"-p", "none"})["summary"].text(),
+              "its sizes are dynamic");
+}
+
+TEST_CASE("profile: the copies that LLVM makes of a loop count as one") {
+  NEEDS_AVX2();
+  Json profile = profileOf(schedule("[1, 16, 1]", {{"96", "128"}, {"40", "400"}}));
+  INFO(profile.dump());
+  CHECK(kindsIn(profile).at(0) == "latency");
+  CHECK(real(profile["loops"].at(0)["share"]) > 0.7);
+}
+
+TEST_CASE("profile: sums that wait for each other or for memory are named in plain loops") {
+  NEEDS_AVX2();
+  auto kindsOf = [](const std::string &source) {
+    return kindsIn(profileOf(source, {"-p", "none"}));
+  };
+  CHECK(kindsOf(R"(func.func @f(%a: memref<4000xf32>) {
+  %zero = arith.constant dense<0.0> : vector<8xf32>
+  %all = affine.for %i = 0 to 4000 step 8 iter_args(%sum = %zero) -> vector<8xf32> {
+    %x = affine.vector_load %a[%i] : memref<4000xf32>, vector<8xf32>
+    %next = arith.addf %x, %sum : vector<8xf32>
+    affine.yield %next : vector<8xf32>
+  }
+  affine.vector_store %all, %a[0] : memref<4000xf32>, vector<8xf32>
+  return
+})") == std::vector<std::string>{"latency"});
+
+  // Each access of a walk down the columns is to another page, and misses every cache of the core.
+  constexpr const char *downColumns = R"(!m = memref<{0}x{1}xf32>
+func.func @f(%a: !m) {{
+  affine.for %j = 0 to {1} step 8 {{
+    affine.for %i = 0 to {0} {{
+      %x = affine.vector_load %a[%i, %j] : !m, vector<8xf32>
+      %y = arith.addf %x, %x : vector<8xf32>
+      affine.vector_store %y, %a[%i, %j] : !m, vector<8xf32>
+    }
+  }
+  return
+})";
+  CHECK(kindsOf(formatText(downColumns, 4000, 1024)) == std::vector<std::string>{"stalls"});
+  CHECK(kindsOf(formatText(downColumns, 200, 24)).empty());
 }
 
 TEST_CASE("profile: the loop's card has a tick only where the machine code earns it") {

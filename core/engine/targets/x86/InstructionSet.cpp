@@ -65,6 +65,7 @@ InstructionKind kindOf(llvm::StringRef mnemonic, llvm::StringRef operands) {
   kind.work = workOf(name, operands.contains('('));
   if (!kind.computes())
     return kind;
+  kind.converts = name.starts_with("cvt");
   kind.onFloats = !startsWithAny(name, {"p", "tdp"});
   kind.scalar =
       kind.onFloats && (name.ends_with("ss") || name.ends_with("sd") || name.ends_with("sh"));
