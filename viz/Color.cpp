@@ -12,10 +12,11 @@ static uint8_t toLevel(double amount) {
 namespace {
 
 /// The level of a series colour is a row and a column of this table.
-enum Palette : uint8_t { General, Subgroups, Tiles, Lanes, ShadesOfA };
+enum Palette : uint8_t { General, Blocks, Subgroups, Tiles, Lanes, ShadesOfA };
 constexpr uint32_t palettes[][Color::seriesCount] = {
     // Paul Tol's "light" scheme, which is made for fills under dark labels.
     {0x77aadd, 0xee8866, 0x44bb99, 0xeedd88, 0xffaabb, 0x99ddff, 0xbbcc33, 0xaaaa00},
+    {0xf0d878, 0xb7a3f2, 0xbfd45e, 0xf7a6c0, 0x9be3e3, 0xd9b48f, 0xdd98e0, 0xf5eccb},
     {0xf2d16b, 0x9fe0e6, 0xf5a9b8, 0xb5c94a, 0xc49a6c, 0xf7eec0, 0x62b6c4, 0xd9798f},
     {0x8f9bb0, 0xd3d9e3, 0xa9b3c4, 0xe6eaf0, 0x7f8ca3, 0xc5cdda, 0x9ca7ba, 0xdde2ea},
     {0x9f8be8, 0xd6cdf8, 0xb487e3, 0xe2cbf5, 0xc985d9, 0xedcaf1, 0xdc86c8, 0xf6cbe9},
@@ -32,6 +33,7 @@ Color fromPalette(int64_t palette, int64_t index) {
 
 Color Color::series(int64_t index) { return fromPalette(General, index); }
 Color Color::operand(int64_t which, int64_t shade) { return fromPalette(ShadesOfA + which, shade); }
+Color Color::block(int64_t index) { return fromPalette(Blocks, index); }
 Color Color::subgroup(int64_t index) { return fromPalette(Subgroups, index); }
 Color Color::tile(int64_t index) { return fromPalette(Tiles, index); }
 Color Color::lane(int64_t index) { return fromPalette(Lanes, index); }

@@ -39,6 +39,8 @@ struct Color {
   static Color series(int64_t index);
   /// The hue of A, B or C, for 0, 1 or 2. Other shades than 0 tell its blocks apart.
   static Color operand(int64_t which, int64_t shade = 0);
+  /// For the parts of one tensor, in none of those hues.
+  static Color block(int64_t index);
   /// Each level of a GPU has a palette of its own.
   static Color subgroup(int64_t index);
   static Color tile(int64_t index);

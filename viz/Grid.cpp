@@ -153,7 +153,8 @@ private:
     double smallest = 8 / scene.zoom;
     Size block{std::min(blocks.columns, grid.columns) * columns.cell,
                std::min(blocks.rows, grid.rows) * rows.cell};
-    double largest = std::clamp(block.height * 0.5, 12.0, 20.0);
+    double largest = std::max(std::clamp(block.height * 0.5, 12.0, 20.0),
+                              std::min(block.height * 0.22, 44.0));
     TextStyle style{{}, std::min(largest, block.height - 3), Face::Mono, Align::Center};
     if (!blocks.label || style.size < smallest || block.width < 1.3 * smallest)
       return false;
@@ -164,6 +165,11 @@ private:
         std::string text = blocks.label(row, column);
         if (double width = textWidth(text, style); width > widest)
           style.size *= widest / width;
+        // Neighbours read as one word unless they stand apart, which large text can afford.
+        constexpr double airyShare = 0.66, comfortableSize = 11;
+        if (double width = textWidth(text, style); width > airyShare * block.width)
+          style.size = std::max(style.size * airyShare * block.width / width,
+                                std::min(style.size, comfortableSize));
         if (style.size < smallest)
           return false;
         labels.emplace_back(painted.rectOf(row, column, height, length).clippedTo(frame),

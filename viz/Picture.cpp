@@ -41,16 +41,22 @@ static llvm::Expected<int64_t> parseValue(const Control &control, llvm::StringRe
   return value;
 }
 
-llvm::Error applySetting(const Picture &picture, llvm::StringRef setting, View &view) {
-  auto [name, text] = setting.split('=');
+llvm::Expected<Control> controlNamed(const Picture &picture, llvm::StringRef name) {
   std::vector<std::string> names;
   for (const Control &control : picture.controls()) {
     if (control.name == name)
-      return parseValue(control, text).moveInto(view.settings[control.name]);
+      return control;
     names.push_back(control.name);
   }
   return makeError("the picture has no control '{0}'; it has {1}", name,
                    names.empty() ? "none" : llvm::join(names, ", "));
+}
+
+llvm::Error applySetting(const Picture &picture, llvm::StringRef setting, View &view) {
+  auto [name, text] = setting.split('=');
+  llvm::Expected<Control> control = controlNamed(picture, name);
+  return control ? parseValue(*control, text).moveInto(view.settings[control->name])
+                 : control.takeError();
 }
 
 double magnificationIn(Size space) {

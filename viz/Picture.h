@@ -67,6 +67,8 @@ public:
 
   virtual void draw(Scene &scene, const View &view) = 0;
   virtual std::vector<Control> controls() const { return {}; }
+  /// Whether a control changes anything while the others are set so.
+  virtual bool heeds(llvm::StringRef control, const View &view) const { return true; }
   virtual Hint explain(const Hit &hit, const View &view) { return {}; }
   /// By default a click pins `hit`, and a second one lets go. It may change settings instead.
   virtual void click(const Hit &hit, View &view);
@@ -82,6 +84,8 @@ public:
   View initialView() const;
 };
 
+/// The error lists the picture's controls.
+llvm::Expected<Control> controlNamed(const Picture &picture, llvm::StringRef name);
 /// Applies `NAME=VALUE`. The error lists what the picture accepts.
 llvm::Error applySetting(const Picture &picture, llvm::StringRef setting, View &view);
 

@@ -19,14 +19,28 @@ Size Viewer::room() const {
           std::max((size.height - 2 * margin) / magnification(), 280.0)};
 }
 
-void Viewer::enlarge(double factor) {
-  if (std::exchange(leastMagnification, factor) == factor)
-    return;
-  cameraMoved = fitted = false;
-  stale = true;
+static bool hasGrids(const Scene &scene) {
+  return llvm::any_of(scene.areas(), [](const HitArea &area) { return area.cells.has_value(); });
+}
+
+void Viewer::chooseGrowth() {
+  constexpr Size least{500, 320};
+  for (double tried : {1.6, 1.4, 1.2}) {
+    growth = tried;
+    if (room().width < least.width || room().height < least.height)
+      continue;
+    Scene measured(room(), {-1e9, -1e9, 0, 0});
+    shown->draw(measured, state);
+    if (hasGrids(measured) || measured.centerOfInterest)
+      break;
+    if (measured.extent().width <= room().width + 1 && measured.extent().height <= room().height)
+      return;
+  }
+  growth = 1;
 }
 
 void Viewer::fitCamera() {
+  chooseGrowth();
   Scene measured(room(), {-1e9, -1e9, 0, 0});
   shown->draw(measured, state);
   Size extent = measured.extent(), space{size.width - 2 * margin, size.height - 2 * margin};
@@ -238,8 +252,7 @@ void Viewer::zoomBy(double factor, Point point, bool whole) {
 
 bool Viewer::scroll(double pixels) {
   double height = scene.extent().height;
-  if (height * zoom <= size.height || scene.centerOfInterest ||
-      llvm::any_of(scene.areas(), [](const HitArea &area) { return area.cells.has_value(); }))
+  if (height * zoom <= size.height || scene.centerOfInterest || hasGrids(scene))
     return false;
   offset.y =
       std::clamp(offset.y + pixels, std::min(size.height - margin - height * zoom, margin), margin);

@@ -18,8 +18,6 @@ public:
   Point toWindow(Point inScene) const { return inScene * zoom + offset; }
   /// The window's pixels for each unit of the scene.
   double scale() const { return zoom; }
-  /// Draws text at least this much larger than usual, as for a lecture hall.
-  void enlarge(double factor);
   /// The corner of a box of that size which covers no label and no grid, as near to `point` as may
   /// be. Absent where the picture leaves no such room.
   std::optional<Point> freeCorner(Size box, Point point) const;
@@ -57,7 +55,8 @@ private:
   std::optional<Hit> counterpartOf(const Viewer &other) const;
   /// The pinned cell, else the middle one in sight of the first grid.
   std::optional<Hit> cursor() const;
-  double magnification() const { return std::max(leastMagnification, magnificationIn(size)); }
+  double magnification() const { return growth * magnificationIn(size); }
+  void chooseGrowth();
   Size room() const;
   void fitCamera();
   void placeCell(const Hit &cell, double depth, Point share);
@@ -70,7 +69,9 @@ private:
   Hint hoverHint;
   Size size;
   Point offset;
-  double zoom = 1, leastMagnification = 1;
+  double zoom = 1;
+  /// How much further a chart or a list is magnified, to use a room that it would leave empty.
+  double growth = 1;
   /// At first, part of a large picture at a readable size tells more than all of it.
   double smallestFit = 0.8;
   bool cameraMoved = false, fitted = false, stale = true;

@@ -1,11 +1,13 @@
 // One matmul with three schedules, which differ only in the size of a tile.
 // RUN: mlir-opt %s --transform-interpreter=entry-point=four_rows
-!matrix = tensor<128x128xf32>
+!a = tensor<256x128xf32>
+!b = tensor<128x16xf32>
+!c = tensor<256x16xf32>
 !op = !transform.any_op
 module attributes {transform.with_named_sequence} {
-func.func @matmul(%A: !matrix, %B: !matrix, %C: !matrix) -> !matrix {
-  %r = linalg.matmul ins(%A, %B : !matrix, !matrix) outs(%C : !matrix) -> !matrix
-  return %r : !matrix
+func.func @matmul(%A: !a, %B: !b, %C: !c) -> !c {
+  %r = linalg.matmul ins(%A, %B : !a, !b) outs(%C : !c) -> !c
+  return %r : !c
 }
 
 transform.named_sequence @one_row(%root: !op {transform.readonly}) {

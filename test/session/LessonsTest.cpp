@@ -77,6 +77,7 @@ TEST_CASE("lesson command: a page that names what does not exist is an error") {
       {"select: no.op", "no line of step 0 holds 'no.op'"},
       {"figure: dpas", "has no figure 'dpas'; it has pack"},
       {"set: colour=3", "has no control 'colour'"},
+      {"controls: colour", "has no control 'colour'"},
       {"element: 8,0", "not an element of shape 8x8"},
       {"offer: run.away", "no command 'run.away'"},
       {"start: file.quit", "begins with 'run.'"},

@@ -28,6 +28,7 @@ TEST_CASE("lesson text: emphasis, code, lists and formulas") {
   CHECK(text[3].language == "c");
   CHECK_HOLDS(errorOf(readMarkdown("$\\tims$")), "no sign '\\tims'");
   CHECK_HOLDS(errorOf(readMarkdown("$a_{i$")), "not closed");
+  CHECK_HOLDS(errorOf(readMarkdown("$e^{a_i}$")), "one level deep");
 }
 
 TEST_CASE("lesson text: prose that was not meant as Markdown stays as it is") {

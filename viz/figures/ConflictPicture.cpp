@@ -116,6 +116,8 @@ private:
   Grid changeGrid() const {
     Folding folding = Folding::plain(shape());
     Grid grid{.rows = folding.rows(), .columns = folding.columns(), .title = "Change of owner"};
+    grid.rowAxis = "row";
+    grid.columnAxis = "column";
     grid.fill = [=, this](int64_t row, int64_t column, int64_t) {
       return Color(changes(folding.indexAt(row, column)) ? Color::Danger : Color::Panel);
     };

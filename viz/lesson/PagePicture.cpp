@@ -59,6 +59,9 @@ llvm::Error setUpPage(Viewer &viewer, const LessonPage &page) {
   for (const std::string &control : page.controls)
     if (llvm::Error error = applySetting(viewer.picture(), control, wanted))
       return page.blame("set", std::move(error));
+  for (const std::string &name : page.offeredControls.value_or(std::vector<std::string>()))
+    if (llvm::Error error = controlNamed(viewer.picture(), name).takeError())
+      return page.blame("controls", std::move(error));
   for (const auto &[name, value] : wanted.settings)
     viewer.set(name, value);
   if (!page.element.empty())

@@ -117,13 +117,18 @@ public:
     double y = comparison.wrong ? paintFindings(scene, view) : 0;
     // In little room the maps come first.
     tableRows = scene.room.height < 560 ? 3 : 5;
-    double tableHeight = 40 + std::min(tableRows, slice.rows) * tableCellHeight;
+    // A few cells in a wide, low room are their own table.
+    bool tabled = scene.room.height >= 480 || scene.room.width < 600 ||
+                  std::max(slice.rows, slice.columns) > 8;
+    double tableHeight = tabled ? 40 + std::min(tableRows, slice.rows) * tableCellHeight : 0;
     double footer = tableHeight + 32;
     y = paintMaps(scene, view,
                   {0, y, scene.room.width, std::max(scene.room.height - y - footer, 170.0)}, focus);
-    y = paintTable(scene, view, {0, y + 8, scene.room.width, tableHeight}, focus) + 14;
+    if (tabled)
+      y = paintTable(scene, view, {0, y + 8, scene.room.width, tableHeight}, focus);
+    y += 14;
     std::string caption = focus ? llvm::join(linesAbout(*focus, view), "   ")
-                                : "Click an element to see the numbers around it. The wheel zooms.";
+                          : tabled ? "Click an element to see the numbers around it. The wheel zooms." : "";
     scene.text({0, y}, elided(caption, scene.room.width, {.size = 12}),
                {focus ? Color::Text : Color::Muted, 12});
   }

@@ -8,12 +8,15 @@
 #include "viz/traffic/TrafficPicture.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+
+#include <cmath>
 
 namespace tilescope::viz {
 namespace {
 
 constexpr double gap = 14, titleHeight = 22, nestWidth = 186, loopPitch = 24, barPitch = 21;
-constexpr double cachedOpacity = 0.34;
+constexpr double cachedOpacity = 0.34, smallestDottedCell = 12;
 const TextStyle muted{Color::Muted, 11.5};
 /// B's hue is close to red, so a miss is as bright as the theme allows instead.
 const Color missColor = Color::Text, fetchColor = missColor.faded(0.4);
@@ -190,14 +193,40 @@ private:
     };
     Color hue = colorOf(shot.sheets[index]);
     paint(sheet.cached, hue.faded(cachedOpacity), 1);
-    paint(sheet.fetched, fetchColor, 1);
-    paint(sheet.touched, hue, 2.5);
-    paint(sheet.missed, missColor, sheet.missed == sheet.touched ? 2.5 : 1);
+    if (std::min(grid.map.cell.width, grid.map.cell.height) * scene.zoom >= smallestDottedCell) {
+      paint(sheet.touched, hue, 1);
+      drawCells(grid, sheet);
+    } else {
+      paint(sheet.fetched, fetchColor, 1);
+      paint(sheet.touched, hue, 2.5);
+      paint(sheet.missed, missColor, sheet.missed == sheet.touched ? 2.5 : 1);
+    }
     for (const CellRect &tile : sheet.tiles)
       if (Rect rect = rectOf(tile).clippedTo(grid.frame);
           std::min(rect.width, rect.height) * scene.zoom >= 4)
         scene.outline(rect, Color::Accent, 1.5 / scene.zoom);
     return grid.bounds.bottom();
+  }
+
+  /// Where cells are large, each is outlined, and a miss or a fetch is a dot that leaves its hue.
+  static void drawCells(const PaintedGrid &grid, const SheetFrame &sheet) {
+    const CellMap &map = grid.map;
+    Point first = grid.frame.corner() - map.origin;
+    auto rows = llvm::seq<int64_t>(first.y / map.cell.height,
+                                   std::ceil((first.y + grid.frame.height) / map.cell.height));
+    auto columns = llvm::seq<int64_t>(first.x / map.cell.width,
+                                      std::ceil((first.x + grid.frame.width) / map.cell.width));
+    double side = std::min(map.cell.width, map.cell.height) * 0.42;
+    for (int64_t row : rows)
+      for (int64_t column : columns) {
+        Rect cell = grid.rectOf(row, column);
+        grid.scene.outline(cell.clippedTo(grid.frame), Color::Background);
+        bool missed = holds(sheet.missed, row, column);
+        if (!missed && (!holds(sheet.fetched, row, column) || holds(sheet.touched, row, column)))
+          continue;
+        Rect dot{cell.center().x - side / 2, cell.center().y - side / 2, side, side};
+        grid.scene.fill(dot.clippedTo(grid.frame), missed ? missColor : fetchColor, 2);
+      }
   }
 
   std::string turnText() const {

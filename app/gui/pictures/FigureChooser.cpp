@@ -1,6 +1,7 @@
 #include "app/gui/pictures/FigureChooser.h"
 
 #include "app/gui/pictures/MenuEntry.h"
+#include "app/gui/teaching/LessonPlayer.h"
 
 namespace tilescope::gui {
 
@@ -24,10 +25,10 @@ std::optional<PictureView::Click> FigureChooser::draw(App &app, const char *id,
     paragraph(note, theme().muted, Font::Small);
     probe("figure note", note);
   }
-  if (figures.size() == 1) {
+  if (figures.size() == 1 || isPresenting(app)) {
     ImGui::AlignTextToFramePadding();
-    paragraph(figures.front().title, 0, Font::Strong);
-    probe("figure", figures.front().title);
+    paragraph(figures[chosen].title, 0, Font::Strong);
+    probe("figure", figures[chosen].title);
   } else {
     std::string count = formatText("{0} of {1}", chosen + 1, figures.size());
     if (dropDown("figure", figures[chosen].title,

@@ -54,6 +54,7 @@ public:
     chooser.view.step = shownStep = staged.figureStep;
     if (llvm::Error error = chooser.view.show(staged.figures.front()))
       return page.blame("figure", std::move(error));
+    chooser.view.offered = page.offeredControls;
     element = page.element;
     followed = chooser.view.viewer();
     return viz::setUpPage(*chooser.view.viewer(), page);

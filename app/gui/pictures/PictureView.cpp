@@ -40,16 +40,26 @@ float fieldWidth(const viz::Control &control) {
   case viz::Control::Number:
     return px(52);
   case viz::Control::Slider:
-    return px(110);
+    return px(130);
   case viz::Control::Play:
     return px(300);
   }
   return 0;
 }
 
+/// The value stands beside it, where the knob cannot cover it.
 bool slider(const viz::Control &control, int64_t &value, float width) {
-  ImGui::SetNextItemWidth(width);
-  return ImGui::SliderScalar("##slider", ImGuiDataType_S64, &value, &control.least, &control.most);
+  ImVec2 room(textWidth(std::to_string(control.most)) + px(8), ImGui::GetFrameHeight());
+  ImGui::BeginGroup();
+  ImGui::SetNextItemWidth(width - room.x);
+  bool moved =
+      ImGui::SliderScalar("##slider", ImGuiDataType_S64, &value, &control.least, &control.most, "");
+  ImGui::SameLine(0, 0);
+  ImGui::Dummy(room);
+  paintText(ImGui::GetItemRectMin() + ImVec2(px(6), (room.y - fontSize(Font::Text)) / 2),
+            std::to_string(value), theme().text, Font::Text);
+  ImGui::EndGroup();
+  return moved;
 }
 
 } // namespace
@@ -79,6 +89,7 @@ void PictureView::show(std::unique_ptr<viz::Picture> picture, std::string name) 
   fileName = std::move(name);
   figure.reset();
   nextMoment.reset();
+  offered.reset();
   if (!before)
     return;
   // A chosen length or level is a way of looking; a size or a transpose is about one tensor.
@@ -191,7 +202,9 @@ void PictureView::drawControls(App &app) {
   if (!isPresenting(app))
     drawTools(app);
   for (const viz::Control &control : current->picture().controls())
-    drawControl(control);
+    if (current->picture().heeds(control.name, current->view()) &&
+        (!offered || llvm::is_contained(*offered, control.name)))
+      drawControl(control);
   ImGui::PopStyleVar();
 }
 
@@ -295,7 +308,6 @@ std::optional<PictureView::Click> PictureView::draw(App &app, const char *id, fl
                         ImGuiWindowFlags_NoNav);
   viz::Point corner = toPoint(ImGui::GetCursorScreenPos());
   ImGui::InvisibleButton("picture", space);
-  current->enlarge(textScale);
   current->frame(size);
   std::optional<Click> click = takePointer(corner);
   if (hidesHints(app))

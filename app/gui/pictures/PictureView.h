@@ -43,8 +43,8 @@ public:
   std::string title() const { return figure ? figure->title : ""; }
   /// The step that it is of, where that may not be the selected one.
   std::optional<StepRef> step;
-  /// Its text is at least this much larger than usual.
-  double textScale = 1;
+  /// The only controls to draw, until another picture is shown.
+  std::optional<std::vector<std::string>> offered;
 
   /// The view on screen that was pointed at last, or else any; or null.
   static PictureView *active();

@@ -2,6 +2,7 @@
 #include "app/gui/Extensions.h"
 #include "app/gui/pictures/PictureView.h"
 #include "app/gui/results/ExecutionState.h"
+#include "app/gui/teaching/LessonPlayer.h"
 #include "app/gui/teaching/Staging.h"
 #include "app/gui/widgets/CodeView.h"
 #include "app/gui/widgets/FileDialog.h"
@@ -160,10 +161,11 @@ void drawChosenOutput(App &app, OutputsView &view, const ExecuteRequest::Answer 
     view.picture.show(viz::outputPicture(answer, chosen), stem);
     view.element.reset();
   }
-  drawWriter(app, view, answer);
+  if (!isPresenting(app))
+    drawWriter(app, view, answer);
   // In a low pane the picture reaches past the bottom, so that its table can be scrolled to.
   constexpr float leastHeight = 410;
-  float footer = std::min(0.F, ImGui::GetContentRegionAvail().y - px(leastHeight));
+  float footer = isPresenting(app) ? 0 : std::min(0.F, ImGui::GetContentRegionAvail().y - px(leastHeight));
   if (std::optional<PictureView::Click> click = view.picture.draw(app, "results", footer))
     takeClick(app, view, answer, *click);
 }
@@ -171,7 +173,8 @@ void drawChosenOutput(App &app, OutputsView &view, const ExecuteRequest::Answer 
 void drawPane(App &app) {
   auto &state = app.state<ExecutionState>();
   int chosen = static_cast<int>(state.view);
-  segmented({"Outputs", "Inputs", "Value", "Sweep"}, chosen);
+  if (!isPresenting(app))
+    segmented({"Outputs", "Inputs", "Value", "Sweep"}, chosen);
   state.view = static_cast<ResultsView>(chosen);
   std::array views{drawOutputs, drawInputs, drawValue, drawSweep};
   views[chosen](app);

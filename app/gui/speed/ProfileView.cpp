@@ -1,5 +1,6 @@
 // The Profile view of the Speed pane: the time, what it went on, and the hot loop.
 #include "app/gui/speed/SpeedState.h"
+#include "app/gui/teaching/LessonPlayer.h"
 #include "app/gui/widgets/Widgets.h"
 #include "core/numerics/ExecutionSummary.h"
 #include "core/numerics/ProfileText.h"
@@ -222,7 +223,8 @@ void drawProfile(App &app) {
   if (shown->answer.emulated)
     drawTileCounts(app);
   drawHotLoop(app, profile);
-  if (llvm::ArrayRef<Timing> versions = timedVersions(app); versions.size() > 1) {
+  // A lesson's page does not depend on which pages came before.
+  if (llvm::ArrayRef<Timing> versions = timedVersions(app); versions.size() > 1 && !isPlaying(app)) {
     sectionTitle("Versions, after the last step");
     drawVersionBars(versions.take_back(fewVersions), /*detailed=*/false);
   }

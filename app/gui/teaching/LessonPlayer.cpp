@@ -171,8 +171,6 @@ void pickLesson(App &app) {
             [&app, paths](size_t at) { openPath(app, paths[at]); });
 }
 
-bool isPlaying(App &app) { return playing(app) != nullptr; }
-
 Commands commands{{.id = "lesson.start",
                    .menu = "Help",
                    .title = "Lessons…",
@@ -214,6 +212,8 @@ Playing *playing(App &app) {
   std::optional<Playing> &current = app.state<Player>().playing;
   return current ? &*current : nullptr;
 }
+
+bool isPlaying(App &app) { return playing(app) != nullptr; }
 
 bool isPresenting(App &app) { return app.state<Player>().presenting; }
 

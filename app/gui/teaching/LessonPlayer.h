@@ -17,6 +17,7 @@ void watchLesson(App &app);
 /// Draws the page, if a lesson is playing, and takes its room out of the rectangle.
 void drawLesson(App &app, ImVec2 &min, ImVec2 &max);
 
+bool isPlaying(App &app);
 /// Whether the page and its picture are all that the screen shows.
 bool isPresenting(App &app);
 /// Whether the page asks for a click that the picture's hints would give away.

@@ -183,6 +183,18 @@ PackFigure emptyFigure(const FigureSink &sink) {
   return {.vscale = sink.program.target.svlBits / 128, .holder = holderFor(sink.program)};
 }
 
+/// Which operand of a contraction `packed` is, once any further packs are done.
+std::optional<uint32_t> operandFedBy(Value packed) {
+  auto isContraction = [](Operation *op) {
+    auto structured = dyn_cast_if_present<linalg::LinalgOp>(op);
+    return structured && resemblesContraction(structured);
+  };
+  for (OpOperand &use : lastOfRun(packed, packLink).getUses())
+    if (isContraction(use.getOwner()))
+      return use.getOperandNumber();
+  return isContraction(packed.getDefiningOp()) ? std::optional(2U) : std::nullopt;
+}
+
 void addChain(const Links &links, bool unpacks, FigureSink &sink) {
   if (links.empty())
     return;
@@ -197,6 +209,7 @@ void addChain(const Links &links, bool unpacks, FigureSink &sink) {
   if (!vnniFactor(chain))
     figure.holder = Holder::None;
   figure.chains = {chain};
+  figure.feeds = operandFedBy(links.back().packed);
   if (llvm::Error error = levelsOf(figure, chain).takeError())
     return sink.refuse(llvm::toString(std::move(error)));
   const std::string &packed = chain.packings.back().name;

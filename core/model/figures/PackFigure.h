@@ -64,8 +64,10 @@ struct PackFigure {
   bool sumOfProducts = true;
   int64_t vscale = 1;
   Holder holder = Holder::None;
+  /// Of a lone tensor: 0, 1 or 2 where its packed form is A, B or C of a contraction.
+  std::optional<uint32_t> feeds;
   bool operator==(const PackFigure &) const = default;
-  TILESCOPE_FIELDS(dimensions, chains, sumOfProducts, vscale, holder)
+  TILESCOPE_FIELDS(dimensions, chains, sumOfProducts, vscale, holder, feeds)
 };
 
 } // namespace tilescope

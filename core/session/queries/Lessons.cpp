@@ -176,7 +176,7 @@ llvm::Expected<std::optional<StagedPage>> PageStager::ask(Run &run, const Lesson
     return page.blame("figure", settled.takeError());
   if (!*settled)
     return std::nullopt;
-  for (const char *setting : {"set", "zoom", "click"})
+  for (const char *setting : {"set", "controls", "zoom", "click"})
     if (staged.figures.empty() && page.settingLines.contains(setting))
       return page.blame(setting, makeError("'{0}' needs a figure, and there is none", setting));
   return staged;

@@ -55,6 +55,8 @@ llvm::Error takeScript(llvm::StringRef &text, SpanStyle style, std::vector<TextS
   while (!text.consume_front("}")) {
     if (text.empty())
       return makeError("a brace in a formula is not closed");
+    if (text.front() == '_' || text.front() == '^')
+      return makeError("a formula has '_' and '^' only one level deep");
     if (llvm::Error error = takeSymbol(text, style, spans))
       return error;
   }

@@ -45,6 +45,12 @@ Error readChoice(StringRef key, StringRef value, llvm::ArrayRef<StringRef> words
   return Error::success();
 }
 
+std::vector<std::string> wordsOf(StringRef text) {
+  llvm::SmallVector<StringRef> words;
+  llvm::SplitString(text, words);
+  return {words.begin(), words.end()};
+}
+
 class Parser {
 public:
   explicit Parser(const std::string &path) : lesson{.path = path} { draft.page.file = path; }
@@ -131,6 +137,8 @@ private:
         (key == "step" ? page.step : page.pane) = value;
     } else if (key == "set") {
       page.controls.push_back(value.str());
+    } else if (key == "controls") {
+      page.offeredControls = wordsOf(value == "none" ? "" : value);
     } else if (key == "solution") {
       draft.goal.solution.push_back(value.str());
     } else {
@@ -161,10 +169,8 @@ private:
                            : Error::success();
     }
     if (key == "cache") {
-      llvm::SmallVector<StringRef> levels;
-      llvm::SplitString(value, levels);
-      page.caches.assign(levels.begin(), levels.end());
-      return levels.empty() ? Error::success() : readCaches(page.caches).takeError();
+      page.caches = wordsOf(value);
+      return page.caches.empty() ? Error::success() : readCaches(page.caches).takeError();
     }
     if (key == "time") {
       auto [label, pipeline] = value.split(" = ");
@@ -205,7 +211,7 @@ private:
       const char *what;
     };
     const Need needs[] = {
-        {{"figure", "set", "zoom", "click"}, hasFigure, "'pane: layout' in sight"},
+        {{"figure", "set", "controls", "zoom", "click"}, hasFigure, "'pane: layout' in sight"},
         {{"turn"}, page.pane == "traffic", "'pane: traffic'"},
         {{"depth"}, draft.has("turn"), "'turn'"},
         {{"quote"}, !page.select.empty(), "'select'"},

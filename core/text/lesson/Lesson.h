@@ -47,6 +47,8 @@ struct LessonPage : PageFrame {
   std::string figure;
   /// `NAME=VALUE` for the figure's controls.
   std::vector<std::string> controls;
+  /// The names of those that the reader gets to see; absent for all.
+  std::optional<std::vector<std::string>> offeredControls;
   std::vector<int64_t> element;
   double zoom = 1;
   /// The Traffic pane's frame, as the flags of `traffic` take it. With `turn` it shows Loops.

@@ -25,11 +25,12 @@ std::vector<LegendEntry> legendOf(llvm::ArrayRef<PackedOperand> operands,
     if (operand.hasPadding() && padding.value_or("").empty())
       padding = operand.chain.padding;
   }
+  Color block = operands.size() == 1 ? Color::block(0) : Color::operand(0);
   if (packed)
     entries.push_back(
-        {Color::series(0), grouped ? "a group of blocks (zoom in for one)" : "a block"});
+        {block, grouped ? "a group of blocks (zoom in for one)" : "a block"});
   if (striped)
-    entries.push_back({Color::series(0).faded(0.6),
+    entries.push_back({block.faded(0.6),
                        operands.size() > 1 && vnniFactor(operands.front().chain) ? "odd k"
                        : operands.front().stripesColumns() ? "odd columns of the source"
                                                            : "odd rows of the source"});

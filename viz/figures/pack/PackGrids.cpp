@@ -53,7 +53,8 @@ void PackGrids::fillWith(Grid &grid, const ElementAt &elementAt) {
   if (spot && spot->operand != part.operand)
     lit = figure.linked(*spot, part.operand);
   bool whole = part.kind == PackPart::Whole;
-  double paleness = whole ? 0.7 : 0.55;
+  // Interleaving shows by nothing else.
+  double paleness = whole && !vnniFactor(operand.chain) ? 0.8 : 0.55;
   grid.fill = [=, this, &operand](int64_t row, int64_t column, int64_t span) -> Color {
     // All the levels colour as the first does, so that a colour means one thing.
     if (whole && part.level == 0)
@@ -122,6 +123,8 @@ PaintedGrid PackGrids::paintLevel(const Grid &grid) {
   auto [index, level, kind] = PackPart::of(grid.part);
   const PackedOperand &operand = figure.operands[index];
   PaintedGrid painted = paintGrid(scene, view, grid);
+  if (std::optional<uint32_t> feeds = figure.adjusted.figure.feeds)
+    scene.outline(painted.frame.grown(1.5), Color::operand(*feeds), 3);
   if (auto cells = operand.footprintsOf(figure.firstLinked(spot, index))[level].cells;
       cells && operand.levels.size() > 1 && (!spot || spot->operand == index))
     painted.mark((*cells)[0], (*cells)[1], (*cells)[2], (*cells)[3]);

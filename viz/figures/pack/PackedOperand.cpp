@@ -165,7 +165,7 @@ Color PackedOperand::colorOf(llvm::ArrayRef<int64_t> element, int64_t span) cons
   // Odd weights that differ keep neighbouring blocks apart in every direction.
   for (size_t d = 0; d < element.size(); ++d)
     key += element[d] / colorRun(d, span) % Color::seriesCount * (2 * (element.size() - d) - 1);
-  return chain.role.empty() ? Color::series(key) : Color::operand(chain.role[0] - 'A', key);
+  return chain.role.empty() ? Color::block(key) : Color::operand(chain.role[0] - 'A', key);
 }
 
 bool PackedOperand::hasPadding() const { return sizeAt(levels.size() - 1) > sizeAt(0); }

@@ -73,7 +73,7 @@ private:
     grid.largestCell = 64;
     grid.rowAxis = "row";
     grid.fill = [part](int64_t row, int64_t column, int64_t) {
-      return Color::series(part == Loaded ? column : row).faded(part == Memory ? 0.55 : 0.9);
+      return Color::block(part == Loaded ? column : row);
     };
     grid.label = [part](int64_t row, int64_t column) {
       return part == Loaded ? formatText("{1},{0}", row, column)

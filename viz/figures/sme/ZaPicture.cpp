@@ -124,13 +124,13 @@ private:
     grid.aspect = double(chosen.bytes);
     grid.fill = [chosen](int64_t row, int64_t, int64_t span) {
       if (span >= chosen.bytes && span > 1)
-        return Color::series(chosen.tile).faded(0.5);
-      return Color::series(row % chosen.bytes)
+        return Color::block(chosen.tile).faded(0.5);
+      return Color::block(row % chosen.bytes)
           .faded(row % chosen.bytes == chosen.tile ? 0.95 : 0.22);
     };
     grid.label = [chosen](int64_t row, int64_t column) {
-      return formatText("{0}[{1},{2}]", zaTileName(chosen.bytes, row % chosen.bytes),
-                        row / chosen.bytes, column);
+      return row % chosen.bytes == chosen.tile ? formatText("{0},{1}", row / chosen.bytes, column)
+                                               : zaTileName(chosen.bytes, row % chosen.bytes);
     };
     grid.columnLabel = [chosen](int64_t column) { return std::to_string(column * chosen.bytes); };
     return grid;
@@ -148,7 +148,7 @@ private:
     grid.rowAxis = "row";
     grid.columnAxis = "column";
     grid.fill = [chosen](int64_t row, int64_t column, int64_t) {
-      return Color::series(chosen.tile).faded((chosen.vertical ? column : row) % 2 ? 0.6 : 0.95);
+      return Color::block(chosen.tile).faded((chosen.vertical ? column : row) % 2 ? 0.8 : 0.95);
     };
     grid.label = [](int64_t row, int64_t column) { return formatText("{0},{1}", row, column); };
     return grid;
@@ -212,7 +212,7 @@ private:
         bool shares = overlap(chosen.bytes, chosen.tile, bytes, tile),
              same = shares && bytes == chosen.bytes;
         Color fill =
-            shares ? Color::series(chosen.tile).faded(same ? 1 : 0.35) : Color(Color::Panel);
+            shares ? Color::block(chosen.tile).faded(same ? 1 : 0.35) : Color(Color::Panel);
         scene.add(Box{bar, fill, view.hovered == hit ? Color::Accent : Color::Border, 1, 3});
         TextStyle style{same ? fill.ink() : Color(shares ? Color::Text : Color::Muted), 11,
                         Face::Mono, Align::Center};

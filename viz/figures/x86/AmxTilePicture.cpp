@@ -28,6 +28,10 @@ public:
     return all;
   }
 
+  bool heeds(llvm::StringRef control, const View &view) const override {
+    return control == "show" || showsNumbers(view);
+  }
+
   void draw(Scene &scene, const View &view) override {
     if (showsNumbers(view))
       return worked().draw(scene, view);

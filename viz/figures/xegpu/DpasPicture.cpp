@@ -30,6 +30,12 @@ public:
     return result;
   }
 
+  bool heeds(llvm::StringRef control, const View &view) const override {
+    if (control == "subgroup" || control == "lane")
+      return control == axisOf(view);
+    return control == "level" || showsNumbers(view);
+  }
+
   std::optional<Layout> layout(const View &view) override { return operands(view)[C].layout; }
 
   std::optional<Hit> hitOf(llvm::ArrayRef<int64_t> element, const View &view) override {
