@@ -10,7 +10,7 @@ static std::string stateOf(Ui &ui) {
   for (const char *name :
        {"lesson", "lesson text", "lesson quote", "lesson fits", "file", "pipeline", "pane",
         "selected step", "selected line", "selected element", "figure", "layout", "nest", "turn",
-        "traffic", "caches", "verdict", "change"})
+        "traffic", "caches", "verdict", "change", "version 1", "version 2"})
     state += formatText("{0}: {1}\n", name, ui.has(name) ? ui.text(name) : "absent");
   for (std::string name : {"layout grid 0", "layout grid 1", "nest grid 3"})
     if (ui.has(name))
@@ -108,11 +108,13 @@ TEST_CASE("lessons: a control stays on its page, and the user's names come back"
   Scratch scratch;
   Ui ui({lessonOn(scratch, "matmul.mlir",
                   "pipeline: sme\nstep: tile-sme-allocate-tiles\nnames: off\n"
-                  "# One\nfigure: za\nset: svl=128\n# Two\nfigure: za\n"
+                  "# One\nfigure: za\nset: svl=128\ncontrols: svl\n# Two\nfigure: za\n"
                   "# Three\nstep: input\nselect: linalg.matmul\n")});
   CHECK_HOLDS(ui.text("svl"), "128");
+  CHECK(!ui.has("slices"));
   ui.click("Next");
   CHECK_HOLDS(ui.text("svl"), "512");
+  CHECK(ui.has("slices"));
   ui.click("Next");
   std::string line = "ir line " + ui.text("selected line");
   CHECK_HOLDS(ui.text(line), "%arg0");
@@ -161,6 +163,17 @@ TEST_CASE("lessons: a click, a number and a pipeline are judged") {
   ui.click("answer");
   ui.type("x");
   CHECK(!ui.has("feedback"));
+}
+
+TEST_CASE("lessons: a picture offers only the controls that change it") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Scratch scratch;
+  Ui ui({lessonOn(scratch, "../xegpu_gemm.mlir",
+                  "pipeline: none\n# One\nselect: xegpu.dpas\nfigure: dpas\n"
+                  "# Two\nselect: xegpu.dpas\nfigure: dpas\nset: level=numbers\n")});
+  CHECK(std::tuple(ui.has("subgroup"), ui.has("lane"), ui.has("k")) == std::tuple(true, false, false));
+  ui.click("Next");
+  CHECK(std::tuple(ui.has("subgroup"), ui.has("lane"), ui.has("k")) == std::tuple(false, true, true));
 }
 
 TEST_CASE("lessons: presenting leaves the page and its picture, and PageDown turns it") {

@@ -356,6 +356,24 @@ TEST_CASE("pack picture: a packed matmul is the most telling figure of its step"
   }
 }
 
+TEST_CASE("pack picture: a lone pack has the hue of the operand that it feeds, and no other") {
+  auto huesOf = [](const char *pipeline, const char *value) {
+    Result result = run({"tilescope", "layout", sourcePath("samples/course/matmul_bf16.mlir"), "-p",
+                         pipeline, "--step", "last", "--value", value, "-o", "-"});
+    std::string hues;
+    for (int operand : {0, 1, 2}) {
+      Rgba hue = resolve(Color::operand(operand), Theme::Light);
+      if (llvm::StringRef(result.out).contains(
+              formatText("#{0:x-2}{1:x-2}{2:x-2}", hue.red, hue.green, hue.blue)))
+        hues += "ABC"[operand];
+    }
+    return hues;
+  };
+  CHECK(huesOf("tile-vnni-pack", "%pack") == "A");
+  CHECK(huesOf("tile-block-pack{block-factors=4,4,4},tile-vnni-pack", "%pack_0") == "B");
+  CHECK(huesOf("tile-block-pack{block-factors=4,4,4}", "%unpack") == "C");
+}
+
 TEST_CASE("pack picture: every public pack and unpack is drawn") {
   std::optional<std::string> folder = publicCorpus("pack");
   SKIP_UNLESS(folder, "TILESCOPE_PUBLIC_CORPUS is not set");

@@ -34,11 +34,32 @@ TEST_CASE("scene: a paragraph keeps its words and its width") {
   CHECK(llvm::json::isUTF8(elided("ääääääääääääääää", 40)));
 }
 
+TEST_CASE("viewer: a chart grows into an empty pane, as far as it stays whole") {
+  struct Chart : Picture {
+    explicit Chart(double height) : height(height) {}
+    void draw(Scene &scene, const View &) override {
+      scene.fill({0, 0, scene.room.width, height}, Color::Accent);
+    }
+    double height;
+  };
+  auto scaleOf = [](double height, Size window) {
+    Viewer viewer(std::make_unique<Chart>(height));
+    Size extent = viewer.frame(window).extent();
+    Point far = viewer.toWindow({extent.width, extent.height});
+    CHECK(Rect{0, 0, window.width, window.height}.contains(far));
+    return viewer.scale();
+  };
+  CHECK(scaleOf(200, {900, 600}) > 1.5);
+  CHECK(scaleOf(450, {900, 600}) > 1.1);
+  CHECK(scaleOf(560, {900, 600}) == 1);
+  CHECK(scaleOf(200, {470, 600}) == 1);
+}
+
 TEST_CASE("scene: labels stand out from every fill in both themes") {
   auto brightness = [](Rgba c) { return 0.299 * c.red + 0.587 * c.green + 0.114 * c.blue; };
   for (Theme theme : {Theme::Dark, Theme::Light})
     for (int i = 0; i < 8; ++i)
-      for (Color fill : {Color::series(i), Color::heat(i / 7.0), Color(Color::Padding)})
+      for (Color fill : {Color::series(i), Color::block(i), Color::heat(i / 7.0), Color(Color::Padding)})
         CHECK(std::abs(brightness(resolve(fill, theme)) - brightness(resolve(fill.ink(), theme))) >
               90);
 }

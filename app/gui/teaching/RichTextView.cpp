@@ -85,6 +85,9 @@ public:
       : origin(origin), width(width), lineHeight(lineHeight), hang(hang) {}
 
   void add(llvm::StringRef text, const Pen &pen) {
+    // Code within a sentence stays on one line where it can.
+    if (pen.tinted && pen.widthOf(text) < width * 0.8F)
+      return word.push_back({text, pen});
     while (!text.empty()) {
       size_t length = std::max<size_t>(text.find_first_of(" \n"), 1);
       llvm::StringRef part = text.take_front(length);

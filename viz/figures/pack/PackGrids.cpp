@@ -124,7 +124,7 @@ PaintedGrid PackGrids::paintLevel(const Grid &grid) {
   const PackedOperand &operand = figure.operands[index];
   PaintedGrid painted = paintGrid(scene, view, grid);
   if (std::optional<uint32_t> feeds = figure.adjusted.figure.feeds)
-    scene.outline(painted.frame.grown(1.5), Color::operand(*feeds), 3);
+    scene.outline(painted.frame.grown(1), Color::operand(*feeds), 2);
   if (auto cells = operand.footprintsOf(figure.firstLinked(spot, index))[level].cells;
       cells && operand.levels.size() > 1 && (!spot || spot->operand == index))
     painted.mark((*cells)[0], (*cells)[1], (*cells)[2], (*cells)[3]);
@@ -232,8 +232,12 @@ double PackGrids::paintHolder(size_t index, const Rect &room) {
     return tile || column % fields == 0 ? std::to_string(tile ? column * bytes : column / fields)
                                         : "  ";
   };
-  if (!tile)
+  if (!tile) {
     grid.rowLabel = [](int64_t) { return std::string(); };
+    Size margins = marginsOf(grid);
+    grid.aspect = std::clamp(
+        (room.width - margins.width) / grid.columns / (room.height - margins.height), 1.0, 2.5);
+  }
   fillWith(grid, [&](int64_t row, int64_t column) { return operand.heldAt(load, row, column); });
   PaintedGrid painted = paintGrid(scene, view, grid);
   if (spot && spot->operand == index)
