@@ -176,6 +176,17 @@ TEST_CASE("lessons: a picture offers only the controls that change it") {
   CHECK(std::tuple(ui.has("subgroup"), ui.has("lane"), ui.has("k")) == std::tuple(false, true, true));
 }
 
+TEST_CASE("lessons: the reduced case goes with the page that made it") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Ui ui({"--lesson", "miscompile", "--page", "5"});
+  CHECK_HOLDS(ui.text("check"), "first wrong step");
+  ui.click("lesson offer");
+  CHECK_HOLDS(ui.text("reduction"), "complete");
+  CHECK_HOLDS(ui.text("file"), "Run 2 of 2");
+  ui.click("Next");
+  CHECK(ui.text("file") == "exponentials.mlir");
+}
+
 TEST_CASE("lessons: presenting leaves the page and its picture, and PageDown turns it") {
   SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
   Ui ui({"--lesson", "pack", "--size", "1280x720"});

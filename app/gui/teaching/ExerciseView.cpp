@@ -37,9 +37,9 @@ void takeAnswer(App &app, Playing &lesson, const ClickTask &task, Answering &ans
 
 /// A field with a button. Returns whether its text was handed in.
 bool answerField(llvm::StringRef hint, llvm::StringRef action, std::string &text, float widest) {
-  float width = std::min(ImGui::GetContentRegionAvail().x - buttonWidth(action) - px(8), widest);
+  float width = std::min(ImGui::GetContentRegionAvail().x, widest);
   bool entered = textField("answer", hint, text, width, ImGuiInputTextFlags_EnterReturnsTrue);
-  ImGui::SameLine();
+  sameLineIfFits(buttonWidth(action));
   return button(action) || entered;
 }
 

@@ -34,17 +34,20 @@ void endLesson(App &app) {
   player = {};
 }
 
+/// What a page led to, such as a repair, stands beside its run. It goes with the page.
+void returnToRun(App &app, uint64_t own) {
+  auto isOwn = [own](const std::unique_ptr<Run> &run) { return run->id() == own; };
+  if (llvm::none_of(app.session.allRuns(), isOwn))
+    return;
+  if (app.run()->id() > own)
+    app.session.close(app.session.currentIndex());
+  auto runs = app.session.allRuns();
+  app.session.switchTo(llvm::find_if(runs, isOwn) - runs.begin());
+}
+
 /// Makes the current run one of the page's sample that holds nothing which another page started.
 llvm::Error openSample(App &app, Playing &lesson) {
   const LessonPage &page = lesson.page();
-  auto runs = app.session.allRuns();
-  auto fits = [&](const std::unique_ptr<Run> &run) { return isOf(*run, page); };
-  // What the page before led to, such as a repair, stands beside its sample.
-  if (app.run() && !isOf(*app.run(), page) && llvm::any_of(runs, fits)) {
-    app.session.close(app.session.currentIndex());
-    runs = app.session.allRuns();
-    app.session.switchTo(llvm::find_if(runs, fits) - runs.begin());
-  }
   auto [command, startedIn] = lesson.started;
   if (app.run() && isOf(*app.run(), page) &&
       (app.run()->id() != startedIn || command == startOf(page)))
@@ -66,6 +69,7 @@ void arrange(App &app, const LessonPage &page) {
 
 void turnTo(App &app, size_t position) {
   Playing &lesson = *playing(app);
+  returnToRun(app, std::max(lesson.visit.run, lesson.visit.attempt));
   lesson.position = position;
   lesson.visit = {};
   ++lesson.turns;
