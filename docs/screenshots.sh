@@ -14,6 +14,7 @@ shoot window samples/matmul_bf16.mlir -p vnni --step tile-vnni-pack \
   --do run.check --do view.nextPane --do view.nextPane --size 1440x760
 shoot source samples/xegpu_conflict.mlir --do go.nextProblem --do source.show --size 1440x760
 shoot patch samples/xegpu_conflict.mlir -p tile-xegpu-repair --do source.patch --size 1280x720
+shoot lesson --lesson pack --do lesson.present --size 1280x720
 shoot start --size 1280x720
 shoot conflict samples/xegpu_conflict.mlir --do run.check --do go.nextProblem --view layout \
   --theme light --size 1280x720

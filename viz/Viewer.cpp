@@ -24,7 +24,7 @@ static bool hasGrids(const Scene &scene) {
 }
 
 void Viewer::chooseGrowth() {
-  constexpr Size least{500, 320};
+  constexpr Size least{580, 320};
   for (double tried : {1.6, 1.4, 1.2}) {
     growth = tried;
     if (room().width < least.width || room().height < least.height)

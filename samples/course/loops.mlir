@@ -1,5 +1,5 @@
 // An 8x8 matmul as three loops, small enough to watch each element.
-func.func @matmul(%A: memref<8x8xf32>, %B: memref<8x8xf32>, %C: memref<8x8xf32>) {
+func.func @matmul(%A: memref<8x8xf32>, %B: memref<8x8xf32>, %C: memref<8x8xf32> {llvm.noalias}) {
   affine.for %i = 0 to 8 {
     affine.for %j = 0 to 8 {
       affine.for %k = 0 to 8 {

@@ -10,7 +10,7 @@ using namespace tilescope::test;
 
 namespace {
 
-constexpr const char *foreign = R"(#map = #my.map<"(a) -> (b)", // not the end >
+constexpr const char *foreign = R"ir(#map = #my.map<"(a) -> (b)", // not the end >
   3>
 my.func @f(%x: !my.ref<4> {my.name = "}"} loc("x"), %n: index) attributes {my.entry} {
   %pair:2 = my.declare %x(%n) {flag} : (!my.ref<4>, index) -> (!my.ref<4>, f32) loc("k.py":3:1)
@@ -30,7 +30,7 @@ my.func @f(%x: !my.ref<4> {my.name = "}"} loc("x"), %n: index) attributes {my.en
   %late = my.make {%n}
   my.br ^early
 }
-)";
+)ir";
 
 /// `name(operands)`, with a dot for each op around it.
 std::string outlineOf(const Structure &ir) {

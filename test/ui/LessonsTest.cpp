@@ -191,7 +191,7 @@ TEST_CASE("lessons: presenting leaves the page and its picture, and PageDown tur
   SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
   Ui ui({"--lesson", "pack", "--size", "1280x720"});
   std::array<double, 4> before = ui.box("pane");
-  ui.key("F11");
+  ui.key("ctrl+F5");
   CHECK(!ui.has("menu File"));
   CHECK(!ui.has("tab layout"));
   CHECK(ui.box("pane")[3] - ui.box("pane")[1] > before[3] - before[1]);

@@ -156,7 +156,8 @@ TEST_CASE("labels: every kind of figure keeps them whole and apart") {
         "tile-sme-allocate-tiles"}},
       {"sme/spills.mlir", "sme", {"tile-sme-allocate-tiles"}},
       {"xegpu_gemm.mlir", "xegpu{until=xevm}", {"input", "xegpu-blocking"}},
-      {"xegpu_conflict.mlir", "none", {"input"}}};
+      {"xegpu_conflict.mlir", "none", {"input"}},
+      {"triton_swizzle.ttgir", "none", {"input"}}};
 
   std::set<std::string> kinds;
   auto check = [&](const Figure &figure, const std::string &name) {

@@ -49,7 +49,7 @@ TEST_CASE("viewer: a chart grows into an empty pane, as far as it stays whole") 
     CHECK(Rect{0, 0, window.width, window.height}.contains(far));
     return viewer.scale();
   };
-  CHECK(scaleOf(200, {900, 600}) > 1.5);
+  CHECK(scaleOf(200, {900, 600}) > 1.3);
   CHECK(scaleOf(450, {900, 600}) > 1.1);
   CHECK(scaleOf(560, {900, 600}) == 1);
   CHECK(scaleOf(200, {470, 600}) == 1);

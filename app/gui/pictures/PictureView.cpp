@@ -90,6 +90,7 @@ void PictureView::show(std::unique_ptr<viz::Picture> picture, std::string name) 
   figure.reset();
   nextMoment.reset();
   offered.reset();
+  clicked.reset();
   if (!before)
     return;
   // A chosen length or level is a way of looking; a size or a transpose is about one tensor.
@@ -235,7 +236,8 @@ std::optional<PictureView::Click> PictureView::takePointer(viz::Point corner) {
                                                                   : std::nullopt);
   if (!hovered || dragged || !ImGui::IsItemDeactivated())
     return std::nullopt;
-  Click click{current->view().hovered};
+  clicked = current->view().hovered;
+  Click click{clicked};
   click.hint = current->click(pointer);
   return click;
 }

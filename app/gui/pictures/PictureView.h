@@ -34,6 +34,9 @@ public:
   /// `id`, which shows all its text, a grid as "`id` grid PART", and a control by its name.
   std::optional<Click> draw(App &app, const char *id, float footer = 0);
 
+  /// What was last clicked in it, once.
+  std::optional<viz::Hit> takeClicked() { return std::exchange(clicked, std::nullopt); }
+
   /// Lets the next `draw` begin its controls on the line of the item before it.
   void continueHeader() { besideHeader = true; }
 
@@ -65,6 +68,7 @@ private:
 
   std::unique_ptr<viz::Viewer> current;
   std::optional<Figure> figure;
+  std::optional<viz::Hit> clicked;
   std::string fileName;
   viz::Size size;
   /// When a playing picture next moves on.

@@ -27,12 +27,11 @@ void takeAnswer(App &app, Playing &lesson, const ClickTask &task, Answering &ans
     return;
   viz::Viewer &viewer = *PictureView::active()->viewer();
   const viz::View &view = viewer.view();
-  auto before = std::exchange(lesson.visit.pinned, view.pinned);
-  if (!before || *before == view.pinned || !view.pinned ||
-      (answering.feedback && answering.feedback->right))
+  std::optional<viz::Hit> clicked = PictureView::active()->takeClicked();
+  if (!clicked || (answering.feedback && answering.feedback->right))
     return;
   answering.feedback =
-      judgeClick(task, viewer.picture(), view, drawWhole(viewer.picture(), view), *view.pinned);
+      judgeClick(task, viewer.picture(), view, drawWhole(viewer.picture(), view), *clicked);
 }
 
 /// A field with a button. Returns whether its text was handed in.

@@ -71,7 +71,7 @@ void drawButtons(App &app, const Playing &lesson, bool together) {
   }
   if (button(isPresenting(app) ? "Stop presenting" : "Present", Look::Quiet))
     app.execute("lesson.present");
-  tooltip("F11");
+  tooltip("Ctrl+F5");
   alignRight(turning);
   if (button("Back", Look::Normal, lesson.position > 0))
     app.execute("lesson.back");

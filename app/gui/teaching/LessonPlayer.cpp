@@ -104,7 +104,6 @@ void stage(App &app) {
   if (!error && !visit.staged)
     return;
   visit.run = app.run()->id();
-  visit.pinned.reset();
   visit.problem = llvm::toString(error ? std::move(error) : show(app, *lesson, *visit.staged));
 }
 
@@ -198,7 +197,7 @@ Commands commands{{.id = "lesson.start",
                   {.id = "lesson.present",
                    .menu = "Help",
                    .title = "Present the lesson",
-                   .shortcuts = "F11 presenter:Escape",
+                   .shortcuts = "Ctrl+F5 presenter:Escape",
                    .run = togglePresenting,
                    .enabled = isPlaying,
                    .checked = isPresenting,

@@ -5,7 +5,6 @@
 #include "app/gui/shell/Settings.h"
 #include "core/session/queries/Goals.h"
 #include "core/session/queries/Lessons.h"
-#include "viz/Scene.h"
 
 #include "llvm/Support/Chrono.h"
 
@@ -29,8 +28,6 @@ struct Visit {
   /// The run of the reader's latest try at a goal, or 0, and how far that has come.
   uint64_t attempt = 0;
   bool attemptShown = false, editing = false;
-  /// What was pinned in the picture when it was last looked at.
-  std::optional<std::optional<viz::Hit>> pinned;
 };
 
 struct Playing {

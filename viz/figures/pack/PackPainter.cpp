@@ -41,7 +41,8 @@ public:
   void paint() {
     Holder holder = figure.adjusted.figure.holder;
     bool registers = holder == Holder::Ymm || holder == Holder::Zmm;
-    Size room{scene.room.width, scene.room.height - footerHeight(figure, scene.room) -
+    double footer = footerHeight(figure, scene.room);
+    Size room{scene.room.width, scene.room.height - footer -
                                     (registers ? registerHeight + gap : 0)};
     room.height = std::max(room.height, 200.0);
     if (operands.size() > 1 && deepest == 1)
@@ -52,6 +53,8 @@ public:
     double top = bottom + gap, pitch = (room.width + gap) / operands.size();
     for (size_t index = 0; registers && index < operands.size(); ++index)
       reach(grids.paintHolder(index, {index * pitch, top, pitch - gap, registerHeight}));
+    // It grows under the pointer.
+    scene.reserve({0, bottom, 1, footer});
     paintFooter(scene, bottom, figure, grids.spot, grids.spans, anyStrip);
   }
 

@@ -148,7 +148,7 @@ private:
     grid.rowAxis = "row";
     grid.columnAxis = "column";
     grid.fill = [chosen](int64_t row, int64_t column, int64_t) {
-      return Color::block(chosen.tile).faded((chosen.vertical ? column : row) % 2 ? 0.8 : 0.95);
+      return Color::block(chosen.tile).faded((chosen.vertical ? column : row) % 2 ? 0.7 : 0.95);
     };
     grid.label = [](int64_t row, int64_t column) { return formatText("{0},{1}", row, column); };
     return grid;
