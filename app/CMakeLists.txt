@@ -12,6 +12,8 @@ tilescope_part(worker mlir worker)
 tilescope_program(tilescope-worker MLIR PARTS worker engine passes emulate ${shared_core})
 add_dependencies(tilescope tilescope-worker)
 
+add_subdirectory(probe)
+
 tilescope_part(opt_main mlir opt)
 tilescope_program(tilescope-opt MLIR PARTS opt_main passes emulate base model)
 

@@ -41,6 +41,7 @@ endforeach()
 
 add_subdirectory(bench)
 add_subdirectory(libraries)
+add_subdirectory(own)
 add_subdirectory(plugin)
 add_subdirectory(toy)
 add_subdirectory(fuzz)

@@ -4,6 +4,7 @@
 #include "core/base/Installation.h"
 #include "core/protocol/TraceFinding.h"
 #include "core/protocol/TraceJson.h"
+#include "core/protocol/requests/EventsRequest.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Compression.h"
@@ -118,6 +119,7 @@ public:
       else if (kind == "kept")
         trace.kept[record->fields.getString("key").value_or("").str()] = record->text();
     }
+    trace.kept.erase(ownToolKey);
     if (!hasProgram && found.empty())
       return makeError("{0} is a damaged trace: none of its steps is whole",
                        file->getBufferIdentifier());
@@ -246,7 +248,7 @@ std::string TraceWriter::finish(const Trace &trace) {
                            {"maker", maker()},
                            {"has_against", trace.against.has_value()},
                            {"findings", trace.findings.size()},
-                           {"kept", trace.kept.size()}},
+                           {"kept", trace.kept.size() - trace.kept.count(ownToolKey)}},
                           programFields(trace)),
                trace.program.source.bytes);
   if (trace.against)
@@ -256,7 +258,8 @@ std::string TraceWriter::finish(const Trace &trace) {
     appendRecord(bytes, jsonObject({{"record", "finding"}}, findingFields(finding)),
                  findingBytes(finding));
   for (const auto &[key, text] : trace.kept)
-    appendRecord(bytes, jsonObject({{"record", "kept"}, {"key", key}}), text);
+    if (key != ownToolKey)
+      appendRecord(bytes, jsonObject({{"record", "kept"}, {"key", key}}), text);
   return bytes + stepRecords;
 }
 

@@ -7,7 +7,7 @@
 #include "core/session/feeds/LogStream.h"
 #include "core/session/feeds/MappedFile.h"
 #include "core/session/feeds/OptTool.h"
-#include "core/text/logs/LogImport.h"
+#include "core/text/events/EventStream.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
@@ -29,7 +29,7 @@ std::string nameOf(const OpenOptions &options) {
 bool isLog(llvm::StringRef name, llvm::StringRef bytes) {
   llvm::StringRef first = isBytecode(bytes) ? "" : findDumpHeader(bytes);
   if (first.empty())
-    return false;
+    return !isBytecode(bytes) && holdsEvents(bytes);
   bool readsAsComment = first.ltrim(" \t\xEF\xBB\xBF").starts_with("//") || first.contains('\033');
   return !withoutArchiveSuffix(name).ends_with(".mlir") || !readsAsComment ||
          !findDumpHeader(bytes, first.end()).empty();
@@ -88,10 +88,12 @@ ReadResult adoptSteps(llvm::Expected<Trace> trace, OpenOptions options, const Re
     return std::move(*trace);
   }
   ReadResult result = readInputOf(*trace, options, reading);
+  // The events are those of the pipeline that is being replaced.
+  trace->kept.erase(eventsKey);
   auto handOn = [&](auto &next) {
     next.against = std::move(trace->against);
     next.findings = std::move(trace->findings);
-    next.kept = std::move(trace->kept);
+    next.kept.merge(trace->kept);
   };
   if (result)
     std::visit(handOn, *result);
@@ -99,13 +101,17 @@ ReadResult adoptSteps(llvm::Expected<Trace> trace, OpenOptions options, const Re
 }
 
 ReadResult readBuffer(const Buffer &buffer, const OpenOptions &options, const Reading &reading) {
-  if (isTraceFile(buffer->getBuffer()))
-    return adoptSteps(readTrace(buffer), options, reading);
+  if (isTraceFile(buffer->getBuffer())) {
+    llvm::Expected<Trace> trace = readTrace(buffer);
+    if (trace)
+      adoptKeptEvents(*trace);
+    return adoptSteps(std::move(trace), options, reading);
+  }
   if (!isLog(nameOf(options), buffer->getBuffer()))
     return readSource(nameOf(options), buffer->getBuffer(), options, reading);
   auto log = std::make_shared<DumpLog>();
   log->append(buffer);
-  return adoptSteps(importLog(log, nameOf(options)), options, reading);
+  return adoptSteps(importLogWithEvents(log, nameOf(options)), options, reading);
 }
 
 ReadResult readFile(const Buffer &stored, const OpenOptions &options, const Reading &reading) {
@@ -119,7 +125,7 @@ ReadResult readFolder(const OpenOptions &options, const Reading &reading) {
   llvm::Expected<std::shared_ptr<const DumpLog>> log = readDumpFolder(options.path);
   if (!log)
     return log.takeError();
-  return adoptSteps(importLog(*log, options.path), options, reading);
+  return adoptSteps(importLogWithEvents(*log, options.path), options, reading);
 }
 
 ReadResult readPipe(const OpenOptions &options, const Reading &reading) {
@@ -133,7 +139,7 @@ ReadResult readPipe(const OpenOptions &options, const Reading &reading) {
   LogStream stream(name);
   Outcome outcome =
       stream.read(pipe, reading.cancel, 0, [&](const std::shared_ptr<const DumpLog> &log) {
-        if (std::optional<Trace> soFar = llvm::expectedToOptional(importLog(log, name, false))) {
+        if (std::optional<Trace> soFar = llvm::expectedToOptional(importLogWithEvents(log, name, false))) {
           applyOptions(*soFar, options);
           reading.publish(std::move(*soFar));
         }
@@ -141,7 +147,7 @@ ReadResult readPipe(const OpenOptions &options, const Reading &reading) {
   std::shared_ptr<const DumpLog> log =
       std::holds_alternative<Failed>(outcome) ? nullptr : stream.log();
   if (log)
-    return adoptSteps(importLog(log, name), options, reading);
+    return adoptSteps(importLogWithEvents(log, name), options, reading);
   if (llvm::Error error = toError(outcome, "reading " + name))
     return error;
   return readBuffer(llvm::MemoryBuffer::getMemBufferCopy(stream.bytes(), name), options, reading);

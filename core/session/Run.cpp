@@ -1,10 +1,13 @@
 #include "core/session/Run.h"
 
+#include "core/protocol/requests/EventsRequest.h"
 #include "core/protocol/requests/ExecuteRequest.h"
 #include "core/protocol/requests/LineageRequest.h"
 #include "core/protocol/requests/PrintRequest.h"
+#include "core/protocol/requests/WhyRequest.h"
 #include "core/session/Input.h"
 #include "core/text/PipelineMarks.h"
+#include "core/text/events/EventStream.h"
 #include "core/text/structure/TextStep.h"
 
 namespace tilescope {
@@ -29,6 +32,9 @@ Run::Run(Workers &workers, OpenOptions options, std::unique_ptr<TraceFeed> feed)
 
 bool Run::poll() {
   bool news = source->update(steps);
+  // A log gains its capabilities at its end.
+  if (news && !steps.program.has(Capability::Passes))
+    encodedProgram.reset();
   if (!opened.entry.empty())
     steps.choice.entry = opened.entry;
   if (opened.against && (news || !steps.against) && steps.against != opened.against)
@@ -94,7 +100,8 @@ static bool asksForVerdict(const Task::Order &order) {
 }
 
 static bool followsOps(const Task::Order &order) {
-  return order.name == LineageRequest::name || order.name == OriginsRequest::name;
+  return order.name == LineageRequest::name || order.name == OriginsRequest::name ||
+         order.name == WhyRequest::name;
 }
 
 /// The worker has to count the lines of a stitched step as `irAt` shows them.
@@ -102,6 +109,17 @@ static std::shared_ptr<const Snapshot> withMark(const Step &step) {
   if (!step.ir || !step.stitched)
     return step.ir;
   return std::make_shared<Snapshot>([ir = step.ir] { return (ir->text() + stitchedMark).str(); });
+}
+
+/// Appends what a worker needs to look inside passes that ran elsewhere. A trace that has such a
+/// thing is complete, and outlives its tasks.
+static void attach(Task::Order &order, const Trace &trace) {
+  for (auto [attachment, key] :
+       {std::pair(Attachment::Events, eventsKey), std::pair(Attachment::OwnTool, ownToolKey)})
+    if (auto found = trace.kept.find(key); found != trace.kept.end()) {
+      order.snapshots.resize(numberOf(attachment, trace.program));
+      order.snapshots.push_back(std::make_shared<Snapshot>([&text = found->second] { return text; }));
+    }
 }
 
 void Run::start(const Key &key, Question &question) {
@@ -123,6 +141,7 @@ void Run::start(const Key &key, Question &question) {
   if (auto first = llvm::find_if(order.snapshots, [](const auto &ir) { return ir != nullptr; });
       first != order.snapshots.end())
     order.snapshots.front() = *first;
+  attach(order, steps);
   question.task = std::make_unique<Task>(workers, std::move(order));
 }
 

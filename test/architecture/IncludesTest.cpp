@@ -53,6 +53,7 @@ const std::vector<Row> arrows{
     {"passes/sme", pass + "passes/cpu"},
     {"passes/xegpu/**", pass},
     {"app/opt", pass},
+    {"app/probe", "mlir"},
 
     // What judges the passes shares no logic with them.
     {"passes/emulate", emulator},
@@ -68,6 +69,7 @@ const std::vector<Row> arrows{
     {"core/engine/graphs", engine},
     {"core/engine/inside", engine},
     {"core/engine/inside/causes", engine},
+    {"core/engine/inside/recorded", engine},
     {"core/engine/lit", engine},
     {"core/engine/measure", engine},
     {"core/engine/reduce", engine},

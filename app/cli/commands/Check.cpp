@@ -6,6 +6,7 @@
 #include "core/numerics/Compare.h"
 #include "core/protocol/TraceFile.h"
 #include "core/session/queries/Keeping.h"
+#include "core/session/queries/OwnTool.h"
 #include "core/session/queries/Verdicts.h"
 #include "core/text/PipelineMarks.h"
 
@@ -144,7 +145,10 @@ class CheckCommand : public Command {
     CheckReport report(reply.answers, trace, /*complete=*/true);
     print(report, reply, trace);
     auto traceToSave = [&] {
-      return withCheck(*run, checking.settings, report, reply, provenance);
+      Trace saved = withCheck(*run, checking.settings, report, reply, provenance);
+      if (std::string missing = interrupted ? "" : awaitEvents(*run, saved); !missing.empty())
+        printNote(missing);
+      return saved;
     };
     if (llvm::Error error = save(report, traceToSave, inputs))
       return error;

@@ -5,6 +5,7 @@
 #include "app/cli/Terminal.h"
 #include "core/protocol/TraceFile.h"
 #include "core/protocol/requests/ReproducerRequest.h"
+#include "core/session/queries/OwnTool.h"
 #include "core/text/OptCommand.h"
 
 namespace tilescope {
@@ -25,7 +26,9 @@ class RecordCommand : public Command {
     });
     if (!run)
       return run.takeError();
-    const Trace &trace = run->trace();
+    Trace trace = run->trace();
+    if (std::string missing = awaitEvents(*run, trace); !missing.empty())
+      printNote(missing);
     std::string bytes = writer.finish(trace);
     if (llvm::Error error = writeOutput(output, bytes, filesReadBy(*run)))
       return error;

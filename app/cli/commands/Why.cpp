@@ -1,6 +1,7 @@
 #include "app/cli/Command.h"
 #include "app/cli/InputFlags.h"
 #include "app/cli/Terminal.h"
+#include "core/session/queries/OwnTool.h"
 #include "core/session/queries/Reasons.h"
 #include "core/session/queries/WhyOutline.h"
 
@@ -80,6 +81,9 @@ class WhyCommand : public Command {
     uint32_t sourceLine = request.printedLine && !ops->empty() ? ops->front().op.line : line;
     std::vector<const RootCause *> causes = causesAt(*found, step, sourceLine);
 
+    if (std::string unheard = explainUnheardReasons(trace); !unheard.empty())
+      printNote(unheard);
+
     std::string stopped = llvm::toString(pipelineFault(trace, step));
     if (input.json)
       printAsJson(causes, *ops, fault, step, stopped);
@@ -126,9 +130,9 @@ class WhyCommand : public Command {
     size_t opLimit = everything() ? SIZE_MAX : 12, attemptLimit = everything() ? SIZE_MAX : 4;
     for (auto [op, count] : llvm::ArrayRef(outline.groups).take_front(opLimit)) {
       std::string others = count > 1 ? formatText(", and {0} like it", count - 1) : "";
+      std::string place = op->printedLine ? formatText(", printed line {0}", op->printedLine) : "";
       llvm::outs() << tinted(Tint::Bold, op->op.text())
-                   << tinted(Tint::Dim, formatText("  step {0}, printed line {1}{2}\n", op->step,
-                                                   op->printedLine, others));
+                   << tinted(Tint::Dim, formatText("  step {0}{1}{2}\n", op->step, place, others));
       printAttempts(trace, op->attempts, attemptLimit);
       if (op->attempts.empty())
         llvm::outs() << "  no pattern was tried on it\n";

@@ -8,6 +8,7 @@
 #include "core/protocol/TraceFile.h"
 #include "core/protocol/requests/ReproducerRequest.h"
 #include "core/session/Original.h"
+#include "core/session/queries/OwnTool.h"
 #include "core/text/OptCommand.h"
 
 #include <future>
@@ -18,11 +19,33 @@ namespace {
 /// Files that are being made, to be offered for saving once they are ready.
 struct Preparing {
   std::optional<ReproducerRequest> reproducer;
+  /// The run whose trace waits for its tool's events.
+  std::optional<uint64_t> watchedRun;
   std::future<std::string> trace;
 };
 
+void writeTrace(App &app, Trace trace) {
+  app.state<Preparing>().trace = std::async(
+      std::launch::async, [trace = std::move(trace)] { return TraceWriter().finish(trace); });
+}
+
+void writeTraceWhenWatched(App &app) {
+  std::optional<uint64_t> &watched = app.state<Preparing>().watchedRun;
+  if (!app.run() || app.run()->id() != watched)
+    return watched.reset();
+  const auto &reply = app.run()->ask(EventsRequest{});
+  if (!reply.done())
+    return;
+  watched.reset();
+  Trace trace = traceToSave(app);
+  if (std::string missing = keepEvents(trace, reply); !missing.empty())
+    app.notify(missing);
+  writeTrace(app, std::move(trace));
+}
+
 void offerWhenReady(App &app) {
   auto &preparing = app.state<Preparing>();
+  writeTraceWhenWatched(app);
   if (preparing.trace.valid()) {
     markUnsettled();
     if (preparing.trace.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
@@ -54,8 +77,10 @@ void copyCommand(App &app) {
 }
 
 void saveTrace(App &app) {
-  app.state<Preparing>().trace = std::async(
-      std::launch::async, [trace = traceToSave(app)] { return TraceWriter().finish(trace); });
+  if (needsEvents(app.run()->trace()))
+    app.state<Preparing>().watchedRun = app.run()->id();
+  else
+    writeTrace(app, traceToSave(app));
 }
 
 void chooseRunLine(App &app) {

@@ -5,6 +5,7 @@
 #include "app/gui/inspect/Sections.h"
 #include "app/gui/teaching/Staging.h"
 #include "app/gui/widgets/Widgets.h"
+#include "core/session/queries/OwnTool.h"
 #include "core/session/queries/Reasons.h"
 #include "core/session/queries/WhyOutline.h"
 
@@ -122,6 +123,10 @@ void drawPatterns(App &app, Run &run) {
   WhyRequest request = whyRequest(trace, step);
   if (canNameOps(trace, selection.step))
     request.printedLine = selection.line;
+  if (std::string unheard = explainUnheardReasons(trace); !unheard.empty()) {
+    callout(unheard, Tone::Neutral);
+    probe("why unheard", unheard);
+  }
   const auto *ops = run.ask(request).answer();
   bool aboutOneOp = request.printedLine && ops && !ops->empty();
 
@@ -161,16 +166,19 @@ void drawPatterns(App &app, Run &run) {
 
 void drawWhy(App &app) {
   Run &run = *app.run();
-  if (!run.trace().program.has(Capability::Reasons)) {
-    emptyState("These steps cannot be replayed", explainLackOf(Capability::Reasons));
-    return;
-  }
   if (!run.feed().done()) {
     if (progressView({run.feed().activity()}) == ProgressChoice::Cancel)
       run.cancel();
     return;
   }
-  if (run.trace().steps.front().status != StepStatus::Ok || !run.feed().ready()) {
+  const Program &program = run.trace().program;
+  if (!program.has(Capability::Rewrites)) {
+    emptyState("These steps cannot be replayed", explainLackOf(Capability::Reasons));
+    return;
+  }
+  // A log may lack its input.
+  if ((program.has(Capability::Passes) && run.trace().steps.front().status != StepStatus::Ok) ||
+      !run.feed().ready()) {
     emptyState("No pass has run",
                "Once the file and its pipeline load, this says why patterns did not fire.");
     return;

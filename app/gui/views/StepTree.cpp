@@ -85,7 +85,7 @@ bool StepTree::canOpen(const Trace &trace, const Row &row) const {
     return hasChildren(row);
   const Step &step = trace.steps[row.step];
   return !row.isNote && row.step > 0 && trace.program.has(Capability::Rewrites) &&
-         (step.changed || step.broke());
+         (step.changed || step.broke() || (step.status == StepStatus::Ok && !step.ir));
 }
 
 void StepTree::setOpen(const StepRef &step, bool value) {

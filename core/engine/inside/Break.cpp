@@ -2,6 +2,7 @@
 #include "core/engine/PrintedModule.h"
 #include "core/engine/inside/Inside.h"
 #include "core/engine/inside/Moment.h"
+#include "core/engine/inside/recorded/Recorded.h"
 
 #include "llvm/Support/Regex.h"
 
@@ -25,9 +26,10 @@ public:
     bool held = true;
     for (uint32_t step = first - 1; step <= replay.program().passes.size(); ++step) {
       llvm::Expected<mlir::ModuleOp> module = replay.viewAt(step);
-      bool broke = !module;
+      // Another tool's patterns are known even where its IR does not load.
+      bool broke = !module && !(isRecorded(replay) && request.when == When::PatternFires);
+      bool holds = module && holdsIn(*module);
       llvm::consumeError(module.takeError());
-      bool holds = !broke && holdsIn(*module);
       bool turns = holds && !held;
       held = holds;
       if (step < first)

@@ -2,6 +2,7 @@
 #include "core/engine/inside/ChildCounter.h"
 #include "core/engine/inside/Inside.h"
 #include "core/engine/inside/Watching.h"
+#include "core/engine/inside/recorded/Recorded.h"
 
 #include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
 
@@ -136,6 +137,8 @@ void finishOnSignal(Lister &lister) {
 } // namespace
 
 llvm::Expected<InsideRequest::Answer> listChildren(Replay &replay, const InsideRequest &request) {
+  if (isRecorded(replay))
+    return recordedChildren(replay, request.step);
   auto list = [&](mlir::ModuleOp module, const IsolatedLink &link) -> llvm::Error {
     Lister lister(module, link);
     finishOnSignal(lister);

@@ -4,6 +4,7 @@
 #include "core/engine/inside/Inside.h"
 #include "core/engine/inside/Remedy.h"
 #include "core/engine/inside/Watching.h"
+#include "core/engine/inside/recorded/Recorded.h"
 #include "core/engine/inside/causes/Causes.h"
 
 #include "llvm/ADT/ScopeExit.h"
@@ -280,6 +281,8 @@ std::string fatalCause(Replay &replay, uint32_t step) {
 } // namespace
 
 llvm::Expected<Answer> findFault(Replay &replay, const FaultRequest &request) {
+  if (isRecorded(replay))
+    return recordedFault(replay, request.step);
   if (llvm::Error error = checkCapability(replay, Capability::Reasons))
     return error;
   llvm::Expected<Symptom> symptom = investigate(replay, request);

@@ -7,11 +7,10 @@
 #include "core/engine/inside/OriginTags.h"
 #include "core/engine/inside/Twins.h"
 #include "core/engine/inside/Watching.h"
+#include "core/text/PatternWords.h"
 
 namespace tilescope {
 namespace {
-
-constexpr size_t reasonLengthLimit = 1000;
 
 size_t indexOf(OpId id) { return static_cast<size_t>(id); }
 
@@ -47,9 +46,7 @@ public:
     matchedRegion.push_back(attempt.op->getNumRegions() > 0 && !attempt.converting);
   }
   void patternSettled(const PatternTry &attempt, bool kept) override {
-    note(attempt,
-         kept ? "" : formatText("it matched, but then '{0}' could not be legalized", stuckOp),
-         kept);
+    note(attempt, kept ? "" : reasonOfUndoing(stuckOp), kept);
   }
   void foldEnded(mlir::Operation *op, Folded folded) override {
     if (OpId id = folded != Folded::No ? idOf(op) : noOp; id != noOp)

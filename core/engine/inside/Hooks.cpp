@@ -8,6 +8,7 @@
 #include "core/engine/inside/HookProbe.h"
 #include "core/engine/inside/Observer.h"
 #include "core/engine/inside/StandIn.h"
+#include "core/text/PatternWords.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 #include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
@@ -52,10 +53,7 @@ public:
     if (running && current->wantsReasons()) {
       Diagnostic diagnostic(location, DiagnosticSeverity::Remark);
       describe(diagnostic);
-      // A pattern often passes on a helper's refusal with a vaguer reason of its own.
-      std::string reason = llvm::StringRef(diagnostic.str()).trim().str();
-      if (!llvm::StringRef(attempt->reason).contains(reason))
-        attempt->reason = attempt->reason.empty() ? reason : reason + ": " + attempt->reason;
+      addReason(attempt->reason, diagnostic.str());
     }
     ForwardingListener::notifyMatchFailure(location, describe);
   }

@@ -4,6 +4,7 @@
 #include "core/engine/inside/ChildCounter.h"
 #include "core/engine/inside/Deferred.h"
 #include "core/engine/inside/Watching.h"
+#include "core/engine/inside/recorded/Recorded.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
 
@@ -63,10 +64,27 @@ llvm::Expected<std::string> replayUntil(Replay &replay, const StepRef &moment, u
   return std::move(result->messages.front());
 }
 
+llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> loadRecorded(Replay &replay,
+                                                               const StepRef &moment) {
+  llvm::Expected<std::string> text = recordedTextAt(replay, moment);
+  if (!text)
+    return text.takeError();
+  llvm::Expected<LoadedModule> loaded =
+      loadModule(replay.context(), {formatText("step {0}", moment.index), *text});
+  if (!loaded)
+    return makeError("the IR at step {0} is not valid here: {1}", moment.text(),
+                     llvm::toString(loaded.takeError()));
+  return std::move(loaded->module);
+}
+
 } // namespace
 
 llvm::Expected<std::string> lookAtMoment(Replay &replay, const StepRef &moment,
                                          llvm::function_ref<std::string(mlir::ModuleOp)> look) {
+  if (isRecorded(replay)) {
+    llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = loadRecorded(replay, moment);
+    return module ? llvm::Expected<std::string>(look(**module)) : module.takeError();
+  }
   // Only once a pattern has run is it known to be a child. So its start takes a second replay, and
   // attempts that fail cost nothing.
   uint64_t startingTry = 0;
@@ -87,6 +105,8 @@ llvm::Expected<std::string> lookAtMoment(Replay &replay, const StepRef &moment,
 llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> moduleAt(Replay &replay, const StepRef &moment) {
   if (moment.children.empty())
     return replay.copyAt(moment.index);
+  if (isRecorded(replay))
+    return loadRecorded(replay, moment);
   using BytecodeOrProblem = std::pair<std::string, std::string>;
   llvm::Expected<std::string> seen = lookAtMoment(replay, moment, [](mlir::ModuleOp module) {
     BytecodeOrProblem result{"", verificationError(module)};

@@ -2,7 +2,9 @@
 #include "core/engine/inside/History.h"
 #include "core/engine/inside/Inside.h"
 #include "core/engine/inside/Observer.h"
+#include "core/engine/inside/recorded/Recorded.h"
 #include "core/engine/targets/TargetHooks.h"
+#include "core/engine/textual/ShownText.h"
 
 #include "llvm/ADT/StringSet.h"
 
@@ -120,9 +122,15 @@ llvm::Error addChecklists(Replay &replay, uint32_t step, WhyRequest::Answer &ops
   if (llvm::none_of(ops, [](const TriedOp &tried) { return tried.op.name == "vector.contract"; }))
     return llvm::Error::success();
   llvm::Expected<mlir::ModuleOp> module = replay.viewAt(step);
+  // Another tool's IR may not load here, or be printed on other lines.
+  if (!module && isRecorded(replay))
+    return llvm::handleErrors(module.takeError(), [](const llvm::ErrorInfoBase &) {});
   if (!module)
     return module.takeError();
   PrintedModule printed(*module);
+  if (isRecorded(replay) && llvm::StringRef(shownTextOf(replay, step)).trim() !=
+                                llvm::StringRef(printed.text()).trim())
+    return llvm::Error::success();
   for (TriedOp &tried : ops)
     for (const Attempt &attempt : tried.attempts)
       if (mlir::Operation *op = printed.opAt(tried.printedLine); op && !attempt.fired)
@@ -132,14 +140,8 @@ llvm::Error addChecklists(Replay &replay, uint32_t step, WhyRequest::Answer &ops
   return llvm::Error::success();
 }
 
-} // namespace
-
-llvm::Expected<WhyRequest::Answer> explainWhy(Replay &replay, const WhyRequest &request) {
-  llvm::Expected<const History &> found =
-      historyThrough(replay, std::max(request.step, request.through), Capability::Reasons);
-  if (!found)
-    return found.takeError();
-  const History &history = *found;
+llvm::Expected<WhyRequest::Answer> explainFrom(const History &history, Replay &replay,
+                                               const WhyRequest &request) {
   auto lastTried = std::min<uint32_t>(request.step, history.steps.size() - 1);
   uint32_t step = request.inputOps ? 0 : std::min(request.step, history.lastValidStep());
 
@@ -179,6 +181,31 @@ llvm::Expected<WhyRequest::Answer> explainWhy(Replay &replay, const WhyRequest &
     return error;
   std::ranges::stable_partition(answer, [](const TriedOp &op) { return !op.unmet.empty(); });
   return answer;
+}
+
+/// Silence must not pass for a pattern's own where no reason could have been heard.
+void markUnheard(WhyRequest::Answer &ops) {
+  for (TriedOp &op : ops)
+    for (Attempt &attempt : op.attempts)
+      if (!attempt.fired)
+        attempt.reason = "it was tried; the tool does not show more";
+}
+
+} // namespace
+
+llvm::Expected<WhyRequest::Answer> explainWhy(Replay &replay, const WhyRequest &request) {
+  if (!isRecorded(replay)) {
+    llvm::Expected<const History &> history =
+        historyThrough(replay, std::max(request.step, request.through), Capability::Reasons);
+    return history ? explainFrom(*history, replay, request) : history.takeError();
+  }
+  llvm::Expected<History> history = recordedHistory(replay, request);
+  if (!history)
+    return history.takeError();
+  llvm::Expected<WhyRequest::Answer> ops = explainFrom(*history, replay, request);
+  if (ops && !replay.program().has(Capability::Reasons))
+    markUnheard(*ops);
+  return ops;
 }
 
 } // namespace tilescope

@@ -258,7 +258,7 @@ std::optional<std::pair<Symptom, Sighting>> Examiner::diagnose(const Specimen &s
   }
   // A crash's stack has its pattern, and another tool's patterns cannot be watched.
   bool canReplay =
-      !tool.own && engine.program.has(Capability::Rewrites) && complaint.kind != FindingKind::Crash;
+      !tool.own && engine.program.has(Capability::Passes) && complaint.kind != FindingKind::Crash;
   if (!canReplay || symptom.culprit.empty() ||
       replayedCulprit(specimen, text, symptom) != symptom.culprit)
     symptom.culprit.clear();

@@ -2,6 +2,7 @@
 #include "core/engine/execute/Executing.h"
 #include "core/engine/inside/Inside.h"
 #include "core/engine/inside/causes/Causes.h"
+#include "core/engine/inside/recorded/Recorded.h"
 #include "core/engine/lit/Lit.h"
 #include "core/engine/measure/Profiling.h"
 #include "core/engine/measure/Sweeping.h"
@@ -23,7 +24,7 @@ std::vector<Handler> allHandlers() {
           judgeLitTest, writeLitTest,
           // Inside a pass
           listChildren, explainWhy, findFault, findBreak, lineageOfOp, originsOfOps, findUnlowered,
-          findLowerings, findCauses,
+          findLowerings, findCauses, gatherEvents,
           // Running
           describeEntry, executeStep, checkSteps, inspectValue, emitCode,
           // Where the time goes

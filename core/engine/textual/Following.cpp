@@ -1,8 +1,8 @@
 #include "core/text/structure/Following.h"
 
-#include "core/engine/PrintedModule.h"
 #include "core/engine/inside/Inside.h"
 #include "core/engine/textual/FromText.h"
+#include "core/engine/textual/ShownText.h"
 #include "core/text/targets/TextTarget.h"
 
 namespace tilescope {
@@ -27,11 +27,7 @@ using StepPointer = std::shared_ptr<const KeyedStep>;
 /// The step as the user sees it: null where it has no MLIR, and `known` where it has the same.
 StepPointer stepAt(Replay &replay, uint32_t index, const StepPointer &known = nullptr) {
   replay.client().announce("following ops through " + replay.stepTitle(index));
-  bool runsPasses = replay.program().has(Capability::Passes);
-  std::string text = runsPasses ? "" : replay.client().textOfStep(index);
-  if (runsPasses || llvm::StringRef(text).ends_with(stitchedMark))
-    if (std::optional<mlir::ModuleOp> module = llvm::expectedToOptional(replay.viewAt(index)))
-      text = printIr(*module);
+  std::string text = shownTextOf(replay, index);
   if (text.empty() || isLlvmIr(text))
     return nullptr;
   if (known && known->step.text.text() == text)

@@ -2,6 +2,8 @@
 #include "core/engine/figures/Figures.h"
 #include "core/engine/graphs/GraphReader.h"
 #include "core/engine/inside/Moment.h"
+#include "core/engine/inside/recorded/Recorded.h"
+#include "core/engine/trace/Tracing.h"
 #include "core/engine/textual/FromText.h"
 #include "core/model/TargetDescriptor.h"
 #include "core/text/LayoutsInText.h"
@@ -48,6 +50,14 @@ llvm::Expected<Reading> readStep(Replay &replay, const StepRef &step, bool whenL
     if (!module)
       return module.takeError();
     return readText(&replay, printIr(**module), formatText("step {0}", step.index));
+  }
+  if (!step.children.empty() && isRecorded(replay)) {
+    llvm::Expected<std::string> printed = printStep(replay, {step});
+    if (!printed)
+      return printed.takeError();
+    std::string failure = llvm::toString(loadModule(replay.context(), {"", *printed}).takeError());
+    if (!failure.empty() || textTargetOf(*printed))
+      return readText(&replay, *printed, nameOfText(program, step.index), std::move(failure));
   }
   std::string text = step.children.empty() ? replay.client().textOfStep(step.index) : "";
   if (text.empty())

@@ -1,5 +1,6 @@
 #include "core/engine/PrintedModule.h"
 #include "core/engine/inside/Moment.h"
+#include "core/engine/inside/recorded/Recorded.h"
 #include "core/engine/trace/Tracing.h"
 
 namespace tilescope {
@@ -13,6 +14,13 @@ llvm::Expected<std::string> printStep(Replay &replay, const PrintRequest &reques
     if (!module)
       return module.takeError();
     return printIr(*module, flags);
+  }
+  if (isRecorded(replay)) {
+    // Our printer gives it the aliases that the steps around it have.
+    llvm::Expected<std::string> text = recordedTextAt(replay, step, request.generic);
+    auto loaded = text ? llvm::expectedToOptional(loadModule(replay.context(), {"", *text}))
+                       : std::nullopt;
+    return loaded ? printIr(*loaded->module, flags) : std::move(text);
   }
   // IR in the middle of a pass often does not verify, yet nearly always prints in its usual form.
   auto print = [&](mlir::ModuleOp module) { return printIr(module, flags); };

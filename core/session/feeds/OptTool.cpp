@@ -1,11 +1,14 @@
 #include "core/session/feeds/OptTool.h"
 
+#include "core/base/Installation.h"
+#include "core/protocol/requests/EventsRequest.h"
 #include "core/session/feeds/ToolProcess.h"
 #include "core/text/OptCommand.h"
 #include "core/text/PipelineMarks.h"
 #include "core/text/PipelineText.h"
 #include "core/text/Scanner.h"
 #include "core/text/SideEffects.h"
+#include "core/text/events/EventStream.h"
 #include "core/text/logs/LogImport.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -59,7 +62,10 @@ public:
     if (llvm::Error error = checkTrust(*passes))
       return error;
 
-    Arguments arguments = passFlags(*passes, file.program.dialects);
+    if (hasPlugins())
+      nestWhereNeeded(*passes);
+
+    Arguments chosen = passFlags(*passes, file.program.dialects), arguments = chosen;
     llvm::append_values(arguments, "--mlir-print-ir-before-all", "--mlir-print-ir-after-all",
                         "--mlir-disable-threading", "-o", "/dev/null");
     LogStream stream(path);
@@ -75,16 +81,78 @@ public:
     markEnding(*trace, outcome);
     if (std::holds_alternative<Finished>(outcome))
       markIdlePasses(*trace, *passes);
+    if (!std::holds_alternative<Cancelled>(outcome))
+      offerWatching(*trace, std::move(chosen));
     return std::move(*trace);
   }
 
 private:
+  bool hasPlugins() const {
+    const Dialects &dialects = file.program.dialects;
+    return !dialects.passPlugins.empty() || !dialects.dialectPlugins.empty();
+  }
+
+  Arguments command() const {
+    Arguments words{path};
+    llvm::append_range(words, dialectFlags(file.program.dialects));
+    return words;
+  }
+
+  /// The tool's command with a probe in it: its own, or else ours where that suits its libMLIR.
+  std::optional<Arguments> probedCommand() {
+    const char *preloaded = std::getenv("LD_PRELOAD");
+    std::string preload = formatText("LD_PRELOAD={0} {1}", preloaded ? preloaded : "",
+                                     programPath("../lib/tilescope/probe.so"));
+    for (Arguments words : {Arguments{"/usr/bin/env"}, Arguments{"/usr/bin/env", preload}}) {
+      llvm::append_range(words, command());
+      Arguments trial = words;
+      trial.insert(trial.begin() + 1, probeSetting);
+      LogStream answer(path);
+      Outcome outcome = runToolProcess(std::move(trial), "", answer, reading.cancel,
+                                       options.timeoutSeconds, [](const auto &) {});
+      std::shared_ptr<const DumpLog> log = answer.log();
+      if (std::holds_alternative<Finished>(outcome) && log && log->preamble.contains(firstEvent))
+        return words;
+    }
+    return std::nullopt;
+  }
+
+  /// Watching takes time, so a worker runs the tool again once someone asks.
+  void offerWatching(Trace &trace, Arguments chosen) {
+    std::optional<Arguments> probed = probedCommand();
+    trace.kept[ownToolKey] =
+        encode(OwnTool{probed.value_or(command()), std::move(chosen), file.program.source.bytes,
+                       probed.has_value(), options.timeoutSeconds});
+    trace.program.opening = file.program.opening;
+    trace.program.capabilities = {Capability::Rewrites};
+    if (probed)
+      trace.program.capabilities.push_back(Capability::Reasons);
+  }
+
+  /// A plugin's passes can only be given as a pipeline, in which the tool nests nothing by itself.
+  /// It does say what a pass needs.
+  void nestWhereNeeded(llvm::MutableArrayRef<PassSpec> passes) {
+    llvm::StringMap<std::string> anchors;
+    for (PassSpec &pass : passes) {
+      if (!pass.anchors.empty())
+        continue;
+      auto [anchor, isNew] = anchors.try_emplace(pass.name);
+      if (isNew) {
+        LogStream answer(path);
+        run({"--pass-pipeline=builtin.module(" + pass.name + ")"}, "", answer);
+        anchor->second =
+            llvm::StringRef(answer.bytes()).split("' restricted to '").second.split('\'').first;
+      }
+      if (!anchor->second.empty())
+        pass.anchors = {anchor->second};
+    }
+  }
+
   /// Runs the tool on `input`, with all that it prints going to `stream`.
   Outcome run(const Arguments &arguments, llvm::StringRef input, LogStream &stream) {
-    Arguments command{path};
-    llvm::append_range(command, dialectFlags(file.program.dialects));
-    llvm::append_range(command, arguments);
-    return runToolProcess(std::move(command), input, stream, reading.cancel, options.timeoutSeconds,
+    Arguments words = command();
+    llvm::append_range(words, arguments);
+    return runToolProcess(std::move(words), input, stream, reading.cancel, options.timeoutSeconds,
                           [&](const auto &log) {
                             if (loadedText.empty())
                               return;
@@ -140,10 +208,12 @@ private:
     LogStream help(path);
     run({"--help"}, "", help);
     catalog = ToolCatalog(help.bytes());
-    // On a RUN line, any flag of the tool looks like a pass.
+    // On a RUN line, any flag of the tool looks like a pass. The help lacks the passes of plugins,
+    // but with those all passes go in one flag, and the tool refuses what it does not know.
     Trust trust = file.program.trust;
     bool mustBeListed =
-        trust == Trust::Nobody || (trust == Trust::Pipeline && !catalog.passes.empty());
+        !hasPlugins() &&
+        (trust == Trust::Nobody || (trust == Trust::Pipeline && !catalog.passes.empty()));
     for (const PassSpec &pass : passes) {
       if (!mustBeListed || catalog.lists(pass.name))
         continue;

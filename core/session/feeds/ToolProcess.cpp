@@ -1,6 +1,7 @@
 #include "core/session/feeds/ToolProcess.h"
 
 #include "core/base/Process.h"
+#include "core/protocol/requests/EventsRequest.h"
 
 #include "llvm/Support/Errno.h"
 
@@ -25,7 +26,7 @@ Outcome runToolProcess(std::vector<std::string> command, llvm::StringRef input, 
   Ends output = openPipe();
   llvm::Expected<Process> tool = Process::start(
       {std::move(command),
-       {{STDIN_FILENO, source}, {STDOUT_FILENO, output.theirs}, {STDERR_FILENO, output.theirs}},
+       {{STDIN_FILENO, source}, {STDOUT_FILENO, output.theirs}, {STDERR_FILENO, output.theirs}, {probeDescriptor, output.theirs}},
        /*ownGroup=*/true});
   if (!tool)
     return toOutcome(tool.takeError());

@@ -15,7 +15,9 @@ WhyRequest whyRequest(const Trace &trace, uint32_t step) {
   if (step == 0)
     return {.step = last, .inputOps = true, .through = last};
   step = stepReached(trace, step);
-  bool ended = step < trace.steps.size() && trace.steps[step].status == StepStatus::Failed;
+  // A log may tell of a pass's patterns and not hold its IR.
+  bool ended = step < trace.steps.size() && (trace.steps[step].status == StepStatus::Failed ||
+                                             trace.steps[step].status == StepStatus::Ok);
   return {.step = ended ? step : std::min(step, last), .through = last};
 }
 

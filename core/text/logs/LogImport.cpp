@@ -30,6 +30,17 @@ public:
     return std::move(trace);
   }
 
+  LogParts parts() const {
+    LogParts parts{{}, {static_cast<uint32_t>(stepOf.lookup(ownerOfChatter(nullptr)))}};
+    for (const Dump &dump : log->dumps) {
+      parts.stepOfDump.push_back(stepOf.lookup(&dump));
+      parts.stepOfChatter.push_back(stepOf.lookup(ownerOfChatter(&dump)));
+    }
+    // What follows the last pass's result is the work of a pass that did not get that far.
+    parts.stepOfChatter.back() = endingStep;
+    return parts;
+  }
+
 private:
   /// For each group of `Before` dumps, the group of `After` dumps that ends the same pass.
   llvm::DenseMap<const PassDumps *, const PassDumps *> pairUp() const {
@@ -171,17 +182,24 @@ private:
     }
   }
 
-  /// What a pass prints comes after its `Before` dump and ahead of its `After` dump.
+  /// What a pass prints comes after its `Before` dump and ahead of its `After` dump. `previous` is
+  /// null for the preamble.
+  const Dump *ownerOfChatter(const Dump *previous) const {
+    if (previous == &log->dumps.back())
+      return previous;
+    const Dump *next = previous ? previous + 1 : &log->dumps.front();
+    return !next->header.before && stepOf.contains(next) ? next : previous;
+  }
+
   void attachAllChatter() {
     const std::vector<Dump> &dumps = log->dumps;
-    auto attach = [&](llvm::StringRef chatter, const Dump *previous, const Dump *next) {
-      const Dump *owner = next && !next->header.before && stepOf.contains(next) ? next : previous;
-      return attachChatter(trace.steps[stepOf.lookup(owner)], chatter);
+    auto attach = [&](llvm::StringRef chatter, const Dump *previous) {
+      return attachChatter(trace.steps[stepOf.lookup(ownerOfChatter(previous))], chatter);
     };
-    attach(log->preamble, nullptr, &dumps.front());
+    attach(log->preamble, nullptr);
     for (size_t index = 0; index + 1 < dumps.size(); ++index)
       if (!dumps[index].chatter.empty())
-        attach(dumps[index].chatter, &dumps[index], &dumps[index + 1]);
+        attach(dumps[index].chatter, &dumps[index]);
     attachEnding(*outermost(&dumps.back()));
   }
 
@@ -199,6 +217,7 @@ private:
     }
     Step &step =
         afterTheLast || !stepOf.contains(&last) ? trace.steps.back() : trace.steps[stepOf[&last]];
+    endingStep = &step - trace.steps.data();
     llvm::append_range(step.diagnostics, ending.diagnostics);
     step.output += ending.output;
     if (crashed)
@@ -236,17 +255,21 @@ private:
   std::shared_ptr<const Dump> result;
   Trace trace;
   llvm::DenseMap<const Dump *, size_t> stepOf;
+  size_t endingStep = 0;
 };
 
 } // namespace
 
 llvm::Expected<Trace> importLog(const std::shared_ptr<const DumpLog> &log, llvm::StringRef name,
-                                bool complete) {
+                                bool complete, LogParts *parts) {
   if (log->dumps.empty())
     return makeError("{0} holds no IR dumps{1}{2}", name,
                      log->preamble.trim().empty() ? "" : ". It says:\n",
                      log->preamble.trim().take_front(4000));
-  llvm::Expected<Trace> trace = Importer(log, complete).run();
+  Importer importer(log, complete);
+  llvm::Expected<Trace> trace = importer.run();
+  if (trace && parts)
+    *parts = importer.parts();
   if (trace) {
     trace->program.source.name = name;
     trace->program.capabilities.clear();

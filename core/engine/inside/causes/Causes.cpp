@@ -4,6 +4,7 @@
 #include "core/engine/PrintedModule.h"
 #include "core/engine/inside/Observer.h"
 #include "core/engine/inside/Watching.h"
+#include "core/engine/inside/recorded/Recorded.h"
 #include "core/engine/inside/causes/Bufferizing.h"
 #include "core/engine/inside/causes/Decisions.h"
 #include "core/engine/inside/causes/ElementwiseFusion.h"
@@ -259,6 +260,9 @@ void placeAll(Replay &replay, std::vector<RootCause> &causes) {
 } // namespace
 
 llvm::Expected<CausesRequest::Answer> findCauses(Replay &replay, const CausesRequest &request) {
+  // These decisions are no patterns, and so no other program tells of them.
+  if (isRecorded(replay))
+    return CausesRequest::Answer{};
   if (llvm::Error error = checkCapability(replay, Capability::Reasons))
     return error;
   if (request.from == 0)
