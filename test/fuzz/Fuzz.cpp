@@ -4,10 +4,10 @@
 #include "core/protocol/TraceJson.h"
 #include "core/text/Limits.h"
 #include "core/text/PipelineText.h"
+#include "core/text/events/Journal.h"
 #include "core/text/lit/LitTest.h"
 #include "core/text/lit/RunLine.h"
 #include "core/text/logs/EmbeddedIr.h"
-#include "core/text/logs/LogImport.h"
 
 #include "llvm/Support/Process.h"
 
@@ -35,7 +35,10 @@ static void useTrace(llvm::Expected<Trace> opened) {
 static void fuzzLog(llvm::StringRef bytes) {
   auto log = std::make_shared<DumpLog>();
   log->append(llvm::MemoryBuffer::getMemBufferCopy(bytes));
-  useTrace(importLog(log, "log"));
+  llvm::Expected<Trace> trace = importLogWithEvents(log, "log");
+  if (trace && trace->kept.contains(eventsKey))
+    llvm::consumeError(Journal::read(trace->kept[eventsKey]).takeError());
+  useTrace(std::move(trace));
   findFencedIr(bytes);
   if (std::optional<CrashOutput> output = findCrashOutput(bytes))
     useTrace(importCrashOutput(*output, "log"));
