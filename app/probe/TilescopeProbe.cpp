@@ -252,6 +252,7 @@ public:
   /// The last op for which dialect conversion found no pattern.
   std::string stuckOp;
   DenseSet<PassManager *> instrumented;
+  std::optional<OperationFingerPrint> lastResult;
 
 private:
   bool wantsIr(uint64_t number) const { return stopAt ? number == stopAt : bytesLeft > 0; }
@@ -457,8 +458,12 @@ TILESCOPE_PROBE_HOOK("_ZN4mlir11PassManager3runEPNS_9OperationE", runPasses, Pas
   manager->getContext()->disableMultithreading();
   if (probe->instrumented.insert(manager).second)
     manager->addInstrumentation(std::make_unique<PassWatcher>(*probe, *manager));
-  probe->dump("Before  ()", op, true);
-  return runPassesOfMlir()(manager, op);
+  // What the compiler does between two pipelines must not be put down to the next pass.
+  if (probe->lastResult != OperationFingerPrint(op))
+    probe->dump(probe->lastResult ? "After No pass (between-pipelines)" : "Before  ()", op, true);
+  LogicalResult result = runPassesOfMlir()(manager, op);
+  probe->lastResult = OperationFingerPrint(op);
+  return result;
 }
 
 TILESCOPE_PROBE_HOOK("_ZN4mlir17PatternApplicator15matchAndRewriteEPNS_9OperationERNS_15Pattern"

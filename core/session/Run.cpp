@@ -115,7 +115,7 @@ static std::shared_ptr<const Snapshot> withMark(const Step &step) {
 /// thing is complete, and outlives its tasks.
 static void attach(Task::Order &order, const Trace &trace) {
   for (auto [attachment, key] :
-       {std::pair(Attachment::Events, eventsKey), std::pair(Attachment::OwnTool, ownToolKey)})
+       {std::pair(Attachment::Events, eventsKey), std::pair(Attachment::WatchedTool, ownToolKey)})
     if (auto found = trace.kept.find(key); found != trace.kept.end()) {
       order.snapshots.resize(numberOf(attachment, trace.program));
       order.snapshots.push_back(std::make_shared<Snapshot>([&text = found->second] { return text; }));

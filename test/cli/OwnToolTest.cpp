@@ -62,8 +62,9 @@ const Words allKeys{"step", "kind", "name", "op", "line", "created", "undone"};
 
 TEST_CASE("own tool: why gives the real reason for each contraction that AMX declines") {
   std::string tool = findProgram(GENERATE("mlir-opt", "own-opt"));
-  for (std::string name : {"too-many-rows", "not-vnni"}) {
-    Words live{"why", sourcePath("test/cases/inside/" + name + ".mlir")};
+  for (const std::string &file :
+       {sourcePath("test/cases/inside/too-many-rows.mlir"), caseFile("flat-operands.mlir")}) {
+    Words live{"why", file};
     Json expected = tilescopeJson(live)["ops"].at(0);
     REQUIRE(expected["checklist"].size() > 0);
     CHECK(tilescopeJson(live + Words{"--opt", tool})["ops"].at(0).dump() == expected.dump());
@@ -112,7 +113,7 @@ TEST_CASE("own tool: check narrows a wrong pass to its rewrite") {
                                                            {"own-convert", true}}));
   std::string tool = probed ? findProgram("own-opt") : withoutProbe(scratch, "own-opt");
   Words input{caseFile("wrong-maximum.mlir"), "-p", pass, "--opt", tool};
-  Json culprit = tilescopeJson(Words{"check"} + input, 1)["culprit"];
+  Json culprit = tilescopeJson(Words{"check"} + input, 1)["first_wrong_child"];
   CHECK(culprit["name"].text() == "MaximumAsMinimum");
   CHECK(culprit["line"].number() == 7);
 }
@@ -123,9 +124,9 @@ TEST_CASE("own tool: a conversion that cannot be stopped half-way shows no IR an
               withoutProbe(scratch, "own-opt")};
   CHECK(childrenOf(input, "1", {"name"}).size() == 4);
   CHECK_HOLDS(run(Words{"tilescope", "show", "--step", "1.2"} + input).err, "there is no IR");
-  Json culprit = tilescopeJson(Words{"check"} + input, 1)["culprit"];
+  Json culprit = tilescopeJson(Words{"check"} + input, 1)["first_wrong_child"];
   // The last rewrite is the first whose IR can be seen, and it may not be blamed alone.
-  CHECK((culprit.isNull() || !culprit["earliest"].isNull()));
+  CHECK((culprit.isNull() || culprit["earliest"].dump() != culprit["step"].dump()));
 }
 
 TEST_CASE("own tool: why names the pattern that crashes it, or that spoils its IR") {
@@ -143,7 +144,7 @@ TEST_CASE("own tool: plugins are passed on") {
   Words input{caseFile("doubling.mlir"), "--opt", findProgram("mlir-opt"), "--load-dialect-plugin",
               plugin, "--load-pass-plugin", plugin};
   // The second pass runs only on functions.
-  Words passes{"-p", "example-lower,affine-loop-fusion,affine-scalrep"};
+  Words passes{"-p", "example-lower,affine-scalrep"};
   CHECK_HOLDS(tilescopeJson(Words{"why"} + input + passes).dump(), "only integers are doubled");
   Result unknown = run(Words{"tilescope", "steps", "-p", "no-such-pass"} + input);
   CHECK(unknown.status == 2);
@@ -157,7 +158,7 @@ TEST_CASE("own tool: the probe changes no result, and its stream opens as a file
   CHECK(outputOf(Words{"env", "TILESCOPE_PROBE=" + events, "TILESCOPE_PROBE_IR_MB=1"} + command) ==
         outputOf(command));
   CHECK(childrenOf({events}, "1", {"name", "line"}).at(2) == R"("MaximumAsMinimum" 7)");
-  CHECK(tilescopeJson({"check", events}, 1)["culprit"]["name"].text() == "MaximumAsMinimum");
+  CHECK(tilescopeJson({"check", events}, 1)["first_wrong_child"]["name"].text() == "MaximumAsMinimum");
 
   std::string stream = readFile(events);
   std::string returns = llvm::join(llvm::split(stream, '\n'), "\r\n");

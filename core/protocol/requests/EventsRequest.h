@@ -5,7 +5,7 @@
 namespace tilescope {
 
 /// How a worker runs the user's tool again, to watch its passes.
-struct OwnTool {
+struct WatchedTool {
   /// The tool and its flags but for those that choose passes. Under a probe it starts with `env`,
   /// and settings may be put after that word.
   std::vector<std::string> command, passFlags;
@@ -17,7 +17,7 @@ struct OwnTool {
   TILESCOPE_FIELDS(command, passFlags, input, probed, timeoutSeconds)
 };
 
-/// The key of `Trace::kept` that holds an encoded `OwnTool`. It names a program to run, so no trace
+/// The key of `Trace::kept` that holds an encoded `WatchedTool`. It names a program to run, so no trace
 /// file ever holds it.
 inline constexpr const char *ownToolKey = "tool";
 
@@ -26,7 +26,7 @@ inline constexpr const char *probeSetting = "TILESCOPE_PROBE=/dev/fd/3";
 constexpr int probeDescriptor = 3;
 
 /// What a worker can ask for beside the text of steps that were made elsewhere.
-enum class Attachment : uint8_t { Events, OwnTool };
+enum class Attachment : uint8_t { Events, WatchedTool };
 
 /// The number under which it asks for that.
 inline uint32_t numberOf(Attachment attachment, const Program &program) {

@@ -121,7 +121,7 @@ private:
   void offerWatching(Trace &trace, Arguments chosen) {
     std::optional<Arguments> probed = probedCommand();
     trace.kept[ownToolKey] =
-        encode(OwnTool{probed.value_or(command()), std::move(chosen), file.program.source.bytes,
+        encode(WatchedTool{probed.value_or(command()), std::move(chosen), file.program.source.bytes,
                        probed.has_value(), options.timeoutSeconds});
     trace.program.opening = file.program.opening;
     trace.program.capabilities = {Capability::Rewrites};

@@ -137,11 +137,11 @@ private:
       if (!visitGoesOn)
         triedInVisit.clear();
       llvm::StringRef name = nameOfOp(tried.op), location = locationOfOp(tried.op);
-      Ending ending = Ending::Unknown;
+      TryEnd ending = TryEnd::Unknown;
       if (visitGoesOn || unchanged)
-        ending = Ending::Declined;
+        ending = TryEnd::Declined;
       else if (tried.converting && succeeded && !staying.contains(keyOf(name, location)))
-        ending = Ending::Fired;
+        ending = TryEnd::Fired;
 
       writer.tried(tried.number, idOf(name, location), tried.pattern, name, {"converting", tried.converting});
       writer.ended(tried.number, ending);

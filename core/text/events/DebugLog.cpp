@@ -201,10 +201,10 @@ private:
       fire(block);
       llvm::for_each(block.removed, [&](uint64_t address) { retire(address); });
     } else if (block.fired && block.number && (block.kind == Kind::Fold || !block.stuckOp.empty())) {
-      writer.ended(block.number, Ending::Undone, {}, {}, block.stuckOp);
+      writer.ended(block.number, TryEnd::Undone, {}, {}, block.stuckOp);
     } else if (block.kind == Kind::Pattern && message != "pattern was already applied") {
       announce(block);
-      writer.ended(block.number, Ending::Declined, std::move(block.reasons));
+      writer.ended(block.number, TryEnd::Declined, std::move(block.reasons));
     }
   }
 
@@ -224,7 +224,7 @@ private:
       return;
     announce(block);
     if (block.kind == Kind::Pattern)
-      writer.ended(block.number, Ending::Fired, {}, std::move(block.made));
+      writer.ended(block.number, TryEnd::Fired, {}, std::move(block.made));
   }
 
   /// Passes without patterns free ops without a word, so an address alone names no op.

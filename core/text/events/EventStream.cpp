@@ -14,11 +14,11 @@ using Json = llvm::json::Value;
 
 constexpr std::array endingNames{"unfinished", "declined", "fired", "undone", "unknown"};
 
-std::optional<Ending> parseEnding(llvm::StringRef name) {
+std::optional<TryEnd> parseTryEnd(llvm::StringRef name) {
   const auto *found = llvm::find(endingNames, name);
   if (found == endingNames.end())
     return std::nullopt;
-  return static_cast<Ending>(found - endingNames.begin());
+  return static_cast<TryEnd>(found - endingNames.begin());
 }
 
 Json eventText(llvm::StringRef text) {
@@ -76,7 +76,7 @@ void EventWriter::tried(uint64_t number, uint32_t op, llvm::StringRef pattern, l
   emit("try", {{"n", number}, {"op", op}, {"pattern", entry->second}, flag});
 }
 
-void EventWriter::ended(uint64_t number, Ending ending, llvm::json::Array reasons,
+void EventWriter::ended(uint64_t number, TryEnd ending, llvm::json::Array reasons,
                         llvm::json::Array made, llvm::StringRef stuckOp) {
   auto unlessEmpty = [](llvm::json::Array &list) {
     return list.empty() ? nullptr : Json(std::move(list));

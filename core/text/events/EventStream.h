@@ -18,8 +18,8 @@ constexpr llvm::StringLiteral firstEvent = R"({"event":"tilescope")";
 inline constexpr const char *eventsKey = "events";
 
 /// How a pattern's attempt ended, as events spell it.
-enum class Ending : uint8_t { Unfinished, Declined, Fired, Undone, Unknown };
-std::optional<Ending> parseEnding(llvm::StringRef name);
+enum class TryEnd : uint8_t { Unfinished, Declined, Fired, Undone, Unknown };
+std::optional<TryEnd> parseTryEnd(llvm::StringRef name);
 
 inline bool isEvent(llvm::StringRef line) { return line.starts_with(R"({"event":)"); }
 
@@ -38,7 +38,7 @@ public:
   uint32_t newOp(llvm::StringRef name, llvm::StringRef printed, bool keepsText);
   void tried(uint64_t number, uint32_t op, llvm::StringRef pattern, llvm::StringRef root,
              Fields::value_type flag);
-  void ended(uint64_t number, Ending ending, llvm::json::Array reasons = {},
+  void ended(uint64_t number, TryEnd ending, llvm::json::Array reasons = {},
              llvm::json::Array made = {}, llvm::StringRef stuckOp = {});
 
   std::string text;

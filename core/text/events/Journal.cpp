@@ -35,7 +35,7 @@ bool Journal::readTry(const Object &event, uint32_t dumpsBefore, bool isFold) {
                    .op = *op,
                    .pattern = *pattern,
                    .dumpsBefore = dumpsBefore,
-                   .ending = isFold ? Ending::Fired : Ending::Unfinished,
+                   .ending = isFold ? TryEnd::Fired : TryEnd::Unfinished,
                    .nested = event.getBoolean("nested").value_or(false),
                    .converting = event.getBoolean("converting").value_or(false)});
   return true;
@@ -44,7 +44,7 @@ bool Journal::readTry(const Object &event, uint32_t dumpsBefore, bool isFold) {
 bool Journal::readEnding(const Object &event) {
   auto number = static_cast<uint64_t>(event.getInteger("n").value_or(0));
   auto tried = std::ranges::lower_bound(tries, number, {}, &Try::number);
-  std::optional<Ending> ending = parseEnding(textOf(event, "outcome"));
+  std::optional<TryEnd> ending = parseTryEnd(textOf(event, "outcome"));
   if (tried == tries.end() || tried->number != number || !ending)
     return false;
   tried->ending = *ending;
@@ -53,11 +53,11 @@ bool Journal::readEnding(const Object &event) {
       tried->made.push_back(name.str());
 
   std::string reason;
-  if (ending == Ending::Declined)
+  if (ending == TryEnd::Declined)
     for (llvm::StringRef each : stringsOf(event, "reasons"))
       if (reason.size() < reasonLengthLimit)
         addReason(reason, each);
-  if (ending == Ending::Undone && !tried->takenBack) {
+  if (ending == TryEnd::Undone && !tried->takenBack) {
     for (Try &part : llvm::make_range(tried, tries.end()))
       part.takenBack = true;
     if (tried->pattern != fold)

@@ -36,14 +36,14 @@ public:
     uint32_t dumpsBefore = 0;
     /// An index into `reasons`.
     uint32_t reason = 0;
-    Ending ending = Ending::Unfinished;
+    TryEnd ending = TryEnd::Unfinished;
     /// `nested` is within another pattern, and `takenBack` is itself undone or part of what is.
     bool nested = false, converting = false, takenBack = false;
     /// The names of the ops that it made, each once.
     std::vector<std::string> made;
 
     bool isRewrite() const {
-      return !nested && (ending == Ending::Fired || ending == Ending::Undone);
+      return !nested && (ending == TryEnd::Fired || ending == TryEnd::Undone);
     }
   };
   /// An op, on a line that counts from that of an outer op, which is 0.

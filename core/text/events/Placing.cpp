@@ -98,9 +98,9 @@ OpsOnLines listedOps(const Journal &journal, uint32_t step) {
   return ops;
 }
 
-Placement placeByLines(const Journal &journal, uint32_t step, const TextStep &shown) {
+PlacedOps placeByLines(const Journal &journal, uint32_t step, const TextStep &shown) {
   const Structure &ir = shown.ir;
-  Placement placement;
+  PlacedOps placement;
   const auto root = llvm::find_if(ir.ops, [](const Structure::Op &op) { return op.line > 0; });
   if (root == ir.ops.end())
     return placement;
@@ -119,7 +119,7 @@ class TextMatcher {
 public:
   TextMatcher(const Journal &journal, const TextStep &shown) : journal(journal), shown(shown) {}
 
-  Placement place(llvm::ArrayRef<uint32_t> live) && {
+  PlacedOps place(llvm::ArrayRef<uint32_t> live) && {
     for (uint32_t op : live)
       groups[{journal.ops[op].name, journal.ops[op].line}].told.push_back(op);
     for (auto [id, op] : llvm::enumerate(shown.ir.ops)) {
@@ -176,14 +176,14 @@ private:
   const Journal &journal;
   const TextStep &shown;
   std::map<std::pair<llvm::StringRef, uint32_t>, Group> groups;
-  Placement placement;
+  PlacedOps placement;
 };
 
 } // namespace
 
-Placement placeOps(const Journal &journal, uint32_t step, const TextStep *shown) {
+PlacedOps placeOps(const Journal &journal, uint32_t step, const TextStep *shown) {
   if (!journal.opsInDump.empty())
-    return shown ? placeByLines(journal, step, *shown) : Placement();
+    return shown ? placeByLines(journal, step, *shown) : PlacedOps();
   // An op may be there long before a driver takes it up.
   std::vector<uint32_t> live;
   for (auto [id, op] : llvm::enumerate(journal.ops))
@@ -191,7 +191,7 @@ Placement placeOps(const Journal &journal, uint32_t step, const TextStep *shown)
       live.push_back(id);
   if (shown)
     return TextMatcher(journal, *shown).place(live);
-  Placement placement;
+  PlacedOps placement;
   for (uint32_t op : live)
     placement.ops.push_back({op, 0});
   return placement;

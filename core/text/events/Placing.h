@@ -7,7 +7,7 @@
 namespace tilescope {
 
 /// The journal's ops that a step holds.
-struct Placement {
+struct PlacedOps {
   /// With printed lines. One that is there, but on a line that is not known, has 0.
   std::vector<Journal::OpOnLine> ops;
   /// The lines of the ops among which those are.
@@ -15,7 +15,7 @@ struct Placement {
 };
 
 /// `shown` is `step` as the user sees it, or null where it has no text.
-Placement placeOps(const Journal &journal, uint32_t step, const TextStep *shown);
+PlacedOps placeOps(const Journal &journal, uint32_t step, const TextStep *shown);
 
 /// The whole IR in the middle of the pass that made `tried`, given the op that the pass is running
 /// on, and the steps before and after the pass. `after` is empty where the pass left none.

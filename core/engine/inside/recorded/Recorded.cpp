@@ -9,7 +9,7 @@ using Try = Journal::Try;
 /// Why the rewrites of `step` may not all be known, or empty.
 static std::string gapsOf(const Journal &journal, uint32_t step) {
   size_t open = llvm::count_if(journal.tries, [&](const Try &tried) {
-    return tried.step == step && tried.ending == Ending::Unknown;
+    return tried.step == step && tried.ending == TryEnd::Unknown;
   });
   if (open)
     return formatText("the tool does not show whether {0} more attempts fired; with the probe it "
@@ -92,7 +92,7 @@ llvm::Expected<FaultRequest::Answer> recordedFault(Replay &replay, uint32_t step
   if (step == 0 || step >= journal.trace.steps.size())
     return FaultRequest::Answer{};
   for (const Try &tried : llvm::reverse(journal.tries))
-    if (tried.step == step && tried.ending == Ending::Unfinished && !journal.damaged) {
+    if (tried.step == step && tried.ending == TryEnd::Unfinished && !journal.damaged) {
       OpMention op = recording->mention(tried.op);
       return FaultRequest::Answer{
           formatText("It stops in {0} on {1}.", journal.nameOf(tried), op.text()),

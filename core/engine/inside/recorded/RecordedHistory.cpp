@@ -28,9 +28,9 @@ public:
     // By step, op, pattern, reason and whether it fired: its place among the step's tries.
     std::map<std::tuple<uint32_t, uint32_t, uint32_t, uint32_t, bool>, size_t> places;
     for (const Journal::Try &tried : journal.tries) {
-      if (tried.step > lastStep || tried.ending == Ending::Unfinished)
+      if (tried.step > lastStep || tried.ending == TryEnd::Unfinished)
         continue;
-      bool fired = tried.ending == Ending::Fired;
+      bool fired = tried.ending == TryEnd::Fired;
       std::vector<History::Try> &tries = history.steps[tried.step].tries;
       auto [place, isNew] = places.try_emplace(
           {tried.step, tried.op, tried.pattern, tried.reason, fired}, tries.size());
@@ -47,7 +47,7 @@ public:
     std::optional<TextStep> shown;
     if (journal.trace.steps[step].ir)
       shown.emplace(shownTextOf(replay, step), formatText("step {0}", step));
-    Placement placement = placeOps(journal, step, shown ? &*shown : nullptr);
+    PlacedOps placement = placeOps(journal, step, shown ? &*shown : nullptr);
     std::vector<History::Presence> &present = history.steps[step].present;
     llvm::DenseMap<uint32_t, uint32_t> opOnLine;
     for (auto [op, line] : placement.ops)

@@ -29,11 +29,11 @@ llvm::Expected<Recording &> Recording::of(Replay &replay) {
 
 llvm::Error Recording::load(const Program &program) {
   opening = program.opening;
-  std::string encodedTool = client.textOfStep(numberOf(Attachment::OwnTool, program));
+  std::string encodedTool = client.textOfStep(numberOf(Attachment::WatchedTool, program));
   if (encodedTool.empty()) {
     stream = client.textOfStep(numberOf(Attachment::Events, program));
   } else {
-    tool.emplace(decode<OwnTool>(encodedTool), client);
+    tool.emplace(decode<WatchedTool>(encodedTool), client);
     if (llvm::Error error = tool->events().moveInto(stream))
       return error;
   }
@@ -75,10 +75,10 @@ llvm::Error Recording::bisect(Tries open, const HeldBack &before, const HeldBack
     // A conversion that fails takes everything back, and so shows nothing.
     for (const Try *tried : open)
       if (!tried->converting || !after.failed)
-        found.ended(tried->number, Ending::Declined);
+        found.ended(tried->number, TryEnd::Declined);
   } else if (open.size() == 1) {
     const Try &tried = *open.front();
-    found.ended(tried.number, Ending::Fired);
+    found.ended(tried.number, TryEnd::Fired);
     if (stream.size() >> 20 < keptMegabytes && !(tried.converting && (before.failed || after.failed)))
       found.emit("ir",
                  {{"n", tried.number}, {"start", eventText(before.ir)}, {"end", eventText(after.ir)}});
@@ -104,7 +104,7 @@ void Recording::settle(uint32_t step) {
     const std::vector<const Try *> &last = groups.back();
     if (!last.empty() && (tried.isRewrite() || tried.dumpsBefore != last.back()->dumpsBefore))
       groups.emplace_back();
-    if (tried.step == step && tried.ending == Ending::Unknown)
+    if (tried.step == step && tried.ending == TryEnd::Unknown)
       groups.back().push_back(&tried);
   }
   runsLeft = runsPerStep;

@@ -11,7 +11,7 @@ namespace tilescope {
 /// Runs the user's tool again, in each of the ways that show something of its passes.
 class ToolWatcher {
 public:
-  ToolWatcher(OwnTool tool, Client &client) : tool(std::move(tool)), client(client) {}
+  ToolWatcher(WatchedTool tool, Client &client) : tool(std::move(tool)), client(client) {}
 
   bool probed() const { return tool.probed; }
 
@@ -37,7 +37,7 @@ private:
   llvm::Expected<Output> run(const Words &settings, const Words &flags) const;
   Words withPasses(const Words &flags) const;
 
-  OwnTool tool;
+  WatchedTool tool;
   Client &client;
 };
 
