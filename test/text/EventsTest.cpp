@@ -65,7 +65,7 @@ TEST_CASE("events: a debug log's op gets a line only where no other op could be 
                               declined("0x3", "f32", "three") +
                               "// -----// IR Dump After P (p) //----- //\n" + ir);
   TextStep shown(ir, "step 1");
-  Placement placement = placeOps(journal, 1, &shown);
+  PlacedOps placement = placeOps(journal, 1, &shown);
   std::vector<uint32_t> lines;
   for (auto [op, line] : placement.ops)
     lines.push_back(line);
