@@ -38,7 +38,8 @@ void InputFlags::declare(Flags &flags, bool inputRequired) {
   flags.flag("--trust", options.trustFile,
              "Let the file's own pipeline start programs and write files");
   flags.flag("--allow-unregistered-dialect", options.dialects.allowUnregistered,
-             "Accept ops of unknown dialects in generic form, and read any other syntax as text");
+             "Accept ops of unknown dialects in generic form");
+  flags.flag("--as-text", options.asText, "If MLIR rejects the file, read it as text all the same");
 }
 
 void InputFlags::declareAgainst(Flags &flags) {

@@ -34,6 +34,8 @@ struct OpenOptions {
   bool trustFile = false;
   /// Has the worker keep the IR of earlier steps, for a user who will look around.
   bool interactive = false;
+  /// Reads a file that MLIR rejects as text, even where the cause may be a mistake in it.
+  bool asText = false;
 };
 
 } // namespace tilescope

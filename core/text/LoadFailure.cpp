@@ -10,11 +10,11 @@ namespace {
 
 constexpr VersionChange changes[] = {
     {R"(linalg\.(un)?pack.*memref)", "a newer", "MLIR 22 packs and unpacks tensors only"},
-    {R"(lower_unpack)", "a newer", "in MLIR 22, lower_unpack has 4 results"},
+    {R"(lower_unpack.*expected 4 results)", "a newer", "in MLIR 22, lower_unpack has 4 results"},
     {R"(inner_tile_alignments)", "a newer", "MLIR 22 has no inner_tile_alignments"},
     {R"(tensor\.(un)?pack)", "an older",
      "tensor.pack and tensor.unpack are now linalg.pack and linalg.unpack"},
-    {R"(matmul_transpose_[ab])", "an older",
+    {R"(linalg\.(batch_)?matmul_transpose_[ab])", "an older",
      "a transposed matmul is now a linalg.matmul with indexing_maps"},
     {R"(vector\.(splat|(insert|extract)element))", "an older",
      "vector.splat, insertelement and extractelement are now vector.broadcast, insert and extract"},
@@ -26,7 +26,8 @@ constexpr VersionChange changes[] = {
 } // namespace
 
 std::string explainLoadFailure(const Diagnostic &error, llvm::StringRef nextLine) {
-  std::string subject = error.excerpt + " " + error.message;
+  std::string subject =
+      llvm::StringRef(error.excerpt).split("//").first.str() + " " + error.message;
   if (error.position.column > error.excerpt.size())
     subject += nextLine;
   std::vector<VersionChange> known = ofAllTargets(&TargetDescriptor::versionChanges);
@@ -44,9 +45,13 @@ std::string explainLoadFailure(const Diagnostic &error, llvm::StringRef nextLine
         "the dialect '{0}' is not part of MLIR 22. Load it with --load-dialect-plugin, or "
         "step with your own tool through --opt",
         parts[1].str() + parts[2].str() + parts[3].str() + parts[5].str());
-  if (llvm::StringRef(error.message).contains("unregistered dialect"))
-    return "it uses a dialect that is not part of MLIR 22. Try --allow-unregistered-dialect, "
-           "--load-dialect-plugin or --opt";
+  if (llvm::StringRef(error.message).contains("unregistered dialect")) {
+    constexpr const char *advice =
+        "Try --allow-unregistered-dialect, --load-dialect-plugin or --opt";
+    if (llvm::Regex(R"re("([^".]+)\.[^"]*" *\()re").match(error.excerpt, &parts))
+      return formatText("the dialect '{0}' is not part of MLIR 22. {1}", parts[1], advice);
+    return formatText("it uses a dialect that is not part of MLIR 22. {0}", advice);
+  }
   if (llvm::Regex("custom op '([^.']+\\.[^']+)' is unknown").match(error.message, &parts))
     return formatText(
         "MLIR 22 has no op '{0}'. If it is not misspelt, the file is from an older or a newer MLIR",
@@ -54,16 +59,25 @@ std::string explainLoadFailure(const Diagnostic &error, llvm::StringRef nextLine
   return "";
 }
 
+/// Names of three letters, such as `gpu` and `tpu`, often differ in one of them by design.
+static bool mayBeMisspelling(llvm::StringRef name, llvm::StringRef known) {
+  return std::ranges::is_permutation(name, known) ||
+         name.edit_distance(known, /*AllowReplacements=*/known.size() > 3) == 1;
+}
+
 bool isOfOtherMlir(llvm::StringRef cause) {
   if (!cause.consume_front("the dialect '"))
     return cause.starts_with("this looks like") || cause.starts_with("it uses a dialect");
+  std::vector<llvm::StringRef> stock{
+      "affine",        "arith", "async",  "bufferization", "builtin",   "complex", "func",
+      "gpu",           "index", "linalg", "llvm",          "math",      "memref",  "scf",
+      "sparse_tensor", "spirv", "tensor", "tosa",          "transform", "vector"};
+  for (const Preset &preset : allPresets())
+    if (!preset.chosenByDialect.empty())
+      stock.emplace_back(preset.chosenByDialect);
   llvm::StringRef dialect = cause.split('\'').first;
-  for (llvm::StringRef known :
-       {"affine", "arith", "bufferization", "func", "linalg", "memref", "tensor", "vector", "math",
-        "transform"})
-    if (dialect.edit_distance(known) <= 1 || std::ranges::is_permutation(dialect, known))
-      return false;
-  return !std::ranges::is_permutation(dialect, llvm::StringRef("scf"));
+  return llvm::none_of(stock,
+                       [&](llvm::StringRef known) { return mayBeMisspelling(dialect, known); });
 }
 
 } // namespace tilescope

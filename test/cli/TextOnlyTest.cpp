@@ -11,13 +11,15 @@ const std::string sample = sourcePath("samples/triton_swizzle.ttgir");
 
 /// A kernel that converts to each of `layouts` in turn, from Python lines 10, 11 and so on.
 std::string kernel(const std::vector<std::string> &layouts, int firstName = 0) {
-  std::string text = R"(#a = #ttg.blocked<{sizePerThread = [1], threadsPerWarp = [32], warpsPerCTA = [2], order = [0]}>
+  std::string text =
+      R"(#a = #ttg.blocked<{sizePerThread = [1], threadsPerWarp = [32], warpsPerCTA = [2], order = [0]}>
 #b = #ttg.blocked<{sizePerThread = [2], threadsPerWarp = [32], warpsPerCTA = [2], order = [0]}>
 #c = #ttg.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [2], order = [0]}>
 module {
   tt.func @k() {
 )";
-  text += llvm::formatv("    %{0} = tt.make_range : tensor<256xi32, #a> loc(\"k.py\":9:1)\n", firstName);
+  text += llvm::formatv("    %{0} = tt.make_range : tensor<256xi32, #a> loc(\"k.py\":9:1)\n",
+                        firstName);
   std::string last = "#a";
   for (auto [index, layout] : llvm::enumerate(layouts))
     text += llvm::formatv("    %{0} = ttg.convert_layout %{1} : tensor<256xi32, {2}> -> "
@@ -52,7 +54,17 @@ TEST_CASE("text only: another project's file opens, and a mistake is still refus
   CHECK(status("%0 = airth.negf %a : f32") == 2);
   CHECK(status("%0 = arith.negf %a : f64 // as tt.dot") == 2);
   CHECK(status("%0 = arith.newest %a : f32") == 2);
-  CHECK(status("%0 = arith.newest %a : f32", {"--allow-unregistered-dialect"}) == 0);
+  CHECK(status("%0 = arith.newest %a : f32", {"--allow-unregistered-dialect"}) == 2);
+  CHECK(status("%0 = arith.newest %a : f32", {"--as-text"}) == 0);
+  CHECK(status("%0 = tpu.relayout %a : f32") == 0);
+  for (const char *mistake :
+       {"%0 = arith.negf %a {tt.divisibility = 16} : f64", "%0 = llmv.fneg %a : f32",
+        "%0 = \"arth.negf\"(%a) : (f32) -> f32", "scff.execute_region { scf.yield }", "xegp.fence",
+        "%0 = arith.negf %a : f64 // was tensor.pack",
+        "func.call @matmul_transpose_b(%a) : (f32) -> ()"}) {
+    INFO(mistake);
+    CHECK(status(mistake) == 2);
+  }
 }
 
 TEST_CASE("text only: nothing is run, and no verdict is given") {
@@ -67,11 +79,14 @@ TEST_CASE("text only: TTGIR has its product, its layouts and its notes") {
   Json product = tilescopeJson({"layout", sample, "--at", "9,11"});
   CHECK(product["title"].text() == "tt.dot");
   CHECK(product["owners"].dump() == R"([{"lane":5,"register":7,"warp":0}])");
-  CHECK(tilescopeJson({"layout", sample, "--value", "%swizzled", "--at", "3,17"})["owners"].dump() ==
-        R"([{"offset":201}])");
-  CHECK_HOLDS(tilescopeJson({"layout", sample, "--line", "23"})["text"].text(), "No bank conflicts");
-  CHECK_HOLDS(tilescopeJson({"layout", sample, "--line", "23", "--set", "swizzle=false"})["text"].text(),
-              "7 bank conflicts");
+  CHECK(
+      tilescopeJson({"layout", sample, "--value", "%swizzled", "--at", "3,17"})["owners"].dump() ==
+      R"([{"offset":201}])");
+  CHECK_HOLDS(tilescopeJson({"layout", sample, "--line", "23"})["text"].text(),
+              "No bank conflicts");
+  CHECK_HOLDS(
+      tilescopeJson({"layout", sample, "--line", "23", "--set", "swizzle=false"})["text"].text(),
+      "7 bank conflicts");
   CHECK_HOLDS(tilescopeJson({"layout", sample, "--line", "28"})["text"].text(), "Change of owner");
 
   Json notes = tilescopeJson({"conflicts", sample})["notes"];
@@ -90,16 +105,21 @@ TEST_CASE("text only: TTGIR has its product, its layouts and its notes") {
 TEST_CASE("text only: a layout that cannot be read is never taken for a cheap one") {
   std::string text = kernel({"#b"});
   text.replace(text.find("[2], threads"), 4, "[2], twist = 1,");
-  CHECK_HOLDS(tilescopeJson({"conflicts", "-"}, 0, text)["notes"].at(0)["message"].text(), "'twist'");
-  CHECK(tilescopeJson({"conversions", "-"}, 0, text)["steps"].at(0)["conversions"].at(0)["cost"].text() ==
-        "unknown");
+  CHECK_HOLDS(tilescopeJson({"conflicts", "-"}, 0, text)["notes"].at(0)["message"].text(),
+              "'twist'");
+  CHECK(tilescopeJson({"conversions", "-"}, 0, text)["steps"]
+            .at(0)["conversions"]
+            .at(0)["cost"]
+            .text() == "unknown");
   CHECK_HOLDS(run({"tilescope", "layout", "-", "--printed-line", "7"}, text).err, "'twist'");
 }
 
 TEST_CASE("text only: a log's conversions have their pass and their line") {
   std::string log;
-  for (auto [pass, text] : {std::pair("first", kernel({})), {"second", kernel({"#b"})},
-                            {"renumber", kernel({"#b"}, 5)}, {"third", kernel({"#b", "#c"})},
+  for (auto [pass, text] : {std::pair("first", kernel({})),
+                            {"second", kernel({"#b"})},
+                            {"renumber", kernel({"#b"}, 5)},
+                            {"third", kernel({"#b", "#c"})},
                             {"fourth", kernel({"#b", "#a"})}})
     log += llvm::formatv("// -----// IR Dump After P ({0}) //----- //\n{1}\n", pass, text);
   Json last = tilescopeJson({"conversions", "-"}, 0, log)["steps"].items().back();
@@ -138,6 +158,7 @@ TEST_CASE("text only: files of other versions have graphs, and IREE's layouts ar
     INFO(file);
     CHECK(tilescopeJson({"graph", file})["nodes"].size() > 0);
   }
-  Json drawn = tilescopeJson({"layout", *folder + "/gpu_nested_layout_vector_distribution.mlir", "--at", "5,9"});
+  Json drawn = tilescopeJson(
+      {"layout", *folder + "/gpu_nested_layout_vector_distribution.mlir", "--at", "5,9"});
   CHECK(drawn["owners"].dump() == R"([{"lane":9,"register":5,"subgroup":0}])");
 }

@@ -33,6 +33,20 @@ void markElement(const PaintedGrid &grid, const Indices &shape, llvm::ArrayRef<i
   grid.mark(cell[0], cell[1]);
 }
 
+Grid shiftedGrid(const Grid &whole, const std::function<Indices(int64_t, int64_t)> &cellAt) {
+  Grid grid = whole;
+  grid.fill = [cellAt, fill = whole.fill](int64_t row, int64_t column, int64_t span) {
+    Indices cell = cellAt(row, column);
+    return fill(cell[0], cell[1], span);
+  };
+  for (Grid::Blocks &blocks : grid.blocks)
+    blocks.label = [cellAt, label = blocks.label](int64_t row, int64_t column) {
+      Indices cell = cellAt(row, column);
+      return label(cell[0], cell[1]);
+    };
+  return grid;
+}
+
 Indices laneWindow(const Layout &layout) {
   constexpr int64_t mostCells = 256;
   Indices window(layout.shape().size(), 1);

@@ -27,7 +27,4 @@ llvm::Expected<OriginsRequest::Answer> originsOfOps(Replay &replay, const Origin
 llvm::Expected<ConversionsRequest::Answer> listConversions(Replay &replay,
                                                            const ConversionsRequest &request);
 
-/// What locations in the text of a step that was made elsewhere call that text.
-std::string nameOfText(const Program &program, uint32_t step);
-
 } // namespace tilescope

@@ -14,7 +14,7 @@ struct ThreadLayoutFigure {
   TILESCOPE_FIELDS(attribute, layout)
 };
 
-/// A matrix product of a whole block.
+/// A matrix product of a whole block, or a batch of them.
 struct BlockDotFigure {
   static constexpr const char *kind = "block-dot";
   /// A, B and C. One that is read from shared memory has an `offset` in place of owners.

@@ -30,7 +30,7 @@ public:
               .name = TraceRequest::name,
               .timeoutSeconds = options.timeoutSeconds},
         mayReadAsText(options.pipeline.value_or("none") == "none" && !file.asReported),
-        acceptsAnySyntax(options.dialects.allowUnregistered) {
+        acceptsAnySyntax(options.asText) {
     if (!reusable.empty())
       request.earlier = llvm::ArrayRef(earlier->program.passes).take_front(reusable.size() - 1);
     start();
@@ -215,7 +215,7 @@ private:
   bool readAsText(Trace &trace, const std::string &cause) {
     Step &input = trace.steps.front();
     std::string notRun = whyNotRun(input.ir->text());
-    if (!acceptsAnySyntax && notRun.empty() && !isOfOtherMlir(cause))
+    if (!acceptsAnySyntax && !isOfOtherMlir(cause))
       return false;
     Structure structure = readStructure(input.ir->text());
     if (!structure.flaw.empty()) {

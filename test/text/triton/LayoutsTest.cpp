@@ -1,6 +1,6 @@
 #include "core/model/figures/Banks.h"
 #include "core/text/targets/TextTarget.h"
-#include "core/text/targets/triton/Tiles.h"
+#include "core/text/targets/triton/Moves.h"
 #include "test/support/Cli.h"
 
 #include <set>
@@ -89,16 +89,20 @@ TEST_CASE("triton: owners, offsets and conflicts equal Triton's own, on seeded l
 }
 
 TEST_CASE("triton: half words in one bank conflict, and padding spreads a column") {
-  Layout column = tile("tensor<32x64xf16, " + blocked("1, 1", "32, 1", "1, 1", "0, 1") + ">").layout;
+  Layout column =
+      tile("tensor<32x64xf16, " + blocked("1, 1", "32, 1", "1, 1", "0, 1") + ">").layout;
   auto memory = [](const std::string &attribute) {
     return tile("!ttg.memdesc<32x64xf16, " + attribute + ", #ttg.shared_memory>").layout;
   };
   // Odd rows swap the halves of each word, which leaves all 32 in one bank.
-  Layout halves = memory("#ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 2, order = [1, 0]}>");
+  Layout halves =
+      memory("#ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 2, order = [1, 0]}>");
   CHECK(BankUse(column, halves, 16).conflicts() == 31);
   CHECK(BankUse(column, halves, 16).collisions() == 15);
-  CHECK(BankUse(column, memory("#ttg.padded_shared<[64:+2] {order = [1, 0]}>"), 16).conflicts() == 0);
-  CHECK(BankUse(column, memory("#ttg.padded_shared<[64:+4] {order = [1, 0]}>"), 16).conflicts() == 1);
+  CHECK(BankUse(column, memory("#ttg.padded_shared<[64:+2] {order = [1, 0]}>"), 16).conflicts() ==
+        0);
+  CHECK(BankUse(column, memory("#ttg.padded_shared<[64:+4] {order = [1, 0]}>"), 16).conflicts() ==
+        1);
 
   Layout twice = memory("#ttg.padded_shared<[128:+1, 16:+3] {order = [1, 0], shape = [32, 64]}>");
   std::set<int64_t> used;
@@ -134,7 +138,8 @@ TEST_CASE("triton: Intel's dpas gives a lane a column, and B in packed pairs") {
                      "opsPerChan = 2, threadsPerWarp = 16, warpsPerCTA = [2, 4], repCluster = [2, "
                      "1], A = [16, 16], B = [16, 16], C = [16, 16]}>";
   auto operand = [&](int index) {
-    return formatText("#ttg.dot_op<{{opIdx = {0}, parent = {1}, kWidth = {2}}>", index, dpas, index + 1);
+    return formatText("#ttg.dot_op<{{opIdx = {0}, parent = {1}, kWidth = {2}}>", index, dpas,
+                      index + 1);
   };
   CHECK(typed(dpas, {32, 64}).ownersOf({27, 37}) == std::vector<Indices>{{6, 5, 11}});
   CHECK(typed(operand(0), {32, 32}).ownersOf({27, 21}) ==
@@ -166,7 +171,8 @@ TEST_CASE("triton: what is unknown or unsound is refused by name") {
   std::string sound = blocked("1, 4", "4, 8", "2, 2");
   auto with = [&](const char *field) { return sound.substr(0, sound.size() - 2) + field + "}>"; };
   CHECK_HOLDS(refusalOf(with(", twist = 2")), "'twist'");
-  CHECK_HOLDS(refusalOf("#ttg.slice<{dim = 0, parent = " + with(", twist = 2") + "}>", {64}), "'twist'");
+  CHECK_HOLDS(refusalOf("#ttg.slice<{dim = 0, parent = " + with(", twist = 2") + "}>", {64}),
+              "'twist'");
   CHECK_HOLDS(refusalOf(with(", order = [0, 1]")), "order twice");
   CHECK_HOLDS(refusalOf(sound, {48, 64}), "powers of two");
   CHECK_HOLDS(refusalOf(sound, {64}), "calls for 1");
@@ -174,11 +180,14 @@ TEST_CASE("triton: what is unknown or unsound is refused by name") {
   CHECK_HOLDS(refusalOf(blocked("1, 3", "4, 8", "2, 2")), "sizePerThread");
   CHECK_HOLDS(refusalOf(blocked("1, 4", "4, 8", "2, 2", "1, 1")), "order");
   CHECK_HOLDS(refusalOf("#ttg.spiral<{a = 1}>"), "#ttg.spiral");
-  CHECK_HOLDS(refusalOf("#ttg.nvidia_mma<{versionMajor = 1, warpsPerCTA = [2, 2], instrShape = [16, 8]}>"),
-              "versionMajor = 1");
-  CHECK_HOLDS(refusalOf("#ttg.swizzled_shared<{vec = 8, perPhase = 1, order = [1, 0]}>"), "maxPhase");
-  CHECK_HOLDS(refusalOf("#ttg.nvmma_shared<{swizzlingByteWidth = 128, elementBitWidth = 16}>", {64, 16}),
-              "128 bytes");
+  CHECK_HOLDS(
+      refusalOf("#ttg.nvidia_mma<{versionMajor = 1, warpsPerCTA = [2, 2], instrShape = [16, 8]}>"),
+      "versionMajor = 1");
+  CHECK_HOLDS(refusalOf("#ttg.swizzled_shared<{vec = 8, perPhase = 1, order = [1, 0]}>"),
+              "maxPhase");
+  CHECK_HOLDS(
+      refusalOf("#ttg.nvmma_shared<{swizzlingByteWidth = 128, elementBitWidth = 16}>", {64, 16}),
+      "128 bytes");
   CHECK_HOLDS(refusalOf("#ttg.shared_linear<{offset = [[0, 1], [0, 1]]}>", {2, 2}), "no place");
 }
 

@@ -10,6 +10,7 @@ import math
 import random
 import re
 import sys
+import tempfile
 
 from triton._C.libtriton import gluon_ir, ir
 from triton.experimental.gluon import language as gl
@@ -147,6 +148,15 @@ def owners():
     return {"type": tensor_type(layout, shape, 16), "bases": {axis: [number(each, shape) for each in bases] for axis, bases in levels.items()}}
 
 
+def rotating(memory):
+    """A value of the type `memory`, but with AMD's rotating swizzle, which only the parser can make."""
+    written = str(memory).replace("swizzled_shared", "amd_rotating_shared")
+    with tempfile.NamedTemporaryFile("w", suffix=".ttgir") as file:
+        file.write(f"module {{ tt.func @f(%m: {written}) {{ tt.return }} }}")
+        file.flush()
+        return ir.parse_mlir_module(file.name, context).get_function("f").args(0)
+
+
 def offsets():
     """`to_linear_layout` aborts on shared memory, but the type of a reshape spells its bases out.
 
@@ -156,11 +166,13 @@ def offsets():
     layout = pick([swizzled(rank), nvmma(rank, bits)])
     shape = roomy(layout, bits, rank)
     memory = memory_type(layout, shape, bits)
-    flat = str(builder.create_memdesc_reshape(builder.create_local_alloc(memory), [1, math.prod(shape), 1]).get_type())
+    rotates = isinstance(layout, gl.SwizzledSharedLayout) and dice.random() < 0.4
+    value = rotating(memory) if rotates else builder.create_local_alloc(memory)
+    flat = str(builder.create_memdesc_reshape(value, [1, math.prod(shape), 1]).get_type())
     if "shared_linear" not in flat:
         return offsets()
     lists = re.findall(r"(offset|block) = (\[\[.*?\]\])", flat)
-    return {"type": str(memory), "bases": {axis: [each[1] for each in json.loads(bases)] for axis, bases in lists}}
+    return {"type": str(value.get_type()), "bases": {axis: [each[1] for each in json.loads(bases)] for axis, bases in lists}}
 
 
 def conflicts():

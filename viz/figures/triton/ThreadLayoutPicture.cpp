@@ -168,26 +168,20 @@ private:
   }
 
   Grid laneGrid(const Indices &element, const Indices &thread, const View &view) const {
-    Grid all = ownerGrid(whole, "lane", isolatedOn(view, "lane")), grid = all;
     Folding folding = Folding::plain(window);
     Indices corner = beside(element, Indices(window.size(), 0));
     auto cellAt = [=, this](int64_t row, int64_t column) {
       return Folding::plain(whole.shape()).cellOf(beside(corner, folding.indexAt(row, column)));
     };
+    Grid grid = shiftedGrid(ownerGrid(whole, "lane", isolatedOn(view, "lane")), cellAt);
     grid.rows = folding.rows();
     grid.columns = folding.columns();
     grid.title = "Lanes";
     grid.subtitle = formatText("{0} at {1}, {2} {3}", shapeText(window), indicesText(corner), warp,
                                thread.end()[-3]);
-    grid.fill = [=](int64_t row, int64_t column, int64_t span) {
-      Indices cell = cellAt(row, column);
-      return all.fill(cell[0], cell[1], span);
-    };
-    grid.blocks = {folding.blocksOf(whole.blockOf({"lane"}))};
-    grid.blocks.front().label = [=](int64_t row, int64_t column) {
-      Indices cell = cellAt(row, column);
-      return all.blocks.front().label(cell[0], cell[1]);
-    };
+    Grid::Blocks blocks = folding.blocksOf(whole.blockOf({"lane"}));
+    blocks.label = grid.blocks.front().label;
+    grid.blocks = {blocks};
     grid.rowLabel = [=](int64_t row) { return std::to_string(cellAt(row, 0)[0]); };
     grid.columnLabel = [=](int64_t column) { return std::to_string(cellAt(0, column)[1]); };
     return grid;

@@ -2,8 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/model/LineText.h"
-#include "core/text/Scanner.h"
-#include "core/text/structure/Pieces.h"
+#include "core/text/targets/triton/Moves.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -36,8 +35,8 @@ std::string Kernel::Move::problem() const {
   if (!from->problem.empty() || !to->problem.empty())
     return from->problem.empty() ? to->problem : from->problem;
   const Indices &whole = memory().shape, &part = registers().shape;
-  bool fits = from->shared || to->shared ? llvm::equal(whole, part, std::greater_equal())
-                                         : whole == part;
+  bool fits =
+      from->shared || to->shared ? llvm::equal(whole, part, std::greater_equal()) : whole == part;
   return fits ? ""
               : formatText("the shapes {0} and {1} differ", shapeText(from->shape),
                            shapeText(to->shape));
@@ -45,9 +44,9 @@ std::string Kernel::Move::problem() const {
 
 std::optional<Kernel::Move> Kernel::moveOf(Id id) {
   const Structure::Op &op = ir.ops[id];
-  bool accessesMemory = llvm::is_contained(
-      {"local_load", "local_store", "local_alloc", "async_copy_global_to_local"},
-      op.name.split('.').second);
+  bool accessesMemory =
+      llvm::is_contained({"local_load", "local_store", "local_alloc", "async_copy_global_to_local"},
+                         op.name.split('.').second);
   if (!converts(id) && !accessesMemory)
     return std::nullopt;
   // In the generic form, masks and tokens may follow the two.
@@ -140,13 +139,14 @@ FiguresOrError Kernel::ofProduct(Id id) {
     const Tile *tile = tileOfType(type);
     if (tile && !tile->problem.empty())
       return makeError("{0}", tile->problem);
-    if (!tile || tile->shape.size() != 2)
+    if (!tile || (tile->shape.size() != 2 && tile->shape.size() != 3))
       return std::vector<Figure>();
     figure.operands.push_back(tile->layout);
   }
-  const Indices &a = figure.operands[0].shape(), &b = figure.operands[1].shape();
-  if (a[1] != b[0] || figure.operands[2].shape() != Indices{a[0], b[1]} ||
-      !figure.operands[2].axisNamed("lane"))
+  const Indices &c = figure.operands[2].shape();
+  Indices a = c, b = c;
+  a.back() = b.end()[-2] = figure.operands[0].shape().back();
+  if (figure.operands[0].shape() != a || figure.operands[1].shape() != b || !figure.operands[2].axisNamed("lane"))
     return std::vector<Figure>();
   return std::vector{Figure::of(figure, op.name.str(), Interest::Central)};
 }
@@ -194,46 +194,5 @@ FiguresOrError Kernel::ofValue(Id value) {
   }
   return std::vector{Figure::of(sharedFigure(*tile, (*accesses)[keyOf(*tile)]), title)};
 }
-
-/// An attribute, a type, or two of either with an arrow between them.
-static FiguresOrError readTyped(llvm::StringRef text, llvm::ArrayRef<int64_t> given) {
-  std::vector<Tile> tiles;
-  for (llvm::StringRef part : llvm::split(text, "->")) {
-    part = part.trim();
-    Indices shape = !given.empty() ? given.vec() : tiles.empty() ? exampleShape(part) : tiles[0].shape;
-    std::optional<Tile> tile = part.starts_with("#") ? tileOf(part, shape) : readTile(part, part);
-    if (!tile || tiles.size() == 2)
-      return makeError("this is not a layout, a type that has one, or two with -> between");
-    if (!tile->problem.empty())
-      return makeError("{0}", tile->problem);
-    tiles.push_back(std::move(*tile));
-  }
-  const Tile &first = tiles.front(), &last = tiles.back();
-  if (first.shape != last.shape)
-    return makeError("the shapes {0} and {1} differ", shapeText(first.shape), shapeText(last.shape));
-  if (tiles.size() == 1)
-    return std::vector{first.shared
-                           ? Figure::of(sharedFigure(first, {}), "Layout")
-                           : Figure::of(ThreadLayoutFigure{first.attribute, first.layout}, "Layout")};
-  if (first.shared && last.shared)
-    return makeError("one side of the arrow has to be in registers");
-  if (first.shared)
-    return std::vector{Figure::of(sharedFigure(first, {{"load", last.layout}}), "Banks")};
-  if (last.shared)
-    return std::vector{Figure::of(sharedFigure(last, {{"store", first.layout}}), "Banks")};
-  return std::vector{Figure::of(ConflictFigure{describeConversion(first, last)}, "Conversion")};
-}
-
-static Registered<TextTarget> target(
-    {.project = "Triton",
-     .opPrefix = "tt.",
-     .layoutPrefixes = {"#ttg.", "#ttig.", "#triton_gpu.", "#triton_intel_gpu."},
-     .conversion = "ttg.convert_layout",
-     .products = {"tt.dot", "group_dot ", "mma.sync", "mma_async", "mma ", "mfma."},
-     .stages = {"source", "ttir", "glir", "ttgir", "llir"},
-     .read = [](const TextStep &step) -> std::unique_ptr<TextLayouts> {
-       return std::make_unique<Kernel>(step);
-     },
-     .readTyped = readTyped});
 
 } // namespace tilescope::triton

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/figures/ThreadFigures.h"
 #include "core/text/targets/TextTarget.h"
 #include "core/text/targets/triton/Tiles.h"
 

@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/model/LineText.h"
 #include "core/text/targets/triton/Kernel.h"
+#include "core/text/targets/triton/Moves.h"
 
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/SetVector.h"
@@ -75,7 +76,8 @@ private:
       if (block.isEntry && id != function)
         llvm::append_range(values, block.arguments);
       for (Id branch : block.predecessors)
-        joinAlike(llvm::to_vector(llvm::concat<const Id>(ir.ops[branch].operands, block.arguments)));
+        joinAlike(
+            llvm::to_vector(llvm::concat<const Id>(ir.ops[branch].operands, block.arguments)));
     }
     joinAlike(values);
   }
@@ -147,7 +149,8 @@ private:
       if (Region *region = regionOf(result))
         targets.insert(region);
     llvm::StringRef verb = op.name.split('.').second;
-    if (verb.ends_with("dot") || llvm::is_contained({"load", "store", "reduce", "buffer_load"}, verb))
+    if (verb.ends_with("dot") ||
+        llvm::is_contained({"load", "store", "reduce", "buffer_load"}, verb))
       for (Region *region : targets.empty() ? sources : targets)
         region->anchors.insert(op.name);
     if (!op.blocks.empty() || leavesRegion(id) || verb.ends_with("br") || verb.ends_with("wait"))
@@ -165,7 +168,8 @@ private:
       if (!joined.emplace(from, to, verb).second && !kernel.converts(id))
         continue;
       if (!note) {
-        graph.edges.push_back({from, to, verb.starts_with("async_copy") ? "async_copy" : verb.str()});
+        graph.edges.push_back(
+            {from, to, verb.starts_with("async_copy") ? "async_copy" : verb.str()});
         continue;
       }
       uint32_t move = addMove(id, *note);
