@@ -52,6 +52,9 @@ std::string explainLoadFailure(const Diagnostic &error, llvm::StringRef nextLine
       return formatText("the dialect '{0}' is not part of MLIR 22. {1}", parts[1], advice);
     return formatText("it uses a dialect that is not part of MLIR 22. {0}", advice);
   }
+  // A project can add ops to the transform dialect, under its own name.
+  if (llvm::Regex(R"(custom op 'transform\.(apply_patterns\.)?iree\.)").match(error.message))
+    return "the dialect 'transform.iree' is not part of MLIR 22";
   if (llvm::Regex("custom op '([^.']+\\.[^']+)' is unknown").match(error.message, &parts))
     return formatText(
         "MLIR 22 has no op '{0}'. If it is not misspelt, the file is from an older or a newer MLIR",

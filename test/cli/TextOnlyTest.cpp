@@ -56,6 +56,7 @@ TEST_CASE("text only: another project's file opens, and a mistake is still refus
   CHECK(status("%0 = arith.newest %a : f32") == 2);
   CHECK(status("%0 = arith.newest %a : f32", {"--allow-unregistered-dialect"}) == 2);
   CHECK(status("%0 = arith.newest %a : f32", {"--as-text"}) == 0);
+  CHECK(status("transform.iree.apply_licm %a : f32") == 0);
   CHECK(status("%0 = tpu.relayout %a : f32") == 0);
   for (const char *mistake :
        {"%0 = arith.negf %a {tt.divisibility = 16} : f64", "%0 = llmv.fneg %a : f32",
@@ -73,6 +74,40 @@ TEST_CASE("text only: nothing is run, and no verdict is given") {
     CHECK(result.status >= 2);
     CHECK_HOLDS(result.out + result.err, "does not run Triton's kernels");
   }
+}
+
+TEST_CASE("text only: a kernel is not run once it is lowered to IR that loads") {
+  std::string log = "// -----// IR Dump Before Lower (lower) //----- //\n" + kernel({"#b"}) +
+                    "\n// -----// IR Dump Before CSE (cse) //----- //\nmodule {\n  llvm.func @k() {\n    llvm.return\n  }\n}\n";
+  Result result = run({"tilescope", "check", "-"}, log);
+  CHECK(result.status == 2);
+  CHECK_HOLDS(result.err, "does not run Triton's kernels");
+  CHECK(tilescopeJson({"conversions", "-"}, 0, log)["steps"].size() == 1);
+}
+
+TEST_CASE("text only: a batch of products is drawn a matrix at a time") {
+  std::string text = R"(#mma = #ttg.nvidia_mma<{versionMajor = 2, versionMinor = 0, warpsPerCTA = [2, 1, 1], instrShape = [1, 16, 8]}>
+!a = tensor<2x16x32xf16, #ttg.dot_op<{opIdx = 0, parent = #mma, kWidth = 2}>>
+!b = tensor<2x32x8xf16, #ttg.dot_op<{opIdx = 1, parent = #mma, kWidth = 2}>>
+tt.func @k(%a: !a, %b: !b, %c: tensor<2x16x8xf32, #mma>) {
+  %0 = tt.dot %a, %b, %c : !a * !b -> tensor<2x16x8xf32, #mma>
+})";
+  Json product = tilescopeJson({"layout", "-", "--at", "1,9,3"}, 0, text);
+  CHECK(product["title"].text() == "tt.dot");
+  CHECK_HOLDS(product["explanation"].text(), "C[1, 9, 3] is in warp 1, lane 5, register 3");
+  auto drawn = [&](const char *batch) {
+    return tilescopeJson({"layout", "-", "--set", batch}, 0, text)["text"].text();
+  };
+  CHECK(drawn("batch=0") != drawn("batch=1"));
+}
+
+TEST_CASE("text only: a large tile shows the lines of memory around an element") {
+  auto textAt = [](const char *element) {
+    return tilescopeJson({"layout", "--shape", "256x64", "--at", element, "--attr",
+                          "#ttg.swizzled_shared<{vec = 8, perPhase = 1, maxPhase = 8, order = [1, 0]}>"})["text"].text();
+  };
+  CHECK_HOLDS(textAt("0,0"), "32 of its 256 lines");
+  CHECK_HOLDS(textAt("201,0"), "201,8");
 }
 
 TEST_CASE("text only: TTGIR has its product, its layouts and its notes") {
@@ -145,6 +180,7 @@ TEST_CASE("text only: the stages of one kernel open as steps") {
   for (const Json &step : tilescopeJson({"steps", scratch.path()})["steps"].items())
     names += step["name"].text() + " ";
   CHECK(names == "input ttir ttgir llir ");
+  CHECK_HOLDS(run({"tilescope", "show", scratch.path(), "--step", "llir"}).out, "ret void");
   CHECK(tilescopeJson({"graph", scratch.path(), "--step", "ttgir"})["kind"].text() == "layouts");
   CHECK(run({"tilescope", "record", scratch.path(), "-o", stage}).status == 2);
   scratch.write("other.ttgir", kernel({}));

@@ -107,7 +107,7 @@ private:
 
   static void drawStep(Scene &scene, const ConversionsAtStep &step, const Rect &room, int64_t most) {
     double taken = scene.text({room.right(), room.y + 5},
-                              formatText("{0}, of {1}", step.conversions.size(), bytesText(bytesOf(step))),
+                              formatText("{0}, with {1}", step.conversions.size(), bytesText(bytesOf(step))),
                               {Color::Text, 12.5, Face::Bold, Align::Right});
     scene.text({room.x, room.y + 5},
                elided(formatText("{0}  {1}", step.step, step.pass), room.width - taken - 12, body), body);

@@ -3,6 +3,7 @@
 #include "app/cli/InputFlags.h"
 #include "app/cli/Terminal.h"
 #include "core/protocol/requests/LineageRequest.h"
+#include "core/text/structure/TextStep.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -33,6 +34,9 @@ protected:
       llvm::Expected<std::vector<OpOrigin>> ops = opened->run.answerTo(OriginsRequest{step});
       if (!ops)
         return ops.takeError();
+      // A line of another language has its constants in front of the op that it is about.
+      if (!opened->run.trace().program.has(Capability::Lineage))
+        std::ranges::stable_sort(*ops, {}, &OpOrigin::isConstant);
       auto found = llvm::find_if(*ops, [&](const OpOrigin &op) { return op.op.line == line; });
       if (found == ops->end())
         return makeError("step {0} has no op from line {1}", step, line);
@@ -51,6 +55,12 @@ protected:
   std::string stepName;
   uint32_t line = 0, printedLine = 0;
 };
+
+/// An op is not gone from a step that a log does not show, or shows as LLVM IR.
+bool lacksMlir(const Trace &trace, size_t index) {
+  const std::shared_ptr<const Snapshot> &ir = trace.steps[index].ir;
+  return !trace.program.has(Capability::Passes) && (!ir || isLlvmIr(ir->text()));
+}
 
 class LineageCommand : public OpCommand {
 public:
@@ -73,7 +83,7 @@ private:
       for (const RelativeGroup &group : groupByName(relatives))
         groups.push_back(group.text());
       std::string summary = llvm::join(groups, ", ");
-      if (!input.json && summary != std::exchange(previous, summary))
+      if (!input.json && !lacksMlir(run.trace(), index) && summary != std::exchange(previous, summary))
         llvm::outs() << formatText("{0,4}  {1}\n        {2}\n", index, tinted(Tint::Bold, pass),
                                    summary.empty() ? "gone" : summary);
     }

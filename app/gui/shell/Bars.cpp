@@ -7,6 +7,7 @@
 #include "app/gui/widgets/QuickPick.h"
 #include "core/model/Machine.h"
 #include "core/model/TargetDescriptor.h"
+#include "core/text/LoadFailure.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -170,7 +171,8 @@ void drawStatusBar(App &app) {
     paintSpinner(at + px(6, 7));
     at.x += px(20);
     status = *activity;
-  } else if (run && !run->options().pipeline && !run->trace().choice.reason.empty()) {
+  } else if (run && !run->options().pipeline && !run->trace().choice.reason.empty() &&
+             run->trace().choice.reason != readAsTextReason) {
     status = "Pipeline chosen " + run->trace().choice.reason;
   }
   ImGui::SetCursorScreenPos(at);

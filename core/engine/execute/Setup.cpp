@@ -5,6 +5,7 @@
 #include "core/engine/execute/Workload.h"
 #include "core/engine/targets/TargetHooks.h"
 #include "core/numerics/Inputs.h"
+#include "core/text/targets/TextTarget.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -68,9 +69,15 @@ std::optional<int64_t> impliedLanes(Replay &replay, uint32_t from, uint32_t thro
 
 llvm::Expected<uint32_t> firstLoadableStep(Replay &replay) {
   for (uint32_t step = 0;
-       !replay.program().has(Capability::Passes) && step <= replay.program().passes.size(); ++step)
-    if (!llvm::errorToBool(replay.viewAt(step).takeError()))
+       !replay.program().has(Capability::Passes) && step <= replay.program().passes.size(); ++step) {
+    llvm::Error failure = replay.viewAt(step).takeError();
+    if (!failure)
       return step;
+    // What a GPU's layouts are lowered to may load, and is still a kernel for that GPU.
+    if (textTargetOf(replay.client().textOfStep(step)))
+      return failure;
+    llvm::consumeError(std::move(failure));
+  }
   if (llvm::Error error = replay.viewAt(0).takeError())
     return error;
   return 0;

@@ -4,7 +4,24 @@
 
 namespace tilescope {
 
-using Id = Structure::Id;
+using Conversions = TextLayouts::Conversions;
+
+/// Those that `next` has taken over from `previous` keep their step. One whose layouts or shape have
+/// changed is the work of step `index`.
+static void findMakers(Conversions &found, const KeyedStep &next, uint32_t index,
+                       const Conversions &earlier, const KeyedStep *previous) {
+  std::map<Structure::Id, uint32_t> madeAt;
+  for (const auto &[op, conversion] : earlier)
+    madeAt[op] = conversion.madeAt;
+  std::optional<Pairing> back;
+  if (!found.empty() && !earlier.empty())
+    back.emplace(next.ops, previous->ops);
+  for (auto &[op, conversion] : found) {
+    auto was = madeAt.find(back ? back->partnerOf(op) : Structure::none);
+    bool kept = was != madeAt.end() && previous->ops.keys[was->first].types == next.ops.keys[op].types;
+    conversion.madeAt = kept ? was->second : index;
+  }
+}
 
 llvm::Expected<ConversionsRequest::Answer> listConversions(Replay &replay,
                                                            const ConversionsRequest &request) {
@@ -12,34 +29,23 @@ llvm::Expected<ConversionsRequest::Answer> listConversions(Replay &replay,
     return error;
   ConversionsRequest::Answer answer;
   KeyedStepPointer here;
-  std::vector<std::pair<Id, Conversion>> found;
+  std::optional<Conversions> found;
   for (uint32_t index = 0; index <= request.last; ++index) {
     KeyedStepPointer next = keyedStepAt(replay, index, here);
     if (!next)
       continue;
-    const TextTarget *target = textTargetOf(next->step.text.text());
     if (next != here) {
-      std::map<Id, uint32_t> madeAt;
-      for (const auto &[op, conversion] : std::exchange(found, {}))
-        madeAt[op] = conversion.madeAt;
-      if (target)
-        found = target->read(next->step)->conversions();
-      std::optional<Pairing> back;
-      if (!found.empty() && !madeAt.empty())
-        back.emplace(next->ops, here->ops);
-      for (auto &[op, conversion] : found) {
-        // One whose layouts or shape have changed is this pass's work.
-        auto was = madeAt.find(back ? back->partnerOf(op) : Structure::none);
-        bool kept =
-            was != madeAt.end() && here->ops.keys[was->first].types == next->ops.keys[op].types;
-        conversion.madeAt = kept ? was->second : index;
-      }
+      Conversions earlier = std::move(found).value_or(Conversions());
+      const TextTarget *target = textTargetOf(next->step.text.text());
+      found = target ? target->read(next->step)->conversions() : std::nullopt;
+      if (found)
+        findMakers(*found, *next, index, earlier, here.get());
       here = next;
     }
-    if (target)
-      answer.push_back({index, index ? replay.program().passes[index - 1].name : "input",
-                        std::vector(llvm::make_second_range(found).begin(),
-                                    llvm::make_second_range(found).end())});
+    if (!found)
+      continue;
+    answer.push_back({index, index ? replay.program().passes[index - 1].name : "input"});
+    llvm::append_range(answer.back().conversions, llvm::make_second_range(*found));
   }
   return answer;
 }

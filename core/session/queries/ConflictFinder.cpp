@@ -118,10 +118,21 @@ static Problem toRepairedNote(Conflict conflict, const StepRef &step, uint32_t r
   return toProblem(conflict, step);
 }
 
+/// Another compiler makes dozens of conversions on its way and takes most of them back, and no pass
+/// of it can be run to reduce one.
+static bool isCostInText(const Run &run, const Conflict &conflict) {
+  return conflict.note && !run.trace().program.has(Capability::Passes) &&
+         (conflict.cause == ConflictCause::Conversion || conflict.cause == ConflictCause::Banks);
+}
+
 std::vector<Problem> ConflictFinder::problems(Run &run, const StepRef &selected) {
   std::vector<Problem> problems;
   // A conflict that comes back after its repair has a row of each sort.
   std::set<std::pair<decltype(keyOf({})), bool>> listed;
+  const ConflictsAtStep *lastWithFindings = nullptr;
+  for (const ConflictsAtStep &answer : answers(run))
+    if (!answer.found.empty())
+      lastWithFindings = &answer;
   auto add = [&](const ConflictsAtStep &answer, const StepRef &step) {
     std::vector<uint32_t> repairs = repairsAfter(run.trace(), step.index);
     decltype(listed) added;
@@ -129,11 +140,14 @@ std::vector<Problem> ConflictFinder::problems(Run &run, const StepRef &selected)
       std::optional<uint32_t> repairStep =
           conflict.note ? std::nullopt : repairedBy(run, conflict, repairs);
       std::pair key(keyOf(conflict), repairStep.has_value());
-      if (listed.contains(key) || (!repairs.empty() && !repairStep))
+      if (listed.contains(key) || (!repairs.empty() && !repairStep) ||
+          (isCostInText(run, conflict) && step != selected && &answer != lastWithFindings))
         continue;
       problems.push_back(repairStep ? toRepairedNote(conflict, step, *repairStep)
                                     : toProblem(conflict, step));
       findRepairsOnInput(run, conflict, problems.back());
+      if (isCostInText(run, conflict))
+        problems.back().complaint.reset();
       added.insert(key);
     }
     listed.merge(added);

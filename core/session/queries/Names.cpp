@@ -2,6 +2,7 @@
 
 #include "core/protocol/requests/NamesRequest.h"
 #include "core/text/Lexer.h"
+#include "core/text/LoadFailure.h"
 #include "core/text/LocationsInText.h"
 #include "core/text/TextStructure.h"
 
@@ -12,8 +13,10 @@ static NamedStep fromText(const Run &run, const StepRef &step,
                           std::shared_ptr<const Snapshot> plain) {
   SourceLinks links = linksInText(*plain);
   links.files.front() = run.trace().program.source.name;
-  // An input that does not load is shown as it was written.
-  if (step == StepRef() && plain->text() == run.trace().program.source.bytes) {
+  // An input that does not load is shown as it was written, unless it is another compiler's
+  // output, whose lines are those of its locations.
+  bool isOutput = run.trace().choice.reason == readAsTextReason && !links.links.empty();
+  if (step == StepRef() && !isOutput && plain->text() == run.trace().program.source.bytes) {
     for (uint32_t line = 1; line <= plain->lineCount(); ++line)
       links.links.push_back({line, SourceLinks::input, line, line});
     std::ranges::stable_sort(links.links, {}, &SourceLink::printedLine);

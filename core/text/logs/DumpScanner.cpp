@@ -4,6 +4,7 @@
 #include "core/text/QuickScan.h"
 #include "core/text/logs/LinePrefix.h"
 #include "core/text/logs/PastedText.h"
+#include "core/text/structure/TextStep.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
@@ -262,8 +263,12 @@ void DumpLog::append(std::shared_ptr<const llvm::MemoryBuffer> buffer,
   llvm::StringRef header = findDumpHeader(text);
   if (header.empty() && !fallbackPass.empty()) {
     text = cleaned(text);
-    Dump dump = readDumpBody(text);
-    dumps.push_back(isAsPrinted(dump) ? dump : readPasted(text, ""));
+    if (isLlvmIr(text))
+      dumps.push_back({.header = {.isLlvmIr = true}, .body = text, .op = text, .ops = countOps(text)});
+    else if (Dump dump = readDumpBody(text); isAsPrinted(dump))
+      dumps.push_back(dump);
+    else
+      dumps.push_back(readPasted(text, ""));
     dumps.back().header.pass = keep(fallbackPass);
     return;
   }

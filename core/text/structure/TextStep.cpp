@@ -25,9 +25,9 @@ SourcePosition TextStep::positionOf(Structure::Id op) const {
 std::vector<Structure::Id> TextStep::opsFrom(uint32_t line) const {
   std::vector<Structure::Id> located, written;
   for (Structure::Id op = 1; op < ir.ops.size(); ++op)
-    if (positionOf(op).line == line)
+    if (bool hasPlace = !links.on(ir.ops[op].line).empty(); hasPlace && positionOf(op).line == line)
       located.push_back(op);
-    else if (ir.ops[op].line == line && !isTextOfStep(name))
+    else if (ir.ops[op].line == line && (!hasPlace || !isTextOfStep(name)))
       written.push_back(op);
   return located.empty() ? written : located;
 }

@@ -24,7 +24,9 @@ public:
   /// Absent where the target does not look for any.
   virtual std::optional<std::vector<Conflict>> conflicts() { return std::nullopt; }
   /// With the op of each.
-  virtual std::vector<std::pair<Structure::Id, Conversion>> conversions() { return {}; }
+  using Conversions = std::vector<std::pair<Structure::Id, Conversion>>;
+  /// Absent where the target has no such op, or has lowered its tiles.
+  virtual std::optional<Conversions> conversions() { return std::nullopt; }
   /// The regions of one layout, and the ops between them.
   virtual std::optional<Graph> graph(const GraphWindow &window) { return std::nullopt; }
 };

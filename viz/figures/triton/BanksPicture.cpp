@@ -59,23 +59,24 @@ public:
     constexpr double barsHeight = 86;
     double width = scene.room.width;
     Turn turn = turnOf(view);
+    Page page = pageOf(view, turn);
     double y = drawHeading(scene, view, turn) + 12;
     double height = std::max(scene.room.height - y - barsHeight, 220.0), split = 0.4 * width;
 
     PaintedGrid tile = paintGrid(scene, view, tileGrid(view, turn, {0, y, split - 20, height}));
     PaintedGrid memory =
-        paintGrid(scene, view, memoryGrid(view, turn, {split, y, width - split, height}));
+        paintGrid(scene, view, memoryGrid(view, turn, page, {split, y, width - split, height}));
     for (const BankUse::Touch &touch : turn.touches) {
       Indices cell = Folding::plain(shape()).cellOf(touch.element);
       bool across = fast + 1 == shape().size();
       tile.mark(cell[0], cell[1], across ? 1 : turn.length, across ? turn.length : 1);
       int64_t word = wordOf(touch.offset);
-      memory.mark(word / bankCount, word % bankCount, 1, std::max<int64_t>(wordOf(turn.length), 1));
+      memory.mark(word / bankCount - page.first, word % bankCount, 1, std::max<int64_t>(wordOf(turn.length), 1));
     }
     if (std::optional<Indices> element = view.focus() ? elementOf(*view.focus(), view) : std::nullopt) {
       markElement(tile, shape(), *element);
       int64_t word = wordOf(offsetOf(*element, view));
-      memory.mark(word / bankCount, word % bankCount, 1, 1, Color::Accent);
+      memory.mark(word / bankCount - page.first, word % bankCount, 1, 1, Color::Accent);
     }
     if (!turn.touches.empty())
       drawBars(scene, memory, turn, barsHeight - 34);
@@ -94,7 +95,18 @@ public:
             .element = *element};
   }
 
+  /// An element stays pinned when other lines of memory come into view.
+  void click(const Hit &hit, View &view) override {
+    if (std::optional<Indices> element = elementOf(hit, view))
+      Picture::click({Tile, Folding::plain(shape()).cellOf(*element)}, view);
+  }
+
 private:
+  /// The lines of memory that are shown.
+  struct Page {
+    int64_t first = 0, lines = 0;
+  };
+
   struct Turn {
     std::vector<BankUse::Touch> touches;
     std::array<int64_t, bankCount> words{};
@@ -123,8 +135,31 @@ private:
   std::optional<Indices> elementOf(const Hit &hit, const View &view) const {
     if (hit.part == Bar)
       return std::nullopt;
-    return hit.part == Tile ? elementUnder(hit, shape())
-                            : elementAt(shown(view), offsetAt(hit.index[0], hit.index[1]));
+    if (hit.part == Tile)
+      return elementUnder(hit, shape());
+    int64_t line = pageOf(view, turnOf(view)).first + hit.index[0];
+    return elementAt(shown(view), offsetAt(line, hit.index[1]));
+  }
+
+  int64_t lineCount(const View &view) const {
+    return std::max<int64_t>(wordOf(shown(view).extents().back()) - 1, 0) / bankCount + 1;
+  }
+
+  /// A large tile has too many lines to read. As many are shown as the turn reaches over, around
+  /// the tile's element in focus or else around the turn.
+  Page pageOf(const View &view, const Turn &turn) const {
+    constexpr int64_t fewestLines = 32;
+    int64_t lines = fewestLines, line = 0;
+    if (!turn.wanted.empty()) {
+      line = wordOf(*turn.wanted.begin()) / bankCount;
+      while (line / lines != wordOf(*turn.wanted.rbegin()) / bankCount / lines)
+        lines *= 2;
+    }
+    for (const std::optional<Hit> &hit : {view.pinned, view.hovered})
+      if (hit && hit->part == Tile)
+        line = wordOf(offsetOf(elementUnder(*hit, shape()), view)) / bankCount;
+    int64_t first = line / lines * lines;
+    return {first, std::min(lines, lineCount(view) - first)};
   }
 
   size_t accessOf(const View &view) const {
@@ -171,6 +206,9 @@ private:
     if (figure.stored != figure.plain)
       words += formatText(" {0} the {1}: {2}.", remedied(view) ? "Without" : "With", figure.remedy,
                           conflictsText(conflictsOf(access, !remedied(view))));
+    if (shown(view).stages.size() == 1)
+      if (int64_t coarse = BankUse(figure.accesses[access].registers, shown(view), figure.elementBits).collisions(); coarse != count)
+        words += formatText(" Triton's own, coarser counter gives {0}.", coarse);
     return scene.paragraph({0, y + 30}, width, words, {Color::Muted, 12});
   }
 
@@ -205,28 +243,40 @@ private:
     return grid;
   }
 
-  Grid memoryGrid(const View &view, const Turn &turn, const Rect &room) const {
+  Grid memoryGrid(const View &view, const Turn &turn, const Page &page, const Rect &room) const {
     const Layout &layout = shown(view);
     Grid grid{.part = Memory,
               .room = room,
-              .rows = std::max<int64_t>(wordOf(layout.extents().back()) - 1, 0) / bankCount + 1,
+              .rows = page.lines,
               .columns = bankCount,
               .title = "Shared memory",
-              .subtitle = "128 bytes to a line"};
+              .subtitle = page.lines == lineCount(view) ? "128 bytes to a line"
+                  : formatText("{0} of its {1} lines", page.lines, lineCount(view))};
     grid.rowAxis = "line";
     grid.columnAxis = "bank";
+    grid.rowLabel = [&](int64_t row) { return std::to_string(page.first + row); };
     fillRoom(grid);
-    grid.fill = [&, this](int64_t line, int64_t bank, int64_t) {
-      std::optional<Indices> element = elementAt(layout, offsetAt(line, bank));
-      return element ? colorOf(*element, offsetAt(line, bank), turn) : Color(Color::Padding);
+    grid.fill = [&, this](int64_t row, int64_t bank, int64_t) {
+      int64_t offset = offsetAt(page.first + row, bank);
+      std::optional<Indices> element = elementAt(layout, offset);
+      return element ? colorOf(*element, offset, turn) : Color(Color::Padding);
     };
-    // Padding may shift a group to any bank.
-    int64_t words = layout.stages.size() > 1 ? 1 : std::max<int64_t>(wordOf(group), 1);
-    grid.blocks = {{1, words, [&, this](int64_t line, int64_t bank) {
-                      Indices first = elementAt(layout, offsetAt(line, bank)).value_or(Indices());
-                      return formatText("{0:$[,]}", llvm::make_range(first.begin(), first.end()));
+    int64_t words = groupsAreAligned(view) ? std::max<int64_t>(wordOf(group), 1) : 1;
+    grid.blocks = {{1, words, [&, this](int64_t row, int64_t bank) -> std::string {
+                      std::optional<Indices> first = elementAt(layout, offsetAt(page.first + row, bank));
+                      return first ? formatText("{0:$[,]}", llvm::make_range(first->begin(), first->end())) : "pad";
                     }}};
     return grid;
+  }
+
+  /// Padding may shift a group to any bank.
+  bool groupsAreAligned(const View &view) const {
+    if (shown(view).stages.size() == 1)
+      return true;
+    for (int64_t offset = group; std::optional<Indices> element = elementAt(figure.plain, offset); offset *= 2)
+      if (offsetOf(*element, view) % group)
+        return false;
+    return true;
   }
 
   /// Cells need not be square here, and the banks should be as wide as they can.

@@ -44,13 +44,16 @@ public:
     double registersHeight = 44 + 19 * std::min<double>(registerRows(), 6);
     double height = std::max(scene.room.height - y - registersHeight - 20, 200.0);
     bool hasBlocks = whole.axisNamed("block").has_value();
-    std::vector<Rect> rooms = splitRoom({0, y, width, height}, hasBlocks ? 3 : 2, 1.15);
+    Folding folding = Folding::plain(whole.shape());
+    std::vector<Rect> rooms = splitRoom({0, y, width, height}, hasBlocks ? 3 : 2,
+                  std::max(double(folding.columns()) / folding.rows(), 1.15));
     Rect ringed;
     for (auto [index, room] : llvm::enumerate(rooms)) {
       auto part = Part(index + !hasBlocks);
       Grid grid = part == Lanes ? laneGrid(element, thread, view) : wholeGrid(part, view);
       grid.part = part;
       grid.room = room;
+      stretch(grid);
       PaintedGrid painted = paintGrid(scene, view, grid);
       y = std::max(y, painted.bounds.bottom());
       if (part == Warps)
@@ -82,6 +85,20 @@ public:
 
 private:
   static constexpr int64_t registersPerRow = 8;
+
+  /// The cells of a long and thin tile are stretched across it, so that its owners can be read.
+  static void stretch(Grid &grid) {
+    constexpr double tallestCell = 26, widestCell = 26;
+    Size margins = marginsOf(grid);
+    double width = (grid.room.width - margins.width) / grid.columns;
+    double height = (grid.room.height - margins.height) / grid.rows;
+    if (width <= 0 || height <= 0)
+      return;
+    if (width < height)
+      grid.aspect = width / std::clamp(tallestCell, width, height);
+    else
+      grid.aspect = std::clamp(widestCell, height, width) / height;
+  }
 
   std::string axisOf(Part part) const {
     return part == Blocks ? "block" : part == Warps ? warp : "lane";

@@ -106,8 +106,13 @@ std::optional<std::vector<Conflict>> Kernel::conflicts() {
   return found;
 }
 
-std::vector<std::pair<Id, Conversion>> Kernel::conversions() {
-  std::vector<std::pair<Id, Conversion>> found;
+std::optional<TextLayouts::Conversions> Kernel::conversions() {
+  auto isOnTiles = [](const Structure::Op &op) {
+    return op.name.starts_with("tt.") || op.name.starts_with("ttg.");
+  };
+  if (llvm::none_of(ir.ops, isOnTiles))
+    return std::nullopt;
+  Conversions found;
   std::map<std::pair<const Tile *, const Tile *>, ConversionCost> costs;
   for (Id op = 0; op < ir.ops.size(); ++op) {
     if (!converts(op))
@@ -174,7 +179,7 @@ FiguresOrError Kernel::ofValue(Id value) {
     return std::vector<Figure>();
   if (!tile->problem.empty())
     return makeError("{0}", tile->problem);
-  std::string title = ("Layout of " + ir.values[value].name).str();
+  std::string title = formatText("Layout of {0}: {1}", ir.values[value].name, tile->shortName());
   if (!tile->shared)
     return std::vector{Figure::of(ThreadLayoutFigure{tile->attribute, tile->layout}, title)};
   auto keyOf = [](const Tile &memory) {

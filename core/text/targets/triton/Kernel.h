@@ -17,7 +17,7 @@ public:
   FiguresOrError ofOp(Id op) override;
   FiguresOrError ofValue(Id value) override;
   std::optional<std::vector<Conflict>> conflicts() override;
-  std::vector<std::pair<Id, Conversion>> conversions() override;
+  std::optional<Conversions> conversions() override;
   std::optional<Graph> graph(const GraphWindow &window) override;
 
   /// Null for a value that is no tile.

@@ -18,12 +18,6 @@ namespace {
 using Id = Structure::Id;
 constexpr Id none = Structure::none;
 
-llvm::StringRef unsliced(llvm::StringRef attribute) {
-  for (AttributeFields fields(attribute); fields.kind() == "slice" && fields.has("parent");)
-    fields = AttributeFields(attribute = fields.text("parent"));
-  return attribute;
-}
-
 class LayoutGraph {
 public:
   LayoutGraph(Kernel &kernel, Id function)

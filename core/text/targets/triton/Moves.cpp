@@ -44,14 +44,15 @@ Conflict describeConversion(const Tile &from, const Tile &to, bool staged) {
   auto [axis, sent] = farthestMove(from.layout, to.layout);
   ConversionCost cost = costOn(axis);
   Conflict note{.note = true, .cause = ConflictCause::Conversion};
-  note.level = note.axis = axis.empty() ? "register" : axis;
-  OwnerChange change = compareOwners(from.layout, to.layout, {axis.empty() ? "block" : axis});
+  // Where nothing moves, the warps show best that the two are alike.
+  note.level = note.axis = axis.empty() ? "warp" : axis;
+  OwnerChange change = compareOwners(from.layout, to.layout, {note.axis});
   note.elements = change.total;
   note.moved = axis.empty() ? 0 : change.changed;
   note.bytesCrossing = cost >= ConversionCost::Warp ? sent * from.elementBits / 8 : 0;
   note.sides = {sideOf(from, "Has"), sideOf(to, "Wants")};
-  note.message = formatText("converting {0} from {1} to {2} ", shapeText(from.shape),
-                            from.shortName(), to.shortName());
+  note.message = formatText("converting {0}{1} from {2} to {3} ", shapeText(from.shape),
+ from.shape.size() == 1 ? " elements" : "",                            from.shortName(), to.shortName());
   if (cost == ConversionCost::None)
     note.message += "costs nothing: every register has its element already";
   else

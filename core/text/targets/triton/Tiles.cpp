@@ -1,5 +1,6 @@
 #include "core/text/targets/triton/Tiles.h"
 
+#include "core/base/Error.h"
 #include "core/text/Scanner.h"
 #include "core/text/targets/ShapedType.h"
 
@@ -7,7 +8,22 @@
 
 namespace tilescope::triton {
 
-std::string Tile::shortName() const { return nameAt(written).str(); }
+llvm::StringRef unsliced(llvm::StringRef attribute) {
+  for (AttributeFields fields(attribute); fields.kind() == "slice" && fields.has("parent");)
+    fields = AttributeFields(attribute = fields.text("parent"));
+  return attribute;
+}
+
+static std::string shortNameOf(llvm::StringRef attribute) {
+  AttributeFields fields(attribute);
+  if (fields.kind() == "slice" && fields.has("parent")) 
+    return "a slice of " + shortNameOf(unsliced(attribute));
+  if (fields.kind() == "dot_op" && fields.has("parent"))
+    return formatText("{0} of {1}", fields.text("opIdx") == "0" ? "A" : "B", nameAt(fields.text("parent")));
+  return nameAt(attribute).str();
+}
+
+std::string Tile::shortName() const { return shortNameOf(written); }
 
 int64_t Tile::bytes() const {
   uint64_t count = elementBits / 8;

@@ -17,10 +17,13 @@ struct Tile {
   /// Why there is no layout, or empty.
   std::string problem;
 
-  /// `#blocked1`, or for an attribute without an alias `#ttg.dot_op`.
+  /// `#blocked1`, `A of #mma`, `a slice of #mma`, or without an alias `#ttg.linear`.
   std::string shortName() const;
   int64_t bytes() const;
 };
+
+/// The first among `attribute` and its parents that is no slice.
+llvm::StringRef unsliced(llvm::StringRef attribute);
 
 /// Absent for a type without a layout of Triton's.
 std::optional<Tile> readTile(llvm::StringRef type, llvm::StringRef written);
