@@ -78,7 +78,8 @@ TEST_CASE("text only: nothing is run, and no verdict is given") {
 
 TEST_CASE("text only: a kernel is not run once it is lowered to IR that loads") {
   std::string log = "// -----// IR Dump Before Lower (lower) //----- //\n" + kernel({"#b"}) +
-                    "\n// -----// IR Dump Before CSE (cse) //----- //\nmodule {\n  llvm.func @k() {\n    llvm.return\n  }\n}\n";
+                    "\n// -----// IR Dump Before CSE (cse) //----- //\nmodule {\n  llvm.func @k() "
+                    "{\n    llvm.return\n  }\n}\n";
   Result result = run({"tilescope", "check", "-"}, log);
   CHECK(result.status == 2);
   CHECK_HOLDS(result.err, "does not run Triton's kernels");
@@ -86,7 +87,8 @@ TEST_CASE("text only: a kernel is not run once it is lowered to IR that loads") 
 }
 
 TEST_CASE("text only: a batch of products is drawn a matrix at a time") {
-  std::string text = R"(#mma = #ttg.nvidia_mma<{versionMajor = 2, versionMinor = 0, warpsPerCTA = [2, 1, 1], instrShape = [1, 16, 8]}>
+  std::string text =
+      R"(#mma = #ttg.nvidia_mma<{versionMajor = 2, versionMinor = 0, warpsPerCTA = [2, 1, 1], instrShape = [1, 16, 8]}>
 !a = tensor<2x16x32xf16, #ttg.dot_op<{opIdx = 0, parent = #mma, kWidth = 2}>>
 !b = tensor<2x32x8xf16, #ttg.dot_op<{opIdx = 1, parent = #mma, kWidth = 2}>>
 tt.func @k(%a: !a, %b: !b, %c: tensor<2x16x8xf32, #mma>) {
@@ -103,8 +105,11 @@ tt.func @k(%a: !a, %b: !b, %c: tensor<2x16x8xf32, #mma>) {
 
 TEST_CASE("text only: a large tile shows the lines of memory around an element") {
   auto textAt = [](const char *element) {
-    return tilescopeJson({"layout", "--shape", "256x64", "--at", element, "--attr",
-                          "#ttg.swizzled_shared<{vec = 8, perPhase = 1, maxPhase = 8, order = [1, 0]}>"})["text"].text();
+    return tilescopeJson(
+               {"layout", "--shape", "256x64", "--at", element, "--attr",
+                "#ttg.swizzled_shared<{vec = 8, perPhase = 1, maxPhase = 8, order = [1, 0]}>"})
+        ["text"]
+            .text();
   };
   CHECK_HOLDS(textAt("0,0"), "32 of its 256 lines");
   CHECK_HOLDS(textAt("201,0"), "201,8");

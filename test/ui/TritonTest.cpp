@@ -47,10 +47,12 @@ TEST_CASE("triton: a kernel opens with its product, and the swizzle is on a swit
   CHECK_HOLDS(ui.everything(), "does not run Triton's kernels");
 }
 
-TEST_CASE("triton: the selection follows an op through a log, and the chart leads to a conversion") {
+TEST_CASE(
+    "triton: the selection follows an op through a log, and the chart leads to a conversion") {
   SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
   Scratch scratch;
-  Ui ui({scratch.write("k.log", dumps), "--step", "0", "--printed-line", "3", "--view", "conversions"});
+  Ui ui({scratch.write("k.log", dumps), "--step", "0", "--printed-line", "3", "--view",
+         "conversions"});
   ui.key("Down");
   CHECK(ui.text("selected line") == "6");
   CHECK_FALSE(ui.has("guess"));

@@ -18,7 +18,8 @@ Indices elementUnder(const Hit &hit, const Indices &shape);
 void markElement(const PaintedGrid &grid, const Indices &shape, llvm::ArrayRef<int64_t> element);
 
 /// `whole`, an `ownerGrid`, with each cell showing the one that `cellAt` gives for it.
-Grid shiftedGrid(const Grid &whole, const std::function<Indices(int64_t row, int64_t column)> &cellAt);
+Grid shiftedGrid(const Grid &whole,
+                 const std::function<Indices(int64_t row, int64_t column)> &cellAt);
 
 /// The smallest aligned part that has all lanes, with the registers that lie next to them.
 /// The last two axes of `layout` are those.

@@ -3,7 +3,6 @@
 #include "viz/results/ConversionsPicture.h"
 
 #include "core/base/Error.h"
-
 #include "core/model/LineText.h"
 #include "core/numerics/TileCountsText.h"
 #include "viz/Grid.h"
@@ -76,14 +75,16 @@ public:
       y += stepPitch;
     }
 
-    scene.text({0, y + 22}, elided(formatText("At step {0} ({1})", listed.step, listed.pass), width, heading),
+    scene.text({0, y + 22},
+               elided(formatText("At step {0} ({1})", listed.step, listed.pass), width, heading),
                heading);
     y += 38;
     if (listed.conversions.empty())
       scene.text({6, y + 10}, "There are none.", muted);
     for (auto [index, conversion] : llvm::enumerate(listed.conversions)) {
       Rect row{0, y, width, rowPitch - 2};
-      drawRow(scene, view, row, {ConversionsChart::ConversionRow, {listed.step, int64_t(index)}}, false);
+      drawRow(scene, view, row, {ConversionsChart::ConversionRow, {listed.step, int64_t(index)}},
+              false);
       drawConversion(scene, conversion, row.grown(-6));
       y += rowPitch;
     }
@@ -99,18 +100,22 @@ public:
   void click(const Hit &, View &) override {}
 
 private:
-  static void drawRow(Scene &scene, const View &view, const Rect &row, const Hit &hit, bool chosen) {
+  static void drawRow(Scene &scene, const View &view, const Rect &row, const Hit &hit,
+                      bool chosen) {
     if (chosen || view.hovered == hit)
       scene.fill(row, Color::Panel, 4);
     scene.hit(row, hit);
   }
 
-  static void drawStep(Scene &scene, const ConversionsAtStep &step, const Rect &room, int64_t most) {
-    double taken = scene.text({room.right(), room.y + 5},
-                              formatText("{0}, with {1}", step.conversions.size(), bytesText(bytesOf(step))),
-                              {Color::Text, 12.5, Face::Bold, Align::Right});
+  static void drawStep(Scene &scene, const ConversionsAtStep &step, const Rect &room,
+                       int64_t most) {
+    double taken =
+        scene.text({room.right(), room.y + 5},
+                   formatText("{0}, with {1}", step.conversions.size(), bytesText(bytesOf(step))),
+                   {Color::Text, 12.5, Face::Bold, Align::Right});
     scene.text({room.x, room.y + 5},
-               elided(formatText("{0}  {1}", step.step, step.pass), room.width - taken - 12, body), body);
+               elided(formatText("{0}  {1}", step.step, step.pass), room.width - taken - 12, body),
+               body);
     std::vector<const Conversion *> byCost;
     llvm::append_range(byCost, llvm::make_pointer_range(step.conversions));
     std::ranges::stable_sort(byCost, std::greater(), &Conversion::cost);
@@ -127,9 +132,11 @@ private:
     std::string cost = !conversion.cost                          ? "cost unknown"
                        : conversion.cost == ConversionCost::None ? "no cost"
                                                                  : costText(*conversion.cost);
-    std::string what = formatText("{0}, {1}, {2}", conversion.layouts, bytesText(conversion.bytes), cost);
-    std::string origin = formatText("from {0}, made by {1}", lineText(conversion.line, conversion.file),
-                                    chart.makerOf(conversion));
+    std::string what =
+        formatText("{0}, {1}, {2}", conversion.layouts, bytesText(conversion.bytes), cost);
+    std::string origin =
+        formatText("from {0}, made by {1}", lineText(conversion.line, conversion.file),
+                   chart.makerOf(conversion));
     scene.text({room.x + 12, room.y + 4}, elided(what, room.width - 12, body), body);
     scene.text({room.x + 12, room.y + 20}, elided(origin, room.width - 12, muted), muted);
   }

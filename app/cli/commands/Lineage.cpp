@@ -83,7 +83,8 @@ private:
       for (const RelativeGroup &group : groupByName(relatives))
         groups.push_back(group.text());
       std::string summary = llvm::join(groups, ", ");
-      if (!input.json && !lacksMlir(run.trace(), index) && summary != std::exchange(previous, summary))
+      if (!input.json && !lacksMlir(run.trace(), index) &&
+          summary != std::exchange(previous, summary))
         llvm::outs() << formatText("{0,4}  {1}\n        {2}\n", index, tinted(Tint::Bold, pass),
                                    summary.empty() ? "gone" : summary);
     }

@@ -69,7 +69,8 @@ std::optional<int64_t> impliedLanes(Replay &replay, uint32_t from, uint32_t thro
 
 llvm::Expected<uint32_t> firstLoadableStep(Replay &replay) {
   for (uint32_t step = 0;
-       !replay.program().has(Capability::Passes) && step <= replay.program().passes.size(); ++step) {
+       !replay.program().has(Capability::Passes) && step <= replay.program().passes.size();
+       ++step) {
     llvm::Error failure = replay.viewAt(step).takeError();
     if (!failure)
       return step;

@@ -6,8 +6,8 @@ namespace tilescope {
 
 using Conversions = TextLayouts::Conversions;
 
-/// Those that `next` has taken over from `previous` keep their step. One whose layouts or shape have
-/// changed is the work of step `index`.
+/// Those that `next` has taken over from `previous` keep their step. One whose layouts or shape
+/// have changed is the work of step `index`.
 static void findMakers(Conversions &found, const KeyedStep &next, uint32_t index,
                        const Conversions &earlier, const KeyedStep *previous) {
   std::map<Structure::Id, uint32_t> madeAt;
@@ -18,7 +18,8 @@ static void findMakers(Conversions &found, const KeyedStep &next, uint32_t index
     back.emplace(next.ops, previous->ops);
   for (auto &[op, conversion] : found) {
     auto was = madeAt.find(back ? back->partnerOf(op) : Structure::none);
-    bool kept = was != madeAt.end() && previous->ops.keys[was->first].types == next.ops.keys[op].types;
+    bool kept =
+        was != madeAt.end() && previous->ops.keys[was->first].types == next.ops.keys[op].types;
     conversion.madeAt = kept ? was->second : index;
   }
 }

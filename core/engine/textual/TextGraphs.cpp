@@ -19,7 +19,9 @@ llvm::Expected<GraphAnswer> graphOfStep(Engine &engine, const GraphRequest &requ
     return readGraph(*reading->replay, request);
   const TextStep &step = *reading->text;
   GraphWindow window{request.printedLine, request.nodeLimit, request.folded, request.opened};
-  if (request.line && !(window.line = busiestOpFrom(step, request.line)))
+  if (request.line)
+    window.line = busiestOpFrom(step, request.line);
+  if (request.line && !window.line)
     return makeError("no op of step {0} stems from line {1}", request.step.text(), request.line);
 
   GraphAnswer answer{{"def-use"}, "def-use"};

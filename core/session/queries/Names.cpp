@@ -10,7 +10,7 @@ namespace tilescope {
 
 /// For IR that no worker can make again, the text is all there is.
 static NamedStep fromText(const Run &run, const StepRef &step,
-                          std::shared_ptr<const Snapshot> plain) {
+                          const std::shared_ptr<const Snapshot> &plain) {
   SourceLinks links = linksInText(*plain);
   links.files.front() = run.trace().program.source.name;
   // An input that does not load is shown as it was written, unless it is another compiler's

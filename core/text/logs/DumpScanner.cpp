@@ -264,7 +264,8 @@ void DumpLog::append(std::shared_ptr<const llvm::MemoryBuffer> buffer,
   if (header.empty() && !fallbackPass.empty()) {
     text = cleaned(text);
     if (isLlvmIr(text))
-      dumps.push_back({.header = {.isLlvmIr = true}, .body = text, .op = text, .ops = countOps(text)});
+      dumps.push_back(
+          {.header = {.isLlvmIr = true}, .body = text, .op = text, .ops = countOps(text)});
     else if (Dump dump = readDumpBody(text); isAsPrinted(dump))
       dumps.push_back(dump);
     else

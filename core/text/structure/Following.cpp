@@ -33,8 +33,8 @@ void Trail::advance(const KeyedOps &from, const KeyedOps &to) {
   auto likeness = [&](const Kin::value_type &relative) {
     auto [id, guess] = relative;
     const Structure::Op &op = to.ir.ops[id];
-    bool serves = op.operands.empty() || op.name.contains("cast") ||
-                  op.name.contains("value") || op.name.contains("element");
+    bool serves = op.operands.empty() || op.name.contains("cast") || op.name.contains("value") ||
+                  op.name.contains("element");
     return std::tuple(id == itself, !guess, multiplies && isProduct(op), ofLead.contains(id),
                       op.name == name, !serves);
   };

@@ -3,6 +3,8 @@
 #include "core/text/targets/triton/Moves.h"
 #include "test/support/Cli.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <set>
 
 using namespace tilescope;
@@ -15,7 +17,8 @@ Tile tile(const std::string &type) {
   std::optional<Tile> read = readTile(type, type);
   INFO(type);
   REQUIRE(read);
-  REQUIRE(read->problem == "");
+  INFO(read->problem);
+  REQUIRE(read->problem.empty());
   return *read;
 }
 
@@ -116,7 +119,7 @@ TEST_CASE("triton: half words in one bank conflict, and padding spreads a column
 }
 
 TEST_CASE("triton: a conversion costs the farthest way that an element goes") {
-  auto cost = [](const std::string &from, const std::string &to, Indices shape = {32, 32}) {
+  auto cost = [](const std::string &from, const std::string &to, const Indices &shape = {32, 32}) {
     return costOf(tileOf(from, shape), tileOf(to, shape));
   };
   std::string rows = blocked("2, 2", "4, 8", "2, 1");

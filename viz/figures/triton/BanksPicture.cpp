@@ -26,7 +26,8 @@ public:
     if (figure.stored.stages.size() == 1)
       for (int64_t offset = 1; std::optional<Indices> element = elementAt(figure.stored, offset);
            offset *= 2)
-        if (int64_t moved = (*element)[fast] ^ elementAt(figure.plain, offset).value_or(*element)[fast])
+        if (int64_t moved =
+                (*element)[fast] ^ elementAt(figure.plain, offset).value_or(*element)[fast])
           group = std::min(group, moved & -moved);
   }
 
@@ -34,7 +35,8 @@ public:
     constexpr int64_t mostTurns = 256;
     std::vector<Control> result;
     if (figure.stored != figure.plain)
-      result.push_back({figure.remedy, llvm::toUpper(figure.remedy.front()) + figure.remedy.substr(1),
+      result.push_back({figure.remedy,
+                        llvm::toUpper(figure.remedy.front()) + figure.remedy.substr(1),
                         Control::Toggle, 1});
     std::vector<std::string> titles;
     int64_t turns = 1;
@@ -71,9 +73,11 @@ public:
       bool across = fast + 1 == shape().size();
       tile.mark(cell[0], cell[1], across ? 1 : turn.length, across ? turn.length : 1);
       int64_t word = wordOf(touch.offset);
-      memory.mark(word / bankCount - page.first, word % bankCount, 1, std::max<int64_t>(wordOf(turn.length), 1));
+      memory.mark(word / bankCount - page.first, word % bankCount, 1,
+                  std::max<int64_t>(wordOf(turn.length), 1));
     }
-    if (std::optional<Indices> element = view.focus() ? elementOf(*view.focus(), view) : std::nullopt) {
+    if (std::optional<Indices> element =
+            view.focus() ? elementOf(*view.focus(), view) : std::nullopt) {
       markElement(tile, shape(), *element);
       int64_t word = wordOf(offsetOf(*element, view));
       memory.mark(word / bankCount - page.first, word % bankCount, 1, 1, Color::Accent);
@@ -116,8 +120,12 @@ private:
   };
 
   const Indices &shape() const { return figure.plain.shape(); }
-  bool remedied(const View &view) const { return figure.stored == figure.plain || view[figure.remedy]; }
-  const Layout &shown(const View &view) const { return remedied(view) ? figure.stored : figure.plain; }
+  bool remedied(const View &view) const {
+    return figure.stored == figure.plain || view[figure.remedy];
+  }
+  const Layout &shown(const View &view) const {
+    return remedied(view) ? figure.stored : figure.plain;
+  }
   int64_t wordOf(int64_t offset) const { return offset * figure.elementBits / bankBits; }
 
   /// In the first block.
@@ -194,9 +202,10 @@ private:
       return y;
     size_t access = accessOf(view);
     int64_t count = conflictsOf(access, remedied(view));
-    std::string verdict = count == 0 ? "No bank conflicts"
-                                     : formatText("{0} bank conflict{1}: {2} passes in place of one",
-                                                  count, count > 1 ? "s" : "", count + 1);
+    std::string verdict = count == 0
+                              ? "No bank conflicts"
+                              : formatText("{0} bank conflict{1}: {2} passes in place of one",
+                                           count, count > 1 ? "s" : "", count + 1);
     scene.text({0, y + 16}, verdict, {count ? Color::Danger : Color::Good, 14, Face::Bold});
     std::string words = formatText(
         "Access: {0}. In this turn, lanes {1} to {2} of warp {3} move {4} bytes each, in elements "
@@ -207,7 +216,10 @@ private:
       words += formatText(" {0} the {1}: {2}.", remedied(view) ? "Without" : "With", figure.remedy,
                           conflictsText(conflictsOf(access, !remedied(view))));
     if (shown(view).stages.size() == 1)
-      if (int64_t coarse = BankUse(figure.accesses[access].registers, shown(view), figure.elementBits).collisions(); coarse != count)
+      if (int64_t coarse =
+              BankUse(figure.accesses[access].registers, shown(view), figure.elementBits)
+                  .collisions();
+          coarse != count)
         words += formatText(" Triton's own, coarser counter gives {0}.", coarse);
     return scene.paragraph({0, y + 30}, width, words, {Color::Muted, 12});
   }
@@ -250,8 +262,9 @@ private:
               .rows = page.lines,
               .columns = bankCount,
               .title = "Shared memory",
-              .subtitle = page.lines == lineCount(view) ? "128 bytes to a line"
-                  : formatText("{0} of its {1} lines", page.lines, lineCount(view))};
+              .subtitle = page.lines == lineCount(view)
+                              ? "128 bytes to a line"
+                              : formatText("{0} of its {1} lines", page.lines, lineCount(view))};
     grid.rowAxis = "line";
     grid.columnAxis = "bank";
     grid.rowLabel = [&](int64_t row) { return std::to_string(page.first + row); };
@@ -262,10 +275,12 @@ private:
       return element ? colorOf(*element, offset, turn) : Color(Color::Padding);
     };
     int64_t words = groupsAreAligned(view) ? std::max<int64_t>(wordOf(group), 1) : 1;
-    grid.blocks = {{1, words, [&, this](int64_t row, int64_t bank) -> std::string {
-                      std::optional<Indices> first = elementAt(layout, offsetAt(page.first + row, bank));
-                      return first ? formatText("{0:$[,]}", llvm::make_range(first->begin(), first->end())) : "pad";
-                    }}};
+    grid.blocks = {
+        {1, words, [&, this](int64_t row, int64_t bank) -> std::string {
+           std::optional<Indices> first = elementAt(layout, offsetAt(page.first + row, bank));
+           return first ? formatText("{0:$[,]}", llvm::make_range(first->begin(), first->end()))
+                        : "pad";
+         }}};
     return grid;
   }
 
@@ -273,7 +288,8 @@ private:
   bool groupsAreAligned(const View &view) const {
     if (shown(view).stages.size() == 1)
       return true;
-    for (int64_t offset = group; std::optional<Indices> element = elementAt(figure.plain, offset); offset *= 2)
+    for (int64_t offset = group; std::optional<Indices> element = elementAt(figure.plain, offset);
+         offset *= 2)
       if (offsetOf(*element, view) % group)
         return false;
     return true;
@@ -315,10 +331,9 @@ private:
 
 PictureRegistration<SharedLayoutFigure, BanksPicture> registration;
 
-Registered<PlaygroundExample>
-    swizzled({"Triton: swizzled shared memory",
-              "#ttg.swizzled_shared<{vec = 8, perPhase = 1, maxPhase = 8, order = [1, 0]}>",
-              "16x64"});
+Registered<PlaygroundExample> swizzled(
+    {"Triton: swizzled shared memory",
+     "#ttg.swizzled_shared<{vec = 8, perPhase = 1, maxPhase = 8, order = [1, 0]}>", "16x64"});
 Registered<PlaygroundExample> padded({"Triton: padded shared memory",
                                       "#ttg.padded_shared<[64:+8] {order = [1, 0]}>", "16x64"});
 

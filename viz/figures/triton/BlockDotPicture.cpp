@@ -25,9 +25,10 @@ public:
   }
 
   std::vector<Control> controls() const override {
-    std::vector<Control> result{Control::choice("level", "Show", {"warps", "lanes"}),
-            isolationControl("warp", std::min<int64_t>(countOn(operands[C], "warp"), 1024)),
-            isolationControl("lane", std::min<int64_t>(countOn(operands[C], "lane"), 1024))};
+    std::vector<Control> result{
+        Control::choice("level", "Show", {"warps", "lanes"}),
+        isolationControl("warp", std::min<int64_t>(countOn(operands[C], "warp"), 1024)),
+        isolationControl("lane", std::min<int64_t>(countOn(operands[C], "lane"), 1024))};
     if (int64_t last = operands[C].shape().front() - 1; isBatched() && last > 0)
       result.push_back({"batch", "Batch", Control::Slider, 0, 0, last});
     return result;
@@ -51,9 +52,8 @@ public:
     for (auto [part, grid] : llvm::enumerate(grids)) {
       const Layout &layout = operands[part];
       grid = shiftedGrid(ownerGrid(layout, axis, isolatedOn(view, axis)),
-                         [above = view["batch"] * inMatrix(layout.shape())[0]](int64_t row, int64_t column) {
-                           return Indices{above + row, column};
-                         });
+                         [above = view["batch"] * inMatrix(layout.shape())[0]](
+                             int64_t row, int64_t column) { return Indices{above + row, column}; });
       grid.rows = part == B ? k : m;
       grid.columns = part == A ? k : n;
       grid.subtitle = !inRegisters(part) ? ", shared memory" : grid.shared ? ", copied" : "";
@@ -80,7 +80,8 @@ public:
 
   void click(const Hit &hit, View &view) override {
     if (inRegisters(hit.part))
-      isolateNext(view, axisOf(view), idsOf(operands[hit.part], axisOf(view), elementOf(hit, view)));
+      isolateNext(view, axisOf(view),
+                  idsOf(operands[hit.part], axisOf(view), elementOf(hit, view)));
   }
 
 private:
@@ -109,7 +110,8 @@ private:
     std::set<int64_t> rows, columns;
     for (int64_t row = 0; row < m; row += block[0])
       for (int64_t column = 0; column < n; column += block[1])
-        if (llvm::is_contained(idsOf(operands[C], axisOf(view), elementOf({C, {row, column}}, view)), *owner)) {
+        if (llvm::is_contained(
+                idsOf(operands[C], axisOf(view), elementOf({C, {row, column}}, view)), *owner)) {
           rows.insert(row);
           columns.insert(column);
         }
@@ -117,7 +119,8 @@ private:
   }
 
   /// Joins the blocks of `length` that start at `starts` where they touch.
-  static std::set<std::pair<int64_t, int64_t>> runsOf(const std::set<int64_t> &starts, int64_t length) {
+  static std::set<std::pair<int64_t, int64_t>> runsOf(const std::set<int64_t> &starts,
+                                                      int64_t length) {
     std::set<std::pair<int64_t, int64_t>> runs;
     for (int64_t first : starts) {
       int64_t count = 0;

@@ -46,7 +46,7 @@ public:
     bool hasBlocks = whole.axisNamed("block").has_value();
     Folding folding = Folding::plain(whole.shape());
     std::vector<Rect> rooms = splitRoom({0, y, width, height}, hasBlocks ? 3 : 2,
-                  std::max(double(folding.columns()) / folding.rows(), 1.15));
+                                        std::max(double(folding.columns()) / folding.rows(), 1.15));
     Rect ringed;
     for (auto [index, room] : llvm::enumerate(rooms)) {
       auto part = Part(index + !hasBlocks);
@@ -110,7 +110,8 @@ private:
     std::vector<std::string> levels;
     int64_t copies = 1;
     for (const Axis &axis : whole.axes()) {
-      levels.push_back(formatText("{0} {1}{2}", axis.size(), axis.name, axis.size() > 1 ? "s" : ""));
+      levels.push_back(
+          formatText("{0} {1}{2}", axis.size(), axis.name, axis.size() > 1 ? "s" : ""));
       copies *= axis.size();
     }
     for (int64_t extent : whole.shape())

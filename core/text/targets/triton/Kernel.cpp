@@ -151,7 +151,8 @@ FiguresOrError Kernel::ofProduct(Id id) {
   const Indices &c = figure.operands[2].shape();
   Indices a = c, b = c;
   a.back() = b.end()[-2] = figure.operands[0].shape().back();
-  if (figure.operands[0].shape() != a || figure.operands[1].shape() != b || !figure.operands[2].axisNamed("lane"))
+  if (figure.operands[0].shape() != a || figure.operands[1].shape() != b ||
+      !figure.operands[2].axisNamed("lane"))
     return std::vector<Figure>();
   return std::vector{Figure::of(figure, op.name.str(), Interest::Central)};
 }

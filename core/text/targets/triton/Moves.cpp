@@ -51,8 +51,9 @@ Conflict describeConversion(const Tile &from, const Tile &to, bool staged) {
   note.moved = axis.empty() ? 0 : change.changed;
   note.bytesCrossing = cost >= ConversionCost::Warp ? sent * from.elementBits / 8 : 0;
   note.sides = {sideOf(from, "Has"), sideOf(to, "Wants")};
-  note.message = formatText("converting {0}{1} from {2} to {3} ", shapeText(from.shape),
- from.shape.size() == 1 ? " elements" : "",                            from.shortName(), to.shortName());
+  note.message =
+      formatText("converting {0}{1} from {2} to {3} ", shapeText(from.shape),
+                 from.shape.size() == 1 ? " elements" : "", from.shortName(), to.shortName());
   if (cost == ConversionCost::None)
     note.message += "costs nothing: every register has its element already";
   else

@@ -44,7 +44,8 @@ static Registered<TextTarget>
             .opPrefix = "tt.",
             .layoutPrefixes = {"#ttg.", "#ttig.", "#triton_gpu.", "#triton_intel_gpu."},
             .conversion = "ttg.convert_layout",
-            .products = {"tt.dot", "group_dot ", "mma.sync", "mma_async", "mma ", "mfma.", "wmma.", "tcgen05.mma"},
+            .products = {"tt.dot", "group_dot ", "mma.sync", "mma_async", "mma ", "mfma.", "wmma.",
+                         "tcgen05.mma"},
             .stages = {"source", "ttir", "glir", "ttgir", "llir"},
             .read = [](const TextStep &step) -> std::unique_ptr<TextLayouts> {
               return std::make_unique<Kernel>(step);

@@ -16,10 +16,11 @@ llvm::StringRef unsliced(llvm::StringRef attribute) {
 
 static std::string shortNameOf(llvm::StringRef attribute) {
   AttributeFields fields(attribute);
-  if (fields.kind() == "slice" && fields.has("parent")) 
+  if (fields.kind() == "slice" && fields.has("parent"))
     return "a slice of " + shortNameOf(unsliced(attribute));
   if (fields.kind() == "dot_op" && fields.has("parent"))
-    return formatText("{0} of {1}", fields.text("opIdx") == "0" ? "A" : "B", nameAt(fields.text("parent")));
+    return formatText("{0} of {1}", fields.text("opIdx") == "0" ? "A" : "B",
+                      nameAt(fields.text("parent")));
   return nameAt(attribute).str();
 }
 
