@@ -6,6 +6,7 @@
 #include "passes/common/Upstream.h"
 #include "test/support/Test.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SourceMgr.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/AsmParser/AsmParserState.h"
@@ -17,6 +18,7 @@ using namespace tilescope::test;
 namespace {
 
 using Id = Structure::Id;
+constexpr const char *same = "the same";
 
 class Comparison {
 public:
@@ -27,7 +29,7 @@ public:
     ir = readStructure(sources.getMemoryBuffer(1)->getBuffer());
   }
 
-  /// The first difference, or nothing.
+  /// The first difference, or `same`.
   std::string difference() {
     if (!ir.flaw.empty())
       return ir.flaw;
@@ -40,7 +42,8 @@ public:
       auto [start, op] = each;
       if (index + 1 >= ir.ops.size() || ir.ops[index + 1].head.begin() != start)
         return formatText("line {0}: {1} is not the next op",
-                          sources.FindLineNumber(llvm::SMLoc::getFromPointer(start)), op->getName());
+                          sources.FindLineNumber(llvm::SMLoc::getFromPointer(start)),
+                          op->getName());
       ids[op] = index + 1;
       for (auto [result, id] : llvm::zip(op->getResults(), ir.ops[index + 1].results))
         values[result] = id;
@@ -53,7 +56,7 @@ public:
     for (auto [start, op] : ops)
       if (const char *what = opDiffers(op, ir.ops[ids[op]]))
         return formatText("line {0}: the {1} of {2}", ir.ops[ids[op]].line, what, op->getName());
-    return "";
+    return same;
   }
 
   bool parses = false;
@@ -73,8 +76,10 @@ private:
       return "blocks";
     for (mlir::Block *block : theirs) {
       // A switch prints its first region last.
-      auto first = llvm::find_if(*block, [&](mlir::Operation &inner) { return ids.contains(&inner); });
-      auto same = llvm::find_if(ours, [&](Id id) { return ir.blocks[id].ops.front() == ids[&*first]; });
+      auto first =
+          llvm::find_if(*block, [&](mlir::Operation &inner) { return ids.contains(&inner); });
+      auto same =
+          llvm::find_if(ours, [&](Id id) { return ir.blocks[id].ops.front() == ids[&*first]; });
       if (same == ours.end() ||
           ir.blocks[*same].predecessors.size() != llvm::range_size(block->getPredecessors()))
         return "branches";
@@ -152,7 +157,7 @@ size_t compareFiles(const std::vector<std::string> &files) {
       if (!asWritten.parses)
         continue;
       ++parsed;
-      CHECK(asWritten.difference() == "");
+      CHECK(asWritten.difference() == same);
       for (bool generic : {false, true}) {
         INFO((generic ? "generic" : "printed"));
         std::string printed;
@@ -161,9 +166,10 @@ size_t compareFiles(const std::vector<std::string> &files) {
             printed += printIr(&op, mlir::OpPrintingFlags()
                                         .printGenericOpForm(generic)
                                         .enableDebugInfo(generic)
-                                        .useLocalScope()) + "\n";
+                                        .useLocalScope()) +
+                       "\n";
         if (Comparison again(context, printed); again.parses)
-          CHECK(again.difference() == "");
+          CHECK(again.difference() == same);
       }
     }
   }

@@ -65,10 +65,12 @@ TEST_CASE("structure: an unknown dialect's own syntax gives ops, regions and val
   if (GENERATE(false, true))
     text = llvm::join(llvm::split(text, '\n'), "\r\n");
   Structure ir = readStructure(text);
-  CHECK(ir.flaw == "");
-  CHECK(outlineOf(ir) == "my.func() .my.declare(%x %n) .my.loop(%n %pair#1) ..my.load(%pair#0 %i %r) "
-                         "..my.connect(%acc %v) ..my.yield(%v) .my.split(%sum) ..my.yield() "
-                         "..my.use(%p) .my.br() .my.return(%late) .my.make(%n) .my.br() ");
+  INFO(ir.flaw);
+  CHECK(ir.flaw.empty());
+  CHECK(outlineOf(ir) ==
+        "my.func() .my.declare(%x %n) .my.loop(%n %pair#1) ..my.load(%pair#0 %i %r) "
+        "..my.connect(%acc %v) ..my.yield(%v) .my.split(%sum) ..my.yield() "
+        "..my.use(%p) .my.br() .my.return(%late) .my.make(%n) .my.br() ");
   const Structure::Op &declare = ir.ops[ir.opAt(4)], &loop = ir.ops[ir.opAt(6)];
   CHECK(ir.ops[1].role == Structure::Role::Function);
   CHECK(ir.values[declare.operands[0]].type == "!my.ref<4>");
@@ -102,8 +104,9 @@ TEST_CASE("structure: damaged text is read, and followed, without a fault") {
     text.resize(round % 5 ? text.size() : random() % text.size());
     Structure ir = readStructure(text);
     REQUIRE(llvm::all_of(ir.ops, [&](const Structure::Op &op) {
-      return op.end <= ir.ops.size() &&
-             llvm::all_of(op.operands, [&](Structure::Id value) { return value < ir.values.size(); });
+      return op.end <= ir.ops.size() && llvm::all_of(op.operands, [&](Structure::Id value) {
+               return value < ir.values.size();
+             });
     }));
     follow(foreign, text, 7);
   }
@@ -131,8 +134,10 @@ a.store %11, %7 loc("k.py":5:1)
   CHECK(follow(before, after, 7) == "gone");
   CHECK(follow(after, before, 5) == "tt.dot@3");
 
-  const char *plain = "%0 = a.in {n = 1}\n%1 = a.in {n = 2}\n%2 = a.neg %0\n%3 = a.neg %1\na.out %2, %3";
-  const char *moved = "%5 = a.in {n = 2}\n%6 = a.neg %5\n%7 = a.in {n = 1}\n%8 = b.minus %7\na.out %8, %6";
+  const char *plain =
+      "%0 = a.in {n = 1}\n%1 = a.in {n = 2}\n%2 = a.neg %0\n%3 = a.neg %1\na.out %2, %3";
+  const char *moved =
+      "%5 = a.in {n = 2}\n%6 = a.neg %5\n%7 = a.in {n = 1}\n%8 = b.minus %7\na.out %8, %6";
   CHECK(follow(plain, moved, 4) == "a.neg@2");
   CHECK(follow(plain, moved, 3) == "b.minus@4?");
 }

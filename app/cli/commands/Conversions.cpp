@@ -2,7 +2,6 @@
 #include "app/cli/InputFlags.h"
 #include "app/cli/PictureFlags.h"
 #include "app/cli/Terminal.h"
-
 #include "core/model/LineText.h"
 #include "core/numerics/TileCountsText.h"
 #include "core/protocol/requests/ConversionsRequest.h"
@@ -41,12 +40,13 @@ class ConversionsCommand : public Command {
       out << formatText("{0,4}  {1,5}  {2,9}  {3}\n", step->step, step->conversions.size(),
                         bytesText(viz::bytesOf(*step)), step->pass);
     const ConversionsAtStep &listed = chart.listed();
-    out << "\n" << tinted(Tint::Bold, formatText("At step {0} ({1})", listed.step, listed.pass)) << "\n";
+    out << "\n"
+        << tinted(Tint::Bold, formatText("At step {0} ({1})", listed.step, listed.pass)) << "\n";
     for (const Conversion &each : listed.conversions)
       out << formatText("  printed line {0}: {1}, {2}, cost: {3}\n    from {4}, made by {5}\n",
                         each.printedLine, each.layouts, bytesText(each.bytes),
-                        each.cost ? costText(*each.cost) : "unknown", lineText(each.line, each.file),
-                        chart.makerOf(each));
+                        each.cost ? costText(*each.cost) : "unknown",
+                        lineText(each.line, each.file), chart.makerOf(each));
     if (listed.conversions.empty())
       out << "  none\n";
   }

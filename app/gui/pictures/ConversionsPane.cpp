@@ -47,15 +47,14 @@ private:
   PictureView view;
 };
 
-Registered<Pane>
-    pane({.id = "conversions",
-          .title = "Conversions",
-          .order = 15,
-          .draw = [](App &app) { app.state<ConversionsPane>().draw(app); },
-          .help = "The layout conversions of each step, what they cost, and which pass made them.",
-          .visible = [](App &app) {
-            return app.run() && app.state<ConversionsPane>().isOffered(*app.run());
-          }});
+Registered<Pane> pane(
+    {.id = "conversions",
+     .title = "Conversions",
+     .order = 15,
+     .draw = [](App &app) { app.state<ConversionsPane>().draw(app); },
+     .help = "The layout conversions of each step, what they cost, and which pass made them.",
+     .visible =
+         [](App &app) { return app.run() && app.state<ConversionsPane>().isOffered(*app.run()); }});
 
 } // namespace
 } // namespace tilescope::gui

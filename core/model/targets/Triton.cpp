@@ -34,9 +34,7 @@ tritongpu-accelerate-matmul tritonamdgpu-accelerate-matmul: Gives each product t
   GPU's matrix instruction.
 )";
 
-static Registered<TargetDescriptor> target({.order = 40,
-                                            .conflictDialect = "#ttg.",
-                                            .terms = terms,
-                                            .passNotes = passNotes});
+static Registered<TargetDescriptor>
+    target({.order = 40, .conflictDialect = "#ttg.", .terms = terms, .passNotes = passNotes});
 
 } // namespace tilescope

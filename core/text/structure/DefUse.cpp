@@ -297,8 +297,8 @@ Graph defUseGraph(const Structure &ir, const Snapshot &text, const GraphWindow &
   for (const Builder::Link &link : whole.links) {
     auto from = nodeOf.find(link.from), to = nodeOf.find(link.to);
     if (from != nodeOf.end() && to != nodeOf.end())
-      graph.edges.push_back({from->second, to->second, link.label.str(),
-                             Graph::Mark::Plain, link.loose});
+      graph.edges.push_back(
+          {from->second, to->second, link.label.str(), Graph::Mark::Plain, link.loose});
     else if (from != nodeOf.end() || to != nodeOf.end())
       ++hidden[(from != nodeOf.end() ? from : to)->second];
   }

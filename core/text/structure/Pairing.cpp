@@ -28,8 +28,9 @@ public:
     for (StringRef name; !(name = takeName<'%', '^', '#', '!'>(text)).empty(); done = name.end()) {
       hash = llvm::hash_combine(hash, StringRef(done, name.begin() - done));
       if (auto alias = ir.aliases.find(name); alias != ir.aliases.end())
-        hash = llvm::hash_combine(
-            hash, remembered(hashes, name, depth, [&] { return hashOf(alias->second, depth + 1); }));
+        hash = llvm::hash_combine(hash, remembered(hashes, name, depth, [&] {
+                                    return hashOf(alias->second, depth + 1);
+                                  }));
       else if (name.front() != '%' && name.front() != '^')
         hash = llvm::hash_combine(hash, name);
     }
@@ -188,7 +189,8 @@ void Pairing::findStandIns() {
   for (Id user = 0; user < partners.size(); ++user) {
     if (partners[user] == none)
       continue;
-    const Structure::Ids &was = from.ir.ops[user].operands, &is = to.ir.ops[partners[user]].operands;
+    const Structure::Ids &was = from.ir.ops[user].operands,
+                         &is = to.ir.ops[partners[user]].operands;
     if (was.size() == is.size())
       for (auto [before, after] : llvm::zip(was, is))
         if (Id definer = from.ir.definerOf(before); definer != none && standIns[definer] == none)

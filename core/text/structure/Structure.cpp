@@ -84,7 +84,8 @@ private:
 
   /// Moves to `later`, which is the end of `rest`.
   void moveTo(StringRef later) {
-    for (const char *at = rest.begin(); (at = findAnyOf<'\n'>(at, later.begin())) < later.begin();) {
+    for (const char *at = rest.begin();
+         (at = findAnyOf<'\n'>(at, later.begin())) < later.begin();) {
       ++line;
       lineStart = ++at;
       firstOnLine = true;
@@ -133,7 +134,8 @@ private:
   }
 
   void addArgument(Id id, Structure::Value value, StringRef after) {
-    if ((after = withoutLeadingSpace(after)).consume_front(":"))
+    after = withoutLeadingSpace(after);
+    if (after.consume_front(":"))
       value.type = typeAt(withoutLeadingSpace(after));
     value.shownName = value.name;
     value.op = ir.blocks[id].owner;
@@ -266,7 +268,8 @@ private:
     }
     Id parent = ir.blocks[block].owner, firstResult = ir.values.size();
     ir.blocks[block].ops.push_back(statement.op);
-    ir.ops.push_back({.name = fullName(unquoted(name), parent), .parent = parent, .line = firstLine});
+    ir.ops.push_back(
+        {.name = fullName(unquoted(name), parent), .parent = parent, .line = firstLine});
     addResults(statement.op, groups);
 
     statement.end = rest.begin();
@@ -294,7 +297,7 @@ private:
   size_t tokenLength() const {
     if (rest.starts_with("->") || rest.starts_with("<="))
       return 2;
-    StringRef token = rest.front() == '"'            ? stringAt(rest)
+    StringRef token = rest.front() == '"'             ? stringAt(rest)
                       : isWordCharacter(rest.front()) ? rest.take_while(isWordCharacter)
                                                       : nameAt(rest);
     return std::max<size_t>(token.size(), 1);
@@ -380,7 +383,8 @@ private:
     for (StringRef entry : splitAtCommas(StringRef(start, end - start))) {
       StringRef key = entry.starts_with("\"") ? stringAt(entry) : wordAt(entry);
       if (!key.empty())
-        ir.ops[op].attributes.emplace_back(unquoted(key), entry.substr(key.size()).ltrim(" \t\r\n="));
+        ir.ops[op].attributes.emplace_back(unquoted(key),
+                                           entry.substr(key.size()).ltrim(" \t\r\n="));
     }
   }
 

@@ -15,8 +15,11 @@ bool takeResults(StringRef &text, llvm::SmallVectorImpl<ResultGroup> &results) {
   for (StringRef rest = text; rest.starts_with("%") && !nameAt(rest).empty();) {
     ResultGroup &group = results.emplace_back(ResultGroup{nameAt(rest)});
     rest = withoutLeadingSpace(rest.drop_front(group.name.size()));
-    if (rest.consume_front(":") && (rest = rest.ltrim()).consumeInteger(10, group.count))
-      break;
+    if (rest.consume_front(":")) {
+      rest = rest.ltrim();
+      if (rest.consumeInteger(10, group.count))
+        break;
+    }
     rest = withoutLeadingSpace(rest);
     if (rest.consume_front("=")) {
       text = rest;
@@ -149,8 +152,9 @@ void assignTypes(Structure &ir, Structure::Id id, StringRef afterColon, StringRe
 
 /// `4` for `arith.constant 4 : index`, and for `llvm.mlir.constant(4 : i32)`.
 static StringRef numberIn(StringRef head) {
-  StringRef number = head.drop_front(wordAt(head).size()).ltrim(" (").take_until(
-      [](char c) { return llvm::isSpace(c) || c == ')'; });
+  StringRef number = head.drop_front(wordAt(head).size()).ltrim(" (").take_until([](char c) {
+    return llvm::isSpace(c) || c == ')';
+  });
   bool isNumber = !number.empty() && (llvm::isDigit(number.front()) || number.front() == '-');
   return isNumber || number == "true" || number == "false" ? number : "";
 }

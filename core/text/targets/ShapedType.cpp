@@ -15,11 +15,15 @@ std::optional<ShapedType> ShapedType::read(llvm::StringRef type) {
     return std::nullopt;
   llvm::StringRef &element = result.element = result.parameters.front();
   result.parameters.erase(result.parameters.begin());
-  while (!element.empty() && llvm::isDigit(element.front()))
-    if (element.consumeInteger(10, result.shape.emplace_back()) ||
-        !(element = element.ltrim()).consume_front("x"))
+  while (!element.empty() && llvm::isDigit(element.front())) {
+    if (element.consumeInteger(10, result.shape.emplace_back()))
       return std::nullopt;
-  if ((element = element.ltrim()).empty() || llvm::StringRef("?*[").contains(element.front()))
+    element = element.ltrim();
+    if (!element.consume_front("x"))
+      return std::nullopt;
+  }
+  element = element.ltrim();
+  if (element.empty() || llvm::StringRef("?*[").contains(element.front()))
     return std::nullopt;
   return result;
 }

@@ -102,9 +102,8 @@ public:
       return std::vector<Figure>();
     llvm::StringRef rest = llvm::StringRef(head).drop_front(start);
     rest = rest.take_front(prefix.size() + bracketedAt(rest.drop_front(prefix.size())).size());
-    std::string type = op.name.ends_with("to_layout") && !op.types.empty()
-                           ? step.spelledOut(op.types.back())
-                           : "";
+    std::string type =
+        op.name.ends_with("to_layout") && !op.types.empty() ? step.spelledOut(op.types.back()) : "";
     std::optional<ShapedType> shaped = ShapedType::read(type);
     return figureOf(rest, shaped ? shaped->shape : Indices(),
                     ("Layout of " + step.ir.values[value].name).str());
@@ -114,15 +113,16 @@ private:
   const TextStep &step;
 };
 
-Registered<TextTarget> target(
-    {.project = "IREE",
-     .opPrefix = "iree_vector_ext.",
-     .layoutPrefixes = {prefix.str()},
-     .read = [](const TextStep &step) -> std::unique_ptr<TextLayouts> {
-       return std::make_unique<NestedLayouts>(step);
-     },
-     .readTyped = [](llvm::StringRef text,
-                     llvm::ArrayRef<int64_t> shape) { return figureOf(text, shape, "Layout"); }});
+Registered<TextTarget> target({.project = "IREE",
+                               .opPrefix = "iree_vector_ext.",
+                               .layoutPrefixes = {prefix.str()},
+                               .read = [](const TextStep &step) -> std::unique_ptr<TextLayouts> {
+                                 return std::make_unique<NestedLayouts>(step);
+                               },
+                               .readTyped =
+                                   [](llvm::StringRef text, llvm::ArrayRef<int64_t> shape) {
+                                     return figureOf(text, shape, "Layout");
+                                   }});
 
 } // namespace
 } // namespace tilescope

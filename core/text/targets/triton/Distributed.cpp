@@ -121,7 +121,8 @@ Levels nvidiaMma(AttributeFields &fields, Tiling &tiling, const Matrix &matrix) 
   Indices instruction = fields.powersOfTwo("instrShape", hopper ? 3 : tiling.rank);
   if (hopper && (matrix.operand == 1 || tiling.rank != 2))
     fields.refuse("of version 3 has two dimensions, and takes B from shared memory");
-  int64_t m = instruction[hopper ? 0 : matrix.rows()], n = instruction[hopper ? 1 : matrix.columns()];
+  int64_t m = instruction[hopper ? 0 : matrix.rows()],
+          n = instruction[hopper ? 1 : matrix.columns()];
   if (m < 8 || n < 8)
     fields.refuse("has an instrShape smaller than 8x8");
   // Four lanes lie along the fast dimension, and eight across it.
@@ -252,7 +253,8 @@ Levels intelDpas(AttributeFields &fields, Tiling &tiling, const Matrix &matrix) 
 bool isZero(const Indices &basis) { return llvm::count(basis, 0) == std::ssize(basis); }
 
 Levels linear(AttributeFields &fields, Tiling &tiling) {
-  for (auto [bases, key] : llvm::zip(tiling.levels, std::array{"block", "warp", "lane", "register"})) {
+  for (auto [bases, key] :
+       llvm::zip(tiling.levels, std::array{"block", "warp", "lane", "register"})) {
     bases = fields.bases(key, tiling.rank);
     for (const Indices &basis : bases)
       for (auto [step, covered] : llvm::zip(basis, tiling.covered))
@@ -308,8 +310,8 @@ llvm::Expected<Levels> slice(AttributeFields &fields, Indices shape, int depth) 
 llvm::Expected<Levels> dotOperand(AttributeFields &fields, const Indices &shape, int depth) {
   Matrix matrix{fields.oneOf("opIdx", {0, 1})};
   llvm::StringRef parent = fields.text("parent"), kind = AttributeFields(parent).kind();
-  matrix.kWidth =
-      kind == "blocked" || kind == "dpas" ? fields.number("kWidth", 0) : fields.powerOfTwo("kWidth");
+  matrix.kWidth = kind == "blocked" || kind == "dpas" ? fields.number("kWidth", 0)
+                                                      : fields.powerOfTwo("kWidth");
   if (llvm::is_contained({"slice", "dot_op", "linear"}, kind))
     fields.refuse("cannot have a parent of the kind " + kind);
   if (llvm::Error error = fields.finish())

@@ -82,8 +82,8 @@ Offsets nvmma(AttributeFields &fields, const Indices &part, int64_t &elementBits
       if (dimension != fast)
         offsets.fill(dimension, box[dimension], fast, swizzle);
     if (rows < 8 || offsets.covered[fast] > part[fast])
-      fields.refuse(formatText("needs at least 8 rows of {0} bytes, unlike {1}", width,
-                               shapeText(part)));
+      fields.refuse(
+          formatText("needs at least 8 rows of {0} bytes, unlike {1}", width, shapeText(part)));
   } else {
     for (size_t dimension = rank; dimension-- > 0;)
       offsets.fill(dimension, box[dimension]);
