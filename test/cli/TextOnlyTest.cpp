@@ -129,6 +129,9 @@ TEST_CASE("text only: TTGIR has its product, its layouts and its notes") {
       "7 bank conflicts");
   CHECK_HOLDS(tilescopeJson({"layout", sample, "--line", "28"})["text"].text(), "Change of owner");
 
+  CHECK_HOLDS(run({"tilescope", "layout", sample, "--line", "17"}).out, "7 bank conflicts");
+  CHECK_HOLDS(run({"tilescope", "layout", sample, "--line", "28"}).out, "within a warp");
+
   Json notes = tilescopeJson({"conflicts", sample})["notes"];
   REQUIRE(notes.size() == 2);
   CHECK(notes.at(0)["cause"].text() == "banks");

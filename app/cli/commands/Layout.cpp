@@ -2,6 +2,8 @@
 #include "app/cli/InputFlags.h"
 #include "app/cli/PictureFlags.h"
 #include "app/cli/Terminal.h"
+#include "core/model/Conflict.h"
+#include "core/model/figures/ThreadFigures.h"
 #include "core/protocol/requests/FigureRequest.h"
 #include "core/session/WithoutInput.h"
 
@@ -27,6 +29,24 @@ struct Shown {
   std::optional<Layout> layout;
   std::optional<Indices> element;
 };
+
+/// The pictures of a move start with a heading and a few lines on its cost. This gives their text,
+/// up to the title of the first grid.
+std::string costOfMove(const Figure &figure, const Shown &shown) {
+  if (figure.kind != SharedLayoutFigure::kind && figure.kind != ConflictFigure::kind)
+    return "";
+  std::string words;
+  viz::Scene scene = drawWhole(*shown.picture, shown.view);
+  for (const viz::Shape &shape : scene.shapes()) {
+    const auto *text = std::get_if<viz::Text>(&shape);
+    bool isHeading = text && text->style.face == viz::Face::Bold;
+    if (isHeading && !words.empty())
+      break;
+    if (isHeading || (text && !words.empty()))
+      words += text->text + "\n";
+  }
+  return words;
+}
 
 struct AxisReport {
   std::string name;
@@ -198,6 +218,7 @@ class LayoutCommand : public Command {
       out << explanation(shown) << "\n";
       return;
     }
+    out << costOfMove(figures[index], shown);
     for (const viz::Control &control : shown.picture->controls())
       out << tinted(Tint::Dim, formatText("  --set {0}={1}\n", control.name,
                                           settingText(control, shown.view[control.name])));
