@@ -98,7 +98,11 @@ private:
     return nullptr;
   }
 
+  bool isUnnamed(mlir::Operation *op) const { return written.getOpDef(op)->resultGroups.empty(); }
+
   bool typeDiffers(mlir::Value value) {
+    if (!values.contains(value))
+      return false;
     std::string type = ir.values[values.lookup(value)].type.str();
     // A type may use aliases, which only the whole text defines.
     if (type.empty() || type.find_first_of("#!") != std::string::npos)
@@ -111,7 +115,8 @@ private:
       return "name";
     if (own.parent != ids.lookup(op->getParentOp()))
       return "parent";
-    if (own.results.size() != op->getNumResults())
+    // Results that nothing uses need not be named, and are then not in the text.
+    if (own.results.size() != op->getNumResults() && !(own.results.empty() && isUnnamed(op)))
       return "results";
     Structure::Ids operands;
     for (mlir::Value operand : op->getOperands())

@@ -27,7 +27,7 @@ module {
 
 } // namespace
 
-TEST_CASE("triton: a kernel opens with its product, and the swizzle is on a switch") {
+TEST_CASE("triton: a kernel opens with its product and its notes, and is not checked") {
   SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
   Ui ui({sourcePath("samples/triton_swizzle.ttgir"), "--view", "layout"});
   ui.hover("layout grid 2", 11.5 / 16, 9.5 / 16);
@@ -36,15 +36,19 @@ TEST_CASE("triton: a kernel opens with its product, and the swizzle is on a swit
   ui.click("problem 1", 0.3);
   CHECK(ui.text("selected line") == "17");
   CHECK_HOLDS(ui.text("layout"), "7 bank conflicts");
-  ui.click("ir line 23", 0.9);
+
+  ui.key("F7");
+  CHECK_HOLDS(ui.text("check"), "does not run Triton's kernels");
+}
+
+TEST_CASE("triton: the swizzle is on a switch") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Ui ui({sourcePath("samples/triton_swizzle.ttgir"), "--printed-line", "23", "--view", "layout"});
   CHECK_HOLDS(ui.text("layout"), "No bank conflicts");
   ui.hover("layout grid 1", 4.5 / 32, 3.5 / 16);
   CHECK_HOLDS(ui.text("tooltip"), "[3, 16] is at offset 200");
   ui.click("swizzle");
   CHECK_HOLDS(ui.text("layout"), "7 bank conflicts");
-
-  ui.key("F7");
-  CHECK_HOLDS(ui.everything(), "does not run Triton's kernels");
 }
 
 TEST_CASE(
@@ -62,9 +66,21 @@ TEST_CASE(
   CHECK(ui.text("selected line") == "5");
   ui.click("tab layout");
   CHECK_HOLDS(ui.text("layout"), "64 of 128 elements change warp");
+}
 
-  ui.click("step 0");
-  ui.click("ir line 4", 0.9);
+TEST_CASE("triton: an op that is gone leads to a guess, which is marked") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Scratch scratch;
+  Ui ui({scratch.write("k.log", dumps), "--step", "0", "--printed-line", "4"});
   ui.key("Down");
+  CHECK(ui.text("selected line") == "6");
   CHECK(ui.has("guess"));
+}
+
+TEST_CASE("text only: a later chunk opens at its first line") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Scratch scratch;
+  std::string text = "my.first" + std::string(300, '\n') + "// -----\nmy.second\n";
+  Ui ui({scratch.write("two.mlir", text), "--split", "2"});
+  CHECK_HOLDS(ui.text("ir line 302"), "my.second");
 }

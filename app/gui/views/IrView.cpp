@@ -13,6 +13,7 @@
 #include "core/session/queries/Names.h"
 #include "core/text/Aliases.h"
 #include "core/text/Glossary.h"
+#include "core/text/LoadFailure.h"
 #include "core/text/TextStructure.h"
 
 namespace tilescope::gui {
@@ -84,6 +85,11 @@ std::string shownNameOf(const NamedStep &named, uint32_t line, const std::string
   return named.text ? sameValueOn(named.plain->line(line), value, named.text->line(line)) : value;
 }
 
+/// A later chunk of a file has empty lines in place of those before it.
+uint32_t firstLineOf(llvm::StringRef text) {
+  return 1 + text.take_while([](char c) { return c == '\n'; }).size();
+}
+
 /// Hands the selection to the code view, and scrolls as the kind of change calls for.
 void showSelection(App &app, Run &run, IrView &view, bool newText) {
   const Selection &selection = app.selection();
@@ -94,6 +100,8 @@ void showSelection(App &app, Run &run, IrView &view, bool newText) {
     view.code.reveal(selection.line);
   else if (selection.line && (moved || newRun || selection.line != view.shown.line))
     view.code.follow(selection.line);
+  else if (!selection.line && newText && run.trace().choice.reason == readAsTextReason)
+    view.code.reveal(firstLineOf(run.trace().program.source.bytes));
   else if (!selection.line && chosen && selection.step == StepRef{})
     view.code.reveal(1);
   else if (!selection.line && moved)

@@ -268,8 +268,9 @@ private:
     }
     Id parent = ir.blocks[block].owner, firstResult = ir.values.size();
     ir.blocks[block].ops.push_back(statement.op);
-    ir.ops.push_back(
-        {.name = fullName(unquoted(name), parent), .parent = parent, .line = firstLine});
+    ir.ops.push_back({.name = name.starts_with("\"") ? unquoted(name) : fullName(name, parent),
+                      .parent = parent,
+                      .line = firstLine});
     addResults(statement.op, groups);
 
     statement.end = rest.begin();

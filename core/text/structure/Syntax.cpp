@@ -41,7 +41,7 @@ static bool endsBlock(StringRef name) {
 static bool isBareOp(StringRef word, StringRef after, const Standing &standing) {
   if (llvm::is_contained({"return", "call", "call_indirect", "module"}, word))
     return true;
-  if (standing.indented || after.starts_with("<") ||
+  if (standing.indented || after.starts_with("<") || after.ltrim(" \t").starts_with("=") ||
       llvm::is_contained({"ins", "outs", "else", "do", "case", "default", "attributes", "iter_args",
                           "shared_outs", "loc", "to", "into", "step"},
                          word))
@@ -88,7 +88,7 @@ bool startsRegion(StringRef text, StringRef wordBefore) {
   if (name.empty() || next.starts_with("=") || next.starts_with(","))
     return false;
   // One word is a unit attribute, or an op without operands.
-  if (next.starts_with("}") || next.starts_with("{"))
+  if (next.starts_with("}"))
     return endsBlock(name) || name.contains(".apply_") || name == "module" ||
            (onNewLine && name.contains('.'));
   return true;

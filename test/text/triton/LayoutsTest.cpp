@@ -104,7 +104,7 @@ TEST_CASE("triton: half words in one bank conflict, and padding spreads a column
   CHECK(BankUse(column, halves, 16).collisions() == 15);
   CHECK(BankUse(column, memory("#ttg.padded_shared<[64:+2] {order = [1, 0]}>"), 16).conflicts() ==
         0);
-  CHECK(BankUse(column, memory("#ttg.padded_shared<[64:+4] {order = [1, 0]}>"), 16).conflicts() ==
+  CHECK(BankUse(column, memory("#ttg.padded_shared<[64:+16] {order = [1, 0]}>"), 16).conflicts() ==
         1);
 
   Layout twice = memory("#ttg.padded_shared<[128:+1, 16:+3] {order = [1, 0], shape = [32, 64]}>");

@@ -53,6 +53,9 @@ public:
       Grid grid = part == Lanes ? laneGrid(element, thread, view) : wholeGrid(part, view);
       grid.part = part;
       grid.room = room;
+      // A grid below another closes up on it.
+      if (index > 0 && room.x == rooms.front().x)
+        grid.room.y = std::min(room.y, y + 24);
       stretch(grid);
       PaintedGrid painted = paintGrid(scene, view, grid);
       y = std::max(y, painted.bounds.bottom());

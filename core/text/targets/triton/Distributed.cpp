@@ -139,13 +139,16 @@ Levels nvidiaMma(AttributeFields &fields, Tiling &tiling, const Matrix &matrix) 
   return tiling.finish(clusterOf(fields, matrix), matrix.order());
 }
 
-/// What AMD's layouts do beyond one instruction: a warp's tiles, then the warps.
+Indices tilesPerWarp(AttributeFields &fields, size_t rank) {
+  return fields.has("tilesPerWarp") ? fields.powersOfTwo("tilesPerWarp", rank) : Indices(rank, 1);
+}
+
+/// What AMD's layouts do beyond one instruction: a warp's tiles, then the warps. Their blocks may
+/// split K.
 Levels amdWarps(AttributeFields &fields, Tiling &tiling, const Matrix &matrix) {
-  Indices tiles = fields.has("tilesPerWarp") ? fields.powersOfTwo("tilesPerWarp", tiling.rank)
-                                             : Indices(tiling.rank, 1);
+  Indices tiles = tilesPerWarp(fields, tiling.rank);
   Indices warps = fields.powersOfTwo("warpsPerCTA", tiling.rank);
   if (matrix.operand) {
-    tiling.fill(matrix.k(), tiling.shape[matrix.k()]);
     tiling.repeat(Register, matrix.outer(), tiles[matrix.outer()]);
     tiling.spread(Warp, warps, lastFirst(tiling.rank), matrix.k());
   } else {
@@ -157,7 +160,7 @@ Levels amdWarps(AttributeFields &fields, Tiling &tiling, const Matrix &matrix) {
     if (tiling.rank == 3)
       tiling.repeat(Warp, 0, warps[0]);
   }
-  return tiling.finish(clusterOf(fields, matrix), matrix.order());
+  return tiling.finish(Cluster(fields, tiling.rank), matrix.order());
 }
 
 Levels amdMfma(AttributeFields &fields, Tiling &tiling, const Matrix &matrix) {
@@ -178,6 +181,7 @@ Levels amdMfma(AttributeFields &fields, Tiling &tiling, const Matrix &matrix) {
     tiling.repeat(Lane, matrix.k(), lanes / side);
     if (side == lanes)
       tiling.repeat(Register, matrix.k(), 16);
+    tiling.fill(matrix.k(), tiling.shape[matrix.k()]);
     return amdWarps(fields, tiling, matrix);
   }
   size_t down = matrix.rows(), across = matrix.columns();
@@ -208,7 +212,10 @@ Levels amdWmma(AttributeFields &fields, Tiling &tiling, const Matrix &matrix) {
       tiling.copy(Lane, 2);
     else
       tiling.repeat(Lane, matrix.k(), 2);
-    tiling.fill(matrix.k(), instruction[2]);
+    // A warp with several tiles takes the whole of K first, or in version 1 half of it.
+    bool severalTiles = tilesPerWarp(fields, tiling.rank)[matrix.outer()] > 1;
+    int64_t depth = std::max(instruction[2], severalTiles ? tiling.shape[matrix.k()] : 0);
+    tiling.fill(matrix.k(), first ? depth / 2 : depth);
   } else {
     tiling.repeat(Lane, across, 16);
     // The two halves of the warp have every other row, or eight rows each.

@@ -52,6 +52,19 @@ Offsets swizzled(AttributeFields &fields, const Indices &part) {
   return offsets;
 }
 
+/// The bases that count the rows of a box: those of all dimensions but the fast one, last first.
+/// Where that is the first of more than two, Triton starts past as many as the middle ones have.
+Bases rowsOf(const Indices &box, bool transposed) {
+  size_t rank = box.size();
+  Offsets rows(rank);
+  for (size_t dimension = rank; dimension-- > 0;)
+    if (dimension != (transposed ? 0 : rank - 1))
+      rows.fill(dimension, box[dimension]);
+  if (transposed && rank > 2)
+    std::ranges::rotate(rows.plain, rows.plain.end() - llvm::Log2_64(box.back()));
+  return rows.plain;
+}
+
 /// Boxes of up to 256 along each dimension, as the copy engine moves them. A swizzled box is as
 /// wide as its swizzle, and XORs the number of a row of 128 bytes into its groups of 16.
 Offsets nvmma(AttributeFields &fields, const Indices &part, int64_t &elementBits) {
@@ -67,27 +80,28 @@ Offsets nvmma(AttributeFields &fields, const Indices &part, int64_t &elementBits
     extent = std::min(extent, halfEmpty && dimension == fast ? longestBox / 2 : longestBox);
 
   Offsets offsets(rank);
-  if (width) {
-    int64_t columns = 8 * width / elementBits, group = 128 / elementBits, rows = 1;
-    // With four-bit data, only the first 8 of each 16 bytes are used.
-    auto packed = [&](int64_t column) { return halfEmpty ? column / 16 * 8 + column % 8 : column; };
-    for (int64_t column = 1; column < columns; column *= 2)
-      offsets.add(basisAlong(rank, fast, packed(column)));
-    offsets.covered[fast] = halfEmpty ? columns / 2 : columns;
-    auto swizzle = [&](int64_t) {
-      int64_t row = std::exchange(rows, 2 * rows);
-      return row < 8 ? packed(group * (row * width / 128)) : 0;
-    };
-    for (size_t dimension = rank; dimension-- > 0;)
-      if (dimension != fast)
-        offsets.fill(dimension, box[dimension], fast, swizzle);
-    if (rows < 8 || offsets.covered[fast] > part[fast])
-      fields.refuse(
-          formatText("needs at least 8 rows of {0} bytes, unlike {1}", width, shapeText(part)));
-  } else {
-    for (size_t dimension = rank; dimension-- > 0;)
-      offsets.fill(dimension, box[dimension]);
+  if (width == 0) {
+    for (const Indices &extents : {box, part})
+      for (size_t dimension = rank; dimension-- > 0;)
+        offsets.fill(dimension, extents[dimension]);
+    return offsets;
   }
+  int64_t columns = 8 * width / elementBits, group = 128 / elementBits;
+  // With four-bit data, only the first 8 of each 16 bytes are used.
+  auto packed = [&](int64_t column) { return halfEmpty ? column / 16 * 8 + column % 8 : column; };
+  for (int64_t column = 1; column < columns; column *= 2)
+    offsets.add(basisAlong(rank, fast, packed(column)));
+  Bases rows = rowsOf(box, transposed);
+  for (auto [bit, basis] : llvm::enumerate(rows)) {
+    offsets.add(basis);
+    if (bit < 3)
+      offsets.stored.back()[fast] = packed(group * ((width << bit) / 128));
+  }
+  offsets.covered = box;
+  offsets.covered[fast] = halfEmpty ? columns / 2 : columns;
+  if (rows.size() < 3 || offsets.covered[fast] > part[fast])
+    fields.refuse(
+        formatText("needs at least 8 rows of {0} bytes, unlike {1}", width, shapeText(part)));
   for (size_t dimension = 0; dimension < rank; ++dimension)
     offsets.fill(dimension, part[dimension]);
   return offsets;
