@@ -33,7 +33,7 @@ Indices basesOf(const Layout &layout, llvm::StringRef name) {
 
 /// Holds Tilescope to the lines of oracle.py. Returns how many there are.
 size_t checkAnswers(llvm::StringRef lines) {
-  size_t count = 0;
+  size_t count = 0, differing = 0;
   for (llvm::StringRef line : llvm::split(lines.trim(), '\n')) {
     INFO(line.str());
     ++count;
@@ -55,7 +55,9 @@ size_t checkAnswers(llvm::StringRef lines) {
     CHECK(use.collisions() == answer["conflicts"].number());
     if (registers.layout.extents().end()[-2] == 32 && use.vectorLength() * memory.elementBits >= 32)
       CHECK(use.conflicts() == answer["conflicts"].number());
+    differing += use.conflicts() != use.collisions();
   }
+  llvm::outs() << "the two counts of conflicts differ for " << differing << " pairs\n";
   return count;
 }
 
