@@ -36,8 +36,9 @@ struct Report {
   std::vector<StepFacts> steps;
   /// What the check found, or why there was none.
   std::vector<std::string> conclusion;
-  /// What the verdicts rest on, or empty.
-  std::string evidence;
+  Tone tone = Tone::Neutral;
+  /// What the verdicts rest on, and the choices that they depend on. Either may be empty.
+  std::string evidence, settings;
   /// Whether a check was made and left something open.
   bool undecided = false;
 
@@ -59,12 +60,17 @@ struct Report {
   };
   std::optional<Failure> failure;
 
-  /// A step's IR with the user's names, or null.
-  const Snapshot *namedAt(const Trace &trace, size_t step) const {
-    while (step > 0 && trace.steps[step].ir == trace.steps[step - 1].ir)
-      --step;
-    return steps[step].named.get();
-  }
+  /// What the reader should see first.
+  struct Headline {
+    uint32_t step = 0;
+    Tone tone = Tone::Bad;
+    /// Empty where the conclusion says it.
+    std::string text;
+  };
+  std::optional<Headline> headline;
+
+  /// The input as it was written. Null where there is none, or it is to be left out.
+  std::shared_ptr<const Snapshot> source;
 
   /// The first step that broke, has a verdict from `least` up, or has a conflict or a hazard.
   std::optional<size_t> firstFinding(const Trace &trace, VerdictKind least) const {

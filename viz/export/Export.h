@@ -16,6 +16,8 @@ std::string escapeMarkup(llvm::StringRef text);
 
 /// In each format, `scale` says how much larger than life the scene is written.
 std::string toSvg(const Scene &scene, Theme theme, double scale = 1);
+/// One shape's elements for a web page, in colours that follow its `color-scheme`.
+std::string toAdaptiveSvg(const Shape &shape);
 
 /// With two pixels for each unit, or fewer where the image would be too large. Like `toPdf`, it
 /// fails where the scene has text in a font that is missing.

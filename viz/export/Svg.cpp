@@ -28,7 +28,8 @@ namespace {
 
 class SvgWriter {
 public:
-  SvgWriter(llvm::raw_ostream &out, Theme theme) : out(out), theme(theme) {}
+  /// Without a theme, each colour is written for both.
+  SvgWriter(llvm::raw_ostream &out, std::optional<Theme> theme) : out(out), theme(theme) {}
 
   void operator()(const Box &box) {
     out << "<rect";
@@ -80,6 +81,7 @@ public:
 
 private:
   static auto rounded(double value) { return llvm::format("%.8g", std::round(value * 100) / 100); }
+  static auto hex(Rgba rgba) { return llvm::format("#%02x%02x%02x", rgba.red, rgba.green, rgba.blue); }
   void number(llvm::StringRef name, double value) {
     out << ' ' << name << "=\"" << rounded(value) << '"';
   }
@@ -88,13 +90,16 @@ private:
       out << (&point == run.data() ? 'M' : 'L') << rounded(point.x) << ' ' << rounded(point.y);
   }
   void paint(const std::string &name, Color color) {
-    Rgba rgba = resolve(color, theme);
+    Rgba rgba = resolve(color, theme.value_or(Theme::Light));
     out << ' ' << name << "=\"";
     if (!color) {
       out << "none\"";
       return;
     }
-    out << llvm::format("#%02x%02x%02x\"", rgba.red, rgba.green, rgba.blue);
+    if (Rgba dark = resolve(color, Theme::Dark); !theme && dark != rgba)
+      out << "light-dark(" << hex(rgba) << ',' << hex(dark) << ")\"";
+    else
+      out << hex(rgba) << '"';
     if (rgba.alpha < 255)
       number(name + "-opacity", rgba.alpha / 255.0);
   }
@@ -106,7 +111,7 @@ private:
   }
 
   llvm::raw_ostream &out;
-  Theme theme;
+  std::optional<Theme> theme;
 };
 
 } // namespace
@@ -127,6 +132,13 @@ std::string toSvg(const Scene &scene, Theme theme, double scale) {
   for (const Shape &shape : scene.shapes())
     std::visit(writer, shape);
   out << "</svg>\n";
+  return svg;
+}
+
+std::string toAdaptiveSvg(const Shape &shape) {
+  std::string svg;
+  llvm::raw_string_ostream out(svg);
+  std::visit(SvgWriter(out, std::nullopt), shape);
   return svg;
 }
 

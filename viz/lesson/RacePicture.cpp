@@ -1,5 +1,6 @@
 #include "core/base/Error.h"
 #include "core/numerics/ExecutionSummary.h"
+#include "viz/Recorded.h"
 #include "viz/lesson/PagePicture.h"
 
 #include <cmath>
@@ -11,13 +12,13 @@ class RacePicture : public Picture {
 public:
   explicit RacePicture(std::vector<Lap> laps) : laps(std::move(laps)) {}
 
-  void draw(Scene &scene, const View &) override {
+  void draw(Scene &scene, const View &view) override {
     double width = scene.room.width;
     std::string gain = gainText(laps);
     double y = scene.paragraph({0, 8}, width, gain.empty() ? "Speed on this machine" : gain,
                                {.size = 22, .face = Face::Bold});
     y = scene.paragraph({0, y + 2}, width,
-                        "Measured here, as the fastest of several calls. A longer bar is faster.",
+                        formatText("Measured {0}, as the fastest of several calls. A longer bar is faster.", isRecorded(view) ? "on the machine that wrote this page" : "here"),
                         {Color::Muted, 14});
     double pitch = std::clamp((scene.room.height - y - 20) / double(laps.size()), 64.0, 130.0);
     double best = INFINITY;

@@ -13,7 +13,7 @@ void writeArguments(llvm::raw_ostream &out, const DataSet &data) {
   constexpr size_t downloadMiB = 1;
   size_t room = downloadMiB << 20;
   bool leftOut = false;
-  out << "<dl>";
+  out << "<dl class=arguments>";
   for (auto [index, tensor] : llvm::enumerate(data.inputs)) {
     out << "<dt><code>%arg" << index << ": " << tensor.typeText() << "</code>";
     if (tensor.bytes.size() <= room) {

@@ -2,7 +2,9 @@
 #include "app/cli/ExecutionFlags.h"
 #include "app/cli/OutputFile.h"
 #include "app/cli/Terminal.h"
+#include "app/cli/course/LessonExhibitor.h"
 #include "core/session/queries/ReportGatherer.h"
+#include "viz/course/CoursePages.h"
 #include "viz/report/ReportPage.h"
 
 namespace tilescope {
@@ -14,20 +16,32 @@ class ReportCommand : public Command {
     input.declareAgainst(flags);
     checking.declareForCheck(flags);
     flags.option("-o,--output", output, "The HTML file to write; - is stdout", /*required=*/true);
-    flags.flag("--no-check", noCheck, "Run no code, and leave the verdicts out");
-    flags.flag("--check", forceCheck,
-               "Run the steps for their verdicts even if the IR calls foreign functions");
+    permission.declare(flags);
+    flags.flag("--no-source", noSource, "Leave out the input's own text, with its comments");
   }
 
-  std::string whyUnchecked(const Trace &trace) const {
-    if (noCheck)
-      return "The steps were not run.";
-    if (!forceCheck && mayReachOutside(trace))
-      return "The steps were not run, as their code could call any function; --check runs them.";
-    return "";
+  llvm::Expected<ExitStatus> writeLesson() {
+    if (input.options.pipeline || noSource)
+      return makeError("a lesson says what to run and to show, so it takes no -p or --no-source");
+    if (llvm::Error error = input.validate())
+      return error;
+    llvm::Expected<Lesson> lesson = readLesson(input.options.path);
+    if (!lesson)
+      return lesson.takeError();
+    LessonExhibitor exhibitor(input.options, permission);
+    llvm::Expected<viz::ExhibitedLesson> shown = exhibitor.exhibit(std::move(*lesson));
+    if (!shown)
+      return shown.takeError();
+    if (llvm::Error error = writeOutput(output, viz::lessonPage(*shown), exhibitor.filesRead()))
+      return error;
+    if (input.json && output != "-")
+      printJson(jsonObject({{"path", output}, {"pages", shown->pages.size()}}));
+    return ExitStatus::Clean;
   }
 
   llvm::Expected<ExitStatus> execute() override {
+    if (input.options.path.ends_with(".lesson"))
+      return writeLesson();
     llvm::Expected<Run &> run = input.open("last");
     if (!run)
       return run.takeError();
@@ -35,11 +49,13 @@ class ReportCommand : public Command {
     if (llvm::Error error = checking.settle(input))
       return error;
     CheckRequest check = checkRequest(*run, checking.settings);
-    std::string why = whyUnchecked(trace);
+    std::string why = permission.refusal(trace);
     ReportGatherer gatherer(*run, why.empty() ? std::optional(check) : std::nullopt, why);
     run->waitUntil([&] { return gatherer.advance(); });
 
-    const Report &report = gatherer.report();
+    Report report = gatherer.report();
+    if (noSource)
+      report.source = nullptr;
     InputFiles inputs = filesReadBy(*run, check.settings);
     if (llvm::Error error = writeOutput(output, viz::reportPage(trace, report), inputs))
       return error;
@@ -50,6 +66,8 @@ class ReportCommand : public Command {
     if (!report.evidence.empty())
       printNote(report.evidence);
     llvm::for_each(report.conclusion, printNote);
+    if (!report.settings.empty())
+      printNote(report.settings);
     if (report.lit)
       printNote(report.lit->headline);
     if (input.json && output != "-")
@@ -65,12 +83,13 @@ class ReportCommand : public Command {
   InputFlags input;
   ExecutionFlags checking;
   std::string output;
-  bool noCheck = false, forceCheck = false;
+  RunPermission permission;
+  bool noSource = false;
 };
 
 CommandRegistration<ReportCommand>
     registration("report",
-                 "Write the steps, with diffs, reasons, layouts and verdicts, as one HTML file");
+                 "Write a run, with its IR, reasons, pictures and verdicts, or a lesson, as one HTML file");
 
 } // namespace
 } // namespace tilescope

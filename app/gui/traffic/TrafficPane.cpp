@@ -109,19 +109,12 @@ private:
     ImGui::EndPopup();
   }
 
-  /// The selected step, and those that change the misses.
   void makeChart(const Trace &trace, const StepRef &selected) {
     viz::TrafficChart made{.level = level};
-    const StepTraffic *last = nullptr;
-    chartedSteps.clear();
-    for (const auto &[step, traffic] : survey.measured()) {
-      bool isMarked = !last || differMarkedly(traffic, *last, level);
-      last = isMarked ? &traffic : last;
-      if (!isMarked && step != selected)
-        continue;
+    chartedSteps = stepsWorthCharting(survey.measured(), selected, level);
+    for (const StepRef &step : chartedSteps) {
       made.chosen = step == selected ? made.steps.size() : made.chosen;
-      made.steps.push_back({stepTitle(trace, step), traffic});
-      chartedSteps.push_back(step);
+      made.steps.push_back({stepTitle(trace, step), survey.measured().at(step)});
     }
     chart.show(viz::trafficPicture(std::move(made)), "traffic");
   }

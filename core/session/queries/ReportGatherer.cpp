@@ -5,6 +5,8 @@
 #include "core/protocol/requests/NamesRequest.h"
 #include "core/session/queries/ConflictFinder.h"
 #include "core/session/queries/Findings.h"
+#include "core/session/queries/Headline.h"
+#include "core/session/queries/Names.h"
 #include "core/session/queries/Reasons.h"
 #include "core/session/queries/Verdicts.h"
 #include "core/text/Lexer.h"
@@ -110,6 +112,7 @@ ReportGatherer::ReportGatherer(Run &run, std::optional<CheckRequest> check,
     : run(run) {
   const Trace &trace = run.trace();
   gathered.steps.resize(trace.steps.size());
+  gathered.source = sourceText(run);
   if (trace.steps.empty())
     return;
   queue(0, "descriptions", CatalogRequest{}, [this, &trace](const auto &passes, auto &) {
@@ -157,11 +160,12 @@ bool ReportGatherer::takeCheck(const CheckRequest &request) {
     shared.against->name = llvm::sys::path::filename(shared.against->name).str();
   Conclusion conclusion = conclusionOf(checked, reply, shared);
   gathered.conclusion = std::move(conclusion.lines);
+  gathered.tone = conclusion.tone;
   gathered.evidence = std::move(conclusion.evidence);
   gathered.undecided = !reply.succeeded() || !checked.decided();
   for (const std::string &note : checked.notes)
     gathered.conclusion.push_back(formatText("Note: {0}.", llvm::StringRef(note).rtrim('.')));
-  gathered.conclusion.push_back(describeSettings(request));
+  gathered.settings = describeSettings(request);
   if (checked.failing && checked.firstFinding())
     queueFailure(request, checked);
   return true;
@@ -188,6 +192,8 @@ void ReportGatherer::queueFailure(const CheckRequest &request, const CheckReport
 bool ReportGatherer::advance() {
   while (!pending.empty() && pending.front()())
     pending.pop_front();
+  if (pending.empty())
+    gathered.headline = headlineOf(run.trace(), gathered);
   return pending.empty();
 }
 

@@ -1,5 +1,7 @@
 #include "core/session/queries/TrafficQueries.h"
 
+#include "core/numerics/TrafficText.h"
+
 #include "llvm/Support/MathExtras.h"
 
 namespace tilescope {
@@ -16,6 +18,19 @@ std::vector<StepRef> stepsWorthMeasuring(const Trace &trace) {
   for (auto [index, step] : llvm::enumerate(trace.steps))
     if (step.ir && step.status == StepStatus::Ok && (step.changed || steps.empty()))
       steps.push_back({uint32_t(index)});
+  return steps;
+}
+
+std::vector<StepRef> stepsWorthCharting(const std::map<StepRef, StepTraffic> &measured,
+                                        const StepRef &selected, size_t level) {
+  std::vector<StepRef> steps;
+  const StepTraffic *last = nullptr;
+  for (const auto &[step, traffic] : measured) {
+    bool isMarked = !last || differMarkedly(traffic, *last, level);
+    last = isMarked ? &traffic : last;
+    if (isMarked || step == selected)
+      steps.push_back(step);
+  }
   return steps;
 }
 

@@ -11,6 +11,9 @@ TrafficRequest trafficRequest(const Run &run, const RunSettings &settings, StepR
 
 /// The input, and each step so far that has changed the IR.
 std::vector<StepRef> stepsWorthMeasuring(const Trace &trace);
+/// Of the steps that were measured: the selected one, and those that change the misses at `level`.
+std::vector<StepRef> stepsWorthCharting(const std::map<StepRef, StepTraffic> &measured,
+                                        const StepRef &selected, size_t level);
 /// "3 affine-loop-tile".
 std::string stepTitle(const Trace &trace, const StepRef &step);
 

@@ -33,13 +33,16 @@ std::optional<double> readAnswer(llvm::StringRef typed) {
   return *numerator / *denominator;
 }
 
+double reachOf(const NumberTask &task) {
+  // 3.6 is within 0.1 of 3.5, although their doubles are not.
+  return task.margin + 1e-15 * (std::abs(task.answer) + task.margin);
+}
+
 Feedback judgeNumber(const NumberTask &task, llvm::StringRef typed) {
   std::optional<double> given = readAnswer(typed);
   if (!given)
     return {false, "Type a number, such as 12 or 0.5."};
-  // 3.6 is within 0.1 of 3.5, although their doubles are not.
-  double rounding = 1e-15 * (std::abs(task.answer) + task.margin);
-  if (std::abs(*given - task.answer) <= task.margin + rounding)
+  if (std::abs(*given - task.answer) <= reachOf(task))
     return {true, "Right."};
   return {false, formatText("It is not {0}.", typed.trim())};
 }

@@ -60,6 +60,8 @@ struct Feedback {
 
 /// Reads `1024`, `1,024`, `0.5`, `1e3` or `1/4`.
 std::optional<double> readAnswer(llvm::StringRef typed);
+/// How far from the answer a number may lie.
+double reachOf(const NumberTask &task);
 Feedback judgeNumber(const NumberTask &task, llvm::StringRef typed);
 
 /// Reads `16` or `3.5 ± 0.1`.

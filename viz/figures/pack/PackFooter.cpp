@@ -28,7 +28,7 @@ std::vector<LegendEntry> legendOf(llvm::ArrayRef<PackedOperand> operands,
   Color block = operands.size() == 1 ? Color::block(0) : Color::operand(0);
   if (packed)
     entries.push_back(
-        {block, grouped ? "a group of blocks (zoom in for one)" : "a block"});
+        {block, grouped ? "a group of blocks" : "a block"});
   if (striped)
     entries.push_back({block.faded(0.6),
                        operands.size() > 1 && vnniFactor(operands.front().chain) ? "odd k"

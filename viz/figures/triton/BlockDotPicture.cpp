@@ -137,7 +137,7 @@ private:
     if (std::optional<int64_t> owner = isolatedOn(view, axis))
       return formatText("For its part of C, {0} {1} needs the ringed rows of A and columns of B.",
                         axis, *owner);
-    return formatText("{0} the {1}s that hold each element. Click a {1} to see what it needs.",
+    return formatText("{0} the {1}s that hold each element. Choose a {1} to see what it needs.",
                       view["level"] ? "The first corner, by" : "By", axis);
   }
 

@@ -134,9 +134,9 @@ private:
     std::optional<int64_t> owner = isolatedOn(view, axisOf(view));
     if (!owner)
       return showsLanes(view)
-                 ? "One instruction, by the lanes that hold each element. Click a lane "
+                 ? "One instruction, by the lanes that hold each element. Choose a lane "
                    "to see what it needs."
-                 : "By the subgroups that hold each element. Click a subgroup to see "
+                 : "By the subgroups that hold each element. Choose a subgroup to see "
                    "what it needs.";
     if (showsLanes(view))
       return laneCaption(*owner);
