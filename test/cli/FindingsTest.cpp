@@ -1,3 +1,4 @@
+#include "test/cli/web/Browser.h"
 #include "test/cli/Findings.h"
 
 #include "core/base/Wire.h"
@@ -167,11 +168,12 @@ TEST_CASE("findings: a report holds the data that failed, and exits as check doe
               edit = scratch.write("b.mlir", maximumNumber);
   Result report = invoke({"report", edit, "-p", "none", "--against", original, "-o", "-"});
   CHECK(report.status == 1);
+  std::string page = unpacked(report.out);
   for (const char *part : {"badge warning'>edge", "Checked @f on",
                            "arith.maxnumf (<a class=line href='#line-2'>line 2</a>)",
-                           "The data that failed", "result 0 on that data", " of 5 off"})
-    CHECK_HOLDS(report.out, part);
-  CHECK(!llvm::StringRef(report.out).contains(scratch.path()));
+                           "The data that failed", "result 0 on the data that failed", " of 5 off"})
+    CHECK_HOLDS(page, part);
+  CHECK(!llvm::StringRef(page).contains(scratch.path()));
   invoke({"check", edit, "-p", "none", "--against", original, "--save-inputs", scratch.path("in")});
   CHECK_HOLDS(report.out, llvm::encodeBase64(readFile(scratch.path("in/arg1.npy"))));
   CHECK(invoke({"report", edit, "-p", "none", "--against", original, "-o", "-", "--allow", "edge"})

@@ -14,8 +14,6 @@
 namespace tilescope::viz {
 namespace {
 
-constexpr Size desktopRoom{800, 520}, phoneRoom{350, 520};
-
 // What things cost, beside the shapes that are drawn.
 constexpr double drawingCost = 100, newShapeCost = 25, hintCost = 100;
 /// A grid asks for the colours of at most about so many patches.
@@ -28,7 +26,7 @@ constexpr size_t mostModes = 4;
 double rounded(double value) { return std::round(value * 100) / 100; }
 
 llvm::json::Array jsonOf(const Rect &rect) {
-  return {rounded(rect.x), rounded(rect.y), rounded(rect.width), rounded(rect.height)};
+  return llvm::json::Array{rounded(rect.x), rounded(rect.y), rounded(rect.width), rounded(rect.height)};
 }
 
 struct Knob {
