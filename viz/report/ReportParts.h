@@ -36,7 +36,7 @@ public:
   std::optional<size_t> find(const Figure &figure) const;
 
   /// For a picture that the reader has come for.
-  static constexpr double fullBudget = 3e6;
+  static constexpr double fullBudget = 4e6;
 
 private:
   std::map<std::pair<llvm::StringRef, llvm::StringRef>, size_t> stored;

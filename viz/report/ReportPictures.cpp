@@ -6,8 +6,8 @@ namespace {
 
 constexpr size_t figuresPerStep = 4, picturesInAll = 24;
 /// The pictures after the first few get a part of the full budget.
-constexpr size_t fullPictures = 3;
-constexpr double laterShare = 0.25;
+constexpr size_t fullPictures = 2;
+constexpr double laterShare = 0.1;
 
 struct Candidate {
   const Figure *figure;

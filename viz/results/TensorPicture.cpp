@@ -266,8 +266,9 @@ private:
     for (auto [part, word, mismatch] : {std::tuple(First, "First", &comparison.first),
                                         std::tuple(Worst, "Worst", &comparison.worst)}) {
       double width = scene.text(at, formatText("{0} {1}", word, indicesText((*mismatch)->indices)),
-                                {Color::Accent});
-      scene.line(at + Point{0, 8}, at + Point{width, 8}, Color(Color::Accent).faded(0.5));
+                                {isRecorded(view) ? Color::Text : Color::Accent});
+      if (!isRecorded(view))
+        scene.line(at + Point{0, 8}, at + Point{width, 8}, Color(Color::Accent).faded(0.5));
       scene.hit({at.x, 0, width, linePitch}, {part});
       at.x += width + 14;
     }

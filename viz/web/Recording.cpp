@@ -16,10 +16,13 @@ namespace {
 
 // What things cost, beside the shapes that are drawn.
 constexpr double drawingCost = 100, newShapeCost = 25, hintCost = 100;
+/// The most of a budget that goes to drawing the states, to pointing in the first of them, and to
+/// rings in the others.
+constexpr double controlsShare = 0.5, firstShare = 0.8, ringsShare = 0.04;
 /// A grid asks for the colours of at most about so many patches.
 constexpr double mostPatches = 6000;
 /// With fewer patches than this, the right light would be on the wrong cell too often.
-constexpr double fewestLitPatches = 64;
+constexpr double fewestPatches = 48;
 /// A choice of at most so many may be between kinds of picture, each with controls of its own.
 constexpr size_t mostModes = 4;
 
@@ -65,8 +68,8 @@ public:
           writeKnob(json, knob);
       });
       json.attributeArray("states", [&] {
-        for (auto [index, state] : llvm::enumerate(states))
-          writeState(json, state, states.size() - index);
+        for (const State &state : states)
+          writeState(json, state);
       });
       json.attributeArray("texts", [&] {
         for (llvm::StringRef text : texts)
@@ -101,7 +104,7 @@ private:
   /// Adds a state for each other stop of `knob`, unless that costs too much or changes nothing.
   bool vary(size_t from, const Knob &knob) {
     const State &origin = states[from];
-    if (spent + origin.cost * double(knob.stops.size()) > budget / 2)
+    if (spent + origin.cost * double(knob.stops.size()) > budget * controlsShare)
       return false;
     std::vector<State> made;
     for (int64_t stop : knob.stops) {
@@ -232,17 +235,49 @@ private:
       }
   }
 
-  /// The first state may spend half of the budget, and is lit even if that takes patches. Another
-  /// is lit only where all its cells can be.
-  void writeState(llvm::json::OStream &json, const State &state, size_t statesLeft) {
+  /// Whether pointing at a cell draws more than a ring on it and on its counterparts.
+  bool lightsMoreThanRings(const State &state) {
+    constexpr size_t shapesOfRing = 2, shapesOfCaption = 1;
+    return llvm::any_of(state.scene.areas(), [&](const HitArea &area) {
+      if (!area.cells)
+        return false;
+      Lattice whole = latticesOf(area, 1).front();
+      View view = state.view;
+      view.hovered = {area.hit.part, {whole.rows.middleOf(0), whole.columns.middleOf(0)}};
+      size_t rings = 1 + picture.explain(*view.hovered, view).counterparts.size();
+      Frame frame = keep(drawWhole(picture, view, room), state.cost);
+      llvm::DenseSet<uint32_t> before(llvm::from_range, state.frame);
+      size_t added = llvm::count_if(frame, [&](uint32_t shape) { return !before.contains(shape); });
+      return added > rings * shapesOfRing + shapesOfCaption;
+    });
+  }
+
+  struct Detail {
+    /// Whether the picture is drawn for each spot.
+    bool lit = false;
+    double spots = 0;
+  };
+
+  /// A state is lit where all its cells can be. The first may also be lit in patches, where that
+  /// tells more than rings on the very cell would.
+  Detail detailOf(const State &state) {
     bool isFirst = &state == states.data();
     llvm::ArrayRef<HitArea> areas = state.scene.areas();
-    double funds = isFirst ? budget / 2 : std::max(budget - spent, 0.0);
-    double spots = countSpots(areas), affordable = funds / (state.cost + hintCost);
-    bool lit = spots <= affordable ||
-               (isFirst && affordable >= fewestLitPatches + double(areas.size()));
-    if (!lit)
-      affordable = std::max(funds / hintCost / double(isFirst ? 1 : statesLeft), fewestLitPatches);
+    double funds = isFirst ? budget * firstShare : budget - spent;
+    double litSpots = funds / (state.cost + hintCost);
+    if (countSpots(areas) <= litSpots)
+      return {true, litSpots};
+    if (!isFirst)
+      return {false, std::max(budget * ringsShare / hintCost / double(states.size()), fewestPatches)};
+    if (litSpots >= fewestPatches + double(areas.size()) && lightsMoreThanRings(state))
+      return {true, litSpots};
+    return {false, funds / hintCost};
+  }
+
+  void writeState(llvm::json::OStream &json, const State &state) {
+    bool isFirst = &state == states.data();
+    llvm::ArrayRef<HitArea> areas = state.scene.areas();
+    auto [lit, affordable] = detailOf(state);
     std::vector<Lattice> lattices = latticesOf(areas, affordable);
     FrameCoder coder(state.frame);
     reach = state.scene.extent();
@@ -256,7 +291,7 @@ private:
       json.attributeArray("areas", [&] {
         for (auto [area, lattice] : llvm::zip(areas, lattices))
           writeArea(json, state, area, lattice, lit ? &coder : nullptr);
-        if (task && isFirst && spots > affordable)
+        if (task && isFirst && countSpots(areas) > affordable)
           writeAnswers(json, state, lit ? &coder : nullptr);
       });
       json.attribute("size", {std::ceil(reach.width), std::ceil(reach.height)});

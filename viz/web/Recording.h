@@ -7,7 +7,7 @@
 
 namespace tilescope::viz {
 
-constexpr Size desktopRoom{800, 520}, phoneRoom{350, 520};
+constexpr Size desktopRoom{800, 520}, phoneRoom{350, 700};
 
 struct RecordingPlan {
   /// How much to record, in units of about one shape drawn. Time and size follow it.

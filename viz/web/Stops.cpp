@@ -65,12 +65,19 @@ static void thin(Lattice &lattice, Size cell, double most) {
 std::vector<Lattice> latticesOf(llvm::ArrayRef<HitArea> areas, double most) {
   std::vector<Lattice> lattices;
   llvm::append_range(lattices, llvm::map_range(areas, everyCell));
-  auto smallestFirst = llvm::to_vector(llvm::seq(areas.size()));
-  std::ranges::stable_sort(smallestFirst, {}, [&](size_t area) { return lattices[area].size(); });
-  for (auto [done, area] : llvm::enumerate(smallestFirst)) {
+  auto surfaceOf = [&](size_t area) {
+    return areas[area].cells ? std::max(areas[area].rect.width * areas[area].rect.height, 1.0) : 0;
+  };
+  auto coarsestFirst = llvm::to_vector(llvm::seq(areas.size()));
+  std::ranges::stable_sort(coarsestFirst, {}, [&](size_t area) {
+    return areas[area].cells ? lattices[area].size() / surfaceOf(area) : 0;
+  });
+  double surfaceLeft = llvm::sum_of(llvm::map_range(coarsestFirst, surfaceOf));
+  for (size_t area : coarsestFirst) {
     if (areas[area].cells)
-      thin(lattices[area], areas[area].cells->cell, most / double(areas.size() - done));
+      thin(lattices[area], areas[area].cells->cell, most * surfaceOf(area) / surfaceLeft);
     most -= lattices[area].size();
+    surfaceLeft -= surfaceOf(area);
   }
   return lattices;
 }

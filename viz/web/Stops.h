@@ -29,7 +29,8 @@ struct Lattice {
 /// How many cells and other things of `areas` are in sight.
 double countSpots(llvm::ArrayRef<HitArea> areas);
 
-/// One for each area, with about `most` patches between them. Small grids keep all their cells.
+/// One for each area, with about `most` patches between them. The grids with the largest cells
+/// keep them all, and the others have patches of one size.
 std::vector<Lattice> latticesOf(llvm::ArrayRef<HitArea> areas, double most);
 
 } // namespace tilescope::viz

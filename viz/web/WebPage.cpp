@@ -53,8 +53,12 @@ std::string WebPage::finish(llvm::StringRef title, const Assets &assets) {
        // Without an icon, a browser would ask the server for one.
        << "<link rel=icon href=\"data:,\">\n<title>" << escapeMarkup(title)
        << " · Tilescope</title>\n<style>" << assets.style << "</style>\n<body>" << body << '\n';
+  llvm::DenseMap<llvm::StringRef, size_t> firstWith;
   for (auto [id, text] : llvm::enumerate(texts))
-    file << "<template id=stored-" << id << '>' << text << "</template>\n";
+    if (auto [first, isNew] = firstWith.try_emplace(text, id); isNew)
+      file << "<template id=stored-" << id << '>' << text << "</template>\n";
+    else
+      file << "<template data-same=" << first->second << " id=stored-" << id << "></template>\n";
   if (!assets.script.empty())
     file << "<noscript><p class='box warning'>This page needs JavaScript.</p></noscript>\n<script>"
          << assets.script << "</script>\n";

@@ -65,10 +65,11 @@ llvm::Error LessonExhibitor::addGoals(const LessonPage &page, const GoalTask &ta
   std::optional<GoalReport> report;
   run->waitUntil([&] { return (report = judgeGoals(*run, page)).has_value(); });
   for (const GoalReport::Row &row : report->rows) {
+    std::string found = row.found.empty() ? "" : ": " + row.found;
     if (!row.met)
-      return page.blame("solution", makeError("the solution misses '{0}'", row.goal));
+      return page.blame("solution", makeError("the solution misses '{0}'{1}", row.goal, found));
     exhibits.solution.emplace_back(NoteExhibit{
-        Tone::Good, formatText("✓ {0}{1}{2}", row.goal, row.found.empty() ? "" : ": ", row.found)});
+        Tone::Good, "✓ " + row.goal + found});
   }
   LessonPage after = afterAttempt(page, task);
   llvm::Expected<StagedPage> staged = PageStager().await(*run, after);

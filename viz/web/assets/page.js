@@ -13,7 +13,9 @@ function make(tag, properties = {}, ...children) {
 
 // The text that WebPage::store has kept under a number.
 function unpack(number) {
-  const packed = atob(one("#stored-" + number).content.textContent);
+  const {content, dataset} = one("#stored-" + number);
+  if (dataset.same) return unpack(dataset.same);
+  const packed = atob(content.textContent);
   const bytes = new Uint8Array(packed.length);
   for (let i = 0; i < bytes.length; ++i) bytes[i] = packed.charCodeAt(i);
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();

@@ -157,7 +157,7 @@ class Player {
     this.svg.innerHTML = frame.map(shape => this.recording.shapes[shape]).join("") + rings.map(
       ([x, y, width, height]) => `<rect class="ring" x="${x}" y="${y}" width="${width}" height="${height}"/>`).join("");
 
-    const touch = matchMedia("(hover: none)").matches;
+    const touch = matchMedia("(pointer: coarse)").matches;
     const text = asking ? this.remark : found && this.recording.texts[found.spot.text];
     const offer = asking ? (touch ? "Tap your answer." : "Click your answer.")
                          : (touch ? "Tap the picture for details." : "Point at the picture for details.");
