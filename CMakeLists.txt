@@ -23,6 +23,11 @@ endif()
 # The default build type keeps our own assertions on.
 set(CMAKE_CXX_FLAGS_OPTIMIZED "-O2")
 
+set(TILESCOPE_APP_BUILD "" CACHE PATH
+    "Another build folder. This one then holds only an engine, for that folder's app")
+set(TILESCOPE_LOADER "" CACHE FILEPATH "The dynamic loader of a C library that only MLIR needs")
+set(TILESCOPE_LOADER_PATH "" CACHE PATH "The folder of that loader's libraries")
+
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
 include(Parts)
@@ -32,10 +37,16 @@ set(shared_core base model protocol text numerics)
 
 add_subdirectory(core)
 add_subdirectory(passes)
-add_subdirectory(viz)
+if(NOT TILESCOPE_APP_BUILD)
+  add_subdirectory(viz)
+endif()
 add_subdirectory(app)
 
-include(Install)
+if(TILESCOPE_APP_BUILD)
+  include(SecondEngine)
+else()
+  include(Install)
+endif()
 
 include(CTest)
 if(BUILD_TESTING)

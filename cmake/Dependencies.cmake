@@ -1,21 +1,21 @@
 # Finds what Tilescope builds on. `./dev` installs all of it on Debian 12.
 
-find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
-if(NOT LLVM_VERSION_MAJOR EQUAL 22)
-  message(FATAL_ERROR "Tilescope needs MLIR 22, not ${LLVM_PACKAGE_VERSION}. Set MLIR_DIR.")
+include(Mlir)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Md4c REQUIRED md4c)
+if(TILESCOPE_APP_BUILD)
+  return()
 endif()
 
-find_package(Threads REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(glfw3 REQUIRED)
 set(OpenGL_GL_PREFERENCE GLVND)
 find_package(OpenGL REQUIRED)
-find_package(PkgConfig REQUIRED)
 
 pkg_check_modules(Stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(Cairo REQUIRED IMPORTED_TARGET cairo-ft cairo-pdf cairo-png)
 pkg_check_modules(Re2 REQUIRED re2)
-pkg_check_modules(Md4c REQUIRED md4c)
 
 # Debian describes Dear ImGui to pkg-config and conda-forge to CMake, so look for its files.
 find_path(IMGUI_INCLUDE_DIR imgui.h PATH_SUFFIXES imgui REQUIRED)

@@ -1,5 +1,4 @@
 find_package(Catch2 REQUIRED)
-find_package(X11 REQUIRED)
 include(Catch)
 
 tilescope_part(test_tools plain tools)
@@ -16,20 +15,32 @@ tilescope_flavour(catch)
 tilescope_part(test_support catch support)
 set_source_files_properties(support/Main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
-tilescope_part(plain_tests catch architecture model protocol text numerics session viz cli ui)
-target_link_libraries(plain_tests PUBLIC X11::X11)
-tilescope_program(tilescope-tests PARTS plain_tests test_support test_tools viz session ${shared_core})
-
-tilescope_part(mlir_tests mlir engine passes)
+tilescope_part(mlir_tests mlir engine passes version/${LLVM_VERSION_MAJOR})
 target_link_libraries(mlir_tests PRIVATE Catch2::Catch2)
 tilescope_program(tilescope-mlir-tests MLIR
                   PARTS mlir_tests test_support test_tools engine passes emulate ${shared_core})
 
-foreach(program IN ITEMS tilescope-tests tilescope-mlir-tests)
-  add_dependencies(${program} tilescope tilescope-opt)
+function(tilescope_catch_tests program)
   catch_discover_tests(${program} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 600
                        ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test/cache)
-endforeach()
+endfunction()
+tilescope_catch_tests(tilescope-mlir-tests)
+add_dependencies(tilescope-mlir-tests tilescope-worker tilescope-opt)
+
+if(TILESCOPE_APP_BUILD)
+  include(BorrowedTests)
+else()
+  find_package(X11 REQUIRED)
+  tilescope_part(plain_tests catch architecture model protocol text numerics session viz cli ui)
+  target_link_libraries(plain_tests PUBLIC X11::X11)
+  tilescope_program(tilescope-tests
+                    PARTS plain_tests test_support test_tools viz session ${shared_core})
+  tilescope_catch_tests(tilescope-tests)
+  add_dependencies(tilescope-tests tilescope tilescope-opt)
+  add_dependencies(tilescope-mlir-tests tilescope)
+  add_subdirectory(bench)
+  add_subdirectory(fuzz)
+endif()
 
 # Each .mlir file under passes is a lit test.
 file(GLOB_RECURSE lit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} passes/*.mlir)
@@ -39,9 +50,7 @@ foreach(lit_test IN LISTS lit_tests)
                    -Dtools=${LLVM_TOOLS_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${lit_test})
 endforeach()
 
-add_subdirectory(bench)
 add_subdirectory(libraries)
 add_subdirectory(own)
 add_subdirectory(plugin)
 add_subdirectory(toy)
-add_subdirectory(fuzz)

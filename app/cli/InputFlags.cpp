@@ -4,6 +4,7 @@
 #include "app/cli/Terminal.h"
 #include "core/model/TargetDescriptor.h"
 #include "core/protocol/requests/CatalogRequest.h"
+#include "core/session/Engines.h"
 #include "core/session/Original.h"
 #include "core/session/WithoutInput.h"
 #include "core/text/PipelineText.h"
@@ -32,6 +33,8 @@ void InputFlags::declare(Flags &flags, bool inputRequired) {
   flags.option("--seed", seed, "The seed of generated data");
   flags.option("--split", options.chunk, "Which -split-input-file chunk to open, from 1");
   flags.option("--run-line", options.runLine, "Which of the file's RUN lines to follow, from 1");
+  flags.option("--mlir", options.mlir,
+               "The engine: 22 or 23. By default the installed one that loads the input");
   flags.option("--opt", options.optTool, "Your own opt tool, to run the pipeline");
   flags.option("--load-dialect-plugin", options.dialects.dialectPlugins, "Load a dialect plugin");
   flags.option("--load-pass-plugin", options.dialects.passPlugins, "Load a pass plugin");
@@ -62,23 +65,33 @@ llvm::Error InputFlags::readAgainst() {
 llvm::Error InputFlags::validate() const {
   if (llvm::Error error = checkValues())
     return error;
+  if (llvm::Error error = checkInstalled(options.mlir))
+    return error;
   return checkPassFlags();
 }
 
 llvm::Error InputFlags::checkPassFlags() const {
   if (passFlags.empty() || !options.optTool.empty())
     return llvm::Error::success();
-  Session lookup;
-  if (llvm::Error error = lookup.open(withoutInput(options)))
-    return error;
-  lookup.run()->waitUntil([&] { return lookup.run()->feed().done(); });
-  llvm::Expected<std::vector<PassEntry>> passes = lookup.run()->answerTo(CatalogRequest{});
-  if (!passes)
-    return passes.takeError();
-  for (llvm::StringRef flag : passFlags)
-    if (std::ranges::find(*passes, flag.ltrim('-'), &PassEntry::name) == passes->end())
-      return makeError("there is no flag, pass or preset called {0}; --help lists the flags", flag);
-  return llvm::Error::success();
+  std::vector<std::string> unknown = passFlags;
+  OpenOptions empty = withoutInput(options);
+  for (uint32_t engine : options.mlir ? std::vector{*options.mlir} : installedEngines()) {
+    Session lookup;
+    empty.mlir = engine;
+    if (llvm::Error error = lookup.open(empty))
+      return error;
+    lookup.run()->waitUntil([&] { return lookup.run()->feed().done(); });
+    llvm::Expected<std::vector<PassEntry>> passes = lookup.run()->answerTo(CatalogRequest{});
+    if (!passes)
+      return passes.takeError();
+    std::erase_if(unknown, [&](llvm::StringRef flag) {
+      return std::ranges::find(*passes, flag.ltrim('-'), &PassEntry::name) != passes->end();
+    });
+    if (unknown.empty())
+      return llvm::Error::success();
+  }
+  return makeError("there is no flag, pass or preset called {0}; --help lists the flags",
+                   unknown.front());
 }
 
 llvm::Error InputFlags::checkValues() const {

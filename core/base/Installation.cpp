@@ -10,12 +10,14 @@ std::string buildIdentity() {
   return "tilescope " TILESCOPE_VERSION " (MLIR " LLVM_VERSION_STRING ")";
 }
 
-static llvm::StringRef programFolder() {
+std::string ownPath() {
   static const std::string self = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
-  return llvm::sys::path::parent_path(self);
+  return self;
 }
 
-std::string programPath(llvm::StringRef name) { return (programFolder() + "/" + name).str(); }
+static std::string programFolder() { return llvm::sys::path::parent_path(ownPath()).str(); }
+
+std::string programPath(llvm::StringRef name) { return programFolder() + "/" + name.str(); }
 
 std::string dataPath(llvm::StringRef name) {
   return (llvm::sys::path::parent_path(programFolder()) + "/share/tilescope/" + name).str();

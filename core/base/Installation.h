@@ -9,6 +9,9 @@ namespace tilescope {
 /// Our version and LLVM's.
 std::string buildIdentity();
 
+/// The path of the program that is running.
+std::string ownPath();
+
 /// The path of one of our programs, which all lie in one folder.
 std::string programPath(llvm::StringRef name);
 

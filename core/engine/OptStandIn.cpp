@@ -18,7 +18,7 @@ namespace tilescope {
 constexpr llvm::StringLiteral guardedRole = "--as-opt", trustingRole = "--as-trusting-opt";
 
 std::vector<std::string> standInCommand(bool trusted) {
-  return {programPath("tilescope-worker"), (trusted ? trustingRole : guardedRole).str()};
+  return {ownPath(), (trusted ? trustingRole : guardedRole).str()};
 }
 
 /// Each chunk has a context of its own, and leaves a guard in `guards`.

@@ -84,6 +84,9 @@ struct Trace {
   /// What features have put in a saved trace, such as bookmarks, each under a key of its own.
   std::map<std::string, std::string> kept;
 
+  /// The major version of the MLIR whose engine answers for it; 0 until one has been chosen.
+  uint32_t mlir = 0;
+
   /// The last step that has valid IR, or 0.
   uint32_t lastGoodStep() const;
 };

@@ -139,6 +139,7 @@ private:
     trace.program.source.bytes = record.text();
     if (record.fields.getString("maker") != maker())
       trace.program.capabilities.clear();
+    trace.mlir = record.fields.getInteger("mlir").value_or(0);
     hasProgram = true;
     hasAgainst = record.fields.getBoolean("has_against").value_or(false);
     findingCount = record.fields.getInteger("findings").value_or(0);
@@ -246,6 +247,7 @@ std::string TraceWriter::finish(const Trace &trace) {
   appendRecord(bytes,
                jsonObject({{"record", "program"},
                            {"maker", maker()},
+                           {"mlir", trace.mlir},
                            {"has_against", trace.against.has_value()},
                            {"findings", trace.findings.size()},
                            {"kept", trace.kept.size() - trace.kept.count(ownToolKey)}},

@@ -28,6 +28,8 @@ struct OpenOptions {
   std::optional<uint32_t> chunk;
   /// The function to run, in place of the one that the file's RUN line names.
   std::string entry;
+  /// The engine, by its MLIR's major version. Absent for the one that loads the input.
+  std::optional<uint32_t> mlir;
   /// The user's own opt tool, to run the pipeline in place of ours.
   std::string optTool;
   /// Lets a pipeline or script in the file start programs and write files.

@@ -35,7 +35,8 @@ llvm::Expected<Source> readOriginal(const std::string &path, const OpenOptions &
                   .pipeline = "none",
                   .dialects = options.dialects,
                   .timeoutSeconds = options.timeoutSeconds,
-                  .chunk = options.chunk};
+                  .chunk = options.chunk,
+ .mlir = options.mlir};
   llvm::Expected<Trace> trace = load(own);
   // A file without chunks stands against any chunk of the input.
   if (!trace && own.chunk) {

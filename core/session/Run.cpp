@@ -5,6 +5,7 @@
 #include "core/protocol/requests/LineageRequest.h"
 #include "core/protocol/requests/PrintRequest.h"
 #include "core/protocol/requests/WhyRequest.h"
+#include "core/session/Engines.h"
 #include "core/session/Input.h"
 #include "core/text/PipelineMarks.h"
 #include "core/text/events/EventStream.h"
@@ -16,6 +17,8 @@ constexpr size_t repliesKeptPerKind = 16;
 
 llvm::Expected<std::unique_ptr<Run>> Run::open(Workers &workers, OpenOptions options,
                                                const Run *earlier) {
+  if (llvm::Error error = checkInstalled(options.mlir))
+    return error;
   llvm::Expected<std::unique_ptr<TraceFeed>> feed =
       openInput(workers, options, earlier ? &earlier->steps : nullptr);
   if (!feed)
@@ -35,6 +38,11 @@ bool Run::poll() {
   // A log gains its capabilities at its end.
   if (news && !steps.program.has(Capability::Passes))
     encodedProgram.reset();
+  if (!steps.mlir)
+    steps.mlir = opened.mlir.value_or(installedEngines().front());
+  // A log that comes through a pipe settles on its engine at its end.
+  if (std::exchange(answeringEngine, steps.mlir) != steps.mlir)
+    questions.clear();
   if (!opened.entry.empty())
     steps.choice.entry = opened.entry;
   if (opened.against && (news || !steps.against) && steps.against != opened.against)
@@ -129,6 +137,7 @@ void Run::start(const Key &key, Question &question) {
     encodedPasses = steps.program.passes.size();
   }
   Task::Order order{encodedProgram, {}, key.first, key.second, opened.timeoutSeconds};
+  order.mlir = steps.mlir;
   if (asksForVerdict(order))
     if (llvm::Error error = checkDeservesVerdict(steps.choice)) {
       question.progress().outcome = toOutcome(std::move(error));

@@ -123,6 +123,8 @@ private:
   std::shared_ptr<const std::string> encodedProgram;
   size_t encodedPasses = 0;
   std::map<Key, std::unique_ptr<Question>> questions;
+  /// The engine that those were put to.
+  uint32_t answeringEngine = 0;
   std::map<StepRef, std::shared_ptr<const Snapshot>> printedOnDemand;
   uint64_t askCount = 0;
   WaitWatcher *watcher = nullptr;

@@ -11,7 +11,8 @@ inline OpenOptions withoutInput(const OpenOptions &options) {
           .pipeline = "none",
           .target = options.target,
           .dialects = options.dialects,
-          .timeoutSeconds = options.timeoutSeconds};
+          .timeoutSeconds = options.timeoutSeconds,
+          .mlir = options.mlir};
 }
 
 } // namespace tilescope

@@ -1,8 +1,8 @@
 #include "core/session/WorkerProcess.h"
 
 #include "core/base/Error.h"
-#include "core/base/Installation.h"
 #include "core/base/Wire.h"
+#include "core/session/Engines.h"
 
 #include <array>
 #include <chrono>
@@ -16,10 +16,10 @@ constexpr size_t outputLimitMiB = 64;
 /// How long the forks of a worker that has run out of time may take to send earlier steps.
 constexpr double graceSeconds = 20;
 
-llvm::Expected<std::unique_ptr<WorkerProcess>> WorkerProcess::spawn() {
+llvm::Expected<std::unique_ptr<WorkerProcess>> WorkerProcess::spawn(uint32_t mlir) {
   Ends channel = openSockets(), output = openPipe(), errors = openPipe();
   Descriptor input = openMemoryFile("");
-  Launch launch{{programPath("tilescope-worker")},
+  Launch launch{{enginePath(mlir)},
                 {{STDIN_FILENO, input},
                  {STDOUT_FILENO, output.theirs},
                  {STDERR_FILENO, errors.theirs},
@@ -30,6 +30,7 @@ llvm::Expected<std::unique_ptr<WorkerProcess>> WorkerProcess::spawn() {
     return error;
   fcntl(output.ours, F_SETFL, O_NONBLOCK);
   fcntl(errors.ours, F_SETFL, O_NONBLOCK);
+  worker->mlir = mlir;
   worker->channel = std::move(channel.ours);
   worker->output = std::move(output.ours);
   worker->errors = std::move(errors.ours);

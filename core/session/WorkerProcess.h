@@ -13,7 +13,7 @@ namespace tilescope {
 /// One `tilescope-worker`, in a process group of its own that dies with this object.
 class WorkerProcess {
 public:
-  static llvm::Expected<std::unique_ptr<WorkerProcess>> spawn();
+  static llvm::Expected<std::unique_ptr<WorkerProcess>> spawn(uint32_t mlir);
 
   struct Listener {
     /// Gets every packet but `Done`.
@@ -29,6 +29,8 @@ public:
 
   bool alive() const { return process.id() != 0; }
 
+  /// The engine that it is.
+  uint32_t mlir = 0;
   /// Counts up with each pipeline traced. The worker with the highest has the most IR at hand.
   uint64_t lastTrace = 0;
 

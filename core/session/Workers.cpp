@@ -1,7 +1,7 @@
 #include "core/session/Workers.h"
 
-#include "core/base/Installation.h"
 #include "core/protocol/requests/TraceRequest.h"
+#include "core/session/Engines.h"
 #include "core/session/WorkerProcess.h"
 
 #include <sys/eventfd.h>
@@ -35,11 +35,12 @@ void Workers::waitForNews() {
                        [&] { return std::exchange(news, false); });
 }
 
-std::unique_ptr<WorkerProcess> Workers::take() {
+std::unique_ptr<WorkerProcess> Workers::take(uint32_t mlir) {
   std::lock_guard lock(mutex);
-  if (idle.empty())
+  auto best = std::ranges::max_element(
+      idle, {}, [&](const auto &each) { return std::pair(each->mlir == mlir, each->lastTrace); });
+  if (best == idle.end() || (*best)->mlir != mlir)
     return nullptr;
-  auto best = std::ranges::max_element(idle, {}, &WorkerProcess::lastTrace);
   std::unique_ptr<WorkerProcess> worker = std::move(*best);
   idle.erase(best);
   return worker;
@@ -86,14 +87,15 @@ Outcome Task::shakeHands(WorkerProcess &worker, double timeoutSeconds) {
     return outcome;
   return Failed{formatText("{0} is from another build of Tilescope: its protocol is {1}, and this "
                            "program's is {2}. Install both from one build",
-                           programPath("tilescope-worker"), version.value_or("unknown"),
+                           enginePath(worker.mlir), version.value_or("unknown"),
                            protocolVersion)};
 }
 
 Outcome Task::serve(const Order &order) {
-  std::unique_ptr<WorkerProcess> worker = order.freshWorker ? nullptr : workers.take();
+  uint32_t mlir = order.mlir ? order.mlir : installedEngines().front();
+  std::unique_ptr<WorkerProcess> worker = order.freshWorker ? nullptr : workers.take(mlir);
   if (!worker) {
-    if (llvm::Error error = WorkerProcess::spawn().moveInto(worker))
+    if (llvm::Error error = WorkerProcess::spawn(mlir).moveInto(worker))
       return toOutcome(std::move(error));
     Outcome greeting = shakeHands(*worker, order.timeoutSeconds);
     if (!std::holds_alternative<Finished>(greeting))

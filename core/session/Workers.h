@@ -31,8 +31,8 @@ public:
 
 private:
   friend class Task;
-  /// Null where none is idle.
-  std::unique_ptr<WorkerProcess> take();
+  /// Null where none of that engine is idle.
+  std::unique_ptr<WorkerProcess> take(uint32_t mlir);
   void giveBack(std::unique_ptr<WorkerProcess> worker);
 
   std::function<void()> wake;
@@ -54,6 +54,8 @@ public:
     double timeoutSeconds = 0;
     /// Whether it needs a process in which no pass has run yet.
     bool freshWorker = false;
+    /// The engine; 0 for the first that is installed.
+    uint32_t mlir = 0;
   };
 
   Task(Workers &workers, Order order);

@@ -25,15 +25,16 @@ constexpr VersionChange changes[] = {
 
 } // namespace
 
-std::string explainLoadFailure(const Diagnostic &error, llvm::StringRef nextLine) {
+std::string explainLoadFailure(const Diagnostic &error, llvm::StringRef nextLine, uint32_t mlir) {
   std::string subject =
       llvm::StringRef(error.excerpt).split("//").first.str() + " " + error.message;
   if (error.position.column > error.excerpt.size())
     subject += nextLine;
   std::vector<VersionChange> known = ofAllTargets(&TargetDescriptor::versionChanges);
   llvm::append_range(known, changes);
+  // What the tables call newer is newer than MLIR 22.
   for (const VersionChange &change : known)
-    if (llvm::Regex(change.expression).match(subject))
+    if ((mlir == 22 || llvm::StringRef(change.age) != "a newer") && llvm::Regex(change.expression).match(subject))
       return formatText("this looks like IR from {0} MLIR: {1}", change.age, change.advice);
 
   llvm::SmallVector<llvm::StringRef> parts;
@@ -42,23 +43,23 @@ std::string explainLoadFailure(const Diagnostic &error, llvm::StringRef nextLine
                   "op(eration)? '([^.']+)\\.[^']*'.*unregistered dialect")
           .match(error.message, &parts))
     return formatText(
-        "the dialect '{0}' is not part of MLIR 22. Load it with --load-dialect-plugin, or "
+        "the dialect '{0}' is not part of MLIR {1}. Load it with --load-dialect-plugin, or "
         "step with your own tool through --opt",
-        parts[1].str() + parts[2].str() + parts[3].str() + parts[5].str());
+        parts[1].str() + parts[2].str() + parts[3].str() + parts[5].str(), mlir);
   if (llvm::StringRef(error.message).contains("unregistered dialect")) {
     constexpr const char *advice =
         "Try --allow-unregistered-dialect, --load-dialect-plugin or --opt";
     if (llvm::Regex(R"re("([^".]+)\.[^"]*" *\()re").match(error.excerpt, &parts))
-      return formatText("the dialect '{0}' is not part of MLIR 22. {1}", parts[1], advice);
-    return formatText("it uses a dialect that is not part of MLIR 22. {0}", advice);
+      return formatText("the dialect '{0}' is not part of MLIR {1}. {2}", parts[1], mlir, advice);
+    return formatText("it uses a dialect that is not part of MLIR {0}. {1}", mlir, advice);
   }
   // A project can add ops to the transform dialect, under its own name.
   if (llvm::Regex(R"(custom op 'transform\.(apply_patterns\.)?iree\.)").match(error.message))
-    return "the dialect 'transform.iree' is not part of MLIR 22";
+    return formatText("the dialect 'transform.iree' is not part of MLIR {0}", mlir);
   if (llvm::Regex("custom op '([^.']+\\.[^']+)' is unknown").match(error.message, &parts))
     return formatText(
-        "MLIR 22 has no op '{0}'. If it is not misspelt, the file is from an older or a newer MLIR",
-        parts[1]);
+        "MLIR {1} has no op '{0}'. If it is not misspelt, the file is from an older or a newer MLIR",
+        parts[1], mlir);
   return "";
 }
 

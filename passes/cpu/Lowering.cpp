@@ -2,6 +2,10 @@
 
 #include "core/base/Error.h"
 #include "passes/cpu/DotProducts.h"
+#include "passes/version/Names.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace tilescope {
 
@@ -35,8 +39,10 @@ Steps loopSteps(unsigned threads) {
 }
 
 Steps llvmSteps(const Machine &cpu) {
-  const char *convertVectors =
-      "convert-vector-to-llvm{enable-x86vector enable-amx vector-contract-lowering=outerproduct}";
+  Steps dialects{version::spelled("enable-x86vector"), version::spelled("enable-amx")};
+  dialects.erase(llvm::unique(dialects), dialects.end());
+  std::string convertVectors = "convert-vector-to-llvm{" + llvm::join(dialects, " ") +
+                               " vector-contract-lowering=outerproduct}";
   return {formatText("tile-expand-ops{{native-bf16={0}}", hasBf16Dot(cpu)),
           "expand-strided-metadata",
           "lower-affine",

@@ -1,5 +1,7 @@
 #include "passes/xegpu/Anchors.h"
 
+#include "passes/version/XeGpu.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -285,7 +287,7 @@ SmallVector<Value> descriptorFamily(Value descriptor) {
   llvm::SetVector<Value> family;
   family.insert(descriptor);
   auto addKin = [&](Operation *op) {
-    if (isa_and_present<xegpu::UpdateNdOffsetOp, xegpu::UpdateOffsetOp, arith::SelectOp>(op))
+    if (version::movesDescriptor(op) || isa_and_present<arith::SelectOp>(op))
       for (Value value : llvm::concat<Value>(llvm::to_vector(op->getOperands()),
                                              llvm::to_vector_of<Value>(op->getResults())))
         if (value.getType() == descriptor.getType())

@@ -5,6 +5,9 @@
 #include "mlir/Dialect/XeGPU/Utils/XeGPUUtils.h"
 #include "mlir/Dialect/XeGPU/uArch/IntelGpuXe2.h"
 
+using namespace mlir;
+using namespace mlir::xegpu::uArch;
+
 namespace tilescope::xe {
 
 namespace {
@@ -66,7 +69,7 @@ llvm::Expected<Hardware> Hardware::of(Operation *op) {
   std::string chip = xegpu::getChipStr(op).value_or("pvc");
   if (chip != "pvc" && chip != "bmg")
     return makeError("the chip '{0}' is unknown; MLIR describes pvc and bmg", chip);
-  return Hardware(getUArch(chip));
+  return Hardware(chip == "pvc" ? PVCuArch::getInstance() : BMGuArch::getInstance());
 }
 
 int64_t Hardware::lanes() const { return arch->getSubgroupSize(); }
@@ -92,7 +95,7 @@ llvm::Expected<Dims> Hardware::blockTile(Access access, BlockForm form, Type ele
   }
   std::optional<BlockLimits> limits = blockLimits(arch, access, form, element);
   if (!limits)
-    return makeError("{0} has no such block instruction for {1}-bit elements", arch->getName(),
+    return makeError("the GPU has no such block instruction for {0}-bit elements",
                      elementBits(element));
   Dims tile = Dims(block.take_back(2));
   for (auto [dim, sizes] : llvm::enumerate(ArrayRef{limits->heights, limits->widths})) {

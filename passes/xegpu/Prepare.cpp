@@ -1,4 +1,5 @@
 #include "core/base/Error.h"
+#include "passes/version/XeGpu.h"
 #include "passes/xegpu/Anchors.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -48,7 +49,7 @@ void makeScattered(RewriterBase &rewriter, Operation *access) {
   auto memory = maker ? dyn_cast<MemRefType>(maker.getSourceType()) : nullptr;
   SmallVector<OpFoldResult> offsets = slot.offsets();
   if (!memory || memory.getRank() != 1 || !memory.getLayout().isIdentity() || offsets.size() != 1 ||
-      !maker.getMixedOffsets().empty() || maker.getType().getArrayLength() != 1)
+      !version::descriptorOffsets(maker).empty() || maker.getType().getArrayLength() != 1)
     return;
   if (isa<xegpu::PrefetchNdOp>(access))
     return rewriter.eraseOp(access);
@@ -79,7 +80,7 @@ void makeScattered(RewriterBase &rewriter, Operation *access) {
 void stateSurface(RewriterBase &rewriter, xegpu::CreateNdDescOp op) {
   Value source = op.getSource();
   auto memory = dyn_cast<MemRefType>(source.getType());
-  if ((memory && !memory.isStrided()) || !op.getMixedOffsets().empty())
+  if ((memory && !memory.isStrided()) || !version::descriptorOffsets(op).empty())
     return;
   bool stated = op.getConstShapeAttr() != nullptr;
   bool dynamic =
@@ -157,7 +158,7 @@ struct PreparePass : PassWrapper<PreparePass, OperationPass<ModuleOp>> {
       });
     }
     kernel.walk([&](xegpu::CreateNdDescOp op) {
-      if (!op.getMixedOffsets().empty())
+      if (!version::descriptorOffsets(op).empty())
         emitWarning(op.getLoc(), "MLIR 22 lowers to XeVM only descriptors without offsets; put "
                                  "them on the loads and stores");
       stateSurface(rewriter, op);

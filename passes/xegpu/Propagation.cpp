@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "passes/common/Search.h"
+#include "passes/version/XeGpu.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -298,7 +299,7 @@ private:
     decision.tiling = decision.tiling.fittedTo(shapeOf(descriptor));
     result.values.insert({descriptor, decision});
     Operation *op = descriptor.getDefiningOp();
-    if (isa_and_present<xegpu::CreateDescOp, xegpu::UpdateOffsetOp>(op))
+    if (version::makesScatteredDescriptor(op) || version::movesScatteredDescriptor(op))
       demand(op->getOpOperand(1),
              inferAddresses(decision.tiling, shapeOf(op->getOperand(1)).size()), decision.reason,
              descriptor);

@@ -1,6 +1,7 @@
 #include "passes/xegpu/Repair.h"
 
 #include "core/base/Error.h"
+#include "passes/version/XeGpu.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Iterators.h"
@@ -105,15 +106,15 @@ Value recompute(RewriterBase &rewriter, Value value, IRMapping &copies) {
 /// Whether `descriptor` comes from its maker through updates alone.
 bool canClone(Value descriptor) {
   Operation *op = descriptor.getDefiningOp();
-  while (isa_and_present<xegpu::UpdateNdOffsetOp, xegpu::UpdateOffsetOp>(op))
+  while (version::movesDescriptor(op))
     op = op->getOperand(0).getDefiningOp();
-  return isa_and_present<xegpu::CreateNdDescOp, xegpu::CreateDescOp>(op);
+  return isa_and_present<xegpu::CreateNdDescOp>(op) || version::makesScatteredDescriptor(op);
 }
 
 Value cloneDescriptor(RewriterBase &rewriter, Value descriptor, const Tiling &tiling) {
   Operation *op = descriptor.getDefiningOp();
   IRMapping operands;
-  if (!isa<xegpu::CreateNdDescOp, xegpu::CreateDescOp>(op))
+  if (version::movesDescriptor(op))
     operands.map(op->getOperand(0), cloneDescriptor(rewriter, op->getOperand(0), tiling));
   rewriter.setInsertionPointAfter(op);
   Value copy = rewriter.clone(*op, operands)->getResult(0);

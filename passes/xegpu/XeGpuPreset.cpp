@@ -1,5 +1,6 @@
 #include "core/base/Error.h"
 #include "passes/common/Preset.h"
+#include "passes/version/Names.h"
 
 namespace tilescope::xe {
 namespace {
@@ -22,8 +23,8 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
     llvm::append_range(steps, passes);
   };
   // At module level, layout passes would delete the arguments of external declarations.
-  auto onDevice = [&](std::initializer_list<const char *> passes) {
-    for (const char *pass : passes)
+  auto onDevice = [&](std::initializer_list<std::string> passes) {
+    for (const std::string &pass : passes)
       steps.push_back(formatText("gpu.module({0})", pass));
   };
   const char *resolve = "tile-xegpu-resolve-conflicts";
@@ -40,7 +41,7 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
   // Lanes come before tiles, since they decide whether a load transposes or packs.
   onDevice({propagateLanes, resolve, "tile-xegpu-propagate{layout-kind=inst if-needed=true}",
             resolve, convertLanes, "tile-xegpu-split{layout-kind=inst}", "xegpu-blocking",
-            "xegpu-optimize-block-loads", "canonicalize", "cse"});
+            version::spelled("xegpu-optimize-block-loads"), "canonicalize", "cse"});
   onDevice({propagateLanes, resolve, convertLanes, "tile-xegpu-distribute-lanes", "canonicalize",
             "cse", "loop-invariant-code-motion", "cse", "xegpu-vector-linearize",
             "convert-math-to-xevm", "convert-xegpu-to-xevm", "canonicalize", "cse"});

@@ -23,10 +23,10 @@ const std::string values = "core/base core/model/** ";
 const std::string shared = values + "core/protocol/** core/text/** core/numerics ";
 const std::string noSocket = "-core/protocol/Channel.h -core/protocol/Packet.h ";
 const std::string front = shared + "core/session/** viz/** ";
-const std::string pass = values + "mlir passes/common ";
+const std::string pass = values + "mlir passes/common passes/version ";
 const std::string cpuPass = pass + "passes/cpu passes/pack passes/x86/** ";
-const std::string emulator = values + "-core/model/Layout.h mlir passes/emulate ";
-const std::string anyEngine = shared + "mlir passes/common passes/emulate " +
+const std::string emulator = values + "-core/model/Layout.h mlir passes/emulate passes/version ";
+const std::string anyEngine = shared + "mlir passes/common passes/emulate passes/version " +
                               "core/engine/** -core/engine/targets/** core/engine/targets ";
 const std::string engine = anyEngine + "-core/engine/serve -core/protocol/Channel.h ";
 
@@ -44,6 +44,7 @@ const std::vector<Row> arrows{
     {"app/cli/**", front + "app/gui/MainLoop.h"},
     {"app/gui/**", front + "imgui"},
 
+    {"passes/version/**", "mlir"},
     {"passes/common", pass},
     {"passes/lit", pass},
     {"passes/cpu", pass},

@@ -18,8 +18,11 @@ llvm::json::Value Result::json() const {
 }
 
 std::string findProgram(llvm::StringRef program) {
+  // On a second engine, the tests hold it to that MLIR's tools.
+  std::string tools =
+      llvm::sys::Process::GetEnv("TILESCOPE_LLVM_TOOLS").value_or(TILESCOPE_LLVM_TOOLS);
   llvm::ErrorOr<std::string> found =
-      llvm::sys::findProgramByName(program, {programPath(""), TILESCOPE_LLVM_TOOLS});
+      llvm::sys::findProgramByName(program, {programPath(""), tools});
   if (!found)
     found = llvm::sys::findProgramByName(program);
   return found ? *found : "";

@@ -1,7 +1,6 @@
 # A whole target in one folder, linked with the product's own parts into test/toy/bin.
 tilescope_part(toy_plain plain plain)
 tilescope_part(toy_engine mlir engine)
-tilescope_part(toy_viz plain viz)
 
 # Where the linker can, these programs register everything in reverse. The tests hold their output
 # to the product's.
@@ -24,5 +23,11 @@ function(tilescope_with_toy program)
   add_dependencies(tilescope-tests toy-${program})
 endfunction()
 
-tilescope_with_toy(tilescope toy_plain toy_viz)
 tilescope_with_toy(tilescope-worker toy_plain toy_engine)
+if(TILESCOPE_APP_BUILD)
+  set_target_properties(toy-tilescope-worker PROPERTIES
+                        OUTPUT_NAME tilescope-worker-${LLVM_VERSION_MAJOR})
+else()
+  tilescope_part(toy_viz plain viz)
+  tilescope_with_toy(tilescope toy_plain toy_viz)
+endif()

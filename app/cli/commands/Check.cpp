@@ -5,6 +5,7 @@
 #include "core/numerics/CheckReport.h"
 #include "core/numerics/Compare.h"
 #include "core/protocol/TraceFile.h"
+#include "core/session/queries/EngineComparison.h"
 #include "core/session/queries/Keeping.h"
 #include "core/session/queries/OwnTool.h"
 #include "core/session/queries/Verdicts.h"
@@ -88,6 +89,8 @@ class CheckCommand : public Command {
   void print(const CheckReport &report, const Reply<CheckRequest::Answer> &reply,
              const Trace &trace) const {
     llvm::for_each(report.notes, printNote);
+    if (std::string advice = adviceOnUnloadedSteps(report, trace); !advice.empty())
+      printNote(advice);
     for (const Step &step : trace.steps)
       for (const Diagnostic &diagnostic : step.diagnostics)
         if (warnsOfNoOp(diagnostic))

@@ -41,7 +41,8 @@ RunRecipe RunRecipe::of(const OpenOptions &options) {
           fullPathsOf(options.dialects.dialectPlugins),
           fullPathsOf(options.dialects.passPlugins),
           toolIsPath ? fullPathOf(options.optTool) : options.optTool,
-          options.trustFile};
+          options.trustFile,
+          options.mlir};
 }
 
 llvm::Expected<OpenOptions> RunRecipe::applyTo(OpenOptions given) const {
@@ -53,6 +54,7 @@ llvm::Expected<OpenOptions> RunRecipe::applyTo(OpenOptions given) const {
   given.dialects = {allowUnregistered, dialectPlugins, passPlugins};
   given.optTool = optTool;
   given.trustFile = trustFile;
+  given.mlir = mlir;
   if (against == of(given).against)
     return given;
   given.against.reset();

@@ -20,6 +20,7 @@ struct RunRecipe {
   std::vector<std::string> dialectPlugins, passPlugins;
   std::string optTool;
   bool trustFile = false;
+  std::optional<uint32_t> mlir;
 
   static RunRecipe of(const OpenOptions &options);
   /// `given` with all of this in place of its own.
@@ -30,7 +31,7 @@ struct RunRecipe {
 
   bool operator==(const RunRecipe &) const = default;
   TILESCOPE_FIELDS(pipeline, runLine, chunk, target, entry, against, allowUnregistered,
-                   dialectPlugins, passPlugins, optTool, trustFile)
+                   dialectPlugins, passPlugins, optTool, trustFile, mlir)
 };
 
 struct RememberedRun {

@@ -2,6 +2,7 @@
 // their results and their times.
 #include "app/gui/Extensions.h"
 #include "app/gui/finding/LifetimeRow.h"
+#include "app/gui/inspect/Engines.h"
 #include "app/gui/pictures/MenuEntry.h"
 #include "app/gui/platform/ImGuiVersion.h"
 #include "app/gui/results/ExecutionState.h"
@@ -85,6 +86,8 @@ private:
 
   const Trace &traceOf(Side side) const { return runs[side]->trace(); }
 
+  bool onTwoEngines() const { return traceOf(Left).mlir != traceOf(Right).mlir; }
+
   void choose(std::array<uint32_t, 2> next) {
     for (Side side : {Left, Right})
       steps[side] = std::min<size_t>(next[side], traceOf(side).steps.size() - 1);
@@ -117,7 +120,9 @@ private:
   /// The verdict of a step that a check found wrong or on the edge. Returns the width that it
   /// takes.
   float paintFinding(App &app, Side side, uint32_t step, ImVec2 right) const {
-    const CheckReport *check = app.state<ExecutionState>().lastReport(*runs[side]);
+    const CheckReport *check = engineCheck.reportOf(*runs[side]);
+    if (!check)
+      check = app.state<ExecutionState>().lastReport(*runs[side]);
     std::optional<Mark> mark =
         check && findingAt(*check, step) ? verdictMark(*check, traceOf(side), step) : std::nullopt;
     if (!mark)
@@ -166,6 +171,11 @@ private:
       if (int choice = !inPairs; segmented({"Step together", "Choose each side"}, choice))
         inPairs = choice == 0;
     }
+    if (onTwoEngines() && ofOneFile)
+      if (std::optional<size_t> parting = engineCheck.draw(app, runs)) {
+ choose(stepsAt(*parting));
+ reveal = parting;
+}
     auto drawRow = [&](size_t row) {
       ImVec2 size(std::floor((ImGui::GetContentRegionAvail().x - px(4)) / 2), lifetimeRowHeight());
       drawCell(app, Left, row, size);
@@ -178,7 +188,9 @@ private:
 
   void drawRunChoice(App &app, Side side) {
     auto titleOf = [&](const Run &run) {
-      return formatText("Run {0}: {1}", indexOf(app, run) + 1, pipelineNameOf(run).substr(0, 60));
+      std::string name = onTwoEngines() ? formatText("MLIR {0}", run.trace().mlir)
+                                        : formatText("Run {0}", indexOf(app, run) + 1);
+      return formatText("{0}: {1}", name, pipelineNameOf(run).substr(0, 60));
     };
     if (!dropDown(side == Left ? "left run" : "right run", titleOf(*runs[side]),
                   ImGui::GetContentRegionAvail().x * 0.45F))
@@ -295,6 +307,7 @@ private:
   std::optional<size_t> reveal;
   bool inPairs = true, running = false, ofOneFile = false;
   CodeView code;
+  EngineCheck engineCheck;
 };
 
 Registered<Pane> pane({.id = "compare",

@@ -162,6 +162,8 @@ void drawStatusBar(App &app) {
   ImVec2 at = ImGui::GetCursorScreenPos();
   const std::string &cpu = (run ? run->options() : app.defaults).target.cpu;
   std::string machine = (cpu == "native" ? "" : "Target " + cpu + "   ") + "Host " + host;
+  if (run)
+    machine = formatText("MLIR {0}   {1}", run->trace().mlir, machine);
   float right = ImGui::GetWindowWidth() - px(14) - textWidth(machine, Font::Small);
   paintText({right, at.y}, machine, theme().faint, Font::Small);
 

@@ -64,7 +64,7 @@ ProgressChoice progressView(const Progress &progress) {
     // Trying again would not help, and for another project's dialects it is no fault.
     llvm::StringRef cause = llvm::StringRef(problem).split("error: ").second.split('\n').first;
     emptyState("This IR does not load", "The steps, the diff and search work on its text, but this "
-                                        "needs IR that MLIR 22 can read.");
+                                        "needs IR that the engine's MLIR can read.");
     centredText(cause.take_front(300), theme().faint, Font::Small);
     probe("failure", problem);
     return ProgressChoice::None;

@@ -10,10 +10,10 @@
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
 #include "llvm/Support/BLAKE3.h"
 #include "llvm/Support/CachePruning.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 #include <dlfcn.h>
-#include <link.h>
 
 namespace tilescope {
 namespace {
@@ -38,6 +38,12 @@ std::vector<std::string> withRunnerUtilities(std::vector<std::string> libraries)
   return libraries;
 }
 
+/// Debian keeps it apart from LLVM's other libraries, under a name of its own.
+std::string openMpLibrary() {
+  std::string besideLlvm = TILESCOPE_LLVM_LIBRARIES "/libomp.so";
+  return llvm::sys::fs::exists(besideLlvm) ? besideLlvm : "libomp.so.5";
+}
+
 /// A profile follows a sample through the code's frames with them.
 llvm::Error registerUnwindTables(llvm::orc::LLJIT &jit) {
   auto plugin = llvm::orc::EHFrameRegistrationPlugin::Create(jit.getExecutionSession());
@@ -55,16 +61,8 @@ std::string digest(llvm::StringRef bytes) {
 } // namespace
 
 std::string mlirLibrary(llvm::StringRef name) {
-  std::string version = formatText("{0}.{1}", LLVM_VERSION_MAJOR, LLVM_VERSION_MINOR);
-  link_map *loaded = nullptr;
-  if (void *mlir = dlopen(("libMLIR.so." + version).c_str(), RTLD_LAZY | RTLD_NOLOAD))
-    dlinfo(mlir, RTLD_DI_LINKMAP, static_cast<void *>(&loaded));
-  llvm::SmallString<128> path;
-  if (!loaded || llvm::sys::fs::real_path(loaded->l_name, path))
-    path.clear();
-  llvm::sys::path::remove_filename(path);
-  llvm::sys::path::append(path, formatText("lib{0}.so.{1}", name, version));
-  return path.str().str();
+  return formatText("{0}/lib{1}.so.{2}.{3}", TILESCOPE_LLVM_LIBRARIES, name, LLVM_VERSION_MAJOR,
+                    LLVM_VERSION_MINOR);
 }
 
 std::vector<std::string> undefinedAmong(std::vector<std::string> names,
@@ -97,7 +95,7 @@ llvm::Expected<std::vector<void *>> loadObject(llvm::StringRef object,
   if (object.contains(asyncPrefix))
     needed.push_back(mlirLibrary("mlir_async_runtime"));
   if (object.contains(openMpPrefix))
-    needed.emplace_back("libomp.so.5");
+    needed.push_back(openMpLibrary());
   llvm::StringMap<void *> offered;
   for (const std::string &library : needed)
     if (llvm::Error error = loadLibrary(library, offered))

@@ -19,7 +19,7 @@ namespace tilescope {
 
 std::vector<Handler> allHandlers() {
   return {// Steps
-          tracePipeline, printStep, nameStep, patchInput, makeReproducer, listPasses,
+          tracePipeline, tryLoading, printStep, nameStep, patchInput, makeReproducer, listPasses,
           // Lit tests
           judgeLitTest, writeLitTest,
           // Inside a pass

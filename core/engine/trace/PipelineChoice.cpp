@@ -7,6 +7,7 @@
 #include "core/text/PipelineMarks.h"
 #include "core/text/PipelineText.h"
 #include "passes/common/Search.h"
+#include "passes/version/Names.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Config/llvm-config.h"
@@ -16,16 +17,18 @@
 namespace tilescope {
 
 static std::string suitablePreset(mlir::ModuleOp module) {
-  llvm::StringSet<> dialects;
+  llvm::StringSet<> names;
   bool scalable = false;
   module->walk([&](mlir::Operation *op) {
-    dialects.insert(op->getName().getDialectNamespace());
+    names.insert(op->getName().getStringRef());
     for (mlir::Type type : op->getResultTypes())
       if (auto vector = mlir::dyn_cast<mlir::VectorType>(type))
         scalable |= vector.isScalable();
   });
   for (const Preset &preset : llvm::reverse(allPresets())) {
-    bool byDialect = !preset.chosenByDialect.empty() && dialects.contains(preset.chosenByDialect);
+    std::string prefix = version::spelled(preset.chosenByDialect + ".");
+    bool byDialect =
+        llvm::any_of(names.keys(), [&](llvm::StringRef name) { return name.starts_with(prefix); });
     if (byDialect || (scalable && preset.chosenByScalableVectors))
       return preset.name;
   }

@@ -33,4 +33,12 @@ llvm::Expected<std::string> printStep(Replay &replay, const PrintRequest &reques
   return lookAtMoment(replay, step, print);
 }
 
+llvm::Expected<LoadRequest::Answer> tryLoading(Replay &replay, const LoadRequest &request) {
+  LoadRequest::Answer rejected;
+  for (uint32_t step : request.steps)
+    if (llvm::errorToBool(replay.viewAt(step).takeError()))
+      rejected.push_back(step);
+  return rejected;
+}
+
 } // namespace tilescope

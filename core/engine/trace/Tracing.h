@@ -3,6 +3,7 @@
 
 #include "core/engine/Engine.h"
 #include "core/protocol/requests/CatalogRequest.h"
+#include "core/protocol/requests/LoadRequest.h"
 #include "core/protocol/requests/PrintRequest.h"
 #include "core/protocol/requests/ReproducerRequest.h"
 #include "core/protocol/requests/TraceRequest.h"
@@ -14,6 +15,7 @@ namespace tilescope {
 llvm::Error tracePipeline(Engine &engine, const TraceRequest &request,
                           Progress<TraceRequest> progress);
 llvm::Expected<std::string> printStep(Replay &replay, const PrintRequest &request);
+llvm::Expected<LoadRequest::Answer> tryLoading(Replay &replay, const LoadRequest &request);
 llvm::Expected<ReproducerRequest::Answer> makeReproducer(Engine &engine,
                                                          const ReproducerRequest &request);
 llvm::Expected<CatalogRequest::Answer> listPasses(Engine &engine, const CatalogRequest &request);

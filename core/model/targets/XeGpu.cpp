@@ -71,6 +71,8 @@ static Registered<TargetDescriptor> target(
      .layoutAttributes = {"#xegpu.layout<", "#xegpu.slice<"},
      .binaryPipelines = {"gpu-lower-to-xevm-pipeline", "xegpu"},
      .versionChanges = {{R"(xegpu\.dpas_mx)", "a newer", "MLIR 22 has no xegpu.dpas_mx"},
+                        {R"(op 'xegpu\.(create_tdesc|update_offset|update_nd_offset)' is unknown)",
+                         "an older", "MLIR 23 has no descriptors that scatter or move"},
                         {R"(xevm\.truncf)", "a newer", "MLIR 22 has no xevm.truncf"}},
      .terms = terms,
      .passNotes = passNotes});

@@ -1,6 +1,8 @@
 #include "core/session/feeds/LiveFeed.h"
 
 #include "core/protocol/requests/TraceRequest.h"
+#include "core/session/Engines.h"
+#include "core/session/feeds/EngineChoice.h"
 #include "core/text/LoadFailure.h"
 #include "core/text/PipelineMarks.h"
 #include "core/text/targets/TextTarget.h"
@@ -21,10 +23,12 @@ std::vector<Step> reusableSteps(const Trace *earlier, const Program &program) {
   });
 }
 
+bool isError(const Diagnostic &diagnostic) { return diagnostic.severity == Severity::Error; }
+
 class LiveFeed : public TraceFeed {
 public:
   LiveFeed(Workers &workers, SourceFile source, const OpenOptions &options, const Trace *earlier)
-      : workers(workers), file(std::move(source)), reusable(reusableSteps(earlier, file.program)),
+      : workers(workers), file(std::move(source)), engines(options.mlir), reusable(reusableSteps(earlier, file.program)),
         request{file.pipeline, file.runLine, options.through, std::nullopt, options.interactive},
         order{.program = std::make_shared<std::string>(encode(file.program)),
               .name = TraceRequest::name,
@@ -32,7 +36,8 @@ public:
         mayReadAsText(options.pipeline.value_or("none") == "none" && !file.asReported),
         acceptsAnySyntax(options.asText) {
     if (!reusable.empty())
-      request.earlier = llvm::ArrayRef(earlier->program.passes).take_front(reusable.size() - 1);
+      earlierPasses = llvm::ArrayRef(earlier->program.passes).take_front(reusable.size() - 1);
+    earlierEngine = earlier ? earlier->mlir : 0;
     start();
   }
 
@@ -48,8 +53,12 @@ public:
                .findings = std::move(file.findings),
                .kept = std::move(file.kept)};
     bool news = task->collect<TraceRequest::Answer>(progress, [&](TraceRequest::Answer answer) {
-      std::visit([&](auto &event) { apply(trace, std::move(event)); }, answer);
+      if (!passedOver)
+        std::visit([&](auto &event) { apply(trace, std::move(event)); }, answer);
     });
+    if (std::optional<uint64_t> reach = shortfall(trace); reach && engines.moveOn(*reach))
+      startOnNextEngine(trace);
+    trace.mlir = engines.current();
     if (done() && printed < ended && !request.inOrder &&
         !std::holds_alternative<Cancelled>(*progress.outcome))
       startAgainInOrder(trace);
@@ -66,10 +75,36 @@ public:
 
 private:
   void start() {
+    order.mlir = engines.current();
+    request.earlier = order.mlir == earlierEngine && !request.inOrder ? earlierPasses : std::nullopt;
     order.request = encode(request);
     order.freshWorker = !request.earlier;
     expectations = file.expectations;
     task.emplace(workers, order);
+  }
+
+  /// How far the engine has got, where it has turned out that it cannot run the file.
+  std::optional<uint64_t> shortfall(const Trace &trace) const {
+    if (passedOver)
+      return EngineSearch::foundOtherPipeline;
+    if (!done() || planned || !std::holds_alternative<Failed>(*progress.outcome))
+      return std::nullopt;
+    Step input = trace.steps.front();
+    if (input.status == StepStatus::Ok || llvm::none_of(input.diagnostics, isError))
+      return EngineSearch::loadedInput;
+    input.status = StepStatus::Failed;
+    if (input.failedAsExpected())
+      return std::nullopt;
+    return llvm::find_if(input.diagnostics, isError)->position.line;
+  }
+
+  void startOnNextEngine(Trace &trace) {
+    trace.steps = {{"input"}};
+    ended = printed = 0;
+    early.clear();
+    progress = {};
+    passedOver = false;
+    start();
   }
 
   /// A step that was to be verified on the side has no text. It may be invalid, and so nothing
@@ -81,7 +116,6 @@ private:
     ended = printed = 0;
     early.clear();
     progress = {};
-    request.earlier.reset();
     request.inOrder = true;
     start();
   }
@@ -91,8 +125,11 @@ private:
   }
 
   void apply(Trace &trace, Planned plan) {
-    if (std::exchange(planned, true))
+    passedOver = !planned && plan.choice.reason == substituteReason && !engines.isFinal();
+    if (passedOver || std::exchange(planned, true))
       return;
+    if (std::string note = engines.note(); !note.empty())
+      trace.choice.notes.push_back(note);
     trace.choice.text = std::move(plan.choice.text);
     // The worker never hears of a RUN line that could not be read. A reproducer goes before it.
     if (trace.choice.reason != substituteReason || plan.choice.reason == reproducerReason)
@@ -193,6 +230,14 @@ private:
           {step.broke() ? Severity::Error : Severity::Note, progress.problem()});
   }
 
+  /// Nothing where the other engine has had its turn.
+  std::string engineAdvice(llvm::StringRef cause) const {
+    bool newer = cause.contains("a newer MLIR");
+    if (engines.hasTriedOthers() || (!newer && !cause.contains("an older MLIR")))
+      return "";
+    return adviceOnEngine(engines.current(), newer);
+  }
+
   void refuse(Trace &trace) {
     Step &input = trace.steps.front();
     if (input.failedAsExpected())
@@ -202,7 +247,9 @@ private:
       return;
     Diagnostic &error = input.diagnostics.front();
     llvm::StringRef nextLine = input.ir ? input.ir->line(error.position.line + 1) : "";
-    std::string cause = explainLoadFailure(error, nextLine);
+    std::string cause = explainLoadFailure(error, nextLine, trace.mlir);
+    if (std::string advice = engineAdvice(cause); !advice.empty())
+      cause += "; " + advice;
     if (mayReadAsText && input.ir && error.position.line && readAsText(trace, cause))
       return;
     if (!cause.empty()) {
@@ -226,7 +273,7 @@ private:
     }
     const Diagnostic &error = input.diagnostics.front();
     std::string why = !cause.empty() ? cause
-                                     : formatText("MLIR 22 rejects line {0}: {1}",
+                                     : formatText("MLIR {0} rejects line {1}: {2}", trace.mlir,
                                                   error.position.line, error.message);
     trace.choice.notes.push_back(
         notRun.empty() ? "the file is read as text, and no pass runs on it: " + why : notRun);
@@ -242,7 +289,11 @@ private:
 
   Workers &workers;
   SourceFile file;
+  EngineSearch engines;
+  /// The steps of an earlier run, with its passes and its engine.
   std::vector<Step> reusable;
+  std::optional<std::vector<PassSpec>> earlierPasses;
+  uint32_t earlierEngine = 0;
   TraceRequest request;
   Task::Order order;
   /// False where the user asks for passes, or a compiler's own account of them can be shown.
@@ -260,6 +311,8 @@ private:
   /// How many steps stand from before the run was started again.
   size_t kept = 0;
   bool planned = false;
+  /// Whether the engine has put another pipeline in place of the file's, which the next may know.
+  bool passedOver = false;
 };
 
 } // namespace

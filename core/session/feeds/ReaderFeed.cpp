@@ -1,5 +1,6 @@
 #include "core/session/feeds/ReaderFeed.h"
 
+#include "core/session/feeds/EngineChoice.h"
 #include "core/session/feeds/LiveFeed.h"
 #include "core/text/SideEffects.h"
 
@@ -96,6 +97,8 @@ private:
       last.trace = std::move(*trace);
     else
       last.source = std::get<SourceFile>(std::move(*result));
+    if (last.trace)
+      chooseEngine(*last.trace, options, cancelEvent);
     post(std::move(last));
   }
 

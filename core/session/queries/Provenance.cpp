@@ -1,7 +1,7 @@
 #include "core/session/queries/Provenance.h"
 
-#include "core/base/Installation.h"
 #include "core/model/Machine.h"
+#include "core/session/Engines.h"
 #include "core/session/feeds/MappedFile.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -74,7 +74,7 @@ static std::string digestOfFeatures() {
 
 Provenance provenanceOf(const Run &run, const RunSettings &settings) {
   return {digestOfInput(run.trace()), digestOfData(run, settings),
-          describeMachine(run.trace().program.target), buildIdentity(), digestOfFeatures()};
+          describeMachine(run.trace().program.target), buildIdentityOn(run.trace().mlir), digestOfFeatures()};
 }
 
 std::string describeDifference(const Provenance &saved, const Provenance &now) {

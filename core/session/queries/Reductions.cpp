@@ -83,6 +83,7 @@ OpenOptions optionsForPart(const Run &run, std::string name, std::string text,
           .target = run.trace().program.target,
           .dialects = run.trace().program.dialects,
           .timeoutSeconds = whole.timeoutSeconds,
+          .mlir = run.trace().mlir,
           .optTool = whole.optTool,
           .trustFile = whole.trustFile,
           .interactive = whole.interactive};

@@ -1,5 +1,7 @@
 #include "passes/emulate/xegpu/Emitter.h"
 
+#include "passes/version/XeGpu.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -39,8 +41,8 @@ Emitter::Emitter(ModuleOp module)
       llvmTypes(module.getContext()) {
   auto words = [this](int64_t count) -> Type { return VectorType::get({count}, getI64Type()); };
   hostTypes.addReplacement([words](xegpu::TensorDescType type) {
-    return words(type.isScattered() ? type.getNumElements() / type.getChunkSizeAsInt()
-                                    : int64_t(sizeof(Surface) / sizeof(int64_t)));
+    std::optional<int64_t> chunk = version::scatteredChunk(type);
+    return words(chunk ? type.getNumElements() / *chunk : int64_t(sizeof(Surface) / sizeof(int64_t)));
   });
   hostTypes.addReplacement([words](xegpu::MemDescType) { return words(1); });
   hostTypes.addReplacement([words](xegpu::NbarrierType) { return words(2); });

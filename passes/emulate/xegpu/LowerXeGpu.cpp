@@ -1,6 +1,7 @@
 // XeGPU ops become calls of the runtime. An op's types say whether it handles a whole block or
 // one lane's share; its layouts are never read.
 #include "passes/emulate/xegpu/Lowerings.h"
+#include "passes/version/XeGpu.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -38,7 +39,7 @@ Lowered replaceWithWords(Emitter &emit, Operation *op, ValueRange words) {
 Lowered lower(Emitter &emit, xegpu::CreateNdDescOp op) {
   if (op.getType().getRank() > maxBlockRank)
     return refuse(op, "a block has at most 4 dimensions");
-  SmallVector<OpFoldResult> sizes, strides, offsets = op.getMixedOffsets();
+  SmallVector<OpFoldResult> sizes, strides, offsets = version::descriptorOffsets(op);
   if (op.getConstShapeAttr()) {
     sizes = op.getMixedSizes();
     strides = op.getMixedStrides();
@@ -60,10 +61,10 @@ Lowered lower(Emitter &emit, xegpu::CreateNdDescOp op) {
   return replaceWithWords(emit, op, surface);
 }
 
-Lowered lower(Emitter &emit, xegpu::UpdateNdOffsetOp op) {
-  Value old = emit.addressOf(op.getTensorDesc()), moved = emit.buffer(op.getType());
+Lowered moveBlock(Emitter &emit, Operation *op) {
+  Value old = emit.addressOf(op->getOperand(0)), moved = emit.buffer(op->getResult(0).getType());
   emit.copy(moved, old, sizeof(Surface));
-  for (auto [d, step] : llvm::enumerate(padded(emit, op.getMixedOffsets(), 0))) {
+  for (auto [d, step] : llvm::enumerate(padded(emit, version::descriptorOffsets(op), 0))) {
     Value offset = emit.advance(moved, offsetof(Surface, offsets) + d * wordBytes);
     emit.store(emit.add(emit.load(offset, emit.getI64Type()), step), offset);
   }
@@ -131,14 +132,14 @@ Value addressIn(Emitter &emit, Value addresses, Value index) {
   return emit.load(emit.advance(addresses, index, wordBytes), emit.pointerType());
 }
 
-Lowered lower(Emitter &emit, xegpu::CreateDescOp op) {
-  Value base = emit.basePointer(op.getSource());
-  return replaceWithAddresses(emit, op, op.getOffsets(), [&](Value) { return base; });
+Lowered makeAddresses(Emitter &emit, Operation *op) {
+  Value base = emit.basePointer(op->getOperand(0));
+  return replaceWithAddresses(emit, op, op->getOperand(1), [&](Value) { return base; });
 }
 
-Lowered lower(Emitter &emit, xegpu::UpdateOffsetOp op) {
-  Value old = emit.addressOf(op.getTensorDesc());
-  return replaceWithAddresses(emit, op, op.getOffsets(),
+Lowered moveAddresses(Emitter &emit, Operation *op) {
+  Value old = emit.addressOf(op->getOperand(0));
+  return replaceWithAddresses(emit, op, op->getOperand(1),
                               [&](Value i) { return addressIn(emit, old, i); });
 }
 
@@ -177,10 +178,11 @@ Lowered lower(Emitter &emit, xegpu::StoreScatterOp op) {
 /// Fibers are never interrupted, so a load and a store are atomic.
 Lowered lower(Emitter &emit, xegpu::AtomicRMWOp op) {
   xegpu::TensorDescType type = op.getTensorDesc().getType();
-  if (!type.isScattered())
+  const int64_t chunk = version::scatteredChunk(type).value_or(0);
+  if (chunk == 0)
     return refuse(op, "it needs a scattered descriptor");
   Type element = type.getElementType();
-  const int64_t bytes = emit.bytesOf(element), chunk = type.getChunkSizeAsInt();
+  const int64_t bytes = emit.bytesOf(element);
   const bool maskPerElement = op.getMask().getType().getNumElements() == type.getNumElements();
   Value addresses = emit.addressOf(op.getTensorDesc()), mask = emit.addressOf(op.getMask());
   Value operands = emit.addressOf(op.getValue()), result = emit.buffer(op.getType());
@@ -310,9 +312,15 @@ Lowered lowerXeGpuOp(Emitter &emit, Operation *op) {
     emit.call(name, {emit.site(), emit.addressOf(op->getOperand(0))});
     return replace(op);
   };
+  if (version::movesBlockDescriptor(op))
+    return moveBlock(emit, op);
+  if (version::makesScatteredDescriptor(op))
+    return makeAddresses(emit, op);
+  if (version::movesScatteredDescriptor(op))
+    return moveAddresses(emit, op);
   return llvm::TypeSwitch<Operation *, Lowered>(op)
-      .Case<xegpu::CreateNdDescOp, xegpu::UpdateNdOffsetOp, xegpu::LoadNdOp, xegpu::StoreNdOp,
-            xegpu::CreateDescOp, xegpu::UpdateOffsetOp, xegpu::LoadGatherOp, xegpu::StoreScatterOp,
+      .Case<xegpu::CreateNdDescOp, xegpu::LoadNdOp, xegpu::StoreNdOp,
+            xegpu::LoadGatherOp, xegpu::StoreScatterOp,
             xegpu::AtomicRMWOp, xegpu::CreateMemDescOp, xegpu::LoadMatrixOp, xegpu::StoreMatrixOp,
             xegpu::DpasOp, xegpu::InitNbarrierOp>([&](auto known) { return lower(emit, known); })
       .Case<xegpu::PrefetchNdOp, xegpu::PrefetchOp, xegpu::FenceOp, xegpu::AllocNbarrierOp>(

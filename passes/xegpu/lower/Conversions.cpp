@@ -232,12 +232,14 @@ llvm::Error convertByScatter(xegpu::ConvertLayoutOp op, PatternRewriter &rewrite
       gpu::BarrierOp::create(builder);
     // Each side computes the places for itself, in its own layout.
     auto [to, stores] = placesWithin(builder, type.getShape(), first, count);
-    xegpu::StoreScatterOp::create(builder, source, *buffer, to, stores, nullptr, nullptr, nullptr,
-                                  nullptr, op.getInputLayout());
+    xegpu::StoreScatterOp::create(builder, TypeRange(), ValueRange{source, *buffer, to, stores})
+        .setLayoutAttr(op.getInputLayout());
     gpu::BarrierOp::create(builder);
     auto [from, loads] = placesWithin(builder, type.getShape(), first, count);
-    Value part = xegpu::LoadGatherOp::create(builder, stored, *buffer, from, loads, nullptr,
-                                             nullptr, nullptr, nullptr, op.getTargetLayout());
+    auto gather =
+        xegpu::LoadGatherOp::create(builder, TypeRange{stored}, ValueRange{*buffer, from, loads});
+    gather.setLayoutAttr(op.getTargetLayout());
+    Value part = gather;
     result = result ? arith::SelectOp::create(builder, loads, part, result) : part;
   }
   rewriter.replaceOp(op, isMask ? arith::TruncIOp::create(builder, type, result) : result);

@@ -33,11 +33,11 @@ void addTile(Type type, const std::string &value, FigureSink &sink) {
   sink.add(AmxTileFigure{{tile}}, value.empty() ? "AMX tile" : "Tile " + value, Interest::Detail);
 }
 
-void addMultiply(amx::AMXIntrinsicOp op, FigureSink &sink) {
+void addMultiply(Operation *op, FigureSink &sink) {
   AmxTileFigure figure;
   for (Value tile : op->getOperands())
     figure.tiles.push_back(describe(tile.getType(), sink.printed->nameOf(tile)));
-  std::string intrinsic = cast<LLVM::OneToOneIntrinsicOpInterface>(*op).getIntrinsicName();
+  std::string intrinsic = cast<LLVM::OneToOneIntrinsicOpInterface>(op).getIntrinsicName();
   figure.instruction = StringRef(intrinsic).rsplit('.').first.rsplit('.').second;
   sink.add(figure, "Tile multiply", Interest::Central);
 }
@@ -95,7 +95,7 @@ void addLiveTiles(Operation *function, FigureSink &sink) {
 
 void readOp(Operation *op, FigureSink &sink) {
   if (isa<amx::TileMulFOp, amx::TileMulIOp>(op))
-    addMultiply(cast<amx::AMXIntrinsicOp>(op), sink);
+    addMultiply(op, sink);
   else if (isa<FunctionOpInterface>(op))
     addLiveTiles(op, sink);
 }

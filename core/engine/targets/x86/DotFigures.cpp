@@ -1,6 +1,7 @@
 #include "core/engine/figures/Accumulators.h"
 #include "core/engine/targets/x86/Parts.h"
 #include "core/model/figures/X86Figures.h"
+#include "passes/version/Names.h"
 
 #include "mlir/IR/BuiltinTypes.h"
 
@@ -8,13 +9,13 @@ namespace tilescope {
 
 /// The instruction that an op or an intrinsic stands for.
 static std::optional<DotFigure> dotNamed(llvm::StringRef name) {
-  if (!name.starts_with("x86vector.") && !name.starts_with("llvm.x86."))
+  if (!name.starts_with(version::spelled("x86vector.")) && !name.starts_with("llvm.x86."))
     return std::nullopt;
-  if (name == "x86vector.avx512.dot" || name.contains(".dpbf16ps."))
+  if (name == version::spelled("x86vector.avx512.dot") || name.contains(".dpbf16ps."))
     return DotFigure{"vdpbf16ps", "bf16", "f32", 2};
   if (name.contains(".vpdpbusd."))
     return DotFigure{"vpdpbusd", "bytes", "i32", 4};
-  if (name == "x86vector.avx.dot.i8" || name.contains(".vpdpbssd."))
+  if (name == version::spelled("x86vector.avx.dot.i8") || name.contains(".vpdpbssd."))
     return DotFigure{"vpdpbssd", "i8", "i32", 4};
   return std::nullopt;
 }

@@ -1,15 +1,18 @@
 #include "core/engine/execute/Lowering.h"
 #include "core/engine/figures/Accumulators.h"
 #include "core/engine/targets/x86/Parts.h"
+#include "passes/version/Names.h"
 
 namespace tilescope {
 namespace {
 
+using version::spelled;
+
 mlir::OpOperand *dotAccumulator(mlir::Operation *op) {
   llvm::StringRef name = instructionName(op);
-  if (name == "x86vector.avx512.dot" || name == "x86vector.avx.dot.i8")
+  if (name == spelled("x86vector.avx512.dot") || name == spelled("x86vector.avx.dot.i8"))
     return operandAt(op, 0);
-  if (name.starts_with("amx.tile_mul"))
+  if (name.starts_with(spelled("amx.tile_mul")))
     return operandAt(op, 2);
   bool isDotIntrinsic =
       name.starts_with("llvm.x86.") && name.contains("dp") && !name.contains(".dp.");
@@ -21,7 +24,7 @@ mlir::OpOperand *dotAccumulator(mlir::Operation *op) {
 
 std::vector<Machine> machinesFor(mlir::ModuleOp module) {
   std::vector<Machine> machines;
-  if (holdsOps(module, {"amx.", "x86vector.", "llvm.x86."}))
+  if (holdsOps(module, {spelled("amx."), spelled("x86vector."), "llvm.x86."}))
     for (const char *cpu : {"native", "sapphirerapids", "graniterapids", "diamondrapids"})
       machines.push_back(llvm::cantFail(Machine::named(cpu)));
   return machines;
@@ -34,7 +37,7 @@ Registered<TargetHooks>
            .holderFor = x86HolderFor,
            .accumulatorOf = dotAccumulator,
            .machinesFor = machinesFor,
-           .vectorDialects = {{"amx.", "enable-amx"}, {"x86vector.", "enable-x86vector"}},
+           .vectorDialects = {{spelled("amx."), spelled("enable-amx")}, {spelled("x86vector."), spelled("enable-x86vector")}},
            .code = x86CodeHooks()});
 
 } // namespace

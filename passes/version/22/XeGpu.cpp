@@ -1,0 +1,21 @@
+#include "passes/version/XeGpu.h"
+
+using namespace mlir;
+
+namespace tilescope::version {
+
+bool makesScatteredDescriptor(Operation *op) { return isa_and_present<xegpu::CreateDescOp>(op); }
+bool movesScatteredDescriptor(Operation *op) { return isa_and_present<xegpu::UpdateOffsetOp>(op); }
+bool movesBlockDescriptor(Operation *op) { return isa_and_present<xegpu::UpdateNdOffsetOp>(op); }
+
+SmallVector<OpFoldResult> descriptorOffsets(Operation *op) {
+  if (auto update = dyn_cast<xegpu::UpdateNdOffsetOp>(op))
+    return update.getMixedOffsets();
+  return cast<xegpu::CreateNdDescOp>(op).getMixedOffsets();
+}
+
+std::optional<int64_t> scatteredChunk(xegpu::TensorDescType type) {
+  return type.isScattered() ? std::optional<int64_t>(type.getChunkSizeAsInt()) : std::nullopt;
+}
+
+} // namespace tilescope::version

@@ -1,0 +1,15 @@
+#include "passes/version/XeGpu.h"
+
+using namespace mlir;
+
+namespace tilescope::version {
+
+bool makesScatteredDescriptor(Operation *) { return false; }
+bool movesScatteredDescriptor(Operation *) { return false; }
+bool movesBlockDescriptor(Operation *) { return false; }
+
+SmallVector<OpFoldResult> descriptorOffsets(Operation *) { return {}; }
+
+std::optional<int64_t> scatteredChunk(xegpu::TensorDescType) { return std::nullopt; }
+
+} // namespace tilescope::version

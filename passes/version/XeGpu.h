@@ -1,0 +1,24 @@
+// Descriptors that carry offsets or scattered addresses, which MLIR 22 has and MLIR 23 does not.
+#pragma once
+
+#include "mlir/Dialect/XeGPU/IR/XeGPU.h"
+
+namespace tilescope::version {
+
+/// Whether `op`, which may be null, is a `create_tdesc`, an `update_offset` or an
+/// `update_nd_offset`. Each takes a memory or a descriptor first, and then the offsets.
+bool makesScatteredDescriptor(mlir::Operation *op);
+bool movesScatteredDescriptor(mlir::Operation *op);
+bool movesBlockDescriptor(mlir::Operation *op);
+
+inline bool movesDescriptor(mlir::Operation *op) {
+  return movesScatteredDescriptor(op) || movesBlockDescriptor(op);
+}
+
+/// The offsets that a `create_nd_tdesc` or an `update_nd_offset` puts into its descriptor.
+llvm::SmallVector<mlir::OpFoldResult> descriptorOffsets(mlir::Operation *op);
+
+/// How many elements lie at each address of a scattered descriptor. Absent for a block's.
+std::optional<int64_t> scatteredChunk(mlir::xegpu::TensorDescType type);
+
+} // namespace tilescope::version
