@@ -12,6 +12,7 @@ add_custom_target(tilescope-tests ALL DEPENDS ${copies})
 set(script ${CMAKE_CURRENT_BINARY_DIR}/BorrowedTests.cmake)
 file(CONFIGURE OUTPUT ${script} @ONLY CONTENT [[
 set(ENV{TILESCOPE_LLVM_TOOLS} "@LLVM_TOOLS_BINARY_DIR@")
+set(ENV{TILESCOPE_APP_FOLDER} "@TILESCOPE_APP_BUILD@/bin")
 file(GLOB lists "@TILESCOPE_APP_BUILD@/test/tilescope-tests*_tests*.cmake")
 foreach(list IN LISTS lists)
   file(READ ${list} tests)

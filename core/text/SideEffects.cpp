@@ -42,7 +42,7 @@ static std::string possibleEffectOf(llvm::StringRef name) {
       ofAllTargets(&TargetDescriptor::binaryPipelines);
   // These hold gpu-module-to-binary. So does the sparsifier, once it has a `gpu-triple`.
   if (llvm::is_contained(ofTargets, name) ||
-      llvm::is_contained({"gpu-lower-to-nvvm-pipeline", "test-spirv-cpu-runner-pipeline",
+      llvm::is_contained({"gpu-lower-to-nvvm-pipeline", "gpu-lower-to-rocdl-pipeline", "test-spirv-cpu-runner-pipeline",
                           "test-vulkan-runner-pipeline", "gpu-triple"},
                          name))
     return "can start a GPU vendor's tools";

@@ -1,4 +1,5 @@
-// Descriptors that carry offsets or scattered addresses, which MLIR 22 has and MLIR 23 does not.
+// XeGPU: descriptors that carry offsets or scattered addresses, which only MLIR 22 has, and the ways
+// to SPIR-V.
 #pragma once
 
 #include "mlir/Dialect/XeGPU/IR/XeGPU.h"
@@ -20,5 +21,10 @@ llvm::SmallVector<mlir::OpFoldResult> descriptorOffsets(mlir::Operation *op);
 
 /// How many elements lie at each address of a scattered descriptor. Absent for a block's.
 std::optional<int64_t> scatteredChunk(mlir::xegpu::TensorDescType type);
+
+/// The options with which `gpu-module-to-binary` makes a SPIR-V binary, and starts no program.
+std::string spirVBinaryOptions();
+/// Whether it makes one whatever its options. Otherwise the other formats start Intel's compiler.
+bool onlyMakesSpirV();
 
 } // namespace tilescope::version

@@ -1,6 +1,7 @@
 #include "core/base/Error.h"
 #include "passes/common/Preset.h"
 #include "passes/version/Names.h"
+#include "passes/version/XeGpu.h"
 
 namespace tilescope::xe {
 namespace {
@@ -58,7 +59,7 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
   onHost({"expand-strided-metadata", "lower-affine", "convert-scf-to-cf", "gpu-to-llvm",
           "convert-vector-to-llvm", "convert-to-llvm", "reconcile-unrealized-casts"});
   onDevice({"tile-xegpu-fit-spirv", "canonicalize", "cse"});
-  onHost({"gpu-module-to-binary"});
+  onHost({"gpu-module-to-binary" + version::spirVBinaryOptions()});
   return steps;
 }
 

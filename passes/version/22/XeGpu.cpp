@@ -18,4 +18,7 @@ std::optional<int64_t> scatteredChunk(xegpu::TensorDescType type) {
   return type.isScattered() ? std::optional<int64_t>(type.getChunkSizeAsInt()) : std::nullopt;
 }
 
+std::string spirVBinaryOptions() { return ""; }
+bool onlyMakesSpirV() { return true; }
+
 } // namespace tilescope::version

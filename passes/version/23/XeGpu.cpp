@@ -12,4 +12,7 @@ SmallVector<OpFoldResult> descriptorOffsets(Operation *) { return {}; }
 
 std::optional<int64_t> scatteredChunk(xegpu::TensorDescType) { return std::nullopt; }
 
+std::string spirVBinaryOptions() { return "{format=isa}"; }
+bool onlyMakesSpirV() { return false; }
+
 } // namespace tilescope::version

@@ -1,5 +1,6 @@
 #include "core/engine/targets/xegpu/Parts.h"
 #include "passes/emulate/xegpu/Device.h"
+#include "passes/version/XeGpu.h"
 
 #include "mlir/Dialect/XeGPU/IR/XeGPU.h"
 
@@ -18,6 +19,8 @@ mlir::OpOperand *dpasAccumulator(mlir::Operation *op) {
   return dpas && dpas.getAcc() ? &dpas.getAccMutable()[0] : nullptr;
 }
 
+using Names = std::vector<std::string>;
+
 Registered<TargetHooks>
     hooks({.order = 30,
            .figures = {xeLayoutReader()},
@@ -27,7 +30,7 @@ Registered<TargetHooks>
            .backends = {levelZeroBackend()},
            .kernels = KernelHooks{simulator::holdsGpuOps, simulator::statedLanes,
                                   simulator::assumeLanes, simulator::launchSize, hostType},
-           .compiledInMemory = {"xevm", "spirv"},
+           .compiledInMemory = version::onlyMakesSpirV() ? Names{"xevm", "spirv"} : Names{"spirv"},
            .missingDevice = missingGpu});
 
 } // namespace

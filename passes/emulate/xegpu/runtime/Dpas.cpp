@@ -24,7 +24,9 @@ int64_t depthOf(Element operand) { return 32 / bytesOf(operand); }
 template <class From, class To, class Convert>
 [[gnu::always_inline]] inline void convertAll(const void *from, To *to, int64_t count,
                                               Convert convert) {
+#ifdef __clang__
 #pragma clang loop vectorize(assume_safety) vectorize_width(16) interleave_count(1)
+#endif
   for (int64_t i = 0; i < count; ++i)
     to[i] = convert(static_cast<const From *>(from)[i]);
 }
