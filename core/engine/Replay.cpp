@@ -4,6 +4,7 @@
 #include "core/engine/Pipelines.h"
 #include "core/engine/SourceNames.h"
 #include "core/text/targets/TextTarget.h"
+#include "passes/version/Api.h"
 
 namespace tilescope {
 
@@ -69,9 +70,7 @@ bool Replay::adopt(const Program &next) {
     llvm::consumeError(addPasses(*manager, pass.text()));
   mlir::DialectRegistry needed;
   manager->getDependentDialects(needed);
-  std::set<std::string> names;
-  for (llvm::StringRef name : needed.getDialectNames())
-    names.insert(name.str());
+  std::set<std::string> names = version::dialectNames(needed);
   context().appendDialectRegistry(needed);
   bool onlyAdds = !ranAnyPass && std::ranges::includes(names, passDialects);
   if (names != passDialects && !onlyAdds && dialectsAtStart(names) != dialectsAtStart(passDialects))

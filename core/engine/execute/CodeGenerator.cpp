@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/engine/targets/TargetHooks.h"
+#include "passes/version/Api.h"
 
 #include "llvm-c/Transforms/PassBuilder.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -111,10 +112,10 @@ bool hostCanRun(const Machine &machine) {
           ->createMCSubtargetInfo(llvm::Triple(machine.triple), machine.name,
                                   machine.featureFlags));
   const Machine &host = Machine::host();
-  auto hostLacks = [&](const llvm::SubtargetFeatureKV &feature) {
-    return host.features.contains(feature.Key) && !host.has(feature.Key);
+  auto hostLacks = [&](const std::string &feature) {
+    return host.features.contains(feature) && !host.has(feature);
   };
-  return llvm::none_of(subtarget->getEnabledProcessorFeatures(), hostLacks);
+  return llvm::none_of(version::enabledFeatures(*subtarget), hostLacks);
 }
 
 bool isTile(const llvm::Type *type) {

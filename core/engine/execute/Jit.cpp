@@ -162,7 +162,7 @@ cachedObject(llvm::StringRef key, llvm::function_ref<llvm::Expected<std::string>
   llvm::consumeError(writeWhole(path, digest(*object) + *object));
   llvm::CachePruningPolicy policy;
   policy.MaxSizeBytes = 256 << 20;
-  llvm::pruneCache(folder, policy);
+  llvm::consumeError(llvm::Expected<bool>(llvm::pruneCache(folder, policy)).takeError());
   return object;
 }
 

@@ -1,6 +1,7 @@
 #include "core/engine/measure/Disassembly.h"
 
 #include "core/base/Error.h"
+#include "passes/version/Api.h"
 
 #include "llvm/DebugInfo/DWARF/DWARFContext.h"
 #include "llvm/MC/MCAsmInfo.h"
@@ -117,13 +118,12 @@ struct Disassembly::Reader {
     if (!target || !set)
       return makeError("Tilescope cannot read the machine code of {0}", machine.triple);
     registers.reset(target->createMCRegInfo(triple));
-    syntax.reset(target->createMCAsmInfo(*registers, triple, llvm::MCTargetOptions()));
+    syntax.reset(target->createMCAsmInfo(*registers, triple, options));
     subtarget.reset(target->createMCSubtargetInfo(
         triple, machine.name, set->features ? set->features : machine.featureFlags));
     info.reset(target->createMCInstrInfo());
     analysis.reset(target->createMCInstrAnalysis(info.get()));
-    context =
-        std::make_unique<llvm::MCContext>(triple, syntax.get(), registers.get(), subtarget.get());
+    context = version::makeMcContext(*syntax, *registers, *subtarget);
     decoder.reset(target->createMCDisassembler(*subtarget, *context));
     printer.reset(target->createMCInstPrinter(triple, 0, *syntax, *info, *registers));
     otherPrinter.reset(target->createMCInstPrinter(triple, 1, *syntax, *info, *registers));
@@ -193,6 +193,7 @@ struct Disassembly::Reader {
   std::string bytes;
   CodeFile code;
   const InstructionSet *set = nullptr;
+  llvm::MCTargetOptions options;
   std::unique_ptr<llvm::MCRegisterInfo> registers;
   std::unique_ptr<llvm::MCAsmInfo> syntax;
   std::unique_ptr<llvm::MCSubtargetInfo> subtarget;

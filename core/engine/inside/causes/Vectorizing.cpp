@@ -1,6 +1,7 @@
 #include "core/engine/inside/causes/Vectorizing.h"
 
 #include "core/base/Error.h"
+#include "passes/version/Linalg.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "mlir/Analysis/SliceAnalysis.h"
@@ -41,9 +42,10 @@ SmallVector<int64_t> boundsOfLoops(LinalgOp op) {
     unsigned dimension = 0;
     if (ShapedType::isDynamic(bound) &&
         succeeded(op.mapIterationSpaceDimToOperandDim(loop, operand, dimension)))
-      bound = ValueBoundsConstraintSet::computeConstantBound(
-                  presburger::BoundType::UB, {operand, dimension}, nullptr, /*closedUB=*/true)
-                  .value_or(ShapedType::kDynamic);
+      if (FailureOr<int64_t> beyond = ValueBoundsConstraintSet::computeConstantBound(
+              presburger::BoundType::UB, {operand, dimension});
+          succeeded(beyond))
+        bound = *beyond - 1;
   }
   return bounds;
 }
@@ -181,8 +183,7 @@ void requireBody(Checklist &list, LinalgOp op, const VectorizeOptions &options) 
 
 template <class... Named>
 bool hasLayoutOf(LinalgOp op) {
-  SmallVector<int64_t> dilations, strides;
-  return (linalg::isaConvolutionOpOfType<Named>(op, &dilations, &strides) || ...);
+  return (version::isConvolutionLike<Named>(op) || ...);
 }
 
 void requireConvolution(Checklist &list, LinalgOp op, const VectorizeOptions &options) {
