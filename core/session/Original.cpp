@@ -36,7 +36,7 @@ llvm::Expected<Source> readOriginal(const std::string &path, const OpenOptions &
                   .dialects = options.dialects,
                   .timeoutSeconds = options.timeoutSeconds,
                   .chunk = options.chunk,
- .mlir = options.mlir};
+                  .mlir = options.mlir};
   llvm::Expected<Trace> trace = load(own);
   // A file without chunks stands against any chunk of the input.
   if (!trace && own.chunk) {

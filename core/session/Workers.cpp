@@ -87,8 +87,7 @@ Outcome Task::shakeHands(WorkerProcess &worker, double timeoutSeconds) {
     return outcome;
   return Failed{formatText("{0} is from another build of Tilescope: its protocol is {1}, and this "
                            "program's is {2}. Install both from one build",
-                           enginePath(worker.mlir), version.value_or("unknown"),
-                           protocolVersion)};
+                           enginePath(worker.mlir), version.value_or("unknown"), protocolVersion)};
 }
 
 Outcome Task::serve(const Order &order) {

@@ -4,9 +4,9 @@
 
 namespace tilescope {
 
-/// Why a file that version `mlir` rejects may be sound elsewhere: it is from an older or a newer MLIR, or
-/// uses another project's dialect. Empty for what looks like an ordinary mistake. The parser blames
-/// the end of a line for what it meets on `nextLine`.
+/// Why a file that version `mlir` rejects may be sound elsewhere: it is from an older or a newer
+/// MLIR, or uses another project's dialect. Empty for what looks like an ordinary mistake. The
+/// parser blames the end of a line for what it meets on `nextLine`.
 std::string explainLoadFailure(const Diagnostic &error, llvm::StringRef nextLine, uint32_t mlir);
 
 /// Whether that cause is beyond doubt, unlike an op or a dialect that may only be misspelt.

@@ -42,8 +42,9 @@ static std::string possibleEffectOf(llvm::StringRef name) {
       ofAllTargets(&TargetDescriptor::binaryPipelines);
   // These hold gpu-module-to-binary. So does the sparsifier, once it has a `gpu-triple`.
   if (llvm::is_contained(ofTargets, name) ||
-      llvm::is_contained({"gpu-lower-to-nvvm-pipeline", "gpu-lower-to-rocdl-pipeline", "test-spirv-cpu-runner-pipeline",
-                          "test-vulkan-runner-pipeline", "gpu-triple"},
+      llvm::is_contained({"gpu-lower-to-nvvm-pipeline", "gpu-lower-to-rocdl-pipeline",
+                          "test-spirv-cpu-runner-pipeline", "test-vulkan-runner-pipeline",
+                          "gpu-triple"},
                          name))
     return "can start a GPU vendor's tools";
   PassSpec pass{{}, name.str(), ""};

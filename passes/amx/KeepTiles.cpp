@@ -163,7 +163,8 @@ bool carriesTiles(Operation *op) {
 void addLoopRewrites(Rewrites &rewrites) {
   rewrites.add<scf::ForOp>("KeepTileLoopRolled", keepRolled, [](scf::ForOp loop) {
     return !carriesTiles(loop->getParentOp()) && !loop->hasAttr(loopAnnotationName) &&
-           anyOp(loop, llvm::IsaPred<amx::TileZeroOp, amx::TileLoadOp, amx::TileStoreOp, amx::TileMulFOp, amx::TileMulIOp>);
+           anyOp(loop, llvm::IsaPred<amx::TileZeroOp, amx::TileLoadOp, amx::TileStoreOp,
+                                     amx::TileMulFOp, amx::TileMulIOp>);
   });
 }
 

@@ -1,5 +1,5 @@
-// XeGPU: descriptors that carry offsets or scattered addresses, which only MLIR 22 has, and the ways
-// to SPIR-V.
+// XeGPU: descriptors that carry offsets or scattered addresses, which only MLIR 22 has, and the
+// ways to SPIR-V.
 #pragma once
 
 #include "mlir/Dialect/XeGPU/IR/XeGPU.h"

@@ -45,7 +45,8 @@ class OneEngine {
 public:
   OneEngine() {
     std::filesystem::copy_file(appProgram("tilescope"), scratch.path("tilescope"));
-    std::filesystem::create_symlink(appProgram("tilescope-worker"), scratch.path("tilescope-worker"));
+    std::filesystem::create_symlink(appProgram("tilescope-worker"),
+                                    scratch.path("tilescope-worker"));
   }
 
   Result operator()(std::vector<std::string> arguments, llvm::StringRef input = {}) const {
@@ -62,7 +63,8 @@ private:
 
 /// C += A * B on tiles, in one version's spelling.
 std::string tileMultiply(llvm::StringRef dialect) {
-  return formatText(R"(func.func @f(%A: memref<5x8xbf16>, %B: memref<4x14xbf16>, %C: memref<5x7xf32>) {{
+  return formatText(
+      R"(func.func @f(%A: memref<5x8xbf16>, %B: memref<4x14xbf16>, %C: memref<5x7xf32>) {{
   %0 = arith.constant 0 : index
   %a = {0}.tile_load %A[%0, %0] : memref<5x8xbf16> into !{0}.tile<5x8xbf16>
   %b = {0}.tile_load %B[%0, %0] : memref<4x14xbf16> into !{0}.tile<4x14xbf16>
@@ -72,7 +74,7 @@ std::string tileMultiply(llvm::StringRef dialect) {
   return
 }
 )",
-                    dialect);
+      dialect);
 }
 
 const std::string plain = R"(func.func @f(%a: f32, %b: f32) -> f32 {

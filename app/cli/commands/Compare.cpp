@@ -65,8 +65,9 @@ void printAsText(const Sides &sides, llvm::ArrayRef<StepPair> pairs,
                                  cells[0], cells[1]);
     llvm::outs() << tinted(tint, llvm::StringRef(row).rtrim()) << '\n';
   };
-  printRow(Tint::Bold, "pass", "IR",
-           {formatText("MLIR {0}", sides[0].trace.mlir), formatText("MLIR {0}", sides[1].trace.mlir)});
+  printRow(
+      Tint::Bold, "pass", "IR",
+      {formatText("MLIR {0}", sides[0].trace.mlir), formatText("MLIR {0}", sides[1].trace.mlir)});
   for (auto [row, pair] : llvm::enumerate(pairs)) {
     std::array<std::string, 2> cells;
     for (auto [cell, side, step] : llvm::zip(cells, sides, stepsOf(pair)))
@@ -76,8 +77,8 @@ void printAsText(const Sides &sides, llvm::ArrayRef<StepPair> pairs,
   }
   llvm::outs() << '\n';
   for (const CheckedRun &side : sides)
-    llvm::outs() << tinted(Tint::Dim,
-                           formatText("MLIR {0}: {1}\n", side.trace.mlir, side.check.evidenceLine()));
+    llvm::outs() << tinted(
+        Tint::Dim, formatText("MLIR {0}: {1}\n", side.trace.mlir, side.check.evidenceLine()));
   if (std::optional<size_t> row = firstDifference(pairs))
     llvm::outs() << "The IR first differs at " << passOf(sides, pairs[*row]) << ".\n";
   llvm::outs() << tinted(Tint::Bold, comparison.mark.explanation) << '\n';
@@ -99,10 +100,9 @@ class CompareCommand : public Command {
     twin.watchWaits(input.progressLine);
     twin.waitUntil([&] { return twin.feed().done(); });
     if (twin.feed().refusal() || !twin.trace().program.has(Capability::Passes))
-      return makeError("only MLIR {0} can run this; on MLIR {1}, {2}", run.trace().mlir,
-                       twin.trace().mlir,
-                       twin.feed().refusal() ? *twin.feed().refusal()
-                                             : twin.trace().choice.notes.back());
+      return makeError(
+          "only MLIR {0} can run this; on MLIR {1}, {2}", run.trace().mlir, twin.trace().mlir,
+          twin.feed().refusal() ? *twin.feed().refusal() : twin.trace().choice.notes.back());
     return twin;
   }
 

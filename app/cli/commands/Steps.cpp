@@ -46,7 +46,9 @@ llvm::json::Value stepsJson(const Trace &trace, const Findings &findings) {
   llvm::json::Value lit = nullptr;
   if (findings.lit)
     lit = jsonFields(*findings.lit, {{"verdict", statusName(findings.lit->status)}});
-  return jsonFields(trace.choice, {{"mlir", trace.mlir}, {"steps", steps}, {"unlowered", unlowered}, {"lit", lit}});
+  return jsonFields(
+      trace.choice,
+      {{"mlir", trace.mlir}, {"steps", steps}, {"unlowered", unlowered}, {"lit", lit}});
 }
 
 void printDetails(const Step &step, llvm::StringRef fault) {

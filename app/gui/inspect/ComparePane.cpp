@@ -173,9 +173,9 @@ private:
     }
     if (onTwoEngines() && ofOneFile)
       if (std::optional<size_t> parting = engineCheck.draw(app, runs)) {
- choose(stepsAt(*parting));
- reveal = parting;
-}
+        choose(stepsAt(*parting));
+        reveal = parting;
+      }
     auto drawRow = [&](size_t row) {
       ImVec2 size(std::floor((ImGui::GetContentRegionAvail().x - px(4)) / 2), lifetimeRowHeight());
       drawCell(app, Left, row, size);

@@ -34,7 +34,8 @@ std::string describeChild(const Child &child) {
 std::string describeInput(const Trace &trace) {
   if (trace.choice.reason == readAsTextReason)
     return formatText("The file as it is written. MLIR {0} cannot load it, so it is read as text "
- "and not run.", trace.mlir);
+                      "and not run.",
+                      trace.mlir);
   if (!trace.program.has(Capability::Rewrites))
     return "The IR before any pass. Down moves to the next step.";
   return trace.steps.size() > 1 ? "The IR before any pass. Down moves to the next step, Ctrl+Down "

@@ -28,7 +28,8 @@ bool isError(const Diagnostic &diagnostic) { return diagnostic.severity == Sever
 class LiveFeed : public TraceFeed {
 public:
   LiveFeed(Workers &workers, SourceFile source, const OpenOptions &options, const Trace *earlier)
-      : workers(workers), file(std::move(source)), engines(options.mlir), reusable(reusableSteps(earlier, file.program)),
+      : workers(workers), file(std::move(source)), engines(options.mlir),
+        reusable(reusableSteps(earlier, file.program)),
         request{file.pipeline, file.runLine, options.through, std::nullopt, options.interactive},
         order{.program = std::make_shared<std::string>(encode(file.program)),
               .name = TraceRequest::name,
@@ -76,7 +77,8 @@ public:
 private:
   void start() {
     order.mlir = engines.current();
-    request.earlier = order.mlir == earlierEngine && !request.inOrder ? earlierPasses : std::nullopt;
+    request.earlier =
+        order.mlir == earlierEngine && !request.inOrder ? earlierPasses : std::nullopt;
     order.request = encode(request);
     order.freshWorker = !request.earlier;
     expectations = file.expectations;

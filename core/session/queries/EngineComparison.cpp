@@ -55,9 +55,9 @@ Mark markOfAgreement(const CheckedRun &left, const CheckedRun &right) {
                           ? "the check did not cover the first and last steps of every function"
                           : formatText("the pipeline stops at step {0} ({1})",
                                        broken - steps.begin(), broken->name);
-    return {"results not fully compared", Tone::Warning,
-            formatText("No step that ran on both differs, but on MLIR {0} {1}.", run->trace.mlir,
-                       why)};
+    return {
+        "results not fully compared", Tone::Warning,
+        formatText("No step that ran on both differs, but on MLIR {0} {1}.", run->trace.mlir, why)};
   }
   for (const CheckedRun *run : {&left, &right})
     if (std::optional<uint32_t> finding = run->check.firstFinding())

@@ -40,10 +40,9 @@ static std::string digestOfData(const Run &run, RunSettings settings) {
       input = digestOfFile(input);
   for (std::string &library : execution.sharedLibraries)
     library = digestOfFile(library);
-  return digestOf(
-      encode(std::tuple(execution.entry, execution.inputs, execution.seed,
-                        execution.sharedLibraries, execution.backend, execution.grid,
-                        execution.block, settings.tolerance, settings.vectorLengths)));
+  return digestOf(encode(std::tuple(execution.entry, execution.inputs, execution.seed,
+                                    execution.sharedLibraries, execution.backend, execution.grid,
+                                    execution.block, settings.tolerance, settings.vectorLengths)));
 }
 
 static std::string digestOfInput(const Trace &trace) {
@@ -74,7 +73,8 @@ static std::string digestOfFeatures() {
 
 Provenance provenanceOf(const Run &run, const RunSettings &settings) {
   return {digestOfInput(run.trace()), digestOfData(run, settings),
-          describeMachine(run.trace().program.target), buildIdentityOn(run.trace().mlir), digestOfFeatures()};
+          describeMachine(run.trace().program.target), buildIdentityOn(run.trace().mlir),
+          digestOfFeatures()};
 }
 
 std::string describeDifference(const Provenance &saved, const Provenance &now) {

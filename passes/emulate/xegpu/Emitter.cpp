@@ -42,7 +42,8 @@ Emitter::Emitter(ModuleOp module)
   auto words = [this](int64_t count) -> Type { return VectorType::get({count}, getI64Type()); };
   hostTypes.addReplacement([words](xegpu::TensorDescType type) {
     std::optional<int64_t> chunk = version::scatteredChunk(type);
-    return words(chunk ? type.getNumElements() / *chunk : int64_t(sizeof(Surface) / sizeof(int64_t)));
+    return words(chunk ? type.getNumElements() / *chunk
+                       : int64_t(sizeof(Surface) / sizeof(int64_t)));
   });
   hostTypes.addReplacement([words](xegpu::MemDescType) { return words(1); });
   hostTypes.addReplacement([words](xegpu::NbarrierType) { return words(2); });

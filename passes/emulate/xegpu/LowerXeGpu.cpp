@@ -319,10 +319,10 @@ Lowered lowerXeGpuOp(Emitter &emit, Operation *op) {
   if (version::movesScatteredDescriptor(op))
     return moveAddresses(emit, op);
   return llvm::TypeSwitch<Operation *, Lowered>(op)
-      .Case<xegpu::CreateNdDescOp, xegpu::LoadNdOp, xegpu::StoreNdOp,
-            xegpu::LoadGatherOp, xegpu::StoreScatterOp,
-            xegpu::AtomicRMWOp, xegpu::CreateMemDescOp, xegpu::LoadMatrixOp, xegpu::StoreMatrixOp,
-            xegpu::DpasOp, xegpu::InitNbarrierOp>([&](auto known) { return lower(emit, known); })
+      .Case<xegpu::CreateNdDescOp, xegpu::LoadNdOp, xegpu::StoreNdOp, xegpu::LoadGatherOp,
+            xegpu::StoreScatterOp, xegpu::AtomicRMWOp, xegpu::CreateMemDescOp, xegpu::LoadMatrixOp,
+            xegpu::StoreMatrixOp, xegpu::DpasOp, xegpu::InitNbarrierOp>(
+          [&](auto known) { return lower(emit, known); })
       .Case<xegpu::PrefetchNdOp, xegpu::PrefetchOp, xegpu::FenceOp, xegpu::AllocNbarrierOp>(
           [&](auto) { return replace(op); })
       .Case([&](xegpu::ConvertLayoutOp) { return replace(op, op->getOperands()); })

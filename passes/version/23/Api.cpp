@@ -23,7 +23,8 @@ std::set<std::string> enabledFeatures(const llvm::MCSubtargetInfo &subtarget) {
 std::unique_ptr<llvm::MCContext> makeMcContext(const llvm::MCAsmInfo &syntax,
                                                const llvm::MCRegisterInfo &registers,
                                                const llvm::MCSubtargetInfo &subtarget) {
-  return std::make_unique<llvm::MCContext>(subtarget.getTargetTriple(), syntax, registers, subtarget);
+  return std::make_unique<llvm::MCContext>(subtarget.getTargetTriple(), syntax, registers,
+                                           subtarget);
 }
 
 } // namespace tilescope::version

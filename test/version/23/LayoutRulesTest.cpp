@@ -73,7 +73,8 @@ public:
       bool unit = llvm::is_contained(units, int64_t(dim));
       owners.push_back(unit ? 1 : oneOf({1, 2, 3, 4}));
       data.push_back(unit ? 1 : oneOf({1, 2, 4}));
-      made.shape.push_back(unit ? 1 : std::max<int64_t>(2, owners.back() * data.back() * oneOf({1, 1, 2})));
+      made.shape.push_back(
+          unit ? 1 : std::max<int64_t>(2, owners.back() * data.back() * oneOf({1, 1, 2})));
     }
     made.layout = made.kind == Kind::Subgroup ? Tiling::subgroups(owners, data)
                   : made.kind == Kind::Lane   ? Tiling::lanes(owners, data)
@@ -186,7 +187,8 @@ Tiling alongLast(Kind kind, size_t rank, int64_t data) {
 
 /// MLIR 23 carries the lanes along with the tiles.
 Attribute userOf(Bench &bench, Kind kind, size_t rank, int64_t data) {
-  return bench.attribute(alongLast(kind, rank, data).completedBy(alongLast(Kind::Lane, rank, data)));
+  return bench.attribute(
+      alongLast(kind, rank, data).completedBy(alongLast(Kind::Lane, rank, data)));
 }
 
 } // namespace
@@ -228,8 +230,8 @@ TEST_CASE("upstream's rules: the source of a bitcast") {
     Seeded result = bench.seed(1 + bench.pick(3));
     int64_t fromBits = bench.oneOf({8, 16, 32}), toBits = bench.oneOf({8, 16, 32});
     int64_t ratio = std::max<int64_t>(1, fromBits / toBits);
-    for (Dims *data : {&result.layout.sgData, &result.layout.instData, &result.layout.laneData,
-                       &result.shape})
+    for (Dims *data :
+         {&result.layout.sgData, &result.layout.instData, &result.layout.laneData, &result.shape})
       if (!data->empty())
         data->back() *= ratio;
     Dims source = result.shape;
@@ -296,7 +298,8 @@ TEST_CASE("upstream's rules: the result of a reduction") {
         upstreamKind(kind), cast<VectorType>(op->getOperand(0).getType()), bench.attribute(user),
         llvm::to_vector(reduced), computeProduct(owners), bench.chip);
     Tiling ours = unwrap(setUpResult(bench.ruleContext(kind), op, user));
-    bench.judge(kind, user, inferOperand(kind, op->getOpOperand(0), ours), theirs.getParent(), shape);
+    bench.judge(kind, user, inferOperand(kind, op->getOpOperand(0), ours), theirs.getParent(),
+                shape);
   });
 }
 
@@ -305,10 +308,10 @@ TEST_CASE("upstream's rules: the result of a bitcast") {
     Kind kind = bench.pick(2) ? Kind::Inst : Kind::Lane;
     int64_t fromBits = bench.oneOf({8, 16, 32}), toBits = bench.oneOf({8, 16, 32});
     Dims shape{bench.oneOf({1, 4, 8}), bench.oneOf({64, 128, 256})};
-    Operation *op = castOp(
-        bench, "bitcast",
-        vectorOf({shape[0], shape[1] * toBits / fromBits}, formatText("i{0}", fromBits)),
-        vectorOf(shape, formatText("i{0}", toBits)));
+    Operation *op =
+        castOp(bench, "bitcast",
+               vectorOf({shape[0], shape[1] * toBits / fromBits}, formatText("i{0}", fromBits)),
+               vectorOf(shape, formatText("i{0}", toBits)));
     auto user = cast<xegpu::DistributeLayoutAttr>(userOf(bench, kind, 2, bench.oneOf({1, 2, 4})));
     auto cast = llvm::cast<vector::BitCastOp>(op);
     bench.judge(kind, Tiling::of(user), setUpResult(bench.ruleContext(kind), op, Tiling::of(user)),
@@ -362,8 +365,9 @@ TEST_CASE("upstream's rules: block stores") {
                                 value, block);
     Kind kind = bench.pick(2) ? Kind::Inst : Kind::Lane;
     bench.judge(kind, {}, setUpAnchor(bench.ruleContext(kind), Slot::mainOf(op), {}),
-                xegpu::setupStoreNdAnchorLayout(
-                    upstreamKind(kind), cast<VectorType>(op->getOperand(0).getType()), 0, bench.chip),
+                xegpu::setupStoreNdAnchorLayout(upstreamKind(kind),
+                                                cast<VectorType>(op->getOperand(0).getType()), 0,
+                                                bench.chip),
                 shape);
   });
 }
@@ -375,11 +379,11 @@ TEST_CASE("upstream's rules: gathers and scatters") {
     std::string types =
         formatText("i64, {0}, {1}", vectorOf(shape, "index"), vectorOf(shape, "i1"));
     bool reads = bench.pick(2);
-    Operation *op = bench.parse(
-        "%p, %i, %m = builtin.unrealized_conversion_cast to " + types + "\n" +
-            (reads ? formatText("%r = xegpu.load %p[%i], %m : {0} -> {1}", types, value)
-                   : formatText("xegpu.store %a, %p[%i], %m : {0}, {1}", value, types)),
-        value);
+    Operation *op =
+        bench.parse("%p, %i, %m = builtin.unrealized_conversion_cast to " + types + "\n" +
+                        (reads ? formatText("%r = xegpu.load %p[%i], %m : {0} -> {1}", types, value)
+                               : formatText("xegpu.store %a, %p[%i], %m : {0}, {1}", value, types)),
+                    value);
     auto type = cast<VectorType>(reads ? op->getResult(0).getType() : op->getOperand(0).getType());
     Kind kind = bench.pick(2) ? Kind::Inst : Kind::Lane;
     int64_t data = bench.oneOf({1, 2});

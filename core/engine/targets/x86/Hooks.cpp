@@ -37,7 +37,8 @@ Registered<TargetHooks>
            .holderFor = x86HolderFor,
            .accumulatorOf = dotAccumulator,
            .machinesFor = machinesFor,
-           .vectorDialects = {{spelled("amx."), spelled("enable-amx")}, {spelled("x86vector."), spelled("enable-x86vector")}},
+           .vectorDialects = {{spelled("amx."), spelled("enable-amx")},
+                              {spelled("x86vector."), spelled("enable-x86vector")}},
            .code = x86CodeHooks()});
 
 } // namespace

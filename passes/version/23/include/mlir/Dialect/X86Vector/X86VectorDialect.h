@@ -4,7 +4,7 @@
 #include "mlir/Dialect/X86/X86Dialect.h"
 
 namespace mlir::x86vector {
-using x86::avx512::DotBF16Op;
 using x86::avx::DotInt8Op;
+using x86::avx512::DotBF16Op;
 using X86VectorDialect = x86::X86Dialect;
 } // namespace mlir::x86vector
