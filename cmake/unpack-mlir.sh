@@ -52,4 +52,5 @@ for tool in "$folder/usr/lib/llvm-$version/bin"/*; do
   patch_elf --set-interpreter "$folder/loader" --force-rpath \
     --set-rpath "$folder/libraries:$folder/usr/lib/llvm-$version/lib" "$tool"
 done
+sed -i "s|\"/usr/lib/|\"$folder/usr/lib/|" "$folder/usr/lib/llvm-$version/bin/lit"
 touch "$folder/complete"

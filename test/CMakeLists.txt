@@ -44,10 +44,12 @@ endif()
 
 # Each .mlir file under passes is a lit test.
 file(GLOB_RECURSE lit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} passes/*.mlir)
+set(lit_root ${CMAKE_CURRENT_SOURCE_DIR})
+include(version/${LLVM_VERSION_MAJOR}/Tests.cmake OPTIONAL)
 foreach(lit_test IN LISTS lit_tests)
   add_test(NAME ${lit_test}
            COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit -v -Dbuild=${PROJECT_BINARY_DIR}
-                   -Dtools=${LLVM_TOOLS_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${lit_test})
+                   -Dtools=${LLVM_TOOLS_BINARY_DIR} ${lit_root}/${lit_test})
 endforeach()
 
 add_subdirectory(libraries)

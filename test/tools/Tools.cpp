@@ -1,6 +1,7 @@
 #include "test/tools/Tools.h"
 
 #include "core/base/Installation.h"
+#include "test/tools/Respelling.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -30,13 +31,19 @@ std::string findProgram(llvm::StringRef program) {
 
 Result run(const std::vector<std::string> &command, llvm::StringRef input) {
   Scratch scratch;
-  std::string in = scratch.write("in", input), out = scratch.path("out"), err = scratch.path("err");
+  // A program that is given by its path belongs to no engine in particular.
+  bool respells = !llvm::StringRef(command.front()).contains('/');
+  std::string in = scratch.write("in", respells ? inEnginesNames(input.str()) : input.str());
+  std::string out = scratch.path("out"), err = scratch.path("err");
   std::string program = findProgram(command.front());
   std::vector<llvm::StringRef> arguments(command.begin(), command.end());
   auto start = std::chrono::steady_clock::now();
   int status = llvm::sys::ExecuteAndWait(program, arguments, std::nullopt, {{in}, {out}, {err}});
   std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  return {status, readFile(out), readFile(err), elapsed.count()};
+  auto read = [&](const std::string &file) {
+    return respells ? inTestsNames(readFile(file)) : readFile(file);
+  };
+  return {status, read(out), read(err), elapsed.count()};
 }
 
 Scratch::Scratch() {
@@ -52,7 +59,8 @@ std::string Scratch::path(llvm::StringRef name) const { return folder + "/" + na
 
 std::string Scratch::write(llvm::StringRef name, llvm::StringRef bytes) const {
   std::error_code error;
-  llvm::raw_fd_ostream(path(name), error) << bytes;
+  llvm::raw_fd_ostream(path(name), error)
+      << (name.ends_with(".mlir") ? inEnginesNames(bytes.str()) : bytes.str());
   return path(name);
 }
 

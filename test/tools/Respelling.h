@@ -1,0 +1,12 @@
+// The tests are written in MLIR 22's names. Where they run on MLIR 23, what they hand to a program
+// is respelled, and so is what comes back. Otherwise these change nothing.
+#pragma once
+
+#include <string>
+
+namespace tilescope::test {
+
+std::string inEnginesNames(const std::string &text);
+std::string inTestsNames(const std::string &text);
+
+} // namespace tilescope::test
