@@ -1,5 +1,6 @@
 #include "passes/common/TilePass.h"
 #include "passes/common/VectorContraction.h"
+#include "passes/version/Vector.h"
 
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -147,8 +148,7 @@ llvm::Error lowerVectors(Operation *root) {
                                                                         /*benefit=*/2);
   patterns.add(loadToTransfer).add(storeToTransfer);
   vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
-  vector::populateVectorMultiReductionLoweringPatterns(
-      patterns, vector::VectorMultiReductionLowering::InnerReduction);
+  version::addMultiReductionLowering(patterns);
   // A square of VNNI words is contiguous only a row at a time.
   populateVectorToSCFConversionPatterns(
       patterns, VectorTransferToSCFOptions().enableFullUnroll().setTargetRank(2));

@@ -88,7 +88,7 @@ llvm::Error foldConstantPack(linalg::PackOp pack, PatternRewriter &rewriter) {
   DenseElementsAttr plain;
   if (!view || !matchPattern(view->plain, m_Constant(&plain)))
     return makeError("its source is not a dense constant");
-  RankedTensorType type = pack.getDestType();
+  auto type = cast<RankedTensorType>(pack.getDest().getType());
   if (!type.hasStaticShape() || !fillsVectors(type.getElementType()))
     return makeError("{0} is not a static tensor of whole bytes", type);
   Attribute padding = rewriter.getZeroAttr(plain.getElementType());
