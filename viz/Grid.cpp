@@ -153,8 +153,8 @@ private:
     double smallest = 8 / scene.zoom;
     Size block{std::min(blocks.columns, grid.columns) * columns.cell,
                std::min(blocks.rows, grid.rows) * rows.cell};
-    double largest = std::max(std::clamp(block.height * 0.5, 12.0, 20.0),
-                              std::min(block.height * 0.22, 44.0));
+    double largest =
+        std::max(std::clamp(block.height * 0.5, 12.0, 20.0), std::min(block.height * 0.22, 44.0));
     TextStyle style{{}, std::min(largest, block.height - 3), Face::Mono, Align::Center};
     if (!blocks.label || style.size < smallest || block.width < 1.3 * smallest)
       return false;

@@ -19,7 +19,7 @@ Thumbnail thumbnailOf(const Layout &layout, const std::string &axis);
 
 /// A kind of attribute that has a thumbnail. A target adds one as `Registered<ThumbnailKind>`.
 struct ThumbnailKind {
-  /// As in `#xegpu.layout`.
+  /// As in `#dialect.layout`.
   std::vector<std::string> attributes;
   /// Absent for a figure of another kind.
   std::optional<Thumbnail> (*read)(const Figure &figure);

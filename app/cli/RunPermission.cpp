@@ -5,7 +5,8 @@
 namespace tilescope {
 
 void RunPermission::declare(Flags &flags) {
-  flags.flag("--no-check", never, "Run no code, and leave out the verdicts and all that is measured");
+  flags.flag("--no-check", never,
+             "Run no code, and leave out the verdicts and all that is measured");
   flags.flag("--check", always, "Run the steps even if the IR calls foreign functions");
 }
 

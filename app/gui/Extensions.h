@@ -78,7 +78,8 @@ struct Guard {
 /// Something that outlasts the window: it goes into a saved trace, and into the desk that is
 /// remembered for each file. Results go with their `Provenance`.
 ///
-///     static Registered<Kept> kept({.key = "timings", .save = saveTimings, .restore = takeTimings});
+///     static Registered<Kept> kept({.key = "timings", .save = saveTimings, .restore =
+///     takeTimings});
 struct Kept {
   std::string key;
   /// What there is to keep of the current run, or null. It is called a few times a second.

@@ -435,8 +435,8 @@ Probe *openProbe([[maybe_unused]] void *function) {
 /// dynamic linker, which finds the weak alias first. `nameOfMlir()` gives the original.
 #define TILESCOPE_PROBE_HOOK(symbol, name, ...)                                                    \
   [[gnu::visibility("default")]] LogicalResult name(__VA_ARGS__) asm("__wrap_" symbol);            \
-  [[gnu::visibility("default"), gnu::weak, gnu::alias("__wrap_" symbol)]] LogicalResult            \
-  name##Alias(__VA_ARGS__) asm(symbol);                                                            \
+  [[gnu::visibility("default"), gnu::weak,                                                         \
+    gnu::alias("__wrap_" symbol)]] LogicalResult name##Alias(__VA_ARGS__) asm(symbol);             \
   [[gnu::weak]] LogicalResult name##Linked(__VA_ARGS__) asm("__real_" symbol);                     \
   static auto *name##OfMlir() {                                                                    \
     static auto *volatile linked = &name##Linked;                                                  \

@@ -1,6 +1,6 @@
 // The stored form of a trace; docs/inputs.md describes it. A trace that a released Tilescope wrote
-// must open whole in every later one: add keys and kinds of record freely, and raise the version for
-// anything else.
+// must open whole in every later one: add keys and kinds of record freely, and raise the version
+// for anything else.
 #pragma once
 
 #include "core/model/Trace.h"

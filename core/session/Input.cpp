@@ -139,7 +139,8 @@ ReadResult readPipe(const OpenOptions &options, const Reading &reading) {
   LogStream stream(name);
   Outcome outcome =
       stream.read(pipe, reading.cancel, 0, [&](const std::shared_ptr<const DumpLog> &log) {
-        if (std::optional<Trace> soFar = llvm::expectedToOptional(importLogWithEvents(log, name, false))) {
+        if (std::optional<Trace> soFar =
+                llvm::expectedToOptional(importLogWithEvents(log, name, false))) {
           applyOptions(*soFar, options);
           reading.publish(std::move(*soFar));
         }

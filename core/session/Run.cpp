@@ -126,7 +126,8 @@ static void attach(Task::Order &order, const Trace &trace) {
        {std::pair(Attachment::Events, eventsKey), std::pair(Attachment::WatchedTool, ownToolKey)})
     if (auto found = trace.kept.find(key); found != trace.kept.end()) {
       order.snapshots.resize(numberOf(attachment, trace.program));
-      order.snapshots.push_back(std::make_shared<Snapshot>([&text = found->second] { return text; }));
+      order.snapshots.push_back(
+          std::make_shared<Snapshot>([&text = found->second] { return text; }));
     }
 }
 

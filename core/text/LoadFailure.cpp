@@ -34,7 +34,8 @@ std::string explainLoadFailure(const Diagnostic &error, llvm::StringRef nextLine
   llvm::append_range(known, changes);
   // What the tables call newer is newer than MLIR 22.
   for (const VersionChange &change : known)
-    if ((mlir == 22 || llvm::StringRef(change.age) != "a newer") && llvm::Regex(change.expression).match(subject))
+    if ((mlir == 22 || llvm::StringRef(change.age) != "a newer") &&
+        llvm::Regex(change.expression).match(subject))
       return formatText("this looks like IR from {0} MLIR: {1}", change.age, change.advice);
 
   llvm::SmallVector<llvm::StringRef> parts;
@@ -57,9 +58,9 @@ std::string explainLoadFailure(const Diagnostic &error, llvm::StringRef nextLine
   if (llvm::Regex(R"(custom op 'transform\.(apply_patterns\.)?iree\.)").match(error.message))
     return formatText("the dialect 'transform.iree' is not part of MLIR {0}", mlir);
   if (llvm::Regex("custom op '([^.']+\\.[^']+)' is unknown").match(error.message, &parts))
-    return formatText(
-        "MLIR {1} has no op '{0}'. If it is not misspelt, the file is from an older or a newer MLIR",
-        parts[1], mlir);
+    return formatText("MLIR {1} has no op '{0}'. If it is not misspelt, the file is from an older "
+                      "or a newer MLIR",
+                      parts[1], mlir);
   return "";
 }
 

@@ -1,9 +1,9 @@
-#include "test/cli/web/Browser.h"
 #include "test/cli/Findings.h"
 
 #include "core/base/Wire.h"
 #include "core/protocol/TraceFile.h"
 #include "core/protocol/TraceFinding.h"
+#include "test/cli/web/Browser.h"
 
 #include "llvm/Support/Base64.h"
 

@@ -43,6 +43,9 @@ std::string unevenLog(Words flags) {
   flags.insert(flags.begin(), {"mlir-opt", "--pass-pipeline=builtin.module(symbol-dce,func.func("
                                            "cse,cse,linalg-generalize-named-ops),convert-scf-to-cf,"
                                            "cse)"});
+  // Threads would dump the functions in any order.
+  if (!llvm::is_contained(flags, "--mlir-disable-threading"))
+    flags.emplace_back("--mlir-disable-threading");
   Result tool = run(flags, unevenSource);
   REQUIRE(tool.status == 0);
   return tool.err + tool.out;
@@ -182,6 +185,14 @@ TEST_CASE("pasted: prefixes, padding and indentation leave a log's steps as they
     INFO(difference);
     CHECK(difference.empty());
   }
+}
+
+TEST_CASE("pasted: an inner brace at the margin does not end a dump") {
+  std::string start =
+      "// -----// IR Dump After CSE (cse) //----- //\nmodule {\n  func.func @f() {\n"
+      "    return\n";
+  CHECK(stepsOf(start + "}\nfunc.func private @g()\n}\n") ==
+        stepsOf(start + "  }\n  func.func private @g()\n}\n"));
 }
 
 TEST_CASE("pasted: text before a header alone is not taken from the lines below it") {

@@ -18,7 +18,8 @@ static Journal journalOf(const std::string &debugLog) {
   return unwrap(Journal::read(converted.stream));
 }
 
-/// The greedy driver's block for an op that one pattern declines, as versions without tags print it.
+/// The greedy driver's block for an op that one pattern declines, as versions without tags print
+/// it.
 static std::string declined(const std::string &address, const std::string &type,
                             const std::string &reason) {
   return "//===-------------------------------------------===//\n"
@@ -76,7 +77,8 @@ TEST_CASE("events: a debug log's op gets a line only where no other op could be 
 TEST_CASE("events: the output of two threads gives no rewrites, and a lit test's checks no log") {
   std::string one = declined("0x1", "f32", "one"), two = declined("0x2", "f32", "two");
   size_t middle = one.find("  * Pattern");
-  Trace mixed = unwrap(importLogWithEvents(logOf(one.substr(0, middle) + two + one.substr(middle)), "a"));
+  Trace mixed =
+      unwrap(importLogWithEvents(logOf(one.substr(0, middle) + two + one.substr(middle)), "a"));
   CHECK(!mixed.program.has(Capability::Rewrites));
   CHECK_HOLDS(mixed.choice.notes.back(), "--mlir-disable-threading");
   CHECK(holdsEvents(one));
@@ -85,9 +87,11 @@ TEST_CASE("events: the output of two threads gives no rewrites, and a lit test's
 }
 
 TEST_CASE("events: a damaged stream is read without a fault") {
-  std::string stream = eventsOfDebugLog(*logOf(undoneConversion + declined("0x1", "f32", "a"))).stream;
+  std::string stream =
+      eventsOfDebugLog(*logOf(undoneConversion + declined("0x1", "f32", "a"))).stream;
   CHECK(unwrap(Journal::read(stream)).damaged == 0);
-  CHECK(unwrap(Journal::read(stream + R"({"event":"try","n":9,"op":77,"pattern":0})")).damaged == 1);
+  CHECK(unwrap(Journal::read(stream + R"({"event":"try","n":9,"op":77,"pattern":0})")).damaged ==
+        1);
   CHECK(unwrap(Journal::read(stream + R"({"event":)" + std::string(100'000, '['))).damaged == 1);
   std::mt19937 random(1);
   for (int round = 0; round < 300; ++round) {

@@ -8,9 +8,10 @@ namespace tilescope::test {
 static std::string stateOf(Ui &ui) {
   std::string state;
   for (const char *name :
-       {"lesson", "lesson text", "lesson quote", "lesson fits", "file", "pipeline", "pane",
-        "selected step", "selected line", "selected element", "figure", "layout", "nest", "turn",
-        "traffic", "caches", "verdict", "change", "version 1", "version 2"})
+       {"lesson",   "lesson text", "lesson quote",  "lesson fits",   "file",
+        "pipeline", "pane",        "selected step", "selected line", "selected element",
+        "figure",   "layout",      "nest",          "turn",          "traffic",
+        "caches",   "verdict",     "change",        "version 1",     "version 2"})
     state += formatText("{0}: {1}\n", name, ui.has(name) ? ui.text(name) : "absent");
   for (std::string name : {"layout grid 0", "layout grid 1", "nest grid 3"})
     if (ui.has(name))
@@ -171,9 +172,11 @@ TEST_CASE("lessons: a picture offers only the controls that change it") {
   Ui ui({lessonOn(scratch, "../xegpu_gemm.mlir",
                   "pipeline: none\n# One\nselect: xegpu.dpas\nfigure: dpas\n"
                   "# Two\nselect: xegpu.dpas\nfigure: dpas\nset: level=numbers\n")});
-  CHECK(std::tuple(ui.has("subgroup"), ui.has("lane"), ui.has("k")) == std::tuple(true, false, false));
+  CHECK(std::tuple(ui.has("subgroup"), ui.has("lane"), ui.has("k")) ==
+        std::tuple(true, false, false));
   ui.click("Next");
-  CHECK(std::tuple(ui.has("subgroup"), ui.has("lane"), ui.has("k")) == std::tuple(false, true, true));
+  CHECK(std::tuple(ui.has("subgroup"), ui.has("lane"), ui.has("k")) ==
+        std::tuple(false, true, true));
 }
 
 TEST_CASE("lessons: the reduced case goes with the page that made it") {

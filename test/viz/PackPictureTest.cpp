@@ -363,8 +363,8 @@ TEST_CASE("pack picture: a lone pack has the hue of the operand that it feeds, a
     std::string hues;
     for (int operand : {0, 1, 2}) {
       Rgba hue = resolve(Color::operand(operand), Theme::Light);
-      if (llvm::StringRef(result.out).contains(
-              formatText("#{0:x-2}{1:x-2}{2:x-2}", hue.red, hue.green, hue.blue)))
+      if (llvm::StringRef(result.out)
+              .contains(formatText("#{0:x-2}{1:x-2}{2:x-2}", hue.red, hue.green, hue.blue)))
         hues += "ABC"[operand];
     }
     return hues;

@@ -59,7 +59,8 @@ TEST_CASE("scene: labels stand out from every fill in both themes") {
   auto brightness = [](Rgba c) { return 0.299 * c.red + 0.587 * c.green + 0.114 * c.blue; };
   for (Theme theme : {Theme::Dark, Theme::Light})
     for (int i = 0; i < 8; ++i)
-      for (Color fill : {Color::series(i), Color::block(i), Color::heat(i / 7.0), Color(Color::Padding)})
+      for (Color fill :
+           {Color::series(i), Color::block(i), Color::heat(i / 7.0), Color(Color::Padding)})
         CHECK(std::abs(brightness(resolve(fill, theme)) - brightness(resolve(fill.ink(), theme))) >
               90);
 }

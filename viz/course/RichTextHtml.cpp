@@ -26,9 +26,9 @@ static void writeCodeBlock(WebPage &page, const TextBlock &block) {
   std::string code = plainText({block});
   if (block.language != "mlir")
     return page.element("pre", code);
-  page.out() << "<div class='code bare' data-text="
-             << page.store([code] { return listingOf(Snapshot(code), {.explained = true}); })
-             << "></div>";
+  page.out() << "<div class='code bare' data-text=" << page.store([code] {
+    return listingOf(Snapshot(code), {.explained = true});
+  }) << "></div>";
 }
 
 void writeRichText(WebPage &page, const RichText &text) {

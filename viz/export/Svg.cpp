@@ -81,7 +81,9 @@ public:
 
 private:
   static auto rounded(double value) { return llvm::format("%.8g", std::round(value * 100) / 100); }
-  static auto hex(Rgba rgba) { return llvm::format("#%02x%02x%02x", rgba.red, rgba.green, rgba.blue); }
+  static auto hex(Rgba rgba) {
+    return llvm::format("#%02x%02x%02x", rgba.red, rgba.green, rgba.blue);
+  }
   void number(llvm::StringRef name, double value) {
     out << ' ' << name << "=\"" << rounded(value) << '"';
   }

@@ -17,9 +17,11 @@ public:
     std::string gain = gainText(laps);
     double y = scene.paragraph({0, 8}, width, gain.empty() ? "Speed on this machine" : gain,
                                {.size = 22, .face = Face::Bold});
-    y = scene.paragraph({0, y + 2}, width,
-                        formatText("Measured {0}, as the fastest of several calls. A longer bar is faster.", isRecorded(view) ? "on the machine that wrote this page" : "here"),
-                        {Color::Muted, 14});
+    y = scene.paragraph(
+        {0, y + 2}, width,
+        formatText("Measured {0}, as the fastest of several calls. A longer bar is faster.",
+                   isRecorded(view) ? "on the machine that wrote this page" : "here"),
+        {Color::Muted, 14});
     double pitch = std::clamp((scene.room.height - y - 20) / double(laps.size()), 64.0, 130.0);
     double best = INFINITY;
     for (const Lap &lap : laps)

@@ -19,7 +19,8 @@ static std::string targetOf(const Messages &messages, const LineMention &mention
     return step && holds(trace.steps[*step].ir) ? formatText("printed-{0}-{1}", *step, mention.line)
                                                 : "";
   using llvm::sys::path::filename;
-  bool inInput = mention.file.empty() || filename(mention.file) == filename(trace.program.source.name);
+  bool inInput =
+      mention.file.empty() || filename(mention.file) == filename(trace.program.source.name);
   return inInput && holds(report.source) ? formatText("line-{0}", mention.line) : "";
 }
 

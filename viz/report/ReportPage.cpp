@@ -198,7 +198,7 @@ private:
     // A clean-up tries everything, and its refusals are seldom what the reader came for.
     out << (trace.steps[index].name == "canonicalize" ? "<details>" : "<details open>");
     page.element("summary",
-            formatText("Why {0} {1} stayed", ops.size(), ops.size() == 1 ? "op" : "ops"));
+                 formatText("Why {0} {1} stayed", ops.size(), ops.size() == 1 ? "op" : "ops"));
     out << "<dl>";
     for (const TriedOp &op : llvm::ArrayRef(ops).take_front(opsPerStep)) {
       messages.element("dt", op.op.text());

@@ -21,7 +21,8 @@ std::vector<Candidate> candidatesOf(const Report &report) {
   std::map<std::string, size_t> repeats;
   for (auto [step, facts] : llvm::enumerate(report.steps)) {
     bool opens = step == (report.headline ? report.headline->step : 0);
-    for (auto [place, figure] : llvm::enumerate(llvm::ArrayRef(facts.figures).take_front(figuresPerStep))) {
+    for (auto [place, figure] :
+         llvm::enumerate(llvm::ArrayRef(facts.figures).take_front(figuresPerStep))) {
       size_t staleness = repeats[figure.kind]++ / figuresPerStep + place;
       candidates.push_back({&figure,
                             {!(opens && place == 0), !opens && figure.interest != Interest::Problem,
@@ -45,10 +46,9 @@ ReportPictures::ReportPictures(WebPage &page, const Report &report) {
     if (!picture)
       continue;
     double share = stored.size() < fullPictures ? 1 : laterShare;
-    stored[{figure.kind, figure.data}] =
-        page.store([viewer = Viewer(std::move(*picture)), share] {
-          return recordPicture(viewer, {fullBudget * share});
-        });
+    stored[{figure.kind, figure.data}] = page.store([viewer = Viewer(std::move(*picture)), share] {
+      return recordPicture(viewer, {fullBudget * share});
+    });
   }
 }
 

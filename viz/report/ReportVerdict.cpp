@@ -35,9 +35,9 @@ std::string dataText(const Verdict &verdict, const Report &report) {
 std::string outcomeText(const Comparison &comparison) {
   if (!comparison.misfit.empty())
     return comparison.misfit;
-  std::string text = formatText("{0:N} of {1:N} differ beyond the tolerance; the largest error is {2}",
-                                comparison.wrong, comparison.total,
-                                llvm::format("%.3g", comparison.largestError));
+  std::string text =
+      formatText("{0:N} of {1:N} differ beyond the tolerance; the largest error is {2}",
+                 comparison.wrong, comparison.total, llvm::format("%.3g", comparison.largestError));
   if (comparison.undefined)
     text += formatText("; {0:N} are undefined in the input", comparison.undefined);
   if (const std::optional<Mismatch> &worst = comparison.worst; worst && comparison.wrong)

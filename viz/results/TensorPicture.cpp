@@ -129,7 +129,9 @@ public:
       y = paintTable(scene, view, {0, y + 8, scene.room.width, tableHeight}, focus);
     y += 14;
     std::string caption = focus ? llvm::join(linesAbout(*focus, view), "   ")
-                          : tabled && !isRecorded(view) ? "Click an element to see the numbers around it. The wheel zooms." : "";
+                          : tabled && !isRecorded(view)
+                              ? "Click an element to see the numbers around it. The wheel zooms."
+                              : "";
     scene.text({0, y}, elided(caption, scene.room.width, {.size = 12}),
                {focus ? Color::Text : Color::Muted, 12});
   }

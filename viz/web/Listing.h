@@ -1,6 +1,7 @@
-// Code as assets/listing.js shows it. A listing is text with a row to a line: a sign (`=`, `+`, `-`,
-// or `~` for a gap), the line's number unless that follows from the row before, a colon, and the
-// line. Control characters, which are taken out of the line itself, give its tokens their looks.
+// Code as assets/listing.js shows it. A listing is text with a row to a line: a sign (`=`, `+`,
+// `-`, or `~` for a gap), the line's number unless that follows from the row before, a colon, and
+// the line. Control characters, which are taken out of the line itself, give its tokens their
+// looks.
 #pragma once
 
 #include "core/model/Snapshot.h"

@@ -29,7 +29,8 @@ constexpr size_t mostModes = 4;
 double rounded(double value) { return std::round(value * 100) / 100; }
 
 llvm::json::Array jsonOf(const Rect &rect) {
-  return llvm::json::Array{rounded(rect.x), rounded(rect.y), rounded(rect.width), rounded(rect.height)};
+  return llvm::json::Array{rounded(rect.x), rounded(rect.y), rounded(rect.width),
+                           rounded(rect.height)};
 }
 
 struct Knob {
@@ -268,7 +269,8 @@ private:
     if (countSpots(areas) <= litSpots)
       return {true, litSpots};
     if (!isFirst)
-      return {false, std::max(budget * ringsShare / hintCost / double(states.size()), fewestPatches)};
+      return {false,
+              std::max(budget * ringsShare / hintCost / double(states.size()), fewestPatches)};
     if (litSpots >= fewestPatches + double(areas.size()) && lightsMoreThanRings(state))
       return {true, litSpots};
     return {false, funds / hintCost};

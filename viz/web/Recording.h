@@ -1,5 +1,5 @@
-// A browser cannot run a picture, so a page holds a recording of one: what it draws at the values of
-// its controls, and with the pointer on each of its cells. assets/picture.js plays that back.
+// A browser cannot run a picture, so a page holds a recording of one: what it draws at the values
+// of its controls, and with the pointer on each of its cells. assets/picture.js plays that back.
 #pragma once
 
 #include "core/text/lesson/Exercise.h"

@@ -87,9 +87,9 @@ class ReportCommand : public Command {
   bool noSource = false;
 };
 
-CommandRegistration<ReportCommand>
-    registration("report",
-                 "Write a run, with its IR, reasons, pictures and verdicts, or a lesson, as one HTML file");
+CommandRegistration<ReportCommand> registration(
+    "report",
+    "Write a run, with its IR, reasons, pictures and verdicts, or a lesson, as one HTML file");
 
 } // namespace
 } // namespace tilescope

@@ -102,8 +102,8 @@ class RunCommand : public Command {
     if (mode.bench)
       printNote(answer.hasSpeed()
                     ? formatText("best of {0} calls: {1}", execution.calls, speedText(answer))
-                    : execution.native() ? speedText(answer)
-                    : "it did not run natively, so it has no speed to report");
+                : execution.native() ? speedText(answer)
+                                     : "it did not run natively, so it has no speed to report");
     if (const std::optional<Verdict> &verdict = answer.verdict) {
       std::string places = viz::whereErrorsLie(answer, viz::mostTellingOutput(answer));
       llvm::StringRef whose = trace.against ? "the original's" : "the input's";

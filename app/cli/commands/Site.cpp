@@ -12,8 +12,9 @@ namespace {
 
 class SiteCommand : public Command {
   void declare(Flags &flags) override {
-    flags.option("LESSON", names,
-                 "The .lesson files, or bundled ones' names, in order. By default all bundled ones");
+    flags.option(
+        "LESSON", names,
+        "The .lesson files, or bundled ones' names, in order. By default all bundled ones");
     flags.option("-o,--output", folder, "The folder to write, which is made if need be",
                  /*required=*/true);
     permission.declare(flags);
@@ -83,8 +84,7 @@ class SiteCommand : public Command {
   std::vector<viz::SiteEntry> entries;
 };
 
-CommandRegistration<SiteCommand> registration("site",
-                                              "Write lessons as web pages, with an index");
+CommandRegistration<SiteCommand> registration("site", "Write lessons as web pages, with an index");
 
 } // namespace
 } // namespace tilescope

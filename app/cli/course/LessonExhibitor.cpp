@@ -68,8 +68,7 @@ llvm::Error LessonExhibitor::addGoals(const LessonPage &page, const GoalTask &ta
     std::string found = row.found.empty() ? "" : ": " + row.found;
     if (!row.met)
       return page.blame("solution", makeError("the solution misses '{0}'{1}", row.goal, found));
-    exhibits.solution.emplace_back(NoteExhibit{
-        Tone::Good, "✓ " + row.goal + found});
+    exhibits.solution.emplace_back(NoteExhibit{Tone::Good, "✓ " + row.goal + found});
   }
   LessonPage after = afterAttempt(page, task);
   llvm::Expected<StagedPage> staged = PageStager().await(*run, after);

@@ -181,8 +181,8 @@ llvm::Expected<Exhibits> PaneExhibits::pane() const {
   if (auto source = sourceText(run); source && page.pane == "source")
     return Exhibits{CodeExhibit{llvm::sys::path::filename(page.sample).str(), source}};
   Exhibits exhibits{NoteExhibit{
-      Tone::Neutral, formatText("Tilescope shows its tab “{0}” here. A browser has only the IR.",
-                                page.pane)}};
+      Tone::Neutral,
+      formatText("Tilescope shows its tab “{0}” here. A browser has only the IR.", page.pane)}};
   if (staged.ir && page.show == PageFrame::Pane)
     exhibits.emplace_back(ir());
   return exhibits;

@@ -165,7 +165,8 @@ void drawChosenOutput(App &app, OutputsView &view, const ExecuteRequest::Answer 
     drawWriter(app, view, answer);
   // In a low pane the picture reaches past the bottom, so that its table can be scrolled to.
   constexpr float leastHeight = 410;
-  float footer = isPresenting(app) ? 0 : std::min(0.F, ImGui::GetContentRegionAvail().y - px(leastHeight));
+  float footer =
+      isPresenting(app) ? 0 : std::min(0.F, ImGui::GetContentRegionAvail().y - px(leastHeight));
   if (std::optional<PictureView::Click> click = view.picture.draw(app, "results", footer))
     takeClick(app, view, answer, *click);
 }

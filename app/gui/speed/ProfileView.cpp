@@ -224,7 +224,8 @@ void drawProfile(App &app) {
     drawTileCounts(app);
   drawHotLoop(app, profile);
   // A lesson's page does not depend on which pages came before.
-  if (llvm::ArrayRef<Timing> versions = timedVersions(app); versions.size() > 1 && !isPlaying(app)) {
+  if (llvm::ArrayRef<Timing> versions = timedVersions(app);
+      versions.size() > 1 && !isPlaying(app)) {
     sectionTitle("Versions, after the last step");
     drawVersionBars(versions.take_back(fewVersions), /*detailed=*/false);
   }

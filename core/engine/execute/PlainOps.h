@@ -23,7 +23,8 @@ void orderLoopsForSpeed(mlir::ModuleOp module);
 void outlineLayers(mlir::ModuleOp module);
 
 /// Erases the copies of a view onto itself, which bufferization makes of each tile that is computed
-/// in place. Any pipeline's `cse` and `canonicalize` would, but those change the ops under test too.
+/// in place. Any pipeline's `cse` and `canonicalize` would, but those change the ops under test
+/// too.
 void eraseSelfCopies(mlir::ModuleOp module);
 
 /// Frees each of `allocations` at the end of its block where it is in a loop and does not escape.

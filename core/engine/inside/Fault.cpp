@@ -4,8 +4,8 @@
 #include "core/engine/inside/Inside.h"
 #include "core/engine/inside/Remedy.h"
 #include "core/engine/inside/Watching.h"
-#include "core/engine/inside/recorded/Recorded.h"
 #include "core/engine/inside/causes/Causes.h"
+#include "core/engine/inside/recorded/Recorded.h"
 
 #include "llvm/ADT/ScopeExit.h"
 

@@ -128,8 +128,8 @@ llvm::Error addChecklists(Replay &replay, uint32_t step, WhyRequest::Answer &ops
   if (!module)
     return module.takeError();
   PrintedModule printed(*module);
-  if (isRecorded(replay) && llvm::StringRef(shownTextOf(replay, step)).trim() !=
-                                llvm::StringRef(printed.text()).trim())
+  if (isRecorded(replay) &&
+      llvm::StringRef(shownTextOf(replay, step)).trim() != llvm::StringRef(printed.text()).trim())
     return llvm::Error::success();
   for (TriedOp &tried : ops)
     for (const Attempt &attempt : tried.attempts)

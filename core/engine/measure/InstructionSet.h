@@ -27,7 +27,7 @@ struct InstructionKind {
   bool multipliesIntegers = false;
   /// It turns numbers into another type.
   bool converts = false;
-  /// It uses AMX tiles or SME's ZA.
+  /// It uses a matrix unit's registers.
   bool onTiles = false;
   /// Of its widest vector register, or 0.
   uint32_t bits = 0;

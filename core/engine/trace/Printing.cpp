@@ -18,8 +18,8 @@ llvm::Expected<std::string> printStep(Replay &replay, const PrintRequest &reques
   if (isRecorded(replay)) {
     // Our printer gives it the aliases that the steps around it have.
     llvm::Expected<std::string> text = recordedTextAt(replay, step, request.generic);
-    auto loaded = text ? llvm::expectedToOptional(loadModule(replay.context(), {"", *text}))
-                       : std::nullopt;
+    auto loaded =
+        text ? llvm::expectedToOptional(loadModule(replay.context(), {"", *text})) : std::nullopt;
     return loaded ? printIr(*loaded->module, flags) : std::move(text);
   }
   // IR in the middle of a pass often does not verify, yet nearly always prints in its usual form.

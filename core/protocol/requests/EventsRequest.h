@@ -17,8 +17,8 @@ struct WatchedTool {
   TILESCOPE_FIELDS(command, passFlags, input, probed, timeoutSeconds)
 };
 
-/// The key of `Trace::kept` that holds an encoded `WatchedTool`. It names a program to run, so no trace
-/// file ever holds it.
+/// The key of `Trace::kept` that holds an encoded `WatchedTool`. It names a program to run, so no
+/// trace file ever holds it.
 inline constexpr const char *ownToolKey = "tool";
 
 /// The setting under which a probe writes to the descriptor `probeDescriptor`.

@@ -42,7 +42,9 @@ std::optional<DumpFile> parseName(const std::string &path) {
   return file;
 }
 
-llvm::StringRef endingOf(llvm::StringRef path) { return withoutArchiveSuffix(path).rsplit('.').second; }
+llvm::StringRef endingOf(llvm::StringRef path) {
+  return withoutArchiveSuffix(path).rsplit('.').second;
+}
 
 /// The stages of two kernels are no steps of one pipeline.
 llvm::Error checkOneKernel(const std::string &folder, llvm::ArrayRef<DumpFile> stages) {

@@ -72,7 +72,8 @@ static std::vector<uint32_t> rejectedBy(uint32_t engine, const Trace &trace,
   pollfd cancelled{cancel, POLLIN};
   while (!progress.done() && poll(&cancelled, 1, 0) <= 0) {
     workers.waitForNews();
-    task.collect<LoadRequest::Answer>(progress, [&](auto rejected) { steps = std::move(rejected); });
+    task.collect<LoadRequest::Answer>(progress,
+                                      [&](auto rejected) { steps = std::move(rejected); });
   }
   return steps;
 }

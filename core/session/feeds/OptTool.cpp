@@ -122,7 +122,7 @@ private:
     std::optional<Arguments> probed = probedCommand();
     trace.kept[ownToolKey] =
         encode(WatchedTool{probed.value_or(command()), std::move(chosen), file.program.source.bytes,
-                       probed.has_value(), options.timeoutSeconds});
+                           probed.has_value(), options.timeoutSeconds});
     trace.program.opening = file.program.opening;
     trace.program.capabilities = {Capability::Rewrites};
     if (probed)
@@ -211,9 +211,8 @@ private:
     // On a RUN line, any flag of the tool looks like a pass. The help lacks the passes of plugins,
     // but with those all passes go in one flag, and the tool refuses what it does not know.
     Trust trust = file.program.trust;
-    bool mustBeListed =
-        !hasPlugins() &&
-        (trust == Trust::Nobody || (trust == Trust::Pipeline && !catalog.passes.empty()));
+    bool mustBeListed = !hasPlugins() && (trust == Trust::Nobody ||
+                                          (trust == Trust::Pipeline && !catalog.passes.empty()));
     for (const PassSpec &pass : passes) {
       if (!mustBeListed || catalog.lists(pass.name))
         continue;

@@ -24,10 +24,12 @@ Outcome runToolProcess(std::vector<std::string> command, llvm::StringRef input, 
                        int cancel, double timeoutSeconds, const LogStream::Publish &publish) {
   Descriptor source = openMemoryFile(input);
   Ends output = openPipe();
-  llvm::Expected<Process> tool = Process::start(
-      {std::move(command),
-       {{STDIN_FILENO, source}, {STDOUT_FILENO, output.theirs}, {STDERR_FILENO, output.theirs}, {probeDescriptor, output.theirs}},
-       /*ownGroup=*/true});
+  llvm::Expected<Process> tool = Process::start({std::move(command),
+                                                 {{STDIN_FILENO, source},
+                                                  {STDOUT_FILENO, output.theirs},
+                                                  {STDERR_FILENO, output.theirs},
+                                                  {probeDescriptor, output.theirs}},
+                                                 /*ownGroup=*/true});
   if (!tool)
     return toOutcome(tool.takeError());
   output.theirs = Descriptor();

@@ -6,8 +6,8 @@
 
 namespace tilescope {
 
-/// For a run that shows which patterns were tried and not why they declined: says so, and what would
-/// supply the reasons. Otherwise empty.
+/// For a run that shows which patterns were tried and not why they declined: says so, and what
+/// would supply the reasons. Otherwise empty.
 std::string explainUnheardReasons(const Trace &trace);
 
 /// Whether saving `trace` takes the answer to an `EventsRequest`.

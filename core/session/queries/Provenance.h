@@ -27,7 +27,8 @@ struct Provenance {
 /// `digestOfStep` with the result of each step as well.
 Provenance provenanceOf(const Run &run, const RunSettings &settings);
 
-/// Completes "It was made ...": `on other data and by another version, ...`. Empty where nothing differs.
+/// Completes "It was made ...": `on other data and by another version, ...`. Empty where nothing
+/// differs.
 std::string describeDifference(const Provenance &saved, const Provenance &now);
 
 /// Whether an argument's data, as `ExecutionSettings::inputs` has it, is a `.npy` file of any name.

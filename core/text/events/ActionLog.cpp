@@ -132,8 +132,8 @@ private:
     for (auto [index, tried] : llvm::enumerate(run)) {
       triedInVisit.insert(tried.pattern);
       const LoggedTry *next = index + 1 < run.size() ? &run[index + 1] : nullptr;
-      bool visitGoesOn = next && next->op == tried.op &&
-                         !triedInVisit.contains(next->pattern) && !next->pattern.empty();
+      bool visitGoesOn = next && next->op == tried.op && !triedInVisit.contains(next->pattern) &&
+                         !next->pattern.empty();
       if (!visitGoesOn)
         triedInVisit.clear();
       llvm::StringRef name = nameOfOp(tried.op), location = locationOfOp(tried.op);
@@ -143,7 +143,8 @@ private:
       else if (tried.converting && succeeded && !staying.contains(keyOf(name, location)))
         ending = TryEnd::Fired;
 
-      writer.tried(tried.number, idOf(name, location), tried.pattern, name, {"converting", tried.converting});
+      writer.tried(tried.number, idOf(name, location), tried.pattern, name,
+                   {"converting", tried.converting});
       writer.ended(tried.number, ending);
     }
   }

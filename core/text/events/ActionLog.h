@@ -1,5 +1,5 @@
-// Reads what `--log-actions-to` writes. Every MLIR tool has that flag, and it names each pattern that
-// is tried, but neither its outcome nor its reason.
+// Reads what `--log-actions-to` writes. Every MLIR tool has that flag, and it names each pattern
+// that is tried, but neither its outcome nor its reason.
 #pragma once
 
 #include "core/text/logs/DumpScanner.h"

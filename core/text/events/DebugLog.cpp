@@ -200,7 +200,8 @@ private:
     if (succeeded) {
       fire(block);
       llvm::for_each(block.removed, [&](uint64_t address) { retire(address); });
-    } else if (block.fired && block.number && (block.kind == Kind::Fold || !block.stuckOp.empty())) {
+    } else if (block.fired && block.number &&
+               (block.kind == Kind::Fold || !block.stuckOp.empty())) {
       writer.ended(block.number, TryEnd::Undone, {}, {}, block.stuckOp);
     } else if (block.kind == Kind::Pattern && message != "pattern was already applied") {
       announce(block);

@@ -1,4 +1,5 @@
-// Reads what an MLIR with assertions prints under `--debug-only=greedy-rewriter,dialect-conversion`.
+// Reads what an MLIR with assertions prints under
+// `--debug-only=greedy-rewriter,dialect-conversion`.
 #pragma once
 
 #include "core/text/logs/DumpScanner.h"

@@ -185,9 +185,10 @@ llvm::Expected<Trace> importLogWithEvents(const std::shared_ptr<const DumpLog> &
            llvm::any_of(log->dumps, [&](const Dump &dump) { return holds(dump.chatter); });
   };
   bool isStream = log->preamble.contains(firstEvent) || anyChatter(isEvent);
-  llvm::Expected<Trace> trace = isStream                                  ? importStream(*log, name, complete)
-                                : complete && anyChatter(holdsDebugOutput) ? importDebugLog(*log, name)
-                                                                          : importLog(log, name, complete);
+  llvm::Expected<Trace> trace = isStream ? importStream(*log, name, complete)
+                                : complete && anyChatter(holdsDebugOutput)
+                                    ? importDebugLog(*log, name)
+                                    : importLog(log, name, complete);
   if (trace)
     adoptKeptEvents(*trace);
   return trace;

@@ -1,5 +1,5 @@
-// The one form in which other compilers' patterns reach us: a log of IR dumps, with an event on each
-// line between them. The probe writes it, and other logs are converted to it. docs/own-tool.md
+// The one form in which other compilers' patterns reach us: a log of IR dumps, with an event on
+// each line between them. The probe writes it, and other logs are converted to it. docs/own-tool.md
 // describes it.
 #pragma once
 
@@ -51,8 +51,8 @@ private:
 /// A string for an event, whatever bytes `text` has.
 llvm::json::Value eventText(llvm::StringRef text);
 
-/// What a stream gives beyond the text of its steps. An error for anything but a stream of a version
-/// that we read.
+/// What a stream gives beyond the text of its steps. An error for anything but a stream of a
+/// version that we read.
 llvm::Expected<std::vector<Capability>> capabilitiesOfStream(llvm::StringRef stream);
 
 std::shared_ptr<const DumpLog> logOf(llvm::StringRef text);

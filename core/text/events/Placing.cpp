@@ -58,8 +58,8 @@ private:
   uint32_t rootLine = 0;
 };
 
-/// The ops of the units that the nested pass of `step` has dumped, and those of `earlier` that stand
-/// outside them.
+/// The ops of the units that the nested pass of `step` has dumped, and those of `earlier` that
+/// stand outside them.
 OpsOnLines afterNestedPass(const Journal &journal, uint32_t step, const OpsOnLines &earlier) {
   UnitLines before(journal.trace.steps[step ? step - 1 : 0]), after(journal.trace.steps[step]);
   OpsOnLines ops;
@@ -113,8 +113,8 @@ PlacedOps placeByLines(const Journal &journal, uint32_t step, const TextStep &sh
   return placement;
 }
 
-/// A `--debug-only` log has an op's text and address, and its dumps have neither. An op is on a line
-/// only where no other could be.
+/// A `--debug-only` log has an op's text and address, and its dumps have neither. An op is on a
+/// line only where no other could be.
 class TextMatcher {
 public:
   TextMatcher(const Journal &journal, const TextStep &shown) : journal(journal), shown(shown) {}

@@ -176,11 +176,22 @@ Dump readDumpBody(llvm::StringRef text) {
   return dump;
 }
 
+/// Whether a brace that has lost its indentation was taken for the dump's last.
+static bool endsEarly(const Dump &dump) {
+  if (dump.chatter.empty() || dump.chatter.begin() != dump.op.end())
+    return false;
+  int open = 0;
+  for (llvm::StringRef line : llvm::split(dump.op, '\n'))
+    open += line.ends_with("{") - line.ltrim().starts_with("}");
+  return open > 0;
+}
+
 /// Looks at the ends of a dump only, so that a log that nothing has touched is read just once.
 static bool isAsPrinted(const Dump &dump) {
   llvm::StringRef next = dump.chatter.split('\n').first;
   bool strayBlanks = dump.op.ends_with("\n} \n") || next.trim().size() != next.size();
-  return !dump.op.empty() && dump.whole && !strayBlanks && startsAsPrinted(dump.op);
+  return !dump.op.empty() && dump.whole && !strayBlanks && startsAsPrinted(dump.op) &&
+         !endsEarly(dump);
 }
 
 /// Nothing where the lines of `text` do not carry a prefix like `example`.
@@ -216,7 +227,8 @@ llvm::StringRef DumpLog::cleaned(llvm::StringRef text) {
 Dump DumpLog::readPasted(llvm::StringRef text, llvm::StringRef padding) {
   Unpadded plain = withoutPadding(withPlainSpaces(text), padding);
   unevenlyPadded |= plain.uneven;
-  if (Dump dump = readDumpBody(plain.text); dump.op.empty() || !startsAsPrinted(dump.op))
+  if (Dump dump = readDumpBody(plain.text);
+      dump.op.empty() || !startsAsPrinted(dump.op) || endsEarly(dump))
     plain.text = reindented(plain.text);
   return readDumpBody(keep(plain.text));
 }

@@ -17,40 +17,40 @@ namespace json = llvm::json;
 namespace tilescope::test {
 
 Browser::Browser() {
-    int ends[2];
-    REQUIRE(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0);
-    channel = ends[0];
-    int theirs = fcntl(ends[1], F_DUPFD_CLOEXEC, 5);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int descriptor : {3, 4})
-      posix_spawn_file_actions_adddup2(&actions, theirs, descriptor);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    std::vector<std::string> words{findProgram("chromium"),
-                                   "--headless",
-                                   "--no-sandbox",
-                                   "--disable-gpu",
-                                   "--remote-debugging-pipe",
-                                   "--disable-background-networking",
-                                   "--disable-component-update",
-                                   "--no-proxy-server",
-                                   "--host-resolver-rules=MAP * ~NOTFOUND",
-                                   "--user-data-dir=" + profile.path(),
-                                   "about:blank"};
-    std::vector<char *> arguments(words.size() + 1);
-    llvm::transform(words, arguments.begin(), [](std::string &word) { return word.data(); });
-    int error = posix_spawn(&process, arguments[0], &actions, nullptr, arguments.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    close(theirs);
-    REQUIRE(error == 0);
+  int ends[2];
+  REQUIRE(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0);
+  channel = ends[0];
+  int theirs = fcntl(ends[1], F_DUPFD_CLOEXEC, 5);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int descriptor : {3, 4})
+    posix_spawn_file_actions_adddup2(&actions, theirs, descriptor);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  std::vector<std::string> words{findProgram("chromium"),
+                                 "--headless",
+                                 "--no-sandbox",
+                                 "--disable-gpu",
+                                 "--remote-debugging-pipe",
+                                 "--disable-background-networking",
+                                 "--disable-component-update",
+                                 "--no-proxy-server",
+                                 "--host-resolver-rules=MAP * ~NOTFOUND",
+                                 "--user-data-dir=" + profile.path(),
+                                 "about:blank"};
+  std::vector<char *> arguments(words.size() + 1);
+  llvm::transform(words, arguments.begin(), [](std::string &word) { return word.data(); });
+  int error = posix_spawn(&process, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  close(theirs);
+  REQUIRE(error == 0);
 
-    json::Object target = call("Target.createTarget", json::Object{{"url", "about:blank"}});
-    session = *call("Target.attachToTarget",
-                    json::Object{{"targetId", target["targetId"]}, {"flatten", true}})
-                   .getString("sessionId");
-    for (const char *domain : {"Runtime.enable", "Network.enable", "Log.enable"})
-      call(domain, {});
+  json::Object target = call("Target.createTarget", json::Object{{"url", "about:blank"}});
+  session = *call("Target.attachToTarget",
+                  json::Object{{"targetId", target["targetId"]}, {"flatten", true}})
+                 .getString("sessionId");
+  for (const char *domain : {"Runtime.enable", "Network.enable", "Log.enable"})
+    call(domain, {});
 }
 
 Browser::~Browser() {
@@ -59,36 +59,35 @@ Browser::~Browser() {
   waitpid(process, nullptr, 0);
 }
 
-  json::Object Browser::receive() {
-    for (char buffer[1 << 14]; inbox.find('\0') == std::string::npos;) {
-      ssize_t count = read(channel, buffer, sizeof buffer);
-      REQUIRE(count > 0);
-      inbox.append(buffer, count);
-    }
-    std::string text = inbox.c_str();
-    inbox.erase(0, text.size() + 1);
-    json::Object message = *unwrap(json::parse(text)).getAsObject();
-    llvm::StringRef event = message.getString("method").value_or("");
-    if (event == "Network.requestWillBeSent")
-      requests.push_back(
-          message.getObject("params")->getObject("request")->getString("url")->str());
-    if (event == "Runtime.exceptionThrown" || event == "Log.entryAdded")
-      errors.push_back(text);
-    return message;
+json::Object Browser::receive() {
+  for (char buffer[1 << 14]; inbox.find('\0') == std::string::npos;) {
+    ssize_t count = read(channel, buffer, sizeof buffer);
+    REQUIRE(count > 0);
+    inbox.append(buffer, count);
   }
+  std::string text = inbox.c_str();
+  inbox.erase(0, text.size() + 1);
+  json::Object message = *unwrap(json::parse(text)).getAsObject();
+  llvm::StringRef event = message.getString("method").value_or("");
+  if (event == "Network.requestWillBeSent")
+    requests.push_back(message.getObject("params")->getObject("request")->getString("url")->str());
+  if (event == "Runtime.exceptionThrown" || event == "Log.entryAdded")
+    errors.push_back(text);
+  return message;
+}
 
-  json::Object Browser::call(const char *method, json::Object parameters) {
-    json::Object request{{"id", ++calls}, {"method", method}, {"params", std::move(parameters)}};
-    if (!session.empty())
-      request["sessionId"] = session;
-    std::string text = formatText("{0}", json::Value(std::move(request)));
-    REQUIRE(send(channel, text.c_str(), text.size() + 1, MSG_NOSIGNAL) == ssize_t(text.size() + 1));
-    json::Object reply;
-    while ((reply = receive()).getInteger("id") != calls) {
-    }
-    REQUIRE(reply.getObject("result"));
-    return *reply.getObject("result");
+json::Object Browser::call(const char *method, json::Object parameters) {
+  json::Object request{{"id", ++calls}, {"method", method}, {"params", std::move(parameters)}};
+  if (!session.empty())
+    request["sessionId"] = session;
+  std::string text = formatText("{0}", json::Value(std::move(request)));
+  REQUIRE(send(channel, text.c_str(), text.size() + 1, MSG_NOSIGNAL) == ssize_t(text.size() + 1));
+  json::Object reply;
+  while ((reply = receive()).getInteger("id") != calls) {
   }
+  REQUIRE(reply.getObject("result"));
+  return *reply.getObject("result");
+}
 
 void Browser::open(const std::string &file, Device given) {
   device = given;
@@ -108,9 +107,10 @@ void Browser::useDarkMode(bool dark) {
 }
 
 std::string Browser::evaluate(const std::string &expression) {
-  json::Object reply = call("Runtime.evaluate",
-                            json::Object{{"expression", "(async () => String(await (" + expression + ")))()"},
-                                         {"awaitPromise", true}});
+  json::Object reply =
+      call("Runtime.evaluate",
+           json::Object{{"expression", "(async () => String(await (" + expression + ")))()"},
+                        {"awaitPromise", true}});
   const json::Object &result = *reply.getObject("result");
   return result.getString("value").value_or(result.getString("description").value_or("")).str();
 }
@@ -123,8 +123,9 @@ void Browser::waitFor(const std::string &condition) {
 }
 
 std::string Browser::shown(const std::string &selector) {
-  std::string element = formatText(
-      "[...document.querySelectorAll({0})].find(each => each.checkVisibility())", json::Value(selector));
+  std::string element =
+      formatText("[...document.querySelectorAll({0})].find(each => each.checkVisibility())",
+                 json::Value(selector));
   waitFor(element + " !== undefined");
   return element;
 }
@@ -170,7 +171,10 @@ void Browser::sendMouse(std::initializer_list<const char *> types) {
   } else {
     for (const char *type : types)
       call("Input.dispatchMouseEvent",
-           json::Object{{"type", type}, {"x", x}, {"y", y}, {"clickCount", 1},
+           json::Object{{"type", type},
+                        {"x", x},
+                        {"y", y},
+                        {"clickCount", 1},
                         {"button", llvm::StringRef(type) == "mouseMoved" ? "none" : "left"}});
   }
   evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))");
@@ -204,7 +208,8 @@ std::string unpacked(llvm::StringRef page) {
   llvm::SmallVector<uint8_t, 0> room(size_t(64) << 20);
   for (llvm::StringRef part : llvm::drop_begin(llvm::split(page, "<template id=stored-"))) {
     std::vector<char> bytes;
-    REQUIRE(llvm::toString(llvm::decodeBase64(part.split('>').second.split('<').first, bytes)).empty());
+    REQUIRE(
+        llvm::toString(llvm::decodeBase64(part.split('>').second.split('<').first, bytes)).empty());
     size_t size = room.size();
     llvm::ArrayRef packed = llvm::arrayRefFromStringRef({bytes.data(), bytes.size()});
     REQUIRE(llvm::toString(llvm::compression::zlib::decompress(packed, room.data(), size)).empty());

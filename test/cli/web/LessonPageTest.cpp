@@ -93,7 +93,8 @@ viz::Viewer viewerOf(const LessonPage &page) {
 viz::Point centerOf(const viz::Scene &scene, const viz::Hit &hit) {
   auto area = llvm::find_if(scene.areas(), [&](auto &each) { return each.hit.part == hit.part; });
   auto [width, height] = area->cells->cell;
-  return area->cells->origin + viz::Point{(hit.index[1] + 0.5) * width, (hit.index[0] + 0.5) * height};
+  return area->cells->origin +
+         viz::Point{(hit.index[1] + 0.5) * width, (hit.index[0] + 0.5) * height};
 }
 
 /// Whether the picture on show has just the shapes of `scene`.
@@ -165,20 +166,23 @@ TEST_CASE("lesson page: pointing and the controls show what the window's picture
     CHECK_HOLDS(clickInGrid(rightGrid), "Right.\n\nSo it is.");
     CHECK(browser.layoutFaults().empty());
   }
-  CHECK(llvm::all_of(browser.requests, [&](llvm::StringRef address) { return address.ends_with(written.page); }));
+  CHECK(llvm::all_of(browser.requests,
+                     [&](llvm::StringRef address) { return address.ends_with(written.page); }));
   CAPTURE(browser.errors);
   CHECK(browser.errors.empty());
 }
 
-TEST_CASE("lesson page: numbers are judged as in the window, a goal has its solution, a nest plays") {
+TEST_CASE(
+    "lesson page: numbers are judged as in the window, a goal has its solution, a nest plays") {
   SKIP_UNLESS(Browser::available(), "needs chromium");
   Written written(exercises);
   NumberTask task = unwrap(readNumberTask("1024 ± 0.1"));
   Browser browser;
   browser.open(written.page);
-  for (const char *typed : {"1024", "1,024", " 1024.1 ", "1023.89", "10,24", "1.024e3", "2048/2", "1024/0",
-                            "1024/1/1", "0x400", "1024 apples", "+1024", "-1024", "1024.", "e3", "-",
-                            ".1024e4", "1e999", "1024/", " ", "1_024", "Infinity", "<b>"}) {
+  for (const char *typed :
+       {"1024",     "1,024", " 1024.1 ",    "1023.89", "10,24", "1.024e3",  "2048/2", "1024/0",
+        "1024/1/1", "0x400", "1024 apples", "+1024",   "-1024", "1024.",    "e3",     "-",
+        ".1024e4",  "1e999", "1024/",       " ",       "1_024", "Infinity", "<b>"}) {
     CAPTURE(typed);
     browser.type("form input", typed);
     browser.click("form button");
@@ -231,11 +235,13 @@ TEST_CASE("lesson page: a mistake writes nothing, and no code runs unasked") {
   CHECK_FALSE(llvm::sys::fs::exists(page));
   for (const char *input : {"a.lesson", "m.mlir"}) {
     write("", matmul);
-    CHECK_HOLDS(run({"tilescope", "report", scratch.path("a.lesson"), "-o", scratch.path(input)}).err,
-                "would replace the input");
+    CHECK_HOLDS(
+        run({"tilescope", "report", scratch.path("a.lesson"), "-o", scratch.path(input)}).err,
+        "would replace the input");
   }
 
-  CHECK(write("pane: results\nstart: run.check\n", std::string(matmul) + "\nfunc.func private @outside()\n")
+  CHECK(write("pane: results\nstart: run.check\n",
+              std::string(matmul) + "\nfunc.func private @outside()\n")
             .status == 0);
   CHECK_HOLDS(readFile(page), "--check runs them");
   CHECK_FALSE(llvm::StringRef(unpacked(readFile(page))).contains(scratch.path()));
@@ -253,7 +259,9 @@ TEST_CASE("site: its index leads to each lesson, and a lesson to the next") {
               second = lesson("2_c:#2.lesson", "Two", "next: absent.lesson\n");
   REQUIRE(run({"tilescope", "site", first, second, "-o", scratch.path("site")}).status == 0);
   CHECK_HOLDS(run({"tilescope", "site", first, lesson("3_ONE.lesson", "Again", ""), "-o",
-                   scratch.path("other")}).err, "which another page has");
+                   scratch.path("other")})
+                  .err,
+              "which another page has");
 
   Browser browser;
   for (Device device : {desktop, phone}) {

@@ -31,13 +31,14 @@ func.func @"</div></script><img src=x onerror=document.title=1>"(
 /// The rows of the listing on show, as `show` prints them.
 std::string rowsIn(Browser &browser, const std::string &box) {
   browser.shown(box + " .row");
-  return browser.evaluate(formatText("all('.row', {0}).map(row => row.textContent + '\\n').join('')",
-                                     browser.shown(box)));
+  return browser.evaluate(formatText(
+      "all('.row', {0}).map(row => row.textContent + '\\n').join('')", browser.shown(box)));
 }
 
 } // namespace
 
-TEST_CASE("report: a browser steps through it, on a desktop and a phone, and shows markup as text") {
+TEST_CASE(
+    "report: a browser steps through it, on a desktop and a phone, and shows markup as text") {
   SKIP_UNLESS(Browser::available(), "needs chromium");
   Scratch scratch;
   std::string page = scratch.path("report.html"), file = scratch.write("<b>a&b.mlir", marked);
@@ -83,7 +84,8 @@ TEST_CASE("report: a browser steps through it, on a desktop and a phone, and sho
     CHECK(browser.evaluate("document.title") == "<b>a&b.mlir · Tilescope");
     CHECK(browser.evaluate("[document.images.length, document.scripts.length]") == "0,1");
   }
-  CHECK(llvm::all_of(browser.requests, [&](llvm::StringRef address) { return address.ends_with(page); }));
+  CHECK(llvm::all_of(browser.requests,
+                     [&](llvm::StringRef address) { return address.ends_with(page); }));
   CAPTURE(browser.errors);
   CHECK(browser.errors.empty());
 }
@@ -131,11 +133,13 @@ TEST_CASE("report: its search finds the lines that find does, far down a long st
     CHECK(std::stoi(browser.evaluate("all('.row').length")) < 1000);
     browser.type("#search", "xori");
     browser.waitFor("one('#found').innerText.includes('in 3 of 3 steps')");
-    CHECK(browser.evaluate("all('#found .row').map(row => row.dataset.n)") == llvm::join(lines, ","));
+    CHECK(browser.evaluate("all('#found .row').map(row => row.dataset.n)") ==
+          llvm::join(lines, ","));
     CHECK(browser.layoutFaults().empty());
     browser.click("#found .code:last-of-type .row:last-child");
     CHECK_HOLDS(browser.text("dialog .cited"), "%v2991 = arith.xori");
-    browser.waitFor("(row = one('.cited').getBoundingClientRect(), row.top > 0 && row.bottom < innerHeight)");
+    browser.waitFor(
+        "(row = one('.cited').getBoundingClientRect(), row.top > 0 && row.bottom < innerHeight)");
     browser.click("dialog button");
     browser.type("#search", "%dead");
     browser.waitFor("one('#found').innerText.includes('first in step 0, last in step 0')");
@@ -147,11 +151,13 @@ TEST_CASE("report: its search finds the lines that find does, far down a long st
 
 TEST_CASE("report: it opens on a pass that failed or declined, and on no other that left an op") {
   auto openingOf = [](const char *sample, std::vector<std::string> flags) {
-    flags.insert(flags.begin(), {"tilescope", "report", sourcePath(sample), "--no-check", "-o", "-"});
+    flags.insert(flags.begin(),
+                 {"tilescope", "report", sourcePath(sample), "--no-check", "-o", "-"});
     std::string page = run(flags).out;
     return llvm::StringRef(page).split("<main ").second.split("<details>").first.str();
   };
-  std::string declined = openingOf("samples/amx_declined.mlir", {"-p", "cse,convert-vector-to-amx"});
+  std::string declined =
+      openingOf("samples/amx_declined.mlir", {"-p", "cse,convert-vector-to-amx"});
   CHECK_HOLDS(declined, "data-start=2");
   CHECK_HOLDS(declined, "(convert-vector-to-amx) declined vector.contract");
   std::string unpadded = "linalg-block-pack-matmul{block-factors=32,32,32 allow-padding=false}";
@@ -160,8 +166,8 @@ TEST_CASE("report: it opens on a pass that failed or declined, and on no other t
   CHECK_HOLDS(failed, "data-start=2");
   CHECK_HOLDS(failed, "Step 2 (transform-interpreter) failed.");
 
-  for (const std::string &pipeline :
-       {unpadded + ",linalg-generalize-named-ops", std::string("canonicalize"), std::string("amx")}) {
+  for (const std::string &pipeline : {unpadded + ",linalg-generalize-named-ops",
+                                      std::string("canonicalize"), std::string("amx")}) {
     std::string clean = openingOf("samples/matmul_bf16.mlir", {"-p", pipeline});
     CHECK_HOLDS(clean, "data-start=0");
     CHECK_FALSE(llvm::StringRef(clean).contains("declined"));

@@ -27,13 +27,12 @@ std::vector<LegendEntry> legendOf(llvm::ArrayRef<PackedOperand> operands,
   }
   Color block = operands.size() == 1 ? Color::block(0) : Color::operand(0);
   if (packed)
-    entries.push_back(
-        {block, grouped ? "a group of blocks" : "a block"});
+    entries.push_back({block, grouped ? "a group of blocks" : "a block"});
   if (striped)
-    entries.push_back({block.faded(0.6),
-                       operands.size() > 1 && vnniFactor(operands.front().chain) ? "odd k"
-                       : operands.front().stripesColumns() ? "odd columns of the source"
-                                                           : "odd rows of the source"});
+    entries.push_back(
+        {block.faded(0.6), operands.size() > 1 && vnniFactor(operands.front().chain) ? "odd k"
+                           : operands.front().stripesColumns() ? "odd columns of the source"
+                                                               : "odd rows of the source"});
   if (padding)
     entries.push_back({Color::Padding, padding->empty() ? "padding" : "padding: " + *padding});
   return entries;

@@ -42,8 +42,8 @@ public:
     Holder holder = figure.adjusted.figure.holder;
     bool registers = holder == Holder::Ymm || holder == Holder::Zmm;
     double footer = footerHeight(figure, scene.room);
-    Size room{scene.room.width, scene.room.height - footer -
-                                    (registers ? registerHeight + gap : 0)};
+    Size room{scene.room.width,
+              scene.room.height - footer - (registers ? registerHeight + gap : 0)};
     room.height = std::max(room.height, 200.0);
     if (operands.size() > 1 && deepest == 1)
       paintProduct(room);

@@ -4,12 +4,12 @@
 #include "core/engine/PrintedModule.h"
 #include "core/engine/inside/Observer.h"
 #include "core/engine/inside/Watching.h"
-#include "core/engine/inside/recorded/Recorded.h"
 #include "core/engine/inside/causes/Bufferizing.h"
 #include "core/engine/inside/causes/Decisions.h"
 #include "core/engine/inside/causes/ElementwiseFusion.h"
 #include "core/engine/inside/causes/EmptyMatches.h"
 #include "core/engine/inside/causes/LoopFusion.h"
+#include "core/engine/inside/recorded/Recorded.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

@@ -16,11 +16,13 @@ static std::string gapsOf(const Journal &journal, uint32_t step) {
                       "would",
                       open);
   if (journal.damaged)
-    return formatText("the stream is damaged: {0} of its events could not be read", journal.damaged);
+    return formatText("the stream is damaged: {0} of its events could not be read",
+                      journal.damaged);
   const Step &seen = journal.trace.steps[step];
   if (seen.status == StepStatus::Failed)
     return "then the pass failed";
-  bool endsWithin = step == journal.parts.stepOfChatter.back() && journal.log->dumps.back().header.before;
+  bool endsWithin =
+      step == journal.parts.stepOfChatter.back() && journal.log->dumps.back().header.before;
   return seen.broke() || (endsWithin && !seen.ir) ? "the pass was not seen to end" : "";
 }
 

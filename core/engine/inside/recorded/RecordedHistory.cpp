@@ -35,9 +35,9 @@ public:
       auto [place, isNew] = places.try_emplace(
           {tried.step, tried.op, tried.pattern, tried.reason, fired}, tries.size());
       if (isNew)
-        tries.push_back({OpId{tried.op}, intern(journal.nameOf(tried)),
-                         intern(journal.reasons[tried.reason]), 0, fired,
-                         tried.pattern != Journal::fold && journal.patterns[tried.pattern].specific});
+        tries.push_back(
+            {OpId{tried.op}, intern(journal.nameOf(tried)), intern(journal.reasons[tried.reason]),
+             0, fired, tried.pattern != Journal::fold && journal.patterns[tried.pattern].specific});
       ++tries[place->second].times;
     }
   }
@@ -77,7 +77,8 @@ private:
   }
 
   uint32_t addOp(const OpMention &op) {
-    history.ops.push_back({.name = intern(op.name), .sourceLine = op.line, .file = intern(op.file)});
+    history.ops.push_back(
+        {.name = intern(op.name), .sourceLine = op.line, .file = intern(op.file)});
     return history.ops.size() - 1;
   }
 

@@ -44,9 +44,10 @@ llvm::Error Recording::load(const Program &program) {
            llvm::ArrayRef(program.passes).take_front(known.trace.program.passes.size()),
            llvm::ArrayRef(known.trace.program.passes).take_front(program.passes.size())))
     if (ours.name != theirs.name)
-      return makeError("the patterns cannot be tied to the steps: step {0} is {1}, and was {2} when "
-                       "they were watched",
-                       index + 1, ours.name, theirs.name);
+      return makeError(
+          "the patterns cannot be tied to the steps: step {0} is {1}, and was {2} when "
+          "they were watched",
+          index + 1, ours.name, theirs.name);
   return llvm::Error::success();
 }
 
@@ -79,9 +80,11 @@ llvm::Error Recording::bisect(Tries open, const HeldBack &before, const HeldBack
   } else if (open.size() == 1) {
     const Try &tried = *open.front();
     found.ended(tried.number, TryEnd::Fired);
-    if (stream.size() >> 20 < keptMegabytes && !(tried.converting && (before.failed || after.failed)))
-      found.emit("ir",
-                 {{"n", tried.number}, {"start", eventText(before.ir)}, {"end", eventText(after.ir)}});
+    if (stream.size() >> 20 < keptMegabytes &&
+        !(tried.converting && (before.failed || after.failed)))
+      found.emit(
+          "ir",
+          {{"n", tried.number}, {"start", eventText(before.ir)}, {"end", eventText(after.ir)}});
   } else if (runsLeft > 0) {
     size_t half = open.size() / 2;
     llvm::Expected<HeldBack> middle = heldBack(*open[half - 1], /*atStart=*/false);

@@ -91,8 +91,9 @@ llvm::Expected<std::string> ToolWatcher::events(unsigned irMegabytes) const {
     return output.takeError();
   size_t firstDump = findDumpHeader(output->messages).begin() - output->messages.data();
   if (firstDump == output->messages.size())
-    return makeError("the tool does not show its patterns, which takes --log-actions-to. It says:\n{0}",
-                     llvm::StringRef(output->messages).take_front(1000));
+    return makeError(
+        "the tool does not show its patterns, which takes --log-actions-to. It says:\n{0}",
+        llvm::StringRef(output->messages).take_front(1000));
   EventWriter dumps;
   dumps.dump({.header = {.before = true}, .body = input->events});
   return eventsOfActionLog(output->events, *logOf(dumps.text + output->messages.substr(firstDump)));
@@ -111,9 +112,10 @@ llvm::Expected<std::string> ToolWatcher::eventAt(uint64_t number, bool generic) 
 llvm::Expected<ToolWatcher::HeldBack> ToolWatcher::afterAttempts(uint64_t count,
                                                                  size_t earlier) const {
   llvm::Expected<Output> output = run(
-      {}, withPasses(
-              {"--mlir-print-ir-before-all", "--mlir-print-ir-after-all",
-               formatText("--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={0}", count)}));
+      {},
+      withPasses({"--mlir-print-ir-before-all", "--mlir-print-ir-after-all",
+                  formatText("--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={0}",
+                             count)}));
   if (!output)
     return output.takeError();
   std::shared_ptr<const DumpLog> log = logOf(output->messages);

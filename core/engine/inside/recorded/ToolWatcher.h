@@ -17,15 +17,16 @@ public:
 
   /// The stream of events of one run. A probe adds the IR at rewrites up to `irMegabytes`.
   llvm::Expected<std::string> events(unsigned irMegabytes = 0) const;
-  /// The probe's event with the IR around the try of that number, or nothing where printing crashed.
+  /// The probe's event with the IR around the try of that number, or nothing where printing
+  /// crashed.
   llvm::Expected<std::string> eventAt(uint64_t number, bool generic) const;
 
   struct HeldBack {
     std::string ir;
     bool failed = false;
   };
-  /// What a pass leaves when no pattern runs after the first `count`. It is the dump that comes after
-  /// `earlier` others from passes, not counting those that a pass runs within itself.
+  /// What a pass leaves when no pattern runs after the first `count`. It is the dump that comes
+  /// after `earlier` others from passes, not counting those that a pass runs within itself.
   llvm::Expected<HeldBack> afterAttempts(uint64_t count, size_t earlier) const;
 
 private:
