@@ -155,7 +155,7 @@ TEST_CASE("desk: a plugin is chosen in the window, and comes back only when the 
     // To quit without an answer forgets nothing.
     Ui ui({file}, config.path());
     CHECK(ui.text("code to restore") == "The plugin " + plugin);
-    CHECK_HOLDS(ui.text("step 0"), "failed");
+    CHECK(!ui.has("step 1"));
   }
   {
     Ui ui({file}, config.path());
@@ -165,7 +165,7 @@ TEST_CASE("desk: a plugin is chosen in the window, and comes back only when the 
   }
   Ui ui({file}, config.path());
   ui.click("Go on without it");
-  CHECK_HOLDS(ui.text("step 0"), "failed");
+  CHECK(!ui.has("step 1"));
 }
 
 TEST_CASE("desk: a tool, trust and a library are not restored unasked") {

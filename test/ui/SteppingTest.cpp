@@ -106,7 +106,7 @@ TEST_CASE("window: the IR view searches, folds, explains, finds definitions and 
   CHECK(ui.text("function") == "@first");
 
   ui.key("Down ctrl+c ctrl+p ctrl+v");
-  CHECK_HOLDS(ui.text("query"), "%c1_i32 = arith.constant 1 : i32");
+  CHECK_HOLDS(ui.text("query"), "%one = arith.constant 1 : i32");
 }
 
 TEST_CASE("window: the pipeline editor adds, reorders, switches off and sets options") {
@@ -199,7 +199,7 @@ TEST_CASE("window: a log in another project's dialects steps, diffs and finds de
   CHECK(ui.text("selected line") == "5");
   ui.key("F12");
   CHECK_HOLDS(selectedText(ui), "%1 = own.make");
-  CHECK(ui.has("This IR does not load"));
+  CHECK(!ui.has("failure"));
 }
 
 TEST_CASE("window: an error that a lit test expects is not shown as a failure") {

@@ -12,11 +12,11 @@ constexpr Size usualRoom{880, 560};
 /// Nobody can aim at one cell among more.
 constexpr int64_t mostCellsToClick = 1 << 16;
 
-/// In the order in which they are drawn.
+/// In the order in which they are drawn. A strip of one row does not count.
 std::vector<const HitArea *> gridsOf(const Scene &scene) {
   std::vector<const HitArea *> grids;
   for (const HitArea &area : scene.areas())
-    if (area.cells)
+    if (area.cells && area.cells->rows > 1)
       grids.push_back(&area);
   return grids;
 }

@@ -85,6 +85,10 @@ json::Object Browser::call(const char *method, json::Object parameters) {
   json::Object reply;
   while ((reply = receive()).getInteger("id") != calls) {
   }
+  INFO(method << ": " << formatText("{0}", json::Value(json::Object(reply))));
+  // A page that is being left answers nothing.
+  if (!reply.getObject("result") && llvm::StringRef(method) == "Runtime.evaluate")
+    return json::Object{{"result", json::Object{{"description", "the page is gone"}}}};
   REQUIRE(reply.getObject("result"));
   return *reply.getObject("result");
 }

@@ -60,7 +60,7 @@ TEST_CASE(
     CHECK_HOLDS(browser.text(".grounds"), "seed 0");
     CHECK(browser.layoutFaults().empty());
     CHECK_HOLDS(browser.evaluate(browser.shown(".errors svg") + ".textContent"), "42 of 42 wrong");
-    CHECK_HOLDS(browser.text(".row.added"), "tensor.empty");
+    CHECK_HOLDS(browser.text(".row.added"), "#map = affine_map");
     browser.click(".tabs :last-child");
     browser.waitFor("!one('section:not([hidden]) .added')");
     CHECK_HOLDS(ir, llvm::StringRef(rowsIn(browser, "section .code")).trim());
@@ -102,8 +102,8 @@ TEST_CASE("report: the page and its pictures follow the reader's theme") {
     return browser.evaluate("[getComputedStyle(document.body).backgroundColor, getComputedStyle(" +
                             browser.shown("svg text[font-weight]") + ").fill]");
   };
-  const std::string light = "rgb(255, 255, 255),rgb(28, 32, 40)",
-                    dark = "rgb(22, 24, 29),rgb(228, 231, 236)";
+  const std::string light = "rgb(255, 255, 255),rgb(204, 41, 54)",
+                    dark = "rgb(22, 24, 29),rgb(255, 107, 107)";
   browser.useDarkMode(false);
   CHECK(colors() == light);
   browser.useDarkMode(true);
