@@ -100,9 +100,9 @@ std::string xevmLog() {
 TEST_CASE("engines: one that is missing is named, with the way to get it") {
   NEEDS_APP_ON_22();
   OneEngine alone;
-  for (std::vector<std::string> command : {std::vector<std::string>{"steps", "-", "--mlir", "23"},
-                                           {"steps", "-", "--mlir", "23", "--cse"},
-                                           {"compare", "-", "-p", "cse"}}) {
+  for (const auto &command : {std::vector<std::string>{"steps", "-", "--mlir", "23"},
+                              {"steps", "-", "--mlir", "23", "--cse"},
+                              {"compare", "-", "-p", "cse"}}) {
     Result result = alone(command, plain);
     CHECK(result.status == 2);
     CHECK_HOLDS(result.err, howToGet23);

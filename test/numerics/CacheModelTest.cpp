@@ -152,7 +152,7 @@ TEST_CASE("cache model: an outer level learns of the bytes that hits have used")
 }
 
 TEST_CASE("cache model: caches that cannot be are refused with the reason") {
-  auto problem = [](std::vector<std::string> texts) { return errorOf(readCaches(texts)); };
+  auto problem = [](const std::vector<std::string> &texts) { return errorOf(readCaches(texts)); };
   CHECK(unwrap(readCaches({"48K,12,64", "3145728,16,128"})) ==
         std::vector<CacheLevel>{{49152, 12, 64}, {3 << 20, 16, 128}});
   for (const char *text : {"", "32768", "32K,8", "32K,0,64", "-1,8,64", "32K,8,64,1", "x,y,z"})

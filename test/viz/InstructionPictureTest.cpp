@@ -45,7 +45,7 @@ AmxTileFigure byteMultiply() {
 } // namespace
 
 TEST_CASE("instruction pictures: C is the product of the numbers drawn, up to each k") {
-  for (auto [figure, sign] :
+  for (const auto &[figure, sign] :
        {std::pair(Figure::of(DotFigure{"vdpbf16ps", "bf16", "f32", 2, 16}, ""), 1),
         std::pair(Figure::of(DotFigure{"vpdpbusd", "bytes", "i32", 4, 8}, ""), 1),
         std::pair(Figure::of(byteMultiply(), ""), 1),

@@ -145,8 +145,10 @@ void CodeRows::unfoldAround(uint32_t line) {
 }
 
 void CodeRows::setFilter(std::shared_ptr<const LineFilter> next) {
-  if (std::exchange(filter, next) != next)
-    findHiddenRows();
+  if (filter == next)
+    return;
+  filter = std::move(next);
+  findHiddenRows();
 }
 
 std::vector<std::pair<int64_t, int64_t>> CodeRows::filteredRuns() const {

@@ -18,9 +18,8 @@ using Answer = WriteLitTestRequest::Answer;
 /// Lit runs a test in a folder of its own.
 std::string fromAnywhere(llvm::StringRef path) {
   llvm::SmallString<128> absolute(path);
-  if (llvm::sys::fs::exists(path))
-    llvm::sys::fs::make_absolute(absolute);
-  return absolute.str().str();
+  bool found = llvm::sys::fs::exists(path) && !llvm::sys::fs::make_absolute(absolute);
+  return found ? absolute.str().str() : path.str();
 }
 
 /// A prefix that no string in the IR could turn into a directive.
@@ -149,7 +148,9 @@ private:
       if (llvm::Error error = checksFor(start, result.out, prefix).moveInto(checks))
         return error;
       runLine = writeRunLine(invocation, checker);
-    } else if (!result.signal() && !(checks = writeErrorChecks(result.err, prefix)).empty()) {
+    } else if (std::string errors = writeErrorChecks(result.err, prefix);
+               !result.signal() && !errors.empty()) {
+      checks = errors;
       runLine = writeRunLine(invocation, "2>&1 " + checker).insert(sizeof "// RUN:", "not ");
       answer.notes.emplace_back("the step fails, so the test expects its errors");
     } else {

@@ -114,7 +114,7 @@ std::optional<Witness> Comparer::findWitness(const Trial &trial,
   return witness;
 }
 
-bool Comparer::isUndefined(std::string text) {
+bool Comparer::isUndefined(const std::string &text) {
   constexpr double patienceSeconds = 10;
   bool found = false;
   survey({text, text, std::nullopt, false, patienceSeconds}, /*mayCompile=*/false,

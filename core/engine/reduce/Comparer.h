@@ -38,7 +38,7 @@ public:
   std::optional<Witness> findWitness(const Trial &trial,
                                      llvm::function_ref<bool(const Verdict &)> wanted);
   /// Whether the reference finds a function undefined on all the data that it tries.
-  bool isUndefined(std::string text);
+  bool isUndefined(const std::string &text);
 
 private:
   explicit Comparer(CheckRequest request) : request(std::move(request)) {}

@@ -12,7 +12,7 @@ namespace tilescope {
 namespace {
 
 void addSignatureEdits(ModuleOp module, const Function &function, Edits &edits) {
-  auto add = [&](auto change) {
+  auto add = [&](const auto &change) {
     edits.emplace_back([=] {
       change();
       retypeFunctions(module);

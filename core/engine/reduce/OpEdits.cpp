@@ -167,7 +167,7 @@ Edits controlEdits(Specimen &specimen) {
 Edits tidyEdits(Specimen &specimen) {
   ModuleOp module = *specimen.module;
   Edits edits;
-  for (std::vector<std::string> passes : std::initializer_list<std::vector<std::string>>{
+  for (const std::vector<std::string> &passes : std::initializer_list<std::vector<std::string>>{
            {"cse"}, {"inline{default-pipeline=}", "symbol-dce"}, {"canonicalize"}})
     edits.emplace_back([=] { llvm::consumeError(runPasses(module, passes)); });
   return edits;

@@ -82,7 +82,8 @@ llvm::Expected<Specimen> Starts::readWithTool(const std::string &text) {
     llvm::consumeError(loaded.takeError());
     mlir::MLIRContext &context = *contexts.emplace_back(std::make_unique<mlir::MLIRContext>(known));
     context.allowUnregisteredDialects();
-    if ((loaded = loadModule(context, {"step", generic.out})))
+    loaded = loadModule(context, {"step", generic.out});
+    if (loaded)
       return Specimen{.module = std::move(loaded->module), .generic = true};
   }
   return loaded.takeError();

@@ -273,7 +273,9 @@ void unwrap(ModuleOp module, Operation *op, unsigned region, Filler filler) {
     if (argument.use_empty())
       continue;
     Value first = firstValues.lookupOrNull(argument);
-    if (!first && !(first = standInFor(argument, filler)))
+    if (!first)
+      first = standInFor(argument, filler);
+    if (!first)
       return;
     argument.replaceAllUsesWith(first);
   }

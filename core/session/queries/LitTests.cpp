@@ -21,11 +21,12 @@ static std::optional<std::string> textOnDisk(const std::string &path) {
 
 /// A run keeps only the chunk that is open, and none of the source where another tool made its
 /// steps.
-static std::optional<std::string> wholeTest(const Run &run, std::optional<std::string> onDisk) {
+static std::optional<std::string> wholeTest(const Run &run,
+                                            const std::optional<std::string> &onDisk) {
   const Source &open = run.trace().program.source;
   if (!open.bytes.empty() && !run.trace().choice.chunk)
     return open.bytes;
-  std::optional<std::string> text = run.options().text ? run.options().text : std::move(onDisk);
+  std::optional<std::string> text = run.options().text ? run.options().text : onDisk;
   if (!text || open.bytes.empty())
     return text;
   auto reread = llvm::expectedToOptional(readSourceFile(open.name, *text, run.options()));

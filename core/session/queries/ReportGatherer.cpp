@@ -20,7 +20,7 @@ namespace tilescope {
 
 template <class Request, class Take>
 void ReportGatherer::queue(uint32_t step, const char *subject, Request request, Take take) {
-  pending.emplace_back([=, this] {
+  pending.emplace_back([=, this, request = std::move(request)] {
     const auto &reply = run.ask(request);
     if (reply.answer())
       take(*reply.answer(), gathered.steps[step]);

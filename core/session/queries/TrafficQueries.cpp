@@ -10,7 +10,8 @@ constexpr int64_t framesPerReel = 128;
 
 TrafficRequest trafficRequest(const Run &run, const RunSettings &settings, StepRef step,
                               std::vector<CacheLevel> caches) {
-  return {step, executeRequest(run, settings, step, {}).settings, std::move(caches)};
+  ExecuteRequest execution = executeRequest(run, settings, step, {});
+  return {std::move(step), execution.settings, std::move(caches)};
 }
 
 std::vector<StepRef> stepsWorthMeasuring(const Trace &trace) {

@@ -48,9 +48,9 @@ private:
       "{0} = linalg.exp ins({1} : !t) outs({2} : !t) -> !t",
       "{0} = tensor.insert %v into {1}[%i] : !t // {2}",
       "{0} = arith.constant dense<1.5> : !t // {1} {2}",
-      "{0}s = tensor.extract_slice {1}[2] [4] [1] : !t to !s\n"
-      "{0}f = tensor.insert %v into {0}s[%i] : !s\n"
-      "{0} = tensor.insert_slice {0}f into {2}[2] [4] [1] : !s into !t"};
+      ("{0}s = tensor.extract_slice {1}[2] [4] [1] : !t to !s\n"
+       "{0}f = tensor.insert %v into {0}s[%i] : !s\n"
+       "{0} = tensor.insert_slice {0}f into {2}[2] [4] [1] : !s into !t")};
   Dice &dice;
   std::string body;
   unsigned next = 0;

@@ -19,8 +19,8 @@ std::string randomBody(Dice &dice, bool reduces) {
        "%i = linalg.index 0 : index\n %t = tensor.extract %grid[%i, %i] : tensor<9x9xf32>",
        "%z = complex.create %x, %y : complex<f32>\n %t = complex.abs %z : complex<f32>",
        "%p = arith.cmpf olt, %x, %y : f32\n %t = arith.select %p, %x, %y : f32",
-       "%p = arith.cmpf olt, %x, %y : f32\n"
-       "%t = scf.if %p -> f32 { scf.yield %x : f32 } else { scf.yield %y : f32 }"});
+       ("%p = arith.cmpf olt, %x, %y : f32\n"
+        "%t = scf.if %p -> f32 { scf.yield %x : f32 } else { scf.yield %y : f32 }")});
   std::string sum = "%r = arith.addf %o, %t : f32";
   if (!reduces || dice.oneIn(3))
     sum = dice.pick({sum, "%r = arith.maximumf %t, %o : f32", "%r = arith.subf %o, %t : f32",
