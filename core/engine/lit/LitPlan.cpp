@@ -60,7 +60,8 @@ public:
   Planner(const LitRequest &request, const OptProgram &opt, const Dialects &loaded)
       : request(request), opt(opt), loaded(loaded) {
     llvm::SmallString<128> path(request.test.name);
-    (void)llvm::sys::fs::make_absolute(path);
+    if (llvm::sys::fs::make_absolute(path))
+      path = request.test.name;
     llvm::sys::path::remove_dots(path);
     folder = llvm::sys::path::parent_path(path);
     plan.testPath = request.onDisk ? path.str().str() : addFile(request.test.bytes);
