@@ -1,6 +1,8 @@
 // Two passes that come before `convert-vector-to-amx`: one gives contractions the form that it
 // takes, and one converts the unsigned ones that it ignores.
 
+#include "passes/amx/Fit.h"
+
 #include "passes/amx/TileMemory.h"
 #include "passes/common/TilePass.h"
 #include "passes/common/VectorContraction.h"
@@ -35,10 +37,8 @@ llvm::Expected<TileContraction> TileContraction::of(vector::ContractionOp op) {
   if (!c.adds())
     return makeError("it combines by {0}; AMX adds", stringifyEnum(op.getKind()));
   Type element = c.lhs.element();
-  if (!c.sumsInWords() || element.isInteger(16))
-    return makeError(
-        "it multiplies {0} by {1} into {2}; AMX takes bf16 or f16 into f32, or i8 into i32",
-        element, c.rhs.element(), c.sumElement);
+  if (llvm::Error reason = checkTileTypes(element, c.rhs.element(), c.sumElement))
+    return reason;
   if (c.isScalable())
     return makeError("its vectors are scalable, and a tile has a fixed size");
 
@@ -287,4 +287,12 @@ PlainPass<amx::AMXDialect>
                  });
 
 } // namespace
+
+llvm::Error checkTileTypes(Type lhs, Type rhs, Type sum) {
+  if (sumsInWords(lhs, rhs, sum) && !lhs.isInteger(16))
+    return llvm::Error::success();
+  return makeError("it multiplies {0} by {1} into {2}; AMX takes bf16 or f16 into f32, or i8 into i32",
+                   lhs, rhs, sum);
+}
+
 } // namespace tilescope

@@ -1,5 +1,6 @@
 #include "passes/common/Contraction.h"
 
+#include "passes/common/Product.h"
 #include "passes/common/TilePass.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -15,13 +16,13 @@ bool resemblesContraction(linalg::LinalgOp op) {
   return op.getNumDpsInputs() == 2 && op.getNumDpsInits() == 1 && op.getNumReductionLoops() > 0;
 }
 
-static bool isStoredAs(Type type, Contraction::Storage storage) {
-  if (storage == Contraction::Storage::Any)
+bool Contraction::isStoredAs(Type type, Storage storage) {
+  if (storage == Storage::Any)
     return true;
   if (auto tensor = dyn_cast<RankedTensorType>(type))
     return !tensor.getEncoding();
   auto buffer = dyn_cast<MemRefType>(type);
-  return storage != Contraction::Storage::Tensors && buffer && !buffer.getMemorySpace() &&
+  return storage != Storage::Tensors && buffer && !buffer.getMemorySpace() &&
          buffer.isStrided();
 }
 
@@ -33,7 +34,7 @@ static llvm::Error checkOperands(linalg::LinalgOp op, Contraction::Storage stora
   if (op.hasIndexSemantics())
     return makeError("its body reads loop indices, which packing would change");
   for (OpOperand &operand : op->getOpOperands()) {
-    if (!isStoredAs(operand.get().getType(), storage) ||
+    if (!Contraction::isStoredAs(operand.get().getType(), storage) ||
         !getElementTypeOrSelf(operand.get()).isSignlessIntOrFloat())
       return makeError("operand {0} is {1}; it must be a dense tensor of integers or floats",
                        operand.getOperandNumber(), operand.get().getType());
@@ -102,12 +103,7 @@ int64_t Contraction::extent(unsigned loop) const {
 }
 
 OpFoldResult Contraction::extent(OpBuilder &builder, unsigned loop) const {
-  if (int64_t size = extent(loop); ShapedType::isStatic(size))
-    return builder.getIndexAttr(size);
-  Value operand;
-  unsigned dim = 0;
-  (void)op.mapIterationSpaceDimToOperandDim(loop, operand, dim);
-  return sizesOf(builder, op->getLoc(), operand)[dim];
+  return loopExtent(builder, op, loop);
 }
 
 int64_t Contraction::extent(ArrayRef<unsigned> loops) const {
@@ -132,33 +128,13 @@ bool Contraction::inVnniLayout() const {
 }
 
 llvm::Expected<MultiplyAdd> MultiplyAdd::of(const Contraction &contraction) {
-  Block *body = contraction.op.getBlock();
-  Value sum = body->getArgument(2);
-  Operation *add = body->getTerminator()->getOperand(0).getDefiningOp();
-  if (!isa_and_nonnull<arith::AddFOp, arith::AddIOp>(add) ||
-      !llvm::is_contained(add->getOperands(), sum))
-    return makeError("its body does not add to the accumulator");
-  Operation *multiply = add->getOperand(add->getOperand(0) == sum ? 1 : 0).getDefiningOp();
-  if (!isa_and_nonnull<arith::MulFOp, arith::MulIOp>(multiply))
-    return makeError("its body does not accumulate a product in the result's type");
-  if (!llvm::all_of(body->without_terminator(), [](Operation &op) { return isPure(&op); }))
-    return makeError("its body has side effects");
-  MultiplyAdd found;
-  bool hasLhs = false, hasRhs = false;
-  for (Value factor : multiply->getOperands()) {
-    Operation *extension = factor.getDefiningOp();
-    if (extension && !isExtension(extension))
-      return makeError("a factor comes from {0}, not straight from an input", extension->getName());
-    Value input = extension ? extension->getOperand(0) : factor;
-    bool isLhs = input == body->getArgument(contraction.lhs->getOperandNumber());
-    if (!isLhs && input != body->getArgument(contraction.rhs->getOperandNumber()))
-      break;
-    (isLhs ? found.lhsUnsigned : found.rhsUnsigned) = isa_and_nonnull<arith::ExtUIOp>(extension);
-    (isLhs ? hasLhs : hasRhs) = true;
-  }
-  if (!hasLhs || !hasRhs)
-    return makeError("its body does not multiply one input by the other");
-  return found;
+  llvm::Expected<Product> product = Product::of(contraction.op);
+  if (!product)
+    return product.takeError();
+  if (product->hasZeroPoint())
+    return makeError("a factor comes from arith.subi, not straight from an input");
+  return MultiplyAdd{product->factors[contraction.lhs->getOperandNumber()].isUnsigned,
+                     product->factors[contraction.rhs->getOperandNumber()].isUnsigned};
 }
 
 linalg::GenericOp MultiplyAdd::create(OpBuilder &builder, Location loc, Value lhs, Value rhs,

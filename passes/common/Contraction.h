@@ -14,6 +14,7 @@ struct Contraction : LoopRoles {
   mlir::OpOperand *lhs, *rhs, *init;
 
   enum class Storage { Tensors, TensorsOrPlainBuffers, Any };
+  static bool isStoredAs(mlir::Type type, Storage storage);
   /// The error says what `op` has in place of that shape.
   static llvm::Expected<Contraction> of(mlir::linalg::LinalgOp op,
                                         Storage storage = Storage::Tensors);

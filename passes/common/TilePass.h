@@ -95,7 +95,8 @@ public:
   /// anything; one that never declines returns nothing. It is tried on the ops that `wanted`
   /// accepts. Earlier patterns are tried first.
   template <class Op, class Rewrite>
-  Rewrites &add(llvm::StringLiteral name, Rewrite rewrite, bool (*wanted)(Op) = nullptr) {
+  Rewrites &add(llvm::StringLiteral name, Rewrite rewrite,
+                const std::type_identity_t<std::function<bool(Op)>> &wanted = nullptr) {
     return addPattern(
         name,
         [wanted](mlir::Operation *op) {

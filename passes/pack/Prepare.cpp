@@ -1,103 +1,13 @@
-// The steps that bring a matmul into the form that packing and tiling want.
+// The steps that give a matmul the accumulator and the length of K that packing and tiling want.
 #include "passes/common/TilePass.h"
 #include "passes/pack/Elementwise.h"
 #include "passes/pack/Indices.h"
 #include "passes/pack/KernelShape.h"
 
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-
 using namespace mlir;
 
 namespace tilescope {
 namespace {
-
-/// The op that made `value`, if it only permutes the dimensions of one tensor.
-linalg::LinalgOp permutationBehind(Value value) {
-  auto op = value.getDefiningOp<linalg::LinalgOp>();
-  if (!op || op.getNumDpsInputs() != 1 || op->getNumResults() != 1 ||
-      !llvm::all_of(op.getIndexingMapsArray(), [](AffineMap map) { return map.isPermutation(); }) ||
-      !isa<RankedTensorType>(op->getOperand(0).getType()))
-    return nullptr;
-  Block *body = op.getBlock();
-  bool copies = llvm::hasSingleElement(*body) && body->back().getOperand(0) == body->getArgument(0);
-  return copies ? op : nullptr;
-}
-
-llvm::Error foldTransposes(linalg::LinalgOp op, PatternRewriter &rewriter) {
-  if (llvm::Error reason = Contraction::of(op).takeError())
-    return reason;
-  SmallVector<Value> inputs = op.getDpsInputs();
-  if (llvm::none_of(inputs, permutationBehind))
-    return makeError("neither input comes from a transpose");
-  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  for (auto [input, map] : llvm::zip(inputs, maps))
-    while (linalg::LinalgOp transpose = permutationBehind(input)) {
-      SmallVector<AffineMap> own = transpose.getIndexingMapsArray();
-      map = own[0].compose(inversePermutation(own[1])).compose(map);
-      input = transpose->getOperand(0);
-    }
-  replaceAndPrune(
-      rewriter, op,
-      cloneAsGeneric(rewriter, op, inputs, op.getDpsInits()[0], maps, op.getIteratorTypesArray())
-          .getResults());
-  return llvm::Error::success();
-}
-
-/// Wraps a matmul on buffers in tensors. Bufferization later finds the same buffers again.
-llvm::Error raiseToTensors(linalg::LinalgOp op, PatternRewriter &rewriter) {
-  llvm::Expected<Contraction> contraction =
-      Contraction::of(op, Contraction::Storage::TensorsOrPlainBuffers);
-  if (!contraction)
-    return contraction.takeError();
-  if (llvm::Error reason = MultiplyAdd::of(*contraction).takeError())
-    return reason;
-  SmallVector<Value> tensors;
-  for (OpOperand &operand : op->getOpOperands())
-    tensors.push_back(bufferization::ToTensorOp::create(
-        rewriter, op.getLoc(), memref::getTensorTypeFromMemRefType(operand.get().getType()),
-        operand.get(), /*restrict=*/true, /*writable=*/op.isDpsInit(&operand)));
-  Value result = cloneAsGeneric(rewriter, op, ArrayRef(tensors).drop_back(), tensors.back(),
-                                op.getIndexingMapsArray(), op.getIteratorTypesArray())
-                     .getResult(0);
-  bufferization::MaterializeInDestinationOp::create(rewriter, op.getLoc(), result,
-                                                    contraction->init->get())
-      .setWritable(true);
-  rewriter.eraseOp(op);
-  return llvm::Error::success();
-}
-
-template <class Convolution>
-llvm::Error convolutionToMatmul(Convolution op, PatternRewriter &rewriter) {
-  if (!op.hasPureTensorSemantics() || op.hasDynamicShape())
-    return makeError("its operands are not tensors of static shape");
-  if (failed(linalg::rewriteInIm2Col(rewriter, op)))
-    return makeError("it is dilated");
-  return llvm::Error::success();
-}
-
-PlainPass findMatmulsPass(
-    "tile-find-matmuls",
-    "Restates 2-D convolutions, matmuls on memrefs and matmuls of a transpose as plain "
-    "contractions of tensors. That is the one form that packing and tiling work on.",
-    [](Rewrites &rewrites) {
-      auto onBuffers = [](linalg::LinalgOp op) {
-        return op.hasPureBufferSemantics() && resemblesContraction(op);
-      };
-      auto onTensors = [](linalg::LinalgOp op) {
-        return op.hasPureTensorSemantics() && resemblesContraction(op);
-      };
-      rewrites
-          .add<linalg::Conv2DNhwcHwcfOp>("ConvolutionToMatmul",
-                                         convolutionToMatmul<linalg::Conv2DNhwcHwcfOp>)
-          .add<linalg::Conv2DNhwcFhwcOp>("ConvolutionToMatmul",
-                                         convolutionToMatmul<linalg::Conv2DNhwcFhwcOp>)
-          .add<linalg::Conv2DNchwFchwOp>("ConvolutionToMatmul",
-                                         convolutionToMatmul<linalg::Conv2DNchwFchwOp>)
-          .add<linalg::LinalgOp>("RaiseMatmulToTensors", raiseToTensors, onBuffers)
-          .add<linalg::LinalgOp>("FoldTransposeIntoMatmul", foldTransposes, onTensors);
-    });
 
 llvm::Error widen(linalg::LinalgOp op, PatternRewriter &rewriter) {
   // Not `Matmul::of`: a result of one element fills no vector, but its blocks will.

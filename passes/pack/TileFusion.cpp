@@ -170,7 +170,13 @@ Value TileFusion::cloneOnTile(Tile &tile, linalg::LinalgOp op) const {
   for (OpOperand &operand : op->getOpOperands()) {
     AffineMap map = op.getMatchingIndexingMap(&operand);
     maps.push_back(projectDims(map, dropped, /*compressDimsFlag=*/true).dropZeroResults());
-    if (op.isDpsInit(&operand) && !op.payloadUsesValueFromOperand(&operand))
+    SplatElementsAttr splat;
+    if (op.isDpsInput(&operand) && matchPattern(operand.get(), m_Constant(&splat))) {
+      // As a tensor, it would be read from memory.
+      operands.push_back(
+          arith::ConstantOp::create(builder, op.getLoc(), splat.getSplatValue<TypedAttr>()));
+      maps.back() = AffineMap::get(tileDims.size(), 0, builder.getContext());
+    } else if (op.isDpsInit(&operand) && !op.payloadUsesValueFromOperand(&operand))
       operands.push_back(tensor::EmptyOp::create(
           builder, op.getLoc(),
           llvm::map_to_vector(tileDims, [&](unsigned dim) { return tile.shape[dim]; }),

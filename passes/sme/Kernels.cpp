@@ -1,5 +1,7 @@
 // From linalg to masked scalable vectors: the matmuls that SME has an instruction for, and the
 // transposes that feed them.
+#include "passes/sme/Kernels.h"
+
 #include "passes/common/Contraction.h"
 #include "passes/common/TilePass.h"
 
@@ -23,20 +25,6 @@ struct SmeMatmul : Matmul {
   /// How many outer products one instruction sums.
   int64_t ways;
 };
-
-llvm::Expected<int64_t> waysOf(Type lhs, Type rhs, Type result, const MultiplyAdd &body) {
-  if (lhs != rhs)
-    return makeError("lhs is {0} and rhs is {1}; an outer product takes one type", lhs, rhs);
-  if (lhs == result && isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(lhs))
-    return 1;
-  if ((lhs.isF16() || lhs.isBF16()) && result.isF32())
-    return 2;
-  if (lhs.isInteger(16) && result.isInteger(32) && body.lhsUnsigned == body.rhsUnsigned)
-    return 2;
-  if ((lhs.isInteger(8) && result.isInteger(32)) || (lhs.isInteger(16) && result.isInteger(64)))
-    return 4;
-  return makeError("SME has no outer product of {0} into {1}", lhs, result);
-}
 
 /// MLIR's tiling crashes on a loop of no steps.
 llvm::Error checkNotEmpty(linalg::LinalgOp op) {
@@ -65,8 +53,8 @@ llvm::Expected<SmeMatmul> matchMatmul(linalg::LinalgOp op) {
   if (!body)
     return body.takeError();
   llvm::Expected<int64_t> ways =
-      waysOf(found->elementType(found->lhs), found->elementType(found->rhs),
-             found->elementType(found->init), *body);
+      sme::waysOf(found->elementType(found->lhs), found->elementType(found->rhs),
+             found->elementType(found->init), body->lhsUnsigned == body->rhsUnsigned);
   if (!ways)
     return ways.takeError();
   return SmeMatmul{{*found, *body}, *ways};
@@ -349,4 +337,19 @@ PlainPass vectorizePass(
     });
 
 } // namespace
+
+llvm::Expected<int64_t> sme::waysOf(Type lhs, Type rhs, Type result, bool sameSigns) {
+  if (lhs != rhs)
+    return makeError("lhs is {0} and rhs is {1}; an outer product takes one type", lhs, rhs);
+  if (lhs == result && isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(lhs))
+    return 1;
+  if ((lhs.isF16() || lhs.isBF16()) && result.isF32())
+    return 2;
+  if (lhs.isInteger(16) && result.isInteger(32) && sameSigns)
+    return 2;
+  if ((lhs.isInteger(8) && result.isInteger(32)) || (lhs.isInteger(16) && result.isInteger(64)))
+    return 4;
+  return makeError("SME has no outer product of {0} into {1}", lhs, result);
+}
+
 } // namespace tilescope

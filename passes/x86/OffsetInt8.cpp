@@ -2,42 +2,12 @@
 #include "passes/cpu/DotProducts.h"
 #include "passes/pack/Elementwise.h"
 #include "passes/pack/KernelShape.h"
+#include "passes/pack/ZeroPoints.h"
 
 using namespace mlir;
 
 namespace tilescope {
 namespace {
-
-/// The sum of lhs along K, and the map by which the result's indices find their sum.
-std::pair<Value, AffineMap> sumRows(OpBuilder &builder, const Matmul &matmul) {
-  Location loc = matmul.op->getLoc();
-  SmallVector<unsigned> lhsLoops = matmul.loopsOf(matmul.lhs), kept;
-  SmallVector<utils::IteratorType> iterators;
-  SmallVector<OpFoldResult> sizes;
-  for (unsigned loop : lhsLoops) {
-    bool reduced = llvm::is_contained(matmul.k, loop);
-    iterators.push_back(reduced ? utils::IteratorType::reduction : utils::IteratorType::parallel);
-    if (reduced)
-      continue;
-    kept.push_back(loop);
-    sizes.push_back(matmul.extent(builder, loop));
-  }
-  Type i32 = builder.getI32Type();
-  Value zero = arith::ConstantIntOp::create(builder, loc, i32, 0);
-  Value empty = tensor::EmptyOp::create(builder, loc, sizes, i32);
-  Value zeros = linalg::FillOp::create(builder, loc, zero, empty).getResult(0);
-  SmallVector<AffineMap> maps = {builder.getMultiDimIdentityMap(iterators.size()),
-                                 mapOnto(lhsLoops, kept, builder.getContext())};
-  auto sum =
-      linalg::GenericOp::create(builder, loc, zeros.getType(), matmul.lhs->get(), zeros, maps,
-                                iterators, [&](OpBuilder &inner, Location at, ValueRange values) {
-                                  Value wide =
-                                      extendTo(inner, at, values[0], i32, matmul.body.lhsUnsigned);
-                                  Value total = arith::AddIOp::create(inner, at, values[1], wide);
-                                  linalg::YieldOp::create(inner, at, total);
-                                });
-  return {sum.getResult(0), mapOnto(matmul.loopsOf(matmul.init), kept, builder.getContext())};
-}
 
 llvm::Error offsetRhs(Matmul &matmul, PatternRewriter &rewriter, const Machine &cpu) {
   Type left = matmul.elementType(matmul.lhs), right = matmul.elementType(matmul.rhs),
@@ -55,13 +25,10 @@ llvm::Error offsetRhs(Matmul &matmul, PatternRewriter &rewriter, const Machine &
   if (llvm::Error reason = declineAlongK(matmul))
     return reason;
 
-  // Flipping the top bit reads a signed byte as unsigned plus 128, or the other way round.
   Location loc = matmul.op.getLoc();
-  Value topBit = arith::ConstantIntOp::create(rewriter, loc, right, -128);
-  Value flipped = mapElements(rewriter, loc, matmul.rhs->get(), right, [&](ValueRange values) {
-    return arith::XOrIOp::create(rewriter, loc, values[0], topBit);
-  });
-  auto [sums, sumMap] = sumRows(rewriter, matmul);
+  Value flipped = withTopBitFlipped(rewriter, loc, matmul.rhs->get());
+  auto [sums, sumMap] =
+      sumAlongK(rewriter, matmul.op, matmul.lhs, matmul.lhs->get(), matmul.body.lhsUnsigned);
   Value scale = arith::ConstantIntOp::create(rewriter, loc, result, isUnsigned ? 128 : -128);
   auto correct = [&](ValueRange values) -> Value {
     Value correction = arith::MulIOp::create(rewriter, loc, values[1], scale);

@@ -32,9 +32,10 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
   const char *convertLanes = "tile-xegpu-lower-conversions{level=lane}";
   const char *propagateLanes = "tile-xegpu-propagate{layout-kind=lane if-needed=true}";
 
-  onHost({"one-shot-bufferize{bufferize-function-boundaries=true allow-return-allocs-from-loops "
+  onHost({"tile-legalize", "tile-find-matmuls{keep-matmuls signed-bytes}", "tile-lower-packs",
+          "one-shot-bufferize{bufferize-function-boundaries=true allow-return-allocs-from-loops "
           "function-boundary-type-conversion=identity-layout-map}",
-          "tile-xegpu-lower-matmul", "tile-xegpu-prepare{chip=" + options.chip + "}"});
+          "tile-xegpu-lower-matmul{only-dpas}", "tile-xegpu-lower-linalg", "tile-xegpu-prepare{chip=" + options.chip + "}"});
   onDevice({"tile-xegpu-propagate{layout-kind=subgroup if-needed=true}",
             "tile-xegpu-resolve-conflicts{subgroups-only=true}", "tile-xegpu-lower-reductions",
             "tile-xegpu-lower-conversions{level=subgroup}",
@@ -64,7 +65,7 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
 }
 
 PresetRegistration<XeGpuOptions>
-    registration("xegpu", "linalg.matmul or XeGPU at any level, to XeVM and SPIR-V", xegpuSteps);
+    registration("xegpu", "linalg, or XeGPU at any level, to XeVM and SPIR-V", xegpuSteps);
 
 } // namespace
 } // namespace tilescope::xe

@@ -79,7 +79,7 @@ const std::vector<Row> arrows{
     {"core/engine/traffic", engine},
     {"core/engine/targets", engine},
     {"core/engine/targets/sme/**", engine + "passes/cpu passes/sme"},
-    {"core/engine/targets/x86", engine + "passes/emulate/x86 passes/x86"},
+    {"core/engine/targets/x86", engine + "passes/emulate/x86 passes/x86 passes/amx"},
     {"core/engine/targets/xegpu", engine + "passes/emulate/xegpu passes/xegpu"},
     {"core/engine/serve", anyEngine},
     {"app/worker", shared + "mlir core/engine core/engine/serve passes/common"},

@@ -1,5 +1,6 @@
 #include "app/cli/Command.h"
 #include "app/cli/ExecutionFlags.h"
+#include "app/cli/Misses.h"
 #include "app/cli/OutputFile.h"
 #include "app/cli/Terminal.h"
 #include "core/numerics/CheckReport.h"
@@ -36,7 +37,7 @@ void printAsJson(const CheckReport &report, const Progress &progress, const Trac
                   {"cause", report.cause},
                   {"reference", orNull(!report.reference().empty(), report.reference().str())},
                   {"data_sets", report.dataSets()},
-                  {"unchecked", unchecked},
+                  {"unchecked", unchecked}, {"misses", missesIn(trace)},
                   {"functions", report.evidence},
                   {"stopped", progress.succeeded() ? nullptr : toJson(progress.problem())},
                   {"steps", steps}}));
@@ -95,6 +96,7 @@ class CheckCommand : public Command {
       for (const Diagnostic &diagnostic : step.diagnostics)
         if (warnsOfNoOp(diagnostic))
           printNote(diagnostic.message);
+    printMisses(trace);
     input.json ? printAsJson(report, reply, trace) : printAsText(report, reply, trace);
     llvm::outs().flush();
   }

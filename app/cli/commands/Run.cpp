@@ -1,5 +1,6 @@
 #include "app/cli/Command.h"
 #include "app/cli/ExecutionFlags.h"
+#include "app/cli/Misses.h"
 #include "app/cli/OutputFile.h"
 #include "app/cli/SafeStreams.h"
 #include "app/cli/TensorText.h"
@@ -8,6 +9,7 @@
 #include "core/numerics/Compare.h"
 #include "core/numerics/ExecutionSummary.h"
 #include "core/session/queries/Findings.h"
+#include "core/text/PipelineMarks.h"
 #include "viz/results/ResultsPicture.h"
 
 namespace tilescope {
@@ -63,10 +65,10 @@ class RunCommand : public Command {
     return llvm::Error::success();
   }
 
-  void printAsJson(const ExecuteRequest::Answer &answer) const {
+  void printAsJson(const ExecuteRequest::Answer &answer, const Trace &trace) const {
     const Execution &execution = answer.execution;
     llvm::json::Object result =
-        jsonFields(execution, {{"step", answer.step},
+        jsonFields(execution, {{"step", answer.step}, {"misses", missesIn(trace)},
                                {"entry", answer.experiment.signature.entry},
                                {"error", orNull(!execution.finished(), execution.problem)}});
     for (auto [output, file] : llvm::zip(*result.getArray("outputs"), savedFiles))
@@ -140,10 +142,11 @@ class RunCommand : public Command {
         standIn && answer->verdict)
       withdrawSelfComparison(*answer->verdict, *standIn);
     llvm::for_each(answer->experiment.notes, printNote);
+    printMisses(opened->run.trace());
     if (llvm::Error error = save(*answer, filesReadBy(opened->run, request.settings)))
       return error;
     if (input.json)
-      printAsJson(*answer);
+      printAsJson(*answer, opened->run.trace());
     else
       printAsText(answer->execution);
     return conclude(*answer, opened->run.trace());

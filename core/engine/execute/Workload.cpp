@@ -47,25 +47,6 @@ void keepNarrowest(std::optional<ElementType> &narrowest, Type type) {
     narrowest = element;
 }
 
-double tripCount(LoopLikeOpInterface loop) {
-  if (auto affineLoop = dyn_cast<affine::AffineForOp>(*loop)) {
-    std::optional<uint64_t> count = affine::getConstantTripCount(affineLoop);
-    return count ? *count : unknown;
-  }
-  auto lower = loop.getLoopLowerBounds(), upper = loop.getLoopUpperBounds(),
-       steps = loop.getLoopSteps();
-  if (!lower || !upper || !steps)
-    return unknown;
-  double count = 1;
-  for (auto [from, to, by] : llvm::zip(*lower, *upper, *steps)) {
-    auto first = getConstantIntValue(from), end = getConstantIntValue(to),
-         step = getConstantIntValue(by);
-    count *= first && end && step > 0 ? std::max(0.0, std::ceil(double(*end - *first) / *step))
-                                      : unknown;
-  }
-  return count;
-}
-
 /// The operand whose elements an argument of a structured op's body takes, or else `value`.
 Value outsideOfBody(Value value) {
   auto argument = dyn_cast<BlockArgument>(value);
@@ -321,6 +302,25 @@ void redirectPrinting(ModuleOp module) {
 }
 
 } // namespace
+
+double tripCount(LoopLikeOpInterface loop) {
+  if (auto affineLoop = dyn_cast<affine::AffineForOp>(*loop)) {
+    std::optional<uint64_t> count = affine::getConstantTripCount(affineLoop);
+    return count ? *count : unknown;
+  }
+  auto lower = loop.getLoopLowerBounds(), upper = loop.getLoopUpperBounds(),
+       steps = loop.getLoopSteps();
+  if (!lower || !upper || !steps)
+    return unknown;
+  double count = 1;
+  for (auto [from, to, by] : llvm::zip(*lower, *upper, *steps)) {
+    auto first = getConstantIntValue(from), end = getConstantIntValue(to),
+         step = getConstantIntValue(by);
+    count *= first && end && step > 0 ? std::max(0.0, std::ceil(double(*end - *first) / *step))
+                                      : unknown;
+  }
+  return count;
+}
 
 Workload measureWorkload(FunctionOpInterface entry, ArrayRef<Tensor> arguments) {
   Workload workload = Measurer(entry, arguments).measure();

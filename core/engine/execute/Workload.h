@@ -5,8 +5,12 @@
 #include "llvm/Support/Error.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 
 namespace tilescope {
+
+/// NaN where it is not a constant.
+double tripCount(mlir::LoopLikeOpInterface loop);
 
 /// What `entry` and the functions that it calls compute, given the arguments' shapes.
 Workload measureWorkload(mlir::FunctionOpInterface entry, llvm::ArrayRef<Tensor> arguments);

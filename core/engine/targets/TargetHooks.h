@@ -55,6 +55,19 @@ struct CodeHooks {
   bool mayExtractLoops;
 };
 
+/// What a preset means its contractions to be multiplied by.
+struct MatrixUnit {
+  std::string preset;
+  /// Completes "misses ...": `the AMX tiles`.
+  std::string name;
+  /// The preset's pass that takes whatever contractions are left.
+  std::string fallback;
+  /// Fails where the unit has no multiply of these element types. Null for a unit that takes any.
+  llvm::Error (*checkTypes)(mlir::Type lhs, mlir::Type rhs, mlir::Type sum) = nullptr;
+  /// Whether the preset leaves a program's contractions alone on purpose.
+  bool (*isPassedOver)(mlir::Operation *module) = nullptr;
+};
+
 /// Passes that a step needs on its way to LLVM, each as `--pass-pipeline` spells it.
 using ExtraPasses = std::vector<std::string> (*)(mlir::ModuleOp module);
 
@@ -64,6 +77,7 @@ using ExtraPasses = std::vector<std::string> (*)(mlir::ModuleOp module);
 struct TargetHooks {
   /// Where several targets would answer, the lowest is asked first.
   int order = 0;
+  std::vector<MatrixUnit> units;
   std::vector<FigureReader> figures;
   std::vector<Conflict> (*findConflicts)(mlir::ModuleOp module) = nullptr;
   /// All that the pattern with that debug name needs of `op`, where the target knows the pattern.

@@ -1,5 +1,6 @@
 #include "core/base/Stopwatch.h"
 #include "core/engine/trace/Fingerprint.h"
+#include "core/engine/trace/Misses.h"
 #include "core/engine/trace/PipelineChoice.h"
 #include "core/engine/trace/StepPrinter.h"
 #include "core/engine/trace/Tracing.h"
@@ -67,7 +68,9 @@ public:
       else
         printer.print(0, input, true);
     }
-    return plan ? runPasses(std::max(plan->reusedSteps, 1u)) : plan.takeError();
+    if (!plan)
+      return plan.takeError();
+    return runPasses(std::max(plan->reusedSteps, 1u), MissFinder(plan->choice.text, plan->passes));
   }
 
 private:
@@ -142,7 +145,7 @@ private:
     return ended;
   }
 
-  llvm::Error runPasses(uint32_t first) {
+  llvm::Error runPasses(uint32_t first, const MissFinder &misses) {
     if (first > lastStep)
       return llvm::Error::success();
     llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> owner = replay->copyAt(first - 1);
@@ -151,6 +154,7 @@ private:
     mlir::ModuleOp module = **owner;
     Fingerprint before(module);
     for (uint32_t step = first; step <= lastStep; ++step) {
+      misses.beforeStep(*replay, step, module, std::bind_front(&Tracer::forward, this));
       PassEnded ended = runPass(step, module, mayLookAway(step, before));
       endPass(ended);
       if (!ended.succeeded) {

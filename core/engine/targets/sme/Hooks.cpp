@@ -1,6 +1,7 @@
 #include "core/engine/execute/Lowering.h"
 #include "core/engine/targets/sme/Parts.h"
 #include "core/engine/targets/sme/aarch64/Guest.h"
+#include "passes/sme/Kernels.h"
 #include "passes/sme/Steps.h"
 
 namespace tilescope {
@@ -39,8 +40,13 @@ std::vector<Machine> machinesFor(mlir::ModuleOp module) {
   return {aarch64::smeMachine()};
 }
 
+llvm::Error checkTypes(mlir::Type lhs, mlir::Type rhs, mlir::Type sum) {
+  return sme::waysOf(lhs, rhs, sum, /*sameSigns=*/true).takeError();
+}
+
 Registered<TargetHooks>
     hooks({.order = 10,
+           .units = {{"sme", "the SME outer products", "convert-linalg-to-loops", checkTypes}},
            .figures = {outerProductReader(), smeTileReader()},
            .accumulatorOf = productAccumulator,
            .machinesFor = machinesFor,

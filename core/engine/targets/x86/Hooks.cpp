@@ -1,6 +1,7 @@
 #include "core/engine/execute/Lowering.h"
 #include "core/engine/figures/Accumulators.h"
 #include "core/engine/targets/x86/Parts.h"
+#include "passes/amx/Fit.h"
 #include "passes/version/Names.h"
 
 namespace tilescope {
@@ -32,6 +33,10 @@ std::vector<Machine> machinesFor(mlir::ModuleOp module) {
 
 Registered<TargetHooks>
     hooks({.order = 20,
+           .units = {{"host", "the vector kernels", "convert-linalg-to-loops"},
+                     {"pack", "the vector kernels", "convert-linalg-to-loops"},
+                     {"vnni", "the vector kernels", "convert-linalg-to-loops"},
+                     {"amx", "the AMX tiles", "tile-contract-to-dot", checkTileTypes}},
            .figures = {checklistReader(), amxTileReader(), dotReader(), shuffleReader()},
            .checklistOf = x86ChecklistOf,
            .holderFor = x86HolderFor,

@@ -1,6 +1,8 @@
 #include "core/engine/targets/xegpu/Parts.h"
 #include "passes/emulate/xegpu/Device.h"
 #include "passes/version/XeGpu.h"
+#include "passes/xegpu/HostBuilder.h"
+#include "passes/xegpu/OffloadMatmul.h"
 
 #include "mlir/Dialect/XeGPU/IR/XeGPU.h"
 
@@ -23,6 +25,7 @@ using Names = std::vector<std::string>;
 
 Registered<TargetHooks>
     hooks({.order = 30,
+           .units = {{"xegpu", "dpas", "tile-xegpu-lower-linalg", xe::checkDpasTypes, xe::hasOwnKernels}},
            .figures = {xeLayoutReader()},
            .findConflicts = findXeConflicts,
            .accumulatorOf = dpasAccumulator,

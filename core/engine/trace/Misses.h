@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/engine/Replay.h"
+#include "core/engine/targets/TargetHooks.h"
+
+namespace tilescope {
+
+/// Warns of the contractions that a preset leaves off its matrix unit. It looks at what is still
+/// there when the preset's fallback starts, so it cannot disagree with the passes.
+class MissFinder {
+public:
+  /// `pipeline` is the text before its presets were expanded into `passes`.
+  MissFinder(llvm::StringRef pipeline, llvm::ArrayRef<PassSpec> passes);
+
+  /// `module` is what the pass of `step` is about to run on. The largest share comes first.
+  void beforeStep(Replay &replay, uint32_t step, mlir::ModuleOp module,
+                  const DiagnosticCollector::Sink &sink) const;
+
+private:
+  const MatrixUnit *unit = nullptr;
+  /// The step whose IR first has all contractions as linalg or vector ops, and the fallback's.
+  uint32_t legalStep = 0, fallbackStep = 0;
+};
+
+} // namespace tilescope
