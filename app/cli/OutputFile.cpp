@@ -3,6 +3,7 @@
 #include "app/cli/SafeStreams.h"
 #include "core/base/WriteWhole.h"
 #include "core/numerics/Npy.h"
+#include "core/protocol/TraceFile.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -13,9 +14,10 @@ llvm::Error writeOutput(llvm::StringRef path, llvm::StringRef bytes, const Input
   bool toStdout = path == "-" || path == "/dev/stdout";
   if (llvm::Error error = checkNotAnInput(toStdout ? "/dev/stdout" : path, inputs))
     return error;
+  std::unique_ptr<llvm::MemoryBuffer> whole = readyToSave(bytes);
   if (!toStdout)
-    return writeWhole(path, bytes);
-  printData(bytes);
+    return writeWhole(path, whole->getBuffer());
+  printData(whole->getBuffer());
   return flushOutput();
 }
 

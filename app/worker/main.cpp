@@ -2,6 +2,7 @@
 #include "core/engine/OptStandIn.h"
 #include "core/engine/serve/Server.h"
 #include "core/protocol/Channel.h"
+#include "core/base/BlobStore.h"
 
 #include "llvm/Support/Errno.h"
 
@@ -32,6 +33,8 @@ int main(int count, char **arguments) {
     return 2;
   }
   fcntl(workerChannel, F_SETFD, FD_CLOEXEC);
+  fcntl(workerBlobs, F_SETFD, FD_CLOEXEC);
+  BlobStore::shared(workerBlobs);
   // Crashes are ordinary outcomes here, so they leave no core files.
   rlimit noCore{};
   setrlimit(RLIMIT_CORE, &noCore);

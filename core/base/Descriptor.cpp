@@ -1,5 +1,7 @@
 #include "core/base/Descriptor.h"
 
+#include "core/base/TemporaryFile.h"
+
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -19,8 +21,7 @@ Ends openPipe() {
 
 Descriptor openMemoryFile(llvm::StringRef bytes) {
   Descriptor file(memfd_create("input", MFD_CLOEXEC));
-  bool whole = pwrite(file, bytes.data(), bytes.size(), 0) == ssize_t(bytes.size());
-  return whole ? std::move(file) : Descriptor();
+  return writeAt(file, bytes, 0) ? std::move(file) : Descriptor();
 }
 
 } // namespace tilescope

@@ -1,6 +1,7 @@
 #include "core/engine/Loading.h"
 
 #include "core/base/Error.h"
+#include "core/model/Weights.h"
 
 #include "llvm/Support/SourceMgr.h"
 #include "mlir/IR/AsmState.h"
@@ -13,7 +14,7 @@ namespace tilescope {
 llvm::Expected<LoadedModule> loadModule(mlir::MLIRContext &context, const Source &source,
                                         const DiagnosticCollector::Sink &sink) {
   auto buffers = std::make_shared<llvm::SourceMgr>();
-  buffers->AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(source.bytes, source.name), {});
+  buffers->AddNewSourceBuffer(withWeights(source.bytes, source.name), {});
 
   LoadedModule loaded;
   mlir::FallbackAsmResourceMap otherToolsResources;

@@ -2,6 +2,7 @@
 
 #include "core/engine/Naming.h"
 #include "core/engine/TwinAliases.h"
+#include "core/engine/HiddenWeights.h"
 
 #include "mlir/IR/OpDefinition.h"
 
@@ -19,8 +20,9 @@ static std::string printWith(mlir::Operation *op, mlir::AsmState &state) {
 }
 
 std::string printIr(mlir::Operation *op, const mlir::OpPrintingFlags &flags) {
+  HiddenWeights weights(op);
   mlir::AsmState state(op, flags);
-  return printWith(op, state);
+  return weights.withStandIns(printWith(op, state));
 }
 
 /// Every value below `block`, in an order that only the structure decides.
@@ -44,8 +46,9 @@ PrintedModule::~PrintedModule() = default;
 
 PrintedModule::PrintedModule(mlir::ModuleOp module, const SourceNames &source,
                              const mlir::OpPrintingFlags &flags)
-    : root(module), source(source), state(module, flags, &positions),
-      printed(printWith(module, state)) {
+    : root(module), source(source), state(module, flags, &positions) {
+  HiddenWeights weights(module);
+  printed = weights.withStandIns(printWith(module, state));
   module->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
     auto position = positions.find(op);
     if (position != positions.end() &&

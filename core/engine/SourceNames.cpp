@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/model/Snapshot.h"
 #include "core/text/Scanner.h"
+#include "core/model/Weights.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SourceMgr.h"
@@ -56,11 +57,31 @@ static std::vector<Alias> mentionedIn(llvm::StringRef text, const llvm::StringMa
   return mentioned;
 }
 
+/// Text of the same length that parses quickly: each stand-in is a resource without data.
+static std::string withoutWeights(llvm::StringRef text) {
+  std::string parsable = text.str();
+  auto overwrite = [&](size_t begin, size_t end, std::string words) {
+    words.resize(end - begin, ' ');
+    parsable.replace(begin, end - begin, words);
+  };
+  for (const StandIn &standIn : standInsOf(text)) {
+    size_t begin = standIn.place.data() - text.data(), end = begin + standIn.place.size();
+    size_t closing = text.substr(end).starts_with("\"") ? 1 : 0;
+    llvm::StringRef before = text.take_front(begin);
+    if (before.consume_back("dense<\"0x") || before.consume_back("dense<["))
+      overwrite(before.size(), end + closing, "dense_resource<weights");
+    else if (closing)
+      overwrite(begin, end + closing, "\"");
+  }
+  return parsable;
+}
+
 SourceNames::SourceNames(const Source &source, mlir::ModuleOp input) : file(source.name) {
   if (isBytecode(source.bytes))
     return;
   llvm::SourceMgr buffers;
-  buffers.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(source.bytes, source.name), {});
+  const std::string text = withoutWeights(source.bytes);
+  buffers.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, source.name), {});
   // A context of its own keeps the file's resources from being defined twice.
   mlir::MLIRContext context(input->getContext()->getDialectRegistry(),
                             mlir::MLIRContext::Threading::DISABLED);
@@ -77,7 +98,7 @@ SourceNames::SourceNames(const Source &source, mlir::ModuleOp input) : file(sour
   if (llvm::hasSingleElement(block) && mlir::isa<mlir::ModuleOp>(block.front()))
     loaded.insert(loaded.begin(), input);
   for (auto [asParsed, asLoaded] : llvm::zip(opsIn(block), loaded))
-    read(source.bytes, asParsed, asLoaded, state);
+    read(text, asParsed, asLoaded, state);
 
   Snapshot lines(source.bytes);
   llvm::StringMap<Alias> twins = twinsAmong(aliases);

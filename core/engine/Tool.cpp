@@ -4,6 +4,7 @@
 #include "core/base/Process.h"
 #include "core/base/Stopwatch.h"
 #include "core/engine/execute/Jit.h"
+#include "core/model/Weights.h"
 
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
@@ -17,6 +18,9 @@
 namespace tilescope {
 
 constexpr size_t writtenBytesLimit = 256 << 20;
+
+MemoryFile::MemoryFile(llvm::StringRef bytes)
+    : descriptor(openMemoryFile(withWeights(bytes)->getBuffer())) {}
 
 std::string MemoryFile::path() const {
   return formatText("/proc/{0}/fd/{1}", getpid(), int(descriptor));

@@ -12,7 +12,8 @@ namespace tilescope {
 /// A file that vanishes with this object, or with the worker.
 class MemoryFile {
 public:
-  explicit MemoryFile(llvm::StringRef bytes = {}) : descriptor(openMemoryFile(bytes)) {}
+  /// Stand-ins for weights are filled in.
+  explicit MemoryFile(llvm::StringRef bytes = {});
   /// A name by which a child can open it.
   std::string path() const;
   /// The error says that it has grown to the limit on what a tool may write.

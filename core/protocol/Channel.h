@@ -11,6 +11,8 @@ namespace tilescope {
 
 /// The descriptor on which a worker finds its socket.
 constexpr int workerChannel = 3;
+/// And the one on which it finds the app's `BlobStore`.
+constexpr int workerBlobs = 4;
 
 /// The build derives it from the headers of core/model and core/protocol.
 extern const char *const protocolVersion;

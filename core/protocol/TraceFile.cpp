@@ -5,6 +5,7 @@
 #include "core/protocol/TraceFinding.h"
 #include "core/protocol/TraceJson.h"
 #include "core/protocol/requests/EventsRequest.h"
+#include "core/model/Weights.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Compression.h"
@@ -34,13 +35,14 @@ void appendRecord(std::string &out, llvm::json::Object fields, llvm::StringRef t
   llvm::SmallVector<uint8_t, 0> packed;
   if (!text.empty())
     llvm::compression::zstd::compress(llvm::arrayRefFromStringRef(text), packed, compressionLevel);
-  std::string json = formatText("{0}", llvm::json::Value(std::move(fields))), checked;
-  for (size_t size : {json.size(), text.size(), packed.size()})
-    appendNumber(checked, size);
-  (checked += json) += llvm::toStringRef(packed);
+  std::string json = formatText("{0}", llvm::json::Value(std::move(fields)));
   out += recordMagic;
-  appendNumber(out, llvm::xxh3_64bits(checked));
-  out += checked;
+  size_t checksumAt = out.size();
+  for (size_t number : {size_t{0}, json.size(), text.size(), packed.size()})
+    appendNumber(out, number);
+  (out += json) += llvm::toStringRef(packed);
+  endian::write64le(&out[checksumAt],
+                    llvm::xxh3_64bits(llvm::StringRef(out).substr(checksumAt + sizeof(uint64_t))));
 }
 
 struct Record {
@@ -116,6 +118,8 @@ public:
         trace.against = {record->fields.getString("source").value_or("").str(), record->text()};
       else if (kind == "finding")
         addFinding(*record);
+      else if (kind == "weights")
+        weightsLacking -= BlobStore::shared().add(record->text()).has_value();
       else if (kind == "kept")
         trace.kept[record->fields.getString("key").value_or("").str()] = record->text();
     }
@@ -143,6 +147,7 @@ private:
     hasProgram = true;
     hasAgainst = record.fields.getBoolean("has_against").value_or(false);
     findingCount = record.fields.getInteger("findings").value_or(0);
+    weightsLacking += record.fields.getInteger("weights").value_or(0);
     keptCount = record.fields.getInteger("kept").value_or(0);
   }
 
@@ -158,6 +163,8 @@ private:
       notes.emplace_back("the trace is damaged: the data of a finding is missing");
     if (std::ssize(trace.kept) < keptCount)
       notes.emplace_back("the trace is damaged: some of its notes, inputs or results are missing");
+    if (weightsLacking > 0)
+      notes.emplace_back("some weights are missing: the trace is damaged, or the temporary folder is full");
     if (!hasAgainst || trace.against)
       return;
     notes.emplace_back("the trace is damaged: the program that its results are held to is missing");
@@ -212,13 +219,28 @@ private:
   Trace trace;
   std::map<size_t, Step> found;
   bool hasProgram = false, hasAgainst = false;
-  int64_t findingCount = 0, keptCount = 0;
+  int64_t findingCount = 0, keptCount = 0, weightsLacking = 0;
 };
 
 } // namespace
 
 bool isTraceFile(llvm::StringRef bytes) {
   return bytes.size() > 1 && fileMagic.starts_with(bytes.take_front(10));
+}
+
+std::unique_ptr<llvm::MemoryBuffer> readyToSave(llvm::StringRef bytes) {
+  return isTraceFile(bytes) ? llvm::MemoryBuffer::getMemBuffer(bytes, "", false)
+                            : withWeights(bytes);
+}
+
+void TraceWriter::addWeights(llvm::StringRef text) {
+  for (const StandIn &standIn : standInsOf(text)) {
+    if (!BlobStore::shared().holds(standIn.id) || !weights.insert(standIn.id).second)
+      continue;
+    std::string bytes(standIn.id.size, '\0');
+    if (BlobStore::shared().read(standIn.id, bytes.data()))
+      appendRecord(stepRecords, jsonObject({{"record", "weights"}}), bytes);
+  }
 }
 
 void TraceWriter::addStep(const Trace &trace) {
@@ -230,6 +252,8 @@ void TraceWriter::addStep(const Trace &trace) {
   while (original > 0 && trace.steps[original - 1].ir == step.ir)
     --original;
   fields["text_of"] = original;
+  if (original == index)
+    addWeights(step.ir->text());
   appendRecord(stepRecords, std::move(fields), original == index ? step.ir->text() : "");
 }
 
@@ -242,6 +266,9 @@ void TraceWriter::addEndedSteps(const Trace &trace) {
 std::string TraceWriter::finish(const Trace &trace) {
   while (written < trace.steps.size())
     addStep(trace);
+  addWeights(trace.program.source.bytes);
+  if (trace.against)
+    addWeights(trace.against->bytes);
   std::string bytes = fileMagic.str();
   appendNumber(bytes, traceFormatVersion);
   appendRecord(bytes,
@@ -249,7 +276,7 @@ std::string TraceWriter::finish(const Trace &trace) {
                            {"maker", maker()},
                            {"mlir", trace.mlir},
                            {"has_against", trace.against.has_value()},
-                           {"findings", trace.findings.size()},
+                           {"findings", trace.findings.size()}, {"weights", weights.size()},
                            {"kept", trace.kept.size() - trace.kept.count(ownToolKey)}},
                           programFields(trace)),
                trace.program.source.bytes);
@@ -262,7 +289,7 @@ std::string TraceWriter::finish(const Trace &trace) {
   for (const auto &[key, text] : trace.kept)
     if (key != ownToolKey)
       appendRecord(bytes, jsonObject({{"record", "kept"}, {"key", key}}), text);
-  return bytes + stepRecords;
+  return std::move(stepRecords.insert(0, bytes));
 }
 
 llvm::Expected<Trace> readTrace(const std::shared_ptr<const llvm::MemoryBuffer> &file) {

@@ -4,8 +4,11 @@
 #pragma once
 
 #include "core/model/Trace.h"
+#include "core/base/BlobStore.h"
 
 #include "llvm/Support/MemoryBuffer.h"
+
+#include <set>
 
 namespace tilescope {
 
@@ -23,13 +26,19 @@ public:
 
 private:
   void addStep(const Trace &trace);
+  /// Those that `text` has stand-ins for, each once.
+  void addWeights(llvm::StringRef text);
 
   std::string stepRecords;
+  std::set<BlobId> weights;
   size_t written = 0;
 };
 
 /// Reads the steps that are whole. What is damaged or cut off is named in `choice.notes` and on its
 /// steps. Snapshots are decompressed when first looked at, and keep `file` alive.
 llvm::Expected<Trace> readTrace(const std::shared_ptr<const llvm::MemoryBuffer> &file);
+
+/// What a file that the user asks for gets: a trace as it is, and any text with its weights.
+std::unique_ptr<llvm::MemoryBuffer> readyToSave(llvm::StringRef bytes);
 
 } // namespace tilescope

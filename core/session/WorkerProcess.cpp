@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/base/Wire.h"
 #include "core/session/Engines.h"
+#include "core/base/BlobStore.h"
 
 #include <array>
 #include <chrono>
@@ -25,6 +26,10 @@ llvm::Expected<std::unique_ptr<WorkerProcess>> WorkerProcess::spawn(uint32_t mli
                  {STDERR_FILENO, errors.theirs},
                  {workerChannel, channel.theirs}},
                 /*ownGroup=*/true};
+  // Without a temporary file, nothing can be stored in this one either.
+  Descriptor nowhere(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  int blobs = BlobStore::shared().descriptor();
+  launch.descriptors[workerBlobs] = blobs < 0 ? int(nowhere) : blobs;
   std::unique_ptr<WorkerProcess> worker(new WorkerProcess);
   if (llvm::Error error = Process::start(launch).moveInto(worker->process))
     return error;

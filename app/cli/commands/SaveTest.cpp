@@ -2,6 +2,7 @@
 #include "app/cli/InputFlags.h"
 #include "app/cli/OutputFile.h"
 #include "app/cli/Terminal.h"
+#include "core/model/Weights.h"
 #include "core/session/queries/LitTests.h"
 
 namespace tilescope {
@@ -30,6 +31,7 @@ class SaveTestCommand : public Command {
     llvm::Expected<WriteLitTestRequest::Answer> test = run.answerTo(*request);
     if (!test)
       return test.takeError();
+    test->text = withWeights(test->text)->getBuffer();
     if (!input.json || output != "-")
       if (llvm::Error error = writeOutput(output, test->text, filesReadBy(run)))
         return error;

@@ -7,6 +7,7 @@
 #include "core/protocol/requests/PrintRequest.h"
 #include "core/text/Aliases.h"
 #include "core/text/PipelineText.h"
+#include "core/model/Weights.h"
 
 namespace tilescope {
 namespace {
@@ -60,10 +61,11 @@ class ShowCommand : public Command {
     llvm::Expected<std::string> text = textAt(*run, *step);
     if (!text)
       return text.takeError();
+    std::unique_ptr<llvm::MemoryBuffer> whole = withWeights(*text);
     if (input.json)
-      printJson(jsonObject({{"step", *step}, {"text", *text}}));
+      printJson(jsonObject({{"step", *step}, {"text", whole->getBuffer().str()}}));
     else
-      printData(*text);
+      printData(whole->getBuffer());
     if (llvm::Error fault = pipelineFault(run->trace(), step->index - !step->children.empty()))
       return fault;
     return ExitStatus::Clean;

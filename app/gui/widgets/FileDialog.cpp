@@ -4,6 +4,7 @@
 #include "app/gui/shell/OpenFiles.h"
 #include "app/gui/widgets/Widgets.h"
 #include "core/base/WriteWhole.h"
+#include "core/protocol/TraceFile.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -161,7 +162,7 @@ void saveFile(App &app, std::string title, std::string name, std::string bytes,
               std::function<void()> saved) {
   auto write = [&app, bytes = std::move(bytes),
                 saved = std::move(saved)](const std::string &path) -> llvm::Error {
-    if (llvm::Error error = writeWhole(path, bytes))
+    if (llvm::Error error = writeWhole(path, readyToSave(bytes)->getBuffer()))
       return error;
     app.notify("Saved " + path);
     if (saved)

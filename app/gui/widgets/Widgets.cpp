@@ -2,6 +2,7 @@
 
 #include "app/gui/App.h"
 #include "app/gui/widgets/LinkedText.h"
+#include "core/model/Weights.h"
 
 #include <cfloat>
 #include <cmath>
@@ -261,6 +262,6 @@ void sameLineIfFits(float width) {
     ImGui::NewLine();
 }
 
-void copyToClipboard(llvm::StringRef text) { ImGui::SetClipboardText(text.str().c_str()); }
+void copyToClipboard(llvm::StringRef text) { ImGui::SetClipboardText(withWeights(text)->getBufferStart()); }
 
 } // namespace tilescope::gui

@@ -1,5 +1,7 @@
 #include "core/engine/trace/Fingerprint.h"
 
+#include "core/base/BlobStore.h"
+
 #include "mlir/IR/DialectResourceBlobManager.h"
 
 namespace tilescope {
@@ -12,7 +14,7 @@ static size_t hashResources(mlir::MLIRContext &context) {
       owner->getBlobManager().getBlobMap([&](const auto &entries) {
         for (const auto &entry : entries)
           if (const mlir::AsmResourceBlob *blob = entry.second.getBlob())
-            hash += llvm::hash_combine(entry.first(), blob->getData());
+            hash += llvm::hash_combine(entry.first(), BlobId::of({blob->getData().data(), blob->getData().size()}).hash);
       });
   return hash;
 }

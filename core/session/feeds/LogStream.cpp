@@ -33,12 +33,21 @@ llvm::Error LogStream::take(llvm::StringRef bytes) {
   return llvm::Error::success();
 }
 
+std::unique_ptr<llvm::MemoryBuffer> LogStream::spill(llvm::StringRef bytes) {
+  if (writeAt(spilled, bytes, spilledBytes))
+    if (auto mapped = llvm::MemoryBuffer::getOpenFileSlice(spilled, name, bytes.size(), spilledBytes)) {
+      spilledBytes += bytes.size();
+      return std::move(*mapped);
+    }
+  return llvm::MemoryBuffer::getMemBufferCopy(bytes);
+}
+
 std::shared_ptr<const DumpLog> LogStream::log() {
   findHeaders();
   if (lastHeader == std::string::npos)
     return nullptr;
   if (lastHeader > 0) {
-    closed.append(llvm::MemoryBuffer::getMemBufferCopy({pending.data(), lastHeader}));
+    closed.append(spill({pending.data(), lastHeader}));
     pending.erase(0, lastHeader);
     searched -= std::exchange(lastHeader, 0);
   }

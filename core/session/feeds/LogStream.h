@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/TemporaryFile.h"
 #include "core/model/Outcome.h"
 #include "core/model/Trace.h"
 #include "core/text/logs/DumpScanner.h"
@@ -27,10 +28,14 @@ public:
 private:
   llvm::Error take(llvm::StringRef bytes);
   void findHeaders();
+  /// Moves `bytes` to disk, from where they are read as they are needed.
+  std::unique_ptr<llvm::MemoryBuffer> spill(llvm::StringRef bytes);
 
   std::string name;
   /// The dumps that a later header has closed, and the text after them.
   DumpLog closed;
+  Descriptor spilled = openTemporaryFile();
+  uint64_t spilledBytes = 0;
   std::string pending;
   size_t searched = 0, lastHeader = std::string::npos;
 };

@@ -7,6 +7,7 @@
 #include "core/text/lit/RunLine.h"
 #include "core/text/logs/EmbeddedIr.h"
 #include "core/text/logs/PastedText.h"
+#include "core/model/Weights.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -97,6 +98,11 @@ static std::optional<std::string> cutOutIr(SourceFile &file, llvm::StringRef tex
 
 llvm::Expected<SourceFile> readSourceFile(std::string name, llvm::StringRef bytes,
                                           const OpenOptions &options) {
+  if (llvm::Error error = checkInputSize(name, bytes.size()))
+    return error;
+  std::optional<std::string> light = withStandIns(bytes);
+  if (light)
+    bytes = *light;
   if (llvm::Error error = checkSourceSize(name, bytes.size()))
     return error;
   bytes.consume_front("\xEF\xBB\xBF");

@@ -2,6 +2,7 @@
 
 #include "core/base/Process.h"
 #include "core/protocol/requests/EventsRequest.h"
+#include "core/model/Weights.h"
 
 #include "llvm/Support/Errno.h"
 
@@ -22,7 +23,7 @@ namespace tilescope {
 
 Outcome runToolProcess(std::vector<std::string> command, llvm::StringRef input, LogStream &stream,
                        int cancel, double timeoutSeconds, const LogStream::Publish &publish) {
-  Descriptor source = openMemoryFile(input);
+  Descriptor source = openMemoryFile(withWeights(input)->getBuffer());
   Ends output = openPipe();
   llvm::Expected<Process> tool = Process::start({std::move(command),
                                                  {{STDIN_FILENO, source},

@@ -6,20 +6,27 @@
 #include "core/text/PipelinePatch.h"
 #include "core/text/PipelineText.h"
 #include "core/text/TextPatch.h"
+#include "core/model/Weights.h"
 
 #include "llvm/Support/Path.h"
 
 namespace tilescope {
 
+/// As a run holds it, with stand-ins for its weights.
+static llvm::Expected<std::string> readInputText(const std::string &path) {
+  llvm::Expected<std::string> text = readTextFile(path);
+  return text ? withStandIns(*text).value_or(*text) : std::move(text);
+}
+
 std::string FilePatch::unified() const { return unifiedDiff(path, *before, *after); }
 
 llvm::Error FilePatch::write() const {
-  llvm::Expected<std::string> now = readTextFile(path);
+  llvm::Expected<std::string> now = readInputText(path);
   if (!now)
     return now.takeError();
   if (*now != before->text())
     return makeError("{0} has changed since the patch was made, so nothing was written", path);
-  return writeWhole(path, after->text());
+  return writeWhole(path, withWeights(after->text())->getBuffer());
 }
 
 /// A patch that has all but its `after` and its `summary`.
@@ -28,7 +35,7 @@ static llvm::Expected<FilePatch> startPatch(const Run &run, const Source &loaded
       loaded.name == run.trace().program.source.name ? inputPathOf(run) : loaded.name;
   if (path.empty() || loaded.bytes.empty() || isBytecode(loaded.bytes))
     return makeError("this run's input is not a file of MLIR text, so there is nothing to patch");
-  llvm::Expected<std::string> text = readTextFile(path);
+  llvm::Expected<std::string> text = readInputText(path);
   if (!text)
     return text.takeError();
   auto file = std::make_shared<const Snapshot>(std::move(*text));
