@@ -93,8 +93,13 @@ static bool mayOverlap(Value first, Value second) {
   };
   if (first == second || !isKnown(first) || !isKnown(second))
     return true;
-  return !isFresh(first) && !isFresh(second) &&
-         getElementTypeOrSelf(first) == getElementTypeOrSelf(second);
+  auto isApart = [&](Value root) {
+    if (!isArgument(root))
+      return isFresh(root);
+    auto function = cast<FunctionOpInterface>(root.getParentBlock()->getParentOp());
+    return function.getArgAttr(cast<BlockArgument>(root).getArgNumber(), "llvm.noalias") != nullptr;
+  };
+  return !isApart(first) && !isApart(second);
 }
 
 namespace {

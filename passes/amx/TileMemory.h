@@ -40,8 +40,8 @@ struct TileAccess {
   /// The operands that make up the address.
   llvm::SmallVector<mlir::Value> address() const;
   bool sameAs(const TileAccess &other) const;
-  /// Whether `other`, or an op inside it, may write this memory. Two arguments of a function are
-  /// taken to overlap only if they have the same element type.
+  /// Whether `other`, or an op inside it, may write this memory. Two arguments of a function may
+  /// overlap, unless one is `llvm.noalias`.
   bool mayBeWrittenBy(mlir::Operation *other) const;
   /// The same for reading or writing.
   bool mayBeTouchedBy(mlir::Operation *other) const;

@@ -1,13 +1,12 @@
 // Each command and pane on a small input and on one ten times its size.
 #include "test/bench/Bench.h"
+#include "test/bench/Measures.h"
 #include "test/tools/Screen.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 namespace tilescope {
 namespace {
-
-using Words = std::vector<std::string>;
 
 /// One function of matmul and tanh layers, which share their destination as they do after CSE.
 std::string layers(int count) {

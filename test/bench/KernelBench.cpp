@@ -262,6 +262,14 @@ llvm::Error measureFused() {
   return measureEach(kernels);
 }
 
+/// Where the kernels have least to spare: exact bytes at an uneven size, and a batch that is over
+/// in microseconds.
+llvm::Error measureHardCases() {
+  return measureEach({{"i8", {1000, 997, 1003}},
+                      {"f32", {16, 16, 16, 64}},
+                      {"bf16", {16, 16, 16, 64}}});
+}
+
 llvm::Error measureModels() {
   std::optional<std::string> folder = test::publicCorpus("kernels");
   if (!folder) {
@@ -287,6 +295,7 @@ Registered<Benchmark> bf16All({"kernel-bf16-all",
 Registered<Benchmark> i8One({"kernel-i8-1", [] { return measureShapes("i8", 1); }});
 Registered<Benchmark> i8All({"kernel-i8-all", [] { return measureShapes("i8", allThreads()); }});
 Registered<Benchmark> fused({"kernel-fused", measureFused});
+Registered<Benchmark> hard({"kernel-hard", measureHardCases});
 Registered<Benchmark> models({"kernel-mlp", measureModels});
 
 } // namespace
