@@ -1,8 +1,8 @@
 // Serves the app's requests, one at a time, until the app goes away.
+#include "core/base/BlobStore.h"
 #include "core/engine/OptStandIn.h"
 #include "core/engine/serve/Server.h"
 #include "core/protocol/Channel.h"
-#include "core/base/BlobStore.h"
 
 #include "llvm/Support/Errno.h"
 

@@ -1,5 +1,5 @@
-// The file is a row of blobs, each behind its id. The id is written last, so a writer that is killed
-// leaves zeros there, and the next one writes over the rest.
+// The file is a row of blobs, each behind its id. The id is written last, so a writer that is
+// killed leaves zeros there, and the next one writes over the rest.
 #include "core/base/BlobStore.h"
 
 #include "core/base/TemporaryFile.h"

@@ -84,8 +84,9 @@ HiddenWeights::HiddenWeights(Operation *root) {
       return;
     }
     attributes.emplace_back(op, *data);
-    op->setAttr(data->getName(), resourceNamed("w" + llvm::toHex(marker),
-                                               cast<ElementsAttr>(data->getValue()).getShapedType()));
+    op->setAttr(data->getName(),
+                resourceNamed("w" + llvm::toHex(marker),
+                              cast<ElementsAttr>(data->getValue()).getShapedType()));
   });
 }
 
@@ -102,7 +103,8 @@ std::string HiddenWeights::withStandIns(std::string printed) const {
     std::string named;
     StringRef rest = printed;
     for (size_t at = 0; (at = rest.find(start)) != StringRef::npos;) {
-      StringRef before = rest.take_front(at), digits = rest.substr(at + start.size(), 2 * sizeof(BlobId));
+      StringRef before = rest.take_front(at),
+                digits = rest.substr(at + start.size(), 2 * sizeof(BlobId));
       rest = rest.substr(at + start.size() + digits.size());
       StandIn standIn;
       llvm::fromHex(digits).copy(reinterpret_cast<char *>(&standIn.id), sizeof(BlobId));

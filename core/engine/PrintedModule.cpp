@@ -1,8 +1,8 @@
 #include "core/engine/PrintedModule.h"
 
+#include "core/engine/HiddenWeights.h"
 #include "core/engine/Naming.h"
 #include "core/engine/TwinAliases.h"
-#include "core/engine/HiddenWeights.h"
 
 #include "mlir/IR/OpDefinition.h"
 

@@ -2,8 +2,8 @@
 
 #include "core/base/Error.h"
 #include "core/model/Snapshot.h"
-#include "core/text/Scanner.h"
 #include "core/model/Weights.h"
+#include "core/text/Scanner.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SourceMgr.h"

@@ -8,7 +8,8 @@
 namespace tilescope {
 namespace {
 
-constexpr llvm::StringLiteral hexWords = " bytes of weights ", plainWords = " characters of weights ";
+constexpr llvm::StringLiteral hexWords = " bytes of weights ",
+                              plainWords = " characters of weights ";
 constexpr size_t hashDigits = 16;
 
 size_t find(llvm::StringRef text, llvm::StringRef word, size_t from) {
@@ -112,7 +113,8 @@ std::optional<std::string> withStandIns(llvm::StringRef text) {
   if (isBytecode(text))
     return text.take_front(magicSize).str() + setAside(text.substr(magicSize), /*mayBeHex=*/false);
   std::optional<std::string> withoutHex = shorten(text, "\"0x", '"');
-  std::optional<std::string> withoutLists = shorten(withoutHex ? *withoutHex : text, "dense<[", '>');
+  std::optional<std::string> withoutLists =
+      shorten(withoutHex ? *withoutHex : text, "dense<[", '>');
   return withoutLists ? std::move(withoutLists) : std::move(withoutHex);
 }
 

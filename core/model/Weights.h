@@ -1,5 +1,5 @@
-// A model's weights would make each step's text as large as the model. So in all text that Tilescope
-// holds, a long constant is a stand-in for bytes in the `BlobStore`:
+// A model's weights would make each step's text as large as the model. So in all text that
+// Tilescope holds, a long constant is a stand-in for bytes in the `BlobStore`:
 //
 //     dense<"0x<<4194304 bytes of weights 1f0e5c2ab37d9a04>>">
 //

@@ -2,10 +2,10 @@
 
 #include "core/base/Error.h"
 #include "core/base/Installation.h"
+#include "core/model/Weights.h"
 #include "core/protocol/TraceFinding.h"
 #include "core/protocol/TraceJson.h"
 #include "core/protocol/requests/EventsRequest.h"
-#include "core/model/Weights.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Compression.h"
@@ -164,7 +164,8 @@ private:
     if (std::ssize(trace.kept) < keptCount)
       notes.emplace_back("the trace is damaged: some of its notes, inputs or results are missing");
     if (weightsLacking > 0)
-      notes.emplace_back("some weights are missing: the trace is damaged, or the temporary folder is full");
+      notes.emplace_back(
+          "some weights are missing: the trace is damaged, or the temporary folder is full");
     if (!hasAgainst || trace.against)
       return;
     notes.emplace_back("the trace is damaged: the program that its results are held to is missing");
@@ -276,7 +277,8 @@ std::string TraceWriter::finish(const Trace &trace) {
                            {"maker", maker()},
                            {"mlir", trace.mlir},
                            {"has_against", trace.against.has_value()},
-                           {"findings", trace.findings.size()}, {"weights", weights.size()},
+                           {"findings", trace.findings.size()},
+                           {"weights", weights.size()},
                            {"kept", trace.kept.size() - trace.kept.count(ownToolKey)}},
                           programFields(trace)),
                trace.program.source.bytes);

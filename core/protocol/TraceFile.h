@@ -3,8 +3,8 @@
 // for anything else.
 #pragma once
 
-#include "core/model/Trace.h"
 #include "core/base/BlobStore.h"
+#include "core/model/Trace.h"
 
 #include "llvm/Support/MemoryBuffer.h"
 

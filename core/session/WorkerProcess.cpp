@@ -1,9 +1,9 @@
 #include "core/session/WorkerProcess.h"
 
+#include "core/base/BlobStore.h"
 #include "core/base/Error.h"
 #include "core/base/Wire.h"
 #include "core/session/Engines.h"
-#include "core/base/BlobStore.h"
 
 #include <array>
 #include <chrono>

@@ -291,8 +291,9 @@ PlainPass<amx::AMXDialect>
 llvm::Error checkTileTypes(Type lhs, Type rhs, Type sum) {
   if (sumsInWords(lhs, rhs, sum) && !lhs.isInteger(16))
     return llvm::Error::success();
-  return makeError("it multiplies {0} by {1} into {2}; AMX takes bf16 or f16 into f32, or i8 into i32",
-                   lhs, rhs, sum);
+  return makeError(
+      "it multiplies {0} by {1} into {2}; AMX takes bf16 or f16 into f32, or i8 into i32", lhs, rhs,
+      sum);
 }
 
 } // namespace tilescope

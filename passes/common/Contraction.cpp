@@ -22,8 +22,7 @@ bool Contraction::isStoredAs(Type type, Storage storage) {
   if (auto tensor = dyn_cast<RankedTensorType>(type))
     return !tensor.getEncoding();
   auto buffer = dyn_cast<MemRefType>(type);
-  return storage != Storage::Tensors && buffer && !buffer.getMemorySpace() &&
-         buffer.isStrided();
+  return storage != Storage::Tensors && buffer && !buffer.getMemorySpace() && buffer.isStrided();
 }
 
 static llvm::Error checkOperands(linalg::LinalgOp op, Contraction::Storage storage) {

@@ -210,8 +210,8 @@ std::pair<Value, AffineMap> sumAlongK(OpBuilder &builder, linalg::LinalgOp op, O
     Value total = arith::AddIOp::create(inner, at, values[1], wide);
     linalg::YieldOp::create(inner, at, total);
   };
-  auto sum =
-      linalg::GenericOp::create(builder, loc, zeros.getType(), tensor, zeros, maps, iterators, body);
+  auto sum = linalg::GenericOp::create(builder, loc, zeros.getType(), tensor, zeros, maps,
+                                       iterators, body);
   return {sum.getResult(0), mapOnto(loopsIn(resultMap(op)), kept, builder.getContext())};
 }
 

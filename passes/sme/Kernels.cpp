@@ -54,7 +54,7 @@ llvm::Expected<SmeMatmul> matchMatmul(linalg::LinalgOp op) {
     return body.takeError();
   llvm::Expected<int64_t> ways =
       sme::waysOf(found->elementType(found->lhs), found->elementType(found->rhs),
-             found->elementType(found->init), body->lhsUnsigned == body->rhsUnsigned);
+                  found->elementType(found->init), body->lhsUnsigned == body->rhsUnsigned);
   if (!ways)
     return ways.takeError();
   return SmeMatmul{{*found, *body}, *ways};

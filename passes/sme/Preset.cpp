@@ -27,8 +27,8 @@ struct ApplyScript : TilePass<ApplyScript> {
 };
 
 PresetSteps smeSteps(const PresetOptions &) {
-  Steps kernels = {"tile-find-matmuls{keep-matmuls}", "tile-sme-transpose-operands", "tile-sme-tile", "tile-sme-vectorize",
-                   "tile-sme-outer-products"};
+  Steps kernels = {"tile-find-matmuls{keep-matmuls}", "tile-sme-transpose-operands",
+                   "tile-sme-tile", "tile-sme-vectorize", "tile-sme-outer-products"};
   Steps loops = {"convert-linalg-to-loops", "scf-forall-to-for"};
   Steps llvm = {"func.func(arm-sve-legalize-vector-storage)",
                 "tile-expand-ops{native-bf16}",

@@ -12,9 +12,8 @@ namespace tilescope::xe {
 constexpr llvm::StringLiteral offloadedName = "tile.offloaded";
 
 bool hasOwnKernels(Operation *root) {
-  return anyOp(root, [](Operation *op) {
-    return isa<gpu::GPUModuleOp>(op) && !op->hasAttr(offloadedName);
-  });
+  return anyOp(
+      root, [](Operation *op) { return isa<gpu::GPUModuleOp>(op) && !op->hasAttr(offloadedName); });
 }
 
 Value HostBuilder::allocate(ArrayRef<OpFoldResult> sizes, Type element) {

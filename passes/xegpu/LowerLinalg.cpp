@@ -1,5 +1,5 @@
-// Makes plain GPU kernels of the linalg ops around a matmul. Each thread computes one element of the
-// result, and walks the reductions itself.
+// Makes plain GPU kernels of the linalg ops around a matmul. Each thread computes one element of
+// the result, and walks the reductions itself.
 #include "passes/common/Contraction.h"
 #include "passes/common/TilePass.h"
 #include "passes/xegpu/HostBuilder.h"
@@ -242,9 +242,9 @@ llvm::Error offloadByElements(linalg::LinalgOp op, PatternRewriter &rewriter) {
     if (linalg::isParallelIterator(iterator))
       count = builder.createOrFold<arith::MulIOp>(count, extent);
   Value one = builder.index(1);
-  builder.launch(kernel,
-                 builder.createOrFold<arith::MaxUIOp>(builder.piecesOf(count, threadsPerGroup), one),
-                 one, arguments);
+  builder.launch(
+      kernel, builder.createOrFold<arith::MaxUIOp>(builder.piecesOf(count, threadsPerGroup), one),
+      one, arguments);
   for (Value output : op.getDpsInits())
     if (Value copy = staged.lookupOrNull(output))
       linalg::CopyOp::create(builder, copy, output);

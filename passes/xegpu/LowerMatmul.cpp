@@ -128,17 +128,20 @@ bool inKernel(Op op) {
 struct LowerMatmulPass : TilePass<LowerMatmulPass, gpu::GPUDialect, xegpu::XeGPUDialect> {
   static constexpr const char *argument = "tile-xegpu-lower-matmul";
   static constexpr const char *description =
-      "Turns matmuls into block loads, dpas and a block store for a whole workgroup. On the host it "
+      "Turns matmuls into block loads, dpas and a block store for a whole workgroup. On the host "
+      "it "
       "takes any contraction, pads its operands into GPU buffers and launches a kernel over them.";
 
-  Option<bool> onlyDpas{*this, "only-dpas",
-                        llvm::cl::desc("Leave the host's matmuls of f32 and i32, which dpas lacks")};
+  Option<bool> onlyDpas{
+      *this, "only-dpas",
+      llvm::cl::desc("Leave the host's matmuls of f32 and i32, which dpas lacks")};
 
   llvm::Error apply() {
     using linalg::BatchMatmulOp, linalg::BatchReduceMatmulOp;
     if (llvm::Error error =
             Rewrites(getOperation())
-                .add<BatchMatmulOp>("LoopOverBatch", unbatch<BatchMatmulOp>, inKernel<BatchMatmulOp>)
+                .add<BatchMatmulOp>("LoopOverBatch", unbatch<BatchMatmulOp>,
+                                    inKernel<BatchMatmulOp>)
                 .add<BatchReduceMatmulOp>("LoopOverReducedBatch", unbatch<BatchReduceMatmulOp>,
                                           inKernel<BatchReduceMatmulOp>)
                 .apply())

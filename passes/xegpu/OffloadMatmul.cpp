@@ -48,8 +48,7 @@ public:
     }
 
     Type element = getElementTypeOrSelf(host);
-    matrix = builder.allocate(
-        {padRows ? padded(sides[0]) : sides[0], padded(sides[1])}, element);
+    matrix = builder.allocate({padRows ? padded(sides[0]) : sides[0], padded(sides[1])}, element);
     Value zero = arith::ConstantOp::create(builder, builder.getZeroAttr(element));
     linalg::FillOp::create(builder, zero, matrix);
     SmallVector<OpFoldResult> zeros(2, builder.getIndexAttr(0)), ones(2, builder.getIndexAttr(1));
@@ -146,7 +145,8 @@ llvm::Error offloadMatmul(linalg::LinalgOp op, PatternRewriter &rewriter, bool o
   SmallVector<Value> batchIndices;
   for (unsigned loop : found->batch) {
     Value first = builder.index(0), step = builder.index(1),
-          end = getValueOrCreateConstantIndexOp(builder, op.getLoc(), loopExtent(builder, op, loop));
+          end =
+              getValueOrCreateConstantIndexOp(builder, op.getLoc(), loopExtent(builder, op, loop));
     auto nest = scf::ForOp::create(builder, first, end, step);
     builder.setInsertionPointToStart(nest.getBody());
     batchIndices.push_back(nest.getInductionVar());
@@ -160,14 +160,16 @@ llvm::Error offloadMatmul(linalg::LinalgOp op, PatternRewriter &rewriter, bool o
     }
     return StagedOperand(builder, slice, loops, rows, columns, /*padRows=*/operand == found->rhs);
   };
-  StagedOperand a = stage(found->lhs, found->m, found->k), b = stage(found->rhs, found->k, found->n),
+  StagedOperand a = stage(found->lhs, found->m, found->k),
+                b = stage(found->rhs, found->k, found->n),
                 c = stage(found->init, found->m, found->n);
 
   SmallVector<Value> buffers{a.matrix, b.matrix, c.matrix};
   WorkgroupTile tile = WorkgroupTile::covering(cast<MemRefType>(c.corner.getType()));
   gpu::GPUFuncOp kernel = makeMatmulKernel(builder, op, ValueRange(buffers).getTypes(), tile);
   Value down = builder.piecesOf(builder.extent(c.corner, 0), tile.rows);
-  builder.launch(kernel, down, builder.piecesOf(builder.extent(c.corner, 1), tile.columns), buffers);
+  builder.launch(kernel, down, builder.piecesOf(builder.extent(c.corner, 1), tile.columns),
+                 buffers);
   c.copyBack();
   for (Value buffer : buffers)
     builder.release(buffer);

@@ -13,6 +13,7 @@ llvm::Error checkKernelTypes(mlir::linalg::LinalgOp op, bool onlyDpas);
 
 /// Replaces a contraction on the host's buffers with copies into padded matrices, and a launch of a
 /// kernel over those for each matmul of its batch.
-llvm::Error offloadMatmul(mlir::linalg::LinalgOp op, mlir::PatternRewriter &rewriter, bool onlyDpas);
+llvm::Error offloadMatmul(mlir::linalg::LinalgOp op, mlir::PatternRewriter &rewriter,
+                          bool onlyDpas);
 
 } // namespace tilescope::xe

@@ -35,7 +35,8 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
   onHost({"tile-legalize", "tile-find-matmuls{keep-matmuls signed-bytes}", "tile-lower-packs",
           "one-shot-bufferize{bufferize-function-boundaries=true allow-return-allocs-from-loops "
           "function-boundary-type-conversion=identity-layout-map}",
-          "tile-xegpu-lower-matmul{only-dpas}", "tile-xegpu-lower-linalg", "tile-xegpu-prepare{chip=" + options.chip + "}"});
+          "tile-xegpu-lower-matmul{only-dpas}", "tile-xegpu-lower-linalg",
+          "tile-xegpu-prepare{chip=" + options.chip + "}"});
   onDevice({"tile-xegpu-propagate{layout-kind=subgroup if-needed=true}",
             "tile-xegpu-resolve-conflicts{subgroups-only=true}", "tile-xegpu-lower-reductions",
             "tile-xegpu-lower-conversions{level=subgroup}",

@@ -265,9 +265,8 @@ llvm::Error measureFused() {
 /// Where the kernels have least to spare: exact bytes at an uneven size, and a batch that is over
 /// in microseconds.
 llvm::Error measureHardCases() {
-  return measureEach({{"i8", {1000, 997, 1003}},
-                      {"f32", {16, 16, 16, 64}},
-                      {"bf16", {16, 16, 16, 64}}});
+  return measureEach(
+      {{"i8", {1000, 997, 1003}}, {"f32", {16, 16, 16, 64}}, {"bf16", {16, 16, 16, 64}}});
 }
 
 llvm::Error measureModels() {

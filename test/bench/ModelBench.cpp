@@ -29,8 +29,12 @@ llvm::Error measureWeights() {
             interleave(row, 1, [&] { return timed(job.second); }, [&] { return timed(bare); }))
       return error;
     printRow(row);
-    printRow({"  its peak memory", row.peer, {{peakMemory(job.second, "VmHWM:")}}, {{bareMemory}},
-              1 / 2.0, "MB"});
+    printRow({"  its peak memory",
+              row.peer,
+              {{peakMemory(job.second, "VmHWM:")}},
+              {{bareMemory}},
+              1 / 2.0,
+              "MB"});
   }
   return llvm::Error::success();
 }
@@ -51,8 +55,8 @@ llvm::Error measureResNet() {
 
   Row speed{"ResNet-50 under host", "its work at the peak", {}, {}, 0.75};
   for (int round = 0; round < 3; ++round) {
-    Result result = run({"tilescope", "run", *file, "-p", "host", "-e", "predict", "--bench",
-                         "--json"});
+    Result result =
+        run({"tilescope", "run", *file, "-p", "host", "-e", "predict", "--bench", "--json"});
     llvm::json::Value answer = result.json();
     auto number = [&](llvm::StringRef key) {
       return answer.getAsObject() ? answer.getAsObject()->getNumber(key).value_or(0) : 0;

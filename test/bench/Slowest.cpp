@@ -14,10 +14,23 @@ using namespace test;
 constexpr size_t rowCount = 10;
 
 /// A command with its flags, or the flags of the window.
-constexpr std::array commands{"steps", "show --emit asm", "diff", "find matmul", "inside",
-                              "why", "conflicts", "layout", "graph -o out.svg",
-                              "reproduce -o out.mlir", "save-test -o out.mlir",
-                              "record -o out.trace", "run", "profile", "traffic", "ladder", "check",
+constexpr std::array commands{"steps",
+                              "show --emit asm",
+                              "diff",
+                              "find matmul",
+                              "inside",
+                              "why",
+                              "conflicts",
+                              "layout",
+                              "graph -o out.svg",
+                              "reproduce -o out.mlir",
+                              "save-test -o out.mlir",
+                              "record -o out.trace",
+                              "run",
+                              "profile",
+                              "traffic",
+                              "ladder",
+                              "check",
                               "report -o out.html"};
 constexpr std::array panes{"layout", "graph", "source", "why", "outline", "assembly"};
 

@@ -78,11 +78,11 @@ public:
 )",
                        image, argument(plainType), listOf(arranged(0, pad, 0)),
                        isInteger() ? "0" : "0.0", operand, plainType, imageType);
-    std::string op = formatText(
-        "linalg.conv_2d_{0}{1} {{strides = dense<[{2}]> : tensor<2xi64>, dilations = dense<[{3}]> : "
-        "tensor<2xi64>}",
-        channelsLast ? "nhwc_hwcf" : "nchw_fchw", zeroPoints ? "_q" : "", listOf(stride),
-        listOf(dilation));
+    std::string op = formatText("linalg.conv_2d_{0}{1} {{strides = dense<[{2}]> : tensor<2xi64>, "
+                                "dilations = dense<[{3}]> : "
+                                "tensor<2xi64>}",
+                                channelsLast ? "nhwc_hwcf" : "nchw_fchw", zeroPoints ? "_q" : "",
+                                listOf(stride), listOf(dilation));
     Sizes filter = channelsLast ? Sizes{window[0], window[1], channels, filters}
                                 : Sizes{filters, channels, window[0], window[1]};
     onImage(op, image, imageType, filter, arranged(batch, out, filters), zeroPoints);
@@ -99,9 +99,12 @@ public:
 
 private:
   int64_t pick(int64_t least, int64_t most) { return least + random() % (most - least + 1); }
-  static std::string listOf(const Sizes &sizes) { return formatText("{0}", llvm::make_range(sizes.begin(), sizes.end())); }
+  static std::string listOf(const Sizes &sizes) {
+    return formatText("{0}", llvm::make_range(sizes.begin(), sizes.end()));
+  }
   static std::string tensorOf(const Sizes &shape, llvm::StringRef element) {
-    return formatText("tensor<{0:$[x]}x{1}>", llvm::make_range(shape.begin(), shape.end()), element);
+    return formatText("tensor<{0:$[x]}x{1}>", llvm::make_range(shape.begin(), shape.end()),
+                      element);
   }
 
   std::string argument(const std::string &type) {
@@ -164,9 +167,8 @@ struct Unit {
 
 /// How many lines of the input the unit's multiplies stem from.
 size_t linesMultiplied(const std::string &source, const Unit &unit) {
-  std::string ir =
-      outputOf({"tilescope", "show", "-", "-p", unit.preset, "--step", unit.step, "--locations"},
-               source);
+  std::string ir = outputOf(
+      {"tilescope", "show", "-", "-p", unit.preset, "--step", unit.step, "--locations"}, source);
   std::set<std::string> places;
   for (llvm::StringRef line : llvm::split(
            outputOf({"tilescope-opt", "--mlir-print-debuginfo", "--mlir-print-local-scope"}, ir),
@@ -264,8 +266,8 @@ TEST_CASE("forms: an attention block runs on the simulated GPU, with no arithmet
   std::string file = sourcePath("samples/attention.mlir");
   CHECK(tilescopeJson({"check", file, "-p", "xegpu{until=xevm}"})["misses"].size() == 0);
   llvm::StringRef host;
-  std::string ir = outputOf({"tilescope", "show", file, "-p", "xegpu", "--step",
-                             "tile-xegpu-lower-linalg"});
+  std::string ir =
+      outputOf({"tilescope", "show", file, "-p", "xegpu", "--step", "tile-xegpu-lower-linalg"});
   host = llvm::StringRef(ir).split("func.func").second;
   CHECK_HOLDS(host, "gpu.launch_func");
   CHECK(!host.contains("linalg.generic"));

@@ -1,5 +1,6 @@
 // Long constants are held once. Whatever leaves Tilescope must have them back, byte for byte.
 #include "core/model/Weights.h"
+
 #include "test/cli/Running.h"
 #include "test/support/Cli.h"
 #include "test/tools/WeightedModel.h"
@@ -27,8 +28,8 @@ WeightForm anyForm() {
 TEST_CASE("weights: any text comes back from its stand-ins as it was") {
   std::mt19937 random(23);
   const std::string run(2 * leastWeightBytes + 8, 'A');
-  const std::vector<std::string> pieces{"\"0x", "dense<", "[", "\"", ">", "\n", "\r", "<<",
-                                        "0",    "f",      run, run,  run, "ML\xEFR"};
+  const std::vector<std::string> pieces{"\"0x", "dense<", "[", "\"", ">", "\n", "\r",
+                                        "<<",   "0",      "f", run,  run, run,  "ML\xEFR"};
   int shortened = 0;
   for (int round = 0; round < 300; ++round) {
     std::string text;
@@ -75,7 +76,8 @@ TEST_CASE("weights: bytecode, a cut-out op and a reproducer have them") {
   REQUIRE(run({"tilescope", "extract", file, "--line", "4-5", "-o", part}).status == 0);
   CHECK(outputOf({"mlir-opt", part}).size() > 2 * layerBytes);
   REQUIRE(run({"tilescope", "reproduce", file, "-p", "cse", "-o", part}).status == 0);
-  CHECK((outputOf({"mlir-opt", part, "--run-reproducer"}) == outputOf({"mlir-opt", file, "--cse"})));
+  CHECK(
+      (outputOf({"mlir-opt", part, "--run-reproducer"}) == outputOf({"mlir-opt", file, "--cse"})));
 }
 
 TEST_CASE("weights: one changed digit is a change, and a wrong result") {
@@ -91,8 +93,9 @@ TEST_CASE("weights: one changed digit is a change, and a wrong result") {
 
 TEST_CASE("weights: without a temporary folder they stay in the text") {
   std::string model = weightedModel(1, side, WeightForm::Hex);
-  CHECK((outputOf({"env", "TMPDIR=/nonexistent", findProgram("tilescope"), "show", "-", "-p", "cse"},
-                  model) == outputOf({"mlir-opt", "--cse"}, model)));
+  CHECK(
+      (outputOf({"env", "TMPDIR=/nonexistent", findProgram("tilescope"), "show", "-", "-p", "cse"},
+                model) == outputOf({"mlir-opt", "--cse"}, model)));
 }
 
 TEST_CASE("weights: a trace that has lost them says so, and runs nothing") {

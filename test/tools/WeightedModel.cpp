@@ -39,7 +39,8 @@ std::string weightedModel(int layers, int side, WeightForm form) {
   }
   text += formatText("  return %v{0} : !x\n}\n", layers);
   if (!resources.empty())
-    text += "{-#\ndialect_resources: { builtin: {\n" + llvm::join(resources, ",\n") + "\n} }\n#-}\n";
+    text +=
+        "{-#\ndialect_resources: { builtin: {\n" + llvm::join(resources, ",\n") + "\n} }\n#-}\n";
   return text;
 }
 

@@ -37,7 +37,8 @@ void printAsJson(const CheckReport &report, const Progress &progress, const Trac
                   {"cause", report.cause},
                   {"reference", orNull(!report.reference().empty(), report.reference().str())},
                   {"data_sets", report.dataSets()},
-                  {"unchecked", unchecked}, {"misses", missesIn(trace)},
+                  {"unchecked", unchecked},
+                  {"misses", missesIn(trace)},
                   {"functions", report.evidence},
                   {"stopped", progress.succeeded() ? nullptr : toJson(progress.problem())},
                   {"steps", steps}}));

@@ -68,7 +68,8 @@ class RunCommand : public Command {
   void printAsJson(const ExecuteRequest::Answer &answer, const Trace &trace) const {
     const Execution &execution = answer.execution;
     llvm::json::Object result =
-        jsonFields(execution, {{"step", answer.step}, {"misses", missesIn(trace)},
+        jsonFields(execution, {{"step", answer.step},
+                               {"misses", missesIn(trace)},
                                {"entry", answer.experiment.signature.entry},
                                {"error", orNull(!execution.finished(), execution.problem)}});
     for (auto [output, file] : llvm::zip(*result.getArray("outputs"), savedFiles))

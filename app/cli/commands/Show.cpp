@@ -2,12 +2,12 @@
 #include "app/cli/InputFlags.h"
 #include "app/cli/SafeStreams.h"
 #include "app/cli/Terminal.h"
+#include "core/model/Weights.h"
 #include "core/protocol/requests/ExecuteRequest.h"
 #include "core/protocol/requests/NamesRequest.h"
 #include "core/protocol/requests/PrintRequest.h"
 #include "core/text/Aliases.h"
 #include "core/text/PipelineText.h"
-#include "core/model/Weights.h"
 
 namespace tilescope {
 namespace {

@@ -262,6 +262,8 @@ void sameLineIfFits(float width) {
     ImGui::NewLine();
 }
 
-void copyToClipboard(llvm::StringRef text) { ImGui::SetClipboardText(withWeights(text)->getBufferStart()); }
+void copyToClipboard(llvm::StringRef text) {
+  ImGui::SetClipboardText(withWeights(text)->getBufferStart());
+}
 
 } // namespace tilescope::gui

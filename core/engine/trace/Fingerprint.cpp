@@ -14,7 +14,8 @@ static size_t hashResources(mlir::MLIRContext &context) {
       owner->getBlobManager().getBlobMap([&](const auto &entries) {
         for (const auto &entry : entries)
           if (const mlir::AsmResourceBlob *blob = entry.second.getBlob())
-            hash += llvm::hash_combine(entry.first(), BlobId::of({blob->getData().data(), blob->getData().size()}).hash);
+            hash += llvm::hash_combine(
+                entry.first(), BlobId::of({blob->getData().data(), blob->getData().size()}).hash);
       });
   return hash;
 }

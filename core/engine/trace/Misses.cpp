@@ -146,10 +146,10 @@ void MissFinder::beforeStep(Replay &replay, uint32_t step, ModuleOp module,
     std::string reason = llvm::toString(findObstacle(*unit, written.first));
     if (reason.empty())
       reason = "`why` on its line lists the patterns that declined it";
-    misses.push_back({std::isfinite(share) ? std::min(share, 1.0) : -1, place,
-                      describeMiss(written.first->getName().getStringRef(), unit->name,
-                                   std::isfinite(share) ? std::optional(share) : std::nullopt,
-                                   reason)});
+    misses.push_back(
+        {std::isfinite(share) ? std::min(share, 1.0) : -1, place,
+         describeMiss(written.first->getName().getStringRef(), unit->name,
+                      std::isfinite(share) ? std::optional(share) : std::nullopt, reason)});
   }
   std::ranges::stable_sort(misses, std::greater(), &Miss::share);
   DiagnosticCollector collector(&replay.context(), &replay.program().source, sink);

@@ -1,9 +1,9 @@
 #include "core/engine/trace/StepPrinter.h"
 
+#include "core/engine/HiddenWeights.h"
 #include "core/engine/Isolated.h"
 #include "core/engine/PrintedModule.h"
 #include "core/text/OpCount.h"
-#include "core/engine/HiddenWeights.h"
 
 #include "llvm/Support/Errno.h"
 #include "mlir/IR/Verifier.h"
@@ -31,9 +31,13 @@ static std::optional<std::string> printInHalves(mlir::ModuleOp module,
                                                 const mlir::OpPrintingFlags &flags) {
   auto &ops = module.getBody()->getOperations();
   // Other dialects nearly always have aliases.
-  if (!llvm::hasNItemsOrMore(ops, 16) || !llvm::all_of(ops, [](mlir::Operation &op) {
-        return op.getName().getDialectNamespace() == "llvm" && op.getNumResults() == 0;
-      }) || holdsWeights(module))
+  if (!llvm::hasNItemsOrMore(ops, 16) ||
+      !llvm::all_of(ops,
+                    [](mlir::Operation &op) {
+                      return op.getName().getDialectNamespace() == "llvm" &&
+                             op.getNumResults() == 0;
+                    }) ||
+      holdsWeights(module))
     return std::nullopt;
   mlir::OwningOpRef<mlir::ModuleOp> rest = mlir::ModuleOp::create(module.getLoc());
   auto &moved = rest->getBody()->getOperations();

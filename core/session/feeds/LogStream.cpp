@@ -35,7 +35,8 @@ llvm::Error LogStream::take(llvm::StringRef bytes) {
 
 std::unique_ptr<llvm::MemoryBuffer> LogStream::spill(llvm::StringRef bytes) {
   if (writeAt(spilled, bytes, spilledBytes))
-    if (auto mapped = llvm::MemoryBuffer::getOpenFileSlice(spilled, name, bytes.size(), spilledBytes)) {
+    if (auto mapped =
+            llvm::MemoryBuffer::getOpenFileSlice(spilled, name, bytes.size(), spilledBytes)) {
       spilledBytes += bytes.size();
       return std::move(*mapped);
     }

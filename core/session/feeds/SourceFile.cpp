@@ -1,13 +1,13 @@
 #include "core/session/feeds/SourceFile.h"
 
 #include "core/base/Error.h"
+#include "core/model/Weights.h"
 #include "core/text/Limits.h"
 #include "core/text/PipelineMarks.h"
 #include "core/text/Scanner.h"
 #include "core/text/lit/RunLine.h"
 #include "core/text/logs/EmbeddedIr.h"
 #include "core/text/logs/PastedText.h"
-#include "core/model/Weights.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"

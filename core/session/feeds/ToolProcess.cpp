@@ -1,8 +1,8 @@
 #include "core/session/feeds/ToolProcess.h"
 
 #include "core/base/Process.h"
-#include "core/protocol/requests/EventsRequest.h"
 #include "core/model/Weights.h"
+#include "core/protocol/requests/EventsRequest.h"
 
 #include "llvm/Support/Errno.h"
 

@@ -2,11 +2,11 @@
 
 #include "core/base/WriteWhole.h"
 #include "core/model/TargetDescriptor.h"
+#include "core/model/Weights.h"
 #include "core/session/SourceFiles.h"
 #include "core/text/PipelinePatch.h"
 #include "core/text/PipelineText.h"
 #include "core/text/TextPatch.h"
-#include "core/model/Weights.h"
 
 #include "llvm/Support/Path.h"
 

@@ -2,10 +2,10 @@
 
 #include "core/base/Error.h"
 #include "core/base/Process.h"
+#include "core/model/Weights.h"
 #include "core/text/events/ActionLog.h"
 #include "core/text/events/EventStream.h"
 #include "core/text/logs/PassOrder.h"
-#include "core/model/Weights.h"
 
 #include <chrono>
 #include <fcntl.h>
@@ -21,7 +21,8 @@ llvm::Expected<ToolWatcher::Output> ToolWatcher::run(const Words &settings,
   Words command = tool.command;
   command.insert(command.begin() + 1, settings.begin(), settings.end());
   llvm::append_range(command, flags);
-  Descriptor input = openMemoryFile(withWeights(tool.input)->getBuffer()), nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
+  Descriptor input = openMemoryFile(withWeights(tool.input)->getBuffer()),
+             nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
   Ends messages = openPipe(), events = openPipe();
   llvm::Expected<Process> process = Process::start({std::move(command),
                                                     {{STDIN_FILENO, input},

@@ -23,18 +23,18 @@ mlir::OpOperand *dpasAccumulator(mlir::Operation *op) {
 
 using Names = std::vector<std::string>;
 
-Registered<TargetHooks>
-    hooks({.order = 30,
-           .units = {{"xegpu", "dpas", "tile-xegpu-lower-linalg", xe::checkDpasTypes, xe::hasOwnKernels}},
-           .figures = {xeLayoutReader()},
-           .findConflicts = findXeConflicts,
-           .accumulatorOf = dpasAccumulator,
-           .emitter = spirVEmitter(),
-           .backends = {levelZeroBackend()},
-           .kernels = KernelHooks{simulator::holdsGpuOps, simulator::statedLanes,
-                                  simulator::assumeLanes, simulator::launchSize, hostType},
-           .compiledInMemory = version::onlyMakesSpirV() ? Names{"xevm", "spirv"} : Names{"spirv"},
-           .missingDevice = missingGpu});
+Registered<TargetHooks> hooks(
+    {.order = 30,
+     .units = {{"xegpu", "dpas", "tile-xegpu-lower-linalg", xe::checkDpasTypes, xe::hasOwnKernels}},
+     .figures = {xeLayoutReader()},
+     .findConflicts = findXeConflicts,
+     .accumulatorOf = dpasAccumulator,
+     .emitter = spirVEmitter(),
+     .backends = {levelZeroBackend()},
+     .kernels = KernelHooks{simulator::holdsGpuOps, simulator::statedLanes, simulator::assumeLanes,
+                            simulator::launchSize, hostType},
+     .compiledInMemory = version::onlyMakesSpirV() ? Names{"xevm", "spirv"} : Names{"spirv"},
+     .missingDevice = missingGpu});
 
 } // namespace
 } // namespace tilescope
