@@ -222,10 +222,10 @@ PlainPass<arm_sme::ArmSMEDialect> followStridesPass(
     "Moves a tile through vector registers where its memref's inner stride is not known to be 1. "
     "The load and store instructions, and the stock lowering to them, ignore that stride.",
     [](Rewrites &rewrites) {
-      rewrites.add<arm_sme::TileLoadOp>("LoadStridedTile", loadTile, isStrided)
-          .add<arm_sme::TileStoreOp>("StoreStridedTile", storeTile, isStrided)
-          .add<arm_sme::LoadTileSliceOp>("LoadStridedSlice", loadSlice, isStrided)
-          .add<arm_sme::StoreTileSliceOp>("StoreStridedSlice", storeSlice, isStrided);
+      rewrites.add<arm_sme::TileLoadOp>("LoadStridedTile", loadTile, isStrided<arm_sme::TileLoadOp>)
+          .add<arm_sme::TileStoreOp>("StoreStridedTile", storeTile, isStrided<arm_sme::TileStoreOp>)
+          .add<arm_sme::LoadTileSliceOp>("LoadStridedSlice", loadSlice, isStrided<arm_sme::LoadTileSliceOp>)
+          .add<arm_sme::StoreTileSliceOp>("StoreStridedSlice", storeSlice, isStrided<arm_sme::StoreTileSliceOp>);
     });
 
 } // namespace

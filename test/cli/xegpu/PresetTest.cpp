@@ -183,7 +183,7 @@ TEST_CASE("xegpu: a matmul of any size is right at every step, and ends in SPIR-
   checkFinalForm(matmulSource("?", "?", "?", "i32", "i32"));
 }
 
-TEST_CASE("xegpu: a batch of matmuls runs on the GPU, and a warning names what does not") {
+TEST_CASE("xegpu: batches, vectors and types that dpas lacks run on the GPU") {
   auto source = [](const char *op, const char *a, const char *b, const char *c) {
     return formatText(R"(func.func @f(%a: memref<{1}>, %b: memref<{2}>, %c: memref<{3}>) {{
   linalg.{0} ins(%a, %b : memref<{1}>, memref<{2}>) outs(%c : memref<{3}>)
@@ -196,8 +196,8 @@ TEST_CASE("xegpu: a batch of matmuls runs on the GPU, and a warning names what d
                         "affine_map<(b, m, n, k) -> (b, m, n)>]",
                         "3x50x37xf16", "50x21xf16", "3x37x21xf32"));
   checkFinalForm(source("batch_reduce_matmul", "3x9x50xi8", "3x50x21xi8", "9x21xi32"));
-  CHECK_HOLDS(onSource("steps", source("matvec", "4x8xf16", "8xf16", "4xf16"), {"-p", "xegpu"}).out,
-              "linalg.matvec stays on the host");
+  checkFinalForm(source("matvec", "4x8xf16", "8xf16", "4xf32"));
+  checkFinalForm(source("matmul", "5x9xf64", "9x3xf64", "5x3xf64"));
 }
 
 TEST_CASE("xegpu: kernels that MLIR and LLVM crash on or miscompile reach SPIR-V, and are right") {
@@ -206,11 +206,7 @@ TEST_CASE("xegpu: kernels that MLIR and LLVM crash on or miscompile reach SPIR-V
 }
 
 TEST_CASE("xegpu: the preset stops with the reason at what it cannot lower") {
-  Result result = onSource("steps", matmulSource("8", "8", "8", "f64", "f64"), {"-p", "xegpu"});
-  CHECK(result.status == 1);
-  CHECK_HOLDS(result.out, "it takes f64 x f64 to f64; the kernels take f16");
-
-  result = onSource("steps", R"(gpu.module @m {
+  Result result = onSource("steps", R"(gpu.module @m {
   gpu.func @k(%d: !xegpu.mem_desc<8x16xf32>) kernel {
     %v = arith.constant dense<1.0> : vector<8x16xf32>
     xegpu.store_matrix %v, %d[0, 0] : vector<8x16xf32>, !xegpu.mem_desc<8x16xf32>

@@ -16,8 +16,9 @@ func.func @half(%a: memref<9x20xf16>, %b: memref<20x7xf16>, %c: memref<9x7xf32>)
 
 // -----
 
+// CHECK-LABEL: func.func @double
+// CHECK-NEXT:  linalg.matmul
 func.func @double(%a: memref<9x20xf64>, %b: memref<20x7xf64>, %c: memref<9x7xf64>) {
-  // expected-error @below {{this matmul cannot run on an Xe GPU: it takes f64 x f64 to f64}}
   linalg.matmul ins(%a, %b : memref<9x20xf64>, memref<20x7xf64>) outs(%c : memref<9x7xf64>)
   return
 }
