@@ -5,6 +5,6 @@
 namespace tilescope {
 
 /// Notes the contractions that the preset has left off its unit: the largest, and how many more.
-void printMisses(const Trace &trace);
+void printMisses(llvm::ArrayRef<Diagnostic> misses, const Trace &trace);
 
 } // namespace tilescope

@@ -169,10 +169,9 @@ struct Unit {
 size_t linesMultiplied(const std::string &source, const Unit &unit) {
   std::string ir = outputOf(
       {"tilescope", "show", "-", "-p", unit.preset, "--step", unit.step, "--locations"}, source);
+  ir = outputOf({"tilescope-opt", "--mlir-print-debuginfo", "--mlir-print-local-scope"}, ir);
   std::set<std::string> places;
-  for (llvm::StringRef line : llvm::split(
-           outputOf({"tilescope-opt", "--mlir-print-debuginfo", "--mlir-print-local-scope"}, ir),
-           '\n'))
+  for (llvm::StringRef line : llvm::split(ir, '\n'))
     if (line.contains(unit.multiply))
       places.insert(line.rsplit("\":").second.split(':').first.str());
   return places.size();
@@ -265,10 +264,9 @@ func.func @f(%a: memref<1x6x6x4xf32>, %w: memref<2x2x4xf32>, %c: memref<1x5x5x4x
 TEST_CASE("forms: an attention block runs on the simulated GPU, with no arithmetic on the host") {
   std::string file = sourcePath("samples/attention.mlir");
   CHECK(tilescopeJson({"check", file, "-p", "xegpu{until=xevm}"})["misses"].size() == 0);
-  llvm::StringRef host;
   std::string ir =
       outputOf({"tilescope", "show", file, "-p", "xegpu", "--step", "tile-xegpu-lower-linalg"});
-  host = llvm::StringRef(ir).split("func.func").second;
+  llvm::StringRef host = llvm::StringRef(ir).split("func.func").second;
   CHECK_HOLDS(host, "gpu.launch_func");
   CHECK(!host.contains("linalg.generic"));
   CHECK_HOLDS(outputOf({"tilescope", "show", file, "-p", "xegpu"}), R"("\03\02#\07)");

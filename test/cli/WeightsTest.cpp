@@ -66,14 +66,14 @@ TEST_CASE("weights: each step is shown as mlir-opt prints it, also from a trace"
   CHECK((outputOf({"mlir-opt"}, named) == outputOf({"mlir-opt", file})));
 }
 
-TEST_CASE("weights: bytecode, a cut-out op and a reproducer have them") {
+TEST_CASE("weights: bytecode, a saved test and a reproducer have them") {
   Scratch scratch;
   std::string file = scratch.write("model.mlir", weightedModel(2, side, anyForm())),
               bytecode = scratch.path("model.mlirbc"), part = scratch.path("part.mlir");
   REQUIRE(run({"mlir-opt", file, "--emit-bytecode", "-o", bytecode}).status == 0);
   CHECK((outputOf({"tilescope", "show", bytecode, "-p", "cse"}) ==
          outputOf({"mlir-opt", file, "--cse"})));
-  REQUIRE(run({"tilescope", "extract", file, "--line", "4-5", "-o", part}).status == 0);
+  REQUIRE(run({"tilescope", "save-test", file, "-p", "cse", "-o", part}).status == 0);
   CHECK(outputOf({"mlir-opt", part}).size() > 2 * layerBytes);
   REQUIRE(run({"tilescope", "reproduce", file, "-p", "cse", "-o", part}).status == 0);
   CHECK(

@@ -97,7 +97,7 @@ class CheckCommand : public Command {
       for (const Diagnostic &diagnostic : step.diagnostics)
         if (warnsOfNoOp(diagnostic))
           printNote(diagnostic.message);
-    printMisses(trace);
+    printMisses(missesIn(trace), trace);
     input.json ? printAsJson(report, reply, trace) : printAsText(report, reply, trace);
     llvm::outs().flush();
   }

@@ -9,7 +9,7 @@
 #include "core/numerics/Compare.h"
 #include "core/numerics/ExecutionSummary.h"
 #include "core/session/queries/Findings.h"
-#include "core/text/PipelineMarks.h"
+#include "core/session/queries/Reasons.h"
 #include "viz/results/ResultsPicture.h"
 
 namespace tilescope {
@@ -65,11 +65,11 @@ class RunCommand : public Command {
     return llvm::Error::success();
   }
 
-  void printAsJson(const ExecuteRequest::Answer &answer, const Trace &trace) const {
+  void printAsJson(const ExecuteRequest::Answer &answer, llvm::ArrayRef<Diagnostic> misses) const {
     const Execution &execution = answer.execution;
     llvm::json::Object result =
         jsonFields(execution, {{"step", answer.step},
-                               {"misses", missesIn(trace)},
+                               {"misses", misses.vec()},
                                {"entry", answer.experiment.signature.entry},
                                {"error", orNull(!execution.finished(), execution.problem)}});
     for (auto [output, file] : llvm::zip(*result.getArray("outputs"), savedFiles))
@@ -136,6 +136,10 @@ class RunCommand : public Command {
       useData(request, *kept);
       printNote("the data is that of the trace's finding: " + describe(*kept));
     }
+    // The run then starts from the IR that this has built.
+    llvm::Expected<std::vector<Diagnostic>> misses = awaitMisses(opened->run, opened->step.index);
+    if (!misses)
+      return misses.takeError();
     llvm::Expected<ExecuteRequest::Answer> answer = opened->run.answerTo(request);
     if (!answer)
       return answer.takeError();
@@ -143,11 +147,11 @@ class RunCommand : public Command {
         standIn && answer->verdict)
       withdrawSelfComparison(*answer->verdict, *standIn);
     llvm::for_each(answer->experiment.notes, printNote);
-    printMisses(opened->run.trace());
+    printMisses(*misses, opened->run.trace());
     if (llvm::Error error = save(*answer, filesReadBy(opened->run, request.settings)))
       return error;
     if (input.json)
-      printAsJson(*answer, opened->run.trace());
+      printAsJson(*answer, *misses);
     else
       printAsText(answer->execution);
     return conclude(*answer, opened->run.trace());

@@ -9,6 +9,7 @@
 #include "core/engine/reduce/Reducing.h"
 #include "core/engine/serve/Handler.h"
 #include "core/engine/textual/FromText.h"
+#include "core/engine/trace/Misses.h"
 #include "core/engine/trace/Names.h"
 #include "core/engine/trace/Patching.h"
 #include "core/engine/trace/Tracing.h"
@@ -19,7 +20,7 @@ namespace tilescope {
 
 std::vector<Handler> allHandlers() {
   return {// Steps
-          tracePipeline, tryLoading, printStep, nameStep, patchInput, makeReproducer, listPasses,
+          tracePipeline, tryLoading, printStep, nameStep, patchInput, makeReproducer, listPasses, findMisses,
           // Lit tests
           judgeLitTest, writeLitTest,
           // Inside a pass

@@ -117,15 +117,14 @@ MissFinder::MissFinder(StringRef pipeline, ArrayRef<PassSpec> passes) {
   }
 }
 
-void MissFinder::beforeStep(Replay &replay, uint32_t step, ModuleOp module,
-                            const DiagnosticCollector::Sink &sink) const {
-  if (step != fallbackStep || (unit->isPassedOver && unit->isPassedOver(module)))
-    return;
+std::vector<Diagnostic> MissFinder::missesIn(ModuleOp module, Replay &replay) const {
+  if (unit->isPassedOver && unit->isPassedOver(module))
+    return {};
   Sites left = sitesIn(module);
   std::optional<ModuleOp> legal =
       left.empty() ? std::nullopt : llvm::expectedToOptional(replay.viewAt(legalStep));
   if (!legal)
-    return;
+    return {};
   Sites all = sitesIn(*legal);
   double total = 0;
   for (const Site &site : llvm::make_second_range(all))
@@ -152,9 +151,20 @@ void MissFinder::beforeStep(Replay &replay, uint32_t step, ModuleOp module,
                       std::isfinite(share) ? std::optional(share) : std::nullopt, reason)});
   }
   std::ranges::stable_sort(misses, std::greater(), &Miss::share);
-  DiagnosticCollector collector(&replay.context(), &replay.program().source, sink);
+  DiagnosticCollector collector(&replay.context(), &replay.program().source);
   for (const Miss &miss : misses)
     emitWarning(miss.place, miss.message);
+  return collector.diagnostics();
+}
+
+llvm::Expected<MissesRequest::Answer> findMisses(Replay &replay, const MissesRequest &request) {
+  MissFinder finder(request.pipeline, replay.program().passes);
+  if (finder.step() == 0 || request.step < finder.step())
+    return MissesRequest::Answer();
+  llvm::Expected<OwningOpRef<ModuleOp>> module = replay.copyAt(finder.step() - 1);
+  if (!module)
+    return module.takeError();
+  return finder.missesIn(**module, replay);
 }
 
 } // namespace tilescope

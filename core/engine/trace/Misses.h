@@ -2,6 +2,7 @@
 
 #include "core/engine/Replay.h"
 #include "core/engine/targets/TargetHooks.h"
+#include "core/protocol/requests/MissesRequest.h"
 
 namespace tilescope {
 
@@ -12,14 +13,17 @@ public:
   /// `pipeline` is the text before its presets were expanded into `passes`.
   MissFinder(llvm::StringRef pipeline, llvm::ArrayRef<PassSpec> passes);
 
-  /// `module` is what the pass of `step` is about to run on. The largest share comes first.
-  void beforeStep(Replay &replay, uint32_t step, mlir::ModuleOp module,
-                  const DiagnosticCollector::Sink &sink) const;
+  /// The step of the preset's fallback, or 0.
+  uint32_t step() const { return fallbackStep; }
+  /// `module` is what that step is about to run on. The largest share comes first.
+  std::vector<Diagnostic> missesIn(mlir::ModuleOp module, Replay &replay) const;
 
 private:
   const MatrixUnit *unit = nullptr;
   /// The step whose IR first has all contractions as linalg or vector ops, and the fallback's.
   uint32_t legalStep = 0, fallbackStep = 0;
 };
+
+llvm::Expected<MissesRequest::Answer> findMisses(Replay &replay, const MissesRequest &request);
 
 } // namespace tilescope

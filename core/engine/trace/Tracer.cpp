@@ -154,7 +154,9 @@ private:
     mlir::ModuleOp module = **owner;
     Fingerprint before(module);
     for (uint32_t step = first; step <= lastStep; ++step) {
-      misses.beforeStep(*replay, step, module, std::bind_front(&Tracer::forward, this));
+      if (step == misses.step())
+        for (const Diagnostic &miss : misses.missesIn(module, *replay))
+          forward(miss);
       PassEnded ended = runPass(step, module, mayLookAway(step, before));
       endPass(ended);
       if (!ended.succeeded) {

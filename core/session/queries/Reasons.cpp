@@ -1,5 +1,8 @@
 #include "core/session/queries/Reasons.h"
 
+#include "core/protocol/requests/MissesRequest.h"
+#include "core/text/PipelineMarks.h"
+
 namespace tilescope {
 
 uint32_t stepReached(const Trace &trace, uint32_t step) {
@@ -46,6 +49,13 @@ std::optional<UnloweredRequest> unloweredRequest(const Run &run) {
 std::string describeUnlowered(const OpOrigin &op) {
   std::string origin = op.origin.name.empty() ? "" : "; it comes from " + op.origin.text();
   return op.op.name + " is left unlowered" + origin;
+}
+
+llvm::Expected<std::vector<Diagnostic>> awaitMisses(Run &run, uint32_t step) {
+  const Trace &trace = run.trace();
+  if (!trace.program.has(Capability::Passes))
+    return missesIn(trace);
+  return run.answerTo(MissesRequest{trace.choice.text, step});
 }
 
 } // namespace tilescope

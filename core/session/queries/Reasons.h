@@ -24,4 +24,7 @@ std::optional<FaultRequest> faultRequest(const Run &run);
 std::optional<UnloweredRequest> unloweredRequest(const Run &run);
 std::string describeUnlowered(const OpOrigin &op);
 
+/// The contractions that have missed the preset's unit by `step`, whether or not it was traced.
+llvm::Expected<std::vector<Diagnostic>> awaitMisses(Run &run, uint32_t step);
+
 } // namespace tilescope

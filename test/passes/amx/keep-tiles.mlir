@@ -49,7 +49,7 @@ func.func @carried_from_zero(%A: !A, %B: !B, %C: !C) {
 // CHECK-COUNT-3: amx.tile_muli
 // CHECK-NEXT:    scf.yield
 // CHECK-COUNT-2: amx.tile_store
-func.func @two_tiles_of_one_buffer(%A: memref<15x16xi8>, %B: memref<15x24xi8>, %C: !C) {
+func.func @two_tiles_of_one_buffer(%A: memref<15x16xi8>, %B: memref<15x24xi8>, %C: !C {llvm.noalias}) {
   %0 = arith.constant 0 : index
   %3 = arith.constant 3 : index
   %6 = arith.constant 6 : index
@@ -77,7 +77,7 @@ func.func @two_tiles_of_one_buffer(%A: memref<15x16xi8>, %B: memref<15x24xi8>, %
 // CHECK-NOT:   iter_args
 // CHECK:       return
 // WHY:         amx.tile_load in the loop may use the same memory
-func.func @overlapping_tiles(%A: memref<15x16xi8>, %B: memref<15x24xi8>, %C: !C) {
+func.func @overlapping_tiles(%A: memref<15x16xi8>, %B: memref<15x24xi8>, %C: !C {llvm.noalias}) {
   %0 = arith.constant 0 : index
   %5 = arith.constant 5 : index
   %12 = arith.constant 12 : index
@@ -99,7 +99,7 @@ func.func @overlapping_tiles(%A: memref<15x16xi8>, %B: memref<15x24xi8>, %C: !C)
 // CHECK:       scf.if
 // CHECK-NEXT:  amx.tile_load %arg2
 // CHECK-NEXT:  scf.for {{.*}} iter_args
-func.func @perhaps_empty(%A: memref<?x16xi8>, %B: memref<?x24xi8>, %C: !C, %n: index) {
+func.func @perhaps_empty(%A: memref<?x16xi8>, %B: memref<?x24xi8>, %C: !C {llvm.noalias}, %n: index) {
   %0 = arith.constant 0 : index
   %4 = arith.constant 4 : index
   scf.for %k = %0 to %n step %4 {
@@ -122,5 +122,25 @@ func.func @square(%A: memref<4x16xi8>, %C: memref<4x4xi32>) {
   %c = amx.tile_zero : !amx.tile<4x4xi32>
   %r = amx.tile_muli %a, %b, %c : !amx.tile<4x16xi8>, !amx.tile<4x16xi8>, !amx.tile<4x4xi32>
   amx.tile_store %C[%0, %0], %r : memref<4x4xi32>, !amx.tile<4x4xi32>
+  return
+}
+
+// Buffers of different element types can be views of the same bytes.
+// CHECK-LABEL: @arguments_may_overlap
+// CHECK:       scf.for
+// CHECK:       amx.tile_load %arg2
+// CHECK:       amx.tile_store %arg2
+// CHECK-NEXT:  }
+func.func @arguments_may_overlap(%A: memref<15x16xi8>, %B: memref<4x24xi8>, %C: memref<3x6xi32>) {
+  %c0 = arith.constant 0 : index
+  %c3 = arith.constant 3 : index
+  %c15 = arith.constant 15 : index
+  scf.for %k = %c0 to %c15 step %c3 {
+    %a = amx.tile_load %A[%k, %c0] : memref<15x16xi8> into !amx.tile<3x16xi8>
+    %b = amx.tile_load %B[%c0, %c0] : memref<4x24xi8> into !amx.tile<4x24xi8>
+    %c = amx.tile_load %C[%c0, %c0] : memref<3x6xi32> into !amx.tile<3x6xi32>
+    %d = amx.tile_muli %a, %b, %c : !amx.tile<3x16xi8>, !amx.tile<4x24xi8>, !amx.tile<3x6xi32>
+    amx.tile_store %C[%c0, %c0], %d : memref<3x6xi32>, !amx.tile<3x6xi32>
+  }
   return
 }
