@@ -64,7 +64,8 @@ std::string Profile::headline() const {
     return "";
   const SpeedFinding *first = firstToMend();
   if (!first)
-    return "None of the known causes of slowness was found.";
+    return "None of the known causes of slowness was found in the code. Cache misses were not "
+           "counted; traffic counts them.";
   std::string moving;
   if (double share = shareOfMoving(findings); share > 0)
     moving = percentText(share) + " of the time goes to copies, pads and transposes";

@@ -230,4 +230,14 @@ std::string explain(const Verdict &verdict) {
   return formatText("@{0}{1}: {2}", verdict.entry, length, verdict.reason);
 }
 
+bool forfeitsSpeed(const Verdict &verdict) {
+  return verdict.kind == VerdictKind::Wrong || !verdict.hazards.empty();
+}
+
+std::string describeForfeit(const Verdict &verdict) {
+  if (verdict.differs() || verdict.hazards.empty())
+    return formatText("{0}: {1}", verdictName(verdict.kind), explain(verdict));
+  return "hazard: " + describe(verdict.hazards.front());
+}
+
 } // namespace tilescope

@@ -47,4 +47,9 @@ void withdrawSelfComparison(Verdict &verdict, uint32_t standIn);
 /// The verdict's reason, with the entry and vector length where several were tried.
 std::string explain(const Verdict &verdict);
 
+/// Whether a step with this verdict is given no speed: it is wrong, or has a hazard.
+bool forfeitsSpeed(const Verdict &verdict);
+/// `wrong: ...` or `hazard: ...`.
+std::string describeForfeit(const Verdict &verdict);
+
 } // namespace tilescope

@@ -356,10 +356,16 @@ std::optional<size_t> candidateInUse(const SweepSpace &swept,
   return std::nullopt;
 }
 
+std::string assuranceOf(const SweepRequest::Answer &answer) {
+  if (!answer.checked)
+    return "It agrees with the input on one set of data, and has not been checked.";
+  return answer.caveat.empty() ? "It passes Check." : "Check says that " + answer.caveat + ".";
+}
+
 const SweepRequest::Answer *fastest(llvm::ArrayRef<SweepRequest::Answer> answers) {
   const SweepRequest::Answer *best = nullptr;
   for (const SweepRequest::Answer &answer : answers)
-    if (answer.problem.empty() && (!best || answer.seconds < best->seconds))
+    if (answer.checked && answer.problem.empty() && (!best || answer.seconds < best->seconds))
       best = &answer;
   // Timings vary by about this much, so less is no reason to change the sizes.
   constexpr double noise = 1.02;

@@ -31,7 +31,10 @@ std::optional<size_t> candidateInUse(const SweepSpace &swept,
                                      llvm::ArrayRef<SweepRequest::Candidate> candidates,
                                      const SweepSpace &now);
 
-/// The fastest that gave the right results, or null.
+/// A sentence on what the results of a candidate that has a speed were held to.
+std::string assuranceOf(const SweepRequest::Answer &answer);
+
+/// The fastest that has passed a check, or null.
 const SweepRequest::Answer *fastest(llvm::ArrayRef<SweepRequest::Answer> answers);
 
 } // namespace tilescope

@@ -71,3 +71,13 @@ TEST_CASE("sweep: a script's numbers are listed only where the pipeline runs it"
   CHECK(first["values"].dump() == R"(["1","1","1"])");
   CHECK(tilescopeJson({"sweep", file, "--list", "-p", "cse"})["numbers"].size() == 0);
 }
+
+TEST_CASE("sweep: a candidate that is wrong only on other data is neither named nor patched in") {
+  std::string file = sourcePath("test/cases/sweep/row-maximum.mlir");
+  Json sweep = tilescopeJson({"sweep", file, "--vary", "tile_sizes=32x128,30x128"});
+  CHECK(sweep["candidates"].at(1)["seconds"].isNull());
+  CHECK_HOLDS(sweep["candidates"].at(1)["problem"].text(), "wrong: ");
+  CHECK(sweep["candidates"].at(2)["checked"].isTrue());
+  CHECK(sweep["best_index"].number() == 2);
+  CHECK(outputOf({"tilescope", "sweep", file, "--vary", "tile_sizes=32x128", "--patch"}).empty());
+}

@@ -25,7 +25,7 @@ TEST_CASE("queries: every request that runs code carries the same choices") {
     CHECK(each.seed == 41);
     CHECK(each.inputs == settings.execution.inputs);
   }
-  for (const ToleranceChoice &each : {execute.tolerance, check.tolerance, sweep.tolerance})
+  for (const ToleranceChoice &each : {execute.tolerance, check.tolerance, sweep.check.tolerance})
     CHECK((each.relative == 0.5 && each.absolute == 0.25));
   CHECK((execute.compare && !execute.bench));
   CHECK((check.through == 1 && !check.narrow && check.lengths == settings.vectorLengths));

@@ -70,5 +70,5 @@ TEST_CASE("queries: the first dump of a log without its input is not the same as
     return executionMark(unwrap(opened.answerTo(request)), opened.trace(), {step}).label;
   };
   CHECK(labelAt(1) == "not compared");
-  CHECK(labelAt(2) == "same as the first dump");
+  CHECK(labelAt(2) == "same as the first dump on this data");
 }

@@ -21,7 +21,7 @@ TEST_CASE("findings: the window shows an edge on its data, and saves that with t
   ui.click("problem 1");
   CHECK(ui.text("selected line") == "3");
   ui.click("Use the usual inputs");
-  CHECK(ui.text("verdict") == "same as the original");
+  CHECK(ui.text("verdict") == "same as the original on this data");
   ui.click("Use the data that failed");
   CHECK(ui.text("verdict") == "edge");
 

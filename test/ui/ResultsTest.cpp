@@ -16,7 +16,7 @@ TEST_CASE("ui: nothing runs until asked, and Check goes to the wrong step") {
   ui.waitFor("tooltip");
   CHECK_HOLDS(ui.text("tooltip"), "wrong by +12");
   ui.click("step 1");
-  CHECK(ui.text("verdict") == "same as the input");
+  CHECK(ui.text("verdict") == "same as the input on this data");
 
   ui.click("Inputs");
   ui.click("atol");

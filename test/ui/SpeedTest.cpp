@@ -1,4 +1,5 @@
 #include "core/model/Machine.h"
+#include "test/support/RowMaximum.h"
 #include "test/ui/Ui.h"
 
 using namespace tilescope::test;
@@ -71,4 +72,21 @@ TEST_CASE("speed pane: a click on the ladder goes to its step") {
   CHECK(ui.text("selected step") == "1");
   ui.click("Roofline");
   CHECK_HOLDS(ui.text("ladder"), "memory: ");
+}
+
+TEST_CASE("speed pane: a step loses its speed once Check finds it wrong") {
+  SKIP_UNLESS(canRun(), needs);
+  Scratch scratch;
+  Ui ui({scratch.write("a.mlir", paddedRowMaximum()), "--do", "run.profile"});
+  CHECK_HOLDS(ui.text("time"), "GFLOP/s");
+  ui.key("F5");
+  CHECK(ui.text("verdict") == "same as the input on this data");
+  ui.key("F7");
+  ui.click("Use the usual inputs");
+  CHECK(ui.text("verdict") == "same on this data, but it fails Check");
+  CHECK_FALSE(ui.has("speed"));
+  ui.click("tab speed");
+  CHECK_HOLDS(ui.text("time"), "no speed: Check has found");
+  ui.click("Versions");
+  CHECK_HOLDS(ui.text("version 1"), "no speed");
 }

@@ -264,7 +264,8 @@ TEST_CASE("labels: the charts of speed keep them whole and apart") {
     candidates.push_back({.candidate = {formatText("tile {0}x64, blocks 96,256,512", index + 1)},
                           .seconds = 0.1 / gflops,
                           .gflops = gflops,
-                          .peakGflops = 140});
+                          .peakGflops = 140,
+                          .checked = true});
   }
   candidates.push_back({.candidate = {"tile 9x64"}, .problem = "its results are wrong"});
   checkLabels(ladderPicture(Ladder(rungs)), "ladder");

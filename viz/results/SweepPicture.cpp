@@ -43,7 +43,8 @@ public:
     const SweepRequest::Answer &answer = answers[hit.index.front()];
     std::vector<std::string> lines{
         answer.candidate.pipeline, changesText(answer.candidate),
-        answer.problem.empty() ? durationText(answer.seconds) : answer.problem, answer.reason};
+        answer.problem.empty() ? durationText(answer.seconds) : answer.problem, answer.reason,
+        answer.problem.empty() ? assuranceOf(answer) : ""};
     std::erase(lines, "");
     return {llvm::join(lines, "\n")};
   }

@@ -4,6 +4,7 @@
 #include "core/numerics/ExecutionSummary.h"
 #include "core/numerics/ProfileText.h"
 #include "core/numerics/TileCountsText.h"
+#include "core/session/queries/SavedCheck.h"
 #include "core/session/queries/Timings.h"
 
 #include <set>
@@ -147,6 +148,8 @@ class ProfileCommand : public Command {
     llvm::Expected<ProfileRequest::Answer> answer = run.answerTo(request);
     if (!answer)
       return answer.takeError();
+    if (wasFoundWrong(run, running.settings, opened->step))
+      *answer = withoutSpeed(std::move(*answer));
     llvm::for_each(answer->notes, printNote);
 
     if (answer->emulated) {

@@ -10,6 +10,7 @@
 #include "core/numerics/ExecutionSummary.h"
 #include "core/session/queries/Findings.h"
 #include "core/session/queries/Reasons.h"
+#include "core/session/queries/SavedCheck.h"
 #include "viz/results/ResultsPicture.h"
 
 namespace tilescope {
@@ -28,7 +29,7 @@ Speed speedOf(const ExecuteRequest::Answer &answer) {
     speed.seconds = answer.execution.seconds;
   if (answer.gflops() > 0)
     speed.gflops = answer.gflops();
-  if (answer.peakGflops > 0)
+  if (answer.hasSpeed() && answer.peakGflops > 0)
     speed.peakGflops = answer.peakGflops;
   return speed;
 }
@@ -115,7 +116,7 @@ class RunCommand : public Command {
                            places.empty() ? "" : "\n", places);
       printNote(verdict->kind == VerdictKind::NotRun
                     ? verdict->reason
-                    : "the results are " + whose.str() +
+                    : "the results are " + whose.str() + " on this data" +
                           (verdict->reason.empty() ? "" : "; " + verdict->reason));
       if (verdict->kind == VerdictKind::NotRun && execution.hazards.empty())
         return ExitStatus::Undecided;
@@ -146,6 +147,12 @@ class RunCommand : public Command {
     if (std::optional<uint32_t> standIn = standInForInput(opened->run.trace());
         standIn && answer->verdict)
       withdrawSelfComparison(*answer->verdict, *standIn);
+    if (answer->verdict && answer->verdict->differs())
+      answer->whyNoSpeed = "its results differ";
+    else if (!answer->execution.hazards.empty())
+      answer->whyNoSpeed = "it has a hazard";
+    else if (mode.bench && wasFoundWrong(opened->run, running.settings, opened->step))
+      answer->whyNoSpeed = foundWrongText;
     llvm::for_each(answer->experiment.notes, printNote);
     printMisses(*misses, opened->run.trace());
     if (llvm::Error error = save(*answer, filesReadBy(opened->run, request.settings)))

@@ -61,6 +61,8 @@ void printAsText(Answers answers) {
                << tinted(Tint::Bold, sweptScript && best == answers.begin()
                                          ? "The schedule is fastest as it is"
                                          : conclusion(best->candidate, answers.front().candidate))
+               << '\n'
+               << tinted(best->caveat.empty() ? Tint::Plain : Tint::Yellow, assuranceOf(*best))
                << '\n';
 }
 
@@ -91,6 +93,8 @@ llvm::Error printPatch(const Run &run, const SweepSpace &space, Answers answers)
   if (!best)
     return makeFinding("no candidate has a speed. {0}: {1}", answers.front().candidate.label,
                        answers.front().problem);
+  if (!best->caveat.empty())
+    printNote(assuranceOf(*best));
   if (best->candidate.pipeline != space.pipeline)
     printNote(formatText("the fastest needs -p '{0}'", best->candidate.pipeline));
   if (best->candidate.changes.empty()) {

@@ -209,9 +209,14 @@ private:
                           {.bench = true, .compare = true});
   }
 
-  void drawResult(Side side, const Reply<ExecuteRequest::Answer> *reply) const {
+  StepResult resultOf(App &app, Side side, const ExecuteRequest::Answer &answer) const {
+    const CheckReport *check = app.state<ExecutionState>().lastReport(*runs[side]);
+    return {answer, steps[side], isFoundWrong(check, {steps[side]})};
+  }
+
+  void drawResult(App &app, Side side, const Reply<ExecuteRequest::Answer> *reply) const {
     const ExecuteRequest::Answer *answer = reply ? reply->answer() : nullptr;
-    Mark mark = answer ? resultMark(*answer, traceOf(side), steps[side]) : Mark{"not run yet"};
+    Mark mark = answer ? resultMark(resultOf(app, side, *answer), traceOf(side)) : Mark{"not run yet"};
     if (!answer && reply && reply->done())
       mark = {"not run", Tone::Warning, reply->problem()};
     else if (!answer && running)
@@ -240,7 +245,7 @@ private:
     std::string cost = describeCost(traceOf(side), steps[side]);
     label(cost, theme().muted, Font::Small);
     probe(formatText("{0} cost", sideNames[side]), cost);
-    drawResult(side, reply);
+    drawResult(app, side, reply);
     ImGui::EndChild();
   }
 
@@ -265,8 +270,8 @@ private:
                : formatText("IR +{0} −{1}", document->diff.added, document->diff.removed)});
     if (!replies[Right] || !replies[Left]->answer() || !replies[Right]->answer())
       return;
-    StepResult left{*replies[Left]->answer(), steps[Left]},
-        right{*replies[Right]->answer(), steps[Right]};
+    StepResult left = resultOf(app, Left, *replies[Left]->answer()),
+               right = resultOf(app, Right, *replies[Right]->answer());
     say("results compared", compareResults(left, right));
     say("times compared", compareTimes(left, right));
   }

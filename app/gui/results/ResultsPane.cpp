@@ -2,6 +2,7 @@
 #include "app/gui/Extensions.h"
 #include "app/gui/pictures/PictureView.h"
 #include "app/gui/results/ExecutionState.h"
+#include "app/gui/results/SavedResults.h"
 #include "app/gui/teaching/LessonPlayer.h"
 #include "app/gui/teaching/Staging.h"
 #include "app/gui/widgets/CodeView.h"
@@ -31,24 +32,25 @@ struct OutputsView {
 };
 
 void drawSummary(const ExecuteRequest &request, const ExecuteRequest::Answer &answer,
-                 const Trace &trace) {
+                 const Trace &trace, bool knownWrong) {
   const StepRef &step = request.step;
   const Execution &execution = answer.execution;
   const Verdict &verdict = *answer.verdict;
   if (execution.finished()) {
-    Mark mark = executionMark(answer, trace, step);
+    Mark mark = executionMark(answer, trace, step, knownWrong);
     badge(mark.label, mark.tone);
     probe("verdict", mark.label);
-    ImGui::SameLine();
+    tooltip("A run tries one set of data. Check (F7) tries many.");
     std::string how =
         formatText("@{0} ran {1}", answer.experiment.signature.entry, howItRan(execution));
+    sameLineIfFits(textWidth(how));
     label(how, theme().muted);
     probe("backend", how);
-    if (request.bench && execution.native() && !verdict.differs()) {
+    if (request.bench && execution.native() && !verdict.differs() && !forfeitsSpeed(verdict) && !knownWrong) {
       paragraph(capitalized(speedText(answer)), 0, answer.hasSpeed() ? Font::Strong : Font::Small);
       probe("speed", speedText(answer));
     } else {
-      tooltip("A speed is shown for a native run on the usual inputs, where the results agree.");
+      tooltip("A speed is shown for a native run on the usual inputs, where no fault is known.");
     }
     // The picture tells of wrong elements itself.
     bool pictured =
@@ -218,7 +220,7 @@ void drawOutputs(App &app) {
   std::string key = encode(std::tuple(run.id(), state.generation, request));
   if (std::exchange(view.answerKey, key) != key)
     adopt(view, *answer);
-  drawSummary(request, *answer, run.trace());
+  drawSummary(request, *answer, run.trace(), isKnownWrong(app, request.step));
   offerLastStep(app, *answer);
   drawChosenOutput(app, view, *answer);
 }

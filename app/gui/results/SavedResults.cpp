@@ -101,6 +101,11 @@ const RecalledCheck *recalledCheck(App &app) {
   return kept.recalled ? &*kept.recalled : nullptr;
 }
 
+bool isKnownWrong(App &app, const StepRef &step) {
+  return isFoundWrong(app.state<ExecutionState>().lastReport(*app.run()), step) ||
+         wasFoundWrong(recalledCheck(app), step);
+}
+
 void drawRecalledCheck(App &app) {
   const RecalledCheck *recalled = recalledCheck(app);
   if (!recalled)

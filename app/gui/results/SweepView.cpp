@@ -20,6 +20,8 @@ struct Sweep {
   std::vector<SweepRequest::Answer> answers;
   /// The candidate that the current run is, if it is any.
   std::optional<size_t> inUse = 0;
+  /// A sweep of one candidate, which the user wants checked, and the index of that one.
+  std::optional<std::pair<SweepRequest, size_t>> second;
 };
 
 /// The sweeps of one file.
@@ -144,13 +146,46 @@ private:
     app.open(std::move(options));
   }
 
+  /// A sweep checks its first candidate, so one of a single candidate does that one's check.
+  void checkAlone(Run &run, size_t index) {
+    sweep->second = {sweep->request, index};
+    sweep->second->first.candidates = {sweep->request.candidates[index]};
+    run.forget(sweep->second->first);
+  }
+
+  void takeSecondSweep(App &app) {
+    if (!sweep->second)
+      return;
+    const auto &[request, index] = *sweep->second;
+    const Reply<SweepRequest::Answer> &reply = app.run()->ask(request);
+    if (!reply.done())
+      return;
+    SweepRequest::Answer &answer = sweep->answers[index];
+    if (reply.answers.empty()) {
+      app.report(reply.error());
+    } else if (const SweepRequest::Answer &found = reply.answers.front(); found.problem.empty()) {
+      std::tie(answer.checked, answer.caveat) = std::pair(true, found.caveat);
+    } else {
+      answer = found;
+    }
+    sweep->second.reset();
+    charted.reset();
+    redrawIn(0);
+  }
+
   void drawApply(App &app) {
+    takeSecondSweep(app);
     llvm::ArrayRef<SweepRequest::Answer> answers = sweep->answers;
     const SweepRequest::Answer *best = fastest(answers), *chosen = best;
     const std::optional<viz::Hit> &pinned = chart.viewer()->view().pinned;
     if (pinned && answers[pinned->index.front()].problem.empty())
       chosen = &answers[pinned->index.front()];
-    if (chosen) {
+    if (chosen && !chosen->checked) {
+      if (button(sweep->second ? "Checking…" : "Check this one", Look::Primary,
+                 sweep->inUse && !sweep->second))
+        checkAlone(*app.run(), chosen - answers.begin());
+      ImGui::SameLine();
+    } else if (chosen) {
       if (button(chosen == best ? "Apply the best" : "Apply this one", Look::Primary,
                  sweep->inUse && sweep->inUse != size_t(chosen - answers.begin())))
         apply(app, chosen->candidate);
@@ -163,6 +198,9 @@ private:
       sameLineIfFits(textWidth(what, Font::Code));
       paragraph(what, theme().muted, Font::Code);
       probe("best", what);
+      paragraph(assuranceOf(*chosen), chosen->caveat.empty() ? theme().muted : theme().warning,
+                Font::Small);
+      probe("assurance", assuranceOf(*chosen));
     }
     if (answers.size() < sweep->request.candidates.size())
       paragraph(formatText("It stopped after {0} of {1} sizes.", answers.size(),

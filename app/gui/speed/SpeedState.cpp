@@ -2,6 +2,7 @@
 #include "app/gui/speed/SpeedState.h"
 
 #include "app/gui/results/ExecutionState.h"
+#include "app/gui/results/SavedResults.h"
 #include "app/gui/source/Source.h"
 #include "app/gui/widgets/Widgets.h"
 #include "core/protocol/StoredJson.h"
@@ -13,6 +14,11 @@ namespace {
 constexpr double leastShare = 0.005;
 
 const RunSettings &settingsOf(App &app) { return app.state<ExecutionState>().settings(app); }
+
+/// A profile is made anew from its answer once its step is known to be wrong.
+std::string keyOf(App &app, const ProfileRequest &request) {
+  return encode(std::pair(request, isKnownWrong(app, request.step)));
+}
 
 void addNote(GutterNotes &notes, uint32_t line, double share, llvm::StringRef what) {
   if (line && share >= leastShare)
@@ -70,7 +76,7 @@ void startProfile(App &app) {
   timed.profiling = true;
   timed.revealsCause = true;
   ProfileRequest request = selectedProfileRequest(app);
-  timed.profiles.erase(encode(request));
+  timed.profiles.erase(keyOf(app, request));
   app.run()->forget(request);
 }
 
@@ -148,7 +154,7 @@ std::shared_ptr<const StepProfile> knownProfile(App &app) {
   const auto &profiles = app.state<SpeedState>().timed(app).profiles;
   if (profiles.empty())
     return nullptr;
-  auto found = profiles.find(encode(selectedProfileRequest(app)));
+  auto found = profiles.find(keyOf(app, selectedProfileRequest(app)));
   return found == profiles.end() ? nullptr : found->second;
 }
 
@@ -157,35 +163,42 @@ std::shared_ptr<const StepProfile> profileOrProgress(App &app) {
     return known;
   Run &run = *app.run();
   ProfileRequest request = selectedProfileRequest(app);
-  const ProfileRequest::Answer *answer = answerOrProgress(run, request);
-  if (!answer)
+  const ProfileRequest::Answer *measured = answerOrProgress(run, request);
+  if (!measured)
     return nullptr;
+  ProfileRequest::Answer answer =
+      isKnownWrong(app, request.step) ? withoutSpeed(*measured) : *measured;
   Timed &timed = app.state<SpeedState>().timed(app);
-  if (!answer->emulated && run.feed().done() &&
+  if (!answer.emulated && run.feed().done() &&
       request.step == StepRef{uint32_t(run.trace().program.passes.size())}) {
     // Another window, or the command line, may have timed a version meanwhile.
     Timings timings = Timings::of(run);
     if (!timings.entries.empty())
       timed.timings = std::move(timings);
-    timingsOf(app).add(run, provenanceOf(run, settingsOf(app)), *answer);
+    timingsOf(app).add(run, provenanceOf(run, settingsOf(app)), answer);
     timed.versionsKey.clear();
   }
   if (std::exchange(timed.revealsCause, false) && !app.selection().line)
-    selectCause(app, answer->profile);
+    selectCause(app, answer.profile);
   constexpr size_t profilesKept = 64;
   if (timed.profiles.size() == profilesKept)
     timed.profiles.clear();
   // The lines were drawn before this pane.
   redrawIn(0);
-  return timed.profiles[encode(request)] = std::make_shared<StepProfile>(withNotes(*answer));
+  return timed.profiles[keyOf(app, request)] = std::make_shared<StepProfile>(withNotes(answer));
 }
 
 llvm::ArrayRef<Timing> timedVersions(App &app) {
   Timed &timed = app.state<SpeedState>().timed(app);
-  std::string key = encode(
-      std::tuple(settingsOf(app).execution, settingsOf(app).tolerance, app.run()->feed().done()));
-  if (std::exchange(timed.versionsKey, key) != key)
-    timed.versions = timingsOf(app).comparableWith(provenanceOf(*app.run(), settingsOf(app)));
+  bool done = app.run()->feed().done();
+  bool wrong = done && isKnownWrong(app, {app.run()->trace().lastGoodStep()});
+  std::string key =
+      encode(std::tuple(settingsOf(app).execution, settingsOf(app).tolerance, done, wrong));
+  if (std::exchange(timed.versionsKey, key) == key)
+    return timed.versions;
+  if (wrong)
+    timingsOf(app).withdraw(*app.run());
+  timed.versions = timingsOf(app).comparableWith(provenanceOf(*app.run(), settingsOf(app)));
   return timed.versions;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/engine/measure/LoopFaults.h"
+#include "core/numerics/Compare.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/Regex.h"
@@ -48,10 +49,12 @@ public:
 
   std::vector<SpeedFinding> find(const Effort &effort) {
     addPlain();
-    addStalls(effort);
     addLoopFaults();
     addMathCalls();
-    addAllocations(addMoves());
+    bool namesMoves = addMoves();
+    addAllocations(namesMoves);
+    if (!addStrides(effort, namesMoves))
+      addStalls(effort);
     addPadding(effort.extraWork);
     std::ranges::stable_sort(findings, std::greater(), &SpeedFinding::share);
     return std::move(findings);
@@ -140,13 +143,55 @@ private:
     keepLarge(std::move(list));
   }
 
+  /// The time of the loops of `stride` that wait for their loads more than for their multiplies.
+  double shareOf(const Stride &stride, bool movesAreNamed) const {
+    double share = 0;
+    for (const Spot &spot : sampled.spots) {
+      if (!spot.loop || sampled.isPlain(spot) || !ops.holds(stride.loop, spot.loop->op))
+        continue;
+      bool isMove = ops[spot.op].movesData() || movingLoops.contains(spot.loop);
+      if (spot.loop->facts.multiplies <= spot.loop->facts.loads && spot.library.empty() &&
+          !(isMove && movesAreNamed))
+        share += spot.share;
+    }
+    return share;
+  }
+
+  /// Returns whether there were any.
+  bool addStrides(const Effort &effort, bool movesAreNamed) {
+    // About what a walk along the rows takes, with all data from memory.
+    constexpr double leastCyclesForLine = 12, lineBytes = 64;
+    bool isLarge = effort.argumentBytes > 2 * uint64_t(Machine::host().l2Bytes);
+    llvm::DenseSet<OpNumber> named;
+    for (const Stride &stride : effort.strides) {
+      double share = shareOf(stride, movesAreNamed);
+      bool isSlow = effort.cycles * share > leastCyclesForLine * effort.argumentBytes / lineBytes;
+      if (share < leastShareOfShape || !isSlow || !(stride.isStatic || isLarge) ||
+          !named.insert(stride.loop).second)
+        continue;
+      findings.push_back(
+          {"stalls", ops[stride.loop].place, share, "the loop strides across the rows of a buffer",
+           formatText("From one iteration to the next, {0} moves on by {1} and uses {2} of them. "
+                      "The loop meets more rows than the first cache holds, so it waits for memory.",
+                      describe(ops[stride.access].place),
+                      stride.bytes ? formatText("{0:N} bytes", stride.bytes) : "a whole row's bytes",
+                      stride.bytesUsed),
+           "Interchange the loops so that the inner one walks along the rows. Where another buffer "
+           "needs the present order, as in a transpose, tile both loops."});
+    }
+    return !named.empty();
+  }
+
   /// The operations of one iteration that are surely the program's: no conversions or addresses.
   uint32_t sumsAndProductsIn(const MachineLoop &loop) const {
     uint32_t operations = 0;
-    for (size_t index : loop.body)
-      if (const InstructionKind &kind = sampled.code.instructions[index].kind;
-          kind.onFloats && (kind.multiplies() || kind.work == InstructionKind::Add))
+    for (size_t index : loop.body) {
+      const Instruction &each = sampled.code.instructions[index];
+      const InstructionKind &kind = each.kind;
+      if ((kind.onFloats || ops[each.op].computes) &&
+          (kind.multiplies() || kind.work == InstructionKind::Add))
         operations += kind.operations;
+    }
     return operations;
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/engine/measure/SampledCode.h"
+#include "core/engine/measure/Strides.h"
 
 namespace tilescope {
 
@@ -11,6 +12,7 @@ struct Effort {
   double operations = 0, extraWork = 0;
   double cycles = 0;
   uint64_t argumentBytes = 0;
+  llvm::ArrayRef<Stride> strides;
 };
 
 /// The findings by share.

@@ -1,5 +1,6 @@
 #include "core/engine/PrintedModule.h"
-#include "core/engine/check/Subject.h"
+#include "core/engine/check/Roster.h"
+#include "core/engine/check/StepCheck.h"
 #include "core/engine/execute/Entry.h"
 #include "core/engine/inside/Inside.h"
 #include "core/engine/inside/Moment.h"
@@ -41,8 +42,11 @@ std::vector<Rung> rungsOf(Replay &replay, uint32_t step) {
 
 class Climber {
 public:
-  Climber(const Setup &setup, Subject &subject, mlir::ModuleOp input)
-      : setup(setup), subject(subject), input(input) {}
+  Climber(const Setup &setup, Subject &subject, mlir::ModuleOp input, Roster roster)
+      : setup(setup), subject(subject), input(input), roster(std::move(roster)) {
+    for (Candidate &each : this->roster.candidates)
+      each.subject.establish(input, each.scope);
+  }
 
   /// Fills in `rung` from the IR there. False where the program is as at the rung before.
   bool measure(Rung &rung, mlir::ModuleOp module) {
@@ -63,12 +67,27 @@ public:
       rung.reason = "it does not run natively here";
     else if (!profile.seconds)
       rung.reason = plainReason(profile);
+    else if (std::optional<Verdict> fault = findFault(module, rung.step))
+      rung.reason = describeForfeit(*fault);
     else
       takeSpeed(rung, profile);
     return true;
   }
 
 private:
+  /// On all of Check's data. One set may miss a fault, and compiled code hides a race.
+  std::optional<Verdict> findFault(mlir::ModuleOp module, const StepRef &step) {
+    for (Candidate &each : roster.candidates) {
+      if (each.subject.expectations.empty())
+        continue;
+      Verdict verdict =
+          StepCheck(each.subject, module).judgement("checking step " + step.text()).verdict;
+      if (each.optional ? verdict.kind == VerdictKind::Wrong : forfeitsSpeed(verdict))
+        return verdict;
+    }
+    return std::nullopt;
+  }
+
   static std::string plainReason(const Profile &profile) {
     auto plain = std::ranges::find(profile.findings, "plain-lowering", &SpeedFinding::kind);
     return plain == profile.findings.end() ? profile.whyNoSpeed : plain->title;
@@ -87,6 +106,7 @@ private:
   const Setup &setup;
   Subject &subject;
   mlir::ModuleOp input;
+  Roster roster;
   std::string lastText;
   double extraWork = 0;
 };
@@ -104,20 +124,24 @@ Roofs measureRoofs(const Setup &setup) {
 llvm::Error climbLadder(Replay &replay, const LadderRequest &request,
                         Progress<LadderRequest> progress) {
   llvm::Expected<Setup> setup =
-      makeSetup(replay, request.settings, replay.program().target, request.through);
+      makeSetup(replay, request.settings, replay.program().target, request.check.through);
   if (!setup)
     return setup.takeError();
   mlir::OwningOpRef<mlir::ModuleOp> input = llvm::cantFail(loadInput(replay, request.settings));
-  Subject subject(*setup, request.tolerance);
+  Subject subject(*setup, request.check.tolerance);
   Verdict onInput =
       subject.establish(*input, {.kept = {setup->experiment.data}, .share = shareOfCheck});
   if (subject.expectations.empty())
     return makeFinding("the input does not run, so there are no results to hold to: {0}",
                        onInput.reason);
+  eraseSchedules(*input);
+  llvm::Expected<Roster> roster = makeRoster(replay, *input, request.check);
+  if (!roster)
+    return roster.takeError();
   progress(measureRoofs(*setup));
 
-  Climber climber(*setup, subject, *input);
-  for (uint32_t step = 0; step <= request.through; ++step)
+  Climber climber(*setup, subject, *input, std::move(*roster));
+  for (uint32_t step = 0; step <= request.check.through; ++step)
     for (Rung &rung : rungsOf(replay, step)) {
       llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> module = moduleAt(replay, rung.step);
       if (!module)

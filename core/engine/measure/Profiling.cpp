@@ -67,6 +67,7 @@ public:
   /// The tables let a sample in a called function be traced to its caller.
   void willOptimize(llvm::Module &module, const Machine &target) override {
     OpTracker::willOptimize(module, target);
+    strides = findStrides(module, Machine::host().l1Bytes);
     for (llvm::Function &function : module)
       if (!function.isDeclaration())
         function.setUWTableKind(llvm::UWTableKind::Async);
@@ -102,7 +103,8 @@ private:
     // Other programs lengthen a call on the clock, and sampling lengthens its work.
     Effort effort{.operations = experiment.workload.operations * extraWork,
                   .extraWork = extraWork,
-                  .cycles = std::min(seconds, sampling->secondsWorkedInCall) * clockHertz()};
+                  .cycles = std::min(seconds, sampling->secondsWorkedInCall) * clockHertz(),
+                  .strides = strides};
     for (const Tensor &argument : experiment.data.inputs)
       effort.argumentBytes += argument.bytes.size();
     return Profile{.whyNoSpeed = whyPlain(sampled),
@@ -115,6 +117,7 @@ private:
 
   const Experiment &experiment;
   double samplingSeconds, extraWork;
+  std::vector<Stride> strides;
   std::string object;
   const char *entry = nullptr;
 };

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/engine/Replay.h"
+#include "core/engine/Engine.h"
 #include "core/protocol/requests/SweepRequest.h"
 
 namespace tilescope {
 
-llvm::Error timeCandidates(Replay &replay, const SweepRequest &request,
+llvm::Error timeCandidates(Engine &engine, const SweepRequest &request,
                            Progress<SweepRequest> progress);
 
 } // namespace tilescope

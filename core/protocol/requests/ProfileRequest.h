@@ -72,10 +72,9 @@ struct LadderRequest {
   using Answer = std::variant<Roofs, Rung>;
 
   ExecutionSettings settings;
-  ToleranceChoice tolerance;
-  /// The last step that has IR.
-  uint32_t through = 0;
-  TILESCOPE_FIELDS(settings, tolerance, through)
+  /// A rung that fails it has no speed. It names the last step.
+  CheckRequest check;
+  TILESCOPE_FIELDS(settings, check)
 };
 
 } // namespace tilescope

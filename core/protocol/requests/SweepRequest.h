@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/Program.h"
-#include "core/model/Verdict.h"
+#include "core/protocol/requests/ExecuteRequest.h"
 
 namespace tilescope {
 
@@ -36,16 +36,26 @@ struct SweepRequest {
     std::string problem;
     /// What stands out in its machine code: `32 accumulators for 16 registers`.
     std::string reason;
-    TILESCOPE_FIELDS(JSON_INLINE(candidate), seconds, gflops, problem, reason, NO_JSON(peakGflops))
+    /// Whether it has had a whole check, as each has that was faster than all before it. The others
+    /// agree with the input on one set of data.
+    bool checked = false;
+    /// What that check found short of wrong results, or empty.
+    std::string caveat;
+    TILESCOPE_FIELDS(JSON_INLINE(candidate), seconds, gflops, problem, reason, checked, caveat,
+                     NO_JSON(peakGflops))
   };
 
   ExecutionSettings settings;
-  ToleranceChoice tolerance;
+  /// The check of the present pipeline.
+  CheckRequest check;
   /// The first is the present one.
   std::vector<Candidate> candidates;
+  /// The input that the candidates' changes refer to, where they have any. The run may have been
+  /// given one of them since.
+  Source input;
   /// The transform scripts that the pipeline loads from other files.
   std::vector<Source> libraries;
-  TILESCOPE_FIELDS(settings, tolerance, candidates, libraries)
+  TILESCOPE_FIELDS(settings, check, candidates, input, libraries)
 };
 
 } // namespace tilescope

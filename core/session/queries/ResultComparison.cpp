@@ -10,8 +10,9 @@ namespace tilescope {
 
 using Answer = ExecuteRequest::Answer;
 
-static bool hasSpeed(const Answer &answer) {
-  return answer.hasSpeed() && answer.execution.seconds > 0 &&
+static bool hasSpeed(const StepResult &result) {
+  const Answer &answer = result.answer;
+  return !result.foundWrong && answer.hasSpeed() && answer.execution.seconds > 0 &&
          !(answer.verdict && answer.verdict->differs());
 }
 
@@ -42,13 +43,16 @@ std::string describeCost(const Trace &trace, uint32_t step) {
                     durationText(total));
 }
 
-Mark resultMark(const Answer &answer, const Trace &trace, uint32_t step) {
+Mark resultMark(const StepResult &result, const Trace &trace) {
+  const auto &[answer, step, foundWrong] = result;
   if (!answer.execution.finished())
     return {"no result", Tone::Warning, failureText({step}, answer.execution)};
-  Mark mark = executionMark(answer, trace, {step});
+  Mark mark = executionMark(answer, trace, {step}, foundWrong);
   if (answer.verdict && answer.verdict->differs())
     mark.explanation = answer.verdict->reason;
-  else if (hasSpeed(answer) || !answer.whyNoSpeed.empty())
+  else if (foundWrong)
+    mark.explanation = foundWrongText;
+  else if (hasSpeed(result) || !answer.whyNoSpeed.empty())
     mark.explanation = speedText(answer);
   else
     mark.explanation = howItRan(answer.execution) + ", so it has no speed";
@@ -85,7 +89,7 @@ Mark compareResults(const StepResult &leftSide, const StepResult &rightSide) {
 }
 
 Mark compareTimes(const StepResult &left, const StepResult &right) {
-  if (!obstacle(left, right).empty() || !hasSpeed(left.answer) || !hasSpeed(right.answer))
+  if (!obstacle(left, right).empty() || !hasSpeed(left) || !hasSpeed(right))
     return {"times not compared"};
   double ratio = left.answer.execution.seconds / right.answer.execution.seconds;
   constexpr double noise = 1.05;

@@ -14,10 +14,12 @@ std::string describeCost(const Trace &trace, uint32_t step);
 struct StepResult {
   const ExecuteRequest::Answer &answer;
   uint32_t step = 0;
+  /// By a check.
+  bool foundWrong = false;
 };
 
 /// Its verdict. The explanation has the speed, or why it has none.
-Mark resultMark(const ExecuteRequest::Answer &answer, const Trace &trace, uint32_t step);
+Mark resultMark(const StepResult &result, const Trace &trace);
 
 /// Green only where both finished on the same data, and gave some output, with the same bits.
 Mark compareResults(const StepResult &left, const StepResult &right);

@@ -1,6 +1,8 @@
 #include "core/session/queries/SavedCheck.h"
 
 #include "core/protocol/StoredJson.h"
+#include "core/session/queries/Keeping.h"
+#include "core/session/queries/RunSettings.h"
 
 namespace tilescope {
 namespace {
@@ -117,6 +119,21 @@ std::optional<RecalledCheck> recallCheck(const llvm::json::Value &json, const Tr
                                    .pane = "results",
                                    .line = row.line});
   return recalled;
+}
+
+bool wasFoundWrong(const RecalledCheck *check, const StepRef &step) {
+  if (!check || !step.children.empty() || step.index >= check->marks.size())
+    return false;
+  const std::optional<Mark> &mark = check->marks[step.index];
+  return mark && (mark->label == "was wrong" || mark->label == "was hazard");
+}
+
+bool wasFoundWrong(const Run &run, const RunSettings &settings, const StepRef &step) {
+  llvm::json::Value saved = keptIn(run.trace(), checkKey);
+  if (saved.getAsNull())
+    return false;
+  std::optional<RecalledCheck> check = recallCheck(saved, run.trace(), provenanceOf(run, settings));
+  return wasFoundWrong(check ? &*check : nullptr, step);
 }
 
 } // namespace tilescope

@@ -28,4 +28,9 @@ struct RecalledCheck {
 std::optional<RecalledCheck> recallCheck(const llvm::json::Value &saved, const Trace &trace,
                                          const Provenance &now);
 
+/// As `isFoundWrong`, for a saved check, which may be null.
+bool wasFoundWrong(const RecalledCheck *check, const StepRef &step);
+/// The same for the check that the run's trace has kept.
+bool wasFoundWrong(const Run &run, const RunSettings &settings, const StepRef &step);
+
 } // namespace tilescope

@@ -25,8 +25,8 @@ llvm::Expected<SweepRequest> sweepRequest(const Run &run, const RunSettings &set
   auto candidates = sweepCandidates(space, choice);
   if (!candidates)
     return candidates.takeError();
-  return SweepRequest{executeRequest(run, settings, {}, {}).settings, settings.tolerance,
-                      std::move(*candidates), space.libraries};
+  return SweepRequest{executeRequest(run, settings, {}, {}).settings, checkRequest(run, settings),
+                      std::move(*candidates), space.input, space.libraries};
 }
 
 std::vector<Source> scriptsToChange(const SweepSpace &swept,

@@ -2,6 +2,7 @@
 
 #include "core/base/WriteWhole.h"
 #include "core/protocol/StoredJson.h"
+#include "core/session/queries/Verdicts.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -23,6 +24,14 @@ std::string cachePathOf(const Run &run) {
     return "";
   llvm::sys::path::append(folder, "tilescope", "timings", digestOf(file) + ".json");
   return folder.str().str();
+}
+
+/// A cache that cannot be written stops nothing.
+void writeCache(const Timings &timings, const Run &run) {
+  std::string path = cachePathOf(run);
+  if (!path.empty() && !llvm::sys::fs::create_directories(llvm::sys::path::parent_path(path), true,
+                                                          llvm::sys::fs::owner_all))
+    llvm::consumeError(writeWhole(path, formatText("{0}", toJson(timings))));
 }
 
 Timings parseTimings(llvm::StringRef json) {
@@ -106,12 +115,17 @@ void Timings::add(const Run &run, const Provenance &provenance,
   }
   entries.push_back(std::move(entry));
   entries.erase(entries.begin(), entries.end() - std::min(entries.size(), versionsKept));
+  writeCache(*this, run);
+}
 
-  // A cache that cannot be written stops nothing.
-  std::string path = cachePathOf(run);
-  if (!path.empty() && !llvm::sys::fs::create_directories(llvm::sys::path::parent_path(path), true,
-                                                          llvm::sys::fs::owner_all))
-    llvm::consumeError(writeWhole(path, formatText("{0}", toJson(*this))));
+void Timings::withdraw(const Run &run) {
+  std::string program = digestOfStep(run.trace(), run.trace().lastGoodStep());
+  for (Entry &entry : entries)
+    if (entry.program == program && entry.timing.seconds) {
+      entry.timing.seconds = entry.timing.gflops = std::nullopt;
+      entry.timing.reason = foundWrongText;
+      writeCache(*this, run);
+    }
 }
 
 std::vector<Timing> Timings::comparableWith(const Provenance &now) const {
@@ -129,8 +143,14 @@ ProfileRequest profileRequest(const Run &run, const RunSettings &settings, StepR
 }
 
 LadderRequest ladderRequest(const Run &run, const RunSettings &settings) {
-  return {executeRequest(run, settings, {}, {}).settings, settings.tolerance,
-          run.trace().lastGoodStep()};
+  return {executeRequest(run, settings, {}, {}).settings, checkRequest(run, settings)};
+}
+
+ProfileRequest::Answer withoutSpeed(ProfileRequest::Answer answer) {
+  answer.profile.seconds.reset();
+  answer.profile.whyNoSpeed = foundWrongText;
+  answer.peakGflops = 0;
+  return answer;
 }
 
 } // namespace tilescope

@@ -15,6 +15,8 @@ public:
   /// Takes the profile of the run's last step, in place of any earlier one of the same IR, and
   /// writes the cache. `provenance` is from when the profile was started.
   void add(const Run &run, const Provenance &provenance, const ProfileRequest::Answer &answer);
+  /// Takes the times from the versions that end in the run's last step, which is wrong.
+  void withdraw(const Run &run);
   /// Those that were made on this machine and data, the latest last.
   std::vector<Timing> comparableWith(const Provenance &now) const;
 
@@ -38,5 +40,8 @@ constexpr const char *timingsKey = "timings";
 ProfileRequest profileRequest(const Run &run, const RunSettings &settings, StepRef step);
 /// The run must have finished tracing.
 LadderRequest ladderRequest(const Run &run, const RunSettings &settings);
+
+/// The profile of a step that a check has found wrong.
+ProfileRequest::Answer withoutSpeed(ProfileRequest::Answer answer);
 
 } // namespace tilescope

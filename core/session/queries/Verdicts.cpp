@@ -39,18 +39,36 @@ std::optional<Mark> verdictMark(const CheckReport &check, const Trace &trace, ui
                          verdict.backend.name, reason)};
 }
 
-Mark executionMark(const ExecuteRequest::Answer &answer, const Trace &trace, const StepRef &step) {
+bool isFoundWrong(const CheckReport *check, const StepRef &step) {
+  if (!check || step.index >= check->steps.size())
+    return false;
+  auto forfeits = [&](uint32_t index) {
+    return check->steps[index] && forfeitsSpeed(*check->steps[index]);
+  };
+  if (step.children.empty())
+    return forfeits(step.index);
+  // Within the first wrong step, only what comes before the rewrite at fault is known to be right.
+  if (step.index == check->firstWrong && check->culprit)
+    return (step.atStart ? step.children > check->culprit->verdict.step.children
+                         : step.children >= check->culprit->verdict.step.children);
+  return forfeits(step.index);
+}
+
+Mark executionMark(const ExecuteRequest::Answer &answer, const Trace &trace, const StepRef &step,
+                   bool foundWrong) {
   Verdict verdict = *answer.verdict;
   std::optional<uint32_t> standIn = standInForInput(trace);
   if (standIn)
     withdrawSelfComparison(verdict, *standIn);
-  Mark mark{formatText("same as the {0}", referenceName(trace)), Tone::Good};
+  Mark mark{formatText("same as the {0} on this data", referenceName(trace)), Tone::Good};
   if (verdict.kind == VerdictKind::Wrong)
     mark = {"wrong", Tone::Bad};
   else if (verdict.kind == VerdictKind::Edge)
     mark = {"edge", Tone::Warning};
   else if (verdict.kind == VerdictKind::NotRun)
     mark = {"not compared", Tone::Warning};
+  else if (foundWrong)
+    mark = {"same on this data, but it fails Check", Tone::Bad};
   else if (step == StepRef() && !trace.against)
     mark.label = "the input";
   if (answer.step != step)

@@ -11,8 +11,14 @@ namespace tilescope {
 /// Absent for a step that has no verdict yet, or that a log holds nothing of.
 std::optional<Mark> verdictMark(const CheckReport &check, const Trace &trace, uint32_t step);
 
+/// Whether `check`, which may be null, has found that `step` is wrong or has a hazard. Such a step
+/// is shown with no speed, whatever the data.
+bool isFoundWrong(const CheckReport *check, const StepRef &step);
+inline constexpr const char *foundWrongText = "Check has found a fault in this step";
+
 /// The mark of a run that compares, for which `step` was asked.
-Mark executionMark(const ExecuteRequest::Answer &answer, const Trace &trace, const StepRef &step);
+Mark executionMark(const ExecuteRequest::Answer &answer, const Trace &trace, const StepRef &step,
+                   bool foundWrong = false);
 
 /// The first wrong step, the first on the edge, the rewrite and the op at fault, and each hazard
 /// where it first appears.

@@ -2,7 +2,7 @@
 // compile for AVX2, so that every x86 machine runs the same instructions.
 #include "core/model/Machine.h"
 #include "test/cli/Running.h"
-#include "test/support/Cli.h"
+#include "test/support/RowMaximum.h"
 
 #include "llvm/ADT/Sequence.h"
 
@@ -340,6 +340,34 @@ func.func @f(%a: !m) {{
   CHECK(kindsOf(formatText(downColumns, 200, 24)).empty());
 }
 
+TEST_CASE("profile: a walk across the rows is named for any type and any way to index") {
+  auto strides = [](const std::string &source, std::vector<std::string> flags = {"-p", "none"}) {
+    flags.insert(flags.begin(), {"profile", "-"});
+    return llvm::is_contained(kindsIn(tilescopeJson(flags, 0, source)), "stalls");
+  };
+  auto copy = [](const char *type, const char *from) {
+    return formatText(R"(!m = memref<{0}>
+func.func @f(%a: !m, %b: !m) {{
+  affine.for %i = 0 to 1024 {{
+    affine.for %j = 0 to 1024 {{
+      %x = affine.load %a[{1}] : !m
+      affine.store %x, %b[{2}] : !m
+    }
+  }
+  return
+})",
+                      type, from, llvm::StringRef(from).contains(',') ? "%i, %j" : "%i * 1024 + %j");
+  };
+  CHECK(strides(copy("1024x1024xf32", "%j, %i")));
+  CHECK(strides(copy("1024x1024xi8", "%j, %i"), {"-p", "lower-affine,convert-scf-to-cf"}));
+  CHECK(strides(copy("1048576xi64", "%j * 1024 + %i")));
+  CHECK(strides(copy("?x?xi32", "%j, %i"),
+                {"-p", "none", "--input", "2048x2048", "--input", "1024x1024"}));
+  CHECK_FALSE(strides(copy("1024x1024xf32", "%i, %j")));
+  CHECK_FALSE(
+      strides(copy("1024x1024xf32", "%j, %i"), {"-p", "func.func(affine-loop-tile{tile-size=8})"}));
+}
+
 TEST_CASE("profile: the loop's card has a tick only where the machine code earns it") {
   CHECK(hasTick(loopCard(kernel(10))));
   // In the IR, each of these loops carries its sums.
@@ -419,4 +447,39 @@ TEST_CASE("ladder: a step with wrong results has no speed") {
   CHECK(last["seconds"].isNull());
   CHECK_HOLDS(last["reason"].text(), "results differ");
   CHECK_HOLDS(readFile(scratch.path("roofline.svg")), "GFLOP/s");
+}
+
+TEST_CASE("ladder: a fault that the timed run does not show takes the speed away too") {
+  Json last = tilescopeJson({"ladder", "-"}, 0, paddedRowMaximum())["rungs"].items().back();
+  CHECK(last["seconds"].isNull());
+  CHECK_HOLDS(last["reason"].text(), "wrong: ");
+
+  constexpr const char *dump = R"(// -----// IR Dump {0} AffineParallelize (affine-parallelize) //----- //
+func.func @f(%a: memref<5xf64>, %sum: memref<f64>) {{
+  {1} {{
+    %0 = affine.load %sum[] : memref<f64>
+    %1 = affine.load %a[%i] : memref<5xf64>
+    %2 = arith.addf %0, %1 : f64
+    affine.store %2, %sum[] : memref<f64>
+  }
+  return
+}
+
+)";
+  std::string log = formatText(dump, "Before", "affine.for %i = 0 to 5") +
+                    formatText(dump, "After", "affine.parallel (%i) = (0) to (5)");
+  Json rungs = tilescopeJson({"ladder", "-"}, 0, log)["rungs"];
+  CHECK_FALSE(rungs.at(0)["seconds"].isNull());
+  CHECK(rungs.at(1)["seconds"].isNull());
+  CHECK_HOLDS(rungs.at(1)["reason"].text(), "parallel loop");
+}
+
+TEST_CASE("profile: a step that a saved check or a comparison finds wrong has no speed") {
+  Scratch scratch;
+  std::string trace = scratch.path("run.trace");
+  CHECK(run({"tilescope", "check", scratch.write("a.mlir", paddedRowMaximum()), "-o", trace}).status == 1);
+  CHECK(tilescopeJson({"profile", trace})["seconds"].isNull());
+  CHECK(tilescopeJson({"run", trace, "--bench"})["seconds"].isNull());
+  CHECK(tilescopeJson({"run", sourcePath("samples/wrong_padding.mlir"), "--bench", "--compare"},
+                      1)["seconds"].isNull());
 }
