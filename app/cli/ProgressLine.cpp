@@ -11,6 +11,7 @@ namespace tilescope {
 namespace {
 
 std::atomic<bool> lineShown, catchesInterrupt, interrupted;
+std::atomic<const char *> lastWords = "";
 
 void clearLine() {
   constexpr llvm::StringLiteral clear = "\r\033[K";
@@ -22,6 +23,7 @@ void onInterrupt(int signal) {
   if (catchesInterrupt && !interrupted.exchange(true))
     return;
   clearLine();
+  std::ignore = write(STDERR_FILENO, lastWords.load(), strlen(lastWords));
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -49,6 +51,11 @@ bool ProgressLine::waitInterruptibly(Run &run, llvm::function_ref<bool()> finish
   catchesInterrupt = false;
   ownText = {};
   return interrupted.exchange(false);
+}
+
+void ProgressLine::sayOnInterrupt(const char *words) {
+  lastWords = words;
+  handleInterrupts();
 }
 
 void ProgressLine::waiting(Run &run) {

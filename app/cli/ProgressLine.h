@@ -14,6 +14,9 @@ public:
   bool waitInterruptibly(Run &run, llvm::function_ref<bool()> finished,
                          llvm::function_ref<std::string()> text);
 
+  /// From now on, a Ctrl-C that ends the process prints `words` first. They must outlast it.
+  static void sayOnInterrupt(const char *words);
+
   void waiting(Run &run) override;
   void waitEnded() override;
 

@@ -12,7 +12,21 @@ namespace tilescope {
 namespace {
 
 bool isPlainAscii(char byte) {
-  return (byte >= ' ' && byte <= '~') || byte == '\n' || byte == '\t';
+  return static_cast<uint8_t>(byte - ' ') <= '~' - ' ' || byte == '\n' || byte == '\t';
+}
+
+/// The compiler turns the test of a whole block into vector instructions.
+llvm::StringRef plainStartOf(llvm::StringRef text) {
+  constexpr size_t block = 64;
+  size_t size = 0;
+  for (; size + block <= text.size(); size += block) {
+    uint8_t others = 0;
+    for (size_t at = 0; at < block; ++at)
+      others |= !isPlainAscii(text.data()[size + at]);
+    if (others)
+      break;
+  }
+  return text.take_front(size + text.substr(size).take_while(isPlainAscii).size());
 }
 
 /// C0 and C1 controls, and the marks, separators, overrides and isolates of bidirectional text.
@@ -70,7 +84,10 @@ public:
 
 private:
   void write_impl(const char *bytes, size_t size) override {
-    held.append(bytes, size);
+    llvm::StringRef text(bytes, size);
+    if (held.empty() && plainStartOf(text).size() == size)
+      return send(text);
+    held += text;
     sendHeld(/*moreToCome=*/true);
   }
 
@@ -78,7 +95,7 @@ private:
     std::string safe;
     llvm::StringRef rest = held;
     while (true) {
-      llvm::StringRef plain = rest.take_while(isPlainAscii);
+      llvm::StringRef plain = plainStartOf(rest);
       safe += plain;
       rest = rest.drop_front(plain.size());
       if (rest.empty() || (moreToCome && isCutShort(rest)))

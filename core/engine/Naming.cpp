@@ -5,6 +5,7 @@
 
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/IR/RegionKindInterface.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 
 namespace tilescope {
 
@@ -66,7 +67,7 @@ void Naming::nameRegion(mlir::Region &region, uint32_t fromLine) {
   for (mlir::Block &block : region) {
     for (mlir::BlockArgument argument : block.getArguments())
       if (printed.shows(argument))
-        bind(argument, choose(argument, origins.of(argument), false), fromLine);
+        bind(argument, chooseForArgument(argument), fromLine);
     if (mayUseEarly)
       for (mlir::Operation &op : shownIn(block))
         nameResults(&op, fromLine);
@@ -82,6 +83,65 @@ void Naming::nameRegion(mlir::Region &region, uint32_t fromLine) {
   for (const std::string &name : llvm::drop_begin(visibleInOrder, outer))
     visible.erase(name);
   visibleInOrder.resize(outer);
+}
+
+/// The variable of the file's loop in whose place `value` indexes buffers. Empty where there is
+/// none, or several.
+static llvm::StringRef variableReplacedBy(mlir::Value value, const Origins &origins) {
+  llvm::StringRef name;
+  for (mlir::OpOperand &use : value.getUses()) {
+    const SourceNames::Written *written = origins.of(use.getOwner()).written;
+    if (!written || written->variables.size() != use.getOwner()->getNumOperands() ||
+        llvm::none_of(use.getOwner()->getOperandTypes(), llvm::IsaPred<mlir::ShapedType>))
+      continue;
+    llvm::StringRef here = written->variables[use.getOperandNumber()];
+    if (here.empty() || (!name.empty() && name != here))
+      return {};
+    name = here;
+  }
+  return name;
+}
+
+/// The same for a loop within that starts at `value`, as a tile's does.
+static llvm::StringRef variableTiledBy(mlir::Value value, const Origins &origins) {
+  for (mlir::Operation *user : value.getUsers()) {
+    auto loop = mlir::dyn_cast<mlir::LoopLikeOpInterface>(user);
+    std::optional<mlir::Value> inner = loop ? loop.getSingleInductionVar() : std::nullopt;
+    if (!inner || user->getOperand(0) != value)
+      continue;
+    llvm::StringRef name = variableReplacedBy(*inner, origins);
+    if (name.empty())
+      name = variableTiledBy(*inner, origins);
+    if (!name.empty())
+      return name;
+  }
+  return {};
+}
+
+/// The variable of the file whose tile `argument` walks, going by where its loop starts.
+static llvm::StringRef variableOfTile(mlir::BlockArgument argument, const Origins &origins) {
+  auto loop = mlir::dyn_cast<mlir::LoopLikeOpInterface>(argument.getOwner()->getParentOp());
+  if (!loop || loop.getSingleInductionVar() != argument || loop->getNumOperands() == 0)
+    return {};
+  auto start = mlir::dyn_cast<mlir::BlockArgument>(loop->getOperand(0));
+  bool startsAtVariable =
+      start && mlir::isa<mlir::LoopLikeOpInterface>(start.getOwner()->getParentOp());
+  return startsAtVariable ? variableTiledBy(start, origins) : "";
+}
+
+/// A pass that makes new loops gives their variables a loop's location, so their uses must tell.
+NameGroups Naming::chooseForArgument(mlir::BlockArgument argument) {
+  Origin origin = origins.of(argument);
+  bool isOfArgument = origin.written && !origin.written->op;
+  if (!isOfArgument && argument.getType().isIndex()) {
+    if (llvm::StringRef name = variableReplacedBy(argument, origins); !name.empty())
+      return {{visible.contains(name) ? numbered(name) : name.str()}};
+    if (llvm::StringRef name = variableTiledBy(argument, origins); !name.empty())
+      return {{numbered(name)}};
+    if (llvm::StringRef name = variableOfTile(argument, origins); !name.empty())
+      return {{visible.contains(name) ? numbered(name) : name.str()}};
+  }
+  return choose(argument, origin, false);
 }
 
 /// A conversion or a cast has the location of the op that needs it, but is made from its operand.

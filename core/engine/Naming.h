@@ -31,6 +31,7 @@ private:
 
   void nameRegions(mlir::Operation *op);
   void nameRegion(mlir::Region &region, uint32_t fromLine);
+  NameGroups chooseForArgument(mlir::BlockArgument argument);
   void nameResults(mlir::Operation *op, uint32_t fromLine);
   NameGroups choose(mlir::ValueRange values, Origin origin, bool isConstant);
   std::string numbered(llvm::StringRef stem);

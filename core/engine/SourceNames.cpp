@@ -9,6 +9,7 @@
 #include "llvm/Support/SourceMgr.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/AsmParser/AsmParserState.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 
 namespace tilescope {
 
@@ -114,6 +115,27 @@ SourceNames::SourceNames(const Source &source, mlir::ModuleOp input) : file(sour
     }
 }
 
+static std::vector<std::string> variablesOf(mlir::Operation *op,
+                                            const mlir::AsmParserState &state) {
+  std::vector<std::string> names;
+  if (llvm::none_of(op->getOperandTypes(), llvm::IsaPred<mlir::ShapedType>))
+    return names;
+  for (auto [index, operand] : llvm::enumerate(op->getOperands())) {
+    auto argument = mlir::dyn_cast<mlir::BlockArgument>(operand);
+    if (!argument || !argument.getType().isIndex() ||
+        !mlir::isa_and_present<mlir::LoopLikeOpInterface>(argument.getOwner()->getParentOp()))
+      continue;
+    const auto *block = state.getBlockDef(argument.getOwner());
+    if (!block || argument.getArgNumber() >= block->arguments.size())
+      continue;
+    if (llvm::SMRange name = block->arguments[argument.getArgNumber()].loc; name.isValid()) {
+      names.resize(op->getNumOperands());
+      names[index] = textOf(name);
+    }
+  }
+  return names;
+}
+
 void SourceNames::read(llvm::StringRef text, mlir::Operation *parsed, mlir::Operation *loaded,
                        const mlir::AsmParserState &state) {
   auto offsetOf = [&](llvm::SMLoc place) { return size_t(place.getPointer() - text.data()); };
@@ -123,7 +145,8 @@ void SourceNames::read(llvm::StringRef text, mlir::Operation *parsed, mlir::Oper
   Written entry{.op = loaded->getName(),
                 .types = llvm::to_vector<1>(loaded->getResultTypes()),
                 .begin = offsetOf(definition->loc.Start),
-                .end = offsetOf(definition->scopeLoc.End)};
+                .end = offsetOf(definition->scopeLoc.End),
+                .variables = variablesOf(parsed, state)};
   llvm::ArrayRef groups = definition->resultGroups;
   for (auto [index, group] : llvm::enumerate(groups)) {
     unsigned end =

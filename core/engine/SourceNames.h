@@ -35,6 +35,9 @@ public:
     bool showsRegion = false;
     /// The aliases on those lines that mean the same as some other alias, in their order.
     std::vector<Alias> twinAliases;
+    /// Of an op that indexes a buffer with variables of loops: for each operand, the name of the
+    /// variable that it is, or nothing.
+    std::vector<std::string> variables;
   };
 
   /// Those of an input that has no text.

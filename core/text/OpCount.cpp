@@ -12,8 +12,9 @@ bool startsOp(llvm::StringRef line) {
     return false;
   llvm::StringRef rest(first, line.end() - first);
   // The arms of a switch have lines of their own.
-  return *first == '%' || *first == '"' ||
-         (llvm::isAlpha(*first) && !rest.starts_with("case ") && !rest.starts_with("default"));
+  if (*first == 'c' || *first == 'd')
+    return !rest.starts_with("case ") && !rest.starts_with("default");
+  return *first == '%' || *first == '"' || llvm::isAlpha(*first);
 }
 
 uint64_t countOps(llvm::StringRef text) {

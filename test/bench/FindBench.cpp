@@ -28,9 +28,10 @@ llvm::Error measure(const std::string &log, const std::string &job, const std::s
 llvm::Error measureFinding() {
   Scratch scratch;
   std::string log = writeLog(scratch, 150);
-  for (auto [job, regex] : {std::pair("a rare name", "func @f17\\("),
-                            std::pair("two common ops", "(arith|llvm)\\.(mulf|fmul)"),
-                            std::pair("a pattern without words", "[0-9]{2}x[3-4][0-9]x[a-f]")})
+  for (auto [job, regex] :
+       {std::pair("a rare name", "func @f17\\("), std::pair("a word on most lines", "llvm"),
+        std::pair("two common ops", "(arith|llvm)\\.(mulf|fmul)"),
+        std::pair("a pattern without words", "[0-9]{2}x[3-4][0-9]x[a-f]")})
     if (llvm::Error error = measure(log, job, regex))
       return error;
   return llvm::Error::success();

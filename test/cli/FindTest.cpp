@@ -144,3 +144,25 @@ func.func private @g(%x: f32) -> f32 {
   CHECK(tilescopeJson({"find", "-", "%square\\w* =", "-p", "inline"}, 0, source)["last_step"]
             .number() == 1);
 }
+
+TEST_CASE("find: a log that is read in parts has each of its steps, with the right lines") {
+  constexpr int dumps = 90, opsInEach = 3000;
+  std::string log;
+  for (int dump = 1; dump <= dumps; ++dump) {
+    log += "// -----// IR Dump After CSE (cse) //----- //\nmodule {\n  func.func @f(%a: i32) {\n";
+    for (int op = 0; op < opsInEach; ++op)
+      log += formatText("    %{0} = arith.{1} %a, %a : i32\n", op,
+                        op == dump || op == dump + 1 ? "muli" : "addi");
+    log += "    return\n  }\n}\n\n\n";
+  }
+  Scratch scratch;
+  std::string path = scratch.write("a.log", log);
+  std::string expected;
+  for (int dump = 1; dump <= dumps; ++dump) {
+    expected += formatText("step {0} (cse)\n", dump);
+    for (int op : {dump, dump + 1})
+      expected += formatText("{0,6}      %{1} = arith.muli %a, %a : i32\n", op + 3, op);
+  }
+  for (const char *regex : {"arith\\.muli", "arith.mul[i]"})
+    CHECK(llvm::StringRef(outputOf({"tilescope", "find", path, regex})).starts_with(expected));
+}

@@ -44,6 +44,17 @@ func.func @f(%left: !row, %right: !row, %n: i32) -> (!row, i32) {
   CHECK_HOLDS(named, "return %sum, %up :");
 }
 
+TEST_CASE(
+    "names: a tiled loop keeps its variable, and the loop over its tiles is called after it") {
+  std::string named =
+      outputOf({"tilescope", "show", sourcePath("samples/tiling.mlir"), "--step", "1", "--names"});
+  CHECK_HOLDS(named, "affine.for %j_1 = 0 to 256 step 32");
+  CHECK_HOLDS(named, "affine.for %j = #map(%j_1)");
+  CHECK_HOLDS(named, "%B[%k, %j]");
+  CHECK(outputOf({"mlir-opt"}, named) == outputOf({"mlir-opt", sourcePath("samples/tiling.mlir"),
+                                                   "--affine-loop-tile=tile-size=32"}));
+}
+
 TEST_CASE("names: of two aliases for one attribute, each op keeps its own") {
   std::string named = outputOf({"tilescope", "show", sourcePath("samples/xegpu_conflict.mlir"),
                                 "-p", "tile-xegpu-repair{minimal=true}", "--names"});

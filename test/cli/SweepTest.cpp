@@ -79,5 +79,7 @@ TEST_CASE("sweep: a candidate that is wrong only on other data is neither named 
   CHECK_HOLDS(sweep["candidates"].at(1)["problem"].text(), "wrong: ");
   CHECK(sweep["candidates"].at(2)["checked"].isTrue());
   CHECK(sweep["best_index"].number() == 2);
-  CHECK(outputOf({"tilescope", "sweep", file, "--vary", "tile_sizes=32x128", "--patch"}).empty());
+  Result patch = run({"tilescope", "sweep", file, "--vary", "tile_sizes=32x128", "--patch"});
+  CHECK(patch.out.empty());
+  CHECK_HOLDS(patch.err, "the patch is empty");
 }

@@ -26,7 +26,7 @@ TEST_CASE("reduce: a click on a problem shrinks it, and opens the test as a new 
   CHECK_HOLDS(readFile(scratch.path("bug.md")), "tensor<1x1xf32>");
 }
 
-TEST_CASE("reduce: it can be stopped, and keeps the smallest so far") {
+TEST_CASE("reduce: it can be stopped, and keeps the smallest so far out of the user's way") {
   SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
   Scratch scratch;
   // Each try that keeps the hang takes its time.
@@ -38,7 +38,19 @@ TEST_CASE("reduce: it can be stopped, and keeps the smallest so far") {
   ui.waitFor("problem 0 reduce");
   ui.key("shift+F7");
   ui.waitFor("reduction", "so far");
+  ui.click("tab results");
   ui.key("shift+F7");
+  ui.waitFor("notice", "The reduced test is in the Reduce pane");
+  CHECK_HOLDS(ui.text("file"), "long.mlir");
+
+  ui.key("shift+F7");
+  CHECK(ui.text("question") == "Reducing another finding would discard the reduced test.");
+  ui.click("Keep it");
+  ui.key("ctrl+q");
+  CHECK(ui.text("question") == "Quitting would discard the reduced test.");
+  ui.click("Keep it");
+  ui.click("tab reduce");
+  ui.click("Open as a run");
   ui.waitFor("file", "<reduced>");
   CHECK_HOLDS(ui.text("reduction"), "so far");
   CHECK_HOLDS(ui.text("test line 1"), "(only-hang)");

@@ -6,21 +6,28 @@
 namespace tilescope {
 namespace {
 
-void printLine(const FoundLine &line, bool colours) {
-  llvm::raw_ostream &out = llvm::outs();
-  llvm::StringRef text = line.text;
-  std::string number = std::to_string(line.printedLine);
-  out.indent(6 - std::min<size_t>(number.size(), 6)) << number << "  ";
-  size_t done = 0;
-  for (auto [start, length] : llvm::ArrayRef(line.parts).take_front(colours ? SIZE_MAX : 0)) {
-    out << text.slice(done, start) << tinted(Tint::Yellow, text.substr(start, length));
-    done = start + length;
+void writeLine(const LinePattern::Line &line, std::string &listing) {
+  static const bool colours = llvm::outs().is_displayed();
+  std::string number = std::to_string(line.number);
+  listing.append(6 - std::min<size_t>(number.size(), 6), ' ').append(number).append("  ");
+  const char *done = line.text.begin();
+  for (llvm::StringRef part : line.parts.take_front(colours ? SIZE_MAX : 0)) {
+    listing.append(done, part.begin()).append(tinted(Tint::Yellow, part));
+    done = part.end();
   }
-  out << text.substr(done) << '\n';
+  listing.append(done, line.text.end() - done).push_back('\n');
+}
+
+void printLine(const FoundLine &line) {
+  std::vector<llvm::StringRef> parts;
+  for (auto [start, length] : line.parts)
+    parts.push_back(llvm::StringRef(line.text).substr(start, length));
+  std::string text;
+  writeLine({line.printedLine, line.text, parts}, text);
+  llvm::outs() << text;
 }
 
 void printLines(const SearchResult &result, const Trace &trace) {
-  bool colours = llvm::outs().is_displayed();
   uint32_t printedLast = 0;
   for (auto [step, count] : result.all.counts) {
     llvm::outs() << tinted(Tint::Bold, formatText("step {0} ({1})", step, trace.steps[step].name));
@@ -29,9 +36,7 @@ void printLines(const SearchResult &result, const Trace &trace) {
       continue;
     }
     printedLast = step;
-    llvm::outs() << "\n";
-    for (const FoundLine &line : *result.lines[step])
-      printLine(line, colours);
+    llvm::outs() << "\n" << *result.listings[step];
   }
   llvm::outs() << "\n";
 }
@@ -44,8 +49,7 @@ void printHits(const SearchResult &result, const Trace &trace) {
 void printSourceLines(llvm::ArrayRef<FoundLine> lines, const Trace &trace) {
   if (!lines.empty())
     llvm::outs() << tinted(Tint::Bold, "only in " + trace.program.source.name) << "\n";
-  for (const FoundLine &line : lines)
-    printLine(line, llvm::outs().is_displayed());
+  llvm::for_each(lines, printLine);
 }
 
 /// It is written as it goes, since a large log can have millions of matches.
@@ -106,7 +110,8 @@ class FindCommand : public Command {
     const StepTexts *texts = nullptr;
     run->waitUntil(
         [&] { return (texts = searched.update(*run, withNames ? &names : nullptr)) != nullptr; });
-    SearchResult result = searchSteps(*texts, *pattern, !summary);
+    SearchResult result = searchSteps(*texts, *pattern, !summary && input.json, false,
+                                      summary || input.json ? LineWriter() : writeLine);
     std::vector<FoundLine> inSource;
     if (result.all.counts.empty())
       inSource = searchSource(trace, *pattern);

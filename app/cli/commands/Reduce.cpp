@@ -96,6 +96,9 @@ constexpr std::array findingKinds{
     FindingKind::Invalid, FindingKind::Conflict,   FindingKind::Wrong,
     FindingKind::Hazard,  FindingKind::Diagnostic, FindingKind::Unlowered};
 
+constexpr const char *stoppedEarly =
+    "note: stopped before a test was seen to show a finding, so nothing is written\n";
+
 class ReduceCommand : public Command {
   void declare(Flags &flags) override {
     input.declare(flags);
@@ -167,6 +170,7 @@ class ReduceCommand : public Command {
       return makeError("the JSON goes to stdout, so -o and --report need files");
     if (llvm::Error error = checking.settle(input))
       return error;
+    ProgressLine::sayOnInterrupt(stoppedEarly);
     llvm::Expected<Run &> run = input.open("last");
     if (!run)
       return run.takeError();
@@ -177,10 +181,12 @@ class ReduceCommand : public Command {
     llvm::Expected<Reduction> reduction = findAndReduce(*run);
     if (!reduction && interrupted) {
       llvm::consumeError(reduction.takeError());
+      llvm::errs() << stoppedEarly;
       return ExitStatus::Interrupted;
     }
     if (!reduction)
       return reduction.takeError();
+    ProgressLine::sayOnInterrupt("");
 
     if (llvm::Error error = writeOutput(output, reduction->test, inputs))
       return error;

@@ -216,7 +216,8 @@ private:
 
   void drawResult(App &app, Side side, const Reply<ExecuteRequest::Answer> *reply) const {
     const ExecuteRequest::Answer *answer = reply ? reply->answer() : nullptr;
-    Mark mark = answer ? resultMark(resultOf(app, side, *answer), traceOf(side)) : Mark{"not run yet"};
+    Mark mark =
+        answer ? resultMark(resultOf(app, side, *answer), traceOf(side)) : Mark{"not run yet"};
     if (!answer && reply && reply->done())
       mark = {"not run", Tone::Warning, reply->problem()};
     else if (!answer && running)

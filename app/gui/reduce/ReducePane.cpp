@@ -22,6 +22,8 @@ struct Reducing {
   std::shared_ptr<const Snapshot> test;
   /// Whether the user has saved or copied `best`.
   bool kept = false;
+  /// How to open `best` as a run.
+  std::optional<OpenOptions> result;
   CodeView code;
 };
 
@@ -32,26 +34,38 @@ Run *runOf(App &app, const Reducing &reducing) {
   return nullptr;
 }
 
-void openResult(App &app, const Run &run, const Reduction &reduction) {
+OpenOptions optionsOfResult(const Run &run, const Reduction &reduction) {
   OpenOptions options = optionsForPart(run, "<reduced>", reduction.test,
                                        reduction.pipeline.empty() ? "none" : reduction.pipeline);
   if (reduction.finding == FindingKind::Hang)
     options.timeoutSeconds = 2;
-  app.openBeside(std::move(options));
+  return options;
+}
+
+void openResult(App &app) {
+  app.openBeside(*app.state<Reducing>().result);
   app.select({}, 0);
 }
 
-/// Ends the work, and opens the best so far.
+/// Whether the user is waiting for the result, and has not turned to something else.
+bool isWatching(App &app, const Reducing &reducing) {
+  return app.pane == "reduce" && app.run() && app.run()->id() == reducing.runId &&
+         !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup) && !ImGui::IsAnyItemActive();
+}
+
+/// Ends the work, and opens the best so far unless that would interrupt the user.
 void finish(App &app, std::string problem) {
   auto &reducing = app.state<Reducing>();
   ReduceRequest request = *std::exchange(reducing.request, std::nullopt);
   reducing.problem = std::move(problem);
-  Run *run = runOf(app, reducing);
-  if (!run)
+  if (Run *run = runOf(app, reducing))
+    run->forget(request);
+  if (!reducing.best)
     return;
-  run->forget(request);
-  if (reducing.best)
-    openResult(app, *run, *reducing.best);
+  if (isWatching(app, reducing))
+    openResult(app);
+  else
+    app.notify("The reduced test is in the Reduce pane");
 }
 
 void stop(App &app) {
@@ -72,6 +86,7 @@ void follow(App &app) {
     if (!reducing.test || reducing.test->text() != reducing.best->test) {
       reducing.test = std::make_shared<Snapshot>(reducing.best->test);
       reducing.kept = false;
+      reducing.result = optionsOfResult(*run, *reducing.best);
     }
   }
   if (reply.done())
@@ -94,6 +109,8 @@ void drawHandover(App &app, Reducing &reducing) {
     saveFile(app, "Save the test", "small.mlir", best.test, markKept);
   if (offer("Save the report…"))
     saveFile(app, "Save the report", "bug.md", bugReport(best), markKept);
+  if (!reducing.request && app.run()->options().text != best.test && offer("Open as a run"))
+    openResult(app);
 }
 
 void drawReduce(App &app) {
@@ -141,10 +158,12 @@ void startOrStop(App &app) {
   startReducing(app, *firstComplaint(app));
 }
 
+constexpr const char *reducingAnother = "Reducing another finding";
+
 std::string unsavedReduction(App &app, const Leaving &leaving) {
   const auto &reducing = app.state<Reducing>();
-  return leaving.runs == Leaving::Runs::All && reducing.best && !reducing.kept ? "the reduced test"
-                                                                               : "";
+  bool loses = leaving.runs == Leaving::Runs::All || leaving.action == reducingAnother;
+  return loses && reducing.best && !reducing.kept ? "the reduced test" : "";
 }
 
 Registered<Overlay> overlay({follow});
@@ -164,9 +183,7 @@ Registered<Command> command(
      .enabled = [](App &app) { return app.state<Reducing>().request || firstComplaint(app); },
      .order = 600});
 
-} // namespace
-
-void startReducing(App &app, const Complaint &complaint) {
+void startNow(App &app, const Complaint &complaint) {
   llvm::Expected<ReduceRequest> request = reduceRequest(
       *app.run(), app.state<ExecutionState>().settings(app), complaint, checkReport(app));
   if (!request)
@@ -178,7 +195,18 @@ void startReducing(App &app, const Complaint &complaint) {
   reducing.runId = app.run()->id();
   reducing.activity = reducing.problem = "";
   reducing.best.reset();
+  reducing.test.reset();
   app.pane = "reduce";
+}
+
+} // namespace
+
+void startReducing(App &app, const Complaint &complaint) {
+  const auto &reducing = app.state<Reducing>();
+  if (!reducing.best || reducing.kept)
+    return startNow(app, complaint);
+  app.unlessUnsaved([&app, complaint] { startNow(app, complaint); },
+                    {Leaving::Runs::None, reducingAnother});
 }
 
 } // namespace tilescope::gui

@@ -46,7 +46,8 @@ void drawSummary(const ExecuteRequest &request, const ExecuteRequest::Answer &an
     sameLineIfFits(textWidth(how));
     label(how, theme().muted);
     probe("backend", how);
-    if (request.bench && execution.native() && !verdict.differs() && !forfeitsSpeed(verdict) && !knownWrong) {
+    if (request.bench && execution.native() && !verdict.differs() && !forfeitsSpeed(verdict) &&
+        !knownWrong) {
       paragraph(capitalized(speedText(answer)), 0, answer.hasSpeed() ? Font::Strong : Font::Small);
       probe("speed", speedText(answer));
     } else {

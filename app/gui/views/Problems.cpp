@@ -163,12 +163,20 @@ void drawPatchButton(App &app, const Remedy &remedy, size_t index) {
 
 void drawDetail(App &app, const Problem &row) {
   AboutStep about(row.step);
+  float width = ImGui::GetContentRegionAvail().x;
   for (auto [index, remedy] : llvm::enumerate(row.remedies)) {
     bool canPatch = !remedy.passOnInput.empty();
+    float beside = canPatch ? buttonWidth(patchLabel) + px(8) : 0;
+    // What a remedy costs is in parentheses, and gives way to the tooltip.
+    llvm::StringRef text = remedy.label;
+    if (buttonWidth(text) + beside > width)
+      text = text.split(" (").first;
     if (index > 0)
-      sameLineIfFits(buttonWidth(remedy.label) + (canPatch ? buttonWidth(patchLabel) + px(8) : 0));
-    if (button(remedy.label, index == 0 ? Look::Primary : Look::Normal))
+      sameLineIfFits(buttonWidth(text) + beside);
+    if (button(text, index == 0 ? Look::Primary : Look::Normal))
       app.later([&app, remedy, step = row.step.index] { apply(app, remedy, step); });
+    if (text != remedy.label)
+      tooltip(remedy.label);
     if (canPatch)
       drawPatchButton(app, remedy, index);
   }

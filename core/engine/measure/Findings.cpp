@@ -171,11 +171,12 @@ private:
         continue;
       findings.push_back(
           {"stalls", ops[stride.loop].place, share, "the loop strides across the rows of a buffer",
-           formatText("From one iteration to the next, {0} moves on by {1} and uses {2} of them. "
-                      "The loop meets more rows than the first cache holds, so it waits for memory.",
-                      describe(ops[stride.access].place),
-                      stride.bytes ? formatText("{0:N} bytes", stride.bytes) : "a whole row's bytes",
-                      stride.bytesUsed),
+           formatText(
+               "From one iteration to the next, {0} moves on by {1} and uses {2} of them. "
+               "The loop meets more rows than the first cache holds, so it waits for memory.",
+               describe(ops[stride.access].place),
+               stride.bytes ? formatText("{0:N} bytes", stride.bytes) : "a whole row's bytes",
+               stride.bytesUsed),
            "Interchange the loops so that the inner one walks along the rows. Where another buffer "
            "needs the present order, as in a transpose, tile both loops."});
     }

@@ -50,9 +50,9 @@ void seeThroughDescriptors(llvm::Function &function) {
 class StrideFinder {
 public:
   explicit StrideFinder(llvm::Function &function)
-      : dominators(function), loops(dominators), allLibraries(function.getParent()->getTargetTriple()),
-        libraries(allLibraries), assumptions(function),
-        evolution(function, libraries, assumptions, dominators, loops) {
+      : dominators(function), loops(dominators),
+        allLibraries(function.getParent()->getTargetTriple()), libraries(allLibraries),
+        assumptions(function), evolution(function, libraries, assumptions, dominators, loops) {
     for (llvm::Instruction &instruction : llvm::instructions(function))
       if (auto [pointer, type] = accessOf(instruction); pointer)
         follow(evolution.getSCEV(pointer),
@@ -108,7 +108,8 @@ private:
     return false;
   }
 
-  /// Goes outwards through the loops that extend a `run` of adjacent bytes, to the first that jumps.
+  /// Goes outwards through the loops that extend a `run` of adjacent bytes, to the first that
+  /// jumps.
   void follow(const SCEV *address, uint64_t run, OpNumber access) {
     while (const auto *moving = llvm::dyn_cast<SCEVAddRecExpr>(address)) {
       const SCEV *step = moving->getStepRecurrence(evolution);

@@ -12,7 +12,8 @@ namespace tilescope {
 /// A loop that uses a little of each row, and meets more rows than the first cache holds.
 struct Stride {
   OpNumber loop = 0, access = 0;
-  /// From one iteration to the next, and how much of that it uses. `bytes` is 0 where it is dynamic.
+  /// From one iteration to the next, and how much of that it uses. `bytes` is 0 where it is
+  /// dynamic.
   uint64_t bytes = 0, bytesUsed = 0;
   /// Whether the stride and the number of rows are known. Else the rows are taken to be many.
   bool isStatic = false;

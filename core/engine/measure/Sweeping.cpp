@@ -61,8 +61,7 @@ Trust trustInCandidates(const Program &program) {
 
 /// Makes of `module`, which holds step 0, what `candidate` does. It changes the context for good.
 llvm::Error applyCandidate(mlir::ModuleOp module, const Program &program,
-                           const SweepRequest &request,
-                           const SweepRequest::Candidate &candidate) {
+                           const SweepRequest &request, const SweepRequest::Candidate &candidate) {
   mlir::MLIRContext &context = *module.getContext();
   llvm::ArrayRef<Source> libraries = request.libraries;
   if (Source input = inputOf(candidate, request, program); input != program.source) {

@@ -139,6 +139,9 @@ Edits valueEdits(Specimen &specimen) {
 Edits attributeEdits(Specimen &specimen) {
   Edits edits;
   specimen.module->walk([&](Operation *op) {
+    // Where a script makes numbers wrong, its options are what the user has to mend.
+    if (specimen.failing && isInScript(op) && op->getNumRegions() == 0)
+      return;
     for (NamedAttribute attribute : op->getAttrDictionary())
       // Such a list says what some of the operands are.
       if (!attribute.getName().strref().contains("offsets"))

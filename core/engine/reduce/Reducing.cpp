@@ -27,7 +27,7 @@ class Reducer {
 public:
   Reducer(Engine &engine, const ReduceRequest &request, Comparer &comparer, OptTool tool,
           Progress<ReduceRequest> progress)
-      : request(request), progress(progress), comparer(comparer),
+      : engine(engine), request(request), progress(progress), comparer(comparer),
         examiner(engine, comparer, request, std::move(tool)),
         starts(engine, request, examiner.tool), forks{&engine.client},
         isLog(!engine.program.has(Capability::Passes) && !request.tool) {}
@@ -36,6 +36,7 @@ public:
     if (llvm::Error error = findStart())
       return error;
     opsBefore = starts.inputOps();
+    opsAtStart = countOps(exhibit.specimen.text());
     version = versionOf(examiner.tool);
     search.improved = [&] {
       // Writing a test means running it, which may take longer than the edit did.
@@ -65,7 +66,7 @@ public:
 private:
   llvm::Error findStart() {
     std::string refusal, instead;
-    bool found = false;
+    bool found = false, leavesLog = false;
     llvm::Error error = starts.offer([&](Specimen specimen) {
       refusal = llvm::toString(examiner.checkTrust(specimen, specimen.text()));
       if (!refusal.empty())
@@ -78,6 +79,7 @@ private:
       if (!diagnosis) {
         if (request.complaint.kind != FindingKind::Crash || request.complaint.step > 0)
           instead = whatHappens(specimen);
+        leavesLog |= isLog && departsFromLog(specimen);
         return false;
       }
       auto &[symptom, sighting] = *diagnosis;
@@ -91,8 +93,31 @@ private:
       return makeError("{0}", refusal);
     if (request.complaint.kind == FindingKind::Crash && request.complaint.step == 0)
       return makeError("there is no finding to reduce");
+    if (leavesLog)
+      return makeError(
+          "the finding does not come again: in this MLIR ({0}), {1} gives other IR than the log "
+          "has after it. The log is from another version or build, or the pass had options, which "
+          "a log lacks. Reduce the input itself, with -p and with --opt for the tool that made the "
+          "log",
+          versionOf(examiner.tool), engine.program.passes[request.complaint.step - 1].name);
     return makeError("the finding does not come again in a process of its own{0}: {1}",
                      isLog ? ", and a log lacks the options of its passes" : "", instead);
+  }
+
+  /// Whether the passes end well here, and not in the IR that the log has for the finding's step.
+  bool departsFromLog(const Specimen &specimen) {
+    if (request.complaint.step == 0 || specimen.passes.empty())
+      return false;
+    std::string logged = engine.client.textOfStep(request.complaint.step);
+    auto compare = [&] {
+      constexpr double patienceSeconds = 5;
+      ToolRun here = examiner.tool.run(specimen.text(), specimen.passes, patienceSeconds);
+      ToolRun there = examiner.tool.run(logged, {}, patienceSeconds);
+      return here.succeeded() && there.succeeded() && here.out != there.out;
+    };
+    return !logged.empty() && Forked<bool>(*specimen.module, forks, compare)
+                                  .result("Comparing with the log")
+                                  .value_or(false);
   }
 
   std::string whatHappens(const Specimen &specimen) {
@@ -132,6 +157,7 @@ private:
                                 .summary = exhibit.sighting.message,
                                 .doubt = "a stock pass crashes on the test's `main`"});
     reduction.opsBefore = opsBefore;
+    reduction.opsAtStart = opsAtStart;
     reduction.tries = search.tries;
     reduction.version = version;
     return reduction;
@@ -151,6 +177,7 @@ private:
     sinceWriting = Stopwatch();
   }
 
+  Engine &engine;
   const ReduceRequest &request;
   Progress<ReduceRequest> progress;
   Comparer &comparer;
@@ -162,7 +189,7 @@ private:
   /// The last whose test was seen to fail.
   std::optional<Exhibit> lastConfirmed;
   Search search{exhibit, examiner, comparer.target(), forks};
-  uint64_t opsBefore = 0;
+  uint64_t opsBefore = 0, opsAtStart = 0;
   std::string version;
   Stopwatch sinceWriting;
   double writingSeconds = 0;

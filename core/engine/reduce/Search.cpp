@@ -6,6 +6,7 @@
 
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/xxhash.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/Verifier.h"
 
 #include <deque>
@@ -19,6 +20,18 @@ std::pair<size_t, size_t> sizeOf(const Specimen &specimen) {
   return {specimen.passes.size(), ops};
 }
 
+/// The reductions that combine nothing with their accumulators, and so are none.
+size_t hollowReductions(const Specimen &specimen) {
+  size_t count = 0;
+  specimen.module.get().walk([&](mlir::linalg::LinalgOp op) {
+    auto isCombined = [&](mlir::Value sum) {
+      return llvm::any_of(sum.getUsers(), [](mlir::Operation *user) { return !user->use_empty(); });
+    };
+    count += op.getNumReductionLoops() > 0 && llvm::none_of(op.getRegionOutputArgs(), isCombined);
+  });
+  return count;
+}
+
 uint64_t fingerprintOf(const Specimen &specimen, const std::string &text, bool withData) {
   return llvm::xxh3_64bits(text + pipelineText(specimen.passes) +
                            (withData ? encode(specimen.failing) : ""));
@@ -28,8 +41,12 @@ uint64_t fingerprintOf(const Specimen &specimen, const std::string &text, bool w
 
 Search::Attempt Search::attempt(const Edit &edit, Size before, Reach reach) {
   Specimen &specimen = exhibit.specimen;
+  size_t hollowBefore = hollowReductions(specimen);
   edit();
   if (sizeOf(specimen) > before || mlir::failed(mlir::verify(*specimen.module)))
+    return {};
+  // Any padding or reordering changes a hollow reduction's result, which is another cause.
+  if (exhibit.sighting.witness && hollowReductions(specimen) > hollowBefore)
     return {};
   std::string text = specimen.text();
   Attempt result{fingerprintOf(specimen, text, reach == Reach::Data)};

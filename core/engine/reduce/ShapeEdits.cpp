@@ -17,13 +17,41 @@ namespace {
 /// By the former extent.
 using NewExtents = std::map<int64_t, int64_t>;
 
-/// Has the constants and loop bounds that equal an extent follow it.
-void followInNumbers(ModuleOp module, const NewExtents &changes) {
+/// Which numbers of a program follow an extent that they equal.
+enum class Numbers : uint8_t {
+  /// Constants and loop bounds.
+  Bounds,
+  None,
+  /// Also the offsets in affine maps, and whatever equals the last index, as in `63 - %i`.
+  Indices
+};
+
+/// Factors and divisors are tile sizes more often than extents, so they stay.
+AffineExpr withOffsets(AffineExpr index, llvm::function_ref<int64_t(int64_t)> changed) {
+  if (auto offset = dyn_cast<AffineConstantExpr>(index)) {
+    int64_t value = offset.getValue();
+    return getAffineConstantExpr(value < 0 && value > INT64_MIN ? -changed(-value) : changed(value),
+                                 index.getContext());
+  }
+  auto binary = dyn_cast<AffineBinaryOpExpr>(index);
+  if (!binary)
+    return index;
+  bool adds = binary.getKind() == AffineExprKind::Add;
+  return getAffineBinaryOpExpr(binary.getKind(), withOffsets(binary.getLHS(), changed),
+                               adds ? withOffsets(binary.getRHS(), changed) : binary.getRHS());
+}
+
+void followInNumbers(ModuleOp module, NewExtents changes, Numbers which) {
+  if (which == Numbers::Indices)
+    for (auto [former, extent] : NewExtents(changes))
+      if (former > 2)
+        changes.try_emplace(former - 1, extent - 1);
   auto changed = [&](int64_t number) {
     return changes.contains(number) ? changes.at(number) : number;
   };
   module.walk([&](Operation *op) {
-    if (auto loop = dyn_cast<affine::AffineForOp>(op); loop && loop.hasConstantUpperBound())
+    if (auto loop = dyn_cast<affine::AffineForOp>(op);
+        loop && loop.hasConstantUpperBound() && which == Numbers::Bounds)
       loop.setConstantUpperBound(changed(loop.getConstantUpperBound()));
     for (NamedAttribute attribute :
          isInScript(op) ? DictionaryAttr::get(op->getContext()) : op->getAttrDictionary()) {
@@ -31,7 +59,14 @@ void followInNumbers(ModuleOp module, const NewExtents &changes) {
       auto whole = dyn_cast<IntegerAttr>(value);
       auto many = dyn_cast<DenseIntElementsAttr>(value);
       auto bounds = dyn_cast<DenseI64ArrayAttr>(value);
-      if (whole && whole.getType().isIndex() && op->hasTrait<OpTrait::ConstantLike>())
+      auto map = dyn_cast<AffineMapAttr>(value);
+      if (map && which == Numbers::Indices)
+        value = AffineMapAttr::get(AffineMap::get(
+            map.getValue().getNumDims(), map.getValue().getNumSymbols(),
+            llvm::map_to_vector(map.getValue().getResults(),
+                                [&](AffineExpr index) { return withOffsets(index, changed); }),
+            op->getContext()));
+      else if (whole && whole.getType().isIndex() && op->hasTrait<OpTrait::ConstantLike>())
         value = IntegerAttr::get(whole.getType(), changed(whole.getInt()));
       else if (many && many.getElementType().isIndex())
         value = many.mapValues(many.getElementType(), [&](const APInt &each) {
@@ -45,14 +80,14 @@ void followInNumbers(ModuleOp module, const NewExtents &changes) {
   });
 }
 
-void resizeByExtent(ModuleOp module, const NewExtents &changes, bool withNumbers) {
+void resizeByExtent(ModuleOp module, const NewExtents &changes, Numbers numbers) {
   Extents extents(module);
   std::map<unsigned, int64_t> wanted;
   for (auto [group, extent] : llvm::enumerate(extents.groups()))
     if (changes.contains(extent))
       wanted[group] = changes.at(extent);
-  if (withNumbers)
-    followInNumbers(module, changes);
+  if (numbers != Numbers::None)
+    followInNumbers(module, changes, numbers);
   extents.resize(wanted);
 }
 
@@ -99,8 +134,8 @@ Edits extentEdits(Specimen &specimen) {
 
   Edits edits;
   auto byExtent = [&](const NewExtents &changes) {
-    for (bool withNumbers : {true, false})
-      edits.emplace_back([=] { resizeByExtent(module, changes, withNumbers); });
+    for (Numbers numbers : {Numbers::Bounds, Numbers::None, Numbers::Indices})
+      edits.emplace_back([=] { resizeByExtent(module, changes, numbers); });
   };
   auto forAll = [&](llvm::function_ref<int64_t(int64_t)> smaller) {
     NewExtents changes;

@@ -2,6 +2,7 @@
 
 #include "core/base/Stopwatch.h"
 #include "core/engine/inside/Inside.h"
+#include "core/engine/inside/causes/Causes.h"
 #include "core/engine/targets/TargetHooks.h"
 #include "core/numerics/Compare.h"
 #include "core/text/SideEffects.h"
@@ -108,7 +109,7 @@ std::optional<Sighting> Examiner::lookForWrongNumbers(const Specimen &specimen,
 
 std::optional<Sighting> Examiner::lookInOutput(const Symptom &symptom, const std::string &output) {
   std::optional<LoadedModule> loaded =
-      llvm::expectedToOptional(loadModule(comparer.context(), {"output", output}));
+      llvm::expectedToOptional(loadModule(comparer.context(), {"step 1", output}));
   if (!loaded)
     return std::nullopt;
   std::optional<Sighting> sighting;
@@ -164,23 +165,40 @@ std::optional<Sighting> Examiner::look(const Specimen &specimen, const std::stri
   }
 }
 
-std::string Examiner::replayedCulprit(const Specimen &specimen, const std::string &text,
-                                      const Symptom &symptom) {
+std::unique_ptr<Replay> Examiner::replayOf(const Specimen &specimen, const std::string &text) {
   Program program = engine.program;
   program.source = {"specimen", text};
   program.passes = specimen.passes;
-  std::optional<std::unique_ptr<Replay>> replay = llvm::expectedToOptional(
-      Replay::load(llvm::cantFail(engine.makeContext()), program, comparer.silentClient()));
+  return llvm::expectedToOptional(
+             Replay::load(llvm::cantFail(engine.makeContext()), program, comparer.silentClient()))
+      .value_or(nullptr);
+}
+
+std::string Examiner::replayedCause(const Specimen &specimen, const std::string &text) {
+  std::unique_ptr<Replay> replay = replayOf(specimen, text);
+  if (!replay)
+    return "";
+  auto last = static_cast<uint32_t>(specimen.passes.size());
+  auto found = llvm::expectedToOptional(findCauses(*replay, {.through = last, .from = last}));
+  for (const RootCause &cause : found.value_or(CausesRequest::Answer()).causes)
+    if (cause.fatal)
+      return gistOf(cause.verdict + ": " + cause.reason);
+  return "";
+}
+
+std::string Examiner::replayedCulprit(const Specimen &specimen, const std::string &text,
+                                      const Symptom &symptom) {
+  std::unique_ptr<Replay> replay = replayOf(specimen, text);
   if (!replay)
     return "";
   auto last = static_cast<uint32_t>(specimen.passes.size());
   if (symptom.kind == FindingKind::Wrong) {
-    auto inside = llvm::expectedToOptional(listChildren(**replay, {last}));
+    auto inside = llvm::expectedToOptional(listChildren(*replay, {last}));
     auto isCulprit = [&](const Child &child) { return child.name == symptom.culprit; };
     return inside && llvm::any_of(inside->children, isCulprit) ? symptom.culprit : "";
   }
   double patience = symptom.kind == FindingKind::Hang ? leastHangSeconds : 0;
-  auto fault = llvm::expectedToOptional(findFault(**replay, {last, patience}));
+  auto fault = llvm::expectedToOptional(findFault(*replay, {last, patience}));
   return fault ? fault->culprit : "";
 }
 
@@ -201,6 +219,8 @@ std::optional<Sighting> Examiner::examine(const Specimen &specimen, const std::s
   }
   if (!symptom.culprit.empty() && replayedCulprit(specimen, text, symptom) != symptom.culprit)
     return std::nullopt;
+  if (!symptom.cause.empty() && replayedCause(specimen, text) != symptom.cause)
+    return std::nullopt;
   return sighting;
 }
 
@@ -210,7 +230,7 @@ std::optional<std::pair<Symptom, Sighting>> Examiner::diagnose(const Specimen &s
   ToolRun loading = tool.run(text, {}, ampleSeconds);
   if (!loading.succeeded())
     return std::nullopt;
-  Symptom symptom{complaint.kind, {}, complaint.culprit, complaint.gravity, /*defined=*/false};
+  Symptom symptom{complaint.kind, {}, complaint.culprit, "", complaint.gravity, /*defined=*/false};
   if (!complaint.which.empty())
     symptom.gists = {gistOf(complaint.which)};
   if (complaint.kind == FindingKind::Hang) {
@@ -262,6 +282,8 @@ std::optional<std::pair<Symptom, Sighting>> Examiner::diagnose(const Specimen &s
   if (!canReplay || symptom.culprit.empty() ||
       replayedCulprit(specimen, text, symptom) != symptom.culprit)
     symptom.culprit.clear();
+  if (canReplay && symptom.kind == FindingKind::Failure)
+    symptom.cause = replayedCause(specimen, text);
   return std::pair(symptom, *sighting);
 }
 

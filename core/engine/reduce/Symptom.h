@@ -15,6 +15,9 @@ struct Symptom {
   std::vector<std::string> gists;
   /// The pattern or the transform op that a replay must blame, or must see fire. May be empty.
   std::string culprit;
+  /// For a failure: the gist of the cause that Why gives, which many errors do not tell. May be
+  /// empty.
+  std::string cause;
   /// For wrong numbers: how grave they must be.
   VerdictKind gravity = VerdictKind::Wrong;
   /// Whether the program was defined at first, and so must stay so.
@@ -23,7 +26,7 @@ struct Symptom {
   uint32_t runs = 1;
   /// How long the tool may take, and one run of the program.
   double limitSeconds = 0, checkSeconds = 0;
-  TILESCOPE_FIELDS(kind, gists, culprit, gravity, defined, runs, limitSeconds, checkSeconds)
+  TILESCOPE_FIELDS(kind, gists, culprit, cause, gravity, defined, runs, limitSeconds, checkSeconds)
 };
 
 /// A specimen seen to show the symptom.
@@ -71,6 +74,9 @@ private:
   /// The IR before the last pass, or nothing where the passes before it do not get there.
   std::optional<std::string> textBeforeLast(const Specimen &specimen, const std::string &text,
                                             const Symptom &symptom) const;
+  /// Null where the specimen does not load.
+  std::unique_ptr<Replay> replayOf(const Specimen &specimen, const std::string &text);
+  std::string replayedCause(const Specimen &specimen, const std::string &text);
   /// What a replay blames. For wrong numbers it is the symptom's culprit, if that still fires.
   std::string replayedCulprit(const Specimen &specimen, const std::string &text,
                               const Symptom &symptom);

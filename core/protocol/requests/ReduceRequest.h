@@ -12,8 +12,8 @@ struct Reduction {
   std::string pass, pipeline;
   /// The pattern or the transform op at fault, or empty.
   std::string culprit;
-  /// In the input, and in the test without its `main`.
-  uint64_t opsBefore = 0, opsAfter = 0;
+  /// In the input, in the IR from which the shrinking started, and in the test without its `main`.
+  uint64_t opsBefore = 0, opsAtStart = 0, opsAfter = 0;
   uint64_t tries = 0;
   std::string test;
   /// What is wrong, as a sentence without its full stop.
@@ -27,8 +27,8 @@ struct Reduction {
   std::string doubt;
   /// Whether no edit was left to try.
   bool complete = false;
-  TILESCOPE_FIELDS(pass, pipeline, culprit, opsBefore, opsAfter, tries, summary, command, version,
-                   expected, got, doubt, complete, NO_JSON(finding, test))
+  TILESCOPE_FIELDS(pass, pipeline, culprit, opsBefore, opsAtStart, opsAfter, tries, summary,
+                   command, version, expected, got, doubt, complete, NO_JSON(finding, test))
 };
 
 /// Both are empty where the user has named none.

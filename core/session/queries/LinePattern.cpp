@@ -49,6 +49,21 @@ std::vector<std::string> needlesOf(const std::string &regex, const RE2::Options 
              : std::vector<std::string>();
 }
 
+/// Empty where `regex` has an operator or a class.
+std::string literalOf(llvm::StringRef regex) {
+  std::string literal;
+  for (; !regex.empty(); regex = regex.drop_front()) {
+    bool isEscaped = regex.consume_front("\\");
+    if (regex.empty() || !llvm::isPrint(regex.front()))
+      return "";
+    if (isEscaped ? !llvm::isPunct(regex.front())
+                  : llvm::StringRef(".^$*+?()[]{}|").contains(regex.front()))
+      return "";
+    literal += regex.front();
+  }
+  return literal;
+}
+
 /// The first match from `from` on, as a part of `text`.
 std::optional<llvm::StringRef> firstMatch(const RE2 &regex, llvm::StringRef text, size_t from) {
   re2::StringPiece match;
@@ -71,6 +86,7 @@ llvm::Expected<LinePattern> LinePattern::create(llvm::StringRef regex, bool igno
   pattern.typed = regex;
   pattern.compiled = std::make_shared<RE2>("(?m)" + pattern.typed, options);
   pattern.needles = needlesOf(pattern.typed, options);
+  pattern.literal = ignoreCase ? "" : literalOf(regex);
   return pattern;
 }
 
@@ -83,6 +99,13 @@ LinePattern LinePattern::unshared() const {
 bool LinePattern::matchLine(llvm::StringRef line, std::vector<llvm::StringRef> &parts) const {
   constexpr size_t mostParts = 1000;
   parts.clear();
+  if (!literal.empty()) {
+    std::string_view text = line;
+    for (size_t at = text.find(literal); at != npos && parts.size() < mostParts;
+         at = text.find(literal, at + literal.size()))
+      parts.push_back(line.substr(at, literal.size()));
+    return !parts.empty();
+  }
   size_t matches = 0;
   auto mayHoldMore = [&](size_t from) {
     return needles.empty() || llvm::any_of(needles, [&](llvm::StringRef needle) {
@@ -122,15 +145,18 @@ void LinePattern::scan(llvm::StringRef text, llvm::function_ref<bool(const Line 
   size_t number = 1, counted = 0;
   for (size_t from = 0; from < text.size();) {
     size_t at = nextCandidate(from);
-    size_t start = at == npos ? text.size() : text.rfind('\n', at) + 1;
+    if (at == npos)
+      return;
+    const void *lineEnd = memrchr(text.data() + from, '\n', at - from);
+    size_t start = lineEnd ? static_cast<const char *>(lineEnd) - text.data() + 1 : from;
     if (start == text.size())
       return;
     llvm::StringRef line = text.slice(start, text.find('\n', at));
     from = start + line.size() + 1;
     if (!matchLine(line, parts))
       continue;
-    number += countLineEnds(text.slice(std::exchange(counted, start), start));
-    if (!found({static_cast<uint32_t>(number), line, parts}))
+    number += countLineEnds(text.slice(std::exchange(counted, from), start));
+    if (!found({static_cast<uint32_t>(number++), line, parts}))
       return;
   }
 }

@@ -36,6 +36,8 @@ private:
   bool matchLine(llvm::StringRef line, std::vector<llvm::StringRef> &parts) const;
 
   std::string typed;
+  /// All that the expression matches, where that is one text. Else empty.
+  std::string literal;
   std::shared_ptr<const re2::RE2> compiled;
   /// Each match holds one of these words, in some case. Empty where no such words are known.
   std::vector<std::string> needles;

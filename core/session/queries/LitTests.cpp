@@ -36,7 +36,10 @@ static std::optional<std::string> wholeTest(const Run &run,
 /// Why a verdict would not be about the steps that are shown, or would not come; or empty.
 static std::string obstacleIn(const Run &run, uint32_t runLine) {
   const std::optional<std::string> &pipeline = run.options().pipeline;
-  if (pipeline && *pipeline != run.trace().choice.runLines[runLine - 1])
+  const std::string &ofLine = run.trace().choice.runLines[runLine - 1];
+  if (pipeline && ofLine.starts_with(*pipeline + ","))
+    return "it goes on past the passes that are shown";
+  if (pipeline && *pipeline != ofLine)
     return "the pipeline is not the RUN line's";
   for (const Step &step : run.trace().steps)
     if (step.status == StepStatus::Timeout || step.status == StepStatus::Cancelled)

@@ -27,6 +27,13 @@ std::string escaped(llvm::StringRef text) {
   return result;
 }
 
+/// Earlier passes may have made many ops of a few, and then the input's are no measure.
+std::string startOf(const Reduction &reduction) {
+  if (reduction.opsAfter >= reduction.opsBefore && reduction.opsAtStart > reduction.opsBefore)
+    return formatText("{0:N} ops before the pass", reduction.opsAtStart);
+  return formatText("{0:N} ops", reduction.opsBefore);
+}
+
 } // namespace
 
 llvm::Expected<ReduceRequest> reduceRequest(const Run &run, const RunSettings &settings,
@@ -50,8 +57,11 @@ llvm::Expected<ReduceRequest> reduceRequest(const Run &run, const RunSettings &s
 }
 
 std::string describeProgress(const Reduction &reduction) {
-  return formatText("From {0:N} ops to {1:N}, in {2:N} {3}", reduction.opsBefore,
-                    reduction.opsAfter, reduction.tries, reduction.tries == 1 ? "try" : "tries");
+  if (reduction.tries == 0 && !reduction.complete)
+    return formatText("Not shrunk yet: the {0:N} ops that {1}", reduction.opsAfter,
+                      reduction.pass.empty() ? "show it" : reduction.pass + " is given");
+  return formatText("From {0} to {1:N}, in {2:N} {3}", startOf(reduction), reduction.opsAfter,
+                    reduction.tries, reduction.tries == 1 ? "try" : "tries");
 }
 
 std::string bugReport(const Reduction &reduction) {
@@ -70,7 +80,7 @@ std::string bugReport(const Reduction &reduction) {
       "## Input\n\n`small.mlir`, which is also a lit test:\n\n" + fenced(reduction.test, "mlir");
   text += "## Expected\n\n" + fenced(reduction.expected);
   text += "## Got\n\n" + fenced(reduction.got);
-  return text + formatText("Reduced from {0:N} ops to {1:N} by {2}.\n", reduction.opsBefore,
+  return text + formatText("Reduced from {0} to {1:N} by {2}.\n", startOf(reduction),
                            reduction.opsAfter, buildIdentity());
 }
 

@@ -17,11 +17,16 @@ struct Found {
   /// For each distinct match: on how many lines it stands, and the last of them.
   llvm::StringMap<std::pair<uint32_t, uint32_t>> hits;
   std::shared_ptr<std::vector<FoundLine>> lines = std::make_shared<std::vector<FoundLine>>();
+  std::shared_ptr<std::string> listing = std::make_shared<std::string>();
+  /// The latest hit, which the next mostly repeats.
+  llvm::StringMapEntry<std::pair<uint32_t, uint32_t>> *latest = nullptr;
 
   void count(const LinePattern::Line &line) {
     ++lineCount;
     for (llvm::StringRef part : line.parts) {
-      auto &[lines, last] = hits[part];
+      if (!latest || latest->first() != part)
+        latest = &*hits.try_emplace(part).first;
+      auto &[lines, last] = latest->second;
       lines += std::exchange(last, line.number) != line.number;
     }
   }
@@ -134,7 +139,7 @@ const StepTexts *SearchedTexts::update(Run &run, NameCache *names) {
 }
 
 SearchResult searchSteps(const StepTexts &texts, const LinePattern &pattern, bool withLines,
-                         const std::atomic<bool> &cancelled) {
+                         const std::atomic<bool> &cancelled, LineWriter write) {
   auto isNew = [&](size_t step) { return step == 0 || texts[step] != texts[step - 1]; };
   std::vector<Found> found(texts.size());
   onEveryCore(texts.size(), pattern, [&](size_t step, const LinePattern &own) {
@@ -145,6 +150,8 @@ SearchResult searchSteps(const StepTexts &texts, const LinePattern &pattern, boo
         found[step].count(line);
         if (withLines)
           found[step].lines->push_back(FoundLine::of(line));
+        if (write)
+          write(line, *found[step].listing);
         return !cancelled;
       });
     });
@@ -156,6 +163,7 @@ SearchResult searchSteps(const StepTexts &texts, const LinePattern &pattern, boo
     searched = isNew(step) ? step : searched;
     const Found &here = found[searched];
     result.lines.push_back(here.lines);
+    result.listings.push_back(here.listing);
     if (here.lineCount)
       result.all.counts.push_back({step, here.lineCount});
     for (const auto &[text, seen] : here.hits)

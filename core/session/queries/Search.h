@@ -57,11 +57,17 @@ struct SearchResult {
   std::vector<Lifetime> hits;
   /// For each step, where they were asked for. Steps that share a text share them.
   std::vector<std::shared_ptr<const std::vector<FoundLine>>> lines;
+  /// The same lines as a `LineWriter` has put them.
+  std::vector<std::shared_ptr<const std::string>> listings;
 };
 
-/// It uses every core, and returns early with a part of the result once `cancelled`.
+/// Adds a line to the listing of its step. Several threads call it at once.
+using LineWriter = llvm::function_ref<void(const LinePattern::Line &, std::string &listing)>;
+
+/// It uses every core, and returns early with a part of the result once `cancelled`. For a million
+/// lines, `write` is much quicker than `withLines`.
 SearchResult searchSteps(const StepTexts &texts, const LinePattern &pattern, bool withLines,
-                         const std::atomic<bool> &cancelled = false);
+                         const std::atomic<bool> &cancelled = false, LineWriter write = {});
 
 /// The lines of the user's file that match, numbered as there: no step prints its comments and
 /// locations. The ops that have a location stand in for the alias that defines it.

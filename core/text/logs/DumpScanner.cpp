@@ -7,7 +7,10 @@
 #include "core/text/structure/TextStep.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Threading.h"
 #include "llvm/Support/raw_ostream.h"
+
+#include <thread>
 
 namespace tilescope {
 
@@ -140,7 +143,7 @@ llvm::StringRef findDumpHeader(llvm::StringRef text, const char *from) {
 Dump readDumpBody(llvm::StringRef text) {
   Dump dump;
   llvm::StringRef rest = text, line;
-  auto peek = [&] { return line = rest.split('\n').first; };
+  auto peek = [&] { return line = firstLineOf(rest); };
   auto advance = [&] { rest = rest.substr(line.size() + 1); };
   auto consumed = [&] { return text.drop_back(rest.size()); };
 
@@ -156,7 +159,7 @@ Dump readDumpBody(llvm::StringRef text) {
     if (!dump.whole)
       break;
     dump.ops += startsOp(peek());
-    if (first || line.starts_with("}"))
+    if (first || (!line.empty() && line.front() == '}'))
       open = line.ends_with("{");
     advance();
   }
@@ -268,6 +271,41 @@ void DumpLog::appendDump(llvm::StringRef text) {
   dumps.push_back(dump);
 }
 
+void DumpLog::appendDumps(llvm::StringRef text) {
+  for (llvm::StringRef header = findDumpHeader(text); !header.empty();) {
+    llvm::StringRef next = findDumpHeader(text, header.end());
+    appendDump(text.slice(header.begin() - text.begin(), next.begin() - text.begin()));
+    header = next;
+  }
+}
+
+/// `text` starts at a header. It is cut into parts at others.
+void DumpLog::appendOnEveryCore(llvm::StringRef text) {
+  constexpr size_t leastPartBytes = 4 << 20;
+  size_t partBytes =
+      std::max(leastPartBytes, text.size() / llvm::hardware_concurrency().compute_thread_count());
+  std::vector<llvm::StringRef> parts;
+  for (llvm::StringRef rest = text; !rest.empty(); rest = rest.substr(parts.back().size())) {
+    const char *from = rest.begin() + std::min(rest.size(), rest.find('\n', partBytes));
+    parts.push_back(rest.take_front(findDumpHeader(rest, from).begin() - rest.begin()));
+  }
+  if (parts.size() < 2)
+    return appendDumps(text);
+  // Each starts with a blank dump, since the very first of a log is read with more lenience.
+  std::vector<DumpLog> later(parts.size() - 1, DumpLog{.dumps = {Dump()}});
+  {
+    std::vector<std::jthread> helpers;
+    for (auto [log, part] : llvm::zip(later, llvm::drop_begin(parts)))
+      helpers.emplace_back(&DumpLog::appendDumps, &log, part);
+    appendDumps(parts.front());
+  }
+  for (const DumpLog &log : later) {
+    llvm::append_range(dumps, llvm::drop_begin(log.dumps));
+    llvm::append_range(buffers, log.buffers);
+    unevenlyPadded |= log.unevenlyPadded;
+  }
+}
+
 void DumpLog::append(std::shared_ptr<const llvm::MemoryBuffer> buffer,
                      llvm::StringRef fallbackPass) {
   llvm::StringRef text = buffers.emplace_back(std::move(buffer))->getBuffer();
@@ -291,11 +329,7 @@ void DumpLog::append(std::shared_ptr<const llvm::MemoryBuffer> buffer,
     if (std::optional<HeaderLine> line = parseHeaderLine(firstLine); line && !line->prefix.empty())
       preamble = keep(LinePrefix(line->prefix).removeFrom(preamble));
   }
-  while (!header.empty()) {
-    llvm::StringRef next = findDumpHeader(text, header.end());
-    appendDump(text.slice(header.begin() - text.begin(), next.begin() - text.begin()));
-    header = next;
-  }
+  appendOnEveryCore(text.substr(header.begin() - text.begin()));
 }
 
 } // namespace tilescope

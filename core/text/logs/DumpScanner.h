@@ -55,6 +55,8 @@ struct DumpLog {
 private:
   llvm::StringRef keep(llvm::StringRef text);
   llvm::StringRef cleaned(llvm::StringRef text);
+  void appendDumps(llvm::StringRef text);
+  void appendOnEveryCore(llvm::StringRef text);
   void appendDump(llvm::StringRef text);
   Dump readPasted(llvm::StringRef text, llvm::StringRef padding);
 };

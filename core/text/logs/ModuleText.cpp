@@ -1,5 +1,6 @@
 #include "core/text/logs/ModuleText.h"
 
+#include "core/text/QuickScan.h"
 #include "core/text/Scanner.h"
 #include "core/text/TextStructure.h"
 #include "core/text/logs/PastedText.h"
@@ -35,10 +36,17 @@ llvm::StringMap<llvm::StringRef> nestedUnits(llvm::StringRef op) {
   llvm::StringMap<unsigned> seen;
   std::vector<Open> open;
   for (llvm::StringRef rest = op.split('\n').second; !rest.empty();) {
+    // Functions hold no symbols, so only their last line matters.
+    if (!open.empty() && !open.back().unit.op.ends_with("module")) {
+      std::string closing = "\n" + std::string(open.back().indent, ' ') + "}";
+      size_t at = findInAnyCase(op, closing, op.size() - rest.size() - 1);
+      if (at == llvm::StringRef::npos)
+        break;
+      rest = op.substr(at + 1);
+    }
     llvm::StringRef line = rest.split('\n').first;
     rest = rest.substr(line.size() + 1);
     size_t indent = indentOf(line);
-    // Functions hold no symbols, so only their last line matters.
     bool inContainer = open.empty() || (open.back().unit.op.ends_with("module") &&
                                         indent == open.back().indent + 2);
     llvm::StringRef code = line.substr(indent);

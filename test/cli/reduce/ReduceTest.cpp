@@ -1,4 +1,6 @@
+#include "core/base/Error.h"
 #include "test/cli/reduce/Reduced.h"
+#include "test/support/RowMaximum.h"
 #include "test/tools/BuriedFaults.h"
 
 using namespace tilescope;
@@ -249,4 +251,81 @@ TEST_CASE("reduce: ResNet-50 comes down to one matmul") {
   CHECK(reduced.json["ops_after"].number() == 3);
   CHECK_HOLDS(reduced.test, "tensor<1x1xf32>");
   CHECK_HOLDS(runAsLit(reduced.test).err, "Stack dump");
+}
+
+TEST_CASE("reduce: an error that has many causes keeps the one that Why gives") {
+  Reduced reduced = reduce(R"(!t = !transform.any_op
+func.func @f(%x: tensor<5x6xf32>, %w: tensor<2x2xf32>, %y: tensor<4x5xf32>) -> tensor<4x5xf32> {
+  %r = linalg.generic {indexing_maps = [affine_map<(y, x, p, q) -> (y + p, x + q)>,
+      affine_map<(y, x, p, q) -> (p, q)>, affine_map<(y, x, p, q) -> (y, x)>],
+      iterator_types = ["parallel", "parallel", "reduction", "reduction"]}
+      ins(%x, %w : tensor<5x6xf32>, tensor<2x2xf32>) outs(%y : tensor<4x5xf32>) {
+  ^bb0(%a: f32, %b: f32, %c: f32):
+    %m = arith.mulf %a, %b : f32
+    %s = arith.addf %c, %m : f32
+    linalg.yield %s : f32
+  } -> tensor<4x5xf32>
+  return %r : tensor<4x5xf32>
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !t) {
+    %g = transform.structured.match ops{["linalg.generic"]} in %root : (!t) -> !t
+    transform.structured.vectorize %g : !t
+    transform.yield
+  }
+})",
+                           {"-p", "transform-interpreter"});
+  CHECK_HOLDS(run({"tilescope", "why", "-"}, reduced.test).out, "with a 2-D window");
+  CHECK(!StringRef(reduced.test).contains("5x6"));
+}
+
+TEST_CASE("reduce: a reduction that is padded wrongly keeps its combiner and its padding") {
+  Reduced reduced = reduce(paddedRowMaximum(), {});
+  CHECK_HOLDS(reduced.test, "arith.maximumf");
+  CHECK_HOLDS(reduced.test, "padding_values");
+  CHECK(runAsLit(reduced.test).status != 0);
+}
+
+TEST_CASE("reduce: an index that counts back from the end shrinks with its buffer") {
+  Reduced reduced = reduce(R"(func.func @f(%a: memref<50xf32>, %b: memref<50xf32>) {
+  affine.for %i = 0 to 50 {
+    %x = affine.load %a[%i] : memref<50xf32>
+    affine.store %x, %b[%i] : memref<50xf32>
+  }
+  affine.for %i = 0 to 50 {
+    %x = affine.load %b[49 - %i] : memref<50xf32>
+    affine.store %x, %a[%i] : memref<50xf32>
+  }
+  return
+})",
+                           {"--affine-loop-fusion"});
+  CHECK_HOLDS(reduced.test, "%a: memref<2xf32>");
+  CHECK(runAsLit(reduced.test).status != 0);
+}
+
+TEST_CASE("reduce: a log whose pass gives other IR here is refused for that") {
+  constexpr const char *dump = R"(// -----// IR Dump {0} CSE (cse) //----- //
+func.func @f(%a: i32, %b: i32) -> i32 {{
+  %0 = arith.{1} %a, %b : i32
+  return %0 : i32
+}
+
+)";
+  Result refused = run({"tilescope", "reduce", "-", "-o", "-"},
+                       formatText(dump, "Before", "addi") + formatText(dump, "After", "subi"));
+  CHECK(refused.status == 2);
+  CHECK_HOLDS(refused.err, "cse gives other IR than the log has");
+}
+
+TEST_CASE("reduce: a Ctrl-C before there is a test says that nothing is written") {
+  Scratch scratch;
+  std::vector<std::string> command{"timeout", "--foreground",
+                                   "-s",      "INT",
+                                   "1",       findProgram("tilescope"),
+                                   "reduce",  scratch.write("a.mlir", arithmetic),
+                                   "-o",      "-"};
+  llvm::append_range(command, withPlugin("faulty", "only-hang"));
+  Result stopped = run(command);
+  CHECK(stopped.out.empty());
+  CHECK_HOLDS(stopped.err, "nothing is written");
 }

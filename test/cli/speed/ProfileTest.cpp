@@ -356,7 +356,8 @@ func.func @f(%a: !m, %b: !m) {{
   }
   return
 })",
-                      type, from, llvm::StringRef(from).contains(',') ? "%i, %j" : "%i * 1024 + %j");
+                      type, from,
+                      llvm::StringRef(from).contains(',') ? "%i, %j" : "%i * 1024 + %j");
   };
   CHECK(strides(copy("1024x1024xf32", "%j, %i")));
   CHECK(strides(copy("1024x1024xi8", "%j, %i"), {"-p", "lower-affine,convert-scf-to-cf"}));
@@ -454,7 +455,8 @@ TEST_CASE("ladder: a fault that the timed run does not show takes the speed away
   CHECK(last["seconds"].isNull());
   CHECK_HOLDS(last["reason"].text(), "wrong: ");
 
-  constexpr const char *dump = R"(// -----// IR Dump {0} AffineParallelize (affine-parallelize) //----- //
+  constexpr const char *dump =
+      R"(// -----// IR Dump {0} AffineParallelize (affine-parallelize) //----- //
 func.func @f(%a: memref<5xf64>, %sum: memref<f64>) {{
   {1} {{
     %0 = affine.load %sum[] : memref<f64>
@@ -477,9 +479,11 @@ func.func @f(%a: memref<5xf64>, %sum: memref<f64>) {{
 TEST_CASE("profile: a step that a saved check or a comparison finds wrong has no speed") {
   Scratch scratch;
   std::string trace = scratch.path("run.trace");
-  CHECK(run({"tilescope", "check", scratch.write("a.mlir", paddedRowMaximum()), "-o", trace}).status == 1);
+  CHECK(run({"tilescope", "check", scratch.write("a.mlir", paddedRowMaximum()), "-o", trace})
+            .status == 1);
   CHECK(tilescopeJson({"profile", trace})["seconds"].isNull());
   CHECK(tilescopeJson({"run", trace, "--bench"})["seconds"].isNull());
   CHECK(tilescopeJson({"run", sourcePath("samples/wrong_padding.mlir"), "--bench", "--compare"},
-                      1)["seconds"].isNull());
+                      1)["seconds"]
+            .isNull());
 }
