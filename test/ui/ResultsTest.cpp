@@ -147,6 +147,23 @@ TEST_CASE("ui: a sweep of a schedule keeps its chart while its sizes are applied
   ui.waitFor("sweep outdated");
 }
 
+TEST_CASE("ui: a slower candidate of a sweep cannot be applied before it is checked") {
+  SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
+  Scratch scratch;
+  Ui ui({scratch.write("a.mlir", readFile(sourcePath("test/cases/sweep/row-maximum.mlir"))),
+         "--view", "results"});
+  ui.click("Sweep");
+  ui.click("other option");
+  ui.type("tile_sizes=30x128,32x1");
+  ui.key("Return");
+  CHECK(ui.text("assurance") == "It passes Check.");
+  ui.click("sweep part 0[2]");
+  CHECK_FALSE(ui.has("Apply this one"));
+  ui.click("Check this one");
+  ui.waitFor("sweep", "wrong: ");
+  CHECK(ui.text("best") == "tile_sizes 30x128");
+}
+
 TEST_CASE("ui: Assembly leaves out the elements of a large constant") {
   SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
   Scratch scratch;

@@ -64,6 +64,12 @@ void printAsText(Answers answers) {
                << '\n'
                << tinted(best->caveat.empty() ? Tint::Plain : Tint::Yellow, assuranceOf(*best))
                << '\n';
+  size_t unchecked =
+      llvm::count_if(answers, [](auto &each) { return each.problem.empty() && !each.checked; });
+  if (unchecked)
+    llvm::outs() << formatText(
+        "{0} of the others had no check, and {1} known to be right on one set of data only.\n",
+        unchecked, unchecked == 1 ? "is" : "are");
 }
 
 void printKnobs(const SweepSpace &space, bool json) {
