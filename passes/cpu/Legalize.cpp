@@ -3,11 +3,14 @@
 #include "passes/common/Async.h"
 #include "passes/common/TilePass.h"
 
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Transform/IR/TransformDialect.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -185,7 +188,33 @@ struct ExpandOps : TilePass<ExpandOps> {
       return error;
     return Rewrites(getOperation())
         .add<memref::AllocaScopeOp>("InlineAllocaScope", inlineScope)
+        .add<memref::CopyOp>("CopyStridedByLoops", copyByLoops, isStridedCopy)
         .apply();
+  }
+
+  /// The conversion to LLVM would call a function that moves one element at a time.
+  static bool isStridedCopy(memref::CopyOp copy) {
+    auto source = dyn_cast<MemRefType>(copy.getSource().getType()),
+         target = dyn_cast<MemRefType>(copy.getTarget().getType());
+    auto isOnePiece = [](MemRefType type) {
+      return type.getLayout().isIdentity() || memref::isStaticShapeAndContiguousRowMajor(type);
+    };
+    return source && target && source.getElementType().isSignlessIntOrFloat() &&
+           !(isOnePiece(source) && isOnePiece(target));
+  }
+
+  static void copyByLoops(memref::CopyOp copy, PatternRewriter &rewriter) {
+    Location loc = copy.getLoc();
+    auto ends = getValueOrCreateConstantIndexOp(
+        rewriter, loc, memref::getMixedSizes(rewriter, loc, copy.getSource()));
+    SmallVector<Value> starts(ends.size(), arith::ConstantIndexOp::create(rewriter, loc, 0)),
+        steps(ends.size(), arith::ConstantIndexOp::create(rewriter, loc, 1));
+    scf::buildLoopNest(rewriter, loc, starts, ends, steps,
+                       [&](OpBuilder &inner, Location, ValueRange at) {
+                         Value element = memref::LoadOp::create(inner, loc, copy.getSource(), at);
+                         memref::StoreOp::create(inner, loc, element, copy.getTarget(), at);
+                       });
+    rewriter.eraseOp(copy);
   }
 
   /// A scope holds one block, so the loops inside it could not become branches.

@@ -1,4 +1,7 @@
 // Whole models: their weights, their reasons and their speed.
+#include "core/base/Stopwatch.h"
+#include "core/session/Session.h"
+#include "core/session/queries/Reasons.h"
 #include "test/bench/Bench.h"
 #include "test/bench/Measures.h"
 #include "test/tools/Pipelines.h"
@@ -52,6 +55,23 @@ llvm::Error measureResNet() {
   if (llvm::Error error = interleave(why, 3, timeOf("why"), timeOf("steps")))
     return error;
   printRow(why);
+
+  Row first{"Why's first answer in the open run", "stepping it", {}, {}, 1 / 1.5};
+  for (int round = 0; round < 3; ++round) {
+    Session session;
+    Stopwatch stepping;
+    if (llvm::Error error = session.open({.path = *file, .pipeline = "host", .interactive = true}))
+      return error;
+    Run &opened = *session.run();
+    opened.waitUntil([&] { return opened.feed().done(); });
+    first.theirs.values.push_back(stepping.seconds());
+    Stopwatch asking;
+    if (llvm::Error error =
+            opened.answerTo(whyRequest(opened.trace(), opened.trace().lastGoodStep())).takeError())
+      return error;
+    first.ours.values.push_back(asking.seconds());
+  }
+  printRow(first);
 
   Row speed{"ResNet-50 under host", "its work at the peak", {}, {}, 0.75};
   for (int round = 0; round < 3; ++round) {

@@ -232,11 +232,11 @@ TEST_CASE("forms: xegpu takes each by dpas, and gives the reference's results") 
 
 TEST_CASE("forms: what misses the unit is listed, with its share and its reason") {
   std::string source = R"(!h = tensor<8x32xbf16>
-func.func @f(%a: !h, %b: tensor<32x9xbf16>, %c: tensor<8x9xf32>, %w: tensor<9x32xf64>,
-             %x: tensor<24x9xf64>, %y: tensor<24x32xf64>) -> (tensor<8x9xf32>, tensor<24x32xf64>) {
+func.func @f(%a: !h, %b: tensor<32x9xbf16>, %c: tensor<8x9xf32>, %w: tensor<9x32xf32>,
+             %x: tensor<24x9xf32>, %y: tensor<24x32xf32>) -> (tensor<8x9xf32>, tensor<24x32xf32>) {
   %taken = linalg.matmul ins(%a, %b : !h, tensor<32x9xbf16>) outs(%c : tensor<8x9xf32>) -> tensor<8x9xf32>
-  %left = linalg.matmul ins(%x, %w : tensor<24x9xf64>, tensor<9x32xf64>) outs(%y : tensor<24x32xf64>) -> tensor<24x32xf64>
-  return %taken, %left : tensor<8x9xf32>, tensor<24x32xf64>
+  %left = linalg.matmul ins(%x, %w : tensor<24x9xf32>, tensor<9x32xf32>) outs(%y : tensor<24x32xf32>) -> tensor<24x32xf32>
+  return %taken, %left : tensor<8x9xf32>, tensor<24x32xf32>
 })";
   for (const char *preset : {"amx", "xegpu{until=xevm}"})
     for (const char *command : {"run", "check"}) {

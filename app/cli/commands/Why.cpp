@@ -58,10 +58,15 @@ class WhyCommand : public Command {
     request.line = line;
     request.printedLine = printedLine;
 
+    // It takes the longest, and the other two run meanwhile.
+    run.ask(request);
     FaultRequest::Answer fault;
     if (step > 0)
       if (llvm::Error error = run.answerTo(FaultRequest::about(trace, step)).moveInto(fault))
         return error;
+    llvm::Expected<CausesRequest::Answer> found = run.answerTo(causesRequest(trace, step));
+    if (!found)
+      return found.takeError();
     llvm::Expected<WhyRequest::Answer> ops = run.answerTo(request);
     // A line that gave no op may be one of the step's printed IR.
     if (ops && ops->empty() && request.line) {
@@ -73,9 +78,6 @@ class WhyCommand : public Command {
     if (!ops)
       return ops.takeError();
 
-    llvm::Expected<CausesRequest::Answer> found = run.answerTo(causesRequest(trace, step));
-    if (!found)
-      return found.takeError();
     if (!found->cutShort.empty())
       printNote("some causes may be missing: " + found->cutShort);
     uint32_t sourceLine = request.printedLine && !ops->empty() ? ops->front().op.line : line;

@@ -2,6 +2,7 @@
 
 #include "core/model/TargetDescriptor.h"
 
+#include "llvm/ADT/StringMap.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -35,18 +36,8 @@ static llvm::StringRef verbOf(mlir::Operation *op) {
   return op->getName().stripDialect();
 }
 
-Arithmetic arithmeticOf(mlir::Operation *op) {
-  llvm::StringRef dialect = op->getName().getDialectNamespace();
-  bool wraps = dialect == "linalg" || op->getName().getStringRef() == "vector.mask";
-  if (wraps && op->getNumRegions() == 1)
-    return arithmeticOfBody(op->getRegion(0));
-  auto isIndex = [](mlir::Type type) { return mlir::getElementTypeOrSelf(type).isIndex(); };
-  bool onIndices = llvm::any_of(op->getResultTypes(), isIndex) ||
-                   (op->getNumOperands() > 0 && llvm::all_of(op->getOperandTypes(), isIndex));
-  if (onIndices || dialect == "transform" || op->hasTrait<mlir::OpTrait::ConstantLike>())
-    return Arithmetic::None;
-
-  llvm::StringRef verb = verbOf(op);
+/// `computes` is for the dialects in which every op does arithmetic or converts.
+static Arithmetic arithmeticOfVerb(llvm::StringRef verb, bool computes) {
   if (holdsAny(verb,
                {"matmul", "conv2d", "conv3d", "contract", "dot", "fmuladd", "outerproduct"}) ||
       holdsTargetWord(verb, &TargetDescriptor::matrixProducts) ||
@@ -59,9 +50,29 @@ Arithmetic arithmeticOf(mlir::Operation *op) {
                          verb) ||
       holdsAny(verb, {"reduction", "reduce.", "reduce_"}))
     return Arithmetic::Add;
-  bool computes = dialect == "arith" || dialect == "math";
   bool onlyConverts = verb.starts_with("ext") || holdsAny(verb, {"trunc", "cast"});
   return computes && !onlyConverts ? Arithmetic::Other : Arithmetic::None;
+}
+
+Arithmetic arithmeticOf(mlir::Operation *op) {
+  llvm::StringRef dialect = op->getName().getDialectNamespace();
+  bool wraps = dialect == "linalg" || op->getName().getStringRef() == "vector.mask";
+  if (wraps && op->getNumRegions() == 1)
+    return arithmeticOfBody(op->getRegion(0));
+  auto isIndex = [](mlir::Type type) { return mlir::getElementTypeOrSelf(type).isIndex(); };
+  bool onIndices = llvm::any_of(op->getResultTypes(), isIndex) ||
+                   (op->getNumOperands() > 0 && llvm::all_of(op->getOperandTypes(), isIndex));
+  if (onIndices || dialect == "transform" || op->hasTrait<mlir::OpTrait::ConstantLike>())
+    return Arithmetic::None;
+
+  // A large module has a hundred thousand ops, and a few hundred verbs.
+  thread_local llvm::StringMap<Arithmetic> known[2];
+  bool computes = dialect == "arith" || dialect == "math";
+  llvm::StringRef verb = verbOf(op);
+  auto [entry, isNew] = known[computes].try_emplace(verb);
+  if (isNew)
+    entry->second = arithmeticOfVerb(verb, computes);
+  return entry->second;
 }
 
 } // namespace tilescope

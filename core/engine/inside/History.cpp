@@ -25,6 +25,18 @@ bool isPlumbing(mlir::Operation *op) {
          op->getName().getDialectNamespace() == "transform";
 }
 
+std::vector<mlir::Operation *> opsInOrder(mlir::ModuleOp module) {
+  std::vector<mlir::Operation *> ops;
+  module->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) { ops.push_back(op); });
+  return ops;
+}
+
+void addLines(History::Step &step, mlir::ModuleOp module, llvm::ArrayRef<mlir::Operation *> ops) {
+  PrintedModule printed(module, mlir::OpPrintingFlags().assumeVerified());
+  for (auto [presence, op] : llvm::zip(step.present, ops))
+    presence.printedLine = printed.lineOf(op);
+}
+
 /// Follows the ops of one module through its passes. Each `History` that it hands out holds only
 /// what is new since the last.
 class Historian : public Observer {
@@ -72,14 +84,13 @@ public:
     subjects.erase(found);
   }
 
-  History takeStep(mlir::ModuleOp module) {
-    PrintedModule printed(module, mlir::OpPrintingFlags().assumeVerified());
-    std::vector<mlir::Operation *> ops;
-    module->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) { ops.push_back(op); });
-
+  History takeStep(mlir::ModuleOp module, bool withLines) {
+    std::vector<mlir::Operation *> ops = opsInOrder(module);
     auto firstNew = static_cast<OpId>(opCount);
     for (mlir::Operation *op : ops)
-      step.present.push_back({identify(op), printed.lineOf(op)});
+      step.present.push_back({identify(op), 0});
+    if (withLines)
+      addLines(step, module, ops);
     auto ids = [&](mlir::Operation *op) { return idOf(op); };
     if (firstNew != OpId{0})
       step.links = linkOps(previous, ops, firstNew, ids);
@@ -191,16 +202,16 @@ private:
   uint32_t opCount = 0;
 };
 
-llvm::Error record(Replay &replay, mlir::ModuleOp module, uint32_t lastStep,
+llvm::Error record(Replay &replay, mlir::ModuleOp module, uint32_t lastStep, bool allLines,
                    const IsolatedLink &link) {
   Historian historian;
-  link.send(encode(historian.takeStep(module)));
+  link.send(encode(historian.takeStep(module, /*withLines=*/true)));
   for (uint32_t step = 1; step <= lastStep; ++step) {
     if (llvm::errorToBool(observe(historian, [&] { return replay.runPass(step, module); }))) {
       link.send(encode(historian.takeTries()));
       break;
     }
-    link.send(encode(historian.takeStep(module)));
+    link.send(encode(historian.takeStep(module, allLines || step == lastStep)));
   }
   link.finish();
 }
@@ -230,6 +241,8 @@ struct KeptHistory {
   std::vector<PassSpec> recorded;
   Trust trust;
   uint64_t opening;
+  /// Printing takes a third of the time, and reasons need the lines of one step.
+  bool allLines;
   History history;
 };
 
@@ -241,16 +254,17 @@ llvm::Expected<const History &> historyThrough(Replay &replay, uint32_t step, Ca
   const Program &program = replay.program();
   auto passes = llvm::ArrayRef(program.passes).take_front(step);
   std::shared_ptr<KeptHistory> &kept = replay.keptHistory;
-  if (kept && kept->covers(program, passes))
+  bool allLines = wanted != Capability::Reasons;
+  if (kept && kept->covers(program, passes) && (kept->allLines || !allLines))
     return kept->history;
 
   mlir::ModuleOp input = llvm::cantFail(replay.viewAt(0));
   IsolatedResult result = runIsolated(replay.context(), [&](const IsolatedLink &link) {
-    return record(replay, input, passes.size(), link);
+    return record(replay, input, passes.size(), allLines, link);
   });
   if (result.messages.empty())
     return toError(result.outcome, "following the ops");
-  kept = std::make_shared<KeptHistory>(KeptHistory{passes, program.trust, program.opening});
+  kept = std::make_shared<KeptHistory>(KeptHistory{passes, program.trust, program.opening, allLines});
   History &history = kept->history;
   for (const std::string &message : result.messages) {
     auto part = decode<History>(message);
@@ -259,6 +273,20 @@ llvm::Expected<const History &> historyThrough(Replay &replay, uint32_t step, Ca
     history.steps.push_back(std::move(part.steps.front()));
   }
   return history;
+}
+
+llvm::Error findPrintedLines(Replay &replay, uint32_t step) {
+  History::Step &kept = replay.keptHistory->history.steps[step];
+  if (kept.present.empty() || kept.present.front().printedLine != 0)
+    return llvm::Error::success();
+  llvm::Expected<mlir::ModuleOp> module = replay.viewAt(step);
+  if (!module)
+    return module.takeError();
+  std::vector<mlir::Operation *> ops = opsInOrder(*module);
+  if (ops.size() != kept.present.size())
+    return makeError("{0} does not give the same IR each time", replay.stepTitle(step));
+  addLines(kept, *module, ops);
+  return llvm::Error::success();
 }
 
 } // namespace tilescope

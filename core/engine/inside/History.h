@@ -75,4 +75,8 @@ struct History {
 /// `wanted` is what the caller will take from it.
 llvm::Expected<const History &> historyThrough(Replay &replay, uint32_t step, Capability wanted);
 
+/// For `Capability::Reasons`, that history has the printed lines of its first and last steps only.
+/// This adds those of another.
+llvm::Error findPrintedLines(Replay &replay, uint32_t step);
+
 } // namespace tilescope

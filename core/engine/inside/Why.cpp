@@ -197,7 +197,11 @@ llvm::Expected<WhyRequest::Answer> explainWhy(Replay &replay, const WhyRequest &
   if (!isRecorded(replay)) {
     llvm::Expected<const History &> history =
         historyThrough(replay, std::max(request.step, request.through), Capability::Reasons);
-    return history ? explainFrom(*history, replay, request) : history.takeError();
+    if (!history)
+      return history.takeError();
+    if (llvm::Error error = findPrintedLines(replay, std::min(request.step, history->lastValidStep())))
+      return error;
+    return explainFrom(*history, replay, request);
   }
   llvm::Expected<History> history = recordedHistory(replay, request);
   if (!history)

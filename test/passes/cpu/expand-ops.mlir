@@ -19,3 +19,13 @@ func.func @round(%x: f32) -> bf16 {
   %r = arith.truncf %x : f32 to bf16
   return %r : bf16
 }
+
+// CHECK-LABEL: @copies
+// CHECK-COUNT-2: scf.for
+// CHECK:         memref.store %{{.*}}, %arg1[
+// CHECK:         memref.copy %arg0, %arg2
+func.func @copies(%a: memref<3x5xf32>, %strided: memref<3x5xf32, strided<[7, 1]>>, %dense: memref<3x5xf32>) {
+  memref.copy %a, %strided : memref<3x5xf32> to memref<3x5xf32, strided<[7, 1]>>
+  memref.copy %a, %dense : memref<3x5xf32> to memref<3x5xf32>
+  return
+}
