@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 
@@ -139,6 +140,48 @@ bool defeatsOwnership(Operation *op, Lifetimes &lifetimes) {
   });
 }
 
+/// Moves the small temporaries of parallel loops to the stack. For a short iteration, the heap
+/// costs more than the work, and threads wait for each other there.
+class ThreadStacks {
+public:
+  /// `buffer` stays within its block.
+  bool take(RewriterBase &rewriter, Value buffer) {
+    constexpr int64_t mostBytesPerLoop = 16 << 10;
+    auto heap = buffer.getDefiningOp<memref::AllocOp>();
+    auto loop = heap ? dyn_cast<scf::ForallOp>(heap->getParentOp()) : nullptr;
+    if (!loop || !loop.getTerminator().getBody()->empty())
+      return false;
+    MemRefType type = heap.getType();
+    if (!type.hasStaticShape() || !type.getLayout().isIdentity() || type.getMemorySpace() ||
+        !type.getElementType().isIntOrFloat())
+      return false;
+    int64_t bytes = type.getNumElements() * llvm::divideCeil(type.getElementTypeBitWidth(), 8);
+    if (bytesOf.lookup(loop) + bytes > mostBytesPerLoop)
+      return false;
+    bytesOf[loop] += bytes;
+    rewriter.setInsertionPoint(heap);
+    rewriter.replaceOpWithNewOp<memref::AllocaOp>(heap, type, heap.getAlignmentAttr());
+    return true;
+  }
+
+  /// Without a scope, the stack would grow with each iteration.
+  void addScopes(RewriterBase &rewriter) const {
+    for (scf::ForallOp loop : llvm::make_first_range(bytesOf)) {
+      Block *body = loop.getBody();
+      rewriter.setInsertionPointToStart(body);
+      auto scope = memref::AllocaScopeOp::create(rewriter, loop.getLoc(), TypeRange());
+      Block *inside = rewriter.createBlock(&scope.getBodyRegion());
+      inside->getOperations().splice(inside->end(), body->getOperations(),
+                                     std::next(scope->getIterator()), std::prev(body->end()));
+      rewriter.setInsertionPointToEnd(inside);
+      memref::AllocaScopeReturnOp::create(rewriter, loop.getLoc(), ValueRange());
+    }
+  }
+
+private:
+  llvm::MapVector<scf::ForallOp, int64_t> bytesOf;
+};
+
 struct FreeBuffers : TilePass<FreeBuffers> {
   static constexpr llvm::StringLiteral argument = "tile-free-buffers";
   static constexpr llvm::StringLiteral description =
@@ -173,10 +216,14 @@ struct FreeBuffers : TilePass<FreeBuffers> {
     if (escapes && !manual)
       return runStockPasses(root, ownershipPipeline);
     IRRewriter rewriter(&getContext());
+    ThreadStacks stacks;
     for (auto [buffer, last] : lastUses) {
+      if (stacks.take(rewriter, buffer))
+        continue;
       rewriter.setInsertionPointAfter(last);
       memref::DeallocOp::create(rewriter, buffer.getLoc(), buffer);
     }
+    stacks.addScopes(rewriter);
     return llvm::Error::success();
   }
 

@@ -22,6 +22,9 @@ llvm::SmallVector<mlir::OpFoldResult> descriptorOffsets(mlir::Operation *op);
 /// How many elements lie at each address of a scattered descriptor. Absent for a block's.
 std::optional<int64_t> scatteredChunk(mlir::xegpu::TensorDescType type);
 
+/// Whether MLIR takes `layout` for a value of `shape`.
+bool isDistributable(llvm::ArrayRef<int64_t> shape, mlir::xegpu::DistributeLayoutAttr layout);
+
 /// The options with which `gpu-module-to-binary` makes a SPIR-V binary, and starts no program.
 std::string spirVBinaryOptions();
 /// Whether it makes one whatever its options. Otherwise the other formats start Intel's compiler.

@@ -1,6 +1,7 @@
 #include "passes/xegpu/Tiling.h"
 
 #include "core/base/Error.h"
+#include "passes/version/XeGpu.h"
 
 using namespace mlir;
 
@@ -124,7 +125,7 @@ xegpu::DistributeLayoutAttr Tiling::attribute(MLIRContext *context) const {
 xegpu::DistributeLayoutAttr Tiling::attributeFor(Extents shape, MLIRContext *context) const {
   Tiling result = fittedTo(shape);
   if (empty() || rank() != shape.size() || malformation(*this) ||
-      xegpu::XeGPUDialect::isEvenlyDistributable(shape, result.attribute(context)))
+      version::isDistributable(shape, result.attribute(context)))
     return attribute(context);
   // The owners that repeat others move to a dimension of their own, which is sliced.
   auto moveCopies = [&](Dims Tiling::*layout, Dims Tiling::*data, Extents room) {
@@ -146,7 +147,7 @@ xegpu::DistributeLayoutAttr Tiling::attributeFor(Extents shape, MLIRContext *con
   moveCopies(&Tiling::laneLayout, &Tiling::laneData, blockShape(shape));
   // A tile too narrow for its lanes is the one that gives way.
   if (has(Kind::Lane) &&
-      !xegpu::XeGPUDialect::isEvenlyDistributable(shape, result.attribute(context)))
+      !version::isDistributable(shape, result.attribute(context)))
     result.instData.clear();
   return result.attribute(context);
 }

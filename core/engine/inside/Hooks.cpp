@@ -226,10 +226,27 @@ TILESCOPE_HOOK(
   return result;
 }
 
-TILESCOPE_HOOK("_ZN4mlir9OperationD1Ev", Erasures, void, destroyOp, Operation *op) {
-  if (current)
+/// An op ends in one of three functions. With Clang they call each other, and GCC makes each call
+/// the destructor, which it then binds directly.
+static void endOp(Operation *op, void (*end)(Operation *)) {
+  static thread_local Operation *ending = nullptr;
+  if (current && op != ending)
     current->opDestroyed(op);
-  destroyOpReal()(op);
+  llvm::SaveAndRestore reported(ending, op);
+  end(op);
+}
+
+TILESCOPE_HOOK("_ZN4mlir9Operation7destroyEv", Erasures, void, destroyOp, Operation *op) {
+  endOp(op, destroyOpReal());
+}
+
+TILESCOPE_HOOK("_ZN4mlir9Operation5eraseEv", Erasures, void, eraseOp, Operation *op) {
+  endOp(op, eraseOpReal());
+}
+
+TILESCOPE_HOOK("_ZN4llvm12ilist_traitsIN4mlir9OperationEE10deleteNodeEPS2_", Erasures, void,
+               deleteListedOp, Operation *op) {
+  endOp(op, deleteListedOpReal());
 }
 
 TILESCOPE_HOOK("_ZN4mlir9transform14TransformState14applyTransformENS0_20TransformOpInterfaceE",

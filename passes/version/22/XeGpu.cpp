@@ -18,6 +18,10 @@ std::optional<int64_t> scatteredChunk(xegpu::TensorDescType type) {
   return type.isScattered() ? std::optional<int64_t>(type.getChunkSizeAsInt()) : std::nullopt;
 }
 
+bool isDistributable(ArrayRef<int64_t> shape, xegpu::DistributeLayoutAttr layout) {
+  return xegpu::XeGPUDialect::isEvenlyDistributable(shape, layout);
+}
+
 std::string spirVBinaryOptions() { return ""; }
 bool onlyMakesSpirV() { return true; }
 

@@ -12,6 +12,10 @@ SmallVector<OpFoldResult> descriptorOffsets(Operation *) { return {}; }
 
 std::optional<int64_t> scatteredChunk(xegpu::TensorDescType) { return std::nullopt; }
 
+bool isDistributable(ArrayRef<int64_t> shape, xegpu::DistributeLayoutAttr layout) {
+  return layout.isDistributable(llvm::to_vector(shape));
+}
+
 std::string spirVBinaryOptions() { return "{format=isa}"; }
 bool onlyMakesSpirV() { return false; }
 

@@ -22,6 +22,8 @@ namespace {
 
 constexpr int64_t mostSubgroups = 64;
 
+VectorType vectorOf(xegpu::ConvertLayoutOp op) { return cast<VectorType>(op->getResultTypes()[0]); }
+
 Difference differenceOf(xegpu::ConvertLayoutOp op, Kind kind) {
   return compare(kind, Slot{op, 0}.written(), Slot{op, 1}.written(), shapeOf(op));
 }
@@ -29,7 +31,7 @@ Difference differenceOf(xegpu::ConvertLayoutOp op, Kind kind) {
 /// A matrix in shared local memory for `op` to pass its data through.
 llvm::Expected<Value> sharedMatrix(RewriterBase &rewriter, xegpu::ConvertLayoutOp op,
                                    StringRef purpose, Extents shape) {
-  Type element = op.getType().getElementType();
+  Type element = vectorOf(op).getElementType();
   if (shape.size() > 2)
     return makeError("it has {0} dimensions, and a matrix in shared local memory has 2",
                      shape.size());
@@ -162,9 +164,9 @@ bool mayBeInUse(Operation *op, Value buffer) {
 }
 
 llvm::Error convertThroughMatrix(xegpu::ConvertLayoutOp op, PatternRewriter &rewriter) {
-  if (bytesOf(op.getType()) > sharedMemoryBytes / 2)
+  if (bytesOf(vectorOf(op)) > sharedMemoryBytes / 2)
     return makeError("its {0} bytes would take more than half of shared local memory",
-                     bytesOf(op.getType()));
+                     bytesOf(vectorOf(op)));
   llvm::Expected<Value> memory = sharedMatrix(rewriter, op, "subgroup_exchange", shapeOf(op));
   if (!memory)
     return memory.takeError();
@@ -174,7 +176,7 @@ llvm::Error convertThroughMatrix(xegpu::ConvertLayoutOp op, PatternRewriter &rew
   xegpu::StoreMatrixOp::create(rewriter, op.getLoc(), op.getSource(), matrix, matrixStart(rewriter),
                                op.getInputLayout());
   gpu::BarrierOp::create(rewriter, op.getLoc());
-  rewriter.replaceOpWithNewOp<xegpu::LoadMatrixOp>(op, op.getType(), matrix, matrixStart(rewriter),
+  rewriter.replaceOpWithNewOp<xegpu::LoadMatrixOp>(op, vectorOf(op), matrix, matrixStart(rewriter),
                                                    op.getTargetLayout());
   return llvm::Error::success();
 }
@@ -212,7 +214,7 @@ std::pair<Value, Value> placesWithin(ImplicitLocOpBuilder &builder, Extents shap
 /// For what no matrix holds. A value that is too big goes through one stretch after another.
 llvm::Error convertByScatter(xegpu::ConvertLayoutOp op, PatternRewriter &rewriter) {
   constexpr int64_t stretchBytes = sharedMemoryBytes / 2;
-  VectorType type = op.getType();
+  VectorType type = vectorOf(op);
   const bool isMask = type.getElementType().isInteger(1);
   VectorType stored = isMask ? type.clone(rewriter.getI8Type()) : type;
   if (elementBits(stored) < 8)
@@ -296,7 +298,7 @@ llvm::Error convertAcrossLanes(xegpu::ConvertLayoutOp op, PatternRewriter &rewri
   Value result;
   for (SmallVector<int64_t> corner : StaticTileOffsetRange(shape, piece)) {
     mover.store(op.getSource(), from, corner, piece);
-    result = mover.load(op.getType(), result, to, corner, piece);
+    result = mover.load(vectorOf(op), result, to, corner, piece);
   }
   rewriter.replaceOp(op, result);
   return llvm::Error::success();

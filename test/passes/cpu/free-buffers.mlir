@@ -36,3 +36,23 @@ func.func @mixed() {
   memref.dealloc %own : memref<4xf32>
   return
 }
+
+// CHECK-LABEL: @in_parallel
+// CHECK:       scf.forall
+// CHECK-NEXT:  memref.alloca_scope
+// CHECK-NEXT:  memref.alloca() : memref<5xf32>
+// CHECK-NEXT:  %[[LARGE:.*]] = memref.alloc() : memref<5000xf32>
+// CHECK:       memref.dealloc %[[LARGE]]
+func.func @in_parallel(%x: f32, %out: memref<7xf32>) {
+  scf.forall (%i) in (5) {
+    %small = memref.alloc() : memref<5xf32>
+    %large = memref.alloc() : memref<5000xf32>
+    memref.store %x, %small[%i] : memref<5xf32>
+    memref.store %x, %large[%i] : memref<5000xf32>
+    %a = memref.load %small[%i] : memref<5xf32>
+    %b = memref.load %large[%i] : memref<5000xf32>
+    %sum = arith.addf %a, %b : f32
+    memref.store %sum, %out[%i] : memref<7xf32>
+  }
+  return
+}
