@@ -245,7 +245,7 @@ func.func @f(%a: !h, %b: tensor<32x9xbf16>, %c: tensor<8x9xf32>, %w: tensor<9x32
       REQUIRE(misses.size() == 1);
       CHECK(misses.at(0)["line"].number() == 5);
       CHECK_HOLDS(misses.at(0)["message"].text(),
-                  "with 75% of the arithmetic: it multiplies f64 by f64 into f64");
+                  "with 75% of the arithmetic: it multiplies f32 by f32 into f32");
     }
   CHECK_HOLDS(onSource("run", source, {"-p", "amx"}).err,
               "line 5: linalg.matmul misses the AMX tiles");

@@ -23,7 +23,7 @@ struct Example {
 };
 
 std::vector<Example> examplesIn(llvm::StringRef page) {
-  static const llvm::Regex onSample("^tilescope [a-z-]+ samples/|^tilescope site");
+  static const llvm::Regex onSample("^tilescope [a-z-]+ samples/");
   std::vector<Example> examples;
   llvm::StringRef language;
   bool continues = false;

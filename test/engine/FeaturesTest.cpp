@@ -133,7 +133,7 @@ TEST_CASE("features: each asks for its own capability, and says what would suppl
 TEST_CASE("features: the probe passes each hook that libMLIR reaches, and no other") {
   CHECK(findLostHooks(Registered<Hook>::all()).empty());
 
-  Hook absent{"_ZN4mlir14noSuchFunctionEv"}, notStoodInFor{"_ZN4mlir9Operation5eraseEv"};
+  Hook absent{"_ZN4mlir14noSuchFunctionEv"}, notStoodInFor{"_ZN4mlir9Operation6removeEv"};
   // The program exports a stand-in for this one, but libMLIR has no relocation for it.
   Hook notCalled{"_ZN4mlir15OperationFolder9tryToFoldEPNS_9OperationEPbi"};
   for (const Hook &hook : {absent, notStoodInFor, notCalled}) {

@@ -6,6 +6,7 @@
 #include "core/engine/Isolated.h"
 #include "core/engine/Pipelines.h"
 #include "core/engine/PrintedModule.h"
+#include "core/model/Weights.h"
 #include "test/support/Test.h"
 #include "test/tools/Pipelines.h"
 
@@ -39,7 +40,7 @@ std::string lowerWatched(const std::string &file, Counter &counter) {
       return mlir::succeeded(manager->run(*module)) ? llvm::Error::success()
                                                     : makeError("it failed");
     });
-    link.send(printIr(*module, mlir::OpPrintingFlags().enableDebugInfo()));
+    link.send(withWeights(printIr(*module, mlir::OpPrintingFlags().enableDebugInfo()))->getBuffer());
     link.send(encode(std::pair(counter.firings, counter.reasons)));
     return error;
   });

@@ -13,6 +13,8 @@ namespace {
 /// Reads "cannot distribute [64, 96] using #xegpu.layout<...>".
 std::string explainMisfit(llvm::StringRef message) {
   auto [sizes, attribute] = message.split("cannot distribute [").second.split("] using ");
+  if (attribute.empty())
+    return "";
   xe::Dims shape;
   for (llvm::StringRef size : llvm::split(sizes, ", "))
     if (size.getAsInteger(10, shape.emplace_back()) || shape.back() < 1)
