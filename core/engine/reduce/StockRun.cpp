@@ -7,6 +7,7 @@
 #include "core/engine/execute/Lowering.h"
 #include "core/engine/lit/FileChecker.h"
 #include "core/text/OptCommand.h"
+#include "passes/version/Transform.h"
 
 #include <csignal>
 
@@ -14,22 +15,20 @@ namespace tilescope {
 namespace {
 
 /// The ops that only the transform dialect lowers, and how.
-constexpr std::array<std::pair<const char *, const char *>, 3> scriptedOps{{
+const std::array<std::pair<const char *, std::string>, 3> scriptedOps{{
     {"linalg.pack",
      "%p:3 = transform.structured.lower_pack %pack : (!transform.op<\"linalg.pack\">) -> "
      "(!transform.op<\"tensor.pad\">, !transform.op<\"tensor.expand_shape\">, "
      "!transform.op<\"linalg.transpose\">)"},
     {"linalg.unpack",
-     "%u:4 = transform.structured.lower_unpack %unpack : (!transform.op<\"linalg.unpack\">) -> "
-     "(!transform.op<\"tensor.empty\">, !transform.op<\"linalg.transpose\">, "
-     "!transform.op<\"tensor.collapse_shape\">, !transform.op<\"tensor.extract_slice\">)"},
+version::unpackLowering()},
     {"linalg.softmax", "%s = transform.structured.decompose_interface %softmax : "
                        "(!transform.op<\"linalg.softmax\">) -> !transform.any_op"},
 }};
 
 std::string scriptFor(mlir::ModuleOp module) {
   std::string body;
-  for (auto [op, lowering] : scriptedOps)
+  for (const auto &[op, lowering] : scriptedOps)
     if (holdsOps(module, {op}))
       body += formatText("    %{0} = transform.structured.match ops{{[\"{1}\"]} in %root : "
                          "(!transform.any_op) -> !transform.op<\"{1}\">\n    {2}\n",

@@ -1,6 +1,7 @@
 // Random programs mean the same to the reference as to `mlir-opt | mlir-runner -O0`, and the same
 // after each pass of the stock lowering. TILESCOPE_TEST_SEED chooses other programs.
 #include "core/engine/Pipelines.h"
+#include "passes/version/Transform.h"
 #include "test/engine/reference/Harness.h"
 #include "test/engine/reference/RandomProgram.h"
 #include "test/support/Test.h"
@@ -30,8 +31,13 @@ std::vector<RandomProgram> drawPrograms(const Family &family, int count, int rec
 
 /// Programs with loops of branches, or that free their own buffers, take no deallocation.
 std::vector<std::string> stockLowering(bool deallocates) {
-  std::vector<std::string> passes{fill("transform-preload-library{transform-library-paths=$0}",
-                                       {sourcePath("test/engine/reference/schedule.mlir")})};
+  static const Scratch scratch;
+  std::string unpacking = version::unpackLowering();
+  unpacking.insert(unpacking.find(" : "), " {lowerUnpadLikeWithExtractSlice = false}");
+  std::string schedule = scratch.write(
+      "schedule.mlir", fill(readFile(sourcePath("test/engine/reference/schedule.txt")), {unpacking}));
+  std::vector<std::string> passes{
+      fill("transform-preload-library{transform-library-paths=$0}", {schedule})};
   std::string list = readFile(sourcePath("test/engine/reference/lowering.txt"));
   for (llvm::StringRef line : llvm::split(llvm::StringRef(list).trim(), '\n'))
     if (!line.starts_with("#") && (deallocates || !line.contains("dealloc")))
