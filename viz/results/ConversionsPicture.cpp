@@ -43,7 +43,7 @@ const TextStyle heading{Color::Text, 14, Face::Bold}, body{Color::Text, 12.5},
     muted{Color::Muted, 11.5};
 
 Color colorOf(std::optional<ConversionCost> cost) {
-  constexpr Color::Role roles[] = {Color::Border, Color::Good, Color::Warning, Color::Danger};
+  constexpr Color::Role roles[] = {Color::Border, Color::Muted, Color::Warning, Color::Danger};
   return cost ? roles[static_cast<size_t>(*cost)] : Color::Padding;
 }
 

@@ -29,7 +29,14 @@ struct SharedLayoutFigure {
     std::string title;
     /// As in a `ThreadLayoutFigure`. It may leave elements out.
     Layout registers;
-    TILESCOPE_FIELDS(title, registers)
+    /// Where in the tile the slice that it copies begins. Empty for the corner.
+    Indices origin;
+    /// Whether it copies a slice whose place the IR does not give.
+    bool adrift = false;
+    /// The range of what limits a lane's vector, in bytes, beyond the two layouts.
+    int64_t leastBytes = 16, mostBytes = 16;
+    bool operator==(const Access &) const = default;
+    TILESCOPE_FIELDS(title, registers, origin, adrift, leastBytes, mostBytes)
   };
 
   std::string attribute;

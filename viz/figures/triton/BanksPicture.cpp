@@ -40,9 +40,9 @@ public:
                         Control::Toggle, 1});
     std::vector<std::string> titles;
     int64_t turns = 1;
-    for (const SharedLayoutFigure::Access &access : figure.accesses) {
+    for (auto [index, access] : llvm::enumerate(figure.accesses)) {
       titles.push_back(access.title);
-      turns = std::max(turns, BankUse(access.registers, figure.stored, figure.elementBits).turns());
+      turns = std::max(turns, conflictsOf(index, true).worst().turns());
     }
     if (titles.size() > 1)
       result.push_back(Control::choice("access", "Access", titles));
@@ -68,19 +68,23 @@ public:
     PaintedGrid tile = paintGrid(scene, view, tileGrid(view, turn, {0, y, split - 20, height}));
     PaintedGrid memory =
         paintGrid(scene, view, memoryGrid(view, turn, page, {split, y, width - split, height}));
-    for (const BankUse::Touch &touch : turn.touches) {
-      Indices cell = Folding::plain(shape()).cellOf(touch.element);
+    auto ring = [&](const Indices &first, int64_t length, Color color) {
+      Indices cell = Folding::plain(shape()).cellOf(first);
       bool across = fast + 1 == shape().size();
-      tile.mark(cell[0], cell[1], across ? 1 : turn.length, across ? turn.length : 1);
-      int64_t word = wordOf(touch.offset);
+      tile.mark(cell[0], cell[1], across ? 1 : length, across ? length : 1, color);
+      int64_t word = wordOf(offsetOf(first, view));
       memory.mark(word / bankCount - page.first, word % bankCount, 1,
-                  std::max<int64_t>(wordOf(turn.length), 1));
-    }
+                  std::max<int64_t>(wordOf(length), 1), color);
+    };
+    // What the turn wants is lit anyway, so its rings give way to that of a pinned group.
+    if (!view.pinned)
+      for (const BankUse::Touch &touch : turn.touches)
+        ring(touch.element, turn.length, Color::Text);
     if (std::optional<Indices> element =
             view.focus() ? elementOf(*view.focus(), view) : std::nullopt) {
-      markElement(tile, shape(), *element);
-      int64_t word = wordOf(offsetOf(*element, view));
-      memory.mark(word / bankCount - page.first, word % bankCount, 1, 1, Color::Accent);
+      int64_t length = groupsAreAligned(view) ? std::min(group, shape()[fast]) : 1;
+      (*element)[fast] -= (*element)[fast] % length;
+      ring(*element, length, view.pinned ? Color::Text : Color::Accent);
     }
     if (!turn.touches.empty())
       drawBars(scene, memory, turn, barsHeight - 34);
@@ -177,7 +181,7 @@ private:
   Turn turnOf(const View &view) const {
     if (figure.accesses.empty())
       return {};
-    BankUse use(figure.accesses[accessOf(view)].registers, shown(view), figure.elementBits);
+    const BankUse &use = conflictsOf(accessOf(view), remedied(view)).worst();
     int64_t number = view["turn"] % use.turns();
     Turn turn{use.touchesOf(number), use.wordsOf(number), use.warpOf(number), use.vectorLength()};
     for (const BankUse::Touch &touch : turn.touches)
@@ -185,13 +189,11 @@ private:
     return turn;
   }
 
-  int64_t conflictsOf(size_t access, bool withRemedy) {
-    auto [entry, isNew] = conflicts.try_emplace({access, withRemedy});
-    if (isNew)
-      entry->second = BankUse(figure.accesses[access].registers,
-                              withRemedy ? figure.stored : figure.plain, figure.elementBits)
-                          .conflicts();
-    return entry->second;
+  const BankConflicts &conflictsOf(size_t access, bool withRemedy) const {
+    return conflicts
+        .try_emplace({access, withRemedy}, figure.accesses[access],
+                     withRemedy ? figure.stored : figure.plain, figure.elementBits)
+        .first->second;
   }
 
   /// Returns where it ends.
@@ -201,37 +203,42 @@ private:
     if (turn.touches.empty())
       return y;
     size_t access = accessOf(view);
-    int64_t count = conflictsOf(access, remedied(view));
-    std::string verdict = count == 0
-                              ? "No bank conflicts"
-                              : formatText("{0} bank conflict{1}: {2} passes in place of one",
-                                           count, count > 1 ? "s" : "", count + 1);
+    const BankConflicts &found = conflictsOf(access, remedied(view));
+    int64_t count = found.most();
+    std::string verdict = found.countText();
+    verdict.front() = llvm::toUpper(verdict.front());
+    if (count)
+      verdict += formatText(": {0} passes in place of one", count + 1);
     scene.text({0, y + 16}, verdict, {count ? Color::Danger : Color::Good, 14, Face::Bold});
     std::string words = formatText(
         "Access: {0}. In this turn, lanes {1} to {2} of warp {3} move {4} bytes each, in elements "
         "of {5} bits.",
         figure.accesses[access].title, turn.touches.front().lane, turn.touches.back().lane,
-        turn.warp, turn.length * figure.elementBits / 8, figure.elementBits);
+        turn.warp, found.worst().vectorBytes(), figure.elementBits);
+    if (std::string lengths = found.lengthsText(); !lengths.empty())
+      words += " " + lengths + ".";
+    if (const Indices &origin = figure.accesses[access].origin; !origin.empty())
+      words += formatText(" Its slice begins at {0}.", indicesText(origin));
+    if (figure.accesses[access].adrift)
+      words += " The IR does not say where its slice begins, so it is drawn in the corner.";
     if (figure.stored != figure.plain)
       words += formatText(" {0} the {1}: {2}.", remedied(view) ? "Without" : "With", figure.remedy,
-                          conflictsText(conflictsOf(access, !remedied(view))));
-    if (shown(view).stages.size() == 1)
-      if (int64_t coarse =
-              BankUse(figure.accesses[access].registers, shown(view), figure.elementBits)
-                  .collisions();
-          coarse != count)
-        words += formatText(" Triton's own, coarser counter gives {0}.", coarse);
+                          conflictsOf(access, !remedied(view)).countText());
+    if (shown(view).stages.size() == 1 && found.worst().collisions() != count)
+      words += formatText(" Triton's own, coarser counter gives {0}.", found.worst().collisions());
     return scene.paragraph({0, y + 30}, width, words, {Color::Muted, 12});
-  }
-
-  static std::string conflictsText(int64_t count) {
-    return count == 1 ? "1 conflict" : count ? formatText("{0} conflicts", count) : "no conflicts";
   }
 
   Color colorOf(const Indices &element, int64_t offset, const Turn &turn) const {
     auto next = turn.wanted.upper_bound(offset);
     bool wanted = next != turn.wanted.begin() && offset - *std::prev(next) < turn.length;
-    return Color::series(element[fast] / group).faded(wanted || turn.touches.empty() ? 1 : 0.45);
+    return Color::block(element[fast] / group).faded(wanted || turn.touches.empty() ? 1 : 0.16);
+  }
+
+  /// Where a row is eight groups, and so as long as a line, a group's number says all.
+  bool numbersGroups() const {
+    return shape().size() == 2 && fast == 1 && group * figure.elementBits == 128 &&
+           shape()[fast] == 8 * group;
   }
 
   Grid tileGrid(const View &view, const Turn &turn, const Rect &room) const {
@@ -252,6 +259,12 @@ private:
     Indices block(shape().size(), 1);
     block[fast] = group;
     grid.blocks = {folding.blocksOf(block)};
+    if (numbersGroups()) {
+      grid.subtitle += ", 8 groups to a row";
+      grid.blocks.front().label = [this](int64_t, int64_t column) {
+        return std::to_string(column / group);
+      };
+    }
     return grid;
   }
 
@@ -278,8 +291,11 @@ private:
     grid.blocks = {
         {1, words, [&, this](int64_t row, int64_t bank) -> std::string {
            std::optional<Indices> first = elementAt(layout, offsetAt(page.first + row, bank));
-           return first ? formatText("{0:$[,]}", llvm::make_range(first->begin(), first->end()))
-                        : "pad";
+           if (!first)
+             return "pad";
+           return numbersGroups()
+                      ? std::to_string((*first)[fast] / group)
+                      : formatText("{0:$[,]}", llvm::make_range(first->begin(), first->end()));
          }}};
     return grid;
   }
@@ -298,7 +314,7 @@ private:
   /// Cells need not be square here, and the banks should be as wide as they can.
   static void fillRoom(Grid &grid) {
     Size margins = marginsOf(grid);
-    double height = std::min((grid.room.height - margins.height) / grid.rows, 26.0);
+    double height = std::min((grid.room.height - margins.height) / grid.rows, 32.0);
     grid.largestCell = height;
     grid.aspect = std::min((grid.room.width - margins.width) / grid.columns, 36.0) / height;
   }
@@ -326,7 +342,7 @@ private:
   size_t fast = 0;
   int64_t group = 1;
   /// By access, and by whether the remedy is on.
-  std::map<std::pair<size_t, bool>, int64_t> conflicts;
+  mutable std::map<std::pair<size_t, bool>, BankConflicts> conflicts;
 };
 
 PictureRegistration<SharedLayoutFigure, BanksPicture> registration;

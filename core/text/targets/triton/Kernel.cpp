@@ -5,6 +5,7 @@
 #include "core/text/targets/triton/Moves.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 
 namespace tilescope::triton {
 
@@ -37,9 +38,76 @@ std::string Kernel::Move::problem() const {
   const Indices &whole = memory().shape, &part = registers().shape;
   bool fits =
       from->shared || to->shared ? llvm::equal(whole, part, std::greater_equal()) : whole == part;
-  return fits ? ""
-              : formatText("the shapes {0} and {1} differ", shapeText(from->shape),
-                           shapeText(to->shape));
+  if (!fits)
+    return formatText("the shapes {0} and {1} differ", shapeText(from->shape),
+                      shapeText(to->shape));
+  for (auto [first, extent, limit] : llvm::zip(origin, part, whole))
+    if (first % extent || first > limit - extent)
+      return formatText("a slice of {0} cannot begin at {1} of {2}", shapeText(part),
+                        indicesText(origin), shapeText(whole));
+  return "";
+}
+
+static llvm::StringRef attributeOf(const Structure::Op &op, llvm::StringRef key) {
+  for (auto [name, value] : op.attributes)
+    if (name == key)
+      return value;
+  return "";
+}
+
+/// The last `count` numbers of `array<i32: 0, 8>`, or else of the `[0, 8]` in the op's own syntax.
+static std::optional<Indices> numbersOf(const Structure::Op &op, llvm::StringRef key,
+                                        size_t count) {
+  llvm::StringRef list = op.hasAttribute(key)
+                             ? attributeOf(op, key).split(':').second.split('>').first
+                             : op.head.split('[').second.split(']').first;
+  std::optional<Indices> numbers = parseIndices(list.trim());
+  if (!numbers || numbers->size() < count)
+    return std::nullopt;
+  return llvm::ArrayRef(*numbers).take_back(count).vec();
+}
+
+std::optional<Indices> Kernel::originOf(Id value, size_t rank) {
+  constexpr int mostViews = 32;
+  constexpr int64_t pastAnyTile = int64_t(1) << 32;
+  Indices origin(rank, 0);
+  // For each dimension of the slice, that of `value`.
+  auto dimensions = llvm::to_vector(llvm::seq<size_t>(rank));
+  for (int views = 0; views < mostViews; ++views) {
+    if (const Tile *tile = tileOfValue(value); tile && !tile->sliced)
+      return origin;
+    if (ir.definerOf(value) == Structure::none || ir.ops[ir.definerOf(value)].operands.empty())
+      return std::nullopt;
+    const Structure::Op &view = ir.ops[ir.definerOf(value)];
+    if (view.name.ends_with(".memdesc_subslice")) {
+      std::optional<Indices> offsets = numbersOf(view, "offsets", rank);
+      if (!offsets)
+        return std::nullopt;
+      for (auto [first, dimension] : llvm::zip(origin, dimensions))
+        first += std::min((*offsets)[dimension], pastAnyTile);
+    } else if (view.name.ends_with(".memdesc_trans")) {
+      std::optional<Indices> order = numbersOf(view, "order", rank);
+      if (!order || !std::ranges::is_permutation(*order, llvm::to_vector(llvm::seq<int64_t>(rank))))
+        return std::nullopt;
+      for (size_t &dimension : dimensions)
+        dimension = (*order)[dimension];
+    } else if (!view.name.ends_with(".memdesc_index")) {
+      return std::nullopt;
+    }
+    value = view.operands.front();
+  }
+  return std::nullopt;
+}
+
+/// A copy from global memory moves 4, 8 or 16 bytes for each lane, as its pointers allow.
+static std::pair<int64_t, int64_t> bytesOfCopy(const Structure::Op &op, int64_t elementBits) {
+  constexpr int64_t least = 4, most = 16;
+  uint32_t elements = 0;
+  if (attributeOf(op, "contiguity").consumeInteger(10, elements) ||
+      elements * elementBits < 8 * least)
+    return {least, most};
+  int64_t bytes = std::min<int64_t>(std::bit_floor(elements) * elementBits / 8, most);
+  return {bytes, bytes};
 }
 
 std::optional<Kernel::Move> Kernel::moveOf(Id id) {
@@ -58,24 +126,51 @@ std::optional<Kernel::Move> Kernel::moveOf(Id id) {
         found.push_back(tile);
   if (found.size() < 2 || (converts(id) && (found[0]->shared || found[1]->shared)))
     return std::nullopt;
-  return Move{found[0], found[1]};
+  Move move{found[0], found[1]};
+  if (converts(id) || !move.problem().empty())
+    return move;
+  if (op.name.ends_with(".async_copy_global_to_local"))
+    std::tie(move.leastBytes, move.mostBytes) = bytesOfCopy(op, move.memory().elementBits);
+  if (size_t operand = move.from->shared ? 0 : 1;
+      move.memory().sliced && operand < op.operands.size()) {
+    std::optional<Indices> origin = originOf(op.operands[operand], move.memory().shape.size());
+    move.origin = origin.value_or(Indices());
+    move.adrift = !origin;
+  }
+  return move;
 }
 
-std::optional<Conflict> Kernel::noteOn(Id id) {
+static Conflict unknownCost(ConflictCause cause, const std::string &reason) {
+  return {.note = true,
+          .cause = cause,
+          .level = "unknown",
+          .message = "its cost is unknown: " + reason};
+}
+
+std::optional<Conflict> Kernel::costOfOp(Id id) {
+  if (llvm::is_contained(
+          {"buffer_load_to_local", "local_load_packed_transposed", "local_gather", "local_scatter"},
+          ir.ops[id].name.split('.').second))
+    return unknownCost(ConflictCause::Rule,
+                       "Tilescope does not model how its lanes meet the banks");
   std::optional<Move> move = moveOf(id);
   if (!move)
     return std::nullopt;
-  const Structure::Op &op = ir.ops[id];
-  bool staged = op.hasAttribute("allocation.offset");
-  auto [entry, isNew] = notes.try_emplace({move->from, move->to, staged});
+  bool staged = ir.ops[id].hasAttribute("allocation.offset");
+  auto [entry, isNew] = notes.try_emplace({*move, staged});
   if (isNew && !move->problem().empty())
-    entry->second = {.note = true,
-                     .cause = converts(id) ? ConflictCause::Conversion : ConflictCause::Rule,
-                     .message = "its cost is unknown: " + move->problem()};
+    entry->second = unknownCost(converts(id) ? ConflictCause::Conversion : ConflictCause::Rule,
+                                move->problem());
   else if (isNew)
-    entry->second = converts(id) ? describeConversion(*move->from, *move->to, staged)
-                                 : describeBanks(move->registers(), move->memory());
-  std::optional<Conflict> note = entry->second;
+    entry->second = converts(id)
+                        ? describeConversion(*move->from, *move->to, staged)
+                        : describeBanks(accessOf(id, *move), move->registers(), move->memory());
+  return entry->second;
+}
+
+std::optional<Conflict> Kernel::noteOn(Id id) {
+  const Structure::Op &op = ir.ops[id];
+  std::optional<Conflict> note = costOfOp(id);
   if (!note)
     return note;
   SourcePosition position = step.positionOf(id);
@@ -134,7 +229,11 @@ std::optional<TextLayouts::Conversions> Kernel::conversions() {
 
 SharedLayoutFigure::Access Kernel::accessOf(Id op, const Move &move) const {
   return {formatText("{0}, printed line {1}", ir.ops[op].name.split('.').second, ir.ops[op].line),
-          move.registers().layout};
+          move.registers().layout,
+          move.origin,
+          move.adrift,
+          move.leastBytes,
+          move.mostBytes};
 }
 
 FiguresOrError Kernel::ofProduct(Id id) {
@@ -193,9 +292,13 @@ FiguresOrError Kernel::ofValue(Id value) {
       if (!move || !move->problem().empty())
         continue;
       auto &known = (*accesses)[keyOf(move->memory())];
-      auto isIt = [&](const auto &each) { return each.registers == move->registers().layout; };
+      SharedLayoutFigure::Access access = accessOf(op, *move);
+      auto isIt = [&](SharedLayoutFigure::Access each) {
+        each.title = access.title;
+        return each == access;
+      };
       if (known.size() < mostAccesses && llvm::none_of(known, isIt))
-        known.push_back(accessOf(op, *move));
+        known.push_back(std::move(access));
     }
   }
   return std::vector{Figure::of(sharedFigure(*tile, (*accesses)[keyOf(*tile)]), title)};

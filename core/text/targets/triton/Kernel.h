@@ -33,11 +33,20 @@ private:
   /// The two tiles between which an op moves data. Either may have a problem.
   struct Move {
     const Tile *from, *to;
+    /// As in `SharedLayoutFigure::Access`.
+    Indices origin;
+    bool adrift = false;
+    int64_t leastBytes = 16, mostBytes = 16;
+
+    auto operator<=>(const Move &) const = default;
     const Tile &memory() const { return from->shared ? *from : *to; }
     const Tile &registers() const { return from->shared ? *to : *from; }
     std::string problem() const;
   };
   std::optional<Move> moveOf(Id op);
+  /// Where a slice of shared memory begins in the whole. Absent where the IR does not say.
+  std::optional<Indices> originOf(Id value, size_t rank);
+  std::optional<Conflict> costOfOp(Id op);
   const Tile *tileOfType(llvm::StringRef type);
   SharedLayoutFigure::Access accessOf(Id op, const Move &move) const;
   FiguresOrError ofProduct(Id op);
@@ -46,7 +55,7 @@ private:
   llvm::StringMap<std::optional<Tile>> tiles;
   /// By shared layout, the different accesses to it. Filled at its first use.
   std::optional<std::map<std::string, std::vector<SharedLayoutFigure::Access>>> accesses;
-  std::map<std::tuple<const Tile *, const Tile *, bool>, std::optional<Conflict>> notes;
+  std::map<std::pair<Move, bool>, std::optional<Conflict>> notes;
 };
 
 } // namespace tilescope::triton

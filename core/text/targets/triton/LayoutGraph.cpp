@@ -118,16 +118,23 @@ private:
     }
   }
 
+  /// In the colours of the chart of conversions, and of the picture of banks.
+  static Graph::Mark markOf(const Conflict &note) {
+    using enum Graph::Mark;
+    constexpr Graph::Mark byCost[] = {Faint, Plain, Warning, Problem};
+    if (note.sides.empty())
+      return note.cause == ConflictCause::Banks ? Problem : Plain;
+    return note.moved ? byCost[static_cast<size_t>(costOn(note.axis))] : Faint;
+  }
+
   uint32_t addMove(Id id, const Conflict &note) {
     const Structure::Op &op = ir.ops[id];
-    bool converts = note.cause == ConflictCause::Conversion;
     std::string what = note.cause == ConflictCause::Banks ? "bank conflicts" : "cost unknown";
     if (!note.sides.empty())
       what = note.moved ? costText(costOn(note.axis)) : "costs nothing";
-    bool costly = !converts || note.sides.empty() || note.bytesCrossing;
     graph.nodes.push_back({.title = op.name.split('.').second.str(),
                            .details = {what, lineText(note.line, unlessInput(note.file))},
-                           .mark = costly ? Graph::Mark::Warning : Graph::Mark::Faint,
+                           .mark = markOf(note),
                            .printedLine = op.line,
                            .explanation = note.message + "."});
     return graph.nodes.size() - 1;

@@ -64,19 +64,24 @@ Conflict describeConversion(const Tile &from, const Tile &to, bool staged) {
   return note;
 }
 
-std::optional<Conflict> describeBanks(const Tile &registers, const Tile &memory) {
-  BankUse use(registers.layout, memory.layout, memory.elementBits);
-  int64_t conflicts = use.conflicts();
-  if (conflicts == 0)
+std::optional<Conflict> describeBanks(const SharedLayoutFigure::Access &access,
+                                      const Tile &registers, const Tile &memory) {
+  BankConflicts conflicts(access, memory.layout, memory.elementBits);
+  if (conflicts.most() == 0)
     return std::nullopt;
+  const BankUse &use = conflicts.worst();
   Conflict note{.note = true, .cause = ConflictCause::Banks, .level = "bank", .axis = "lane"};
   note.elements = registers.bytes() * 8 / registers.elementBits;
-  note.message = formatText(
-      "{0} bank conflict{1} between {2} and {3}: {4} lanes at a time move {5} bytes each, and take "
-      "{6} passes in place of one",
-      conflicts, conflicts > 1 ? "s" : "", registers.shortName(), memory.shortName(),
-      use.lanesPerTurn(), use.vectorLength() * memory.elementBits / 8, conflicts + 1);
-  if (!memory.shared->padded && use.collisions() != conflicts)
+  note.message = formatText("{0} between {1} and {2}", conflicts.countText(), registers.shortName(),
+                            memory.shortName());
+  if (!conflicts.certain()) {
+    note.message += ". " + conflicts.lengthsText();
+    return note;
+  }
+  note.message +=
+      formatText(": {0} lanes at a time move {1} bytes each, and take {2} passes in place of one",
+                 use.lanesPerTurn(), use.vectorBytes(), conflicts.most() + 1);
+  if (!memory.shared->padded && use.collisions() != conflicts.most())
     note.message += formatText(". Triton's own, coarser counter gives {0}", use.collisions());
   return note;
 }

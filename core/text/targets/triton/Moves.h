@@ -16,7 +16,8 @@ ConversionCost costOf(const Tile &from, const Tile &to);
 Conflict describeConversion(const Tile &from, const Tile &to, bool staged = false);
 
 /// A note, without its place, where moving `registers` to or from `memory` has bank conflicts.
-std::optional<Conflict> describeBanks(const Tile &registers, const Tile &memory);
+std::optional<Conflict> describeBanks(const SharedLayoutFigure::Access &access,
+                                      const Tile &registers, const Tile &memory);
 
 /// After `accesses` come a walk down a column and one along a row.
 SharedLayoutFigure sharedFigure(const Tile &memory,

@@ -59,6 +59,7 @@ std::optional<Tile> readTile(llvm::StringRef type, llvm::StringRef written) {
   }
   Tile tile = tileOf(attribute, shape);
   tile.elementBits = shaped->elementBits();
+  tile.sliced = llvm::ArrayRef(shaped->shape).take_back(shape.size()) != llvm::ArrayRef(shape);
   if (std::optional<ShapedType> own = ShapedType::read(written); own && !own->parameters.empty())
     tile.written = own->parameters.front();
   return tile;

@@ -14,6 +14,8 @@ struct Tile {
   /// Who holds it, or where it lies. One of several buffers is laid out, and of a slice, the whole.
   Layout layout;
   std::optional<SharedEncoding> shared;
+  /// Whether it is a slice of `shape`.
+  bool sliced = false;
   /// Why there is no layout, or empty.
   std::string problem;
 
