@@ -1,6 +1,7 @@
 #include "app/cli/RunPermission.h"
 
 #include "core/session/queries/ReportGatherer.h"
+#include "core/text/targets/TextTarget.h"
 
 namespace tilescope {
 
@@ -13,6 +14,8 @@ void RunPermission::declare(Flags &flags) {
 std::string RunPermission::refusal(const Trace &trace) const {
   if (never)
     return "The steps were not run.";
+  if (std::string why = always ? "" : whyNotRun(trace); !why.empty())
+    return why + ".";
   if (!always && mayReachOutside(trace))
     return "The steps were not run, as their code could call any function; --check runs them.";
   return "";

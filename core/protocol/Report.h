@@ -60,6 +60,9 @@ struct Report {
   };
   std::optional<Failure> failure;
 
+  /// In another compiler's kernel, the step that gave it the layouts with which it is lowered.
+  std::optional<uint32_t> lastLayouts;
+
   /// What the reader should see first.
   struct Headline {
     uint32_t step = 0;

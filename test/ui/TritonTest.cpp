@@ -39,6 +39,7 @@ TEST_CASE("triton: a kernel opens with its product and its notes, and is not che
 
   ui.key("F7");
   CHECK_HOLDS(ui.text("check"), "does not run Triton's kernels");
+  CHECK_FALSE(ui.has("Run this step"));
 }
 
 TEST_CASE("triton: the swizzle is on a switch") {
@@ -75,6 +76,9 @@ TEST_CASE("triton: an op that is gone leads to a guess, which is marked") {
   ui.key("Down");
   CHECK(ui.text("selected line") == "6");
   CHECK(ui.has("guess"));
+  REQUIRE(ui.has("problem 1"));
+  CHECK_FALSE(ui.has("problem 1 reduce"));
+  CHECK_FALSE(ui.has("problem 2 reduce"));
 }
 
 TEST_CASE("text only: a later chunk opens at its first line") {

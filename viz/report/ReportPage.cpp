@@ -139,14 +139,29 @@ private:
     for (const std::string &op : llvm::ArrayRef(facts.unlowered).take_front(messagesPerStep))
       messages.box(Tone::Warning, "p", op);
     noteRest(facts.unlowered.size(), messagesPerStep, "show", index);
-    page.element("h3", facts.conflicts.empty() ? "" : "Conflicts");
-    for (const Conflict &conflict : llvm::ArrayRef(facts.conflicts).take_front(messagesPerStep)) {
+    for (llvm::StringRef heading : {"Conflicts", "Bank conflicts", "Notes on layouts"})
+      writeConflicts(index, heading);
+  }
+
+  static llvm::StringRef headingOf(const Conflict &conflict) {
+    if (conflict.cause == ConflictCause::Banks)
+      return "Bank conflicts";
+    return conflict.note ? "Notes on layouts" : "Conflicts";
+  }
+
+  void writeConflicts(size_t index, llvm::StringRef heading) {
+    size_t count = 0;
+    for (const Conflict &conflict : report.steps[index].conflicts) {
+      if (headingOf(conflict) != heading || ++count > messagesPerStep)
+        continue;
+      page.element("h3", count == 1 ? heading : "");
       std::string place =
           lineText(conflict.line, conflict.file == trace.program.source.name ? "" : conflict.file);
       place.front() = llvm::toUpper(place.front());
-      messages.box(conflict.note ? Tone::Neutral : Tone::Bad, "p", place + ": " + conflict.message);
+      Tone tone = conflict.cause == ConflictCause::Banks ? Tone::Warning : Tone::Neutral;
+      messages.box(conflict.note ? tone : Tone::Bad, "p", place + ": " + conflict.message);
     }
-    noteRest(facts.conflicts.size(), messagesPerStep, "conflicts", index);
+    noteRest(count, messagesPerStep, "conflicts", index);
   }
 
   void writePicture(llvm::StringRef title, size_t stored, bool open) {

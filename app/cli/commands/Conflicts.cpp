@@ -2,7 +2,9 @@
 #include "app/cli/InputFlags.h"
 #include "app/cli/SafeStreams.h"
 #include "app/cli/Terminal.h"
-#include "core/protocol/requests/ConflictsRequest.h"
+#include "core/model/TargetDescriptor.h"
+#include "core/protocol/requests/ConversionsRequest.h"
+#include "core/session/queries/ConflictFinder.h"
 #include "core/session/queries/Patches.h"
 #include "core/text/PipelineText.h"
 #include "core/text/RepairedPipeline.h"
@@ -15,7 +17,9 @@ namespace json = llvm::json;
 class ConflictsCommand : public Command {
   void declare(Flags &flags) override {
     input.declare(flags);
-    declareStep(flags, stepName);
+    flags.option("--step", stepName,
+                 "A step's number, a child such as 4.2, last, or a pass name; by default 0, or in "
+                 "Triton's log the last before its tiles are lowered");
     flags.option("--patch", patchName,
                  "Print repair R of conflict C, given as C.R, as a patch to the input");
   }
@@ -76,12 +80,42 @@ class ConflictsCommand : public Command {
     return ExitStatus::Clean;
   }
 
+  /// The input, but in another compiler's log the step that `conversions` lists: its first steps
+  /// have no layouts, or not yet those that it will use.
+  llvm::Expected<StepRef> chooseStep(Run &run) const {
+    if (!stepName.empty())
+      return resolveStep(stepName, program->passes);
+    if (program->has(Capability::Passes) || program->passes.empty() || !patchName.empty())
+      return StepRef();
+    auto steps = run.answerTo(ConversionsRequest{run.trace().lastGoodStep()});
+    if (!steps)
+      return steps.takeError();
+    return steps->empty() ? StepRef() : StepRef{steps->back().step};
+  }
+
+  /// For a step at which no layouts disagree.
+  llvm::Expected<std::string> summaryOf(Run &run, llvm::ArrayRef<Conflict> notes) const {
+    std::string costs = costsText(notes);
+    if (llvm::any_of(notes, withholdsAllClear))
+      return formatText("step {0} has {1}", step.text(), costs);
+    if (notes.empty()) {
+      llvm::Expected<std::shared_ptr<const Snapshot>> ir = awaitIr(run, step);
+      if (!ir)
+        return ir.takeError();
+      if (!mayHaveConflicts((*ir)->text()))
+        return formatText("step {0} has no layouts to examine{1}", step.text(),
+                          program->passes.empty() ? "" : "; choose another with --step");
+    }
+    return formatText("no layout conflicts at step {0}{1}", step.text(),
+                      costs.empty() ? "" : "; it has " + costs);
+  }
+
   llvm::Expected<ExitStatus> execute() override {
     llvm::Expected<Run &> run = input.open("0");
     if (!run)
       return run.takeError();
     program = &run->trace().program;
-    if (llvm::Error error = resolveStep(stepName, program->passes).moveInto(step))
+    if (llvm::Error error = chooseStep(*run).moveInto(step))
       return error;
     llvm::Expected<ConflictsAtStep> answer = run->answerTo(ConflictsRequest{{step}});
     if (!answer)
@@ -98,14 +132,18 @@ class ConflictsCommand : public Command {
     } else {
       for (const Conflict &conflict : answer->found)
         print(conflict);
-      if (clean)
-        llvm::outs() << "no layout conflicts at step " << step.text() << "\n";
+      if (clean) {
+        llvm::Expected<std::string> summary = summaryOf(*run, answer->found);
+        if (!summary)
+          return summary.takeError();
+        llvm::outs() << *summary << "\n";
+      }
     }
     return clean ? ExitStatus::Clean : ExitStatus::Finding;
   }
 
   InputFlags input;
-  std::string stepName = "0", patchName;
+  std::string stepName, patchName;
   StepRef step;
   const Program *program = nullptr;
 };

@@ -4,6 +4,7 @@
 #include "app/gui/shell/Files.h"
 #include "app/gui/widgets/LinkedText.h"
 #include "app/gui/widgets/Widgets.h"
+#include "core/text/targets/TextTarget.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -31,6 +32,22 @@ static void offerLength(App &app, uint32_t svlBits) {
   options.target.svlBits = svlBits;
   app.openBeside(std::move(options));
   app.execute("run.check");
+}
+
+bool drawNotRunnable(App &app) {
+  struct Refusal {
+    uint64_t runId = 0;
+    std::string why;
+  };
+  auto &refusal = app.state<Refusal>();
+  Run &run = *app.run();
+  if (!run.feed().done())
+    return false;
+  if (std::exchange(refusal.runId, run.id()) != run.id())
+    refusal.why = whyNotRun(run.trace());
+  if (!refusal.why.empty())
+    emptyState("Nothing to run", refusal.why + ".");
+  return !refusal.why.empty();
 }
 
 bool drawCheck(App &app) {

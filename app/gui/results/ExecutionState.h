@@ -58,6 +58,9 @@ void startSweep(App &app);
 /// The check of the current run so far, or null where none was asked for.
 const CheckReport *checkReport(App &app);
 
+/// Where the input is a kernel that Tilescope never runs, fills the pane with the reason and
+/// returns true.
+bool drawNotRunnable(App &app);
 /// The progress of the check, or what it found. Returns whether it is still under way.
 bool drawCheck(App &app);
 /// Says whether the data of a finding is in use, and offers the other.

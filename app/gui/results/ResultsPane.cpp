@@ -181,7 +181,8 @@ void drawPane(App &app) {
     segmented({"Outputs", "Inputs", "Value", "Sweep"}, chosen);
   state.view = static_cast<ResultsView>(chosen);
   std::array views{drawOutputs, drawInputs, drawValue, drawSweep};
-  views[chosen](app);
+  if (state.view == ResultsView::Outputs || !drawNotRunnable(app))
+    views[chosen](app);
 }
 
 Registered<PaneSetter> setter({[](App &app, const LessonPage &page, const StagedPage &staged) {
@@ -201,6 +202,8 @@ void drawOutputs(App &app) {
   Run &run = *app.run();
   auto &state = app.state<ExecutionState>();
   bool checking = drawCheck(app);
+  if (drawNotRunnable(app))
+    return;
   if (!state.executing(app).running || checking) {
     if (checking)
       emptyState("Running every step", "The timeline gets a mark for each as its verdict arrives.");

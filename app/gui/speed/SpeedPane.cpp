@@ -36,6 +36,8 @@ const LadderRequest *ladderOrOffer(App &app) {
 }
 
 void drawPane(App &app) {
+  if (drawNotRunnable(app))
+    return;
   auto &state = app.state<SpeedState>();
   int chosen = static_cast<int>(state.view);
   segmented({"Profile", "Ladder", "Roofline", "Versions"}, chosen);

@@ -1,6 +1,7 @@
 // The Traffic pane: the misses of the steps side by side, and the selected step's loops played.
 #include "app/gui/Extensions.h"
 #include "app/gui/pictures/MenuEntry.h"
+#include "app/gui/results/ExecutionState.h"
 #include "app/gui/teaching/Staging.h"
 #include "app/gui/traffic/NestPlayer.h"
 #include "app/gui/widgets/Widgets.h"
@@ -232,7 +233,11 @@ Registered<Pane>
     pane({.id = "traffic",
           .title = "Traffic",
           .order = 47,
-          .draw = [](App &app) { app.state<TrafficPane>().draw(app); },
+          .draw =
+              [](App &app) {
+                if (!drawNotRunnable(app))
+                  app.state<TrafficPane>().draw(app);
+              },
           .help = "Which accesses miss the caches, and the loops played turn by turn"});
 
 } // namespace

@@ -1,7 +1,10 @@
 #include "core/session/queries/ConflictFinder.h"
 
+#include "core/model/Profile.h"
 #include "core/model/TargetDescriptor.h"
 #include "core/session/queries/Complaints.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 #include <set>
 
@@ -25,6 +28,30 @@ std::optional<Mark> conflictMark(llvm::ArrayRef<Conflict> found) {
     return std::nullopt;
   return Mark{count == 1 ? "conflict" : formatText("{0} conflicts", count), Tone::Bad,
               found.front().message};
+}
+
+bool withholdsAllClear(const Conflict &note) {
+  return note.cause == ConflictCause::Banks || note.level == "unknown";
+}
+
+std::string costsText(llvm::ArrayRef<Conflict> found) {
+  size_t banks = 0, conversions = 0, unknown = 0;
+  for (const Conflict &each : found) {
+    banks += each.cause == ConflictCause::Banks;
+    conversions += each.note && each.cause == ConflictCause::Conversion && each.moved;
+    unknown += each.level == "unknown";
+  }
+  std::vector<std::string> parts;
+  if (banks)
+    parts.push_back(countOf(banks, "access", "accesses") + " with bank conflicts");
+  if (conversions)
+    parts.push_back(countOf(conversions, "conversion that moves", "conversions that move") +
+                    " data");
+  if (unknown)
+    parts.push_back(countOf(unknown, "op") + " of unknown cost");
+  if (parts.size() > 1)
+    parts.back().insert(0, "and ");
+  return llvm::join(parts, parts.size() > 2 ? ", " : " ");
 }
 
 llvm::ArrayRef<ConflictsAtStep> ConflictFinder::answers(Run &run) {

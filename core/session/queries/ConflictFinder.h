@@ -14,6 +14,12 @@ ConflictsRequest conflictsRequest(const Trace &trace);
 /// Absent where there are only notes.
 std::optional<Mark> conflictMark(llvm::ArrayRef<Conflict> found);
 
+/// Whether a note is of bank conflicts, or of an op that may have some.
+bool withholdsAllClear(const Conflict &note);
+/// Counts the notes that cost time: `2 accesses with bank conflicts and 1 conversion that moves
+/// data`. Empty where none does.
+std::string costsText(llvm::ArrayRef<Conflict> found);
+
 /// Asks a run for the layout conflicts of all its steps once it has ended, without waiting.
 class ConflictFinder {
 public:

@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/numerics/Compare.h"
+#include "core/session/queries/ConflictFinder.h"
 #include "core/text/Lexer.h"
 
 #include "llvm/ADT/StringSet.h"
@@ -60,6 +61,14 @@ std::optional<Headline> declinedContraction(const Trace &trace, const Report &re
   return std::nullopt;
 }
 
+Headline describeCosts(const Trace &trace, const Report &report, uint32_t step) {
+  const std::vector<Conflict> &notes = report.steps[step].conflicts;
+  std::string costs = costsText(notes);
+  return {step, llvm::any_of(notes, withholdsAllClear) ? Tone::Warning : Tone::Neutral,
+          formatText("{0} has the kernel's last layouts.{1}", titleOf(trace, step),
+                     costs.empty() ? "" : " It has " + costs + ".")};
+}
+
 } // namespace
 
 std::optional<Headline> headlineOf(const Trace &trace, const Report &report) {
@@ -73,6 +82,8 @@ std::optional<Headline> headlineOf(const Trace &trace, const Report &report) {
   for (auto [index, facts] : llvm::enumerate(report.steps))
     if (!facts.unlowered.empty())
       return Headline{uint32_t(index), Tone::Warning, facts.unlowered.front() + "."};
+  if (report.lastLayouts)
+    return describeCosts(trace, report, *report.lastLayouts);
   return std::nullopt;
 }
 

@@ -24,7 +24,10 @@ static Problem toProblem(const Run &run, uint32_t step, const Diagnostic &diagno
   row.message += diagnostic.message.substr(0, 1000);
   if (at.line || !diagnostic.notes.empty())
     row.detail = render(diagnostic);
-  if (!run.trace().steps[step].broke())
+  // Such a note is about the log, and no pass would give it again.
+  bool isOnLog =
+      diagnostic.severity == Severity::Note && !run.trace().program.has(Capability::Passes);
+  if (!run.trace().steps[step].broke() && !isOnLog)
     row.complaint = complaintOf(diagnostic, step);
   if (diagnostic.needsTrust && !run.options().trustFile)
     row.remedies = {{Remedy::TrustFile, "Trust this file and run it"}};

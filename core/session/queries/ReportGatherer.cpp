@@ -1,6 +1,7 @@
 #include "core/session/queries/ReportGatherer.h"
 
 #include "core/protocol/requests/CatalogRequest.h"
+#include "core/protocol/requests/ConversionsRequest.h"
 #include "core/protocol/requests/FigureRequest.h"
 #include "core/protocol/requests/NamesRequest.h"
 #include "core/session/queries/ConflictFinder.h"
@@ -10,6 +11,7 @@
 #include "core/session/queries/Reasons.h"
 #include "core/session/queries/Verdicts.h"
 #include "core/text/Lexer.h"
+#include "core/text/targets/TextTarget.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
@@ -79,6 +81,23 @@ void ReportGatherer::queueProblems() {
           });
 }
 
+void ReportGatherer::queueBanks(uint32_t step) {
+  constexpr size_t mostPictures = 3;
+  std::vector<uint32_t> lines;
+  for (const Conflict &note : gathered.steps[step].conflicts)
+    if (note.cause == ConflictCause::Banks && lines.size() < mostPictures)
+      lines.push_back(note.printedLine);
+  for (uint32_t line : llvm::reverse(lines))
+    queue(step, "picture of the banks", FigureRequest{{step}, line},
+          [](const std::vector<Figure> &found, Facts &facts) {
+            for (const Figure &banks : llvm::ArrayRef(found).take_front()) {
+              std::erase_if(facts.figures,
+                            [&](const Figure &each) { return each.data == banks.data; });
+              facts.figures.insert(facts.figures.begin(), banks);
+            }
+          });
+}
+
 /// What the verdicts depend on, for a reader who did not see it chosen.
 static std::string describeSettings(const CheckRequest &check) {
   const ExecutionSettings &settings = check.settings;
@@ -124,6 +143,17 @@ ReportGatherer::ReportGatherer(Run &run, std::optional<CheckRequest> check,
   for (uint32_t step = 0; step < trace.steps.size(); ++step)
     queueLayouts(step);
   queueProblems();
+  if (!whyNotRun(trace).empty())
+    queue(0, "conversions", ConversionsRequest{trace.lastGoodStep()},
+          [this, &trace](const ConversionsRequest::Answer &steps, Facts &) {
+            if (steps.empty())
+              return;
+            uint32_t step = steps.back().step;
+            while (step > 0 && !trace.steps[step].changed)
+              --step;
+            gathered.lastLayouts = step;
+            queueBanks(step);
+          });
   pending.emplace_back([this] { return takeLitVerdict(); });
   // The worker's one recording up to the last step also answers for the earlier ones.
   for (uint32_t step = trace.steps.size(); step-- > 0;)

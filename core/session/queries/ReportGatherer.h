@@ -28,6 +28,8 @@ private:
   void queueReasons(uint32_t step);
   void queueLayouts(uint32_t step);
   void queueProblems();
+  /// Puts the pictures of some bank conflicts in front of the step's others.
+  void queueBanks(uint32_t step);
   /// Returns whether the lit test's verdict, if there is one, has come.
   bool takeLitVerdict();
   /// Returns whether the check has ended.

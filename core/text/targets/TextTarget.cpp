@@ -50,4 +50,11 @@ std::string whyNotRun(llvm::StringRef text) {
   return "";
 }
 
+std::string whyNotRun(const Trace &trace) {
+  auto first = llvm::find_if(trace.steps, [](const Step &step) { return step.ir != nullptr; });
+  if (trace.program.has(Capability::Passes) || first == trace.steps.end())
+    return "";
+  return whyNotRun(first->ir->text());
+}
+
 } // namespace tilescope

@@ -57,5 +57,7 @@ bool mayHaveConversions(const Trace &trace);
 
 /// Why a step that does not load is not run, where it is a text target's; otherwise empty.
 std::string whyNotRun(llvm::StringRef text);
+/// The same of a whole input.
+std::string whyNotRun(const Trace &trace);
 
 } // namespace tilescope
