@@ -106,12 +106,12 @@ tt.func @k(%a: !a, %b: !b, %c: tensor<2x16x8xf32, #mma>) {
 TEST_CASE("text only: a large tile shows the lines of memory around an element") {
   auto textAt = [](const char *element) {
     return tilescopeJson(
-               {"layout", "--shape", "256x64", "--at", element, "--attr",
+               {"layout", "--shape", "256x128", "--at", element, "--attr",
                 "#ttg.swizzled_shared<{vec = 8, perPhase = 1, maxPhase = 8, order = [1, 0]}>"})
         ["text"]
             .text();
   };
-  CHECK_HOLDS(textAt("0,0"), "32 of its 256 lines");
+  CHECK_HOLDS(textAt("0,0"), "32 of its 512 lines");
   CHECK_HOLDS(textAt("201,0"), "201,8");
 }
 
@@ -205,4 +205,45 @@ TEST_CASE("text only: files of other versions have graphs, and IREE's layouts ar
   Json drawn = tilescopeJson(
       {"layout", *folder + "/gpu_nested_layout_vector_distribution.mlir", "--at", "5,9"});
   CHECK(drawn["owners"].dump() == R"([{"lane":9,"register":5,"subgroup":0}])");
+}
+
+TEST_CASE("text only: an op within another's line counts, whether the file loads or not") {
+  std::string text = R"(module {
+  func.func @f(%m: vector<4xi1>, %v: vector<4xf32>) -> f32 {
+    %0 = vector.mask %m { vector.reduction <add>, %v : vector<4xf32> into f32 } : vector<4xi1> -> f32
+    return %0 : f32
+  }
+)";
+  CHECK(tilescopeJson({"steps", "-", "-p", "none"}, 0, text + "}")["steps"].at(0)["ops"].number() ==
+        5);
+  CHECK(tilescopeJson({"steps", "-"}, 0, text + "tt.foo\n}")["steps"].at(0)["ops"].number() == 6);
+}
+
+TEST_CASE("text only: a dump that a pass makes by itself is one line of `steps`") {
+  std::string header = "// -----// IR Dump Before P (pass) //----- //\n";
+  std::string log = header + kernel({}) + "\n// -----// Inner internal IR Dump After: Half\n" +
+                    "module {\n  tt.inner\n}\n\nsaid later\n" + header + kernel({"#b"});
+  std::string table = run({"tilescope", "steps", "-"}, log).out;
+  CHECK_HOLDS(table, "note: Inner internal IR Dump After: Half (3 lines");
+  CHECK_HOLDS(table, "said later");
+  CHECK_FALSE(llvm::StringRef(table).contains("tt.inner"));
+}
+
+TEST_CASE("text only: what may stem from another op of the same location is a guess") {
+  auto step = [](const char *ops) {
+    return llvm::formatv("// -----// IR Dump After P (pass) //----- //\nmodule {{\n{0}}\n\n", ops)
+        .str();
+  };
+  std::string log =
+      step("  %0 = ttg.local_load loc(\"k.py\":2:1)\n  %1 = tt.dot %0 loc(\"k.py\":2:1)\n") +
+      step("  %0 = x.ldmatrix loc(\"k.py\":2:1)\n  %1 = x.asm \"mma.sync\" %0 loc(\"k.py\":2:1)\n");
+  CHECK_HOLDS(run({"tilescope", "lineage", "-", "--step", "1", "--printed-line", "3"}, log).out,
+              "x.asm, x.ldmatrix (a guess)\n");
+}
+
+TEST_CASE("text only: a look-up gives its answer once") {
+  for (const char *value : {"%tile", "%swizzled"}) {
+    std::string text = run({"tilescope", "layout", sample, "--value", value, "--at", "9,11"}).out;
+    CHECK(llvm::StringRef(text).count("[9, 11] is ") == 1);
+  }
 }

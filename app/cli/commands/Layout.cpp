@@ -203,6 +203,20 @@ class LayoutCommand : public Command {
     return llvm::join(parts, ", ");
   }
 
+  /// A line for each owner, and what the picture's tooltip adds to that.
+  static std::string lookUpText(const Shown &shown) {
+    std::string text, element = indicesText(*shown.element), tooltip = explanation(shown);
+    for (const Indices &position : shown.layout->ownersOf(*shown.element, ownerLimit))
+      if (std::string owner =
+              element + " is at " + positionText(*shown.layout, position, "{0} {1}");
+          !tooltip.starts_with(owner + ":"))
+        text += owner + "\n";
+    for (llvm::StringRef line : llvm::split(tooltip, '\n'))
+      if (!line.empty() && !line.ltrim("ABC").starts_with(element + " is in "))
+        text += (line + "\n").str();
+    return text;
+  }
+
   static void printAsText(llvm::ArrayRef<Figure> figures, size_t index, const Shown &shown) {
     llvm::raw_ostream &out = llvm::outs();
     out << tinted(Tint::Bold, figures[index].title) << "\n";
@@ -212,10 +226,7 @@ class LayoutCommand : public Command {
     else
       out << drawWhole(*shown.picture, shown.view).allText();
     if (shown.element) {
-      for (const Indices &position : shown.layout->ownersOf(*shown.element, ownerLimit))
-        out << indicesText(*shown.element) << " is at "
-            << positionText(*shown.layout, position, "{0} {1}") << "\n";
-      out << explanation(shown) << "\n";
+      out << lookUpText(shown);
       return;
     }
     out << costOfMove(figures[index], shown);

@@ -51,13 +51,32 @@ llvm::json::Value stepsJson(const Trace &trace, const Findings &findings) {
       {{"mlir", trace.mlir}, {"steps", steps}, {"unlowered", unlowered}, {"lit", lit}});
 }
 
+/// A pass may dump the IR by itself, half way. Each such dump becomes its title.
+std::string withDumpsFolded(llvm::StringRef output) {
+  std::string folded;
+  while (!output.empty()) {
+    llvm::StringRef line;
+    std::tie(line, output) = output.split('\n');
+    size_t end = line.starts_with("// -----//") && line.contains("IR Dump") ? output.find("\n}")
+                                                                            : llvm::StringRef::npos;
+    if (end == llvm::StringRef::npos) {
+      folded += (line + "\n").str();
+      continue;
+    }
+    folded += formatText("note: {0} ({1} lines, which --json has)\n", line.trim("/- "),
+                         output.take_front(end).count('\n') + 2);
+    output = output.substr(end + 1).split('\n').second.ltrim('\n');
+  }
+  return folded;
+}
+
 void printDetails(const Step &step, llvm::StringRef fault) {
   std::string details;
   for (const Diagnostic &diagnostic : step.diagnostics)
     details += render(diagnostic) + "\n";
   if (step.broke() && !fault.empty())
     details += fault.str() + "\n";
-  details += step.output;
+  details += withDumpsFolded(step.output);
   if (!details.empty())
     for (llvm::StringRef line : llvm::split(llvm::StringRef(details).rtrim(), '\n'))
       llvm::outs() << "        " << line << "\n";

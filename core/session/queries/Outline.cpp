@@ -23,8 +23,9 @@ void forEachOp(llvm::StringRef text, llvm::StringRef function,
     if (!startsOp(line))
       continue;
     if (inside || function.empty()) {
-      if (llvm::StringRef name = opNameOn(line); !name.empty())
-        visit(name, number);
+      for (llvm::StringRef name : {opNameOn(line), inlineOpOn(line)})
+        if (!name.empty())
+          visit(name, number);
     } else if (opensRegion(line) && functionNameOn(line).ltrim('@') == function.ltrim('@')) {
       inside = indent;
     }

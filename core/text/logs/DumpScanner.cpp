@@ -158,7 +158,7 @@ Dump readDumpBody(llvm::StringRef text) {
     dump.whole = !rest.empty();
     if (!dump.whole)
       break;
-    dump.ops += startsOp(peek());
+    dump.ops += opsOn(peek());
     if (first || (!line.empty() && line.front() == '}'))
       open = line.ends_with("{");
     advance();

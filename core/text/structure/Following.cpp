@@ -1,23 +1,8 @@
 #include "core/text/structure/Following.h"
 
-#include "core/model/TargetDescriptor.h"
-#include "core/text/targets/TextTarget.h"
-
 #include "llvm/ADT/STLExtras.h"
 
 namespace tilescope {
-
-/// An instruction may be named in a string, as in inline assembly.
-static bool isProduct(const Structure::Op &op) {
-  llvm::StringRef words = op.head.take_front(op.head.find(" : "));
-  for (const TextTarget &target : Registered<TextTarget>::all())
-    for (llvm::StringRef product : target.products)
-      if (words.contains(product))
-        return true;
-  return holdsTargetWord(op.name, &TargetDescriptor::matrixProducts) ||
-         llvm::any_of(std::array{"matmul", "contract", "fma", "fmul", "mulf"},
-                      [&](const char *part) { return op.name.contains(part); });
-}
 
 Trail::Trail(const KeyedOps &step, Structure::Id first, Structure::Id end)
     : lead(first), name(step.ir.ops[first].name), multiplies(isProduct(step.ir.ops[first])) {

@@ -1,7 +1,9 @@
 #include "core/text/structure/Pairing.h"
 
+#include "core/model/TargetDescriptor.h"
 #include "core/text/Alignment.h"
 #include "core/text/Scanner.h"
+#include "core/text/targets/TextTarget.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/Hashing.h"
@@ -73,7 +75,21 @@ uint64_t named(const KeyedOps &step, Id op, uint64_t key) {
   return llvm::hash_combine(step.ir.ops[op].name, key);
 }
 
+uint64_t asProduct(uint64_t key) { return llvm::hash_combine(key, StringRef("product")); }
+
 } // namespace
+
+/// An instruction may be named in a string, as in inline assembly.
+bool isProduct(const Structure::Op &op) {
+  llvm::StringRef words = op.head.take_front(op.head.find(" : "));
+  for (const TextTarget &target : Registered<TextTarget>::all())
+    for (llvm::StringRef product : target.products)
+      if (words.contains(product))
+        return true;
+  return holdsTargetWord(op.name, &TargetDescriptor::matrixProducts) ||
+         llvm::any_of(std::array{"matmul", "contract", "fma", "fmul", "mulf"},
+                      [&](const char *part) { return op.name.contains(part); });
+}
 
 KeyedOps::KeyedOps(const Structure &ir) : ir(ir), keys(ir.ops.size()) {
   Hasher hasher(ir);
@@ -181,6 +197,15 @@ void Pairing::index() {
     if (backwards[other] == none)
       for (uint64_t key : {keys.location, keys.place, named(to, other, keys.location)})
         fresh[key].push_back(other);
+    if (backwards[other] == none && isProduct(to.ir.ops[other]))
+      fresh[asProduct(keys.location)].push_back(other);
+  }
+  for (auto [partner, op, keys] : llvm::zip(partners, from.ir.ops, from.keys)) {
+    if (partner != none || !keys.place)
+      continue;
+    ++orphans[keys.location];
+    ++orphans[keys.place];
+    orphans[asProduct(keys.location)] += isProduct(op);
   }
 }
 
@@ -219,11 +244,28 @@ Pairing::Relatives Pairing::copiesOf(Id op) const {
   return {lookUp(fresh, named(from, op, from.keys[op].location))};
 }
 
-Pairing::Relatives Pairing::heirsOf(Id op) const {
+/// Where several ops of one location give way to several, the text cannot tell which became which.
+Pairing::Relatives Pairing::freshWith(uint64_t key, const Counts &followed) const {
+  auto countIn = [key](const Counts &counts) {
+    auto found = counts.find(key);
+    return found == counts.end() ? 1 : found->second;
+  };
+  llvm::ArrayRef<Id> ops = lookUp(fresh, key);
+  return {ops, ops.size() > 1 && countIn(orphans) > countIn(followed)};
+}
+
+Pairing::Relatives Pairing::productHeirsOf(Id op) const {
+  return isProduct(from.ir.ops[op]) ? freshWith(asProduct(from.keys[op].location), {})
+                                    : Relatives();
+}
+
+Pairing::Relatives Pairing::heirsOf(Id op, const Counts &followed) const {
   const KeyedOps::Keys &keys = from.keys[op];
+  for (uint64_t key : {keys.location, keys.place})
+    if (Relatives found = freshWith(key, followed); !found.ops.empty())
+      return found;
   for (llvm::ArrayRef<Id> found :
-       {lookUp(fresh, keys.location), lookUp(fresh, keys.place), lookUp(all, keys.context),
-        lookUp(all, named(from, op, keys.place))})
+       {lookUp(all, keys.context), lookUp(all, named(from, op, keys.place))})
     if (!found.empty())
       return {found};
   if (standIns[op] != none)
@@ -236,13 +278,24 @@ Kin Pairing::follow(const Kin &ops) const {
   auto add = [&](Id op, bool guess) { next.try_emplace(op, guess).first->second &= guess; };
   // Many ops may lead to one large group.
   llvm::DenseSet<std::pair<const Id *, int>> added;
-  for (auto [op, guess] : ops) {
-    if (partners[op] != none)
-      add(partners[op], guess || guessed[op]);
-    Relatives others = partners[op] == none ? heirsOf(op) : copiesOf(op);
+  auto addAll = [&](const Relatives &others, bool guess) {
     if (added.insert({others.ops.data(), guess || others.guess}).second)
       for (Id other : others.ops)
         add(other, guess || others.guess);
+  };
+  Counts followed;
+  for (auto [op, guess] : ops)
+    if (partners[op] == none && !guess)
+      for (uint64_t key : {from.keys[op].location, from.keys[op].place})
+        ++followed[key];
+  for (auto [op, guess] : ops) {
+    if (partners[op] != none) {
+      add(partners[op], guess || guessed[op]);
+      addAll(copiesOf(op), guess);
+    } else {
+      addAll(heirsOf(op, followed), guess);
+      addAll(productHeirsOf(op), guess);
+    }
   }
   return next;
 }
@@ -250,7 +303,9 @@ Kin Pairing::follow(const Kin &ops) const {
 std::optional<std::pair<Id, bool>> Pairing::firstRelativeOf(Id op) const {
   if (partners[op] != none)
     return std::pair<Id, bool>(partners[op], guessed[op]);
-  Relatives heirs = heirsOf(op);
+  Relatives heirs = productHeirsOf(op);
+  if (heirs.ops.empty())
+    heirs = heirsOf(op);
   if (heirs.ops.empty())
     return std::nullopt;
   return std::pair(heirs.ops.front(), heirs.guess);

@@ -11,6 +11,9 @@
 
 namespace tilescope {
 
+/// Whether an op multiplies, at any level.
+bool isProduct(const Structure::Op &op);
+
 /// A step's ops, with what they keep when values and aliases are renumbered.
 struct KeyedOps {
   /// `ir` must outlive this.
@@ -56,7 +59,13 @@ private:
   void index();
   void findStandIns();
   Relatives copiesOf(Id op) const;
-  Relatives heirsOf(Id op) const;
+  /// By key, how many ops of `from` without a partner have it.
+  using Counts = std::map<uint64_t, size_t>;
+  /// `followed` are those whose heirs are wanted together.
+  Relatives heirsOf(Id op, const Counts &followed = {}) const;
+  /// Of a product's heirs, those that multiply.
+  Relatives productHeirsOf(Id op) const;
+  Relatives freshWith(uint64_t key, const Counts &followed) const;
 
   const KeyedOps &from, &to;
   /// By op of `from`, and by op of `to`.
@@ -66,6 +75,7 @@ private:
   std::vector<Id> standIns;
   /// The ops of `to` that have no partner, and all of them, by several keys each.
   std::map<uint64_t, std::vector<Id>> fresh, all;
+  Counts orphans;
 };
 
 } // namespace tilescope
