@@ -251,7 +251,8 @@ void paintTitle(Scene &scene, const Grid &grid, const Rect &frame) {
   TextStyle bold{Color::Text, 13, Face::Bold}, muted{Color::Muted, 11.5};
   std::string axis = grid.columnAxis.empty() ? "" : grid.columnAxis + " →";
   double axisWidth = axis.empty() ? 0 : textWidth(axis, axisStyle) + 8;
-  if (axisWidth > grid.room.width / 2) {
+  if (axisWidth > grid.room.width / 2 ||
+      axisWidth + textWidth(grid.title, bold) > grid.room.width) {
     axis.clear();
     axisWidth = 0;
   }

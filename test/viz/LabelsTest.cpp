@@ -11,6 +11,7 @@
 #include "viz/Viewer.h"
 #include "viz/export/Export.h"
 #include "viz/graph/GraphPicture.h"
+#include "viz/lesson/ProfilePicture.h"
 #include "viz/results/SpeedPictures.h"
 #include "viz/results/SweepPicture.h"
 #include "viz/results/TensorPicture.h"
@@ -268,6 +269,21 @@ TEST_CASE("labels: the charts of speed keep them whole and apart") {
                           .checked = true});
   }
   candidates.push_back({.candidate = {"tile 9x64"}, .problem = "its results are wrong"});
+  for (uint32_t accumulators : {1, 16, 128}) {
+    ProfileRequest::Answer answer{
+        .profile = {.seconds = 1e-5, .samples = 100}, .operations = 1e6, .peakGflops = 140};
+    answer.profile.code.loops = {{.share = 1,
+                                  .instructions = 9,
+                                  .multiplies = 4,
+                                  .accumulators = accumulators,
+                                  .registers = 16}};
+    std::unique_ptr<Picture> picture = profilePicture(answer);
+    REQUIRE(picture);
+    std::string text = drawWhole(*picture, {}).allText();
+    CHECK_HOLDS(text, "71% of the peak");
+    CHECK(llvm::StringRef(text).contains("At least 112 must") == (accumulators == 128));
+    checkLabels(std::move(picture), formatText("profile of {0}", accumulators));
+  }
   checkLabels(ladderPicture(Ladder(rungs)), "ladder");
   checkLabels(rooflinePicture(Ladder(rungs)), "roofline");
   checkLabels(sweepPicture(candidates), "sweep");
@@ -297,4 +313,13 @@ func.func @f(%a: memref<24x48xf32>, %b: memref<48x32xf32>, %c: memref<24x32xf32>
   checkLabels(nestPicture(std::make_shared<NestMoment>(
                   NestMoment{traffic.loops, shot, frame, {"affine-loop-tile", 1000}})),
               "nest");
+}
+
+TEST_CASE("labels: a conversion keeps its titles whole in the side pane") {
+  Session session;
+  Run &run = sample(session, "triton_swizzle.ttgir", "none");
+  Viewer viewer(unwrap(makePicture(unwrap(run.answerTo(FigureRequest{{}, 28})).at(0))));
+  std::string text = viewer.frame({440, 350}).allText();
+  for (const char *title : {"Has #mma\n", "Wants #rows\n", "Change of owner\n"})
+    CHECK_HOLDS(text, title);
 }

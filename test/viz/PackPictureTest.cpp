@@ -382,3 +382,19 @@ TEST_CASE("pack picture: every public pack and unpack is drawn") {
     CHECK_FALSE(layoutOf({file, "-p", "none"}).getArray("axes")->empty());
   }
 }
+
+TEST_CASE("pack picture: strips follow a VNNI pair, and name a block as each tensor does") {
+  auto textOf = [](const char *pack, const Indices &element) {
+    auto picture = pictureOf(pack, {8, 8});
+    View view = picture->initialView();
+    view.pinned = picture->hitOf(element, view);
+    return drawWhole(*picture, view).allText();
+  };
+  std::string pairs = textOf("inner_dims_pos = [0] inner_tiles = [2] : bf16", {3, 5});
+  CHECK_HOLDS(pairs, "2 runs\nin 1 cache line, for the pair");
+  CHECK_HOLDS(pairs, "1 run\nin 1 cache line, for the pair");
+  std::string swapped =
+      textOf("outer_dims_perm = [1, 0] inner_dims_pos = [0, 1] inner_tiles = [4, 4]", {5, 2});
+  CHECK_HOLDS(swapped, "4 runs\nin 2 cache lines, for block (1,0)");
+  CHECK_HOLDS(swapped, "1 run\nin 1 cache line, for block (0,1)");
+}

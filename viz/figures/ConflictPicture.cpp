@@ -28,25 +28,34 @@ public:
   }
 
   void draw(Scene &scene, const View &view) override {
-    constexpr double footer = 68, repairLine = 20;
+    constexpr double footer = 68, repairLine = 20, narrowestFooter = 190;
     double width = scene.room.width;
     scene.text({0, 9}, headline(), {conflict.note ? Color::Text : Color::Danger, 14, Face::Bold});
     double y = scene.paragraph({0, 24}, width, conflict.message + ".", {Color::Muted, 12}) + 14;
-    double height = scene.room.height - y - repairLine * (conflict.repairs.size() + 2);
+    double height = scene.room.height - y -
+                    repairLine * (conflict.repairs.empty() ? 1 : conflict.repairs.size() + 2);
     Folding folding = Folding::plain(shape());
     std::vector<Rect> rooms =
         splitRoom({0, y, width, std::max(height, 240.0)}, conflict.moved > 0 ? 3 : 2,
                   std::clamp(double(folding.columns()) / folding.rows(), 0.8, 2.0));
+    // Under narrow grids an attribute would be a column of scraps, so it gets the whole width.
+    bool narrow = rooms.front().width < narrowestFooter;
     for (auto [part, room] : llvm::enumerate(rooms)) {
       Grid grid = part == Change ? changeGrid() : sideGrid(Part(part), view);
       grid.part = part;
       grid.room = {room.x, room.y, room.width, room.height - footer};
+      if (narrow)
+        widen(grid);
       PaintedGrid painted = paintGrid(scene, view, grid);
       if (view.focus() && view.focus()->part != Anchor)
         painted.mark(view.focus()->index[0], view.focus()->index[1]);
-      y = std::max(
-          y, drawFooter(scene, Part(part), {room.x, painted.bounds.bottom() + 6}, room.width));
+      Point below{room.x, painted.bounds.bottom() + 6};
+      y = std::max(y, narrow && part != Change ? below.y
+                                               : drawFooter(scene, Part(part), below, room.width));
     }
+    if (narrow)
+      for (Part part : {First, Second})
+        y = drawSideLine(scene, part, y + 2);
     if (!conflict.repairs.empty())
       scene.text({0, y += repairLine}, "Repairs", {Color::Text, 13, Face::Bold});
     y += repairLine / 2;
@@ -131,6 +140,25 @@ private:
       return changes(element) ? ids(First) + "→" + ids(Second) : "";
     };
     return grid;
+  }
+
+  /// Stretches the cells of a tall tile across its room.
+  static void widen(Grid &grid) {
+    Size margins = marginsOf(grid);
+    double height = std::min((grid.room.height - margins.height) / grid.rows, grid.largestCell);
+    grid.aspect = std::clamp((grid.room.width - margins.width) / grid.columns / height, 1.0, 3.0);
+  }
+
+  /// A side in the picture's whole width. One that has an alias leaves its attribute to the
+  /// tooltip. Returns where it ends.
+  double drawSideLine(Scene &scene, Part part, double top) const {
+    const ConflictSide &shown = conflict.sides[part];
+    bool isWhole = !shown.alias.empty() && shown.brief == shown.attribute;
+    std::string text = formatText("{0} {1}{2}{3}", shown.role, isWhole ? shown.alias : shown.brief,
+                                  shown.anchor.empty() ? "" : ", ", shown.anchor);
+    double bottom = scene.paragraph({0, top}, scene.room.width, text, {Color::Accent, 12});
+    scene.hit({0, top, scene.room.width, bottom - top}, {Anchor, {part}});
+    return bottom;
   }
 
   /// Returns where it ends.

@@ -10,6 +10,7 @@
 #include "core/session/queries/Verdicts.h"
 #include "viz/course/FilmPicture.h"
 #include "viz/lesson/PagePicture.h"
+#include "viz/lesson/ProfilePicture.h"
 #include "viz/results/ResultsPicture.h"
 #include "viz/results/SpeedPictures.h"
 #include "viz/traffic/TrafficPicture.h"
@@ -154,6 +155,8 @@ llvm::Expected<Exhibits> PaneExhibits::speed() const {
   auto profile = run.answerTo(profileRequest(run, {}, staged.selection.step));
   if (!profile)
     return page.blame("pane", profile.takeError());
+  if (std::unique_ptr<viz::Picture> picture = viz::profilePicture(*profile))
+    return Exhibits{exhibitOf(std::move(picture))};
   return Exhibits{std::move(*profile)};
 }
 

@@ -1,4 +1,5 @@
 // The Profile view of the Speed pane: the time, what it went on, and the hot loop.
+#include "app/gui/pictures/PictureView.h"
 #include "app/gui/speed/SpeedState.h"
 #include "app/gui/teaching/LessonPlayer.h"
 #include "app/gui/widgets/Widgets.h"
@@ -6,6 +7,7 @@
 #include "core/numerics/ProfileText.h"
 #include "core/numerics/TileCountsText.h"
 #include "core/session/queries/Verdicts.h"
+#include "viz/lesson/ProfilePicture.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -17,6 +19,27 @@ struct OpenFinding {
   std::weak_ptr<const StepProfile> profile;
   size_t index = 0;
 };
+
+/// What a lesson shows in place of the lists.
+struct LessonProfile {
+  std::weak_ptr<const StepProfile> profile;
+  PictureView view;
+  bool hasPicture = false;
+};
+
+/// Returns whether the profile has such a picture.
+bool drawForLesson(App &app, const std::shared_ptr<const StepProfile> &shown) {
+  auto &lesson = app.state<LessonProfile>();
+  if (std::exchange(lesson.profile, shown).lock() != shown) {
+    std::unique_ptr<viz::Picture> picture = viz::profilePicture(shown->answer);
+    lesson.hasPicture = picture != nullptr;
+    if (picture)
+      lesson.view.show(std::move(picture), "profile");
+  }
+  if (lesson.hasPicture)
+    lesson.view.draw(app, "profile");
+  return lesson.hasPicture;
+}
 
 void sectionTitle(llvm::StringRef title) {
   ImGui::Dummy({0, px(2)});
@@ -210,7 +233,7 @@ void drawProfile(App &app) {
       app.execute("run.profile");
   }
   std::shared_ptr<const StepProfile> shown = profileOrProgress(app);
-  if (!shown)
+  if (!shown || (isPlaying(app) && drawForLesson(app, shown)))
     return;
   const Profile &profile = shown->answer.profile;
   drawSpeed(shown->answer);

@@ -7,6 +7,8 @@ namespace tilescope::viz {
 
 void PackedOperand::chooseFollowed(const PackFigure &figure) {
   followed = blockAt(followedLevel());
+  if (followsWord())
+    std::fill(followed.begin(), followed.end() - 1, 1);
   // What the result lacks is summed over.
   for (size_t d = 0; chain.packings.empty() && d < followed.size(); ++d)
     followed[d] = llvm::is_contained(figure.chains.back().dimensions, chain.dimensions[d])
@@ -39,10 +41,12 @@ Indices PackedOperand::firstFollowed(llvm::ArrayRef<int64_t> element) const {
   return *levels[followedLevel()].layout.elementAt(followedCorner(element));
 }
 
-std::string PackedOperand::followedName(llvm::ArrayRef<int64_t> element) const {
+std::string PackedOperand::followedName(size_t level, llvm::ArrayRef<int64_t> element) const {
   std::string part = followsPart ? "part of " : "";
+  if (followsWord())
+    return vnniFactor(chain) == 2 ? "the pair" : "the quad";
   if (!chain.packings.empty())
-    return part + "block " + blockName(element);
+    return part + "block " + blockName(level, element);
   std::vector<std::string> indices;
   for (auto [index, extent] : llvm::zip(element, followed))
     indices.push_back(extent > 1 ? ":" : std::to_string(index));

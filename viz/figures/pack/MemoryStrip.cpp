@@ -103,7 +103,7 @@ void MemoryStrip::paint(Scene &scene, const View &view, Point corner, double wid
                     painted.map.origin.x - first * painted.map.cell.width,
                     painted.map.cell.width * 8 * cacheLineBytes / bits, footprints[settled].lines);
   paintCounts(scene, corner + Point{0, memoryStripHeight - 9}, width, footprints[settled],
-              shown.followedName(element));
+              shown.followedName(settled, element));
 }
 
 } // namespace tilescope::viz

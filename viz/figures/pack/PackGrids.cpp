@@ -99,7 +99,7 @@ Grid PackGrids::levelGrid(size_t index, size_t level) {
   if (operand.levels.size() > 1)
     grid.blocks.back().label = [&operand, level](int64_t row, int64_t column) {
       std::optional<Indices> element = operand.elementAt(level, row, column);
-      return element ? operand.blockName(*element) : "";
+      return element ? operand.blockName(level, *element) : "";
     };
   return grid;
 }

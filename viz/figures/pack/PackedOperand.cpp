@@ -128,9 +128,12 @@ Grid::Blocks PackedOperand::blocksAt(size_t level) const {
   return {std::max<int64_t>(piece / length, 1), std::min(piece, length)};
 }
 
-std::string PackedOperand::blockName(llvm::ArrayRef<int64_t> element) const {
+std::string PackedOperand::blockName(size_t level, llvm::ArrayRef<int64_t> element) const {
+  std::vector<uint32_t> order = chain.packings.front().outerOrder;
+  if (level == 0)
+    llvm::sort(order);
   std::vector<std::string> parts;
-  for (uint32_t d : chain.packings.front().outerOrder)
+  for (uint32_t d : order)
     parts.push_back(spansWhole(d) ? ":"
                                   : std::to_string(element[d] / std::max<int64_t>(tiles[d], 1)));
   return "(" + llvm::join(parts, ",") + ")";

@@ -54,11 +54,11 @@ struct PackedOperand {
   int64_t offsetOf(size_t level, llvm::ArrayRef<int64_t> element) const;
   std::optional<Indices> elementAtOffset(size_t level, int64_t offset) const;
 
-  /// The first element of what is followed through memory along with `element`: its block or, where
-  /// nothing is packed, all that the sum takes with it.
+  /// The first element of what is followed through memory along with `element`: its block, its VNNI
+  /// word where there are no blocks or, where nothing is packed, all that the sum takes with it.
   Indices firstFollowed(llvm::ArrayRef<int64_t> element) const;
-  /// `block (2,0)` or `A[3, :]`.
-  std::string followedName(llvm::ArrayRef<int64_t> element) const;
+  /// `block (2,0)`, `the pair` or `A[3, :]`.
+  std::string followedName(size_t level, llvm::ArrayRef<int64_t> element) const;
   /// Where that lies, at each level.
   const std::vector<Footprint> &footprintsOf(llvm::ArrayRef<int64_t> element) const;
   /// How many elements a strip of memory shows: enough for any footprint.
@@ -71,8 +71,8 @@ struct PackedOperand {
   std::optional<Indices> heldAt(int64_t load, int64_t row, int64_t column) const;
   /// The lines around the blocks of the first packing, in a level's grid.
   Grid::Blocks blocksAt(size_t level) const;
-  /// The outer indices of an element's block: `(2,0)`, or `(2,:)` for a panel.
-  std::string blockName(llvm::ArrayRef<int64_t> element) const;
+  /// The outer indices of an element's block, in a level's order: `(2,0)`, or `(2,:)` for a panel.
+  std::string blockName(size_t level, llvm::ArrayRef<int64_t> element) const;
   /// The elements that share a 32-bit word with `element`, lowest bits first.
   std::vector<std::optional<Indices>> wordOf(llvm::ArrayRef<int64_t> element) const;
 
@@ -99,6 +99,9 @@ private:
   /// The shape, at a level, of one block of the first packing.
   Indices blockAt(size_t level) const;
   Indices cellAt(size_t level, llvm::ArrayRef<int64_t> position) const;
+  bool followsWord() const {
+    return vnniFactor(chain) && chain.packings.size() == 1 && chain.packings[0].tiles.size() == 1;
+  }
   size_t followedLevel() const { return std::min<size_t>(levels.size() - 1, 1); }
   Indices followedCorner(llvm::ArrayRef<int64_t> element) const;
   void chooseFollowed(const PackFigure &figure);

@@ -144,6 +144,10 @@ public:
 
   void addTo(OuterProductFigure &figure) {
     Type element = getElementTypeOrSelf(product.result);
+    // A product of floats that nothing widens is as it should be.
+    if (isa<FloatType>(element) && !isExtension(originOf(product.sources[0])) &&
+        !isExtension(originOf(product.sources[1])))
+      return;
     std::string fallback =
         isa<FloatType>(element)
             ? formatText("It stays a product of {0}.", element)
