@@ -276,7 +276,8 @@ TEST_CASE("labels: the charts of speed keep them whole and apart") {
                                   .instructions = 9,
                                   .multiplies = 4,
                                   .accumulators = accumulators,
-                                  .registers = 16}};
+                                  .registers = 16,
+                                  .operations = 64}};
     std::unique_ptr<Picture> picture = profilePicture(answer);
     REQUIRE(picture);
     std::string text = drawWhole(*picture, {}).allText();

@@ -19,7 +19,7 @@ class ConflictsCommand : public Command {
     input.declare(flags);
     flags.option("--step", stepName,
                  "A step's number, a child such as 4.2, last, or a pass name; by default 0, or in "
-                 "Triton's log the last before its tiles are lowered");
+                 "another compiler's log the last before its tiles are lowered");
     flags.option("--patch", patchName,
                  "Print repair R of conflict C, given as C.R, as a patch to the input");
   }
