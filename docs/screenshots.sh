@@ -9,9 +9,8 @@ shoot() {
   xvfb-run -a -s '-screen 0 1600x1000x24' build/bin/tilescope "$@" --screenshot "docs/images/$name.png"
 }
 
-# Check brings up Results, and Layout is two tabs on.
 shoot window samples/matmul_bf16.mlir -p vnni --step tile-vnni-pack \
-  --do run.check --do view.nextPane --do view.nextPane --size 1440x760
+  --do run.check --view layout --size 1440x760
 shoot source samples/xegpu_conflict.mlir --do go.nextProblem --do source.show --size 1440x760
 shoot patch samples/xegpu_conflict.mlir -p tile-xegpu-repair --do source.patch --size 1280x720
 shoot lesson --lesson pack --do lesson.present --size 1280x720
