@@ -110,7 +110,9 @@ llvm::Error hoistAccumulator(amx::TileStoreOp store, PatternRewriter &rewriter) 
         return makeError("each iteration of this loop has another tile");
   for (Operation &op : loop.getBody()->without_terminator())
     if (&op != load && &op != store && access.mayBeTouchedBy(&op))
-      return makeError("a {0} in the loop may use the same memory; mark an argument {{llvm.noalias} if it overlaps no other", op.getName());
+      return makeError("a {0} in the loop may use the same memory; mark an argument "
+                       "{{llvm.noalias} if it overlaps no other",
+                       op.getName());
 
   guardIfPerhapsEmpty(rewriter, loop);
   addressing.insert(load);

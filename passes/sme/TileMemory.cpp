@@ -224,8 +224,10 @@ PlainPass<arm_sme::ArmSMEDialect> followStridesPass(
     [](Rewrites &rewrites) {
       rewrites.add<arm_sme::TileLoadOp>("LoadStridedTile", loadTile, isStrided<arm_sme::TileLoadOp>)
           .add<arm_sme::TileStoreOp>("StoreStridedTile", storeTile, isStrided<arm_sme::TileStoreOp>)
-          .add<arm_sme::LoadTileSliceOp>("LoadStridedSlice", loadSlice, isStrided<arm_sme::LoadTileSliceOp>)
-          .add<arm_sme::StoreTileSliceOp>("StoreStridedSlice", storeSlice, isStrided<arm_sme::StoreTileSliceOp>);
+          .add<arm_sme::LoadTileSliceOp>("LoadStridedSlice", loadSlice,
+                                         isStrided<arm_sme::LoadTileSliceOp>)
+          .add<arm_sme::StoreTileSliceOp>("StoreStridedSlice", storeSlice,
+                                          isStrided<arm_sme::StoreTileSliceOp>);
     });
 
 } // namespace

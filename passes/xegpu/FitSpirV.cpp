@@ -232,8 +232,10 @@ struct FitSpirVPass : TilePass<FitSpirVPass> {
         fail(op, formatText("MLIR 22 has no lowering of {0} to SPIR-V", op->getName()));
     });
     Rewrites rewrites(getOperation());
-    rewrites.add<LLVM::ShuffleVectorOp>("ComputeSliceAlone", computeSliceAlone, readsLongVector<LLVM::ShuffleVectorOp>);
-    rewrites.add<LLVM::ExtractElementOp>("ComputeElementAlone", computeElementAlone, readsLongVector<LLVM::ExtractElementOp>);
+    rewrites.add<LLVM::ShuffleVectorOp>("ComputeSliceAlone", computeSliceAlone,
+                                        readsLongVector<LLVM::ShuffleVectorOp>);
+    rewrites.add<LLVM::ExtractElementOp>("ComputeElementAlone", computeElementAlone,
+                                         readsLongVector<LLVM::ExtractElementOp>);
     if (llvm::Error error = rewrites.apply(Rewrites::Order::UsersFirst))
       return error;
     turnUnitVectorsIntoScalars(getOperation());

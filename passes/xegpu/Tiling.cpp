@@ -146,8 +146,7 @@ xegpu::DistributeLayoutAttr Tiling::attributeFor(Extents shape, MLIRContext *con
   moveCopies(&Tiling::sgLayout, &Tiling::sgData, shape);
   moveCopies(&Tiling::laneLayout, &Tiling::laneData, blockShape(shape));
   // A tile too narrow for its lanes is the one that gives way.
-  if (has(Kind::Lane) &&
-      !version::isDistributable(shape, result.attribute(context)))
+  if (has(Kind::Lane) && !version::isDistributable(shape, result.attribute(context)))
     result.instData.clear();
   return result.attribute(context);
 }

@@ -28,14 +28,15 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
     for (const std::string &pass : passes)
       steps.push_back(formatText("gpu.module({0})", pass));
   };
+  const char *bufferize =
+      "one-shot-bufferize{bufferize-function-boundaries=true allow-return-allocs-from-loops "
+      "function-boundary-type-conversion=identity-layout-map}";
   const char *resolve = "tile-xegpu-resolve-conflicts";
   const char *convertLanes = "tile-xegpu-lower-conversions{level=lane}";
   const char *propagateLanes = "tile-xegpu-propagate{layout-kind=lane if-needed=true}";
 
   onHost({"tile-legalize", "tile-find-matmuls{keep-matmuls signed-bytes}", "tile-lower-packs",
-          "one-shot-bufferize{bufferize-function-boundaries=true allow-return-allocs-from-loops "
-          "function-boundary-type-conversion=identity-layout-map}",
-          "tile-xegpu-lower-matmul{only-dpas}", "tile-xegpu-lower-linalg",
+          bufferize, "tile-xegpu-lower-matmul{only-dpas}", "tile-xegpu-lower-linalg",
           "tile-xegpu-prepare{chip=" + options.chip + "}"});
   onDevice({"tile-xegpu-propagate{layout-kind=subgroup if-needed=true}",
             "tile-xegpu-resolve-conflicts{subgroups-only=true}", "tile-xegpu-lower-reductions",

@@ -47,8 +47,13 @@ llvm::Error measureAll() {
   std::vector<std::pair<double, std::string>> times;
   // A command that has nothing to say of a file still counts, so the status does not matter.
   auto measure = [&](llvm::StringRef job, const std::string &file, bool isWindow) {
-    Words words{"env", "XDG_CACHE_HOME=" + scratch.path(formatText("cache{0}", times.size())),
-                "XDG_CONFIG_HOME=" + scratch.path(), "timeout", "--signal=KILL", std::to_string(mostSeconds), findProgram("tilescope")};
+    Words words{"env",
+                "XDG_CACHE_HOME=" + scratch.path(formatText("cache{0}", times.size())),
+                "XDG_CONFIG_HOME=" + scratch.path(),
+                "timeout",
+                "--signal=KILL",
+                std::to_string(mostSeconds),
+                findProgram("tilescope")};
     auto [command, flags] = isWindow ? std::pair(llvm::StringRef(), job) : job.split(' ');
     if (!isWindow)
       words.push_back(command.str());
@@ -72,7 +77,8 @@ llvm::Error measureAll() {
   llvm::outs() << formatText("\nthe slowest of {0} jobs, of which half take under {1:F2} s\n",
                              times.size(), times[times.size() / 2].first);
   for (const auto &[seconds, job] : llvm::ArrayRef(times).take_front(rowCount))
-    llvm::outs() << formatText("{0,8:F1} s  {1}{2}\n", seconds, job, seconds >= mostSeconds ? ", stopped" : "");
+    llvm::outs() << formatText("{0,8:F1} s  {1}{2}\n", seconds, job,
+                               seconds >= mostSeconds ? ", stopped" : "");
   llvm::outs() << '\n';
   return llvm::Error::success();
 }

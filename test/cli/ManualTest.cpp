@@ -57,7 +57,8 @@ std::string replaced(const llvm::Regex &pattern, llvm::StringRef text, llvm::Str
 
 /// Without what differs from run to run: times, and in a measurement every number.
 Lines normalized(const Lines &lines, bool measures) {
-  static const llvm::Regex blanks(" +"), time("[0-9.]+ (ms|µs|s)( |$)"), number("[0-9]+(\\.[0-9]+)?");
+  static const llvm::Regex blanks(" +"), time("[0-9.]+ (ms|µs|s)( |$)"),
+      number("[0-9]+(\\.[0-9]+)?");
   Lines kept;
   for (const std::string &line : lines) {
     std::string plain = replaced(blanks, replaced(time, line, "TIME "), " ");

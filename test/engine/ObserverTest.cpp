@@ -40,7 +40,8 @@ std::string lowerWatched(const std::string &file, Counter &counter) {
       return mlir::succeeded(manager->run(*module)) ? llvm::Error::success()
                                                     : makeError("it failed");
     });
-    link.send(withWeights(printIr(*module, mlir::OpPrintingFlags().enableDebugInfo()))->getBuffer());
+    link.send(
+        withWeights(printIr(*module, mlir::OpPrintingFlags().enableDebugInfo()))->getBuffer());
     link.send(encode(std::pair(counter.firings, counter.reasons)));
     return error;
   });

@@ -114,8 +114,8 @@ class LessonCommand : public Command {
         return lesson.takeError();
       lessons.push_back({lessonName(path), lesson->title, lesson->summary});
       if (!json)
-        llvm::outs() << formatText("{0,-11} {1}{2} {3}\n", lessonName(path), lesson->title, lesson->title.ends_with('?') ? "" : ".",
-                                   lesson->summary);
+        llvm::outs() << formatText("{0,-11} {1}{2} {3}\n", lessonName(path), lesson->title,
+                                   lesson->title.ends_with('?') ? "" : ".", lesson->summary);
     }
     if (json)
       printJson(llvm::json::Object{{"lessons", toJson(lessons)}});

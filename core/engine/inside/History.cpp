@@ -264,7 +264,8 @@ llvm::Expected<const History &> historyThrough(Replay &replay, uint32_t step, Ca
   });
   if (result.messages.empty())
     return toError(result.outcome, "following the ops");
-  kept = std::make_shared<KeptHistory>(KeptHistory{passes, program.trust, program.opening, allLines});
+  kept =
+      std::make_shared<KeptHistory>(KeptHistory{passes, program.trust, program.opening, allLines});
   History &history = kept->history;
   for (const std::string &message : result.messages) {
     auto part = decode<History>(message);

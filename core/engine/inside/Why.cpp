@@ -199,7 +199,8 @@ llvm::Expected<WhyRequest::Answer> explainWhy(Replay &replay, const WhyRequest &
         historyThrough(replay, std::max(request.step, request.through), Capability::Reasons);
     if (!history)
       return history.takeError();
-    if (llvm::Error error = findPrintedLines(replay, std::min(request.step, history->lastValidStep())))
+    if (llvm::Error error =
+            findPrintedLines(replay, std::min(request.step, history->lastValidStep())))
       return error;
     return explainFrom(*history, replay, request);
   }

@@ -20,8 +20,7 @@ const std::array<std::pair<const char *, std::string>, 3> scriptedOps{{
      "%p:3 = transform.structured.lower_pack %pack : (!transform.op<\"linalg.pack\">) -> "
      "(!transform.op<\"tensor.pad\">, !transform.op<\"tensor.expand_shape\">, "
      "!transform.op<\"linalg.transpose\">)"},
-    {"linalg.unpack",
-version::unpackLowering()},
+    {"linalg.unpack", version::unpackLowering()},
     {"linalg.softmax", "%s = transform.structured.decompose_interface %softmax : "
                        "(!transform.op<\"linalg.softmax\">) -> !transform.any_op"},
 }};

@@ -20,7 +20,8 @@ namespace tilescope {
 
 std::vector<Handler> allHandlers() {
   return {// Steps
-          tracePipeline, tryLoading, printStep, nameStep, patchInput, makeReproducer, listPasses, findMisses,
+          tracePipeline, tryLoading, printStep, nameStep, patchInput, makeReproducer, listPasses,
+          findMisses,
           // Lit tests
           judgeLitTest, writeLitTest,
           // Inside a pass

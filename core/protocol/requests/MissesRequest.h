@@ -4,7 +4,8 @@
 
 namespace tilescope {
 
-/// The warnings of contractions that miss the preset's unit, for a run that was not traced that far.
+/// The warnings of contractions that miss the preset's unit, for a run that was not traced that
+/// far.
 struct MissesRequest {
   static constexpr const char *name = "misses";
   using Answer = std::vector<Diagnostic>;

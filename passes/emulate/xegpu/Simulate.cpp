@@ -173,7 +173,8 @@ private:
   void lowerAttributions(gpu::GPUFuncOp function, SharedMemory &shared) {
     Block &entry = function.front();
     emit.at(&entry.front());
-    for (BlockArgument memory : entry.getArguments().slice(function.getFirstWorkgroupAttributionIndex(), function.getNumWorkgroupAttributions()))
+    for (BlockArgument memory : entry.getArguments().slice(
+             function.getFirstWorkgroupAttributionIndex(), function.getNumWorkgroupAttributions()))
       memory.replaceAllUsesWith(shared.memory(nullptr, cast<MemRefType>(memory.getType())));
     for (BlockArgument memory : function.getPrivateAttributions())
       memory.replaceAllUsesWith(

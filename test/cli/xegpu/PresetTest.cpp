@@ -213,7 +213,7 @@ TEST_CASE("xegpu: the preset stops with the reason at what it cannot lower") {
     gpu.return
   }
 })",
-                    {"-p", "xegpu"});
+                           {"-p", "xegpu"});
   CHECK(result.status == 1);
   CHECK_HOLDS(result.out, "argument 0 of @k is a descriptor, and SPIR-V has no type for one");
 

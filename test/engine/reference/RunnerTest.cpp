@@ -34,8 +34,9 @@ std::vector<std::string> stockLowering(bool deallocates) {
   static const Scratch scratch;
   std::string unpacking = version::unpackLowering();
   unpacking.insert(unpacking.find(" : "), " {lowerUnpadLikeWithExtractSlice = false}");
-  std::string schedule = scratch.write(
-      "schedule.mlir", fill(readFile(sourcePath("test/engine/reference/schedule.txt")), {unpacking}));
+  std::string schedule =
+      scratch.write("schedule.mlir",
+                    fill(readFile(sourcePath("test/engine/reference/schedule.txt")), {unpacking}));
   std::vector<std::string> passes{
       fill("transform-preload-library{transform-library-paths=$0}", {schedule})};
   std::string list = readFile(sourcePath("test/engine/reference/lowering.txt"));
