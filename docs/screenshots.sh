@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes the pictures in docs/images anew. Run ./dev build first; it needs xvfb-run.
+# Makes the pictures in docs/images anew. Run ./dev build first; it needs xvfb-run and chromium.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -9,8 +9,10 @@ shoot() {
   xvfb-run -a -s '-screen 0 1600x1000x24' build/bin/tilescope "$@" --screenshot "docs/images/$name.png"
 }
 
+# Check brings up Results, and Layout is four tabs back.
 shoot window samples/matmul_bf16.mlir -p vnni --step tile-vnni-pack \
-  --do run.check --view layout --size 1440x760
+  --do run.check --do view.previousPane --do view.previousPane --do view.previousPane \
+  --do view.previousPane --size 1440x760
 shoot source samples/xegpu_conflict.mlir --do go.nextProblem --do source.show --size 1440x760
 shoot patch samples/xegpu_conflict.mlir -p tile-xegpu-repair --do source.patch --size 1280x720
 shoot lesson --lesson pack --do lesson.present --size 1280x720
@@ -25,3 +27,12 @@ shoot pinned samples/matmul_bf16.mlir -p tile-block-pack,tile-vnni-pack --step 1
   --do picture.pin --do go.next --do view.fillBoth --size 1280x720
 shoot sweep test/cases/slow/spills.mlir --do run.sweep --size 1280x720
 shoot nest samples/tiling.mlir --step 1 --do run.nest --size 1280x720
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+# A report with a finding exits with 1.
+build/bin/tilescope report samples/wrong_padding.mlir -o "$scratch/report.html" || (($? == 1))
+chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
+  --disable-component-update --no-proxy-server --host-resolver-rules='MAP * ~NOTFOUND' \
+  --user-data-dir="$scratch/profile" --window-size=1280,900 --virtual-time-budget=5000 \
+  --screenshot="$PWD/docs/images/report.png" "file://$scratch/report.html"
