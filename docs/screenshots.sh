@@ -30,9 +30,16 @@ shoot nest samples/tiling.mlir --step 1 --do run.nest --size 1280x720
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-# A report with a finding exits with 1.
-build/bin/tilescope report samples/wrong_padding.mlir -o "$scratch/report.html" || (($? == 1))
-chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
-  --disable-component-update --no-proxy-server --host-resolver-rules='MAP * ~NOTFOUND' \
-  --user-data-dir="$scratch/profile" --window-size=1280,900 --virtual-time-budget=5000 \
-  --screenshot="$PWD/docs/images/report.png" "file://$scratch/report.html"
+
+shootPage() {
+  local name=$1
+  # A report with a finding exits with 1.
+  build/bin/tilescope report "$2" -o "$scratch/$name.html" || (($? == 1))
+  chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
+    --disable-component-update --no-proxy-server --host-resolver-rules='MAP * ~NOTFOUND' \
+    --user-data-dir="$scratch/profile" --window-size="$3" --virtual-time-budget=5000 \
+    --screenshot="$PWD/docs/images/$name.png" "file://$scratch/$name.html"
+}
+
+shootPage report samples/wrong_padding.mlir 1280,900
+shootPage web-lesson samples/11_swizzle.lesson 1280,800
