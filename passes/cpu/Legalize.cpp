@@ -1,6 +1,7 @@
 // The steps that deal with whatever surrounds a kernel. Each runs a stock pass only where the
 // module holds an op that needs it, which keeps a preset's timeline short.
 #include "passes/common/Async.h"
+#include "passes/common/DynamicSplits.h"
 #include "passes/common/TilePass.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -189,6 +190,7 @@ struct ExpandOps : TilePass<ExpandOps> {
     return Rewrites(getOperation())
         .add<memref::AllocaScopeOp>("InlineAllocaScope", inlineScope)
         .add<memref::CopyOp>("CopyStridedByLoops", copyByLoops, isStridedCopy)
+        .add<memref::ExpandShapeOp>("SplitByStrides", splitByStrides, splitsIntoSeveralDynamic)
         .apply();
   }
 

@@ -271,3 +271,44 @@ TEST_CASE("forms: an attention block runs on the simulated GPU, with no arithmet
   CHECK(!host.contains("linalg.generic"));
   CHECK_HOLDS(outputOf({"tilescope", "show", file, "-p", "xegpu"}), R"("\03\02#\07)");
 }
+
+TEST_CASE("forms: a dimension may be split into several of dynamic size") {
+  std::string convolution = R"(
+func.func @f(%image: tensor<?x?x?x6xf16>, %w: tensor<1x1x6x5xf16>) -> tensor<?x?x?x5xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %n = tensor.dim %image, %c0 : tensor<?x?x?x6xf16>
+  %h = tensor.dim %image, %c1 : tensor<?x?x?x6xf16>
+  %x = tensor.dim %image, %c2 : tensor<?x?x?x6xf16>
+  %half = arith.constant 0.5 : f32
+  %empty = tensor.empty(%n, %h, %x) : tensor<?x?x?x5xf32>
+  %start = linalg.fill ins(%half : f32) outs(%empty : tensor<?x?x?x5xf32>) -> tensor<?x?x?x5xf32>
+  %r = linalg.conv_2d_nhwc_hwcf ins(%image, %w : tensor<?x?x?x6xf16>, tensor<1x1x6x5xf16>)
+      outs(%start : tensor<?x?x?x5xf32>) -> tensor<?x?x?x5xf32>
+  return %r : tensor<?x?x?x5xf32>
+})";
+  for (const char *preset : {"host", "sme", "xegpu{until=xevm}"}) {
+    CAPTURE(preset);
+    Json ran = tilescopeJson({"run", "-", "-p", preset, "--compare"}, 0, convolution);
+    CHECK(ran["comparison"]["verdict"].text() == "same");
+  }
+  CHECK(onSource("steps", convolution, {"-p", "xegpu"}).status == 0);
+
+  // The interpreter is the reference here, and has its own meaning for the view.
+  std::string view = R"(!rows = memref<?x3xf32, strided<[7, 2], offset: ?>>
+!split = memref<?x2x?x3xf32, strided<[?, ?, 7, 2], offset: ?>>
+func.func @f(%m: memref<31x7xf32>) -> f32 {
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %c3 = arith.constant 3 : index
+  %c5 = arith.constant 5 : index
+  %c30 = arith.constant 30 : index
+  %rows = memref.subview %m[%c1, 1] [%c30, 3] [1, 2] : memref<31x7xf32> to !rows
+  %split = memref.expand_shape %rows [[0, 1, 2], [3]] output_shape [%c3, 2, %c5, 3] : !rows into !split
+  %v = memref.load %split[%c2, %c1, %c3, %c2] : !split
+  return %v : f32
+})";
+  for (const char *pipeline : {"cse", "tile-expand-ops"})
+    CHECK(onSource("check", view, {"-p", pipeline}).status == 0);
+}

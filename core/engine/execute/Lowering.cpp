@@ -7,6 +7,7 @@
 #include "core/engine/targets/TargetHooks.h"
 #include "core/model/LineText.h"
 #include "passes/common/Async.h"
+#include "passes/common/DynamicSplits.h"
 
 #include "llvm/IR/Module.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -176,8 +177,17 @@ Stage vectorConversion(ModuleOp module, const ScalableVectors *scalable) {
   return {prefixes, {"convert-vector-to-llvm{" + llvm::join(options, " ") + "}"}};
 }
 
+void spellOutDynamicSplits(ModuleOp module) {
+  IRRewriter rewriter(module.getContext());
+  module.walk([&](memref::ExpandShapeOp op) {
+    if (splitsIntoSeveralDynamic(op))
+      splitByStrides(op, rewriter);
+  });
+}
+
 llvm::Error lowerToLlvmDialect(const Route &route, const ScalableVectors *scalable) {
   ModuleOp module = route.module;
+  route.rewrite(spellOutDynamicSplits);
   // LLVM has no floats of fewer than 16 bits, so MLIR's runtime computes with those.
   bool tinyFloats = holdsType(module, [](Type type) {
     auto element = dyn_cast<FloatType>(getElementTypeOrSelf(type));
