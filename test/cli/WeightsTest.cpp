@@ -73,8 +73,11 @@ TEST_CASE("weights: bytecode, a saved test and a reproducer have them") {
   REQUIRE(run({"mlir-opt", file, "--emit-bytecode", "-o", bytecode}).status == 0);
   CHECK((outputOf({"tilescope", "show", bytecode, "-p", "cse"}) ==
          outputOf({"mlir-opt", file, "--cse"})));
-  REQUIRE(run({"tilescope", "save-test", file, "-p", "cse", "-o", part}).status == 0);
+  Result saved = run({"tilescope", "save-test", file, "-p", toLlvm, "--step", "2", "-o", part});
+  REQUIRE(saved.status == 0);
+  CHECK(saved.err.empty());
   CHECK(outputOf({"mlir-opt", part}).size() > 2 * layerBytes);
+  CHECK(run({"tilescope", "steps", part, "--lit"}).status == 0);
   REQUIRE(run({"tilescope", "reproduce", file, "-p", "cse", "-o", part}).status == 0);
   CHECK(
       (outputOf({"mlir-opt", part, "--run-reproducer"}) == outputOf({"mlir-opt", file, "--cse"})));
@@ -89,6 +92,15 @@ TEST_CASE("weights: one changed digit is a change, and a wrong result") {
   std::string file = scratch.write("a.mlir", model), changed = scratch.write("b.mlir", other);
   CHECK(run({"tilescope", "check", changed, "-p", "cse", "--against", file}).status == 1);
   CHECK(run({"tilescope", "check", file, "-p", "host"}).status == 0);
+}
+
+TEST_CASE("weights: a CHECK line that differs in one digit of them fails") {
+  Scratch scratch;
+  std::string test = outputOf({"tilescope", "save-test", "-", "-p", toLlvm, "--step", "1"},
+                              weightedModel(1, side, WeightForm::Hex));
+  char &digit = test[test.rfind("\"0x") + 100];
+  digit = digit == '1' ? '2' : '1';
+  CHECK(run({"tilescope", "steps", scratch.write("test.mlir", test), "--lit"}).status == 1);
 }
 
 TEST_CASE("weights: without a temporary folder they stay in the text") {

@@ -1,6 +1,7 @@
 #include "core/engine/lit/FileChecker.h"
 #include "core/engine/lit/Lit.h"
 #include "core/engine/lit/LitPlan.h"
+#include "core/model/Weights.h"
 #include "core/text/SideEffects.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -85,7 +86,7 @@ public:
 private:
   llvm::Expected<std::string> read(const std::string &path) const {
     if (path == plan.testPath)
-      return request.test.bytes;
+      return withWeights(request.test.bytes)->getBuffer().str();
     if (auto found = plan.files.find(path); found != plan.files.end())
       return found->second.read();
     if (!llvm::sys::fs::is_regular_file(path))

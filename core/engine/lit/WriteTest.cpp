@@ -1,6 +1,7 @@
 #include "core/engine/lit/FileChecker.h"
 #include "core/engine/lit/Lit.h"
 #include "core/engine/lit/OptProgram.h"
+#include "core/model/Weights.h"
 #include "core/text/PipelineText.h"
 #include "core/text/lit/CheckLines.h"
 #include "core/text/lit/LitScript.h"
@@ -111,8 +112,8 @@ private:
   /// Whether it gives the step's IR, or breaks where the step did and no sooner.
   llvm::Expected<bool> isFaithful(const Start &start, const ToolRun &result) const {
     if (!request.expected.empty())
-      return result.succeeded() &&
-             llvm::StringRef(result.out).trim() == llvm::StringRef(request.expected).trim();
+      return result.succeeded() && llvm::StringRef(result.out).trim() ==
+                                       withWeights(request.expected)->getBuffer().trim();
     if (result.succeeded() || start.passes.empty())
       return !result.succeeded();
     llvm::Expected<ToolRun> before = runWithoutLastPass(start);
