@@ -83,7 +83,7 @@ double clockHertz() {
     Stopwatch running;
     // Each takes one cycle and waits for the one before. The compiler sees neither operand.
     uint64_t value = 0, other = 1;
-#pragma clang loop unroll_count(16)
+#pragma GCC unroll 16
     for (int cycle = 0; cycle < cycles; ++cycle) {
       value ^= other;
       asm volatile("" : "+r"(value), "+r"(other));

@@ -43,6 +43,8 @@ llvm::Expected<Product> Product::of(linalg::LinalgOp op) {
   Operation *multiply = add->getOperand(add->getOperand(0) == sum ? 1 : 0).getDefiningOp();
   if (!isa_and_nonnull<arith::MulFOp, arith::MulIOp>(multiply))
     return makeError("its body does not accumulate a product in the result's type");
+  if (add->hasAttr("roundingmode") || multiply->hasAttr("roundingmode"))
+    return makeError("its body names a way to round, which the units do not follow");
   if (!llvm::all_of(body->without_terminator(), [](Operation &each) { return isPure(&each); }))
     return makeError("its body has side effects");
   Product product;

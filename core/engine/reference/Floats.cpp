@@ -307,7 +307,8 @@ Cell Floats::convert(Cell value, NumberType from, llvm::RoundingMode mode) const
     bool exact = scale.real() == value.real() || std::isnan(value.real());
     return exact && value.margin == 0 ? scale : scale.doubted(State::Unstable);
   }
-  if (!from.isScale() && type.unit <= from.unit && type.largest >= from.largest)
+  if (!from.isScale() && type.unit <= from.unit && type.largest >= from.largest &&
+      type.smallestNormal <= from.smallestNormal)
     return value.doubted(finish(0, value, value).state);
   if (arithmetic == Arithmetic::Ideal)
     return value;

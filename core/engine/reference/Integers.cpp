@@ -83,6 +83,8 @@ Cell valueOf(const Integers &rules, IntegerOp op, Cell a, Cell b) {
     return of(WideUnsigned(p) * q >> rules.type.width);
   case Carry:
     return Cell::ofTruth(rules.type.asUnsigned(p + q) < p);
+  case Borrow:
+    return Cell::ofTruth(p < q);
   case And:
     return of(x & y);
   case Or:

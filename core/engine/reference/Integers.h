@@ -11,10 +11,11 @@ enum class IntegerOp {
   Add,
   Subtract,
   Multiply,
-  /// The upper halves of a product, and the carry out of an unsigned sum.
+  /// The upper halves of a product, and the carry out of an unsigned sum or difference.
   MultiplyHighSigned,
   MultiplyHighUnsigned,
   Carry,
+  Borrow,
   DivideSigned,
   DivideUnsigned,
   CeilDivideSigned,

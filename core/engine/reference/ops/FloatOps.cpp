@@ -67,6 +67,40 @@ llvm::RoundingMode roundingOf(Operation *op) {
   return NearestTiesToEven;
 }
 
+/// Leaves the result in its first argument.
+using ExactArithmetic = void (*)(APFloat &, const APFloat &, const APFloat &, llvm::RoundingMode);
+
+/// Arithmetic that may name a way to round. If it does, it has one right result.
+LaneMeaning mayBeDirected(const LaneMeaning &toNearest, ExactArithmetic compute) {
+  return [=](const Ports &ports) {
+    llvm::RoundingMode mode = roundingOf(ports.op);
+    if (mode == llvm::RoundingMode::NearestTiesToEven)
+      return toNearest(ports);
+    auto inType = [type = NumberType::of(ports.to())](Cell cell) {
+      return APFloat(*type.semantics, APInt(type.width, type.asUnsigned(type.encode(cell.bits))));
+    };
+    return lanewise(ports, 100, [=](Cell a, Cell b, Cell c) {
+      APFloat value = inType(a);
+      compute(value, inType(b), inType(c), mode);
+      Cell result = Cell::ofReal(value.convertToDouble(), std::max({a.state, b.state, c.state}));
+      return a.margin + b.margin + c.margin > 0 ? result.doubted(State::Unstable) : result;
+    });
+  };
+}
+
+Action flushDenormals(const Ports &ports) {
+  double least = NumberType::of(ports.to()).smallestNormal;
+  return lanewise(ports, 4, [=](Cell a, Cell, Cell) {
+    double size = std::abs(a.real());
+    Cell result = size < least ? Cell::ofReal(std::copysign(0, a.real()), a.state) : a;
+    result.eitherSign = a.eitherSign || (size < least && size < a.margin);
+    // Another way of rounding may land on the other side of the limit.
+    if (a.margin > 0 && std::abs(size - least) <= a.margin)
+      result.margin = least + a.margin;
+    return result;
+  });
+}
+
 Action convertFloat(const Ports &ports) {
   llvm::RoundingMode mode = roundingOf(ports.op);
   bool nearest = mode == llvm::RoundingMode::NearestTiesToEven;
@@ -98,8 +132,9 @@ Action convertWithScale(const Ports &ports) {
 LaneMeaning toFloat(bool isSigned) {
   return [isSigned](const Ports &ports) {
     NumberType from = NumberType::of(ports.from());
+    bool nonNegative = ports.op->hasAttr("nonNeg");
     return real(5, [=](const Floats &rules, Cell a, Cell, Cell) {
-      return rules.fromInteger(a, from, isSigned);
+      return nonNegative && a.integer() < 0 ? Cell::poison() : rules.fromInteger(a, from, isSigned);
     })(ports);
   };
 }
@@ -118,25 +153,50 @@ Action bitcast(const Ports &ports) {
   });
 }
 
+using Rules = const Floats &;
+
+void addArithmetic(Meanings &meanings) {
+  using Operand = const APFloat &;
+  using Mode = llvm::RoundingMode;
+  LaneMeaning add = common([](Rules, double a, double b, double) { return a + b; },
+                           [](Rules rules, Cell a, Cell b, Cell) { return rules.add(a, b); });
+  define(meanings, "arith.addf llvm.fadd",
+         {mayBeDirected(add, [](APFloat &a, Operand b, Operand, Mode mode) { a.add(b, mode); })});
+
+  LaneMeaning subtract =
+      common([](Rules, double a, double b, double) { return a - b; },
+             [](Rules rules, Cell a, Cell b, Cell) { return rules.add(a, negated(b)); });
+  define(meanings, "arith.subf llvm.fsub",
+         {mayBeDirected(subtract,
+                        [](APFloat &a, Operand b, Operand, Mode mode) { a.subtract(b, mode); })});
+
+  LaneMeaning multiply =
+      common([](Rules, double a, double b, double) { return a * b; },
+             [](Rules rules, Cell a, Cell b, Cell) { return rules.multiply(a, b); });
+  define(meanings, "arith.mulf llvm.fmul",
+         {mayBeDirected(multiply,
+                        [](APFloat &a, Operand b, Operand, Mode mode) { a.multiply(b, mode); })});
+
+  LaneMeaning fused =
+      common([](Rules rules, double a, double b, double c) { return rules.fused(a, b, c); },
+             [](Rules rules, Cell a, Cell b, Cell c) { return rules.fusedMultiplyAdd(a, b, c); });
+  define(meanings, "math.fma vector.fma llvm.intr.fma llvm.intr.fmuladd",
+         {mayBeDirected(fused, [](APFloat &a, Operand b, Operand c, Mode mode) {
+           a.fusedMultiplyAdd(b, c, mode);
+         })});
+
+  LaneMeaning divide =
+      real(10, [](Rules rules, Cell a, Cell b, Cell) { return rules.divide(a, b); });
+  define(meanings, "arith.divf llvm.fdiv",
+         {mayBeDirected(divide,
+                        [](APFloat &a, Operand b, Operand, Mode mode) { a.divide(b, mode); })});
+}
+
 } // namespace
 
 void addFloatOps(Meanings &meanings) {
-  using Rules = const Floats &;
-  define(meanings, "arith.addf llvm.fadd",
-         {common([](Rules, double a, double b, double) { return a + b; },
-                 [](Rules rules, Cell a, Cell b, Cell) { return rules.add(a, b); })});
-  define(meanings, "arith.subf llvm.fsub",
-         {common([](Rules, double a, double b, double) { return a - b; },
-                 [](Rules rules, Cell a, Cell b, Cell) { return rules.add(a, negated(b)); })});
-  define(meanings, "arith.mulf llvm.fmul",
-         {common([](Rules, double a, double b, double) { return a * b; },
-                 [](Rules rules, Cell a, Cell b, Cell) { return rules.multiply(a, b); })});
-  define(meanings, "math.fma vector.fma llvm.intr.fma llvm.intr.fmuladd",
-         {common(
-             [](Rules rules, double a, double b, double c) { return rules.fused(a, b, c); },
-             [](Rules rules, Cell a, Cell b, Cell c) { return rules.fusedMultiplyAdd(a, b, c); })});
-  define(meanings, "arith.divf llvm.fdiv",
-         {real(10, [](Rules rules, Cell a, Cell b, Cell) { return rules.divide(a, b); })});
+  addArithmetic(meanings);
+  define(meanings, "arith.flush_denormals", {flushDenormals});
   define(meanings, "arith.negf llvm.fneg",
          {real(3, [](Rules rules, Cell a, Cell, Cell) { return rules.negate(a); })});
   define(meanings, "math.clampf",
@@ -179,7 +239,8 @@ void addFloatOps(Meanings &meanings) {
 
   define(meanings, "arith.cmpf", {compareFloats<arith::CmpFOp>});
   define(meanings, "llvm.fcmp", {compareFloats<LLVM::FCmpOp>});
-  define(meanings, "arith.extf arith.truncf llvm.fpext llvm.fptrunc", {convertFloat});
+  define(meanings, "arith.extf arith.truncf arith.convertf llvm.fpext llvm.fptrunc",
+         {convertFloat});
   define(meanings, "llvm.intr.experimental.constrained.fptrunc", {convertFloat});
   define(meanings, "arith.scaling_extf arith.scaling_truncf", {convertWithScale});
   define(meanings, "arith.sitofp llvm.sitofp", {toFloat(true)});

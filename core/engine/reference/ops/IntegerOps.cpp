@@ -44,7 +44,10 @@ LaneMeaning integerCast(bool isSigned) {
   return [isSigned](const Ports &ports) {
     Integers rules = ports.machine.integers(ports.op, ports.to());
     NumberType from = NumberType::of(ports.from());
-    return lanewise(ports, 3, [=](Cell a, Cell, Cell) { return rules.convert(a, from, isSigned); });
+    bool nonNegative = ports.op->hasAttr("nonNeg");
+    return lanewise(ports, 3, [=](Cell a, Cell, Cell) {
+      return nonNegative && a.integer() < 0 ? Cell::poison() : rules.convert(a, from, isSigned);
+    });
   };
 }
 
@@ -94,6 +97,7 @@ void addIntegerOps(Meanings &meanings) {
   for (auto [names, kind] : table)
     define(meanings, names, {integer(kind)});
   define(meanings, "arith.addui_extended", {integer(Add), integer(Carry)});
+  define(meanings, "arith.subui_extended", {integer(Subtract), integer(Borrow)});
   define(meanings, "arith.mulsi_extended", {integer(Multiply), integer(MultiplyHighSigned)});
   define(meanings, "arith.mului_extended", {integer(Multiply), integer(MultiplyHighUnsigned)});
 
