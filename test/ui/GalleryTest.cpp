@@ -5,7 +5,7 @@ namespace tilescope::test {
 TEST_CASE("gallery: it lists every sample, and one goes from a click to a checked run") {
   SKIP_UNLESS(Ui::available(), "needs Xvfb and xdotool");
   Ui ui({});
-  CHECK(ui.text("sample xegpu_gemm") == "picture");
+  CHECK(ui.text("sample amx_bf16") == "picture");
   for (const std::string &sample : filesBelow(sourcePath("samples"))) {
     llvm::StringRef name = llvm::StringRef(sample).rsplit("samples/").second.rsplit('.').first;
     INFO(sample);
