@@ -8,6 +8,8 @@ tilescope_program(tilescope-opt MLIR PARTS opt_main passes emulate base model)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tilescope)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/samples ${PROJECT_BINARY_DIR}/share/tilescope/samples SYMBOLIC)
 
+add_subdirectory(probe)
+
 if(TILESCOPE_APP_BUILD)
   return()
 endif()
@@ -22,5 +24,3 @@ tilescope_program(tilescope PARTS cli gui viz session ${shared_core})
 # cli/SafeStreams.cpp stands in for llvm::outs and llvm::errs.
 target_link_options(tilescope PRIVATE LINKER:--wrap=_ZN4llvm4outsEv LINKER:--wrap=_ZN4llvm4errsEv)
 add_dependencies(tilescope tilescope-worker)
-
-add_subdirectory(probe)

@@ -42,6 +42,15 @@ function(tilescope_part name flavour)
   target_precompile_headers(${name} REUSE_FROM precompiled_${flavour})
 endfunction()
 
+# Makes a program start on the C library that its MLIR needs, where that is not the system's.
+function(tilescope_use_loader name)
+  if(TILESCOPE_LOADER)
+    # Unlike a RUNPATH, an RPATH also serves the libraries that libraries load.
+    target_link_options(${name} PRIVATE LINKER:--dynamic-linker=${TILESCOPE_LOADER}
+      LINKER:-rpath,${TILESCOPE_LOADER_PATH} LINKER:--disable-new-dtags LINKER:--allow-shlib-undefined)
+  endif()
+endfunction()
+
 # tilescope_program(<name> [MLIR] PARTS <part>...) links parts into an executable. A program
 # without MLIR takes LLVM's support library statically, and so starts without loading libLLVM.
 function(tilescope_program name)
@@ -50,11 +59,7 @@ function(tilescope_program name)
   target_link_libraries(${name} PRIVATE plain_options ${program_PARTS})
   if(program_MLIR)
     target_link_libraries(${name} PRIVATE MLIR LLVM ${CMAKE_DL_LIBS})
-    if(TILESCOPE_LOADER)
-      # Unlike a RUNPATH, an RPATH also serves the libraries that libraries load.
-      target_link_options(${name} PRIVATE LINKER:--dynamic-linker=${TILESCOPE_LOADER}
-        LINKER:-rpath,${TILESCOPE_LOADER_PATH} LINKER:--disable-new-dtags LINKER:--allow-shlib-undefined)
-    endif()
+    tilescope_use_loader(${name})
   else()
     target_link_libraries(${name} PRIVATE LLVMSupport LLVMTargetParser)
   endif()

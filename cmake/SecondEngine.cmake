@@ -10,8 +10,10 @@ install(PROGRAMS $<TARGET_FILE:tilescope-opt> DESTINATION bin RENAME tilescope-o
 
 set(link ${CMAKE_COMMAND} -E create_symlink)
 set(bin ${TILESCOPE_APP_BUILD}/bin)
+set(libraries ${TILESCOPE_APP_BUILD}/lib/tilescope)
 add_custom_target(engine-links ALL VERBATIM
-  COMMAND ${CMAKE_COMMAND} -E make_directory ${bin}
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${bin} ${libraries}
+  COMMAND ${link} $<TARGET_FILE:probe> ${libraries}/$<TARGET_FILE_NAME:probe>
   COMMAND ${link} $<TARGET_FILE:tilescope-worker> ${bin}/tilescope-worker${suffix}
   COMMAND ${link} $<TARGET_FILE:tilescope-opt> ${bin}/tilescope-opt${suffix}
   COMMAND ${link} ${LLVM_TOOLS_BINARY_DIR}/mlir-opt ${bin}/mlir-opt${suffix})

@@ -8,9 +8,9 @@ target_compile_definitions(probe_object PRIVATE
 add_custom_command(OUTPUT weak.o DEPENDS probe_object $<TARGET_OBJECTS:probe_object> VERBATIM
   COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=* $<TARGET_OBJECTS:probe_object> weak.o)
 add_library(probe MODULE weak.o)
-set_target_properties(probe PROPERTIES PREFIX "" LINKER_LANGUAGE C
+set_target_properties(probe PROPERTIES PREFIX "" SUFFIX -${LLVM_VERSION_MAJOR}.so LINKER_LANGUAGE C
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tilescope)
-add_dependencies(tilescope probe)
+add_dependencies(tilescope-worker probe)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tilescope)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/share/tilescope/probe SYMBOLIC)

@@ -25,6 +25,14 @@ std::optional<int64_t> scatteredChunk(mlir::xegpu::TensorDescType type);
 /// Whether MLIR takes `layout` for a value of `shape`.
 bool isDistributable(llvm::ArrayRef<int64_t> shape, mlir::xegpu::DistributeLayoutAttr layout);
 
+/// The pass that cuts into instruction tiles what `tile-xegpu-split` leaves to MLIR.
+std::string blockingPass();
+/// The pass that makes transposed loads of narrow elements move 32-bit units, and its patterns.
+std::string transposedLoadsPass();
+void addTransposedLoadPatterns(mlir::RewritePatternSet &patterns);
+/// The passes that XeVM ops need beside `convert-to-llvm`.
+std::vector<std::string> xeVmConversions();
+
 /// The options with which `gpu-module-to-binary` makes a SPIR-V binary, and starts no program.
 std::string spirVBinaryOptions();
 /// Whether it makes one whatever its options. Otherwise the other formats start Intel's compiler.

@@ -107,22 +107,39 @@ std::optional<Tiling> inferSplitSource(Tiling layout, Extents source, Extents re
   return layout.rearranged(kept);
 }
 
+/// The block of `shape` that a run of `count` consecutive elements makes, where it makes one.
+std::optional<Dims> blockOfRun(int64_t count, Extents shape) {
+  Dims block(shape.size(), 1);
+  for (size_t dim = shape.size(); dim-- > 0;) {
+    block[dim] = std::min(count, shape[dim]);
+    if (count % block[dim] != 0 || shape[dim] % block[dim] != 0)
+      return std::nullopt;
+    count /= block[dim];
+  }
+  return count == 1 ? std::optional(block) : std::nullopt;
+}
+
+/// Each element keeps its tile and its lane.
 llvm::Expected<Tiling> inferCollapsedSource(Kind kind, const Tiling &result, Extents source) {
-  size_t rank = source.size();
-  int64_t extent = source.back();
   auto last = [&](const Dims &field) { return result.visible(field).back(); };
   Tiling layout;
   if (result.has(Kind::Inst))
-    layout.instData = endingIn(rank, {std::min(last(result.instData), extent)});
-  if (result.has(Kind::Lane) && extent >= last(result.laneLayout)) {
-    layout.laneLayout = endingIn(rank, {last(result.laneLayout)});
-    layout.laneData =
-        endingIn(rank, {std::min(last(result.laneData), extent / last(result.laneLayout))});
+    layout.instData = blockOfRun(last(result.instData), source).value_or(Dims());
+  if (result.has(Kind::Lane)) {
+    std::optional<Dims> data = blockOfRun(last(result.laneData), source),
+                        round = blockOfRun(last(result.laneData) * last(result.laneLayout), source);
+    if (data && round) {
+      layout.laneData = *data;
+      for (auto [all, each] : llvm::zip(*round, *data))
+        layout.laneLayout.push_back(all / each);
+    }
   }
-  if (!layout.has(kind))
-    return makeError("the source's last extent, {0}, is less than the {1} lanes", extent,
-                     last(result.laneLayout));
-  return layout;
+  if (layout.has(kind))
+    return layout;
+  int64_t run =
+      kind == Kind::Inst ? last(result.instData) : last(result.laneData) * last(result.laneLayout);
+  return makeError("{0} {1} consecutive elements, which make no block of {2}",
+                   kind == Kind::Inst ? "a tile holds" : "the lanes hold", run, shapeText(source));
 }
 
 llvm::Expected<Tiling> inferShapeCastSource(Kind kind, const Tiling &layout, Extents source,

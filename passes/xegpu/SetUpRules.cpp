@@ -95,7 +95,7 @@ llvm::Expected<Tiling> setUpInsert(const RuleContext &context, vector::InsertStr
   if (context.kind == Kind::Subgroup)
     return user;
   Extents source = shapeOf(op.getValueToStore());
-  int64_t lanes = context.hardware.lanes(), packing = context.hardware.packing(op.getType());
+  int64_t lanes = context.hardware.lanes();
   if (context.kind == Kind::Inst && shapeOf(op).back() < lanes)
     return user;
   // Blocking assembles operands from tiles that are packed, transposed or shared already.
@@ -107,9 +107,12 @@ llvm::Expected<Tiling> setUpInsert(const RuleContext &context, vector::InsertStr
   if (source.back() < lanes)
     return makeError("the inserted vector's last extent, {0}, is less than the {1} lanes",
                      source.back(), lanes);
-  int64_t packed = context.kind == Kind::Inst ? lanes * packing : packing;
-  bool keep = lastData(context.kind, user) == packed && source.back() >= lanes * packing;
-  return user.with(context.kind, alongLast(context, user.rank(), keep ? packing : 1));
+  // A lane keeps as much of the user's run as the inserted vector, and its place, leave room for.
+  int64_t wanted = lastData(context.kind, user) / (context.kind == Kind::Inst ? lanes : 1);
+  int64_t offset = cast<IntegerAttr>(op.getOffsets().getValue().back()).getInt();
+  int64_t room = std::max<int64_t>(1, std::gcd(source.back(), offset) / lanes);
+  int64_t kept = std::gcd(std::max<int64_t>(wanted, 1), room);
+  return user.with(context.kind, alongLast(context, user.rank(), kept));
 }
 
 /// Gathers, scatters and accesses to shared local memory.

@@ -1,6 +1,5 @@
 #include "core/base/Error.h"
 #include "passes/common/Preset.h"
-#include "passes/version/Names.h"
 #include "passes/version/XeGpu.h"
 
 namespace tilescope::xe {
@@ -24,7 +23,7 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
     llvm::append_range(steps, passes);
   };
   // At module level, layout passes would delete the arguments of external declarations.
-  auto onDevice = [&](std::initializer_list<std::string> passes) {
+  auto onDevice = [&](const std::vector<std::string> &passes) {
     for (const std::string &pass : passes)
       steps.push_back(formatText("gpu.module({0})", pass));
   };
@@ -44,8 +43,8 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
             "tile-xegpu-split{layout-kind=subgroup}", "xegpu-wg-to-sg-distribute", "cse"});
   // Lanes come before tiles, since they decide whether a load transposes or packs.
   onDevice({propagateLanes, resolve, "tile-xegpu-propagate{layout-kind=inst if-needed=true}",
-            resolve, convertLanes, "tile-xegpu-split{layout-kind=inst}", "xegpu-blocking",
-            version::spelled("xegpu-optimize-block-loads"), "canonicalize", "cse"});
+            resolve, convertLanes, "tile-xegpu-split{layout-kind=inst}", version::blockingPass(),
+            version::transposedLoadsPass(), "canonicalize", "cse"});
   onDevice({propagateLanes, resolve, convertLanes, "tile-xegpu-distribute-lanes", "canonicalize",
             "cse", "loop-invariant-code-motion", "cse", "xegpu-vector-linearize",
             "convert-math-to-xevm", "convert-xegpu-to-xevm", "canonicalize", "cse"});
@@ -59,6 +58,7 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
             "arith-emulate-unsupported-floats{source-types=bf16 target-type=f32}",
             "arith-expand{include-bf16=true}", "convert-gpu-to-llvm-spv{use-64bit-index=true}",
             "tile-xegpu-lower-mma", "reconcile-unrealized-casts"});
+  onDevice(version::xeVmConversions());
   onHost({"expand-strided-metadata", "lower-affine", "convert-scf-to-cf", "gpu-to-llvm",
           "convert-vector-to-llvm", "convert-to-llvm", "reconcile-unrealized-casts"});
   onDevice({"tile-xegpu-fit-spirv", "canonicalize", "cse"});

@@ -84,7 +84,7 @@ TEST_CASE("causes: the cause is the first thing that why says") {
   auto [name, words] = GENERATE(table<std::string, std::string>({
       {"dynamic-vectorize", "dynamic shapes need vector_sizes"},
       {"not-fused-into-reduction", "after fusion no input would give the bound of loop j"},
-      {"pool-not-legalized", "tosa-to-linalg-named) must run first"},
+      {"pool-not-legalized", "func.func(tosa-to-linalg-named) "},
       {"window-not-vectorized", "convolution, with a 2-D window; only 1-D convolutions vectorize"},
       {"yield-not-equivalent", "line 8 writes %top, and line 9 reads the old %top afterwards"},
   }));

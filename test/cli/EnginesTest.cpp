@@ -212,7 +212,10 @@ TEST_CASE("engines: compare is green only where both are right") {
   CHECK(bothWrong["first_different_result"].isNull());
   CHECK_HOLDS(bothWrong["conclusion"].text(), "is wrong");
 
-  Json unrun = appJson({"compare", "-", "-p", "cse"}, "func.func @f(%p: !llvm.ptr) { return }", 3);
+  Json unrun = appJson({"compare", "-", "-p", "cse"},
+                       "func.func @f(%a: i32) -> i32 {\n%0 = arith.constant 0 : i32\n%q = "
+                       "arith.divsi %a, %0 : i32\nreturn %q : i32 }",
+                       3);
   CHECK(!unrun["decided"].isTrue());
 
   Result onlyOne = app({"compare", "-"}, tileMultiply("x86.amx"));

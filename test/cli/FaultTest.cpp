@@ -38,14 +38,15 @@ TEST_CASE("fault: a conversion pattern that breaks the op around it is named") {
 TEST_CASE("fault: a pattern that crashes on broken IR is not the culprit") {
   Json fault = faultOf("dead-values-uncalled");
   CHECK(fault["culprit"].text().empty());
-  CHECK_HOLDS(fault["explanation"].text(), "crashes in SimplifyTrivialLoops");
+  CHECK_HOLDS(fault["explanation"].text(),
+              "on scf.for (line 6). But the IR was invalid before that");
   CHECK_HOLDS(fault["explanation"].text(),
               "in the pass's own code, outside any pattern: null operand");
 }
 
 TEST_CASE("fault: an op that cannot be legalized comes with the pass that lowers it") {
-  CHECK_HOLDS(faultOf("pool-not-legalized")["explanation"].text(),
-              "func.func(tosa-to-linalg-named) must run first.");
+  CHECK_THAT(faultOf("pool-not-legalized")["explanation"].text(),
+             Catch::Matches(R"(func.func\(tosa-to-linalg-named\)( or \S+)? must run first\..*)"));
 }
 
 TEST_CASE("fault: the culprit is the code that went wrong first") {

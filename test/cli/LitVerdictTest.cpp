@@ -3,6 +3,7 @@
 #include "core/text/lit/RunLine.h"
 #include "test/cli/RealLit.h"
 #include "test/cli/Running.h"
+#include "test/tools/Respelling.h"
 
 #include "llvm/Support/FileSystem.h"
 
@@ -57,7 +58,8 @@ TEST_CASE("lit verdict: each flag, pipe and wrapper counts as it does under lit"
       {fold + "--check-prefix A", "A: return\n// CHECK: absent", "passed"},
       {fold + "--check-prefixes=A,B", "A: return", "failed"},
       {fold + "--check-prefixes=A,B --allow-unused-prefixes", "A: return", "passed"},
-      {fold + "--check-prefix=A,B", "A: return\n// B: return", "failed"},
+      {fold + "--check-prefix=A,B", "A: return\n// B: return",
+       engineVersion() == 22 ? "failed" : "passed"},
       {fold + "-DNAME=second", "CHECK: @[[NAME]]", "passed"},
       {fold + "--implicit-check-not='{{mul\\i}}'", "CHECK: @first", "failed"},
       {fold + "--implicit-check-not='{{a\\.ith}}'", "CHECK: @first", "passed"},

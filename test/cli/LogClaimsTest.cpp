@@ -97,8 +97,9 @@ TEST_CASE("logs: a pass that runs its own pipeline is one step, as in the live r
 
 TEST_CASE("logs: any pass whose two dumps enclose others is one step") {
   std::string log = run({"mlir-opt", "--inline", "--cse", before, after}, calls).err;
-  for (size_t at; (at = log.find("(inline)")) != std::string::npos;)
-    log.replace(at, 8, "(own-driver)");
+  // MLIR 22 and 23 name a pass in these ways.
+  for (auto [stock, own] : {std::pair("(inline)", "(own-driver)"), {": inline{", ": own-driver{"}})
+    log = llvm::join(llvm::split(log, stock), own);
   Json steps = tilescopeJson({"steps", "-"}, 0, log)["steps"];
   REQUIRE(steps.size() == 3);
   CHECK(steps.at(1)["name"].text() == "own-driver");

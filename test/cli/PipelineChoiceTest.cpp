@@ -1,4 +1,5 @@
 #include "test/support/Cli.h"
+#include "test/tools/Respelling.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -131,15 +132,16 @@ TEST_CASE("pipelines: a substitute for the file's own gets no verdict") {
 }
 
 TEST_CASE("pipelines: the tool that is suggested for a pass that we lack runs it") {
-  SKIP_UNLESS(!findProgram("mlir-opt-22").empty(), "mlir-opt-22 is not installed");
-  SKIP_UNLESS(llvm::StringRef(run({"mlir-opt-22", "--help"}).out).contains("--test-single-fold"),
-              "mlir-opt-22 has no test passes");
+  std::string tool = "mlir-opt-" + std::to_string(engineVersion());
+  SKIP_UNLESS(!findProgram(tool).empty(), tool + " is not installed");
+  SKIP_UNLESS(llvm::StringRef(run({tool, "--help"}).out).contains("--test-single-fold"),
+              tool + " has no test passes");
   std::string source = GENERATE(as<std::string>(), "// RUN: mlir-opt %s -test-single-fold\n",
                                 "{-# external_resources: {mlir_reproducer: {pipeline: "
                                 "\"builtin.module(test-single-fold)\"}} #-}\n") +
                        functions;
-  CHECK_HOLDS(invoke({"check", "-"}, source).err, "add --opt mlir-opt-22");
-  Json step = tilescopeJson({"check", "-", "--opt", "mlir-opt-22"}, 0, source)["steps"].at(1);
+  CHECK_HOLDS(invoke({"check", "-"}, source).err, "add --opt " + tool);
+  Json step = tilescopeJson({"check", "-", "--opt", tool}, 0, source)["steps"].at(1);
   CHECK(step["name"].text() == "test-single-fold");
   CHECK(step["verdict"].text() == "same");
 }

@@ -1,6 +1,7 @@
 #include "core/base/Installation.h"
 #include "test/support/Cli.h"
 #include "test/tools/Pipelines.h"
+#include "test/tools/Respelling.h"
 
 #include "llvm/Support/FileSystem.h"
 
@@ -148,8 +149,9 @@ TEST_CASE("steps: a file from another MLIR or project is refused with the cause"
     return run({"tilescope", "steps", "-"}, "func.func @f() {\n" + op + "\n}").err;
   };
   CHECK_HOLDS(refusal("%0 = tensor.pack %a"), "from an older MLIR");
-  CHECK_HOLDS(refusal("%0 = x86.amx.tile_zero : !x86.amx.tile<16x16xf32>"), "from a newer MLIR");
-  CHECK_HOLDS(refusal("%0 = tt.dot %a"), "the dialect 'tt' is not part of MLIR 22");
+  if (engineVersion() == 22)
+    CHECK_HOLDS(refusal("%0 = x86.amx.tile_zero : !x86.amx.tile<16x16xf32>"), "from a newer MLIR");
+  CHECK_HOLDS(refusal("%0 = tt.dot %a"), "the dialect 'tt' is not part of MLIR 2");
   CHECK_HOLDS(refusal(std::string(5000, '{')), "nest deeper than the limit");
 }
 
@@ -214,7 +216,8 @@ TEST_CASE("steps: every public file opens, or is refused with a cause") {
     INFO(file << "\n" << result.err);
     llvm::StringRef error = result.err;
     bool refused =
-        result.status == 2 && (error.contains("MLIR 22") || error.contains("an older MLIR"));
+        result.status == 2 && (error.contains("MLIR " + std::to_string(engineVersion())) ||
+                               error.contains("an older MLIR"));
     CHECK((result.status == 0 || refused));
   }
 }

@@ -120,6 +120,7 @@ TEST_CASE("x86 figures: a declined contraction comes with the numbers and the fi
 TEST_CASE("x86 figures: an element of a tile has its row and bytes") {
   Result result =
       run({"tilescope", "layout", "--attr", "!amx.tile<12x24xbf16>", "--at", "3,17", "--json"});
+  REQUIRE(result.status == 0);
   using llvm::json::Object;
   llvm::json::Array owners{Object{{"row", 3}, {"byte", 34}}, Object{{"row", 3}, {"byte", 35}}};
   CHECK(*result.json().getAsObject()->getArray("owners") == owners);

@@ -130,19 +130,23 @@ TEST_CASE("features: each asks for its own capability, and says what would suppl
   CHECK_HOLDS(errorOf(traceOrigins(replay, {1})), "Open the .mlir file itself");
 }
 
+static void checkIsLostAlone(const Hook &hook) {
+  std::vector<Hook> hooks = Registered<Hook>::all();
+  hooks.push_back(hook);
+  std::vector<Hook> lost = findLostHooks(hooks);
+  REQUIRE(lost.size() == 1);
+  CHECK(lost[0].name == hook.name);
+}
+
 TEST_CASE("features: the probe passes each hook that libMLIR reaches, and no other") {
   CHECK(findLostHooks(Registered<Hook>::all()).empty());
-
   Hook absent{"_ZN4mlir14noSuchFunctionEv"}, notStoodInFor{"_ZN4mlir9Operation6removeEv"};
-  // The program exports a stand-in for this one, but libMLIR has no relocation for it.
-  Hook notCalled{"_ZN4mlir15OperationFolder9tryToFoldEPNS_9OperationEPbi"};
-  for (const Hook &hook : {absent, notStoodInFor, notCalled}) {
-    std::vector<Hook> hooks = Registered<Hook>::all();
-    hooks.push_back(hook);
-    std::vector<Hook> lost = findLostHooks(hooks);
-    REQUIRE(lost.size() == 1);
-    CHECK(lost[0].name == hook.name);
-  }
+  checkIsLostAlone(absent);
+  checkIsLostAlone(notStoodInFor);
+}
+
+TEST_CASE("features: the probe fails a stand-in for which libMLIR has no relocation") {
+  checkIsLostAlone({"_ZN4mlir15OperationFolder9tryToFoldEPNS_9OperationEPbi"});
 }
 
 TEST_CASE("features: a lost hook stops those that need it, which name it, and no other") {

@@ -59,7 +59,8 @@ size_t checkAgainstStock(const std::vector<std::string> &files) {
     INFO(file);
     Result stock = run({"mlir-opt", file, std::string("--pass-pipeline=") + modelPipeline,
                         "--mlir-print-debuginfo"});
-    if (stock.status != 0)
+    // MLIR's own tool may have its test ops, which ours lacks.
+    if (stock.status != 0 || llvm::StringRef(stock.out).contains("transform.test."))
       continue;
     CHECK((lowerWatched(file, counter) == stock.out));
     ++compared;

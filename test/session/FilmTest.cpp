@@ -1,6 +1,7 @@
 #include "core/numerics/Nests.h"
 #include "core/session/queries/TrafficQueries.h"
 #include "test/session/Opened.h"
+#include "test/tools/Respelling.h"
 #include "viz/traffic/NestPicture.h"
 
 using namespace tilescope;
@@ -117,7 +118,8 @@ TEST_CASE("film: ZA is loaded in the first turn of K") {
 }
 
 TEST_CASE("film: each Xe subgroup has its block of C, however many lanes report it") {
-  for (const char *pass : {"xegpu-blocking", "convert-xegpu-to-xevm"}) {
+  for (const std::string &pass :
+       std::vector<std::string>{inEnginesNames("xegpu-blocking"), "convert-xegpu-to-xevm"}) {
     CAPTURE(pass);
     Filming filming({.path = sourcePath("samples/xegpu_gemm.mlir")}, "32K,8,64", pass);
     REQUIRE(filming.nest.size() == 2);

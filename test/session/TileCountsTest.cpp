@@ -1,6 +1,7 @@
 // The emulators' counts against arithmetic, on shapes that fill no tile.
 #include "core/numerics/TileCountsText.h"
 #include "test/session/Opened.h"
+#include "test/tools/Respelling.h"
 
 using namespace tilescope;
 using namespace tilescope::test;
@@ -41,7 +42,7 @@ func.func @f(%a: !a, %b: !b, %c: !c) -> !c {{
 TEST_CASE("tile counts: small AMX tiles use a part of the unit") {
   Session session;
   Run &run = traced(session, {.path = "tiles.mlir",
-                              .text = R"(
+                              .text = inEnginesNames(R"(
 func.func @f(%a: memref<5x36xbf16>, %b: memref<18x14xbf16>, %c: memref<5x7xf32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -55,7 +56,7 @@ func.func @f(%a: memref<5x36xbf16>, %b: memref<18x14xbf16>, %c: memref<5x7xf32>)
   }
   amx.tile_store %c[%c0, %c0], %sum : memref<5x7xf32>, !amx.tile<5x7xf32>
   return
-})",
+})"),
                               .pipeline = "none"});
   Answer answer = countsAt(run, 0);
   CHECK(figures(answer.counts.multiplies) == Figures{3, 3L * 5 * 7 * 12, 3L * 16 * 16 * 32});
@@ -136,7 +137,8 @@ gpu.module @m [#xevm.target<chip = "pvc">] {
 TEST_CASE("tile counts: an Xe GEMM takes as many multiplies for a workgroup as for lanes") {
   Session session;
   Run &run = traced(session, {.path = sourcePath("samples/xegpu_gemm.mlir")});
-  for (uint32_t step : {0U, stepNamed(run, "xegpu-blocking"), run.trace().lastGoodStep()}) {
+  for (uint32_t step :
+       {0U, stepNamed(run, inEnginesNames("xegpu-blocking")), run.trace().lastGoodStep()}) {
     CAPTURE(step);
     TileCounts counts = countsAt(run, step).counts;
     CHECK(figures(counts.multiplies) == Figures{8L * 8 * 6, 64L * 128 * 96, 64L * 128 * 96});

@@ -6,6 +6,9 @@
 
 namespace tilescope::test {
 
+/// The MLIR that the tests run on: 22 or 23.
+int engineVersion();
+
 std::string inEnginesNames(const std::string &text);
 std::string inTestsNames(const std::string &text);
 

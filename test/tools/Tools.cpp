@@ -36,7 +36,10 @@ Result run(const std::vector<std::string> &command, llvm::StringRef input) {
   std::string in = scratch.write("in", respells ? inEnginesNames(input.str()) : input.str());
   std::string out = scratch.path("out"), err = scratch.path("err");
   std::string program = findProgram(command.front());
-  std::vector<llvm::StringRef> arguments(command.begin(), command.end());
+  std::vector<std::string> words = command;
+  if (respells)
+    llvm::transform(words, words.begin(), inEnginesNames);
+  std::vector<llvm::StringRef> arguments(words.begin(), words.end());
   auto start = std::chrono::steady_clock::now();
   int status = llvm::sys::ExecuteAndWait(program, arguments, std::nullopt, {{in}, {out}, {err}});
   std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;

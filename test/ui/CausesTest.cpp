@@ -41,7 +41,7 @@ TEST_CASE("window: Why starts with the expected cause of each reported question"
       {"dynamic-vectorize", "cause 0", "dynamic shapes need vector_sizes"},
       {"not-fused-into-reduction", "cause 0", "the bound of loop j"},
       {"window-not-vectorized", "cause 0", "only 1-D convolutions vectorize"},
-      {"pool-not-legalized", "why fault", "tosa-to-linalg-named) must run first"},
+      {"pool-not-legalized", "why fault", "func.func(tosa-to-linalg-named) "},
   }));
   Ui ui(whyAbout(name));
   CHECK_HOLDS(ui.text(part), words);

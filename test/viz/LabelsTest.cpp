@@ -8,6 +8,7 @@
 #include "core/protocol/requests/GraphRequest.h"
 #include "core/session/queries/TrafficQueries.h"
 #include "test/session/Opened.h"
+#include "test/tools/Respelling.h"
 #include "viz/Viewer.h"
 #include "viz/export/Export.h"
 #include "viz/graph/GraphPicture.h"
@@ -142,7 +143,7 @@ TEST_CASE("labels: the check finds one that is cut off, and two that overlap") {
 TEST_CASE("labels: every kind of figure keeps them whole and apart") {
   struct Source {
     const char *file, *pipeline;
-    std::vector<const char *> steps;
+    std::vector<std::string> steps;
   };
   const Source sources[] = {
       {"matmul_bf16.mlir",
@@ -156,7 +157,7 @@ TEST_CASE("labels: every kind of figure keeps them whole and apart") {
        {"tile-sme-outer-products", "convert-vector-to-arm-sme", "arm-sme-outer-product-fusion",
         "tile-sme-allocate-tiles"}},
       {"sme/spills.mlir", "sme", {"tile-sme-allocate-tiles"}},
-      {"xegpu_gemm.mlir", "xegpu{until=xevm}", {"input", "xegpu-blocking"}},
+      {"xegpu_gemm.mlir", "xegpu{until=xevm}", {"input", inEnginesNames("xegpu-blocking")}},
       {"xegpu_conflict.mlir", "none", {"input"}},
       {"triton_swizzle.ttgir", "none", {"input"}}};
 
@@ -168,7 +169,7 @@ TEST_CASE("labels: every kind of figure keeps them whole and apart") {
   Session session;
   for (const Source &source : sources) {
     Run &run = sample(session, source.file, source.pipeline);
-    for (const char *const &step : source.steps) {
+    for (const std::string &step : source.steps) {
       std::set<std::string> seen;
       // A loop's figure takes a compile, so only one step is asked for it.
       FigureRequest request{.step = stepNamed(run, step),

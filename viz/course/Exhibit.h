@@ -13,6 +13,8 @@ struct PictureExhibit {
   Viewer viewer;
   /// Whether it is the one in which the page's exercise is clicked.
   bool isAsked = false;
+  /// With it, the only controls to show.
+  std::optional<std::vector<std::string>> offered;
 };
 
 struct CodeExhibit {

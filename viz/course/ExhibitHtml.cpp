@@ -9,7 +9,7 @@ constexpr double pictureBudget = 10e6;
 
 struct ExhibitWriter {
   void operator()(const PictureExhibit &picture) const {
-    RecordingPlan plan{pictureBudget};
+    RecordingPlan plan{.budget = pictureBudget, .offered = picture.offered};
     if (task && picture.isAsked)
       plan.task = *task;
     page.out() << (plan.task ? "<figure class=asked" : "<figure") << " data-picture="

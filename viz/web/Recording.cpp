@@ -52,12 +52,13 @@ struct State {
 
 class Recorder {
 public:
-  Recorder(Viewer viewer, Size room, double budget, const std::optional<ClickTask> &task)
-      : picture(viewer.picture()), room(room), budget(budget), task(task) {
+  Recorder(Viewer viewer, Size room, const RecordingPlan &plan, double share)
+      : picture(viewer.picture()), room(room), budget(plan.budget * share), task(plan.task) {
     // A viewer moves its pin along with a control only once it knows its grids.
     viewer.frame(room);
     for (const Control &control : picture.controls())
-      knobs.push_back({control, stopsOf(control, viewer.view()[control.name])});
+      if (!plan.offered || llvm::is_contained(*plan.offered, control.name))
+        knobs.push_back({control, stopsOf(control, viewer.view()[control.name])});
     states.push_back(stateOf(std::move(viewer)));
   }
 
@@ -322,8 +323,8 @@ std::string recordPicture(const Viewer &viewer, const RecordingPlan &plan) {
   stream.SetBuffered();
   llvm::json::OStream json(stream);
   json.array([&] {
-    Recorder(viewer, desktopRoom, plan.budget * 0.6, plan.task).write(json);
-    Recorder(viewer, phoneRoom, plan.budget * 0.4, plan.task).write(json);
+    Recorder(viewer, desktopRoom, plan, 0.6).write(json);
+    Recorder(viewer, phoneRoom, plan, 0.4).write(json);
   });
   stream.flush();
   return text;

@@ -14,6 +14,8 @@ struct RecordingPlan {
   double budget = 0;
   /// With it, each cell also has the answer to a click on it.
   std::optional<ClickTask> task;
+  /// With it, the only controls to record.
+  std::optional<std::vector<std::string>> offered;
 };
 
 /// JSON: the recordings for a desktop and for a phone, which start from the view of `viewer`.

@@ -67,7 +67,7 @@ llvm::Expected<Exhibits> PaneExhibits::figure() const {
   viz::Viewer viewer(std::move(*picture));
   if (llvm::Error error = viz::setUpPage(viewer, page))
     return error;
-  return Exhibits{viz::PictureExhibit{std::move(viewer), /*isAsked=*/true}};
+  return Exhibits{viz::PictureExhibit{std::move(viewer), /*isAsked=*/true, page.offeredControls}};
 }
 
 llvm::Expected<Exhibits> PaneExhibits::film(const TrafficRequest &request,

@@ -5,6 +5,7 @@
 #include "core/engine/inside/Moment.h"
 #include "core/engine/measure/LoopCards.h"
 #include "core/engine/targets/TargetHooks.h"
+#include "passes/version/Names.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -171,6 +172,9 @@ llvm::Expected<Figures> readTypedFigures(Engine &engine, const TypedFigureReques
   std::string text = llvm::StringRef(request.text).trim().str();
   if (llvm::count_if(text, [](char c) { return llvm::StringRef("<[({").contains(c); }) > 256)
     return makeError("the text has more than 256 brackets");
+  // The examples are in MLIR 22's names.
+  if (text.starts_with('!'))
+    text = "!" + version::spelled(text.substr(1));
   mlir::Attribute attribute = mlir::parseAttribute(text, &context);
   auto type = mlir::dyn_cast_if_present<mlir::TypeAttr>(attribute);
 

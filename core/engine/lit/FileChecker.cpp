@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/engine/CapturedOutput.h"
+#include "passes/version/Habits.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
@@ -28,9 +29,9 @@ static bool *switchNamed(llvm::StringRef flag, llvm::FileCheckRequest &request) 
 /// Returns whether `flag` takes a value, and this is one that it may have.
 static bool takeValue(llvm::StringRef flag, llvm::StringRef value, FileCheckArguments &arguments) {
   llvm::FileCheckRequest &request = arguments.request;
-  if (flag == "check-prefix")
+  if (flag == "check-prefix" && !version::habits.checkPrefixTakesList)
     request.CheckPrefixes.push_back(value);
-  else if (flag == "check-prefixes")
+  else if (flag == "check-prefix" || flag == "check-prefixes")
     llvm::append_range(request.CheckPrefixes, llvm::split(value, ','));
   else if (flag == "comment-prefixes")
     llvm::append_range(request.CommentPrefixes, llvm::split(value, ','));

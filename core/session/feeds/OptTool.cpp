@@ -98,12 +98,17 @@ private:
     return words;
   }
 
-  /// The tool's command with a probe in it: its own, or else ours where that suits its libMLIR.
+  /// The tool's command with a probe in it: its own, or else the one of ours that suits its
+  /// libMLIR.
   std::optional<Arguments> probedCommand() {
     const char *preloaded = std::getenv("LD_PRELOAD");
-    std::string preload = formatText("LD_PRELOAD={0} {1}", preloaded ? preloaded : "",
-                                     programPath("../lib/tilescope/probe.so"));
-    for (Arguments words : {Arguments{"/usr/bin/env"}, Arguments{"/usr/bin/env", preload}}) {
+    std::vector<Arguments> ways{{"/usr/bin/env"}};
+    std::error_code none;
+    for (llvm::sys::fs::directory_iterator probe(programPath("../lib/tilescope"), none), end;
+         probe != end; probe.increment(none))
+      ways.push_back({"/usr/bin/env",
+                      formatText("LD_PRELOAD={0} {1}", preloaded ? preloaded : "", probe->path())});
+    for (Arguments &words : ways) {
       llvm::append_range(words, command());
       Arguments trial = words;
       trial.insert(trial.begin() + 1, probeSetting);

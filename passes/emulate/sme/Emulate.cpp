@@ -4,6 +4,7 @@
 #include "passes/emulate/sme/BufferBuilder.h"
 #include "passes/emulate/sme/Lengths.h"
 #include "passes/emulate/sme/Runtime.h"
+#include "passes/version/Modes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -130,7 +131,7 @@ private:
   }
 
   void emulateModes() {
-    if (function->hasAttr("arm_new_za")) {
+    if (version::hasMode(function, "arm_new_za")) {
       builder.setInsertionPointToStart(&function.front());
       builder.call("tilescope_sme_enter_za");
       for (Block &block : function.getFunctionBody()) {
@@ -143,7 +144,7 @@ private:
     for (StringRef mode :
          {"arm_streaming", "arm_locally_streaming", "arm_streaming_compatible", "arm_new_za",
           "arm_in_za", "arm_out_za", "arm_inout_za", "arm_preserves_za"})
-      function->removeAttr(mode);
+      version::removeMode(function, mode);
   }
 
   FunctionOpInterface function;

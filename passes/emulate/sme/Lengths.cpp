@@ -2,6 +2,7 @@
 
 #include "passes/emulate/Emulator.h"
 #include "passes/emulate/sme/BufferBuilder.h"
+#include "passes/version/Modes.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -69,7 +70,8 @@ bool usesStreamingLength(Operation *function) {
     auto vector = dyn_cast<VectorType>(type);
     return vector && vector.getNumScalableDims() > 1;
   };
-  return function->hasAttr("arm_streaming") || function->hasAttr("arm_locally_streaming") ||
+  return version::hasMode(function, "arm_streaming") ||
+         version::hasMode(function, "arm_locally_streaming") ||
          holdsOp(function, [&](Operation *op) {
            return (inDialect(op, "arm_sme") && !readsStreamingLength(op)) ||
                   llvm::any_of(op->getResultTypes(), isTile);

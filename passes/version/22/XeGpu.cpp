@@ -1,5 +1,7 @@
 #include "passes/version/XeGpu.h"
 
+#include "mlir/Dialect/XeGPU/Transforms/Transforms.h"
+
 using namespace mlir;
 
 namespace tilescope::version {
@@ -21,6 +23,13 @@ std::optional<int64_t> scatteredChunk(xegpu::TensorDescType type) {
 bool isDistributable(ArrayRef<int64_t> shape, xegpu::DistributeLayoutAttr layout) {
   return xegpu::XeGPUDialect::isEvenlyDistributable(shape, layout);
 }
+
+std::string blockingPass() { return "xegpu-blocking"; }
+std::string transposedLoadsPass() { return "xegpu-optimize-block-loads"; }
+void addTransposedLoadPatterns(RewritePatternSet &patterns) {
+  xegpu::populateXeGPUOptimizeBlockLoadsPatterns(patterns);
+}
+std::vector<std::string> xeVmConversions() { return {}; }
 
 std::string spirVBinaryOptions() { return ""; }
 bool onlyMakesSpirV() { return true; }

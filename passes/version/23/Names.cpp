@@ -9,7 +9,6 @@ constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> renamed[] = {
     {"x86vector.", "x86."},
     {"enable-amx", "enable-x86"},
     {"enable-x86vector", "enable-x86"},
-    {"xegpu-optimize-block-loads", "xegpu-optimize-peephole"},
 };
 
 std::string spelled(llvm::StringRef name) {

@@ -1,5 +1,7 @@
 #include "passes/version/XeGpu.h"
 
+#include "mlir/Dialect/XeGPU/Transforms/Transforms.h"
+
 using namespace mlir;
 
 namespace tilescope::version {
@@ -15,6 +17,13 @@ std::optional<int64_t> scatteredChunk(xegpu::TensorDescType) { return std::nullo
 bool isDistributable(ArrayRef<int64_t> shape, xegpu::DistributeLayoutAttr layout) {
   return layout.isDistributable(llvm::to_vector(shape));
 }
+
+std::string blockingPass() { return "tile-xegpu-blocking"; }
+std::string transposedLoadsPass() { return "tile-xegpu-transpose-words"; }
+void addTransposedLoadPatterns(RewritePatternSet &patterns) {
+  xegpu::populateXeGPUPeepHoleOptimizerPatterns(patterns);
+}
+std::vector<std::string> xeVmConversions() { return {"convert-xevm-to-llvm"}; }
 
 std::string spirVBinaryOptions() { return "{format=isa}"; }
 bool onlyMakesSpirV() { return false; }

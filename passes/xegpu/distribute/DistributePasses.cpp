@@ -127,6 +127,19 @@ struct DistributeLanesPass : TilePass<DistributeLanesPass, gpu::GPUDialect, xegp
   }
 };
 
+llvm::Error blockWhereNeeded(Operation *root) {
+  for (FunctionOpInterface function : xegpuFunctions(root))
+    if (levelOf(function) == Level::Subgroup && needsLayouts(function, Kind::Inst))
+      if (llvm::Error error = runStockPasses(function, "xegpu-blocking"))
+        return error;
+  return llvm::Error::success();
+}
+
+PlainPass<gpu::GPUDialect, xegpu::XeGPUDialect> blockingRegistration(
+    "tile-xegpu-blocking",
+    "Runs xegpu-blocking on the kernels that have instruction tiles left to cut. On the others it "
+    "can crash in MLIR 23.",
+    blockWhereNeeded);
 PassRegistration<SplitPass> splitRegistration;
 PassRegistration<DistributeLanesPass> lanesRegistration;
 

@@ -1,6 +1,7 @@
 #include "passes/xegpu/distribute/LaneDistributor.h"
 
 #include "core/base/Error.h"
+#include "passes/version/XeGpu.h"
 #include "passes/xegpu/distribute/LaneValues.h"
 #include "passes/xegpu/distribute/Rebuilder.h"
 
@@ -157,7 +158,8 @@ private:
       return makeError(
           "its layout must say that it transposes or packs; tile-xegpu-prepare sees to that");
     if (form == BlockForm::Transposed && elementBits(load.getType()) != 32)
-      return makeError("only 32-bit elements are transposed; run xegpu-optimize-block-loads first");
+      return makeError("only 32-bit elements are transposed; run {0} first",
+                       version::transposedLoadsPass());
     Operation *twin = copyFlat(op);
     if (form == BlockForm::Transposed)
       cast<xegpu::LoadNdOp>(twin).setTranspose(Extents{1, 0});

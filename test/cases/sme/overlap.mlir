@@ -1,5 +1,6 @@
 // At 128 bits. Slice 2 of ZA1.S is row 9 of the array, which ZA1.D covers too.
-func.func @peek() attributes {arm_locally_streaming, arm_new_za, no_inline} {
+// The modes are spelled for MLIR 22 and for 23.
+func.func @peek() attributes {arm_locally_streaming, arm_new_za, llvm.arm_locally_streaming, llvm.arm_new_za, no_inline} {
   %all = arith.constant dense<true> : vector<[16]xi1>
   %sevens = arith.constant dense<7> : vector<[16]xi8>
   %9 = arith.constant 9 : i32
@@ -10,7 +11,7 @@ func.func @peek() attributes {arm_locally_streaming, arm_new_za, no_inline} {
   return
 }
 
-func.func @main() attributes {arm_locally_streaming, arm_new_za} {
+func.func @main() attributes {arm_locally_streaming, arm_new_za, llvm.arm_locally_streaming, llvm.arm_new_za} {
   %bytes = arith.constant dense<true> : vector<[16]xi1>
   %words = arith.constant dense<true> : vector<[4]xi1>
   %sevens = arith.constant dense<7> : vector<[16]xi8>

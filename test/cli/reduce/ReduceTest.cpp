@@ -201,7 +201,7 @@ TEST_CASE(
     "reduce: the report has the version, the command, the input, both results and the pattern") {
   Reduced reduced = reduce(arithmetic, withPlugin("reduced", "two-miscompiles"));
   for (std::string part :
-       {"- Version: LLVM 22", "- Pass: two-miscompiles", "- At fault: OnProductOfDifference\\<",
+       {"- Version: LLVM 2", "- Pass: two-miscompiles", "- At fault: OnProductOfDifference\\<",
         "small.mlir --pass-pipeline='builtin.module(two-miscompiles)'"})
     CHECK_HOLDS(reduced.report, part);
   CHECK_HOLDS(reduced.report, "```mlir\n" + reduced.test + "```");

@@ -1,6 +1,7 @@
 // Conversions and reductions that move data, through the `xegpu` preset. The reference is the
 // input, which the simulator runs without reading its layouts.
 #include "test/cli/simulator/Simulating.h"
+#include "test/tools/Respelling.h"
 
 #include <random>
 
@@ -73,7 +74,9 @@ std::string randomLayout(const Sizes &shape, std::mt19937 &random) {
   const bool shares = random() % 2;
   for (auto [extent, count] : llvm::zip(shape, subgroups)) {
     const int64_t even = extent / count, factor = 1 + random() % 2;
-    data.push_back(std::clamp<int64_t>(shares ? even * factor : even / factor, 1, extent));
+    // In MLIR 23, a block that is shared is the whole extent.
+    const int64_t shared = engineVersion() == 23 && factor > 1 ? extent : even * factor;
+    data.push_back(std::clamp<int64_t>(shares ? shared : even / factor, 1, extent));
   }
   std::iota(order.begin(), order.end(), 0);
   std::shuffle(order.begin(), order.end(), random);

@@ -34,6 +34,7 @@ element: 5,2
 # Two
 select: linalg.pack %A
 figure: pack
+controls: none
 ask: Where has it gone?
 click: %A[4, 6]
 grid: 2
@@ -163,6 +164,7 @@ TEST_CASE("lesson page: pointing and the controls show what the window's picture
     };
     uint32_t rightGrid = task.grid;
     CHECK_HOLDS(clickInGrid(1), "another grid.\n\nDivide.");
+    CHECK(browser.evaluate("all('.controls label').some(label => label.offsetParent)") == "false");
     CHECK_HOLDS(clickInGrid(rightGrid), "Right.\n\nSo it is.");
     CHECK(browser.layoutFaults().empty());
   }

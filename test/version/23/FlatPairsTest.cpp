@@ -63,9 +63,10 @@ TEST_CASE("upstream's flat pairs: ours take what its pattern does, with the same
     for (int lanes : {4, 8, 16}) {
       std::string source = flatPair(random, ofBytes, lanes);
       INFO(source);
+      // For four lanes of bf16, MLIR's pattern makes a shuffle that does not verify.
       std::string theirs =
-          outputOf({"mlir-opt", "--transform-interpreter"}, source + upstreamScript);
-      if (llvm::StringRef(theirs).contains("vector.contract "))
+          run({"mlir-opt", "--transform-interpreter"}, source + upstreamScript).out;
+      if (theirs.empty() || llvm::StringRef(theirs).contains("vector.contract "))
         continue;
       ++compared;
       const char *ours = "tile-contract-to-dot{target=diamondrapids}";

@@ -254,6 +254,8 @@ TEST_CASE("upstream's rules: the source of a cast that adds unit dimensions") {
 TEST_CASE("upstream's rules: the source of a cast that splits a dimension") {
   forEachCase([](Bench &bench) {
     Seeded result = bench.seed(2 + bench.pick(2));
+    // MLIR aborts where the order takes the two parts apart.
+    result.layout.order.clear();
     int64_t first = bench.pick(result.shape.size() - 1);
     Dims source = without(result.shape, {first});
     source[first] *= result.shape[first];
@@ -359,7 +361,8 @@ TEST_CASE("upstream's rules: the operands of a dpas") {
 TEST_CASE("upstream's rules: block stores") {
   forEachCase([](Bench &bench) {
     Dims shape{bench.oneOf({1, 2, 8, 12, 32}), 16 * bench.oneOf({1, 2, 3, 4})};
-    std::string value = vectorOf(shape, formatText("i{0}", bench.oneOf({8, 16, 32})));
+    int64_t bits = bench.oneOf({8, 16, 32});
+    std::string value = vectorOf(shape, formatText("i{0}", bits));
     std::string block = "!xegpu.tensor_desc" + value.substr(strlen("vector"));
     Operation *op = bench.parse(formatText("xegpu.store_nd %a, %b[0, 0] : {0}, {1}", value, block),
                                 value, block);
@@ -368,7 +371,7 @@ TEST_CASE("upstream's rules: block stores") {
                 xegpu::setupStoreNdAnchorLayout(upstreamKind(kind),
                                                 cast<VectorType>(op->getOperand(0).getType()), 0,
                                                 bench.chip),
-                shape);
+                shape, bits == 8 ? "MLIR's lanes for bytes do not fit its tile" : "");
   });
 }
 

@@ -1,6 +1,7 @@
 #include "core/engine/inside/causes/Vectorizing.h"
 
 #include "core/base/Error.h"
+#include "passes/version/Habits.h"
 #include "passes/version/Linalg.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -210,7 +211,7 @@ void requireConvolution(Checklist &list, LinalgOp op, const VectorizeOptions &op
                "the vectorizer knows conv_1d, its nwc_wcf and ncw_fcw forms, depthwise nwc_wc, and "
                "nwc or ncw pooling",
                formatText("transpose it into one of those, or generalize it, {0}", unrollWindow));
-  if (known && isa<GenericOp>(op))
+  if (known && isa<GenericOp>(op) && !version::habits.vectorizesGenericConvolutions)
     list.require(false, "it is a convolution written as linalg.generic",
                  "only the named ones vectorize", "run linalg-specialize-generic-ops first");
   if (!op.hasDynamicShape())
@@ -277,9 +278,14 @@ void requirePad(Checklist &list, tensor::PadOp op, ArrayRef<int64_t> sizes) {
   list.require(uniform, uniform ? "it pads with one value" : "its body computes the padding",
                "the padding must be the same everywhere", "yield a value from outside the body");
   ArrayRef<int64_t> shape = op.getResultType().getShape();
-  for (auto [position, low] : llvm::enumerate(op.getLow()))
+  SmallVector<OpFoldResult> lows = version::habits.vectorizerSeesConstantPadding
+                                       ? op.getMixedLowPad()
+                                       : getAsOpFoldResult(op.getLow());
+  for (auto [position, low] : llvm::enumerate(lows))
     if (!isZeroInteger(low) && shape[position] != 1)
-      list.require(false, "its low padding is given by a value that need not be 0",
+      list.require(false,
+                   isa<Value>(low) ? "its low padding is given by a value that need not be 0"
+                                   : "its low padding is not 0",
                    "the vectorizer takes no such padding at the start",
                    "decompose it (apply_patterns.linalg.decompose_pad)");
   if (sizes.empty())

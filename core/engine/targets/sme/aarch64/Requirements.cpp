@@ -1,6 +1,7 @@
 #include "core/engine/targets/sme/aarch64/Requirements.h"
 
 #include "core/base/Error.h"
+#include "passes/version/Modes.h"
 
 #include "mlir/Dialect/ArmSME/IR/ArmSME.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -37,7 +38,7 @@ std::optional<SmeInstruction> outerProductOf(Operation *op, StringRef name, bool
 
 StringRef modeOf(Operation *function, ArrayRef<StringRef> attributes) {
   const auto *found =
-      llvm::find_if(attributes, [&](StringRef name) { return function->hasAttr(name); });
+      llvm::find_if(attributes, [&](StringRef name) { return version::hasMode(function, name); });
   return found == attributes.end() ? "" : found->drop_front(StringRef("arm_").size());
 }
 
