@@ -25,13 +25,22 @@ std::optional<int64_t> scatteredChunk(mlir::xegpu::TensorDescType type);
 /// Whether MLIR takes `layout` for a value of `shape`.
 bool isDistributable(llvm::ArrayRef<int64_t> shape, mlir::xegpu::DistributeLayoutAttr layout);
 
-/// The pass that cuts into instruction tiles what `tile-xegpu-split` leaves to MLIR.
-std::string blockingPass();
-/// The pass that makes transposed loads of narrow elements move 32-bit units, and its patterns.
-std::string transposedLoadsPass();
+/// The passes of the `xegpu` preset that differ.
+struct XeGpuPasses {
+  /// Cuts into instruction tiles what `tile-xegpu-split` leaves to MLIR.
+  std::string blocking;
+  /// Makes transposed loads of narrow elements move 32-bit units.
+  std::string transposedLoads;
+  std::vector<std::string> toXeVm;
+  /// What XeVM ops need beside `convert-to-llvm`.
+  std::vector<std::string> fromXeVm;
+};
+XeGpuPasses xeGpuPasses();
+
 void addTransposedLoadPatterns(mlir::RewritePatternSet &patterns);
-/// The passes that XeVM ops need beside `convert-to-llvm`.
-std::vector<std::string> xeVmConversions();
+
+/// The extensions that MLIR's kernels need, as LLVM's `-spirv-ext` takes them. It may be empty.
+std::string spirVExtensions();
 
 /// The options with which `gpu-module-to-binary` makes a SPIR-V binary, and starts no program.
 std::string spirVBinaryOptions();

@@ -30,6 +30,7 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
   const char *bufferize =
       "one-shot-bufferize{bufferize-function-boundaries=true allow-return-allocs-from-loops "
       "function-boundary-type-conversion=identity-layout-map}";
+  const version::XeGpuPasses varying = version::xeGpuPasses();
   const char *resolve = "tile-xegpu-resolve-conflicts";
   const char *convertLanes = "tile-xegpu-lower-conversions{level=lane}";
   const char *propagateLanes = "tile-xegpu-propagate{layout-kind=lane if-needed=true}";
@@ -43,11 +44,13 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
             "tile-xegpu-split{layout-kind=subgroup}", "xegpu-wg-to-sg-distribute", "cse"});
   // Lanes come before tiles, since they decide whether a load transposes or packs.
   onDevice({propagateLanes, resolve, "tile-xegpu-propagate{layout-kind=inst if-needed=true}",
-            resolve, convertLanes, "tile-xegpu-split{layout-kind=inst}", version::blockingPass(),
-            version::transposedLoadsPass(), "canonicalize", "cse"});
+            resolve, convertLanes, "tile-xegpu-split{layout-kind=inst}", varying.blocking,
+            varying.transposedLoads, "canonicalize", "cse"});
   onDevice({propagateLanes, resolve, convertLanes, "tile-xegpu-distribute-lanes", "canonicalize",
             "cse", "loop-invariant-code-motion", "cse", "xegpu-vector-linearize",
-            "convert-math-to-xevm", "convert-xegpu-to-xevm", "canonicalize", "cse"});
+            "convert-math-to-xevm"});
+  onDevice(varying.toXeVm);
+  onDevice({"canonicalize", "cse"});
   if (options.until == Stop::XeVm)
     return steps;
 
@@ -58,7 +61,7 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
             "arith-emulate-unsupported-floats{source-types=bf16 target-type=f32}",
             "arith-expand{include-bf16=true}", "convert-gpu-to-llvm-spv{use-64bit-index=true}",
             "tile-xegpu-lower-mma", "reconcile-unrealized-casts"});
-  onDevice(version::xeVmConversions());
+  onDevice(varying.fromXeVm);
   onHost({"expand-strided-metadata", "lower-affine", "convert-scf-to-cf", "gpu-to-llvm",
           "convert-vector-to-llvm", "convert-to-llvm", "reconcile-unrealized-casts"});
   onDevice({"tile-xegpu-fit-spirv", "canonicalize", "cse"});

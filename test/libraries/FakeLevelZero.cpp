@@ -102,6 +102,11 @@ void *mgpuModuleLoad(const void *data, size_t bytes) {
   return new Module(parse(words));
 }
 
+/// MLIR 23 hands SPIR-V over as assembly, with a zero byte after it.
+void *mgpuModuleLoadJIT(const void *data, int, size_t bytes) {
+  return mgpuModuleLoad(data, bytes - 1);
+}
+
 void mgpuModuleUnload(void *module) { delete static_cast<Module *>(module); }
 
 void *mgpuModuleGetFunction(void *module, const char *name) {

@@ -24,12 +24,15 @@ bool isDistributable(ArrayRef<int64_t> shape, xegpu::DistributeLayoutAttr layout
   return xegpu::XeGPUDialect::isEvenlyDistributable(shape, layout);
 }
 
-std::string blockingPass() { return "xegpu-blocking"; }
-std::string transposedLoadsPass() { return "xegpu-optimize-block-loads"; }
+XeGpuPasses xeGpuPasses() {
+  return {"xegpu-blocking", "xegpu-optimize-block-loads", {"convert-xegpu-to-xevm"}, {}};
+}
+
 void addTransposedLoadPatterns(RewritePatternSet &patterns) {
   xegpu::populateXeGPUOptimizeBlockLoadsPatterns(patterns);
 }
-std::vector<std::string> xeVmConversions() { return {}; }
+
+std::string spirVExtensions() { return ""; }
 
 std::string spirVBinaryOptions() { return ""; }
 bool onlyMakesSpirV() { return true; }

@@ -18,12 +18,20 @@ bool isDistributable(ArrayRef<int64_t> shape, xegpu::DistributeLayoutAttr layout
   return layout.isDistributable(llvm::to_vector(shape));
 }
 
-std::string blockingPass() { return "tile-xegpu-blocking"; }
-std::string transposedLoadsPass() { return "tile-xegpu-transpose-words"; }
+XeGpuPasses xeGpuPasses() {
+  return {"tile-xegpu-blocking",
+          "tile-xegpu-transpose-words",
+          {"tile-xegpu-lower-byte-dpas", "convert-xegpu-to-xevm"},
+          {"convert-xevm-to-llvm"}};
+}
+
 void addTransposedLoadPatterns(RewritePatternSet &patterns) {
   xegpu::populateXeGPUPeepHoleOptimizerPatterns(patterns);
 }
-std::vector<std::string> xeVmConversions() { return {"convert-xevm-to-llvm"}; }
+
+std::string spirVExtensions() {
+  return "+SPV_INTEL_variable_length_array,+SPV_INTEL_cache_controls";
+}
 
 std::string spirVBinaryOptions() { return "{format=isa}"; }
 bool onlyMakesSpirV() { return false; }

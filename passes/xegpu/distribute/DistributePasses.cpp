@@ -128,8 +128,11 @@ struct DistributeLanesPass : TilePass<DistributeLanesPass, gpu::GPUDialect, xegp
 };
 
 llvm::Error blockWhereNeeded(Operation *root) {
+  auto hasTiles = [](Operation *op) {
+    return isa<xegpu::AnchorLayoutInterface>(op) && Slot::mainOf(op).written().has(Kind::Inst);
+  };
   for (FunctionOpInterface function : xegpuFunctions(root))
-    if (levelOf(function) == Level::Subgroup && needsLayouts(function, Kind::Inst))
+    if (anyOp(function, hasTiles))
       if (llvm::Error error = runStockPasses(function, "xegpu-blocking"))
         return error;
   return llvm::Error::success();

@@ -159,7 +159,7 @@ private:
           "its layout must say that it transposes or packs; tile-xegpu-prepare sees to that");
     if (form == BlockForm::Transposed && elementBits(load.getType()) != 32)
       return makeError("only 32-bit elements are transposed; run {0} first",
-                       version::transposedLoadsPass());
+                       version::xeGpuPasses().transposedLoads);
     Operation *twin = copyFlat(op);
     if (form == BlockForm::Transposed)
       cast<xegpu::LoadNdOp>(twin).setTranspose(Extents{1, 0});

@@ -54,11 +54,31 @@ func.func @insert_keeps_packed(%into: vector<8x64xi8>) {
 
 // -----
 // CHECK-LABEL: @insert_too_short_to_pack
-// CHECK: constant {layout_result_0 = #xegpu.layout<inst_data = [1, 16]>
+// CHECK: constant {layout_result_0 = #xegpu.layout<inst_data = [1, 32]>
 func.func @insert_too_short_to_pack(%into: vector<8x64xi8>) {
   %s = arith.constant dense<1> : vector<4x32xi8>
   %r = vector.insert_strided_slice %s, %into {offsets = [0, 0], strides = [1, 1]} : vector<4x32xi8> into vector<8x64xi8>
   %user = xegpu.convert_layout %r <{input_layout = #xegpu.layout<inst_data = [1, 64]>, target_layout = #xegpu.layout<inst_data = [1, 64]>}> : vector<8x64xi8>
+  return
+}
+
+// -----
+// CHECK-LABEL: @insert_between_tiles
+// CHECK: constant {layout_result_0 = #xegpu.layout<inst_data = [1, 16]>
+func.func @insert_between_tiles(%into: vector<8x64xi8>) {
+  %s = arith.constant dense<1> : vector<4x32xi8>
+  %r = vector.insert_strided_slice %s, %into {offsets = [0, 16], strides = [1, 1]} : vector<4x32xi8> into vector<8x64xi8>
+  %user = xegpu.convert_layout %r <{input_layout = #xegpu.layout<inst_data = [1, 32]>, target_layout = #xegpu.layout<inst_data = [1, 32]>}> : vector<8x64xi8>
+  return
+}
+
+// -----
+// CHECK-LABEL: @collapse_keeps_each_tile
+// CHECK: constant {layout_result_0 = #xegpu.layout<inst_data = [2, 16]>
+func.func @collapse_keeps_each_tile() {
+  %s = arith.constant dense<1.0> : vector<8x16xf32>
+  %r = vector.shape_cast %s : vector<8x16xf32> to vector<128xf32>
+  %user = xegpu.convert_layout %r <{input_layout = #xegpu.layout<inst_data = [32]>, target_layout = #xegpu.layout<inst_data = [32]>}> : vector<128xf32>
   return
 }
 

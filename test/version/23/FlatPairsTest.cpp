@@ -53,30 +53,36 @@ func.func @f(%A: !A, %B: !B, %C: !C) {{
   return source + "return\n}\n";
 }
 
+std::string resultsFromZero(const std::string &source, const char *pipeline) {
+  return tilescopeJson(
+             {"run", "-", "-p", pipeline, "--input", "random", "--input", "random", "--input", "0"},
+             0, source)["outputs"]
+      .dump();
+}
+
 } // namespace
 
 TEST_CASE("upstream's flat pairs: ours take what its pattern does, with the same results") {
+  const char *ours = "tile-contract-to-dot{target=diamondrapids}";
   std::mt19937 random(23);
-  Scratch scratch;
   int compared = 0;
   for (bool ofBytes : {false, true})
     for (int lanes : {4, 8, 16}) {
       std::string source = flatPair(random, ofBytes, lanes);
       INFO(source);
-      // For four lanes of bf16, MLIR's pattern makes a shuffle that does not verify.
+      // For some widths, MLIR's pattern makes a shuffle that does not verify.
       std::string theirs =
           run({"mlir-opt", "--transform-interpreter"}, source + upstreamScript).out;
       if (theirs.empty() || llvm::StringRef(theirs).contains("vector.contract "))
         continue;
       ++compared;
-      const char *ours = "tile-contract-to-dot{target=diamondrapids}";
-      CHECK(
-          llvm::StringRef(outputOf({"tilescope", "show", "-", "-p", ours}, source)).count(".dot") ==
-          2);
+      std::string lowered = outputOf({"tilescope", "show", "-", "-p", ours}, source);
+      CHECK(llvm::StringRef(lowered).count(".dot") + llvm::StringRef(lowered).count("vpdp") == 2);
       CHECK(onSource("check", source, {"-p", ours}).status == 0);
-      CHECK(
-          onSource("check", source, {"-p", ours, "--against", scratch.write("theirs.mlir", theirs)})
-              .status == 0);
+      // MLIR's shuffles the accumulators on the way in with the table of the way back.
+      CHECK(resultsFromZero(source, ours) == resultsFromZero(theirs, "none"));
+      CHECK(onSource("check", source + upstreamScript, {"-p", "transform-interpreter"}).status ==
+            1);
     }
-  CHECK(compared >= 3);
+  CHECK(compared >= 2);
 }

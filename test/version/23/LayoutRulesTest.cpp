@@ -259,7 +259,9 @@ TEST_CASE("upstream's rules: the source of a cast that splits a dimension") {
     int64_t first = bench.pick(result.shape.size() - 1);
     Dims source = without(result.shape, {first});
     source[first] *= result.shape[first];
-    bench.judgeInference(shapeCast(bench, source, result.shape), result);
+    bool isLast = first + 1 == std::ssize(source);
+    bench.judgeInference(shapeCast(bench, source, result.shape), result,
+                         isLast ? "" : "MLIR's layout keeps the result's rank");
   });
 }
 

@@ -3,11 +3,13 @@
 #include "core/engine/execute/CodeGenerator.h"
 #include "core/engine/execute/Lowering.h"
 #include "core/engine/targets/xegpu/Parts.h"
+#include "passes/version/XeGpu.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Target/TargetMachine.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/XeVMDialect.h"
@@ -28,6 +30,8 @@ bool holdsKernels(ModuleOp module) {
 
 llvm::Error printAssembly(llvm::Module &kernels, llvm::raw_ostream &out) {
   loadCodeGenerators();
+  if (std::string extensions = version::spirVExtensions(); !extensions.empty())
+    llvm::cl::getRegisteredOptions().lookup("spirv-ext")->addOccurrence(0, "spirv-ext", extensions);
   std::string problem;
   const llvm::Triple &triple = kernels.getTargetTriple();
   const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, problem);
