@@ -119,11 +119,11 @@ TEST_CASE("window: the pipeline editor adds, reorders, switches off and sets opt
   CHECK_HOLDS(ui.text("pass description"), "Folds constants");
   ui.key("Return");
   ui.click("Up");
-  ui.click("option max-iterations");
-  ui.type("3");
+  ui.click("option disable-patterns");
+  ui.type("Fold");
   ui.click("switch 2");
   ui.key("Escape ctrl+shift+e");
-  CHECK(ui.text("pipeline text") == "canonicalize{max-iterations=3}");
+  CHECK(ui.text("pipeline text") == "canonicalize{disable-patterns=Fold}");
   ui.click("Apply");
   CHECK_HOLDS(ui.text("step 1"), "canonicalize");
   CHECK(!ui.has("step 2"));

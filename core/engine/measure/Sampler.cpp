@@ -92,9 +92,12 @@ llvm::Expected<Sampling> takeSamples(const void *start, size_t size,
   sigaction(SIGPROF, &handler, nullptr);
 
   recording = &state;
-  // The unwinder allocates at its first use, which a signal handler must not.
+  // The unwinder allocates at its first use, and from GCC 13 on at its first look into each piece
+  // of generated code. A signal handler must not.
   Sample ignored;
   _Unwind_Backtrace(noteFrame, &ignored);
+  for (size_t offset = 1; offset < size; offset += 256)
+    _Unwind_FindEnclosingFunction(const_cast<char *>(static_cast<const char *>(start)) + offset);
   startTimer(state);
   // A program that mostly waits hardly works, so the clock on the wall sets a limit too.
   constexpr double patience = 10, batchSeconds = 1e-3;

@@ -69,7 +69,8 @@ TEST_CASE("simulator: dpas of lanes multiplies, in XeGPU and as MLIR lowers it")
     expectProduct(dpasKernel(4, 16, 16, "bf16", "f32", {"4", "16", "4"}, "<{packed}>"), pipeline);
   }
   // MLIR's own built-in for integers is a hazard.
-  for (const char *pipeline : {"none", "gpu.module(convert-xegpu-to-xevm)", "xegpu"})
+  for (const char *pipeline :
+       {"none", "gpu.module(tile-xegpu-lower-byte-dpas,convert-xegpu-to-xevm)", "xegpu"})
     expectProduct(dpasKernel(8, 16, 32, "i8", "i32", {"16", "32", "8"}, "<{packed}>"), pipeline);
   expectProduct(dpasKernel(1, 16, 16, "f16", "f32", {"1x16", "16x16", "1x16"}), "xegpu");
   expectProduct(dpasKernel(8, 16, 32, "ui8", "i32", {"8x32", "32x16", "8x16"}), "xegpu");

@@ -1,4 +1,5 @@
 #include "test/cli/Running.h"
+#include "test/tools/Respelling.h"
 
 #include <random>
 
@@ -157,9 +158,12 @@ scf.condition(%more) {1}, %i : !v, index
 } // namespace
 
 TEST_CASE("xegpu: the preset repairs each conflict, and is right at every step") {
-  for (const std::string &file : filesBelow(sourcePath("test/cases/xegpu/conflicts")))
-    if (!llvm::StringRef(file).contains("shape-not-divisible"))
-      checkEveryStep(readFile(file));
+  for (const std::string &file : filesBelow(sourcePath("test/cases/xegpu/conflicts"))) {
+    std::string source = readFile(file);
+    bool loads = engineVersion() == 22 || !llvm::StringRef(source).contains("xegpu.get_desc_op");
+    if (loads && !llvm::StringRef(file).contains("shape-not-divisible"))
+      checkEveryStep(source);
+  }
 }
 
 TEST_CASE("xegpu: the preset takes the kernels that MLIR's passes cannot") {

@@ -65,7 +65,7 @@ std::string resultsFromZero(const std::string &source, const char *pipeline) {
 TEST_CASE("upstream's flat pairs: ours take what its pattern does, with the same results") {
   const char *ours = "tile-contract-to-dot{target=diamondrapids}";
   std::mt19937 random(23);
-  int compared = 0;
+  int compared = 0, wrongInMlir = 0;
   for (bool ofBytes : {false, true})
     for (int lanes : {4, 8, 16}) {
       std::string source = flatPair(random, ofBytes, lanes);
@@ -79,10 +79,11 @@ TEST_CASE("upstream's flat pairs: ours take what its pattern does, with the same
       std::string lowered = outputOf({"tilescope", "show", "-", "-p", ours}, source);
       CHECK(llvm::StringRef(lowered).count(".dot") + llvm::StringRef(lowered).count("vpdp") == 2);
       CHECK(onSource("check", source, {"-p", ours}).status == 0);
-      // MLIR's shuffles the accumulators on the way in with the table of the way back.
+      // At 16 lanes, MLIR's shuffles the accumulators on the way in with the table of the way back.
       CHECK(resultsFromZero(source, ours) == resultsFromZero(theirs, "none"));
-      CHECK(onSource("check", source + upstreamScript, {"-p", "transform-interpreter"}).status ==
-            1);
+      wrongInMlir +=
+          onSource("check", source + upstreamScript, {"-p", "transform-interpreter"}).status == 1;
     }
   CHECK(compared >= 2);
+  CHECK(wrongInMlir > 0);
 }
