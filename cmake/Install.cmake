@@ -9,6 +9,8 @@ set_target_properties(tilescope tilescope-worker tilescope-opt PROPERTIES
 install(TARGETS tilescope tilescope-worker tilescope-opt DESTINATION bin)
 install(DIRECTORY samples DESTINATION share/tilescope)
 install(DIRECTORY docs DESTINATION share/doc/tilescope)
+# The manual links to these.
+install(DIRECTORY test/cases/stock-bugs DESTINATION share/doc/tilescope/test/cases)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/tilescope)
 install(FILES app/desktop/tilescope.desktop DESTINATION share/applications)
 install(FILES app/desktop/tilescope.svg DESTINATION share/icons/hicolor/scalable/apps)

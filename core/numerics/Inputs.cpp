@@ -119,6 +119,14 @@ llvm::Expected<InputSpec> parseSpec(llvm::StringRef text, const Parameter &argum
 /// Settles every dynamic size: from the user, from a dimension that must be as long, or by default.
 class Sizes {
 public:
+  explicit Sizes(llvm::ArrayRef<Parameter> arguments) {
+    // Four open sizes of one argument may mean six nested loops, as in an mmt4d.
+    auto hasMany = [](const Parameter &argument) {
+      return llvm::count_if(argument.shape, [](int64_t extent) { return extent < 0; }) >= 4;
+    };
+    tied = llvm::any_of(arguments, hasMany) ? 7 : 37;
+  }
+
   llvm::Error learn(const Parameter &argument, const InputSpec &spec) {
     std::vector<int64_t> shape = spec.shape.value_or(argument.shape);
     auto fits = [](int64_t declared, int64_t given) { return declared < 0 || declared == given; };
@@ -144,7 +152,7 @@ public:
     std::vector<int64_t> shape = spec.shape.value_or(argument.shape);
     for (auto [extent, group] : llvm::zip(shape, argument.sizeGroups)) {
       if (!known.contains(group)) {
-        known[group].first = uneven[independent ? std::min(defaults, uneven.size() - 1) : 0];
+        known[group].first = independent ? uneven[std::min(defaults, uneven.size() - 1)] : tied;
         ++defaults;
       }
       extent = known[group].first;
@@ -155,6 +163,8 @@ public:
   size_t defaults = 0;
 
 private:
+  /// The default where sizes may have to be equal.
+  int64_t tied;
   std::map<uint32_t, std::pair<int64_t, std::string>> known;
 };
 
@@ -318,7 +328,7 @@ makeExperiment(Signature signature, const ExecutionSettings &settings,
     return makeError("@{0} takes {1} arguments, but {2} inputs were given",
                      experiment.signature.entry, arguments.size(), settings.inputs.size());
   std::vector<InputSpec> specs(arguments.size());
-  Sizes sizes;
+  Sizes sizes(arguments);
   for (auto [index, argument, spec] : llvm::enumerate(arguments, specs)) {
     llvm::StringRef text =
         index < settings.inputs.size() ? settings.inputs[index] : llvm::StringRef();

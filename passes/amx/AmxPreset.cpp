@@ -26,18 +26,18 @@ PresetSteps kernelSteps(const AmxOptions &options) {
                      block[0]);
   // Two by two accumulators, with their tiles of A and B, just fit the eight registers.
   auto twoIfEven = [](int64_t size, int64_t tile) { return size / tile % 2 ? tile : 2 * tile; };
-  return Steps{
-      "tile-find-matmuls",
-      "tile-widen-accumulators",
-      formatText("tile-block-pack{{block-factors={0},{1},{2} rhs-transpose-inner-blocks=false}",
-                 block[0], block[1], block[2]),
-      "tile-vnni-pack",
-      "tile-fold-constant-packs",
-      formatText("tile-register-tiles{{target={0} tile-sizes={1},{2} threads={3}}",
-                 options.target.getValue(), twoIfEven(block[0], rows), twoIfEven(block[1], columns),
-                 options.threads.getValue()),
-      formatText("tile-vectorize{{target={0} vector-sizes={1},{2},16}", options.target.getValue(),
-                 rows, columns)};
+  return Steps{"tile-find-matmuls",
+               "tile-widen-accumulators",
+               formatText("tile-block-pack{{block-factors={0},{1},{2} "
+                          "rhs-transpose-inner-blocks=false even-blocks}",
+                          block[0], block[1], block[2]),
+               "tile-vnni-pack",
+               "tile-fold-constant-packs",
+               formatText("tile-register-tiles{{target={0} tile-sizes={1},{2} threads={3}}",
+                          options.target.getValue(), twoIfEven(block[0], rows),
+                          twoIfEven(block[1], columns), options.threads.getValue()),
+               formatText("tile-vectorize{{target={0} vector-sizes={1},{2},16}",
+                          options.target.getValue(), rows, columns)};
 }
 
 PresetSteps amxSteps(const AmxOptions &options) {

@@ -59,6 +59,24 @@ llvm::Expected<Product> Product::of(linalg::LinalgOp op) {
   return product;
 }
 
+llvm::Expected<ZeroPoint> ZeroPoint::of(linalg::LinalgOp op, Value inBody) {
+  ZeroPoint found{inBody};
+  if (Operation *maker = inBody.getDefiningOp(); isExtension(maker) && op->isAncestor(maker))
+    found = {maker->getOperand(0), nullptr, maker};
+  if (found.source.getParentBlock() != op.getBlock() ||
+      found.source.getDefiningOp<arith::ConstantOp>())
+    return found;
+  auto argument = dyn_cast<BlockArgument>(found.source);
+  if (!argument || argument.getArgNumber() >= op.getNumDpsInputs())
+    return makeError("a zero point is computed in its body");
+  found.operand = op.getMatchingOpOperand(argument);
+  found.source = found.operand->get();
+  for (unsigned loop : loopsIn(op.getMatchingIndexingMap(found.operand)))
+    if (!op.getIndexingMapsArray().back().isFunctionOfDim(loop))
+      return makeError("a zero point changes along the reduction d{0}", loop);
+  return found;
+}
+
 bool slidesWindow(linalg::LinalgOp op) {
   return resemblesProduct(op) && llvm::any_of(op.getIndexingMapsArray(), [](AffineMap map) {
            return llvm::any_of(map.getResults(), llvm::IsaPred<AffineBinaryOpExpr>);
@@ -103,6 +121,8 @@ OpFoldResult loopExtent(OpBuilder &builder, linalg::LinalgOp op, unsigned loop) 
     if (auto type = cast<ShapedType>(operand.getType()); !type.isDynamicDim(dim))
       return builder.getIndexAttr(type.getDimSize(dim));
   auto [operand, dim] = places.front();
+  if (isa<MemRefType>(operand.getType()))
+    return linalg::createFoldedDimOp(builder, op.getLoc(), operand, dim);
   return sizesOf(builder, op.getLoc(), operand)[dim];
 }
 

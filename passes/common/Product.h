@@ -21,6 +21,17 @@ struct Product {
   bool hasZeroPoint() const { return factors[0].zeroPoint || factors[1].zeroPoint; }
 };
 
+/// Where a zero point comes from: an operand, a constant, or a value from outside the op.
+struct ZeroPoint {
+  mlir::Value source;
+  /// Null where `source` is no operand of the op.
+  mlir::OpOperand *operand = nullptr;
+  mlir::Operation *extension = nullptr;
+
+  /// Fails where it cannot be taken out of the sum.
+  static llvm::Expected<ZeroPoint> of(mlir::linalg::LinalgOp op, mlir::Value inBody);
+};
+
 /// A product of a filter and the windows of an image, of which a matmul can be made.
 struct Convolution {
   mlir::OpOperand *image, *filter;

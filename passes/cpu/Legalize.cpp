@@ -2,6 +2,8 @@
 // module holds an op that needs it, which keeps a preset's timeline short.
 #include "passes/common/Async.h"
 #include "passes/common/DynamicSplits.h"
+#include "passes/common/Product.h"
+#include "passes/common/Softmax.h"
 #include "passes/common/TilePass.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -9,6 +11,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -80,12 +83,30 @@ struct Legalize : TilePass<Legalize> {
       return error;
     return Rewrites(getOperation())
         .add<linalg::SoftmaxOp>("DecomposeSoftmax", decomposeSoftmax)
+        .add<math::FmaOp>("SplitAccumulatingFma", splitFma, accumulatesProduct)
         .apply();
   }
 
+  /// Whether it is the step of a sum of products, which may be taken in any order and unfused.
+  static bool accumulatesProduct(math::FmaOp fma) {
+    auto op = dyn_cast<linalg::LinalgOp>(fma->getParentOp());
+    return op && resemblesProduct(op) && !fma->hasAttr("roundingmode") &&
+           fma.getC() == op.getRegionOutputArgs().front() &&
+           op.getBlock()->getTerminator()->getOperand(0) == fma.getResult();
+  }
+
+  static void splitFma(math::FmaOp fma, PatternRewriter &rewriter) {
+    Value product = arith::MulFOp::create(rewriter, fma.getLoc(), fma.getA(), fma.getB());
+    rewriter.replaceOpWithNewOp<arith::AddFOp>(fma, fma.getC(), product);
+  }
+
   static llvm::Error decomposeSoftmax(linalg::SoftmaxOp op, PatternRewriter &rewriter) {
+    if (op.hasPureBufferSemantics()) {
+      decomposeOnBuffers(op, rewriter);
+      return llvm::Error::success();
+    }
     if (!op.hasPureTensorSemantics())
-      return makeError("its operands are buffers; only a softmax of tensors decomposes");
+      return makeError("one operand is a tensor, and the other a buffer");
     FailureOr<SmallVector<Value>> results = op.decomposeOperation(rewriter);
     if (failed(results))
       return makeError("MLIR cannot decompose it");

@@ -70,6 +70,11 @@ struct BlockPack : TilePass<BlockPack> {
                         llvm::cl::desc("Lay out a block of B as [nb][kb], not [kb][nb]"),
                         llvm::cl::init(true)};
 
+  Option<bool> evenBlocks{
+      *this, "even-blocks",
+      llvm::cl::desc("Pad the blocks of an op that is packed already, where tiles of 16 or "
+                     "pairs of rows do not divide them")};
+
   std::array<Factor, 3> factors;
 
   llvm::Error readFactors() {
@@ -112,12 +117,12 @@ struct BlockPack : TilePass<BlockPack> {
         .apply();
   }
 
-  llvm::Error checkPadding(const Contraction &contraction, unsigned loop, int which) const {
+  llvm::Error checkPadding(const Contraction &contraction, unsigned loop, Factor factor,
+                           char name) const {
     int64_t extent = contraction.extent(loop);
-    std::optional<int64_t> size = factors[which].fixedSize(extent);
+    std::optional<int64_t> size = factor.fixedSize(extent);
     if (!needsPadding(contraction, loop, size))
       return llvm::Error::success();
-    char name = "MNK"[which];
     std::string blocks = size ? formatText("blocks of {0} do", *size) : "scalable blocks may";
     std::string uneven = ShapedType::isDynamic(extent)
                              ? formatText("{0} is dynamic, so it may need padding", name)
@@ -127,6 +132,21 @@ struct BlockPack : TilePass<BlockPack> {
     if (llvm::Error reason = checkPaddingIsNeutral(contraction, loop))
       return makeError("{0}, and {1}", uneven, llvm::toString(std::move(reason)));
     return llvm::Error::success();
+  }
+
+  /// Blocks that pad the innermost M, N and K by little. Absent where they need no padding.
+  std::optional<std::array<Factor, 3>> factorsToEven(const Contraction &contraction,
+                                                     std::array<unsigned, 3> loops) const {
+    constexpr int64_t tile = 16;
+    std::array<Factor, 3> padded = factors;
+    bool needed = false;
+    for (int which : {0, 1, 2}) {
+      int64_t extent = contraction.extent(loops[which]);
+      if (ShapedType::isStatic(extent))
+        padded[which] = {.multiple = which == 2 ? 1 : extent > tile ? tile : 2};
+      needed |= padded[which].fixedSize(extent) != extent;
+    }
+    return needed ? std::optional(padded) : std::nullopt;
   }
 
   llvm::Error pack(linalg::LinalgOp op, PatternRewriter &rewriter) const {
@@ -139,19 +159,23 @@ struct BlockPack : TilePass<BlockPack> {
     // A batch that is summed has two K loops too, but neither blocks nor VNNI groups.
     bool plain =
         contraction->m.size() == 1 && contraction->n.size() == 1 && !contraction->endsInVnniGroup();
-    if (contraction->k.size() != 1 && !plain)
-      return makeError("it has {0} K loops, so it is packed already; a plain matmul has 1",
-                       contraction->k.size());
     unsigned m = contraction->m.back(), n = contraction->n.back(), k = contraction->k.back();
     std::array loops{m, n, k};
+    std::optional<std::array<Factor, 3>> chosen = factors;
+    if (contraction->k.size() != 1 && !plain)
+      chosen = evenBlocks ? factorsToEven(*contraction, loops) : std::nullopt;
+    if (!chosen)
+      return makeError("it has {0} K loops, so it is packed already; a plain matmul has 1",
+                       contraction->k.size());
     for (int which : {0, 1, 2})
-      if (llvm::Error reason = checkPadding(*contraction, loops[which], which))
+      if (llvm::Error reason =
+              checkPadding(*contraction, loops[which], (*chosen)[which], "MNK"[which]))
         return reason;
 
     std::array<Split, 3> splits;
     for (int which : {0, 1, 2})
       splits[mnkOrder.empty() ? which : mnkOrder[which]] = {
-          loops[which], factors[which].create(rewriter, *contraction, loops[which])};
+          loops[which], (*chosen)[which].create(rewriter, *contraction, loops[which])};
     SmallVector<unsigned> loopOrder;
     for (unsigned loop : llvm::seq(op.getNumLoops()))
       if (!llvm::is_contained(loops, loop))

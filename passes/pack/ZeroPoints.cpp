@@ -19,32 +19,6 @@ bool isUnsignedByte(const Product::Factor &factor) {
   return factor.isUnsigned && getElementTypeOrSelf(factor.input->get()).isInteger(8);
 }
 
-/// Where a zero point comes from: an operand, a constant, or a value from outside the op.
-struct ZeroPoint {
-  Value source;
-  /// Null where `source` is no operand of the op.
-  OpOperand *operand = nullptr;
-  Operation *extension = nullptr;
-
-  static llvm::Expected<ZeroPoint> of(linalg::LinalgOp op, Value inBody) {
-    ZeroPoint found{inBody};
-    if (Operation *maker = inBody.getDefiningOp(); isExtension(maker) && op->isAncestor(maker))
-      found = {maker->getOperand(0), nullptr, maker};
-    if (found.source.getParentBlock() != op.getBlock() ||
-        found.source.getDefiningOp<arith::ConstantOp>())
-      return found;
-    auto argument = dyn_cast<BlockArgument>(found.source);
-    if (!argument || argument.getArgNumber() >= op.getNumDpsInputs())
-      return makeError("a zero point is computed in its body");
-    found.operand = op.getMatchingOpOperand(argument);
-    found.source = found.operand->get();
-    for (unsigned loop : loopsIn(op.getMatchingIndexingMap(found.operand)))
-      if (!resultMap(op).isFunctionOfDim(loop))
-        return makeError("a zero point changes along the reduction d{0}", loop);
-    return found;
-  }
-};
-
 /// One side of the product.
 struct Side {
   Product::Factor factor;

@@ -1,6 +1,7 @@
 // Makes plain GPU kernels of the linalg ops around a matmul. Each thread computes one element of
 // the result, and walks the reductions itself.
 #include "passes/common/Contraction.h"
+#include "passes/common/Search.h"
 #include "passes/common/TilePass.h"
 #include "passes/xegpu/HostBuilder.h"
 #include "passes/xegpu/OffloadMatmul.h"
@@ -9,6 +10,7 @@
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/XeGPU/IR/XeGPU.h"
@@ -33,9 +35,12 @@ bool isDeviceScalar(Type type) {
          (type.isSignlessInteger() && type.getIntOrFloatBitWidth() <= 64);
 }
 
-/// The math ops are those that reach SPIR-V as LLVM's intrinsics.
+/// The math ops are those that reach SPIR-V as LLVM's intrinsics, and `erf`, which becomes a
+/// polynomial.
 bool runsOnDevice(Operation &op) {
   using namespace math;
+  if (auto erf = dyn_cast<ErfOp>(op))
+    return isa<Float16Type, BFloat16Type, Float32Type>(erf.getType());
   return llvm::all_of(op.getResultTypes(), isDeviceScalar) &&
          (isa<arith::ArithDialect>(op.getDialect()) ||
           isa<linalg::IndexOp, AbsFOp, AbsIOp, CeilOp, CopySignOp, CosOp, ExpOp, Exp2Op, FloorOp,
@@ -255,6 +260,16 @@ llvm::Error offloadByElements(linalg::LinalgOp op, PatternRewriter &rewriter) {
   return llvm::Error::success();
 }
 
+llvm::Error approximateErf(gpu::GPUModuleOp device) {
+  Rewrites widening(device);
+  populateMathF32ExpansionPatterns(widening.setFor<math::ErfOp>(), [](StringRef) { return true; });
+  if (llvm::Error error = widening.apply())
+    return error;
+  Rewrites polynomial(device);
+  populatePolynomialApproximateErfPattern(polynomial.setFor<math::ErfOp>());
+  return polynomial.apply();
+}
+
 struct LowerLinalgPass : TilePass<LowerLinalgPass, gpu::GPUDialect, xegpu::XeGPUDialect> {
   static constexpr const char *argument = "tile-xegpu-lower-linalg";
   static constexpr const char *description =
@@ -267,10 +282,16 @@ struct LowerLinalgPass : TilePass<LowerLinalgPass, gpu::GPUDialect, xegpu::XeGPU
     auto byLanes = [](linalg::LinalgOp op, PatternRewriter &rewriter) {
       return offloadMatmul(op, rewriter, /*onlyDpas=*/false);
     };
-    return Rewrites(getOperation())
-        .add<linalg::LinalgOp>("OffloadMatmulToXeGpu", byLanes, resemblesContraction)
-        .add<linalg::LinalgOp>("OffloadElementsToThreads", offloadByElements, computes)
-        .apply();
+    if (llvm::Error error =
+            Rewrites(getOperation())
+                .add<linalg::LinalgOp>("OffloadMatmulToXeGpu", byLanes, resemblesContraction)
+                .add<linalg::LinalgOp>("OffloadElementsToThreads", offloadByElements, computes)
+                .apply())
+      return error;
+    for (gpu::GPUModuleOp device : collect<gpu::GPUModuleOp>(getOperation()))
+      if (llvm::Error error = approximateErf(device))
+        return error;
+    return llvm::Error::success();
   }
 };
 

@@ -1,5 +1,4 @@
 // What MLIR's lowering of a launch, and of what is handed to it, cannot take as it comes.
-#include "passes/common/DynamicSplits.h"
 #include "passes/common/TilePass.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -47,7 +46,6 @@ struct PrepareLaunchPass : TilePass<PrepareLaunchPass> {
     });
     return Rewrites(getOperation())
         .add<gpu::AllocOp>("AllocateSharedAtOnce", allocateAtOnce, isSharedAndAsync)
-        .add<memref::ExpandShapeOp>("SplitByStrides", splitByStrides, splitsIntoSeveralDynamic)
         .apply();
   }
 };

@@ -62,8 +62,9 @@ PresetSteps xegpuSteps(const XeGpuOptions &options) {
             "arith-expand{include-bf16=true}", "convert-gpu-to-llvm-spv{use-64bit-index=true}",
             "tile-xegpu-lower-mma", "reconcile-unrealized-casts"});
   onDevice(varying.fromXeVm);
-  onHost({"expand-strided-metadata", "lower-affine", "convert-scf-to-cf", "gpu-to-llvm",
-          "convert-vector-to-llvm", "convert-to-llvm", "reconcile-unrealized-casts"});
+  onHost({"tile-expand-ops{native-bf16}", "expand-strided-metadata", "lower-affine",
+          "convert-scf-to-cf", "gpu-to-llvm", "convert-vector-to-llvm", "convert-to-llvm",
+          "reconcile-unrealized-casts"});
   onDevice({"tile-xegpu-fit-spirv", "canonicalize", "cse"});
   onHost({"gpu-module-to-binary" + version::spirVBinaryOptions()});
   return steps;

@@ -312,3 +312,77 @@ func.func @f(%m: memref<31x7xf32>) -> f32 {
   for (const char *pipeline : {"cse", "tile-expand-ops"})
     CHECK(onSource("check", view, {"-p", pipeline}).status == 0);
 }
+
+TEST_CASE("forms: uneven blocks, a dynamic batch and a fused multiply all reach the unit") {
+  auto source = [](const char *op, const char *a, const char *b, const char *c, const char *body) {
+    return formatText("!a = tensor<{1}xbf16>\n!b = tensor<{2}xbf16>\n!c = tensor<{3}xf32>\n"
+                      "func.func @f(%a: !a, %b: !b, %c: !c) -> !c {{\n"
+                      "%r = linalg.{0} ins(%a, %b : !a, !b) outs(%c : !c) {4} -> !c\n"
+                      "return %r : !c\n}\n",
+                      op, a, b, c, body);
+  };
+  const char *generic = R"(generic {iterator_types = ["parallel", "parallel", "reduction"],
+    indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (k, n)>,
+                     affine_map<(m, n, k) -> (m, n)>]})";
+  const char *fused = R"({^bb0(%x: bf16, %y: bf16, %sum: f32):
+    %p = arith.extf %x : bf16 to f32
+    %q = arith.extf %y : bf16 to f32
+    %s = math.fma %p, %q, %sum : f32
+    linalg.yield %s : f32})";
+  for (const std::string &text : {source("mmt4d", "3x5x7x3", "2x5x9x3", "3x2x7x9", ""),
+                                  source("mmt4d", "1x2x19x5", "2x2x37x5", "1x2x19x37", ""),
+                                  source("mmt4d", "2x3x?x?", "1x3x?x?", "2x1x?x?", ""),
+                                  source("batch_matmul", "?x5x13", "?x13x7", "?x5x7", ""),
+                                  source(generic, "17x13", "13x19", "17x19", fused)})
+    for (const char *preset : {"amx", "xegpu{until=xevm}"}) {
+      INFO(preset << "\n" << text);
+      Json ran = tilescopeJson({"run", "-", "-p", preset, "--compare"}, 0, text);
+      CHECK(ran["comparison"]["verdict"].text() == "same");
+      CHECK(ran["misses"].dump() == "[]");
+    }
+}
+
+TEST_CASE("forms: erf and a softmax of buffers, also in place, run under every kind of preset") {
+  std::string source = R"(!m = memref<3x?x5xf32>
+#same = affine_map<(i, j, k) -> (i, j, k)>
+func.func @f(%a: !m, %b: !m) {
+  linalg.softmax dimension(1) ins(%a : !m) outs(%b : !m)
+  linalg.softmax dimension(2) ins(%a : !m) outs(%a : !m)
+  linalg.generic {indexing_maps = [#same], iterator_types = ["parallel", "parallel", "parallel"]} outs(%b : !m) {
+  ^bb0(%x: f32):
+    %y = math.erf %x : f32
+    linalg.yield %y : f32
+  }
+  return
+})";
+  for (const char *preset : {"none", "host", "sme", "xegpu{until=xevm}"}) {
+    CAPTURE(preset);
+    Json ran = tilescopeJson({"run", "-", "-p", preset, "--compare"}, 0, source);
+    CHECK(ran["comparison"]["verdict"].text() == "same");
+  }
+  Result binary = onSource("show", source, {"-p", "xegpu"});
+  CHECK(binary.status == 0);
+  CHECK(!llvm::StringRef(binary.out).contains("math.erf"));
+  CHECK(onSource("check", source, {"-p", "tile-legalize"}).status == 0);
+}
+
+TEST_CASE("forms: a zero point that cannot leave the sum is the reason for a miss") {
+  std::string source = R"(
+func.func @f(%a: tensor<7x5xi8>, %b: tensor<5x9xi8>, %z: tensor<5xi32>, %c: tensor<7x9xi32>) -> tensor<7x9xi32> {
+  %r = linalg.generic {iterator_types = ["parallel", "parallel", "reduction"],
+      indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (k, n)>,
+                       affine_map<(m, n, k) -> (k)>, affine_map<(m, n, k) -> (m, n)>]}
+      ins(%a, %b, %z : tensor<7x5xi8>, tensor<5x9xi8>, tensor<5xi32>) outs(%c : tensor<7x9xi32>) {
+  ^bb0(%x: i8, %y: i8, %zero: i32, %sum: i32):
+    %p = arith.extsi %x : i8 to i32
+    %q = arith.extsi %y : i8 to i32
+    %d = arith.subi %p, %zero : i32
+    %m = arith.muli %d, %q : i32
+    %s = arith.addi %sum, %m : i32
+    linalg.yield %s : i32
+  } -> tensor<7x9xi32>
+  return %r : tensor<7x9xi32>
+})";
+  CHECK_HOLDS(onSource("run", source, {"-p", "amx"}).err,
+              "a zero point changes along the reduction d2");
+}

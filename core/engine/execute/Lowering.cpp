@@ -8,10 +8,12 @@
 #include "core/model/LineText.h"
 #include "passes/common/Async.h"
 #include "passes/common/DynamicSplits.h"
+#include "passes/common/Softmax.h"
 
 #include "llvm/IR/Module.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
@@ -136,7 +138,17 @@ llvm::Error lowerTensors(const Route &route) {
   return llvm::Error::success();
 }
 
+void decomposeSoftmaxes(ModuleOp module) {
+  module.getContext()->loadDialect<math::MathDialect, memref::MemRefDialect>();
+  IRRewriter rewriter(module.getContext());
+  module.walk([&](linalg::SoftmaxOp op) {
+    if (op.hasPureBufferSemantics())
+      decomposeOnBuffers(op, rewriter);
+  });
+}
+
 llvm::Error lowerToLoops(const Route &route, const ScalableVectors *scalable) {
+  route.rewrite(decomposeSoftmaxes);
   route.rewrite(expandVectorOps);
   route.rewrite(orderLoopsForSpeed);
   route.rewrite(outlineLayers);

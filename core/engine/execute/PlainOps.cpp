@@ -267,6 +267,8 @@ void expandTensorOps(ModuleOp module) {
   llvm::for_each(collect<linalg::PackOp>(module), expandPack);
   llvm::for_each(collect<linalg::UnPackOp>(module), expandUnpack);
   for (auto aggregate : collect<linalg::AggregatedOpInterface>(module)) {
+    if (aggregate->getNumResults() == 0)
+      continue;
     IRRewriter rewriter(aggregate);
     if (FailureOr<SmallVector<Value>> parts = aggregate.decomposeOperation(rewriter);
         succeeded(parts))

@@ -87,6 +87,10 @@ llvm::Error findObstacle(const MatrixUnit &unit, Operation *op) {
                                       getElementTypeOrSelf(product->factors[1].input->get()),
                                       getElementTypeOrSelf(structured.getDpsInits()[0])))
     return reason;
+  for (const Product::Factor &factor : product->factors)
+    if (factor.zeroPoint)
+      if (llvm::Error reason = ZeroPoint::of(structured, factor.zeroPoint).takeError())
+        return reason;
   if (slidesWindow(structured))
     return Convolution::of(structured).takeError();
   if (!resemblesContraction(structured))

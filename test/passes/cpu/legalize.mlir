@@ -17,10 +17,18 @@ module attributes {transform.with_named_sequence} {
   }
 }
 
-// CHECK-LABEL: @softmax_of_buffers
-// CHECK-NEXT:  linalg.softmax
-// WHY:         its operands are buffers; only a softmax of tensors decomposes
+// CHECK-LABEL:   @softmax_of_buffers
+// CHECK-COUNT-4: linalg.generic
+// CHECK:         memref.dealloc
 func.func @softmax_of_buffers(%a: memref<3x5xf32>, %b: memref<3x5xf32>) {
   linalg.softmax dimension(1) ins(%a : memref<3x5xf32>) outs(%b : memref<3x5xf32>)
+  return
+}
+
+// CHECK-LABEL: @softmax_into_a_buffer
+// CHECK-NEXT:  linalg.softmax
+// WHY:         one operand is a tensor, and the other a buffer
+func.func @softmax_into_a_buffer(%a: tensor<3x5xf32>, %b: memref<3x5xf32>) {
+  linalg.softmax dimension(1) ins(%a : tensor<3x5xf32>) outs(%b : memref<3x5xf32>)
   return
 }

@@ -98,6 +98,8 @@ void softmax(Machine &machine, linalg::SoftmaxOp op) {
   View input = machine.view(op.getInput()), output = outputOf(machine, op);
   if (input.sizes != output.sizes)
     undefined("has operands of different shapes");
+  if (output.buffer->shared && input.buffer == output.buffer && op.getInput() != op.getOutput())
+    undefined("has one buffer as its output and as another operand");
   if (input.size() == 0)
     return;
   machine.charge((machine.options.margins ? 120 : 50) * input.size());
