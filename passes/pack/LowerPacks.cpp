@@ -298,7 +298,7 @@ void packByElements(linalg::PackOp pack, PatternRewriter &rewriter) {
   SmallVector<Value> sizes =
       index.values(tensor::getMixedSizes(rewriter, index.loc, pack.getSource()));
   replaceWithGather(rewriter, pack, pack.getDest(), [&](SmallVector<Value> packed) -> Value {
-    SmallVector<Value> at(ArrayRef(packed).take_front(sizes.size()));
+    SmallVector<Value> at(packed.begin(), packed.begin() + sizes.size());
     if (!pack.getOuterDimsPerm().empty())
       applyPermutationToVector(at, invertPermutationVector(pack.getOuterDimsPerm()));
     Value inside = arith::ConstantIntOp::create(rewriter, index.loc, 1, 1);

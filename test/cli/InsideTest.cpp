@@ -24,8 +24,9 @@ TEST_CASE("inside: why gives the pattern's own reason") {
   CHECK(op["attempts"].at(0)["pattern"].text() == "ContractionToAMX");
   CHECK(op["attempts"].at(0)["reason"].text() == "Invalid operand shape");
   CHECK_HOLDS(op["checklist"].dump(), "lhs has 32 rows");
-  CHECK_HOLDS(tilescopeJson({"why", "-", "--line", "3"}, 0, readFile(caseFile("dot-too-wide"))).dump(),
-              "size 4/8/16");
+  CHECK_HOLDS(
+      tilescopeJson({"why", "-", "--line", "3"}, 0, readFile(caseFile("dot-too-wide"))).dump(),
+      "size 4/8/16");
 }
 
 TEST_CASE("inside: why names what broke a pass") {

@@ -96,7 +96,7 @@ private:
   void emit(vector::BroadcastOp op) {
     Array in = builder.source(op.getSource());
     builder.generate(builder.target(result), [&](const Position &at) {
-      Position from(ArrayRef(at).take_back(in.shape.size()));
+      auto from = Position(ArrayRef(at).take_back(in.shape.size()));
       for (auto [index, size] : llvm::zip(from, in.shape))
         if (size == 1)
           index = builder.number(0);

@@ -26,7 +26,8 @@ void checkAllSame(const Result &result) {
 } // namespace
 
 TEST_CASE("check: names the pass and the rewrite that pad wrongly") {
-  Result result = onSource("check", readFile(sourcePath("test/cases/run/padding.mlir")), {"--json"});
+  Result result =
+      onSource("check", readFile(sourcePath("test/cases/run/padding.mlir")), {"--json"});
   CHECK(result.status == 1);
   CHECK(jsonAt(result, "first_wrong_step") == "1");
   CHECK(jsonAt(result, "steps/1/name") == "linalg-block-pack-matmul");

@@ -1,6 +1,6 @@
-#include "test/tools/Respelling.h"
 #include "test/cli/reduce/Reduced.h"
 #include "test/tools/BuriedFaults.h"
+#include "test/tools/Respelling.h"
 
 using namespace tilescope;
 using namespace tilescope::test;
