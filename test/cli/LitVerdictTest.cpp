@@ -40,7 +40,8 @@ static Result steps(const std::string &path, std::vector<std::string> flags = {}
 }
 
 static std::string verdictOf(const std::string &path, std::vector<std::string> flags = {}) {
-  flags.emplace_back("--lit");
+  // Lit runs one MLIR's tools, and another engine may be installed.
+  llvm::append_values(flags, "--lit", "--mlir", std::to_string(engineVersion()));
   return jsonAt(steps(path, std::move(flags)), "lit/verdict");
 }
 

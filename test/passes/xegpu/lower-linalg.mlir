@@ -22,10 +22,17 @@ func.func @sum_of_exponentials(%a: memref<5x70xf32>, %sums: memref<5xf32>) {
   return
 }
 
-// CHECK-LABEL: func.func @error_function
-// CHECK-NEXT:  linalg.erf
-// WHY:         math.erf in its body has no form on the GPU
+// CHECK-LABEL: func.func @error_function(
+// CHECK:       gpu.launch_func
 func.func @error_function(%a: memref<9xf32>, %b: memref<9xf32>) {
   linalg.erf ins(%a : memref<9xf32>) outs(%b : memref<9xf32>)
+  return
+}
+
+// CHECK-LABEL: func.func @error_function_of_doubles
+// CHECK-NEXT:  linalg.erf
+// WHY:         math.erf in its body has no form on the GPU
+func.func @error_function_of_doubles(%a: memref<9xf64>, %b: memref<9xf64>) {
+  linalg.erf ins(%a : memref<9xf64>) outs(%b : memref<9xf64>)
   return
 }
