@@ -1,9 +1,14 @@
 #include "core/session/Workers.h"
 
+#include "core/base/Stopwatch.h"
+#include "core/model/Weights.h"
 #include "core/protocol/requests/TraceRequest.h"
 #include "core/session/Engines.h"
 #include "core/session/WorkerProcess.h"
 
+#include "llvm/ADT/ScopeExit.h"
+
+#include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -90,9 +95,27 @@ Outcome Task::shakeHands(WorkerProcess &worker, double timeoutSeconds) {
                            enginePath(worker.mlir), version.value_or("unknown"), protocolVersion)};
 }
 
+std::unique_ptr<WorkerProcess> Task::usedWorker(const Order &order, uint32_t mlir) {
+  // A new worker would parse all the weights again, so a busy one is worth that long a wait.
+  constexpr double bytesPerSecond = 50e6;
+  double patience = 0;
+  for (const StandIn &weights : standInsOf(*order.program))
+    patience += double(weights.id.size) / bytesPerSecond;
+  Stopwatch waiting;
+  pollfd cancelled{cancelEvent, POLLIN};
+  while (true) {
+    bool mayBeFreed = workers.busy > 0 && waiting.seconds() < patience;
+    std::unique_ptr<WorkerProcess> worker = workers.take(mlir);
+    if (worker || !mayBeFreed || poll(&cancelled, 1, /*timeout=*/10) > 0)
+      return worker;
+  }
+}
+
 Outcome Task::serve(const Order &order) {
   uint32_t mlir = order.mlir ? order.mlir : installedEngines().front();
-  std::unique_ptr<WorkerProcess> worker = order.freshWorker ? nullptr : workers.take(mlir);
+  std::unique_ptr<WorkerProcess> worker = order.freshWorker ? nullptr : usedWorker(order, mlir);
+  ++workers.busy;
+  llvm::scope_exit done([&] { --workers.busy; });
   if (!worker) {
     if (llvm::Error error = WorkerProcess::spawn(mlir).moveInto(worker))
       return toOutcome(std::move(error));

@@ -5,6 +5,7 @@
 #include "core/protocol/Channel.h"
 #include "core/session/Reply.h"
 
+#include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <memory>
@@ -40,6 +41,7 @@ private:
   std::condition_variable newsArrived;
   bool news = false;
   std::vector<std::unique_ptr<WorkerProcess>> idle;
+  std::atomic<int> busy = 0;
 };
 
 /// A request on its way through a worker. Destroying it cancels it.
@@ -78,6 +80,8 @@ private:
   enum class NewsKind { Activity, Answer, StandardOutput, StandardError, Outcome };
   bool collectBytes(Progress &progress, llvm::function_ref<llvm::Error(llvm::StringRef)> take);
   Outcome shakeHands(WorkerProcess &worker, double timeoutSeconds);
+  /// Null where a new worker is the quicker way.
+  std::unique_ptr<WorkerProcess> usedWorker(const Order &order, uint32_t mlir);
   Outcome serve(const Order &order);
   Outcome listen(WorkerProcess &worker, llvm::function_ref<void(Packet)> onPacket,
                  double timeoutSeconds);

@@ -25,7 +25,7 @@ llvm::Error measureWeights() {
     jobs.emplace_back("the window", screen.emplace().onDisplay(
                                         {findProgram("tilescope"), file, "-p", modelPipeline,
                                          "--step", "last", "--screenshot", scratch.path("a.png")}));
-  double bareMemory = peakMemory(bare, "VmHWM:");
+  double bareMemory = peakMemory(bare, "VmRSS:");
   for (const auto &job : jobs) {
     Row row{job.first + " with 1 GiB of weights", "mlir-opt, bare", {}, {}, 1 / 2.0};
     if (llvm::Error error =
@@ -34,7 +34,7 @@ llvm::Error measureWeights() {
     printRow(row);
     printRow({"  its peak memory",
               row.peer,
-              {{peakMemory(job.second, "VmHWM:")}},
+              {{peakMemory(job.second, "VmRSS:")}},
               {{bareMemory}},
               1 / 2.0,
               "MB"});

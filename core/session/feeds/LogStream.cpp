@@ -30,6 +30,9 @@ llvm::Error LogStream::take(llvm::StringRef bytes) {
       return checkSourceSize(name, size);
   }
   pending += bytes;
+  // A fast pipe brings a whole log between two looks at it.
+  if (constexpr size_t muchText = 8 << 20; pending.size() > muchText)
+    closeDumps();
   return llvm::Error::success();
 }
 
@@ -43,15 +46,19 @@ std::unique_ptr<llvm::MemoryBuffer> LogStream::spill(llvm::StringRef bytes) {
   return llvm::MemoryBuffer::getMemBufferCopy(bytes);
 }
 
-std::shared_ptr<const DumpLog> LogStream::log() {
+void LogStream::closeDumps() {
   findHeaders();
+  if (lastHeader == std::string::npos || lastHeader == 0)
+    return;
+  closed.append(spill({pending.data(), lastHeader}));
+  pending.erase(0, lastHeader);
+  searched -= std::exchange(lastHeader, 0);
+}
+
+std::shared_ptr<const DumpLog> LogStream::log() {
+  closeDumps();
   if (lastHeader == std::string::npos)
     return nullptr;
-  if (lastHeader > 0) {
-    closed.append(spill({pending.data(), lastHeader}));
-    pending.erase(0, lastHeader);
-    searched -= std::exchange(lastHeader, 0);
-  }
   auto whole = std::make_shared<DumpLog>(closed);
   whole->append(llvm::MemoryBuffer::getMemBufferCopy(pending));
   return whole;

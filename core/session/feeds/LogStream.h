@@ -28,6 +28,8 @@ public:
 private:
   llvm::Error take(llvm::StringRef bytes);
   void findHeaders();
+  /// Moves the dumps before the last header out of memory.
+  void closeDumps();
   /// Moves `bytes` to disk, from where they are read as they are needed.
   std::unique_ptr<llvm::MemoryBuffer> spill(llvm::StringRef bytes);
 
