@@ -1,5 +1,6 @@
 #include "core/base/Error.h"
 #include "test/cli/web/Browser.h"
+#include "test/tools/Respelling.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -229,6 +230,6 @@ TEST_CASE("report: a cited line is a link into the source, unless that is left o
   browser.open(page);
   browser.click("section a[href='#line-18']");
   CHECK(browser.text(".cited") == *std::next(llvm::split(source, '\n').begin(), 17));
-  CHECK(rowsIn(browser, "dialog .code") == source);
+  CHECK(rowsIn(browser, "dialog .code") == inEnginesNames(source));
   CHECK(browser.errors.empty());
 }
