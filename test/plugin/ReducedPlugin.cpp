@@ -73,7 +73,7 @@ static void registerPasses() {
   addPass("two-errors", twoFaults<Error>);
   addPass("two-miscompiles", twoFaults<Miscompile>);
   addPass("crash-sometimes", [](Operation *root) {
-    bool unlucky = std::random_device()() % 3 == 0;
+    bool unlucky = std::random_device()() % 6 == 0;
     root->walk([&](arith::MulIOp) {
       if (unlucky)
         std::abort();
