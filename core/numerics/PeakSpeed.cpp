@@ -42,7 +42,10 @@ std::vector<Loop> loopsFor([[maybe_unused]] ElementType type) {
             {"fma", 8, TILESCOPE_LOOP("vfmadd231pd", "ymm")}};
   if (type == ElementType::I8 || type == ElementType::U8)
     return {{"avx512vnni", 128, TILESCOPE_LOOP("vpdpbusd", "zmm")},
-            {"avxvnni", 64, TILESCOPE_LOOP("%{vex%} vpdpbusd", "ymm")}};
+            {"avxvnni", 64, TILESCOPE_LOOP("%{vex%} vpdpbusd", "ymm")},
+            // Without VNNI, exact sums take a multiply of 16-bit pairs and an add.
+            {"avx512bw", 64, TILESCOPE_LOOP("vpmaddwd %%zmm14, %%zmm14, %%zmm15\nvpaddd", "zmm")},
+            {"avx2", 32, TILESCOPE_LOOP("vpmaddwd %%ymm14, %%ymm14, %%ymm15\nvpaddd", "ymm")}};
   if (type == ElementType::BF16)
     loops.push_back({"avx512bf16", 64, TILESCOPE_LOOP("vdpbf16ps", "zmm")});
   if (isFloat(type)) {

@@ -14,6 +14,8 @@
 namespace tilescope {
 
 constexpr size_t repliesKeptPerKind = 16;
+/// Ending a request ends its worker, whose steps the next one has to build again.
+constexpr double patienceSeconds = 1;
 
 llvm::Expected<std::unique_ptr<Run>> Run::open(Workers &workers, OpenOptions options,
                                                const Run *earlier) {
@@ -47,6 +49,7 @@ bool Run::poll() {
     steps.choice.entry = opened.entry;
   if (opened.against && (news || !steps.against) && steps.against != opened.against)
     steps.against = opened.against;
+  news |= std::erase_if(questions, [](const auto &each) { return each.second->abandoned; }) > 0;
   for (auto &[key, owned] : questions) {
     Question &question = *owned;
     if (!question.task)
@@ -90,15 +93,22 @@ Run::Question &Run::pose(const Key &key, std::unique_ptr<Question> (*make)()) {
   std::unique_ptr<Question> &question = questions[key];
   if (!question)
     question = make();
-  question->lastAsked = ++askCount;
+  uint64_t askedBefore = std::exchange(question->lastAsked, ++askCount);
+  question->abandoned = false;
   if (question->task || question->progress().done())
     return *question;
 
-  bool kindBusy = llvm::any_of(questions, [&](const auto &other) {
+  auto rival = llvm::find_if(questions, [&](const auto &other) {
     return other.second->task && other.first.first == key.first;
   });
-  if (!kindBusy && (source->ready() || source->done()))
-    start(key, *question);
+  if (rival == questions.end()) {
+    if (source->ready() || source->done())
+      start(key, *question);
+  } else if (rival->second->lastAsked > askedBefore) {
+    question->unrivalled = Stopwatch();
+  } else if (question->unrivalled.seconds() > patienceSeconds) {
+    rival->second->abandoned = true;
+  }
   return *question;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/Error.h"
+#include "core/base/Stopwatch.h"
 #include "core/model/StepRef.h"
 #include "core/model/Trace.h"
 #include "core/session/OpenOptions.h"
@@ -50,8 +51,8 @@ public:
 
   /// The reply to `request` so far, without waiting; call it every frame. Equal requests share one
   /// reply. One request of each kind runs at a time, and another starts only if it is still being
-  /// asked for by then. Only the most recently used replies of a kind are kept, so keep no
-  /// reference past the next `poll`.
+  /// asked for by then. One that nobody asks for any more gives way to it after a second. Only the
+  /// most recently used replies of a kind are kept, so keep no reference past the next `poll`.
   template <class Request>
   const Reply<typename Request::Answer> &ask(const Request &request) {
     using Typed = TypedQuestion<typename Request::Answer>;
@@ -97,6 +98,9 @@ private:
     virtual bool collect() = 0;
     std::unique_ptr<Task> task;
     uint64_t lastAsked = 0;
+    /// For how long it has waited for one of its kind that was not asked for meanwhile.
+    Stopwatch unrivalled;
+    bool abandoned = false;
   };
   template <class Answer>
   struct TypedQuestion : Question {

@@ -1,6 +1,7 @@
 // The `host` preset against oneDNN. Both sides get the same inputs, run in a process of their own,
 // and report their best single call; their results must agree.
 #include "core/numerics/Npy.h"
+#include "core/numerics/PeakSpeed.h"
 #include "test/bench/Bench.h"
 #include "test/tools/Tools.h"
 
@@ -265,8 +266,17 @@ llvm::Error measureFused() {
 /// Where the kernels have least to spare: exact bytes at an uneven size, and a batch that is over
 /// in microseconds.
 llvm::Error measureHardCases() {
-  return measureEach(
-      {{"i8", {1000, 997, 1003}}, {"f32", {16, 16, 16, 64}}, {"bf16", {16, 16, 16, 64}}});
+  constexpr Shape uneven{1000, 997, 1003};
+  for (unsigned threads : std::set{1u, allThreads()}) {
+    llvm::Expected<Row> row = measure({"i8", uneven}, threads, 1);
+    if (!row)
+      return row.takeError();
+    if (double peak = threads * peakGflops(ElementType::I8); peak > 0) {
+      double seconds = 2e-9 * uneven.m * uneven.n * uneven.k / peak;
+      printRow({row->job, "its work at the peak", row->ours, {{seconds}}, 0.85});
+    }
+  }
+  return measureEach({{"f32", {16, 16, 16, 64}}, {"bf16", {16, 16, 16, 64}}});
 }
 
 llvm::Error measureModels() {

@@ -84,3 +84,19 @@ TEST_CASE("queries: a figure comes from the op, else its step, else the nearest 
   CHECK(sourceFor({.line = 3}) == std::pair(0U, 0U));
   CHECK(sourceFor({.step = {2}}) == std::pair(1U, 0U));
 }
+
+TEST_CASE("queries: the nearest figure is not a loop that would have nothing to show") {
+  Session session;
+  Run &run = traced(session, {.path = sourcePath("samples/amx_bf16.mlir"),
+                              .pipeline = "host",
+                              .target = {.cpu = "haswell"}});
+  FigureFinder finder;
+  for (uint32_t step = 0; step < run.trace().steps.size(); ++step) {
+    if (!run.trace().steps[step].ir->text().contains("vector.contract"))
+      continue;
+    FigureFinder::Search search;
+    settle(run, [&] { search = finder.nearest(run, {.step = {step}}); });
+    REQUIRE(search.figures);
+    CHECK(search.figures->front().kind != "loop");
+  }
+}

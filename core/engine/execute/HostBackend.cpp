@@ -171,9 +171,9 @@ Compiled compileForHost(const Invocation &given, Emulation emulation) {
   Invocation invocation = given;
   CodeObserver *observer = invocation.mode.observer;
   auto beforeTranslating = [&] {
-    // Timed code keeps its constants, which the optimizer may use.
-    if (!invocation.mode.bench)
-      llvm::append_range(invocation.symbols, takeLargeConstants(invocation.module));
+    // Timed code keeps more of its constants, which the optimizer may use.
+    size_t largeBytes = invocation.mode.bench ? 256 << 10 : 16 << 10;
+    llvm::append_range(invocation.symbols, takeLargeConstants(invocation.module, largeBytes));
     if (observer)
       observer->willTranslate(invocation.module);
   };
@@ -183,6 +183,8 @@ Compiled compileForHost(const Invocation &given, Emulation emulation) {
       lowerToLlvm(invocation.module, context, invocation.target, emulation, beforeTranslating);
   if (!lowered)
     return lowered.takeError();
+  // Emulated code is never timed.
+  invocation.mode.bench &= lowered->emulated.empty();
   for (const TargetHooks &target : allTargetHooks())
     if (target.code)
       if (llvm::Error error = target.code->prepareHost(*lowered->module))

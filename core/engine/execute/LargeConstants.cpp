@@ -9,8 +9,7 @@ using namespace mlir;
 
 namespace tilescope {
 
-std::vector<RuntimeSymbol> takeLargeConstants(ModuleOp module) {
-  constexpr size_t largeBytes = 16 << 10;
+std::vector<RuntimeSymbol> takeLargeConstants(ModuleOp module, size_t largeBytes) {
   std::vector<RuntimeSymbol> symbols;
   for (auto global : module.getOps<LLVM::GlobalOp>()) {
     auto dense = dyn_cast_or_null<DenseIntOrFPElementsAttr>(global.getValueOrNull());

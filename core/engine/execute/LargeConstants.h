@@ -6,9 +6,9 @@
 
 namespace tilescope {
 
-/// Makes the large constant globals of a lowered module external, and returns their data for the
-/// linker. LLVM takes seconds to write a model's weights into an object file, one by one. The data
-/// is read-only, and lasts as long as this process.
-std::vector<RuntimeSymbol> takeLargeConstants(mlir::ModuleOp module);
+/// Makes the constant globals of a lowered module external from `largeBytes` on, and returns their
+/// data for the linker. LLVM takes seconds to write a model's weights into an object file, one by
+/// one. The data is read-only, and lasts as long as this process.
+std::vector<RuntimeSymbol> takeLargeConstants(mlir::ModuleOp module, size_t largeBytes);
 
 } // namespace tilescope

@@ -340,6 +340,7 @@ llvm::Expected<Lowered> lowerToLlvm(ModuleOp module, llvm::LLVMContext &context,
   lowered.module = translateModuleToLLVMIR(module, context, "tilescope");
   if (!lowered.module)
     return firstError(collector, "the translation to LLVM IR failed");
+  keepLayersRolled(*lowered.module);
   for (const Emulator *emulator : used)
     if (emulator->rewriteLlvm)
       if (llvm::Error error = emulator->rewriteLlvm(*lowered.module, emulation))

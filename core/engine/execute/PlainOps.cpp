@@ -2,6 +2,9 @@
 
 #include "passes/common/Search.h"
 
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/Module.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -24,15 +27,18 @@ using namespace mlir;
 namespace tilescope {
 namespace {
 
+constexpr StringLiteral layerName = "tilescope_layer";
+
 using Indices = SmallVector<Value>;
 
-/// Replaces `op` by one that fills `destination` with `elementAt` of each position.
-void replaceByGather(Operation *op, Value destination,
-                     function_ref<Value(ImplicitLocOpBuilder &, Indices)> elementAt) {
-  IRRewriter rewriter(op);
+using ElementAt = function_ref<Value(ImplicitLocOpBuilder &, Indices)>;
+
+/// An op that fills `destination` with `elementAt` of each position.
+Operation *gather(ImplicitLocOpBuilder outer, TypeRange results, Value destination,
+                  ElementAt elementAt) {
   int64_t rank = cast<ShapedType>(destination.getType()).getRank();
-  rewriter.replaceOpWithNewOp<linalg::GenericOp>(
-      op, op->getResultTypes(), ValueRange(), destination, rewriter.getMultiDimIdentityMap(rank),
+  return linalg::GenericOp::create(
+      outer, results, ValueRange(), destination, outer.getMultiDimIdentityMap(rank),
       SmallVector<utils::IteratorType>(rank, utils::IteratorType::parallel),
       [&](OpBuilder &inner, Location location, ValueRange) {
         ImplicitLocOpBuilder builder(location, inner);
@@ -41,6 +47,11 @@ void replaceByGather(Operation *op, Value destination,
           position.push_back(linalg::IndexOp::create(builder, axis));
         linalg::YieldOp::create(builder, elementAt(builder, position));
       });
+}
+
+void replaceByGather(Operation *op, Value destination, ElementAt elementAt) {
+  IRRewriter(op).replaceOp(
+      op, gather({op->getLoc(), op}, op->getResultTypes(), destination, elementAt));
 }
 
 Value tileSize(ImplicitLocOpBuilder &builder, OpFoldResult tile) {
@@ -112,6 +123,30 @@ void expandWideAccesses(ModuleOp module) {
         SmallVector<bool>(store.getVectorType().getRank(), true));
 }
 
+/// A function that is never inlined, and so far only returns.
+func::FuncOp makeHelper(StringRef name, Location location, TypeRange arguments) {
+  ImplicitLocOpBuilder builder(location, location.getContext());
+  auto function = func::FuncOp::create(builder, name, builder.getFunctionType(arguments, {}));
+  function.setPrivate();
+  function.setNoInline(true);
+  builder.setInsertionPointToStart(function.addEntryBlock());
+  func::ReturnOp::create(builder);
+  return function;
+}
+
+/// Moves `layer`, which has no results, into a function of its own.
+void outline(Operation *layer, SymbolTable &symbols) {
+  SetVector<Value> used(layer->operand_begin(), layer->operand_end());
+  getUsedValuesDefinedAbove(layer->getRegions(), used);
+  ValueRange arguments = used.getArrayRef();
+  func::FuncOp function = makeHelper(layerName, layer->getLoc(), arguments.getTypes());
+  symbols.insert(function);
+  IRMapping inside;
+  inside.map(arguments, function.getArguments());
+  OpBuilder::atBlockBegin(&function.front()).clone(*layer, inside);
+  IRRewriter(layer).replaceOpWithNewOp<func::CallOp>(layer, function, arguments);
+}
+
 /// A vector or a scalar in memory of its own. Booleans take a byte there, as they do in a memref.
 Value spill(ImplicitLocOpBuilder &builder, Value value) {
   auto vector = dyn_cast<VectorType>(value.getType());
@@ -124,6 +159,31 @@ Value spill(ImplicitLocOpBuilder &builder, Value value) {
       builder, MemRefType::get(vector.getShape(), vector.getElementType()));
   Indices origin(vector.getRank(), arith::ConstantIndexOp::create(builder, 0));
   vector::TransferWriteOp::create(builder, value, buffer, origin);
+  return buffer;
+}
+
+/// As `spill`, for a vector that nothing will change. One that comes straight from memory is copied
+/// from there: LLVM takes seconds to schedule the loads and stores of hundreds of rows.
+Value spillInput(ImplicitLocOpBuilder &builder, Value value, SymbolTable &symbols) {
+  auto read = value.getDefiningOp<vector::TransferReadOp>();
+  if (!read || read.getMask() || read.hasOutOfBoundsDim() || !read.hasPureBufferSemantics())
+    return spill(builder, value);
+  VectorType vector = read.getVectorType();
+  Type element = vector.getElementType();
+  if (vector.getRank() < 2 || element.isInteger(1) ||
+      element != read.getShapedType().getElementType())
+    return spill(builder, value);
+  ImplicitLocOpBuilder atRead(builder.getLoc(), read);
+  Value buffer = memref::AllocaOp::create(atRead, MemRefType::get(vector.getShape(), element));
+  auto elementAt = [&](ImplicitLocOpBuilder &inner, Indices position) -> Value {
+    Indices source = read.getIndices();
+    for (auto [axis, index] : llvm::zip(read.getPermutationMap().getResults(), position))
+      if (auto moved = dyn_cast<AffineDimExpr>(axis))
+        source[moved.getPosition()] =
+            arith::AddIOp::create(inner, source[moved.getPosition()], index);
+    return memref::LoadOp::create(inner, read.getBase(), source);
+  };
+  outline(gather(atRead, {}, buffer, elementAt), symbols);
   return buffer;
 }
 
@@ -196,15 +256,25 @@ Value combine(ImplicitLocOpBuilder &builder, const Reduction &reduction, ValueRa
   return arith::SelectOp::create(builder, active, next, sum);
 }
 
-/// A function that is never inlined, and so far only returns.
-func::FuncOp makeHelper(StringRef name, Location location, TypeRange arguments) {
-  ImplicitLocOpBuilder builder(location, location.getContext());
-  auto function = func::FuncOp::create(builder, name, builder.getFunctionType(arguments, {}));
-  function.setPrivate();
-  function.setNoInline(true);
-  builder.setInsertionPointToStart(function.addEntryBlock());
-  func::ReturnOp::create(builder);
-  return function;
+/// The result of a reduction that adds one term to each lane of one row, as in a kernel's innermost
+/// loop, or null for any other. Going through memory would take far longer than its work.
+Value combineInRegisters(ImplicitLocOpBuilder &builder, const Reduction &reduction) {
+  auto row = dyn_cast<VectorType>(reduction.operands.back().getType());
+  if (reduction.masked || !row || row.getRank() != 1)
+    return nullptr;
+  AffineExpr lanes = reduction.maps.back().getResult(0);
+  for (auto [operand, map] : llvm::zip(reduction.operands, reduction.maps)) {
+    auto type = dyn_cast<VectorType>(operand.getType());
+    int64_t wanted = llvm::is_contained(map.getResults(), lanes) ? row.getNumElements() : 1;
+    if (!type || type.getElementType() != row.getElementType() || type.getNumElements() != wanted)
+      return nullptr;
+  }
+  auto asRow = [&](Value operand) -> Value {
+    int64_t count = cast<VectorType>(operand.getType()).getNumElements();
+    Value flat = builder.createOrFold<vector::ShapeCastOp>(VectorType::get(count, row.getElementType()), operand);
+    return builder.createOrFold<vector::BroadcastOp>(row, flat);
+  };
+  return combine(builder, reduction, llvm::map_to_vector(reduction.operands, asRow));
 }
 
 /// A function that reduces buffers in place.
@@ -295,10 +365,16 @@ void expandVectorOps(ModuleOp module) {
       continue;
     module.getContext()->loadDialect<func::FuncDialect, linalg::LinalgDialect>();
     ImplicitLocOpBuilder builder(op->getLoc(), reduction->op);
-    auto buffers = llvm::map_to_vector(reduction->operands,
-                                       [&](Value value) { return spill(builder, value); });
-    TypeRange types = ValueRange(buffers).getTypes();
+    if (Value result = combineInRegisters(builder, *reduction)) {
+      IRRewriter(op).replaceOp(op, result);
+      continue;
+    }
     Operation *table = SymbolTable::getNearestSymbolTable(op);
+    SmallVector<Value> buffers;
+    for (Value input : llvm::drop_end(reduction->operands))
+      buffers.push_back(spillInput(builder, input, symbols.getSymbolTable(table)));
+    buffers.push_back(spill(builder, reduction->operands.back()));
+    TypeRange types = ValueRange(buffers).getTypes();
     func::FuncOp &reducer = reducers[{table, op->getAttrDictionary(), builder.getTupleType(types)}];
     if (!reducer)
       symbols.getSymbolTable(table).insert(reducer = makeReducer(*reduction, types));
@@ -312,6 +388,9 @@ void expandVectorOps(ModuleOp module) {
                                : memref::LoadOp::create(builder, buffers.back());
     reduction->op->replaceAllUsesWith(result);
     reduction->op->erase();
+    for (Value operand : SetVector<Value>(llvm::from_range, reduction->operands))
+      if (operand.use_empty() && operand.getDefiningOp<vector::TransferReadOp>())
+        operand.getDefiningOp()->erase();
   }
 }
 
@@ -343,19 +422,20 @@ void outlineLayers(ModuleOp module) {
   SymbolTable symbols(module);
   for (auto parent : llvm::to_vector(module.getOps<func::FuncOp>())) {
     auto layers = llvm::to_vector(parent.getOps<linalg::LinalgOp>());
-    if (layers.size() <= fewLayers)
+    if (layers.size() > fewLayers)
+      for (Operation *layer : layers)
+        outline(layer, symbols);
+  }
+}
+
+void keepLayersRolled(llvm::Module &module) {
+  for (llvm::Function &function : module) {
+    if (!function.getName().starts_with(layerName) || function.isDeclaration())
       continue;
-    for (Operation *layer : layers) {
-      SetVector<Value> used(layer->operand_begin(), layer->operand_end());
-      getUsedValuesDefinedAbove(layer->getRegions(), used);
-      ValueRange arguments = used.getArrayRef();
-      func::FuncOp function = makeHelper("tilescope_layer", layer->getLoc(), arguments.getTypes());
-      symbols.insert(function);
-      IRMapping inside;
-      inside.map(arguments, function.getArguments());
-      OpBuilder::atBlockBegin(&function.front()).clone(*layer, inside);
-      IRRewriter(layer).replaceOpWithNewOp<func::CallOp>(layer, function, arguments);
-    }
+    llvm::DominatorTree dominators(function);
+    llvm::LoopInfo loops(dominators);
+    for (llvm::Loop *loop : loops.getLoopsInPreorder())
+      loop->setLoopAlreadyUnrolled();
   }
 }
 

@@ -4,6 +4,10 @@
 
 #include "mlir/IR/BuiltinOps.h"
 
+namespace llvm {
+class Module;
+}
+
 namespace tilescope {
 
 /// Turns packs and unpacks into element-wise gathers, and takes apart ops such as softmax.
@@ -21,6 +25,9 @@ void orderLoopsForSpeed(mlir::ModuleOp module);
 /// Gives each structured op of a long function a function of its own. LLVM's time grows with the
 /// square of the loops in one function.
 void outlineLayers(mlir::ModuleOp module);
+/// Keeps LLVM from unrolling the loops of those functions, and of the copies that `expandVectorOps`
+/// makes. For a whole model that takes a minute.
+void keepLayersRolled(llvm::Module &module);
 
 /// Erases the copies of a view onto itself, which bufferization makes of each tile that is computed
 /// in place. Any pipeline's `cse` and `canonicalize` would, but those change the ops under test

@@ -150,7 +150,10 @@ llvm::Expected<Figures> readFigures(Replay &replay, const FigureRequest &request
   }
   if (mlir::Operation *op = request.printedLine ? printed.opAt(request.printedLine) : nullptr)
     collector.readSelected(op);
-  completeLoopFigures(replay, request.step, **module, collector.figures, request.withLoops);
+  if (!request.withLoops)
+    dropCostlyLoops(**module, collector.figures,
+                    /*ofSelection=*/request.printedLine || request.line || !request.value.empty());
+  completeLoopFigures(replay, request.step, collector.figures);
   return figuresOrRefusal(std::move(collector.figures), collector.sink);
 }
 
@@ -162,6 +165,7 @@ llvm::Expected<bool> hasFigures(Replay &replay, uint32_t step) {
   PrintedModule printed(**module);
   Collector collector(replay.program(), printed);
   collector.readAll();
+  dropCostlyLoops(**module, collector.figures, /*ofSelection=*/false);
   return !collector.figures.empty();
 }
 

@@ -2,6 +2,7 @@
 #include "core/base/Error.h"
 #include "core/engine/figures/Accumulators.h"
 #include "core/engine/figures/FigureReader.h"
+#include "core/engine/measure/LoopCards.h"
 #include "core/engine/measure/StepOps.h"
 #include "core/model/TargetDescriptor.h"
 #include "core/model/figures/LoopFigure.h"
@@ -9,6 +10,7 @@
 
 #include "mlir/Analysis/CFGLoopInfo.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
@@ -48,9 +50,12 @@ void readOp(Operation *op, FigureSink &sink) {
   auto isInnerLoop = [&](Operation *inner) {
     return inner != op && isa<LoopLikeOpInterface, linalg::LinalgOp>(inner);
   };
-  if (isa<LoopLikeOpInterface>(op) && !anyOp(op, isInnerLoop))
-    sink.add(LoopFigure{{sink.printed->lineOf(op)}}, "Innermost loop",
-             anyOp(op, multiplies) ? Interest::Normal : Interest::Detail);
+  if (!isa<LoopLikeOpInterface>(op) || anyOp(op, isInnerLoop))
+    return;
+  LoopFigure figure{{sink.printed->lineOf(op)}};
+  if (anyOp(op, llvm::IsaPred<vector::ContractionOp>))
+    figure.whyNone = whyNoLoopCard(vector::ContractionOp::getOperationName());
+  sink.add(figure, "Innermost loop", anyOp(op, multiplies) ? Interest::Normal : Interest::Detail);
 }
 
 Registered<FigureReader> reader({.ofOp = readOp});

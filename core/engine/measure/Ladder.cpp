@@ -2,12 +2,16 @@
 #include "core/engine/check/Roster.h"
 #include "core/engine/check/StepCheck.h"
 #include "core/engine/execute/Entry.h"
+#include "core/engine/execute/Workload.h"
 #include "core/engine/inside/Inside.h"
 #include "core/engine/inside/Moment.h"
 #include "core/engine/measure/Profiling.h"
 #include "core/model/Machine.h"
 #include "core/numerics/Bandwidth.h"
 #include "core/numerics/CheckReport.h"
+#include "passes/common/Search.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 #include <thread>
 
@@ -40,6 +44,27 @@ std::vector<Rung> rungsOf(Replay &replay, uint32_t step) {
   return rungs;
 }
 
+/// Whether most of the input's arithmetic is sure to be in `vector.contract` ops. Such a step has no
+/// speed, which it would take a long compile to measure.
+bool isMostlyContractions(mlir::ModuleOp module, const Experiment &experiment) {
+  mlir::FunctionOpInterface entry = findFunction(module, experiment.signature.entry);
+  if (!entry || !entry.getFunctionBody().hasOneBlock() || experiment.workload.operations <= 0)
+    return false;
+  double total = 0;
+  for (auto contraction : collect<mlir::vector::ContractionOp>(entry)) {
+    llvm::SmallVector<int64_t> bounds;
+    contraction.getIterationBounds(bounds);
+    double operations = 2.0 * llvm::product_of(bounds);
+    for (mlir::Operation *around = contraction->getParentOp(); around != entry;
+         around = around->getParentOp()) {
+      auto loop = mlir::dyn_cast<mlir::LoopLikeOpInterface>(around);
+      operations *= loop ? tripCount(loop) : mlir::isa<mlir::vector::MaskOp>(around);
+    }
+    total += std::isnan(operations) ? 0 : operations;
+  }
+  return total > experiment.workload.operations / 2;
+}
+
 class Climber {
 public:
   Climber(const Setup &setup, Subject &subject, mlir::ModuleOp input, Roster roster)
@@ -56,6 +81,10 @@ public:
       return false;
     if (double counted = extraWorkOf(module, setup.experiment); counted > 0)
       extraWork = counted;
+    if (isMostlyContractions(module, setup.experiment)) {
+      rung.reason = "vector.contract is not lowered yet";
+      return true;
+    }
     auto [execution, profile] =
         runProfiled(module, setup, rungMode, "timing step " + rung.step.text(), {}, extraWork);
     Verdict verdict = subject.verdictOn(input, {execution}, /*interpretable=*/false).verdict;

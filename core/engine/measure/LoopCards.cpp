@@ -6,6 +6,11 @@
 
 namespace tilescope {
 
+std::string whyNoLoopCard(llvm::StringRef plainOp) {
+  return formatText(
+      "This loop has no machine code of the schedule's yet, since its {0} is not lowered.", plainOp);
+}
+
 static void fillIn(LoopFigure &figure, const Listing &listing) {
   figure.machine = listing.machine;
   uint32_t first = *llvm::min_element(figure.branchLines),
@@ -26,28 +31,31 @@ static void fillIn(LoopFigure &figure, const Listing &listing) {
   if (listing.printedLines.empty())
     figure.whyNone = "This loop runs on a device, whose machine code Tilescope does not read.";
   else if (plain != listing.loops.end())
-    figure.whyNone = formatText(
-        "This loop has no machine code of the schedule's yet, since its {0} is not lowered.",
-        plain->plainOp);
+    figure.whyNone = whyNoLoopCard(plain->plainOp);
   else if (found == listing.loops.end())
     figure.whyNone = "The machine code has no such loop: LLVM has unrolled or replaced it.";
   else
     figure.facts = *found;
 }
 
-void completeLoopFigures(Replay &replay, const StepRef &step, mlir::ModuleOp module,
-                         std::vector<Figure> &figures, bool wanted) {
-  constexpr size_t manyOps = 20000;
-  auto isLoop = [](const Figure &figure) { return figure.kind == LoopFigure::kind; };
-  if (llvm::none_of(figures, isLoop))
+static bool isLoop(const Figure &figure) { return figure.kind == LoopFigure::kind; }
+
+static bool needsCode(const Figure &figure) {
+  return isLoop(figure) && decode<LoopFigure>(figure.data).whyNone.empty();
+}
+
+void dropCostlyLoops(mlir::ModuleOp module, std::vector<Figure> &figures, bool ofSelection) {
+  size_t manyOps = ofSelection ? 20000 : 2000;
+  if (!figures.empty() && (!needsCode(figures.front()) || Fingerprint(module).ops > manyOps))
+    std::erase_if(figures, ofSelection ? needsCode : isLoop);
+}
+
+void completeLoopFigures(Replay &replay, const StepRef &step, std::vector<Figure> &figures) {
+  if (llvm::none_of(figures, needsCode))
     return;
-  if (!wanted && (!isLoop(figures.front()) || Fingerprint(module).ops > manyOps)) {
-    std::erase_if(figures, isLoop);
-    return;
-  }
   llvm::Expected<Listing> listing = listCode(replay, {step});
   std::string problem = listing ? "" : toString(listing.takeError());
-  for (Figure &figure : llvm::make_filter_range(figures, isLoop)) {
+  for (Figure &figure : llvm::make_filter_range(figures, needsCode)) {
     auto loop = decode<LoopFigure>(figure.data);
     if (problem.empty())
       fillIn(loop, *listing);

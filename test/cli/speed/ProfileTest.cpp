@@ -440,6 +440,37 @@ TEST_CASE("ladder: each step that changes the program has a speed, or the reason
   CHECK(real(ladder["roofs"]["l1_gbps"]) > 0);
 }
 
+TEST_CASE("ladder: a contraction that never runs does not take the speed away") {
+  const char *source = R"(!v = vector<64x64xf32>
+func.func @f(%a: memref<64x64xf32>, %b: memref<4096xf32>) {
+  %never = arith.constant false
+  %c0 = arith.constant 0 : index
+  %pad = arith.constant 0.0 : f32
+  linalg.add ins(%b, %b : memref<4096xf32>, memref<4096xf32>) outs(%b : memref<4096xf32>)
+  scf.if %never {
+    %x = vector.transfer_read %a[%c0, %c0], %pad : memref<64x64xf32>, !v
+    %r = vector.contract {iterator_types = ["parallel", "parallel", "reduction"], indexing_maps = [
+      affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (k, n)>,
+      affine_map<(m, n, k) -> (m, n)>]} %x, %x, %x : !v, !v into !v
+    vector.transfer_write %r, %a[%c0, %c0] : !v, memref<64x64xf32>
+  }
+  return
+})";
+  Json input = tilescopeJson({"ladder", "-", "-p", "none"}, 0, source)["rungs"].at(0);
+  INFO(input.dump());
+  CHECK_FALSE(input["seconds"].isNull());
+}
+
+TEST_CASE("profile: bytes have a peak on any CPU with AVX2") {
+  NEEDS_AVX2();
+  const char *source = R"(
+func.func @f(%a: tensor<24x70xi8>, %b: tensor<70x48xi8>, %c: tensor<24x48xi32>) -> tensor<24x48xi32> {
+  %r = linalg.matmul ins(%a, %b : tensor<24x70xi8>, tensor<70x48xi8>) outs(%c : tensor<24x48xi32>) -> tensor<24x48xi32>
+  return %r : tensor<24x48xi32>
+})";
+  CHECK(real(tilescopeJson({"profile", "-", "-p", "host"}, 0, source)["peak_gflops"]) > 0);
+}
+
 TEST_CASE("ladder: a step with wrong results has no speed") {
   Scratch scratch;
   Json ladder = tilescopeJson({"ladder", sourcePath("samples/wrong_padding.mlir"), "--roofline",
