@@ -205,3 +205,16 @@ TEST_CASE("findings: on a terminal a check shows its progress, and Ctrl-C leaves
   CHECK_HOLDS(piped.out, "0  input  same");
   CHECK(!llvm::StringRef(piped.err).contains("Checking"));
 }
+
+TEST_CASE("findings: on a terminal a ladder shows its progress, and Ctrl-C leaves its rungs") {
+  SKIP_UNLESS(!findProgram("script").empty(), "needs script");
+  Scratch scratch;
+  std::string log = scratch.write("a.log", endlessLog);
+  const char *typeCtrlC = R"sh(
+    (until grep -qs 'timing step 1' "$2"; do sleep 0.1; done; printf '\003') |
+      TERM=xterm NO_COLOR=1 script -qefc "exec '$0' ladder '$1'" "$2")sh";
+  Result result = run({"sh", "-c", typeCtrlC, findProgram("tilescope"), log, scratch.path("seen")});
+  CHECK(result.status == 130);
+  CHECK_HOLDS(result.out, "0  input");
+  CHECK_HOLDS(result.out, "the rungs so far");
+}

@@ -60,10 +60,16 @@ class LadderCommand : public Command {
     if (llvm::Error error = running.settle(input))
       return error;
     LadderRequest request = ladderRequest(*run, running.settings);
-    const Reply<LadderRequest::Answer> &reply = run->await(request);
-    if (llvm::Error error = reply.error())
-      return error;
+    const Reply<LadderRequest::Answer> &reply = run->ask(request);
+    bool interrupted = input.progressLine.waitInterruptibly(
+        *run, [&] { return run->ask(request).done(); }, [&] { return reply.activity; });
     Ladder ladder(reply.answers);
+    if (interrupted && ladder.rungs.empty())
+      return ExitStatus::Interrupted;
+    if (interrupted)
+      printNote("stopped; these are the rungs so far");
+    else if (llvm::Error error = reply.error())
+      return error;
     if (picture.output != "-" && input.json)
       printJson(jsonObject({{"rungs", ladder.rungs}, {"roofs", ladder.roofs}}));
     else if (picture.output != "-")
@@ -73,6 +79,8 @@ class LadderCommand : public Command {
               picture.write(roofline ? *viz::rooflinePicture(ladder) : *viz::ladderPicture(ladder),
                             {}, filesReadBy(*run, request.settings)))
         return error;
+    if (interrupted)
+      return ExitStatus::Interrupted;
     if (llvm::Error error = pipelineFault(run->trace(), run->trace().steps.size() - 1))
       return error;
     return ExitStatus::Clean;
