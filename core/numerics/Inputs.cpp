@@ -160,6 +160,13 @@ public:
     return shape;
   }
 
+  /// Makes those sizes of `argument` small that were not given.
+  void shrink(const Parameter &argument) {
+    for (uint32_t group : argument.sizeGroups)
+      if (auto &[size, origin] = known[group]; origin.empty())
+        size = 3;
+  }
+
   size_t defaults = 0;
 
 private:
@@ -343,20 +350,26 @@ makeExperiment(Signature signature, const ExecutionSettings &settings,
     experiment.given.back().contents |= spec.fill != Fill::Random;
   }
 
-  std::vector<std::string> chosen;
-  for (auto [argument, spec] : llvm::zip(arguments, specs)) {
-    experiment.data.inputs.push_back(
-        {argument.type, sizes.shapeOf(argument, spec, experiment.signature.sizesIndependent)});
-    if (!spec.shape && experiment.data.inputs.back().shape != argument.shape)
-      chosen.push_back(argument.name + " is " + extentsText(experiment.data.inputs.back().shape));
+  // A convolution's result and filter come after its image, and have to be smaller.
+  for (size_t large = arguments.size();; sizes.shrink(arguments[--large])) {
+    experiment.data.inputs.clear();
+    for (auto [argument, spec] : llvm::zip(arguments, specs))
+      experiment.data.inputs.push_back(
+          {argument.type, sizes.shapeOf(argument, spec, experiment.signature.sizesIndependent)});
+    experiment.workload = workloadFor(experiment.data.inputs);
+    if (experiment.workload.misfit.empty() || !sizes.defaults || large <= 1)
+      break;
   }
+  std::vector<std::string> chosen;
+  for (auto [argument, spec, input] : llvm::zip(arguments, specs, experiment.data.inputs))
+    if (!spec.shape && input.shape != argument.shape)
+      chosen.push_back(argument.name + " is " + extentsText(input.shape));
   if (sizes.defaults)
     experiment.notes.push_back(
         formatText("dynamic sizes were not given, so {0}", llvm::join(chosen, ", ")));
   if (llvm::Error error = checkLimit(experiment.data.inputs))
     return error;
 
-  experiment.workload = workloadFor(experiment.data.inputs);
   for (auto [index, input, spec] : llvm::enumerate(experiment.data.inputs, specs))
     input = contentsOf(std::move(spec), input.type, input.shape, experiment.workload,
                        randomBits(settings.seed, index));

@@ -35,4 +35,18 @@ Value createVnniContraction(OpBuilder &builder, Location loc, Value lhs, Value r
                                        ArrayRef{parallel, parallel, reduction, reduction});
 }
 
+TypedAttr neutralElement(vector::CombiningKind kind, Type type, OpBuilder &builder,
+                         Location location) {
+  using Kind = vector::CombiningKind;
+  const bool isFloat = isa<FloatType>(type);
+  std::string name = vector::stringifyCombiningKind(kind).str();
+  if (kind == Kind::ADD || kind == Kind::OR || kind == Kind::XOR)
+    return builder.getZeroAttr(type);
+  if (kind == Kind::MUL || kind == Kind::AND)
+    name += isFloat ? "f" : "i";
+  else if (!isFloat)
+    name.pop_back(); // `maxsi` is `maxs` among the atomic kinds.
+  return arith::getIdentityValueAttr(*arith::symbolizeAtomicRMWKind(name), type, builder, location);
+}
+
 } // namespace tilescope

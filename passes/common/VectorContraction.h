@@ -49,4 +49,8 @@ private:
 mlir::Value createVnniContraction(mlir::OpBuilder &builder, mlir::Location loc, mlir::Value lhs,
                                   mlir::Value rhs, mlir::Value sum);
 
+/// The value that leaves any other unchanged.
+mlir::TypedAttr neutralElement(mlir::vector::CombiningKind kind, mlir::Type type,
+                               mlir::OpBuilder &builder, mlir::Location location);
+
 } // namespace tilescope

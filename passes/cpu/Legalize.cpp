@@ -4,6 +4,7 @@
 #include "passes/common/DynamicSplits.h"
 #include "passes/common/Product.h"
 #include "passes/common/Softmax.h"
+#include "passes/common/StockFaults.h"
 #include "passes/common/TilePass.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -80,6 +81,8 @@ struct Legalize : TilePass<Legalize> {
     flattenModules();
     markUserBuffers();
     if (llvm::Error error = runWhereNeeded(getOperation(), frontEnds))
+      return error;
+    if (llvm::Error error = avoidStockFaults(getOperation()))
       return error;
     return Rewrites(getOperation())
         .add<linalg::SoftmaxOp>("DecomposeSoftmax", decomposeSoftmax)
@@ -167,7 +170,6 @@ const StockLowering withoutLlvmForm[] = {
     {{"complex."}, "convert-complex-to-standard"},
     {{"affine.delinearize_index", "affine.linearize_index"}, "affine-expand-index-ops"},
     {{"math.ipowi"}, "convert-math-to-funcs"},
-    {{"math.clampf"}, "math-expand-ops{ops=clampf}"},
     {{"math.erf", "math.cbrt", "math.acosh", "math.asinh", "math.atanh"},
      "math-extend-to-supported-types,convert-math-to-llvm,convert-math-to-libm"},
     {{"arith.ceildiv", "arith.floordiv", "arith.scaling"}, "arith-expand"},
@@ -203,6 +205,8 @@ struct ExpandOps : TilePass<ExpandOps> {
     for (const std::string &pass : asyncPasses(getOperation(), /*optimizeCounts=*/true))
       if (llvm::Error error = runStockPasses(getOperation(), pass))
         return error;
+    if (llvm::Error error = avoidStockFaults(getOperation()))
+      return error;
     if (llvm::Error error = runWhereNeeded(getOperation(), withoutLlvmForm))
       return error;
     if (llvm::Error error =

@@ -3,6 +3,7 @@
 #include "passes/common/Product.h"
 #include "passes/common/TilePass.h"
 #include "passes/pack/Convolutions.h"
+#include "passes/pack/Prepare.h"
 #include "passes/pack/ZeroPoints.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -77,6 +78,14 @@ llvm::Error raiseToTensors(linalg::LinalgOp op, PatternRewriter &rewriter) {
   return llvm::Error::success();
 }
 
+/// The units that multiply bytes sum them in 32 bits, whose low bits are the narrow sum.
+bool sumsBytesNarrowly(linalg::LinalgOp op) {
+  auto has = [](Value value, unsigned bits) { return getElementTypeOrSelf(value).isInteger(bits); };
+  return resemblesContraction(op) &&
+         llvm::all_of(op.getDpsInputs(), [&](Value input) { return has(input, 8); }) &&
+         (has(op.getDpsInits()[0], 8) || has(op.getDpsInits()[0], 16));
+}
+
 struct FindMatmuls : TilePass<FindMatmuls> {
   static constexpr llvm::StringLiteral argument = "tile-find-matmuls";
   static constexpr llvm::StringLiteral description =
@@ -94,10 +103,10 @@ struct FindMatmuls : TilePass<FindMatmuls> {
     auto isShifted = [&](linalg::LinalgOp op) { return hasZeroPoints(op, signedBytes); };
     auto onBuffers = [&](linalg::LinalgOp op) {
       return op.hasPureBufferSemantics() && resemblesProduct(op) &&
-             (!keepMatmuls || slidesWindow(op) || isShifted(op));
+             (!keepMatmuls || slidesWindow(op) || isShifted(op) || sumsBytesNarrowly(op));
     };
-    auto onTensors = [&](linalg::LinalgOp op) {
-      return !keepMatmuls && op.hasPureTensorSemantics() && resemblesContraction(op);
+    auto onTensors = [](linalg::LinalgOp op) {
+      return op.hasPureTensorSemantics() && resemblesContraction(op);
     };
     auto expand = [&](linalg::LinalgOp op, PatternRewriter &rewriter) {
       return expandZeroPoints(op, rewriter, signedBytes);
@@ -112,6 +121,8 @@ struct FindMatmuls : TilePass<FindMatmuls> {
       return error;
     if (llvm::Error error = round("ExpandZeroPoints", expand, isShifted))
       return error;
+    if (keepMatmuls)
+      return round("WidenAccumulator", widenAccumulator, sumsBytesNarrowly);
     return round("FoldTransposeIntoMatmul", foldTransposes, onTensors);
   }
 };

@@ -1,4 +1,6 @@
 // The steps that give a matmul the accumulator and the length of K that packing and tiling want.
+#include "passes/pack/Prepare.h"
+
 #include "passes/common/TilePass.h"
 #include "passes/pack/Elementwise.h"
 #include "passes/pack/Indices.h"
@@ -7,9 +9,8 @@
 using namespace mlir;
 
 namespace tilescope {
-namespace {
 
-llvm::Error widen(linalg::LinalgOp op, PatternRewriter &rewriter) {
+llvm::Error widenAccumulator(linalg::LinalgOp op, PatternRewriter &rewriter) {
   // Not `Matmul::of`: a result of one element fills no vector, but its blocks will.
   llvm::Expected<Contraction> contraction = Contraction::of(op);
   if (!contraction)
@@ -36,12 +37,14 @@ llvm::Error widen(linalg::LinalgOp op, PatternRewriter &rewriter) {
   return llvm::Error::success();
 }
 
+namespace {
+
 PlainPass widenAccumulatorsPass(
     "tile-widen-accumulators",
     "Makes a matmul with a bf16, f16 or narrow integer result accumulate in 32 bits and round once "
     "at the end. The dot-product instructions work that way, and it is more accurate.",
     [](Rewrites &rewrites) {
-      rewrites.add<linalg::LinalgOp>("WidenAccumulator", widen, resemblesContraction);
+      rewrites.add<linalg::LinalgOp>("WidenAccumulator", widenAccumulator, resemblesContraction);
     });
 
 struct SplitReduction : TargetPass<SplitReduction> {

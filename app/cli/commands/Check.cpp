@@ -6,6 +6,7 @@
 #include "core/numerics/CheckReport.h"
 #include "core/numerics/Compare.h"
 #include "core/protocol/TraceFile.h"
+#include "core/session/queries/Reasons.h"
 #include "core/session/queries/EngineComparison.h"
 #include "core/session/queries/Keeping.h"
 #include "core/session/queries/OwnTool.h"
@@ -102,6 +103,14 @@ class CheckCommand : public Command {
     llvm::outs().flush();
   }
 
+  /// The reference can run what a compiler could not, so the verdicts do not show these.
+  static void noteUnlowered(Run &run) {
+    std::optional<UnloweredRequest> request = unloweredRequest(run);
+    const std::vector<OpOrigin> *ops = request ? run.await(*request).answer() : nullptr;
+    if (ops && !ops->empty())
+      printNote("in the last step, " + describeUnlowered(ops->front()));
+  }
+
   llvm::Error save(const CheckReport &report, llvm::function_ref<Trace()> traceToSave,
                    const InputFiles &inputs) const {
     if (!output.empty()) {
@@ -149,6 +158,8 @@ class CheckCommand : public Command {
       return faults();
 
     CheckReport report(reply.answers, trace, /*complete=*/true);
+    if (!interrupted)
+      noteUnlowered(*run);
     print(report, reply, trace);
     auto traceToSave = [&] {
       Trace saved = withCheck(*run, checking.settings, report, reply, provenance);

@@ -9,13 +9,16 @@
 #include "passes/common/Async.h"
 #include "passes/common/DynamicSplits.h"
 #include "passes/common/Softmax.h"
+#include "passes/common/StockFaults.h"
 
 #include "llvm/IR/Module.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "mlir/Target/LLVMIR/LLVMTranslationInterface.h"
@@ -60,6 +63,12 @@ struct Route {
       change(module);
   }
 };
+
+void restateFaultyForms(ModuleOp module) {
+  module.getContext()
+      ->loadDialect<arith::ArithDialect, memref::MemRefDialect, scf::SCFDialect, ub::UBDialect>();
+  llvm::cantFail(avoidStockFaults(module));
+}
 
 /// A stage of the route: passes, and the ops that make them necessary.
 struct Stage {
@@ -112,6 +121,7 @@ llvm::Error lowerTensors(const Route &route) {
   if (error)
     return error;
   route.rewrite(expandTensorOps);
+  route.rewrite(restateFaultyForms);
 
   // The analysis refuses a tensor that may alias another; copying before each write needs none.
   bool mayAlias = false;
@@ -163,6 +173,7 @@ llvm::Error lowerToLoops(const Route &route, const ScalableVectors *scalable) {
                         {{"vector.mask"}, {"func.func(lower-vector-mask)"}}});
   if (error)
     return error;
+  route.rewrite(restateFaultyForms);
   if (llvm::Error failure = runExtraPasses(route, &TargetHooks::beforeTransfers))
     return failure;
   std::vector<Stage> transfers{
@@ -171,6 +182,7 @@ llvm::Error lowerToLoops(const Route &route, const ScalableVectors *scalable) {
   if (scalable)
     transfers.push_back({{}, {scalable->storagePass}});
   error = runStages(route, transfers);
+  route.rewrite(restateFaultyForms);
   route.rewrite(hoistStackBuffers);
   return error;
 }

@@ -227,6 +227,9 @@ Cell Floats::multiply(Cell a, Cell b) const {
   // An infinity takes its sign from the other factor, and is NaN where that is zero.
   if (!std::isfinite(exact) && (std::abs(a.real()) < a.margin || std::abs(b.real()) < b.margin))
     return result.doubted(State::Unstable);
+  // A fused multiply-add does not overflow here. For narrower types `exact` itself shows that.
+  if (anyOrder && std::isinf(exact) && std::isfinite(a.real()) && std::isfinite(b.real()))
+    return result.doubted(State::Unstable);
   double carried = square(a.real() * b.margin) + square(b.real() * a.margin) +
                    square(double(a.margin) * b.margin);
   addRoundingMargin(result, exact, carried, false);

@@ -2,6 +2,7 @@
 // results are shared by a conversion, and each subgroup reduces those. Only the partial results
 // move.
 #include "passes/common/TilePass.h"
+#include "passes/common/VectorContraction.h"
 #include "passes/xegpu/Anchors.h"
 #include "passes/xegpu/lower/Refusals.h"
 
@@ -42,21 +43,6 @@ bool spansSubgroups(vector::MultiDimReductionOp op) {
     return Extents(tiling.blockShape(shape)) != shape;
   return llvm::any_of(op.getReductionDims(),
                       [&](int64_t dim) { return ownersAlong(tiling, shape, dim) > 1; });
-}
-
-/// The value that leaves any other unchanged.
-TypedAttr neutralElement(vector::CombiningKind kind, Type type, OpBuilder &builder,
-                         Location location) {
-  using Kind = vector::CombiningKind;
-  const bool isFloat = isa<FloatType>(type);
-  std::string name = vector::stringifyCombiningKind(kind).str();
-  if (kind == Kind::ADD || kind == Kind::OR || kind == Kind::XOR)
-    return builder.getZeroAttr(type);
-  if (kind == Kind::MUL || kind == Kind::AND)
-    name += isFloat ? "f" : "i";
-  else if (!isFloat)
-    name.pop_back(); // `maxsi` is `maxs` among the atomic kinds.
-  return arith::getIdentityValueAttr(*arith::symbolizeAtomicRMWKind(name), type, builder, location);
 }
 
 bool isAtWorkgroupLevel(vector::ReductionOp op) { return isAt(op, Level::Workgroup); }

@@ -1,0 +1,14 @@
+// Stock passes get some forms of some ops wrong; check.md lists them. The presets and the lowering
+// for a run restate those forms beforehand.
+#pragma once
+
+#include "llvm/Support/Error.h"
+#include "mlir/IR/Operation.h"
+
+namespace tilescope {
+
+/// Lowering makes new such forms, so it is worth calling again later. It needs the dialects of
+/// `insertTileDialects`.
+llvm::Error avoidStockFaults(mlir::Operation *root);
+
+} // namespace tilescope
