@@ -113,10 +113,10 @@ public:
         });
   }
 
-  /// For patterns written in the ordinary way. They are tried on each `Op`.
-  template <class Op>
+  /// For patterns written in the ordinary way. They are tried on each of `Ops`.
+  template <class... Ops>
   mlir::RewritePatternSet &setFor() {
-    filters.emplace_back(llvm::IsaPred<Op>);
+    filters.emplace_back(llvm::IsaPred<Ops...>);
     return patterns;
   }
   enum class Order { ProducersFirst, UsersFirst };

@@ -7,6 +7,7 @@
 #include "passes/common/StockFaults.h"
 #include "passes/common/TilePass.h"
 
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -17,6 +18,8 @@
 #include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Transform/IR/TransformDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -169,20 +172,17 @@ const StockLowering withoutLlvmForm[] = {
     {{"memref.reshape"}, "memref-expand"},
     {{"complex."}, "convert-complex-to-standard"},
     {{"affine.delinearize_index", "affine.linearize_index"}, "affine-expand-index-ops"},
+    {{"vector.multi_reduction"}, "func.func(lower-vector-multi-reduction)"},
     {{"math.ipowi"}, "convert-math-to-funcs"},
     {{"math.erf", "math.cbrt", "math.acosh", "math.asinh", "math.atanh"},
      "math-extend-to-supported-types,convert-math-to-llvm,convert-math-to-libm"},
-    {{"arith.ceildiv", "arith.floordiv", "arith.scaling"}, "arith-expand"},
+    {{"arith.scaling"}, "arith-expand"},
 };
 
 /// Without the instruction, LLVM calls a library function for each element.
-const StockLowering bf16ByBits[] = {
-    {{"arith.addf", "arith.subf", "arith.mulf", "arith.divf", "arith.m"},
-     "arith-emulate-unsupported-floats{source-types=bf16 target-type=f32}",
-     convertsBf16},
-    // Also an extension: LLVM holds a bf16 as an f32 between blocks, and rounds it back by a call.
-    {{"arith.truncf", "arith.extf"}, "arith-expand{include-bf16}", convertsBf16},
-};
+const StockLowering bf16InF32{{"arith.addf", "arith.subf", "arith.mulf", "arith.divf", "arith.m"},
+                              "arith-emulate-unsupported-floats{source-types=bf16 target-type=f32}",
+                              convertsBf16};
 
 struct ExpandOps : TilePass<ExpandOps> {
   static constexpr llvm::StringLiteral argument = "tile-expand-ops";
@@ -210,9 +210,17 @@ struct ExpandOps : TilePass<ExpandOps> {
     if (llvm::Error error = runWhereNeeded(getOperation(), withoutLlvmForm))
       return error;
     if (llvm::Error error =
-            nativeBf16 ? llvm::Error::success() : runWhereNeeded(getOperation(), bf16ByBits))
+            nativeBf16 ? llvm::Error::success() : runWhereNeeded(getOperation(), bf16InF32))
       return error;
-    return Rewrites(getOperation())
+    // Not `arith-expand`, which also makes minima and maxima blind to the sign of a zero.
+    Rewrites rewrites(getOperation());
+    arith::populateCeilFloorDivExpandOpsPatterns(
+        rewrites.setFor<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>());
+    vector::populateVectorScanLoweringPatterns(rewrites.setFor<vector::ScanOp>());
+    // Also an extension: LLVM holds a bf16 as an f32 between blocks, and rounds it back by a call.
+    if (!nativeBf16)
+      arith::populateExpandBFloat16Patterns(rewrites.setFor<arith::ExtFOp, arith::TruncFOp>());
+    return rewrites
         .add<memref::AllocaScopeOp>("InlineAllocaScope", inlineScope)
         .add<memref::CopyOp>("CopyStridedByLoops", copyByLoops, isStridedCopy)
         .add<memref::ExpandShapeOp>("SplitByStrides", splitByStrides, splitsIntoSeveralDynamic)

@@ -342,6 +342,47 @@ TEST_CASE("forms: uneven blocks, a dynamic batch and a fused multiply all reach 
     }
 }
 
+TEST_CASE("forms: bytes that are summed in 8 or 16 bits reach every unit") {
+  for (auto [storage, sum] : {std::pair("tensor", "i8"), std::pair("memref", "i16")}) {
+    bool onTensors = storage == llvm::StringRef("tensor");
+    std::string text =
+        formatText("!a = {0}<7x13xi8>\n!b = {0}<13x9xi8>\n!c = {0}<7x9x{1}>\n"
+                   "func.func @f(%a: !a, %b: !b, %c: !c) -> !c {{\n"
+                   "{2} linalg.matmul ins(%a, %b : !a, !b) outs(%c : !c) {3} : !c\n}\n",
+                   storage, sum, onTensors ? "%r =" : "", onTensors ? "-> !c return %r" : "return %c");
+    for (const char *preset : {"amx", "sme", "xegpu{until=xevm}"}) {
+      INFO(preset << "\n" << text);
+      Json ran = tilescopeJson({"run", "-", "-p", preset, "--compare"}, 0, text);
+      CHECK(ran["comparison"]["verdict"].text() == "same");
+      CHECK(ran["misses"].dump() == "[]");
+    }
+  }
+}
+
+TEST_CASE("forms: a strided convolution of dynamic size gets sizes that fit") {
+  const char *source = R"(!image = tensor<?x3x?x?xf32>
+!filter = tensor<5x3x?x?xf32>
+!out = tensor<?x5x?x?xf32>
+func.func @f(%a: !image, %w: !filter, %c: !out) -> !out {
+  %r = linalg.conv_2d_nchw_fchw {strides = dense<[2, 3]> : tensor<2xi64>, dilations = dense<[2, 1]> : tensor<2xi64>}
+      ins(%a, %w : !image, !filter) outs(%c : !out) -> !out
+  return %r : !out
+})";
+  Json ran = tilescopeJson({"run", "-", "-p", "host", "--compare"}, 0, source);
+  CHECK(ran["comparison"]["verdict"].text() == "same");
+  Result given = onSource("run", source, {"--input", "1x3x4x4", "--input", "5x3x3x3"});
+  CHECK(given.status == 2);
+  CHECK_HOLDS(given.err, "do not fit");
+}
+
+TEST_CASE("forms: a check says what the last step has left unlowered") {
+  const char *source = R"(func.func @f(%a: memref<3xf32>) {
+  linalg.negf ins(%a : memref<3xf32>) outs(%a : memref<3xf32>)
+  return
+})";
+  CHECK_HOLDS(onSource("check", source, {"-p", "convert-func-to-llvm"}).err, "is left unlowered");
+}
+
 TEST_CASE("forms: erf and a softmax of buffers, also in place, run under every kind of preset") {
   std::string source = R"(!m = memref<3x?x5xf32>
 #same = affine_map<(i, j, k) -> (i, j, k)>

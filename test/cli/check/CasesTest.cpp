@@ -97,6 +97,8 @@ TEST_CASE("cases: each fault of a stock pass that the manual lists is a finding"
                                    {"masked-unit-reduction", "canonicalize"},
                                    {"masked-transposed-transfer", "convert-vector-to-scf"},
                                    {"masked-write-not-copied", "one-shot-bufferize"},
+                                   {"masked-maximum", "convert-vector-to-llvm"},
+                                   {"least-index-divided", "convert-index-to-llvm"},
                                    {"rounding-mode-ignored", "convert-arith-to-llvm"},
                                    {"expm1-cancels", "convert-math-to-llvm"}}) {
     if (isMended(name))

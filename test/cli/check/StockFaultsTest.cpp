@@ -11,6 +11,7 @@ static void checkIsRightEverywhere(const std::string &source) {
     Result result = onSource("check", source, {"-p", preset});
     INFO(preset << "\n" << result.out << result.err);
     CHECK(result.status == 0);
+    CHECK_FALSE(llvm::StringRef(result.err).contains("left unlowered"));
   }
   std::string other = "func.func private @other() -> i32 { %k = arith.constant 41 : i32 "
                       "return %k : i32 }\n";
@@ -30,7 +31,7 @@ static std::string function(llvm::StringRef arguments, llvm::StringRef result,
 }
 
 TEST_CASE("stock faults: clamps, expm1 and log1p are right") {
-  for (const char *type : {"f32", "vector<5xf64>", "tensor<7xf32>"}) {
+  for (const char *type : {"f32", "vector<5xf64>", "vector<3xf16>", "tensor<7xf32>"}) {
     std::string one = formatText("%x: {0}", type);
     checkIsRightEverywhere(
         function(one, type, formatText("%r = math.expm1 %x : {0}", type)) +
@@ -40,6 +41,27 @@ TEST_CASE("stock faults: clamps, expm1 and log1p are right") {
                             "%r = math.clampf %x to [%low, %high] : {0}",
                             type)));
   }
+}
+
+TEST_CASE("stock faults: extreme integers and signed zeros come through the presets") {
+  checkIsRightEverywhere(
+      function("%a: index, %b: index", "index", "%r = index.ceildivs %a, %b") +
+      function("%a: index, %b: index", "index", "%r = index.floordivs %a, %b") +
+      function("%a: index, %b: index", "index",
+               "%r = scf.index_switch %a -> index case 0 { scf.yield %c1 : index } "
+               "case -1 { scf.yield %c0 : index } default { scf.yield %b : index }") +
+      function("%x: vector<3xf64>, %n: vector<3xi8>", "vector<3xf64>",
+               "%r = math.fpowi %x, %n : vector<3xf64>, vector<3xi8>"));
+  checkIsRightEverywhere(function("%x: vector<4xbf16>, %y: vector<4xbf16>", "vector<4xbf16>",
+                                  "%r = arith.maximumf %x, %y : vector<4xbf16>"));
+}
+
+TEST_CASE("stock faults: an overflow that only an unfused product has is no finding") {
+  const char *source = R"(func.func @f(%a: tensor<10x10xf64>, %c: tensor<10x10xf64>) -> tensor<10x10xf64> {
+  %r = linalg.matmul ins(%a, %a : tensor<10x10xf64>, tensor<10x10xf64>) outs(%c : tensor<10x10xf64>) -> tensor<10x10xf64>
+  return %r : tensor<10x10xf64>
+})";
+  CHECK(onSource("check", source, {"-p", "host"}).status == 0);
 }
 
 TEST_CASE("stock faults: truncf rounds in each mode") {
