@@ -220,8 +220,7 @@ struct ExpandOps : TilePass<ExpandOps> {
     // Also an extension: LLVM holds a bf16 as an f32 between blocks, and rounds it back by a call.
     if (!nativeBf16)
       arith::populateExpandBFloat16Patterns(rewrites.setFor<arith::ExtFOp, arith::TruncFOp>());
-    return rewrites
-        .add<memref::AllocaScopeOp>("InlineAllocaScope", inlineScope)
+    return rewrites.add<memref::AllocaScopeOp>("InlineAllocaScope", inlineScope)
         .add<memref::CopyOp>("CopyStridedByLoops", copyByLoops, isStridedCopy)
         .add<memref::ExpandShapeOp>("SplitByStrides", splitByStrides, splitsIntoSeveralDynamic)
         .apply();

@@ -45,7 +45,7 @@ const std::vector<Row> arrows{
     {"app/gui/**", front + "imgui"},
 
     {"passes/version/**", "mlir"},
-    {"passes/common", pass},
+    {"passes/common/**", pass + "passes/common/faults"},
     {"passes/lit", pass},
     {"passes/cpu", pass},
     {"passes/pack", cpuPass},

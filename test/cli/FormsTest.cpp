@@ -345,11 +345,11 @@ TEST_CASE("forms: uneven blocks, a dynamic batch and a fused multiply all reach 
 TEST_CASE("forms: bytes that are summed in 8 or 16 bits reach every unit") {
   for (auto [storage, sum] : {std::pair("tensor", "i8"), std::pair("memref", "i16")}) {
     bool onTensors = storage == llvm::StringRef("tensor");
-    std::string text =
-        formatText("!a = {0}<7x13xi8>\n!b = {0}<13x9xi8>\n!c = {0}<7x9x{1}>\n"
-                   "func.func @f(%a: !a, %b: !b, %c: !c) -> !c {{\n"
-                   "{2} linalg.matmul ins(%a, %b : !a, !b) outs(%c : !c) {3} : !c\n}\n",
-                   storage, sum, onTensors ? "%r =" : "", onTensors ? "-> !c return %r" : "return %c");
+    std::string text = formatText(
+        "!a = {0}<7x13xi8>\n!b = {0}<13x9xi8>\n!c = {0}<7x9x{1}>\n"
+        "func.func @f(%a: !a, %b: !b, %c: !c) -> !c {{\n"
+        "{2} linalg.matmul ins(%a, %b : !a, !b) outs(%c : !c) {3} : !c\n}\n",
+        storage, sum, onTensors ? "%r =" : "", onTensors ? "-> !c return %r" : "return %c");
     for (const char *preset : {"amx", "sme", "xegpu{until=xevm}"}) {
       INFO(preset << "\n" << text);
       Json ran = tilescopeJson({"run", "-", "-p", preset, "--compare"}, 0, text);

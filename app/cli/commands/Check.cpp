@@ -6,10 +6,10 @@
 #include "core/numerics/CheckReport.h"
 #include "core/numerics/Compare.h"
 #include "core/protocol/TraceFile.h"
-#include "core/session/queries/Reasons.h"
 #include "core/session/queries/EngineComparison.h"
 #include "core/session/queries/Keeping.h"
 #include "core/session/queries/OwnTool.h"
+#include "core/session/queries/Reasons.h"
 #include "core/session/queries/Verdicts.h"
 #include "core/text/PipelineMarks.h"
 

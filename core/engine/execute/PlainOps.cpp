@@ -271,7 +271,8 @@ Value combineInRegisters(ImplicitLocOpBuilder &builder, const Reduction &reducti
   }
   auto asRow = [&](Value operand) -> Value {
     int64_t count = cast<VectorType>(operand.getType()).getNumElements();
-    Value flat = builder.createOrFold<vector::ShapeCastOp>(VectorType::get(count, row.getElementType()), operand);
+    Value flat = builder.createOrFold<vector::ShapeCastOp>(
+        VectorType::get(count, row.getElementType()), operand);
     return builder.createOrFold<vector::BroadcastOp>(row, flat);
   };
   return combine(builder, reduction, llvm::map_to_vector(reduction.operands, asRow));

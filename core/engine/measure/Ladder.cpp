@@ -44,8 +44,8 @@ std::vector<Rung> rungsOf(Replay &replay, uint32_t step) {
   return rungs;
 }
 
-/// Whether most of the input's arithmetic is sure to be in `vector.contract` ops. Such a step has no
-/// speed, which it would take a long compile to measure.
+/// Whether most of the input's arithmetic is sure to be in `vector.contract` ops. Such a step has
+/// no speed, which it would take a long compile to measure.
 bool isMostlyContractions(mlir::ModuleOp module, const Experiment &experiment) {
   mlir::FunctionOpInterface entry = findFunction(module, experiment.signature.entry);
   if (!entry || !entry.getFunctionBody().hasOneBlock() || experiment.workload.operations <= 0)

@@ -8,7 +8,8 @@ namespace tilescope {
 
 std::string whyNoLoopCard(llvm::StringRef plainOp) {
   return formatText(
-      "This loop has no machine code of the schedule's yet, since its {0} is not lowered.", plainOp);
+      "This loop has no machine code of the schedule's yet, since its {0} is not lowered.",
+      plainOp);
 }
 
 static void fillIn(LoopFigure &figure, const Listing &listing) {

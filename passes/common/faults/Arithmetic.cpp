@@ -38,8 +38,8 @@ void expandNearOne(Op op, PatternRewriter &rewriter) {
   Value corrected = f.make<arith::MulFOp>(plain, f.make<arith::DivFOp>(x, likeX));
   Value nearZero = f.choose(f.holds(u, Order::OEQ, one), x, corrected);
   Value result = f.choose(f.holds(f.make<math::AbsFOp>(x), Order::OLT, one), nearZero, plain);
-  rewriter.replaceOp(op, x == op.getOperand() ? result
-                                              : f.make<arith::TruncFOp>(op.getType(), result));
+  rewriter.replaceOp(op,
+                     x == op.getOperand() ? result : f.make<arith::TruncFOp>(op.getType(), result));
 }
 
 /// LLVM's intrinsic takes one exponent for all lanes.
@@ -125,8 +125,7 @@ void switchOnPosition(scf::IndexSwitchOp op, PatternRewriter &rewriter) {
 } // namespace
 
 void addArithmeticRewrites(Rewrites &rewrites) {
-  rewrites
-      .add<math::ClampFOp>("ExpandClamp", expandClamp)
+  rewrites.add<math::ClampFOp>("ExpandClamp", expandClamp)
       .add<math::ExpM1Op>("ExpandExpm1", expandNearOne<math::ExpM1Op>, isOffTensors)
       .add<math::Log1pOp>("ExpandLog1p", expandNearOne<math::Log1pOp>, isOffTensors)
       .add<math::FPowIOp>("RaiseByFloats", raiseByFloats,

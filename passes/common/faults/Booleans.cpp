@@ -96,8 +96,7 @@ void moveByLanes(Operation *op, PatternRewriter &rewriter) {
 } // namespace
 
 void addBooleanRewrites(Rewrites &rewrites) {
-  rewrites
-      .add<Operation *>("MoveBooleansByLanes", moveByLanes, movesRowOfBooleans);
+  rewrites.add<Operation *>("MoveBooleansByLanes", moveByLanes, movesRowOfBooleans);
 }
 
 } // namespace tilescope

@@ -16,7 +16,11 @@ std::optional<vector::CombiningKind> mishandledKind(vector::MaskOp mask) {
   if (auto multi = dyn_cast_if_present<vector::MultiDimReductionOp>(mask.getMaskableOp())) {
     kind = multi.getKind();
     auto isUnit = [&](int64_t dim) { return multi.getSourceVectorType().getDimSize(dim) == 1; };
-    if (llvm::all_of(multi.getReductionDims(), isUnit))
+    // `sme` makes outer products of these, mask and all.
+    bool sumsScalableProducts =
+        kind == Kind::ADD && multi.getSourceVectorType().getNumScalableDims() == 2 &&
+        isa_and_present<arith::MulFOp, arith::MulIOp>(multi.getSource().getDefiningOp());
+    if (llvm::all_of(multi.getReductionDims(), isUnit) && !sumsScalableProducts)
       return kind;
   } else if (auto single = dyn_cast_if_present<vector::ReductionOp>(mask.getMaskableOp())) {
     kind = single.getKind();
@@ -112,7 +116,8 @@ void fillGaps(vector::TransferWriteOp write, PatternRewriter &rewriter) {
   rewriter.modifyOpInPlace(write, [&] {
     write.getValueToStoreMutable().assign(reshaped(write.getVector()));
     write.getMaskMutable().assign(reshaped(write.getMask()));
-    write.setPermutationMap(AffineMap::getMinorIdentityMap(map.getNumDims(), rank, map.getContext()));
+    write.setPermutationMap(
+        AffineMap::getMinorIdentityMap(map.getNumDims(), rank, map.getContext()));
     write.setInBoundsAttr(rewriter.getBoolArrayAttr(inBounds));
   });
 }

@@ -9,17 +9,18 @@ namespace tilescope {
 
 /// Makes ops in front of `op`.
 struct Formula : mlir::ImplicitLocOpBuilder {
-  Formula(mlir::Operation *op, mlir::PatternRewriter &rewriter) : ImplicitLocOpBuilder(op->getLoc(), rewriter) {}
+  Formula(mlir::Operation *op, mlir::PatternRewriter &rewriter)
+      : ImplicitLocOpBuilder(op->getLoc(), rewriter) {}
 
   template <class Op, class... Operands>
-  mlir::Value make(Operands... operands) {
+  mlir::Value make(const Operands &...operands) {
     return Op::create(*this, operands...);
   }
   mlir::Value number(mlir::Type type, double value) {
     mlir::TypedAttr element = getFloatAttr(mlir::getElementTypeOrSelf(type), value);
     auto vector = mlir::dyn_cast<mlir::VectorType>(type);
-    return make<mlir::arith::ConstantOp>(vector ? mlir::TypedAttr(mlir::SplatElementsAttr::get(vector, element))
-                                          : element);
+    return make<mlir::arith::ConstantOp>(
+        vector ? mlir::TypedAttr(mlir::SplatElementsAttr::get(vector, element)) : element);
   }
   mlir::Value holds(mlir::Value left, mlir::arith::CmpFPredicate order, mlir::Value right) {
     return make<mlir::arith::CmpFOp>(order, left, right);

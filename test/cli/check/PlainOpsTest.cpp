@@ -59,10 +59,10 @@ TEST_CASE("plain lowering: a contraction has what its reads had, whatever is wri
                                  mapped("d0, d2"),
                                  mapped("0, d1")};
   for (const std::string &read : reads)
-    checkCompiledAgrees("vector<3x5xi32>",
-                        "%mask = vector.constant_mask [2, 3] : vector<3x4xi1>\n"
-                        "%x = vector.transfer_read %a" +
-                            read + " : memref<3x9x7xi32>, vector<3x4xi32>" + others);
+    checkCompiledAgrees("vector<3x5xi32>", "%mask = vector.constant_mask [2, 3] : vector<3x4xi1>\n"
+                                           "%x = vector.transfer_read %a" +
+                                               read + " : memref<3x9x7xi32>, vector<3x4xi32>" +
+                                               others);
 }
 
 TEST_CASE("plain lowering: a contraction into one row, of one term or of several") {
@@ -74,14 +74,16 @@ TEST_CASE("plain lowering: a contraction into one row, of one term or of several
   // The sizes and the loops of the two inputs.
   using Form = std::array<const char *, 4>;
   for (auto [xShape, xLoops, yShape, yLoops] :
-       {Form{"1", "k", "1x5", "k,n"}, Form{"5x1", "n,k", "1", "k"}, Form{"5x1", "n,k", "1x5", "k,n"},
-        Form{"5", "k", "5x5", "k,n"}, Form{"2", "k", "5x2", "n,k"}})
+       {Form{"1", "k", "1x5", "k,n"}, Form{"5x1", "n,k", "1", "k"},
+        Form{"5x1", "n,k", "1x5", "k,n"}, Form{"5", "k", "5x5", "k,n"},
+        Form{"2", "k", "5x2", "n,k"}})
     checkCompiledAgrees(
         "vector<5xi32>",
         read("%x", xShape) + read("%y", yShape) + read("%z", "5") + "%r = " +
-            contraction("n,k", xLoops, yLoops, "n",
-                        formatText("%x, %y, %z : vector<{0}xi32>, vector<{1}xi32> into vector<5xi32>",
-                                   xShape, yShape)));
+            contraction(
+                "n,k", xLoops, yLoops, "n",
+                formatText("%x, %y, %z : vector<{0}xi32>, vector<{1}xi32> into vector<5xi32>",
+                           xShape, yShape)));
   checkCompiledAgrees("vector<5xi32>",
                       read("%x", "1x5") + read("%y", "5") +
                           "%r = vector.multi_reduction <maxsi>, %x, %y [0] : vector<1x5xi32> to "

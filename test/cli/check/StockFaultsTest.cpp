@@ -57,7 +57,8 @@ TEST_CASE("stock faults: extreme integers and signed zeros come through the pres
 }
 
 TEST_CASE("stock faults: an overflow that only an unfused product has is no finding") {
-  const char *source = R"(func.func @f(%a: tensor<10x10xf64>, %c: tensor<10x10xf64>) -> tensor<10x10xf64> {
+  const char *source =
+      R"(func.func @f(%a: tensor<10x10xf64>, %c: tensor<10x10xf64>) -> tensor<10x10xf64> {
   %r = linalg.matmul ins(%a, %a : tensor<10x10xf64>, tensor<10x10xf64>) outs(%c : tensor<10x10xf64>) -> tensor<10x10xf64>
   return %r : tensor<10x10xf64>
 })";
