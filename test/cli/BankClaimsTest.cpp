@@ -1,6 +1,6 @@
 // Inputs that could pass for free of bank conflicts, and what is said of them.
 #include "core/model/figures/Banks.h"
-#include "test/support/Cli.h"
+#include "test/cli/Running.h"
 
 using namespace tilescope;
 using namespace tilescope::test;
@@ -119,4 +119,14 @@ TEST_CASE("banks: a log is judged, and its report opens, at the last step with l
   std::string mended = logOf({withoutLayouts, copy(""), copy("{contiguity = 8}"), lowered});
   CHECK(conflicts(mended) == "no layout conflicts at step 3\n");
   CHECK_HOLDS(run({"tilescope", "report", "-", "-o", "-"}, mended).out, "<main data-start=3>");
+}
+
+TEST_CASE("conflicts: a later step of a live run can be clean, or have no layouts") {
+  Result clean = invoke({"conflicts", sourcePath("samples/xegpu_gemm.mlir"), "-p",
+                         "xegpu{until=xevm}", "--step", "xegpu-wg-to-sg-distribute"});
+  CHECK(clean.status == 0);
+  CHECK_HOLDS(clean.out, "no layout conflicts at step");
+  Result none = invoke({"conflicts", sourcePath("samples/amx_bf16.mlir"), "--step", "last"});
+  CHECK(none.status == 0);
+  CHECK_HOLDS(none.out, "has no layouts to examine");
 }

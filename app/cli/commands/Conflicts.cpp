@@ -111,7 +111,7 @@ class ConflictsCommand : public Command {
   }
 
   llvm::Expected<ExitStatus> execute() override {
-    llvm::Expected<Run &> run = input.open("0");
+    llvm::Expected<Run &> run = input.open(stepName.empty() ? "0" : stepName);
     if (!run)
       return run.takeError();
     program = &run->trace().program;
