@@ -1,6 +1,6 @@
 // Inputs that could pass for free of bank conflicts, and what is said of them.
 #include "core/model/figures/Banks.h"
-#include "test/cli/Running.h"
+#include "test/support/Cli.h"
 
 using namespace tilescope;
 using namespace tilescope::test;
@@ -122,11 +122,12 @@ TEST_CASE("banks: a log is judged, and its report opens, at the last step with l
 }
 
 TEST_CASE("conflicts: a later step of a live run can be clean, or have no layouts") {
-  Result clean = invoke({"conflicts", sourcePath("samples/xegpu_gemm.mlir"), "-p",
-                         "xegpu{until=xevm}", "--step", "xegpu-wg-to-sg-distribute"});
+  Result clean = run({"tilescope", "conflicts", sourcePath("samples/xegpu_gemm.mlir"), "-p",
+                      "xegpu{until=xevm}", "--step", "xegpu-wg-to-sg-distribute"});
   CHECK(clean.status == 0);
   CHECK_HOLDS(clean.out, "no layout conflicts at step");
-  Result none = invoke({"conflicts", sourcePath("samples/amx_bf16.mlir"), "--step", "last"});
+  Result none =
+      run({"tilescope", "conflicts", sourcePath("samples/amx_bf16.mlir"), "--step", "last"});
   CHECK(none.status == 0);
   CHECK_HOLDS(none.out, "has no layouts to examine");
 }

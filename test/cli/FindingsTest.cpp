@@ -187,14 +187,22 @@ TEST_CASE("findings: a report holds the data that failed, and exits as check doe
               "The steps were not run");
 }
 
+/// Runs a command on `file` in a terminal, and types Ctrl-C once that shows `awaited`.
+static Result interruptOnTerminal(const char *command, const std::string &file,
+                                  const char *awaited) {
+  Scratch scratch;
+  const char *typeCtrlC = R"sh(
+    (until grep -qs "$4" "$3"; do sleep 0.1; done; printf '\003') |
+      TERM=xterm NO_COLOR=1 script -qefc "exec '$0' $1 '$2'" "$3")sh";
+  return run({"sh", "-c", typeCtrlC, findProgram("tilescope"), command, file, scratch.path("seen"),
+              awaited});
+}
+
 TEST_CASE("findings: on a terminal a check shows its progress, and Ctrl-C leaves its verdicts") {
   SKIP_UNLESS(!findProgram("script").empty(), "needs script");
   Scratch scratch;
   std::string log = scratch.write("a.log", endlessLog);
-  const char *typeCtrlC = R"sh(
-    (until grep -qs 'Checking: 1 of 2' "$2"; do sleep 0.1; done; printf '\003') |
-      TERM=xterm NO_COLOR=1 script -qefc "exec '$0' check '$1'" "$2")sh";
-  Result result = run({"sh", "-c", typeCtrlC, findProgram("tilescope"), log, scratch.path("seen")});
+  Result result = interruptOnTerminal("check", log, "Checking: 1 of 2");
   CHECK(result.status == 130);
   llvm::StringRef afterClearing = llvm::StringRef(result.out).rsplit("\r\033[K").second;
   CHECK_HOLDS(afterClearing, "0  input  same");
@@ -210,10 +218,7 @@ TEST_CASE("findings: on a terminal a ladder shows its progress, and Ctrl-C leave
   SKIP_UNLESS(!findProgram("script").empty(), "needs script");
   Scratch scratch;
   std::string log = scratch.write("a.log", endlessLog);
-  const char *typeCtrlC = R"sh(
-    (until grep -qs 'timing step 1' "$2"; do sleep 0.1; done; printf '\003') |
-      TERM=xterm NO_COLOR=1 script -qefc "exec '$0' ladder '$1'" "$2")sh";
-  Result result = run({"sh", "-c", typeCtrlC, findProgram("tilescope"), log, scratch.path("seen")});
+  Result result = interruptOnTerminal("ladder", log, "timing step 1");
   CHECK(result.status == 130);
   CHECK_HOLDS(result.out, "0  input");
   CHECK_HOLDS(result.out, "the rungs so far");
