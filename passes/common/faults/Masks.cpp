@@ -122,12 +122,13 @@ void fillGaps(vector::TransferWriteOp write, PatternRewriter &rewriter) {
   });
 }
 
-/// Whether bufferization would take it to overwrite all of its tensor.
+/// Whether bufferization would take it to overwrite all of its tensor. SME cannot select between
+/// tiles, so those stay.
 bool isMaskedOverTensor(vector::TransferWriteOp write) {
   auto tensor = dyn_cast<RankedTensorType>(write.getShapedType());
   VectorType vector = write.getVectorType();
   auto isCovered = [](auto sizes) { return std::get<0>(sizes) <= std::get<1>(sizes); };
-  return write.getMask() && tensor && tensor.hasStaticShape() &&
+  return write.getMask() && tensor && tensor.hasStaticShape() && vector.getNumScalableDims() < 2 &&
          tensor.getElementType() == vector.getElementType() &&
          isIdentityPermutation(memoryOrder(write)) &&
          llvm::all_of(llvm::zip(tensor.getShape(), vector.getShape()), isCovered);
@@ -135,13 +136,16 @@ bool isMaskedOverTensor(vector::TransferWriteOp write) {
 
 void mergeWithOld(vector::TransferWriteOp write, PatternRewriter &rewriter) {
   Formula f(write, rewriter);
-  Value old = vector::TransferReadOp::create(f, write.getVectorType(), write.getBase(),
-                                             write.getIndices(), std::nullopt,
-                                             write.getPermutationMapAttr(), write.getInBounds());
+  // It may be the mask alone that keeps the write in bounds.
+  ArrayAttr checked = f.getBoolArrayAttr(SmallVector<bool>(write.getTransferRank(), false));
+  Value old =
+      vector::TransferReadOp::create(f, write.getVectorType(), write.getBase(), write.getIndices(),
+                                     std::nullopt, write.getPermutationMapAttr(), checked);
   Value merged = f.choose(write.getMask(), write.getVector(), old);
   rewriter.modifyOpInPlace(write, [&] {
     write.getValueToStoreMutable().assign(merged);
     write.getMaskMutable().clear();
+    write.setInBoundsAttr(checked);
   });
 }
 

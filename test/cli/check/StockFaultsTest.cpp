@@ -139,6 +139,19 @@ TEST_CASE("stock faults: masked transfers that transpose, or that cover a tensor
   checkIsRightEverywhere(source);
 }
 
+TEST_CASE("stock faults: a write that only its mask keeps in bounds stays in them") {
+  checkIsRightEverywhere(function(
+      "%v: vector<8xi32>, %t: tensor<3xi32>", "tensor<3xi32>",
+      "%m = vector.constant_mask [2] : vector<8xi1>\n%r = vector.transfer_write %v, %t[%c0], %m "
+      "{in_bounds = [true]} : vector<8xi32>, tensor<3xi32>"));
+  std::string tile = function(
+      "%t: tensor<3x2xf32>, %x: f32", "tensor<3x2xf32>",
+      "%v = vector.broadcast %x : f32 to vector<[4]x[4]xf32>\n"
+      "%m = vector.create_mask %c1, %c1 : vector<[4]x[4]xi1>\n%r = vector.transfer_write %v, "
+      "%t[%c0, %c0], %m {in_bounds = [true, true]} : vector<[4]x[4]xf32>, tensor<3x2xf32>");
+  CHECK(onSource("check", tile, {"-p", "sme"}).status == 0);
+}
+
 TEST_CASE("stock faults: vectors of booleans move to and from a memref lane by lane") {
   std::string source, arguments = "%m: memref<6x7xi1>, %p: i1, %v: vector<5xi1>, %k: vector<5xi1>, "
                                   "%w: vector<2x9xi1>";
