@@ -105,10 +105,8 @@ class CheckCommand : public Command {
 
   /// The reference can run what a compiler could not, so the verdicts do not show these.
   static void noteUnlowered(Run &run) {
-    std::optional<UnloweredRequest> request = unloweredRequest(run);
-    const std::vector<OpOrigin> *ops = request ? run.await(*request).answer() : nullptr;
-    if (ops && !ops->empty())
-      printNote("in the last step, " + describeUnlowered(ops->front()));
+    if (std::vector<OpOrigin> ops = awaitUnlowered(run); !ops.empty())
+      printNote("in the last step, " + describeUnlowered(ops.front()));
   }
 
   llvm::Error save(const CheckReport &report, llvm::function_ref<Trace()> traceToSave,

@@ -79,11 +79,11 @@ private:
   }
 
   std::optional<Complaint> unlowered() {
-    std::optional<UnloweredRequest> request = unloweredRequest(run);
-    const std::vector<OpOrigin> *ops = request ? run.await(*request).answer() : nullptr;
-    if (!ops || ops->empty())
+    std::vector<OpOrigin> ops = awaitUnlowered(run);
+    if (ops.empty())
       return std::nullopt;
-    return complaintOfUnlowered({ops->front().op.name, ops->front().origin.line}, request->step);
+    return complaintOfUnlowered({ops.front().op.name, ops.front().origin.line},
+                                run.trace().lastGoodStep());
   }
 
   Run &run;

@@ -23,9 +23,7 @@ Findings lookCloser(Run &run) {
   if (std::optional<FaultRequest> request = faultRequest(run))
     if (const auto *fault = run.await(*request).answer())
       findings.fault = fault->explanation;
-  if (std::optional<UnloweredRequest> request = unloweredRequest(run))
-    if (const auto *unlowered = run.await(*request).answer())
-      findings.unlowered = *unlowered;
+  findings.unlowered = awaitUnlowered(run);
   if (LitJudge judge; const LitVerdict *verdict = judge.await(run))
     findings.lit = *verdict;
   return findings;

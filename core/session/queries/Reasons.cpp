@@ -46,6 +46,12 @@ std::optional<UnloweredRequest> unloweredRequest(const Run &run) {
   return loweringBegun ? std::optional(UnloweredRequest{last}) : std::nullopt;
 }
 
+std::vector<OpOrigin> awaitUnlowered(Run &run) {
+  std::optional<UnloweredRequest> request = unloweredRequest(run);
+  const std::vector<OpOrigin> *ops = request ? run.await(*request).answer() : nullptr;
+  return ops ? *ops : std::vector<OpOrigin>();
+}
+
 std::string describeUnlowered(const OpOrigin &op) {
   std::string origin = op.origin.name.empty() ? "" : "; it comes from " + op.origin.text();
   return op.op.name + " is left unlowered" + origin;

@@ -22,6 +22,8 @@ std::optional<FaultRequest> faultRequest(const Run &run);
 
 /// For the last step of a pipeline that ran to its end. It searches that step's text.
 std::optional<UnloweredRequest> unloweredRequest(const Run &run);
+/// Blocks for its answer. Empty where there is none.
+std::vector<OpOrigin> awaitUnlowered(Run &run);
 std::string describeUnlowered(const OpOrigin &op);
 
 /// The contractions that have missed the preset's unit by `step`, whether or not it was traced.
