@@ -1,7 +1,6 @@
-// `profile` and `ladder`. No test rests on a time: each asks for shares, counts or an order. They
+// `profile`. No test rests on a time: each asks for shares, counts or an order. They
 // compile for AVX2, so that every x86 machine runs the same instructions.
-#include "core/model/Machine.h"
-#include "test/cli/Running.h"
+#include "test/cli/speed/Timing.h"
 #include "test/support/RowMaximum.h"
 
 #include "llvm/ADT/Sequence.h"
@@ -11,8 +10,6 @@ using namespace tilescope::test;
 
 namespace {
 
-#define NEEDS_AVX2() SKIP_UNLESS(Machine::host().has("avx2"), "needs AVX2")
-
 std::string slowCase(const char *name) {
   return readFile(sourcePath(formatText("test/cases/slow/{0}.mlir", name)));
 }
@@ -21,8 +18,6 @@ Json profileOf(llvm::StringRef source, std::vector<std::string> flags = {}) {
   flags.insert(flags.begin(), {"profile", "-", "--target", "haswell"});
   return tilescopeJson(flags, 0, source);
 }
-
-double real(const Json &number) { return std::stod(number.dump()); }
 
 std::vector<std::string> kindsIn(const Json &profile) {
   std::vector<std::string> kinds;
@@ -423,44 +418,6 @@ TEST_CASE("profile: the versions of a file stand side by side, each with its cha
   CHECK(versionsOf(kernel(10), "1").size() == 1);
 }
 
-TEST_CASE("ladder: each step that changes the program has a speed, or the reason for none") {
-  NEEDS_AVX2();
-  std::string source = matmulSource("48", "64", "100");
-  Json ladder = tilescopeJson({"ladder", "-", "-p", "host", "--target", "haswell"}, 0, source);
-  INFO(ladder.dump());
-  std::vector<Json> rungs = ladder["rungs"].items();
-  CHECK(rungs.front()["baseline"].isTrue());
-  CHECK_FALSE(rungs.back()["baseline"].isTrue());
-  CHECK(real(rungs.back()["intensity"]) > real(rungs.front()["intensity"]));
-  auto isUnlowered = [](const Json &rung) {
-    return rung["seconds"].isNull() &&
-           rung["reason"].text() == "vector.contract is not lowered yet";
-  };
-  CHECK(llvm::any_of(rungs, isUnlowered));
-  CHECK(real(ladder["roofs"]["l1_gbps"]) > 0);
-}
-
-TEST_CASE("ladder: a contraction that never runs does not take the speed away") {
-  const char *source = R"(!v = vector<64x64xf32>
-func.func @f(%a: memref<64x64xf32>, %b: memref<4096xf32>) {
-  %never = arith.constant false
-  %c0 = arith.constant 0 : index
-  %pad = arith.constant 0.0 : f32
-  linalg.add ins(%b, %b : memref<4096xf32>, memref<4096xf32>) outs(%b : memref<4096xf32>)
-  scf.if %never {
-    %x = vector.transfer_read %a[%c0, %c0], %pad : memref<64x64xf32>, !v
-    %r = vector.contract {iterator_types = ["parallel", "parallel", "reduction"], indexing_maps = [
-      affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (k, n)>,
-      affine_map<(m, n, k) -> (m, n)>]} %x, %x, %x : !v, !v into !v
-    vector.transfer_write %r, %a[%c0, %c0] : !v, memref<64x64xf32>
-  }
-  return
-})";
-  Json input = tilescopeJson({"ladder", "-", "-p", "none"}, 0, source)["rungs"].at(0);
-  INFO(input.dump());
-  CHECK_FALSE(input["seconds"].isNull());
-}
-
 TEST_CASE("profile: bytes have a peak on any CPU with AVX2") {
   NEEDS_AVX2();
   const char *source = R"(
@@ -469,42 +426,6 @@ func.func @f(%a: tensor<24x70xi8>, %b: tensor<70x48xi8>, %c: tensor<24x48xi32>) 
   return %r : tensor<24x48xi32>
 })";
   CHECK(real(tilescopeJson({"profile", "-", "-p", "host"}, 0, source)["peak_gflops"]) > 0);
-}
-
-TEST_CASE("ladder: a step with wrong results has no speed") {
-  Scratch scratch;
-  Json ladder = tilescopeJson({"ladder", sourcePath("samples/wrong_padding.mlir"), "--roofline",
-                               "-o", scratch.path("roofline.svg")});
-  Json last = ladder["rungs"].items().back();
-  CHECK(last["seconds"].isNull());
-  CHECK_HOLDS(last["reason"].text(), "results differ");
-  CHECK_HOLDS(readFile(scratch.path("roofline.svg")), "GFLOP/s");
-}
-
-TEST_CASE("ladder: a fault that the timed run does not show takes the speed away too") {
-  Json last = tilescopeJson({"ladder", "-"}, 0, paddedRowMaximum())["rungs"].items().back();
-  CHECK(last["seconds"].isNull());
-  CHECK_HOLDS(last["reason"].text(), "wrong: ");
-
-  constexpr const char *dump =
-      R"(// -----// IR Dump {0} AffineParallelize (affine-parallelize) //----- //
-func.func @f(%a: memref<5xf64>, %sum: memref<f64>) {{
-  {1} {{
-    %0 = affine.load %sum[] : memref<f64>
-    %1 = affine.load %a[%i] : memref<5xf64>
-    %2 = arith.addf %0, %1 : f64
-    affine.store %2, %sum[] : memref<f64>
-  }
-  return
-}
-
-)";
-  std::string log = formatText(dump, "Before", "affine.for %i = 0 to 5") +
-                    formatText(dump, "After", "affine.parallel (%i) = (0) to (5)");
-  Json rungs = tilescopeJson({"ladder", "-"}, 0, log)["rungs"];
-  CHECK_FALSE(rungs.at(0)["seconds"].isNull());
-  CHECK(rungs.at(1)["seconds"].isNull());
-  CHECK_HOLDS(rungs.at(1)["reason"].text(), "parallel loop");
 }
 
 TEST_CASE("profile: a step that a saved check or a comparison finds wrong has no speed") {
