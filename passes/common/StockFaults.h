@@ -11,4 +11,8 @@ namespace tilescope {
 /// `insertTileDialects`.
 llvm::Error avoidStockFaults(mlir::Operation *root);
 
+/// Calls `tosaToLinalg`, which runs those stock passes and no others, and mends the maxima and
+/// minima that they make.
+llvm::Error mendTosaExtremes(mlir::Operation *root, llvm::function_ref<llvm::Error()> tosaToLinalg);
+
 } // namespace tilescope

@@ -53,11 +53,25 @@ bool isElementwiseOnTensors(Operation *op) {
          llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
 }
 
+constexpr StringRef beforeTosaToLinalg =
+    "tosa-to-scf,tosa-to-mlprogram,"
+    "func.func(tosa-optional-decompositions,tosa-infer-shapes,tosa-make-broadcastable)";
+constexpr StringRef tosaToLinalg = "func.func(tosa-to-linalg-named,tosa-to-linalg)";
+constexpr StringRef afterTosaToLinalg =
+    "tosa-to-arith{include-apply-rescale},tosa-to-tensor,canonicalize";
+
+llvm::Error lowerTosa(Operation *root) {
+  if (!anyOp(root, [](Operation *op) { return op->getName().getDialectNamespace() == "tosa"; }))
+    return llvm::Error::success();
+  if (llvm::Error error = runStockPasses(root, beforeTosaToLinalg))
+    return error;
+  if (llvm::Error error =
+          mendTosaExtremes(root, [&] { return runStockPasses(root, tosaToLinalg); }))
+    return error;
+  return runStockPasses(root, afterTosaToLinalg);
+}
+
 const StockLowering frontEnds[] = {
-    {{"tosa."},
-     "tosa-to-scf,tosa-to-mlprogram,func.func(tosa-optional-decompositions,tosa-infer-shapes,"
-     "tosa-make-broadcastable,tosa-to-linalg-named,tosa-to-linalg),"
-     "tosa-to-arith{include-apply-rescale},tosa-to-tensor,canonicalize"},
     {{"quant."}, "func.func(lower-quant-ops),strip-func-quant-types,canonicalize"},
     {{"shape."},
      "func.func(shape-to-shape-lowering),convert-shape-constraints,convert-shape-to-std,"
@@ -75,6 +89,8 @@ struct Legalize : TilePass<Legalize> {
 
   void getDependentDialects(DialectRegistry &registry) const override {
     insertTileDialects(registry);
+    for (StringRef pipeline : {beforeTosaToLinalg, tosaToLinalg, afterTosaToLinalg})
+      insertDialectsOf(pipeline, registry);
     for (const StockLowering &lowering : frontEnds)
       insertDialectsOf(lowering.pipeline, registry);
   }
@@ -83,6 +99,8 @@ struct Legalize : TilePass<Legalize> {
     dropTransformScripts();
     flattenModules();
     markUserBuffers();
+    if (llvm::Error error = lowerTosa(getOperation()))
+      return error;
     if (llvm::Error error = runWhereNeeded(getOperation(), frontEnds))
       return error;
     if (llvm::Error error = avoidStockFaults(getOperation()))
@@ -205,6 +223,11 @@ struct ExpandOps : TilePass<ExpandOps> {
     for (const std::string &pass : asyncPasses(getOperation(), /*optimizeCounts=*/true))
       if (llvm::Error error = runStockPasses(getOperation(), pass))
         return error;
+    if (llvm::Error error =
+            Rewrites(getOperation())
+                .add<memref::CopyOp>("CopyStridedByLoops", copyByLoops, isStridedCopy)
+                .apply())
+      return error;
     if (llvm::Error error = avoidStockFaults(getOperation()))
       return error;
     if (llvm::Error error = runWhereNeeded(getOperation(), withoutLlvmForm))
@@ -221,7 +244,6 @@ struct ExpandOps : TilePass<ExpandOps> {
     if (!nativeBf16)
       arith::populateExpandBFloat16Patterns(rewrites.setFor<arith::ExtFOp, arith::TruncFOp>());
     return rewrites.add<memref::AllocaScopeOp>("InlineAllocaScope", inlineScope)
-        .add<memref::CopyOp>("CopyStridedByLoops", copyByLoops, isStridedCopy)
         .add<memref::ExpandShapeOp>("SplitByStrides", splitByStrides, splitsIntoSeveralDynamic)
         .apply();
   }

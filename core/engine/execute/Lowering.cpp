@@ -66,7 +66,8 @@ struct Route {
 
 void restateFaultyForms(ModuleOp module) {
   module.getContext()
-      ->loadDialect<arith::ArithDialect, memref::MemRefDialect, scf::SCFDialect, ub::UBDialect>();
+      ->loadDialect<arith::ArithDialect, bufferization::BufferizationDialect, math::MathDialect,
+                    memref::MemRefDialect, scf::SCFDialect, ub::UBDialect>();
   llvm::cantFail(avoidStockFaults(module));
 }
 
@@ -77,9 +78,16 @@ struct Stage {
   bool wanted = true;
 };
 
-const Stage tosaStage{{"tosa."},
-                      {"tosa-to-scf", "func.func(tosa-to-linalg-named,tosa-to-linalg)",
-                       "tosa-to-arith{include-apply-rescale}", "tosa-to-tensor"}};
+llvm::Error lowerTosaOps(const Route &route) {
+  if (!holdsOps(route.module, {"tosa."}))
+    return llvm::Error::success();
+  if (llvm::Error error = route.run({"tosa-to-scf"}))
+    return error;
+  auto toLinalg = [&] { return route.run({"func.func(tosa-to-linalg-named,tosa-to-linalg)"}); };
+  if (llvm::Error error = route.stockPasses ? toLinalg() : mendTosaExtremes(route.module, toLinalg))
+    return error;
+  return route.run({"tosa-to-arith{include-apply-rescale}", "tosa-to-tensor"});
+}
 
 llvm::Error runStages(const Route &route, ArrayRef<Stage> stages) {
   for (const Stage &stage : stages)
@@ -112,7 +120,7 @@ llvm::Error lowerTensors(const Route &route) {
   if (holdsType(module,
                 [](Type type) { return bool(sparse_tensor::getSparseTensorEncoding(type)); }))
     return route.run({"sparsifier"});
-  if (llvm::Error error = runStages(route, tosaStage))
+  if (llvm::Error error = lowerTosaOps(route))
     return error;
   llvm::Error error = runStages(
       route, {{{"shape."},
@@ -292,7 +300,7 @@ llvm::Error runPasses(ModuleOp module, ArrayRef<std::string> passes) {
   return firstError(collector, llvm::join(passes, ", ") + " failed");
 }
 
-llvm::Error lowerTosa(ModuleOp module) { return runStages({module}, tosaStage); }
+llvm::Error lowerTosa(ModuleOp module) { return lowerTosaOps({module}); }
 
 llvm::Error bufferize(ModuleOp module) { return lowerTensors({module}); }
 

@@ -107,12 +107,14 @@ public:
   /// To the nearest value of this float type, and to the even one of two.
   double round(double value) const {
     double size = std::abs(value);
-    if (!(size <= largest && (size >= smallestNormal || size == 0)))
+    if (!(size <= largest && (size >= smallestNormal || (size == 0 && surelyHasBothZeros()))))
       return roundSlowly(value, llvm::RoundingMode::NearestTiesToEven);
     auto bits = std::bit_cast<uint64_t>(value);
     uint64_t odd = (bits & lastPlace) != 0 && lastPlace > 1;
     return std::bit_cast<double>((bits + (lastPlace - 1) / 2 + odd) & ~(lastPlace - 1));
   }
+  /// Some narrower floats have no -0.
+  bool surelyHasBothZeros() const { return width >= 16; }
   double roundSlowly(double value, llvm::RoundingMode mode) const;
 
   /// Between a cell's bits and those that memory holds.

@@ -311,7 +311,8 @@ Cell Floats::convert(Cell value, NumberType from, llvm::RoundingMode mode) const
     return exact && value.margin == 0 ? scale : scale.doubted(State::Unstable);
   }
   if (!from.isScale() && type.unit <= from.unit && type.largest >= from.largest &&
-      type.smallestNormal <= from.smallestNormal)
+      type.smallestNormal <= from.smallestNormal &&
+      (value.real() != 0 || type.surelyHasBothZeros()))
     return value.doubted(finish(0, value, value).state);
   if (arithmetic == Arithmetic::Ideal)
     return value;

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 
@@ -51,55 +52,64 @@ void raiseByFloats(math::FPowIOp op, PatternRewriter &rewriter) {
                      base == op.getLhs() ? power : f.make<arith::TruncFOp>(op.getType(), power));
 }
 
+/// Its lowering fuses only where the CPU has an instruction for the type.
+bool isHalfFma(vector::FMAOp op) { return op.getVectorType().getElementTypeBitWidth() == 16; }
+
+void insistOnFusing(vector::FMAOp op, PatternRewriter &rewriter) {
+  rewriter.replaceOpWithNewOp<math::FmaOp>(op, op.getLhs(), op.getRhs(), op.getAcc());
+}
+
 /// Those of `arith` are lowered rightly for the least integer too.
 template <class ArithOp>
 void divideInArith(Operation *op, PatternRewriter &rewriter) {
   rewriter.replaceOpWithNewOp<ArithOp>(op, op->getOperand(0), op->getOperand(1));
 }
 
-bool hasRoundingMode(arith::TruncFOp op) {
-  return op.getRoundingmode() && isOffTensors(op) &&
-         isa<Float16Type, BFloat16Type, Float32Type>(getElementTypeOrSelf(op.getType()));
+bool hasRoundingMode(arith::TruncFOp op) { return op.getRoundingmode() && isOffTensors(op); }
+
+/// The gap between the numbers of `narrow` around `x`: a power of two.
+Value spacingAt(Value x, const llvm::fltSemantics &narrow, Formula &f) {
+  auto wide = cast<FloatType>(getElementTypeOrSelf(x));
+  Type integers = f.getIntegerType(wide.getWidth());
+  if (auto vector = dyn_cast<VectorType>(x.getType()))
+    integers = vector.clone(integers);
+  APInt exponentBits = APFloat::getInf(wide.getFloatSemantics()).bitcastToAPInt();
+  Value exponent =
+      f.make<arith::AndIOp>(f.make<arith::BitcastOp>(integers, x),
+                            createScalarOrSplatConstant(f, f.getLoc(), integers, exponentBits));
+  Value leastNormal = f.number(x.getType(), std::exp2(APFloat::semanticsMinExponent(narrow)));
+  Value power =
+      f.make<arith::MaximumFOp>(f.make<arith::BitcastOp>(x.getType(), exponent), leastNormal);
+  int fractionBits = int(APFloat::semanticsPrecision(narrow)) - 1;
+  return f.make<arith::MulFOp>(power, f.number(x.getType(), std::exp2(-fractionBits)));
 }
 
-/// Rounds to the nearest, and then takes the neighbour where the mode wants the other side.
+/// Rounds in the wide type, to a number that the narrow one holds exactly.
 void roundByHand(arith::TruncFOp op, PatternRewriter &rewriter) {
   using Mode = arith::RoundingMode;
   Formula f(op, rewriter);
-  Value x = op.getIn(), nearest = f.make<arith::TruncFOp>(op.getType(), x);
-  Type integers = f.getIntegerType(getElementTypeOrSelf(nearest).getIntOrFloatBitWidth());
-  if (auto vector = dyn_cast<VectorType>(op.getType()))
-    integers = vector.clone(integers);
-  auto neighbour = [&](int64_t steps) {
-    Value bits = f.make<arith::AddIOp>(f.make<arith::BitcastOp>(integers, nearest),
-                                       createScalarOrSplatConstant(f, f.getLoc(), integers, steps));
-    return f.make<arith::BitcastOp>(op.getType(), bits);
-  };
-  auto widened = [&](Value narrow) { return f.make<arith::ExtFOp>(x.getType(), narrow); };
-  Value larger = neighbour(1), smaller = neighbour(-1), rounded = widened(nearest);
-  Value isPositive = f.holds(x, Order::OGT, f.number(x.getType(), 0)), isOff, other;
-  switch (*op.getRoundingmode()) {
-  case Mode::to_nearest_even:
-    return rewriter.replaceOp(op, nearest);
-  case Mode::upward:
-    isOff = f.holds(rounded, Order::OLT, x);
-    other = f.choose(isPositive, larger, smaller);
-    break;
-  case Mode::downward:
-    isOff = f.holds(rounded, Order::OGT, x);
-    other = f.choose(isPositive, smaller, larger);
-    break;
-  case Mode::toward_zero:
-    isOff = f.holds(f.make<math::AbsFOp>(rounded), Order::OGT, f.make<math::AbsFOp>(x));
-    other = smaller;
-    break;
-  case Mode::to_nearest_away:
-    isOff = f.holds(f.make<arith::SubFOp>(x, rounded), Order::OEQ,
-                    f.make<arith::SubFOp>(widened(larger), x));
-    other = larger;
-    break;
-  }
-  rewriter.replaceOp(op, f.choose(isOff, other, nearest));
+  Value x = op.getIn();
+  Mode mode = *op.getRoundingmode();
+  if (mode == Mode::to_nearest_even)
+    return rewriter.replaceOp(op, f.make<arith::TruncFOp>(op.getType(), x));
+  if (getElementTypeOrSelf(x).getIntOrFloatBitWidth() < 32)
+    x = extendTo(rewriter, op.getLoc(), x, f.getF32Type(), /*isUnsigned=*/false);
+  const llvm::fltSemantics &narrow =
+      cast<FloatType>(getElementTypeOrSelf(op.getType())).getFloatSemantics();
+  Value spacing = spacingAt(x, narrow, f), steps = f.make<arith::DivFOp>(x, spacing);
+  Value whole = mode == Mode::upward        ? f.make<math::CeilOp>(steps)
+                : mode == Mode::downward    ? f.make<math::FloorOp>(steps)
+                : mode == Mode::toward_zero ? f.make<math::TruncOp>(steps)
+                                            : f.make<math::RoundOp>(steps);
+  Value rounded = f.make<arith::MulFOp>(whole, spacing);
+  // A number that is rounded toward zero never overflows.
+  double largest = FloatAttr::getValueAsDouble(APFloat::getLargest(narrow));
+  if (mode == Mode::upward || mode == Mode::toward_zero)
+    rounded = f.make<arith::MaximumFOp>(rounded, f.number(x.getType(), -largest));
+  if (mode == Mode::downward || mode == Mode::toward_zero)
+    rounded = f.make<arith::MinimumFOp>(rounded, f.number(x.getType(), largest));
+  Value isFinite = f.holds(f.make<math::AbsFOp>(x), Order::OLT, f.number(x.getType(), INFINITY));
+  rewriter.replaceOp(op, f.make<arith::TruncFOp>(op.getType(), f.choose(isFinite, rounded, x)));
 }
 
 /// The lowering looks at the low 32 bits alone.
@@ -130,6 +140,7 @@ void addArithmeticRewrites(Rewrites &rewrites) {
       .add<math::Log1pOp>("ExpandLog1p", expandNearOne<math::Log1pOp>, isOffTensors)
       .add<math::FPowIOp>("RaiseByFloats", raiseByFloats,
                           [](math::FPowIOp op) { return isa<VectorType>(op.getType()); })
+      .add<vector::FMAOp>("InsistOnFusing", insistOnFusing, isHalfFma)
       .add<index::CeilDivSOp>("CeilDivideInArith", divideInArith<arith::CeilDivSIOp>)
       .add<index::FloorDivSOp>("FloorDivideInArith", divideInArith<arith::FloorDivSIOp>)
       .add<scf::IndexSwitchOp>("SwitchOnPosition", switchOnPosition, mayExceed32Bits)

@@ -1,6 +1,7 @@
 // A memref has a byte for each boolean, where LLVM's loads and stores of vectors have a bit.
 #include "passes/common/faults/Parts.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -21,7 +22,7 @@ bool movesRowOfBooleans(Operation *op) {
                                                  : op->getOperand(0);
   auto row = dyn_cast<VectorType>(moved.getType());
   return memory != op->getOperandTypes().end() && getElementTypeOrSelf(*memory).isInteger(1) &&
-         row && row.getRank() == 1 && !row.isScalable();
+         row && row.getRank() == 1;
 }
 
 /// Any of those accesses, in one form.
@@ -64,7 +65,10 @@ void moveByLanes(Operation *op, PatternRewriter &rewriter) {
   RowAccess access = rowAccessOf(op, f);
   bool reads = op->getNumResults() > 0;
   auto index = [&](int64_t value) { return f.make<arith::ConstantIndexOp>(value); };
-  Value lanes = index(cast<VectorType>(access.row.getType()).getNumElements());
+  auto type = cast<VectorType>(access.row.getType());
+  Value lanes = index(type.getNumElements());
+  if (type.isScalable())
+    lanes = f.make<arith::MulIOp>(lanes, f.make<vector::VectorScaleOp>());
   if (access.along && isa<VectorTransferOpInterface>(op)) {
     Value size = f.make<memref::DimOp>(access.memory, index(*access.along));
     lanes = f.make<arith::MinSIOp>(lanes, f.make<arith::SubIOp>(size, access.start[*access.along]));
@@ -93,10 +97,25 @@ void moveByLanes(Operation *op, PatternRewriter &rewriter) {
   rewriter.replaceOp(op, loop.getResults().take_front(reads));
 }
 
+bool makesBooleansOfFloats(Operation *op) {
+  if (!isa<arith::FPToUIOp, arith::FPToSIOp>(op))
+    return false;
+  auto type = dyn_cast<VectorType>(op->getResult(0).getType());
+  return type && type.getElementType().isInteger(1);
+}
+
+/// A lane that is out of range would be poison, which spreads to the other bits of its byte.
+void compareInstead(Operation *op, PatternRewriter &rewriter) {
+  Formula f(op, rewriter);
+  Value size = f.make<math::AbsFOp>(op->getOperand(0));
+  rewriter.replaceOp(op, f.holds(size, arith::CmpFPredicate::OGE, f.number(size.getType(), 1)));
+}
+
 } // namespace
 
 void addBooleanRewrites(Rewrites &rewrites) {
-  rewrites.add<Operation *>("MoveBooleansByLanes", moveByLanes, movesRowOfBooleans);
+  rewrites.add<Operation *>("MoveBooleansByLanes", moveByLanes, movesRowOfBooleans)
+      .add<Operation *>("CompareForBooleans", compareInstead, makesBooleansOfFloats);
 }
 
 } // namespace tilescope

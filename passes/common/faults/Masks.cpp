@@ -2,6 +2,7 @@
 #include "passes/common/VectorContraction.h"
 #include "passes/common/faults/Parts.h"
 
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
@@ -16,7 +17,7 @@ std::optional<vector::CombiningKind> mishandledKind(vector::MaskOp mask) {
   if (auto multi = dyn_cast_if_present<vector::MultiDimReductionOp>(mask.getMaskableOp())) {
     kind = multi.getKind();
     auto isUnit = [&](int64_t dim) { return multi.getSourceVectorType().getDimSize(dim) == 1; };
-    // `sme` makes outer products of these, mask and all.
+    // These can only be lowered as outer products, mask and all.
     bool sumsScalableProducts =
         kind == Kind::ADD && multi.getSourceVectorType().getNumScalableDims() == 2 &&
         isa_and_present<arith::MulFOp, arith::MulIOp>(multi.getSource().getDefiningOp());
@@ -122,16 +123,22 @@ void fillGaps(vector::TransferWriteOp write, PatternRewriter &rewriter) {
   });
 }
 
-/// Whether bufferization would take it to overwrite all of its tensor. SME cannot select between
-/// tiles, so those stay.
+/// Whether bufferization would take it to overwrite all of its tensor.
 bool isMaskedOverTensor(vector::TransferWriteOp write) {
   auto tensor = dyn_cast<RankedTensorType>(write.getShapedType());
   VectorType vector = write.getVectorType();
   auto isCovered = [](auto sizes) { return std::get<0>(sizes) <= std::get<1>(sizes); };
-  return write.getMask() && tensor && tensor.hasStaticShape() && vector.getNumScalableDims() < 2 &&
+  return write.getMask() && tensor && tensor.hasStaticShape() &&
          tensor.getElementType() == vector.getElementType() &&
          isIdentityPermutation(memoryOrder(write)) &&
          llvm::all_of(llvm::zip(tensor.getShape(), vector.getShape()), isCovered);
+}
+
+/// LLVM has no type for a vector with two scalable dimensions, and so no select between them.
+bool canSelect(VectorType type) { return type.getNumScalableDims() < 2; }
+
+bool needsMerge(vector::TransferWriteOp write) {
+  return canSelect(write.getVectorType()) && isMaskedOverTensor(write);
 }
 
 void mergeWithOld(vector::TransferWriteOp write, PatternRewriter &rewriter) {
@@ -149,6 +156,19 @@ void mergeWithOld(vector::TransferWriteOp write, PatternRewriter &rewriter) {
   });
 }
 
+bool needsCopy(vector::TransferWriteOp write) {
+  auto fresh = write.getBase().getDefiningOp<bufferization::AllocTensorOp>();
+  bool hasOwnCopy = fresh && fresh->hasOneUse() && fresh->getBlock() == write->getBlock();
+  return !canSelect(write.getVectorType()) && isMaskedOverTensor(write) && !hasOwnCopy;
+}
+
+void writeToCopy(vector::TransferWriteOp write, PatternRewriter &rewriter) {
+  Value copy = bufferization::AllocTensorOp::create(rewriter, write.getLoc(),
+                                                    cast<RankedTensorType>(write.getShapedType()),
+                                                    ValueRange(), write.getBase());
+  rewriter.modifyOpInPlace(write, [&] { write.getBaseMutable().assign(copy); });
+}
+
 } // namespace
 
 void addMaskRewrites(Rewrites &rewrites) {
@@ -159,7 +179,8 @@ void addMaskRewrites(Rewrites &rewrites) {
       .add<vector::TransferWriteOp>("TransposeThenWrite", transposeThenWrite,
                                     isMaskedAndTransposing)
       .add<vector::TransferWriteOp>("FillGapsOfMaskedWrite", fillGaps, isMaskedWithGaps)
-      .add<vector::TransferWriteOp>("MergeMaskedWrite", mergeWithOld, isMaskedOverTensor);
+      .add<vector::TransferWriteOp>("MergeMaskedWrite", mergeWithOld, needsMerge)
+      .add<vector::TransferWriteOp>("MaskedWriteToCopy", writeToCopy, needsCopy);
 }
 
 } // namespace tilescope

@@ -19,13 +19,6 @@ std::string reported(llvm::StringRef name) {
   return sourcePath(("test/cases/check/reported/" + name).str());
 }
 
-std::set<std::string> verdictsOf(const Result &result) {
-  std::set<std::string> verdicts;
-  for (const Json &step : Json(result.json())["steps"].items())
-    verdicts.insert(step["verdict"].text());
-  return verdicts;
-}
-
 void forEachCase(llvm::StringRef label, llvm::function_ref<void(const Result &)> expect) {
   for (const char *suffix : {".log", ".mlir"})
     for (const std::string &file :

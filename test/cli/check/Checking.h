@@ -2,6 +2,9 @@
 #pragma once
 
 #include "test/cli/Running.h"
+#include "test/support/Cli.h"
+
+#include <set>
 
 namespace tilescope::test {
 
@@ -31,6 +34,13 @@ inline std::string verdictOfChange(const std::string &before, llvm::StringRef fr
   Result result = checkChange(before, from, to, std::move(flags));
   UNSCOPED_INFO(jsonAt(result, "steps/1/reason"));
   return jsonAt(result, "steps/1/verdict");
+}
+
+inline std::set<std::string> verdictsOf(const Result &result) {
+  std::set<std::string> verdicts;
+  for (const Json &step : Json(result.json())["steps"].items())
+    verdicts.insert(step["verdict"].text());
+  return verdicts;
 }
 
 /// `@f` of one or two vectors, whose `body` makes `%r` of `%x` and `%y`. `!v` is their type.

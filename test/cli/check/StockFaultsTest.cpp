@@ -56,6 +56,26 @@ TEST_CASE("stock faults: extreme integers and signed zeros come through the pres
                                   "%r = arith.maximumf %x, %y : vector<4xbf16>"));
 }
 
+TEST_CASE("stock faults: an fma of halves does not overflow in its product") {
+  const char *source = R"(
+memref.global @x : memref<2xf16> = dense<[300.0, -257.0]>
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %m = memref.get_global @x : memref<2xf16>
+  %x = vector.load %m[%c0] : memref<2xf16>, vector<2xf16>
+  %back = arith.constant dense<-65504.0> : vector<2xf16>
+  %h = vector.fma %x, %x, %back : vector<2xf16>
+  %r = arith.extf %h : vector<2xf16> to vector<2xf32>
+  vector.print %r : vector<2xf32>
+  return
+})";
+  for (const char *preset : {"none", "host"})
+    CHECK_HOLDS(onSource("run", source, {"-p", preset}).out, "( 24496, 545 )");
+  std::string wideRange = function("%x: vector<5xbf16>, %y: vector<5xbf16>, %z: vector<5xbf16>",
+                                   "vector<5xbf16>", "%r = vector.fma %x, %y, %z : vector<5xbf16>");
+  checkIsRightEverywhere(wideRange);
+}
+
 TEST_CASE("stock faults: an overflow that only an unfused product has is no finding") {
   const char *source =
       R"(func.func @f(%a: tensor<10x10xf64>, %c: tensor<10x10xf64>) -> tensor<10x10xf64> {
@@ -92,6 +112,23 @@ func.func @main() {{
       INFO(mode << " " << preset);
       CHECK_HOLDS(onSource("run", source, {"-p", preset}).out, expected);
     }
+}
+
+TEST_CASE("stock faults: truncf rounds as LLVM's APFloat does, to each narrow type") {
+  for (const char *types : {"f32 to f8E5M2", "f32 to f8E4M3FN", "f16 to f8E4M3FNUZ", "f32 to bf16",
+                            "f64 to f32", "f64 to f16"}) {
+    auto [wide, narrow] = llvm::StringRef(types).split(" to ");
+    std::string source;
+    for (const char *mode : {"to_nearest_away", "upward", "downward", "toward_zero"})
+      source += function(formatText("%x: {0}", wide), wide,
+                         formatText("%n = arith.truncf %x {0} : {1}\n"
+                                    "%r = arith.extf %n : {2} to {3}",
+                                    mode, types, narrow, wide));
+    Result result = onSource("check", source, {"-p", "host", "--json"});
+    INFO(types << result.err);
+    CHECK(jsonAt(result, "reference") == "interpreter");
+    CHECK(verdictsOf(result) == std::set<std::string>{"same"});
+  }
 }
 
 TEST_CASE("stock faults: a lane that is masked off takes no part in a reduction") {
@@ -144,12 +181,85 @@ TEST_CASE("stock faults: a write that only its mask keeps in bounds stays in the
       "%v: vector<8xi32>, %t: tensor<3xi32>", "tensor<3xi32>",
       "%m = vector.constant_mask [2] : vector<8xi1>\n%r = vector.transfer_write %v, %t[%c0], %m "
       "{in_bounds = [true]} : vector<8xi32>, tensor<3xi32>"));
-  std::string tile = function(
-      "%t: tensor<3x2xf32>, %x: f32", "tensor<3x2xf32>",
-      "%v = vector.broadcast %x : f32 to vector<[4]x[4]xf32>\n"
-      "%m = vector.create_mask %c1, %c1 : vector<[4]x[4]xi1>\n%r = vector.transfer_write %v, "
-      "%t[%c0, %c0], %m {in_bounds = [true, true]} : vector<[4]x[4]xf32>, tensor<3x2xf32>");
-  CHECK(onSource("check", tile, {"-p", "sme"}).status == 0);
+}
+
+TEST_CASE("stock faults: scalable vectors keep the lanes that are off, and a byte for a boolean") {
+  std::string write = "%v = vector.broadcast %x : f32 to vector<[4]x[4]xf32>\n"
+                      "%m = vector.create_mask %c1, %c1 : vector<[4]x[4]xi1>\n"
+                      "%r = vector.transfer_write %v, %t[%c0, %c0], %m {in_bounds = [true, true]} "
+                      ": vector<[4]x[4]xf32>, tensor<3x2xf32>";
+  std::string constant =
+      "%t = arith.constant dense<[[7., 8.], [9., 4.], [5., 6.]]> : tensor<3x2xf32>\n";
+  std::string source =
+      function("%t: tensor<3x2xf32>, %x: f32", "tensor<3x2xf32>", write) +
+      function("%x: f32", "tensor<3x2xf32>", constant + write) +
+      function("%a: memref<19xi1>, %b: memref<21xi1>, %p: i1", "",
+               "%v = vector.transfer_read %a[%c1], %p : memref<19xi1>, vector<[4]xi1>\n"
+               "vector.transfer_write %v, %b[%c0] : vector<[4]xi1>, memref<21xi1>");
+  Result result = onSource("check", source, {"-p", "sme"});
+  INFO(result.out << result.err);
+  CHECK(result.status == 0);
+}
+
+TEST_CASE("stock faults: a store through a negative stride is not lost") {
+  auto reversed = [](const char *view, const char *layout, const char *store) {
+    return function("%x: f32, %y: f32, %n: index", "f32",
+                    formatText(R"(%m = memref.alloca() : memref<7xf32>
+  linalg.fill ins(%x : f32) outs(%m : memref<7xf32>)
+  %c4 = arith.constant 4 : index
+  %i = arith.remui %n, %c4 : index
+  %odd = arith.andi %n, %c1 : index
+  %back = arith.subi %c0, %odd : index
+  %view = {0} : memref<7xf32> to memref<7xf32, strided<[{1}], offset: 6>>
+  {2} : memref<7xf32, strided<[{1}], offset: 6>>
+  %r = memref.load %m[%c4] : memref<7xf32>)",
+                               view, layout, store));
+  };
+  const char *subview = "memref.subview %m[6] [7] [-1]", *store = "memref.store %y, %view[%i]";
+  checkIsRightEverywhere(reversed(subview, "-1", store) +
+                         reversed(subview, "-1", "affine.store %y, %view[symbol(%i) + 1]"));
+  checkIsRightEverywhere(
+      reversed("memref.reinterpret_cast %m to offset: [6], sizes: [7], strides: [%back]", "?",
+               "%j = arith.shrui %i, %c1 : index\n%k = arith.addi %j, %c1 : index\n"
+               "memref.store %y, %view[%k]"));
+}
+
+TEST_CASE("stock faults: TOSA's extremes reach infinity, and the program's own start stays") {
+  std::string source;
+  for (const char *op : {"reduce_max", "reduce_min"})
+    source += function("%a: tensor<3x2xf32>", "tensor<3x1xf32>",
+                       formatText("%r = tosa.{0} %a {{axis = 1 : i32} : (tensor<3x2xf32>) -> "
+                                  "tensor<3x1xf32>",
+                                  op));
+  for (const char *mode : {"PROPAGATE", "IGNORE"}) {
+    source +=
+        function("%a: tensor<1x3x5x2xf16>", "tensor<1x3x5x2xf16>",
+                 formatText("%r = tosa.max_pool2d %a {{nan_mode = {0}, kernel = array<i64: 2, "
+                            "2>, stride = array<i64: 1, 1>, pad = array<i64: 1, 0, 0, 1>} : "
+                            "(tensor<1x3x5x2xf16>) -> tensor<1x3x5x2xf16>",
+                            mode));
+    source += function("%a: tensor<301x2xf32>", "tensor<301xi32>",
+                       formatText("%r = tosa.argmax %a {{nan_mode = {0}, axis = 1 : i32} : "
+                                  "(tensor<301x2xf32>) -> tensor<301xi32>",
+                                  mode));
+  }
+  source +=
+      function("%a: tensor<3xf32>", "tensor<3xf32>",
+               "%least = arith.constant -3.40282347E+38 : f32\n"
+               "%r = linalg.fill ins(%least : f32) outs(%a : tensor<3xf32>) -> tensor<3xf32>");
+  checkIsRightEverywhere(source);
+  CHECK(verdictsOf(onSource("check", source, {"-p", "host", "--json"})) ==
+        std::set<std::string>{"same"});
+}
+
+TEST_CASE("stock faults: a float that is no boolean leaves the other lanes alone") {
+  for (const char *op : {"fptoui", "fptosi"})
+    checkIsRightEverywhere(function("%v: vector<3xf32>", "vector<3xi1>",
+                                    formatText("%b = arith.{0} %v : vector<3xf32> to vector<3xi1>\n"
+                                               "%m = memref.alloca() : memref<vector<3xi1>>\n"
+                                               "memref.store %b, %m[] : memref<vector<3xi1>>\n"
+                                               "%r = memref.load %m[] : memref<vector<3xi1>>",
+                                               op)));
 }
 
 TEST_CASE("stock faults: vectors of booleans move to and from a memref lane by lane") {
