@@ -160,12 +160,14 @@ public:
     return shape;
   }
 
-  /// Makes those sizes of `argument` small that were not given.
-  void shrink(const Parameter &argument) {
+  /// Gives `chosen` to those sizes of `argument` that were neither given nor made small.
+  void resize(const Parameter &argument, int64_t chosen) {
     for (uint32_t group : argument.sizeGroups)
-      if (auto &[size, origin] = known[group]; origin.empty())
-        size = 3;
+      if (auto &[size, origin] = known[group]; origin.empty() && size != small)
+        size = chosen;
   }
+
+  static constexpr int64_t small = 3, large = 37;
 
   size_t defaults = 0;
 
@@ -351,14 +353,16 @@ makeExperiment(Signature signature, const ExecutionSettings &settings,
   }
 
   // A convolution's result and filter come after its image, and have to be smaller.
-  for (size_t large = arguments.size();; sizes.shrink(arguments[--large])) {
+  for (size_t untried = arguments.size();;) {
     experiment.data.inputs.clear();
     for (auto [argument, spec] : llvm::zip(arguments, specs))
       experiment.data.inputs.push_back(
           {argument.type, sizes.shapeOf(argument, spec, experiment.signature.sizesIndependent)});
     experiment.workload = workloadFor(experiment.data.inputs);
-    if (experiment.workload.misfit.empty() || !sizes.defaults || large <= 1)
+    if (experiment.workload.misfit.empty() || !sizes.defaults || untried == 0)
       break;
+    --untried;
+    sizes.resize(arguments[untried], untried > 0 ? Sizes::small : Sizes::large);
   }
   std::vector<std::string> chosen;
   for (auto [argument, spec, input] : llvm::zip(arguments, specs, experiment.data.inputs))

@@ -64,12 +64,13 @@ llvm::Expected<Contraction> Contraction::of(linalg::LinalgOp op, Storage storage
                      op.getDpsInputOperand(1), op.getDpsInitOperand(0)};
 }
 
-llvm::Expected<Contraction> Contraction::oriented(linalg::LinalgOp op) {
+llvm::Expected<Contraction> Contraction::oriented(linalg::LinalgOp op, int64_t fewestColumns) {
   llvm::Expected<Contraction> found = of(op);
   if (!found)
     return found;
   for (unsigned loop : llvm::reverse(found->loopsOf(found->init))) {
-    if (found->extent(loop) == 1 || llvm::is_contained(found->batch, loop))
+    bool mayBeSingle = fewestColumns == 1 && op.getRank(found->init) == 1;
+    if ((found->extent(loop) == 1 && !mayBeSingle) || llvm::is_contained(found->batch, loop))
       continue;
     if (llvm::is_contained(found->m, loop))
       found->swapInputs();
@@ -151,8 +152,8 @@ linalg::GenericOp MultiplyAdd::create(OpBuilder &builder, Location loc, Value lh
                                    iterators, body);
 }
 
-llvm::Expected<Matmul> Matmul::of(linalg::LinalgOp op) {
-  llvm::Expected<Contraction> contraction = oriented(op);
+llvm::Expected<Matmul> Matmul::of(linalg::LinalgOp op, int64_t fewestColumns) {
+  llvm::Expected<Contraction> contraction = oriented(op, fewestColumns);
   if (!contraction)
     return contraction.takeError();
   llvm::Expected<MultiplyAdd> body = MultiplyAdd::of(*contraction);

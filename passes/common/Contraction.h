@@ -19,8 +19,9 @@ struct Contraction : LoopRoles {
   static llvm::Expected<Contraction> of(mlir::linalg::LinalgOp op,
                                         Storage storage = Storage::Tensors);
   /// Like `of`, with lhs and rhs exchanged where needed so that the result's innermost dimension of
-  /// more than one element is the last of `n`. Vectors run along that loop.
-  static llvm::Expected<Contraction> oriented(mlir::linalg::LinalgOp op);
+  /// more than one element is the last of `n`. Vectors run along that loop. With `fewestColumns` of
+  /// 1, a result of one row may have one element.
+  static llvm::Expected<Contraction> oriented(mlir::linalg::LinalgOp op, int64_t fewestColumns = 2);
 
   /// Exchanges lhs and rhs, and m and n with them.
   void swapInputs();
@@ -57,7 +58,7 @@ struct MultiplyAdd {
 struct Matmul : Contraction {
   MultiplyAdd body;
 
-  static llvm::Expected<Matmul> of(mlir::linalg::LinalgOp op);
+  static llvm::Expected<Matmul> of(mlir::linalg::LinalgOp op, int64_t fewestColumns = 2);
   /// The same loops over other operands, which may have other element types.
   mlir::Value recreate(mlir::OpBuilder &builder, mlir::Value newLhs, mlir::Value newRhs,
                        mlir::Value newInit) const;

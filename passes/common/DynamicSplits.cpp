@@ -1,5 +1,7 @@
 #include "passes/common/DynamicSplits.h"
 
+#include "passes/common/StridedView.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 
@@ -18,28 +20,18 @@ void splitByStrides(memref::ExpandShapeOp op, RewriterBase &rewriter) {
   Location loc = op.getLoc();
   rewriter.setInsertionPoint(op);
   auto source = memref::ExtractStridedMetadataOp::create(rewriter, loc, op.getSrc());
-  auto [typeStrides, typeOffset] = op.getType().getStridesAndOffset();
-  // The cast must state as a constant whatever its type does, and nothing else.
-  auto asInType = [&](int64_t stated, OpFoldResult computed) -> OpFoldResult {
-    if (ShapedType::isDynamic(stated))
-      return getValueOrCreateConstantIndexOp(rewriter, loc, computed);
-    return rewriter.getIndexAttr(stated);
-  };
-
   SmallVector<OpFoldResult> sizes = op.getMixedOutputShape(), strides(sizes.size());
   for (auto [group, sourceStride] : llvm::zip(op.getReassociationIndices(), source.getStrides())) {
     Value stride = sourceStride;
     for (int64_t dim : llvm::reverse(group)) {
-      strides[dim] = asInType(typeStrides[dim], stride);
-      sizes[dim] = asInType(op.getType().getDimSize(dim), sizes[dim]);
+      strides[dim] = stride;
       if (dim != group.front())
         stride = arith::MulIOp::create(rewriter, loc, stride,
                                        getValueOrCreateConstantIndexOp(rewriter, loc, sizes[dim]));
     }
   }
-  rewriter.replaceOpWithNewOp<memref::ReinterpretCastOp>(op, op.getType(), source.getBaseBuffer(),
-                                                         asInType(typeOffset, source.getOffset()),
-                                                         sizes, strides);
+  rewriter.replaceOp(op, stridedView(rewriter, loc, op.getType(), source.getBaseBuffer(),
+                                     source.getOffset(), sizes, strides));
 }
 
 } // namespace tilescope

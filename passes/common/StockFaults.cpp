@@ -9,6 +9,7 @@ llvm::Error avoidStockFaults(mlir::Operation *root) {
   addArithmeticRewrites(rewrites);
   addMaskRewrites(rewrites);
   addBooleanRewrites(rewrites);
+  addViewRewrites(rewrites);
   addStrideRewrites(rewrites, root);
   return rewrites.apply();
 }

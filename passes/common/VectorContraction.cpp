@@ -42,6 +42,10 @@ TypedAttr neutralElement(vector::CombiningKind kind, Type type, OpBuilder &build
   std::string name = vector::stringifyCombiningKind(kind).str();
   if (kind == Kind::ADD || kind == Kind::OR || kind == Kind::XOR)
     return builder.getZeroAttr(type);
+  if (type.isIndex()) {
+    auto wide = cast<IntegerAttr>(neutralElement(kind, builder.getI64Type(), builder, location));
+    return builder.getIndexAttr(wide.getInt());
+  }
   if (kind == Kind::MUL || kind == Kind::AND)
     name += isFloat ? "f" : "i";
   else if (!isFloat)

@@ -1,3 +1,4 @@
+#include "passes/common/StockFaults.h"
 #include "passes/common/TilePass.h"
 #include "passes/common/VectorContraction.h"
 #include "passes/version/Vector.h"
@@ -143,11 +144,17 @@ struct MaskedContractionToReduction : OpRewritePattern<vector::MaskOp> {
 };
 
 llvm::Error lowerVectors(Operation *root) {
+  // Unrolling misreads the mask of a transposing transfer, so those are restated first.
+  Rewrites masks(root);
+  vector::populateVectorMaskLoweringPatternsForSideEffectingOps(masks.setFor<vector::MaskOp>());
+  if (llvm::Error error = masks.apply())
+    return error;
+  if (llvm::Error error = avoidStockFaults(root))
+    return error;
   RewritePatternSet patterns(root->getContext());
   patterns.add<FlattenRead, FlattenWrite, MaskedContractionToReduction>(root->getContext(),
                                                                         /*benefit=*/2);
   patterns.add(loadToTransfer).add(storeToTransfer);
-  vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
   version::addMultiReductionLowering(patterns);
   // A square of VNNI words is contiguous only a row at a time.
   populateVectorToSCFConversionPatterns(

@@ -1,4 +1,5 @@
 #include "passes/common/TilePass.h"
+#include "passes/common/faults/Parts.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
@@ -29,8 +30,10 @@ void unshare(tensor::EmptyOp empty, PatternRewriter &rewriter) {
 PlainPass unshareEmptiesPass(
     "tile-unshare-empties",
     "Gives each op that writes to a shared tensor.empty one of its own. Bufferization would "
-    "otherwise compare all its writers with each other, which takes cubic time.",
+    "otherwise compare all its writers with each other, which takes cubic time. It also restates "
+    "the slices that bufferization would misread.",
     [](Rewrites &rewrites) {
+      addViewRewrites(rewrites);
       rewrites.add<tensor::EmptyOp>("UnshareEmpty", unshare, [](tensor::EmptyOp empty) {
         return writesTo(empty).size() > 1;
       });

@@ -162,7 +162,9 @@ struct BlockPack : TilePass<BlockPack> {
     unsigned m = contraction->m.back(), n = contraction->n.back(), k = contraction->k.back();
     std::array loops{m, n, k};
     std::optional<std::array<Factor, 3>> chosen = factors;
-    if (contraction->k.size() != 1 && !plain)
+    // Blocks of a dynamic width are of no use to a kernel.
+    bool hasFixedWidth = ShapedType::isStatic(op.getShape(contraction->init).back());
+    if (contraction->k.size() != 1 && !plain && (hasFixedWidth || evenBlocks))
       chosen = evenBlocks ? factorsToEven(*contraction, loops) : std::nullopt;
     if (!chosen)
       return makeError("it has {0} K loops, so it is packed already; a plain matmul has 1",

@@ -260,9 +260,12 @@ struct Vectorize : TargetPass<Vectorize> {
   }
 
   llvm::Error vectorize(linalg::LinalgOp op, PatternRewriter &rewriter, const Machine &cpu) const {
-    llvm::Expected<Matmul> matmul = Matmul::of(op);
+    // A tile that runs along K has one column where their number is dynamic or prime.
+    llvm::Expected<Matmul> matmul = Matmul::of(op, /*fewestColumns=*/1);
     if (!matmul)
       return matmul.takeError();
+    if (matmul->extent(matmul->n) == 1 && !runsAlongK(*matmul))
+      return Matmul::of(op).takeError();
     llvm::Expected<SmallVector<Piece>> pieces = cutIntoPieces(*matmul, cpu);
     if (!pieces)
       return pieces.takeError();

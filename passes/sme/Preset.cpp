@@ -72,6 +72,7 @@ Steps tileSteps() {
           "convert-arm-sme-to-scf",
           "convert-vector-to-scf{full-unroll}",
           streaming,
+          "lower-affine",
           "convert-scf-to-cf",
           "tile-sme-allocate-tiles",
           "func.func(convert-arm-sme-to-llvm)",

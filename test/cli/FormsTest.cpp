@@ -230,6 +230,53 @@ TEST_CASE("forms: xegpu takes each by dpas, and gives the reference's results") 
               {"xegpu{until=xevm}", "i8", "i32", "tile-xegpu-lower-matmul", "xegpu.dpas"}});
 }
 
+TEST_CASE("forms: dynamic sizes keep no contraction from the unit") {
+  auto named = [](const char *op, const char *a, const char *b, const char *c) {
+    return formatText("func.func @f(%a: tensor<{1}xf32>, %b: tensor<{2}xf32>, %c: tensor<{3}xf32>) "
+                      "-> tensor<{3}xf32> {{\n%r = linalg.{0} ins(%a, %b : tensor<{1}xf32>, "
+                      "tensor<{2}xf32>) outs(%c : tensor<{3}xf32>) -> tensor<{3}xf32>\n"
+                      "return %r : tensor<{3}xf32>\n}",
+                      op, a, b, c);
+  };
+  const char *four = "?x?x?x?", *five = "?x?x?x?x?";
+  for (const std::string &source :
+       {named("matvec", "?x?", "?", "?"), named("matvec", "97x67", "67", "97"),
+        named("batch_matvec", "?x?x?", "?x?", "?x?"), named("mmt4d", four, four, four),
+        named("conv_2d_ngchw_fgchw {strides = dense<2> : tensor<2xi64>, dilations = dense<2> : "
+              "tensor<2xi64>}",
+              five, five, five)})
+    for (const char *preset : {"host", "pack"}) {
+      INFO(preset << "\n" << source);
+      Json ran = tilescopeJson({"run", "-", "-p", preset, "--compare"}, 0, source);
+      CHECK(ran["comparison"]["verdict"].text() == "same");
+      CHECK(ran["misses"].dump() == "[]");
+    }
+  std::string strided =
+      named("conv_1d_nwc_wcf {strides = dense<3> : tensor<1xi64>}", "?x?x?", "?x?x?", "?x?x?");
+  CHECK(onSource("check", strided, {"-p", "host"}).status == 0);
+}
+
+TEST_CASE("forms: a product in an affine loop under sme, and a transposed convolution as it is") {
+  const char *looped =
+      R"(func.func @f(%a: memref<5x7xf32>, %b: memref<7x3xf32>, %c: memref<5x3xf32>) {
+  affine.for %i = 0 to 3 {
+    linalg.matmul ins(%a, %b : memref<5x7xf32>, memref<7x3xf32>) outs(%c : memref<5x3xf32>)
+  }
+  return
+})";
+  const char *transposed = R"(
+func.func @f(%a: tensor<1x3x4x3xf32>, %b: tensor<5x3x3x3xf32>, %c: tensor<5xf32>) -> tensor<1x7x9x5xf32> {
+  %z = "tosa.const"() <{values = dense<0.0> : tensor<1xf32>}> : () -> tensor<1xf32>
+  %r = tosa.transpose_conv2d %a, %b, %c, %z, %z {acc_type = f32, out_pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 2, 2>} : (tensor<1x3x4x3xf32>, tensor<5x3x3x3xf32>, tensor<5xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<1x7x9x5xf32>
+  return %r : tensor<1x7x9x5xf32>
+})";
+  for (auto [preset, source] : {std::pair("sme", looped), std::pair("host", transposed)}) {
+    Json ran = tilescopeJson({"run", "-", "-p", preset, "--compare"}, 0, source);
+    CHECK(ran["comparison"]["verdict"].text() == "same");
+    CHECK(ran["misses"].dump() == "[]");
+  }
+}
+
 TEST_CASE("forms: what misses the unit is listed, with its share and its reason") {
   std::string source = R"(!h = tensor<8x32xbf16>
 func.func @f(%a: !h, %b: tensor<32x9xbf16>, %c: tensor<8x9xf32>, %w: tensor<9x32xf32>,

@@ -8,6 +8,7 @@
 #include "core/model/LineText.h"
 #include "passes/common/Async.h"
 #include "passes/common/DynamicSplits.h"
+#include "passes/common/Search.h"
 #include "passes/common/Softmax.h"
 #include "passes/common/StockFaults.h"
 
@@ -19,6 +20,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "mlir/Target/LLVMIR/LLVMTranslationInterface.h"
@@ -81,7 +83,10 @@ struct Stage {
 llvm::Error lowerTosaOps(const Route &route) {
   if (!holdsOps(route.module, {"tosa."}))
     return llvm::Error::success();
-  if (llvm::Error error = route.run({"tosa-to-scf"}))
+  std::vector<std::string> first{"tosa-to-scf"};
+  if (holdsOps(route.module, {"tosa.transpose_conv2d"}))
+    first.emplace_back("func.func(tosa-optional-decompositions)");
+  if (llvm::Error error = route.run(first))
     return error;
   auto toLinalg = [&] { return route.run({"func.func(tosa-to-linalg-named,tosa-to-linalg)"}); };
   if (llvm::Error error = route.stockPasses ? toLinalg() : mendTosaExtremes(route.module, toLinalg))
@@ -113,6 +118,13 @@ const ScalableVectors *scalableVectorsOf(ModuleOp module) {
   return nullptr;
 }
 
+/// Bufferization refuses such a write where it needs a copy.
+bool masksWriteOfTensor(ModuleOp module) {
+  return anyOp(module, [](Operation *op) {
+    return isa<vector::MaskOp>(op) && llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
+  });
+}
+
 llvm::Error lowerTensors(const Route &route) {
   ModuleOp module = route.module;
   if (!holdsType(module, llvm::IsaPred<TensorType>))
@@ -125,7 +137,8 @@ llvm::Error lowerTensors(const Route &route) {
   llvm::Error error = runStages(
       route, {{{"shape."},
                {"shape-to-shape-lowering", "convert-shape-to-std", "convert-shape-constraints"}},
-              {{}, {"convert-elementwise-to-linalg"}}});
+              {{}, {"convert-elementwise-to-linalg"}},
+              {{}, {"func.func(lower-vector-mask)"}, masksWriteOfTensor(module)}});
   if (error)
     return error;
   route.rewrite(expandTensorOps);

@@ -65,14 +65,38 @@ void divideInArith(Operation *op, PatternRewriter &rewriter) {
   rewriter.replaceOpWithNewOp<ArithOp>(op, op->getOperand(0), op->getOperand(1));
 }
 
-bool hasRoundingMode(arith::TruncFOp op) { return op.getRoundingmode() && isOffTensors(op); }
+/// From f64 to bf16, the lowering rounds twice.
+bool isRoundedWrongly(arith::TruncFOp op) {
+  bool skipsF32 =
+      getElementTypeOrSelf(op.getIn()).isF64() && getElementTypeOrSelf(op.getType()).isBF16();
+  return (op.getRoundingmode() || skipsF32) && isOffTensors(op);
+}
+
+Value roundToWhole(Value x, arith::RoundingMode mode, Formula &f) {
+  switch (mode) {
+  case arith::RoundingMode::upward:
+    return f.make<math::CeilOp>(x);
+  case arith::RoundingMode::downward:
+    return f.make<math::FloorOp>(x);
+  case arith::RoundingMode::toward_zero:
+    return f.make<math::TruncOp>(x);
+  case arith::RoundingMode::to_nearest_away:
+    return f.make<math::RoundOp>(x);
+  case arith::RoundingMode::to_nearest_even:
+    return f.make<math::RoundEvenOp>(x);
+  }
+  llvm_unreachable("unknown rounding mode");
+}
+
+Type withElement(Type type, Type element) {
+  auto vector = dyn_cast<VectorType>(type);
+  return vector ? vector.clone(element) : element;
+}
 
 /// The gap between the numbers of `narrow` around `x`: a power of two.
 Value spacingAt(Value x, const llvm::fltSemantics &narrow, Formula &f) {
   auto wide = cast<FloatType>(getElementTypeOrSelf(x));
-  Type integers = f.getIntegerType(wide.getWidth());
-  if (auto vector = dyn_cast<VectorType>(x.getType()))
-    integers = vector.clone(integers);
+  Type integers = withElement(x.getType(), f.getIntegerType(wide.getWidth()));
   APInt exponentBits = APFloat::getInf(wide.getFloatSemantics()).bitcastToAPInt();
   Value exponent =
       f.make<arith::AndIOp>(f.make<arith::BitcastOp>(integers, x),
@@ -89,19 +113,13 @@ void roundByHand(arith::TruncFOp op, PatternRewriter &rewriter) {
   using Mode = arith::RoundingMode;
   Formula f(op, rewriter);
   Value x = op.getIn();
-  Mode mode = *op.getRoundingmode();
-  if (mode == Mode::to_nearest_even)
-    return rewriter.replaceOp(op, f.make<arith::TruncFOp>(op.getType(), x));
+  Mode mode = op.getRoundingmode().value_or(Mode::to_nearest_even);
   if (getElementTypeOrSelf(x).getIntOrFloatBitWidth() < 32)
     x = extendTo(rewriter, op.getLoc(), x, f.getF32Type(), /*isUnsigned=*/false);
   const llvm::fltSemantics &narrow =
       cast<FloatType>(getElementTypeOrSelf(op.getType())).getFloatSemantics();
   Value spacing = spacingAt(x, narrow, f), steps = f.make<arith::DivFOp>(x, spacing);
-  Value whole = mode == Mode::upward        ? f.make<math::CeilOp>(steps)
-                : mode == Mode::downward    ? f.make<math::FloorOp>(steps)
-                : mode == Mode::toward_zero ? f.make<math::TruncOp>(steps)
-                                            : f.make<math::RoundOp>(steps);
-  Value rounded = f.make<arith::MulFOp>(whole, spacing);
+  Value rounded = f.make<arith::MulFOp>(roundToWhole(steps, mode, f), spacing);
   // A number that is rounded toward zero never overflows.
   double largest = FloatAttr::getValueAsDouble(APFloat::getLargest(narrow));
   if (mode == Mode::upward || mode == Mode::toward_zero)
@@ -109,7 +127,10 @@ void roundByHand(arith::TruncFOp op, PatternRewriter &rewriter) {
   if (mode == Mode::downward || mode == Mode::toward_zero)
     rounded = f.make<arith::MinimumFOp>(rounded, f.number(x.getType(), largest));
   Value isFinite = f.holds(f.make<math::AbsFOp>(x), Order::OLT, f.number(x.getType(), INFINITY));
-  rewriter.replaceOp(op, f.make<arith::TruncFOp>(op.getType(), f.choose(isFinite, rounded, x)));
+  rounded = f.choose(isFinite, rounded, x);
+  if (getElementTypeOrSelf(x).isF64() && APFloat::getSizeInBits(narrow) < 32)
+    rounded = f.make<arith::TruncFOp>(withElement(x.getType(), f.getF32Type()), rounded);
+  rewriter.replaceOp(op, f.make<arith::TruncFOp>(op.getType(), rounded));
 }
 
 /// The lowering looks at the low 32 bits alone.
@@ -144,7 +165,7 @@ void addArithmeticRewrites(Rewrites &rewrites) {
       .add<index::CeilDivSOp>("CeilDivideInArith", divideInArith<arith::CeilDivSIOp>)
       .add<index::FloorDivSOp>("FloorDivideInArith", divideInArith<arith::FloorDivSIOp>)
       .add<scf::IndexSwitchOp>("SwitchOnPosition", switchOnPosition, mayExceed32Bits)
-      .add<arith::TruncFOp>("RoundByHand", roundByHand, hasRoundingMode);
+      .add<arith::TruncFOp>("RoundByHand", roundByHand, isRoundedWrongly);
 }
 
 } // namespace tilescope

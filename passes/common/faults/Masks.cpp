@@ -28,7 +28,8 @@ std::optional<vector::CombiningKind> mishandledKind(vector::MaskOp mask) {
     if (single.getSourceVectorType().getNumElements() == 1)
       return kind;
   }
-  return kind == Kind::MAXIMUMF || kind == Kind::MINIMUMF ? kind : std::nullopt;
+  bool onIndices = kind && getElementTypeOrSelf(mask.getResult(0)).isIndex();
+  return onIndices || kind == Kind::MAXIMUMF || kind == Kind::MINIMUMF ? kind : std::nullopt;
 }
 
 void neutralizeLanes(vector::MaskOp mask, PatternRewriter &rewriter) {
@@ -55,11 +56,12 @@ SmallVector<int64_t> memoryOrder(VectorTransferOpInterface transfer) {
   return order;
 }
 
-/// Stock passes take apart those that permute only the innermost dimensions, and rightly.
+/// Stock passes take apart those that exchange only the two innermost dimensions, and rightly.
 bool isMaskedAndTransposing(VectorTransferOpInterface transfer) {
   SmallVector<unsigned> unused;
   return transfer.getMask() && !isIdentityPermutation(memoryOrder(transfer)) &&
-         (!transfer.getPermutationMap().isPermutationOfMinorIdentityWithBroadcasting(unused) ||
+         (transfer.getVectorType().getRank() > 2 ||
+          !transfer.getPermutationMap().isPermutationOfMinorIdentityWithBroadcasting(unused) ||
           isa<TensorType>(transfer.getShapedType()));
 }
 
@@ -89,6 +91,25 @@ void transposeThenWrite(vector::TransferWriteOp write, PatternRewriter &rewriter
     write.getValueToStoreMutable().assign(ordered);
     putInOrder(write, order, rewriter);
   });
+}
+
+bool readsWithPassthru(vector::MaskOp mask) {
+  return mask.hasPassthru() && isa_and_present<vector::TransferReadOp>(mask.getMaskableOp());
+}
+
+void selectPassthru(vector::MaskOp mask, PatternRewriter &rewriter) {
+  Formula f(mask, rewriter);
+  auto read = cast<vector::TransferReadOp>(rewriter.clone(*mask.getMaskableOp()));
+  read.getMaskMutable().assign(mask.getMask());
+  // The mask has the dimensions that are not broadcast, in the order of the memory's.
+  VectorType type = read.getVectorType();
+  SmallVector<int64_t> order = memoryOrder(read);
+  std::ranges::stable_partition(order, [&](int64_t dim) { return read.isBroadcastDim(dim); });
+  Type spread = VectorType::get(applyPermutation(type.getShape(), order), f.getI1Type(),
+                                applyPermutation(type.getScalableDims(), order));
+  Value lanes = f.createOrFold<vector::TransposeOp>(
+      f.createOrFold<vector::BroadcastOp>(spread, mask.getMask()), invertPermutationVector(order));
+  rewriter.replaceOp(mask, f.choose(lanes, read, mask.getPassthru()));
 }
 
 bool isMaskedWithGaps(vector::TransferWriteOp write) {
@@ -175,6 +196,7 @@ void addMaskRewrites(Rewrites &rewrites) {
   rewrites
       .add<vector::MaskOp>("NeutralizeMaskedLanes", neutralizeLanes,
                            [](vector::MaskOp mask) { return mishandledKind(mask).has_value(); })
+      .add<vector::MaskOp>("SelectPassthru", selectPassthru, readsWithPassthru)
       .add<vector::TransferReadOp>("ReadThenTranspose", readThenTranspose, isMaskedAndTransposing)
       .add<vector::TransferWriteOp>("TransposeThenWrite", transposeThenWrite,
                                     isMaskedAndTransposing)

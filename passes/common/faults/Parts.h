@@ -33,6 +33,7 @@ struct Formula : mlir::ImplicitLocOpBuilder {
 void addArithmeticRewrites(Rewrites &rewrites);
 void addMaskRewrites(Rewrites &rewrites);
 void addBooleanRewrites(Rewrites &rewrites);
+void addViewRewrites(Rewrites &rewrites);
 void addStrideRewrites(Rewrites &rewrites, mlir::Operation *root);
 
 } // namespace tilescope

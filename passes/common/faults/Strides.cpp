@@ -1,5 +1,6 @@
 // The conversion of a load or a store to LLVM promises that its indices never lower the address.
 #include "passes/common/Search.h"
+#include "passes/common/StridedView.h"
 #include "passes/common/faults/Parts.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -77,9 +78,7 @@ void accessByOffset(Operation *op, PatternRewriter &rewriter) {
   auto elementType = MemRefType::get(
       {}, type.getElementType(), StridedLayoutAttr::get(f.getContext(), ShapedType::kDynamic, {}),
       type.getMemorySpace());
-  ArrayRef<OpFoldResult> none;
-  Value element = f.make<memref::ReinterpretCastOp>(elementType, parts.getBaseBuffer(),
-                                                    OpFoldResult(offset), none, none);
+  Value element = stridedView(f, f.getLoc(), elementType, parts.getBaseBuffer(), offset, {}, {});
   if (op->getNumResults())
     rewriter.replaceOpWithNewOp<memref::LoadOp>(op, element);
   else

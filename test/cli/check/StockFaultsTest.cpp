@@ -282,3 +282,99 @@ TEST_CASE("stock faults: vectors of booleans move to and from a memref lane by l
     source += function(arguments, "", write);
   checkIsRightEverywhere(source);
 }
+
+TEST_CASE("stock faults: masked transfers of rank 3, in each order") {
+  std::string source;
+  std::array<int, 3> order{0, 1, 2};
+  while (std::ranges::next_permutation(order).found) {
+    std::string vector =
+        formatText("vector<{0}x{1}x{2}xi32>", order[0] + 2, order[1] + 2, order[2] + 2);
+    std::string arguments =
+        "%m: memref<3x3x5xi32>, %mask: vector<2x3x4xi1>, %p: i32, %v: " + vector;
+    std::string rest = formatText(
+        "%mask {{permutation_map = affine_map<(d0, d1, d2) -> (d{0}, d{1}, d{2})>} : ", order[0],
+        order[1], order[2]);
+    source += function(arguments, vector,
+                       formatText("%r = vector.transfer_read %m[%c1, %c1, %c0], %p, {0} "
+                                  "memref<3x3x5xi32>, {1}",
+                                  rest, vector));
+    source += function(arguments, "",
+                       formatText("vector.transfer_write %v, %m[%c1, %c1, %c0], {0}{1}, "
+                                  "memref<3x3x5xi32>",
+                                  rest, vector));
+  }
+  checkIsRightEverywhere(source);
+}
+
+TEST_CASE("stock faults: vector.mask with a passthru, over indices, and on a tensor used again") {
+  auto read = [](const char *map, const char *mask) {
+    return function(
+        formatText("%m: memref<4x5xf32>, %v: vector<2x3xf32>, %k: {0}, %p: f32", mask),
+        "vector<2x3xf32>",
+        formatText("%r = vector.mask %k, %v {{ vector.transfer_read %m[%c1, %c1], %p "
+                   "{{permutation_map = affine_map<(i, j) -> ({0})>} : memref<4x5xf32>, "
+                   "vector<2x3xf32> } : {1} -> vector<2x3xf32>",
+                   map, mask));
+  };
+  std::string source = read("i, j", "vector<2x3xi1>") + read("j, i", "vector<3x2xi1>");
+  // Lane [i, j] is off where the mask's [j, i] is, and the mask is an identity.
+  CHECK_HOLDS(onSource("run", read("j, i", "vector<3x2xi1>"),
+                       {"--input", "iota", "--input", "-1", "--input", "identity", "--compare"})
+                  .out,
+              "[[6, -1, -1],\n [-1, 12, -1]]");
+  for (const char *kind : {"maxsi", "minui"})
+    source += function("%v: vector<5xindex>, %k: vector<5xi1>", "index",
+                       formatText("%r = vector.mask %k {{ vector.reduction <{0}>, %v : "
+                                  "vector<5xindex> into index } : vector<5xi1> -> index",
+                                  kind));
+  source += function("%t: tensor<5xf32>, %v: vector<5xf32>, %k: vector<5xi1>", "tensor<5xf32>",
+                     "%w = vector.mask %k { vector.transfer_write %v, %t[%c0] : vector<5xf32>, "
+                     "tensor<5xf32> } : vector<5xi1> -> tensor<5xf32>\n"
+                     "%r = arith.addf %w, %t : tensor<5xf32>");
+  checkIsRightEverywhere(source);
+}
+
+TEST_CASE("stock faults: a type_cast views scalars as they lie") {
+  std::string source;
+  for (const char *shape : {"5xi1", "2x3xf32"}) {
+    std::string arguments = formatText("%m: memref<{0}>, %v: vector<{0}>", shape),
+                cast = formatText("%t = vector.type_cast %m : memref<{0}> to memref<vector<{0}>>\n",
+                                  shape),
+                type = formatText(" : memref<vector<{0}>>", shape);
+    source += function(arguments, formatText("vector<{0}>", shape),
+                       cast + "%r = memref.load %t[]" + type);
+    source += function(arguments, "", cast + "memref.store %v, %t[]" + type);
+  }
+  checkIsRightEverywhere(source);
+}
+
+TEST_CASE("stock faults: a slice may keep one size of 1 and drop a later one") {
+  auto on = [](const char *kind, const char *result, const char *body) {
+    return function(formatText("%a: {0}<?x?x?x?xf32>", kind), result,
+                    formatText("%c3 = arith.constant 3 : index\n"
+                               "%m = {0}.dim %a, %c1 : {0}<?x?x?x?xf32>\n"
+                               "%n = {0}.dim %a, %c3 : {0}<?x?x?x?xf32>\n{1}",
+                               kind, body));
+  };
+  std::string view = on("memref", "index", R"(
+  %s = memref.subview %a[0, 0, 0, 0] [1, %m, 1, %n] [1, 1, 1, 1] : memref<?x?x?x?xf32> to memref<1x?x?xf32, strided<[?, ?, 1]>>
+  %r = memref.dim %s, %c1 : memref<1x?x?xf32, strided<[?, ?, 1]>>)");
+  for (const char *preset : {"none", "host"})
+    CHECK_HOLDS(onSource("run", view, {"-p", preset, "--input", "2x3x4x5"}).out, "= 3\n");
+  checkIsRightEverywhere(view + on("tensor", "tensor<?x?x?x?xf32>", R"(
+  %s = tensor.extract_slice %a[0, 0, 0, 0] [1, %m, 1, %n] [1, 1, 1, 1] : tensor<?x?x?x?xf32> to tensor<1x?x?xf32>
+  %t = arith.negf %s : tensor<1x?x?xf32>
+  %r = tensor.insert_slice %t into %a[1, 0, 1, 0] [1, %m, 1, %n] [1, 1, 1, 1] : tensor<1x?x?xf32> into tensor<?x?x?x?xf32>)"));
+}
+
+TEST_CASE("stock faults: an f64 is rounded to bf16 once") {
+  // 1 + 2^-8 lies halfway between 1 and 1.0078125, and an f32 cannot tell this number from it.
+  for (const char *preset : {"none", "host"})
+    for (const char *mode : {"", "to_nearest_even"})
+      CHECK_HOLDS(onSource("run",
+                           function("%x: f64", "bf16",
+                                    formatText("%r = arith.truncf %x {0} : f64 to bf16", mode)),
+                           {"-p", preset, "--input", "1.003906251"})
+                      .out,
+                  "= 1.0078");
+}

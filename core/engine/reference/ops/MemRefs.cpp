@@ -169,8 +169,25 @@ void castLayout(Machine &machine, CastOp op) {
   setView(machine, op, view);
 }
 
+/// MLIR's own answer goes by the strides, and where those are dynamic it may not fit the shape.
+llvm::SmallBitVector droppedDimsOf(SubViewOp op) {
+  ArrayRef<int64_t> shape = op.getType().getShape();
+  llvm::SmallBitVector dropped = op.getDroppedDims();
+  Extents kept;
+  for (auto [dim, size] : llvm::enumerate(op.getStaticSizes()))
+    if (!dropped[dim])
+      kept.push_back(size);
+  if (llvm::equal(kept, shape))
+    return dropped;
+  dropped.reset();
+  auto byShape = *computeRankReductionMask(op.getStaticSizes(), shape);
+  for (unsigned dim : byShape)
+    dropped.set(dim);
+  return dropped;
+}
+
 Action subview(Machine &machine, SubViewOp op) {
-  return [&machine, op, dropped = op.getDroppedDims()]() mutable {
+  return [&machine, op, dropped = droppedDimsOf(op)]() mutable {
     machine.charge(200);
     View whole = layoutOf(machine, op.getSource());
     whole.buffer = &machine.bufferAt(machine.decisive(machine.at(op.getSource()).cells[1]));

@@ -58,6 +58,9 @@ NumberType storedType(mlir::Type type);
 
 /// The mask of the `vector.mask` that holds `op`, or null.
 const Datum *enclosingMask(Machine &machine, mlir::Operation *op);
+/// For each dimension of `op`'s vector, which has `shape`: how far a step along it moves in the
+/// mask.
+Extents maskStridesOf(mlir::Operation *op, llvm::ArrayRef<int64_t> shape);
 
 /// Where a lane of a rearranged vector comes from. A negative `lane` is poison.
 struct Source {

@@ -53,6 +53,7 @@ private:
   void findShortcuts();
   void findViews();
   Extents loopSizes() const;
+  void requireWindowsFit(ArrayRef<int64_t> sizes);
   void plan(Access &access, ArrayRef<int64_t> sizes) const;
   bool outputOverlaps() const;
   std::optional<size_t> rowLoop(ArrayRef<int64_t> sizes) const;
@@ -170,6 +171,17 @@ void StructuredOp::plan(Access &access, ArrayRef<int64_t> sizes) const {
   access.start = access.view.checkedOffset(access.origin);
 }
 
+/// As the verifier does for static shapes, even where another operand leaves nothing to compute.
+void StructuredOp::requireWindowsFit(ArrayRef<int64_t> sizes) {
+  for (Access &access : accesses) {
+    auto emptiesIt = [&](size_t loop) {
+      return sizes[loop] == 0 && access.map.isFunctionOfDim(loop);
+    };
+    if (llvm::none_of(llvm::seq(sizes.size()), emptiesIt))
+      plan(access, sizes);
+  }
+}
+
 /// Whether one point may see what another wrote through a different operand.
 bool StructuredOp::outputOverlaps() const {
   for (const Access &output : llvm::drop_begin(accesses, inputs))
@@ -271,7 +283,7 @@ void StructuredOp::operator()() {
   findViews();
   Extents sizes = loopSizes(), sumSizes;
   if (elementCount(sizes) == 0)
-    return;
+    return requireWindowsFit(sizes);
   // Each point costs something, so an op that is too large can say so at once.
   if (elementCount(sizes) / 2 > machine.fuel)
     machine.charge(machine.fuel + 1);

@@ -132,13 +132,7 @@ public:
     }
     inBounds.resize(shape.size(), true);
     laneStrides = denseStrides(shape);
-    // The mask has the order of the source's dimensions, and lacks those that are broadcast.
-    for (int64_t axis : axes) {
-      int64_t stride = axis >= 0;
-      for (auto [other, size] : llvm::zip(axes, shape))
-        stride *= other > axis ? size : 1;
-      maskStrides.push_back(stride);
-    }
+    maskStrides = maskStridesOf(op, shape);
   }
 
   int64_t lanes() const { return laneStrides.front() * shape.front(); }

@@ -14,17 +14,41 @@ const Datum *enclosingMask(Machine &machine, Operation *op) {
   return mask ? &machine.at(mask.getMask()) : nullptr;
 }
 
+Extents maskStridesOf(Operation *op, ArrayRef<int64_t> shape) {
+  auto transfer = dyn_cast_if_present<VectorTransferOpInterface>(op);
+  if (!transfer)
+    return denseStrides(shape);
+  // The mask has the order of the source's dimensions, and lacks those that are broadcast.
+  Extents axes(shape.size(), -1), strides;
+  for (auto [axis, expression] : llvm::zip(axes, transfer.getPermutationMap().getResults()))
+    if (auto dimension = dyn_cast<AffineDimExpr>(expression))
+      axis = dimension.getPosition();
+  for (int64_t axis : axes) {
+    int64_t stride = axis >= 0;
+    for (auto [other, size] : llvm::zip(axes, shape))
+      stride *= other > axis ? size : 1;
+    strides.push_back(stride);
+  }
+  return strides;
+}
+
 namespace {
 
 Action mask(Machine &machine, MaskOp op) {
   const Datum *otherwise = op.getPassthru() ? &machine.at(op.getPassthru()) : nullptr;
-  return [&machine, &body = machine.code(op.getMaskRegion()), otherwise,
+  Extents shape = otherwise ? machine.shapeOf(op.getPassthru().getType()) : Extents();
+  return [&machine, &body = machine.code(op.getMaskRegion()), otherwise, shape,
+          strides = maskStridesOf(op.getMaskableOp(), shape),
           &flags = machine.at(op.getMask()).cells, results = machine.slots(op.getResults())] {
     machine.pass(machine.run(body).yielded, results);
-    if (otherwise)
-      for (auto [lane, flag, other] : llvm::zip(results.front()->cells, flags, otherwise->cells))
-        if (!machine.decisive(flag))
-          lane = other;
+    if (!otherwise)
+      return;
+    size_t lane = 0;
+    forEachIndex(shape, [&](ArrayRef<int64_t> index) {
+      if (!machine.decisive(flags[offsetOf(index, strides)]))
+        results.front()->cells[lane] = otherwise->cells[lane];
+      ++lane;
+    });
   };
 }
 
