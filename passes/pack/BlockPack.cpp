@@ -1,4 +1,5 @@
 #include "passes/common/TilePass.h"
+#include "passes/pack/KernelShape.h"
 #include "passes/pack/Packing.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -149,10 +150,30 @@ struct BlockPack : TilePass<BlockPack> {
     return needed ? std::optional(padded) : std::nullopt;
   }
 
+  /// For a matrix times a vector, which has no other dimension worth blocks.
+  llvm::Error packColumns(linalg::LinalgOp op, PatternRewriter &rewriter) const {
+    llvm::Expected<Contraction> contraction = Contraction::oriented(op);
+    if (!contraction)
+      return contraction.takeError();
+    if (llvm::Error reason = declineAlongK(*contraction))
+      return reason;
+    unsigned n = contraction->n.back();
+    if (llvm::Error reason = checkPadding(*contraction, n, factors[1], 'N'))
+      return reason;
+    packContraction(rewriter, *contraction, Split{n, factors[1].create(rewriter, *contraction, n)},
+                    {}, {{n, contraction->k.back()}});
+    return llvm::Error::success();
+  }
+
   llvm::Error pack(linalg::LinalgOp op, PatternRewriter &rewriter) const {
     llvm::Expected<Contraction> contraction = Contraction::of(op);
     if (!contraction)
       return contraction.takeError();
+    // Rows of a dynamic length are of no use to a kernel.
+    bool needsWidth = !evenBlocks && op.getRank(contraction->init) > 0 &&
+                      ShapedType::isDynamic(op.getShape(contraction->init).back());
+    if (contraction->m.empty() != contraction->n.empty() && needsWidth)
+      return packColumns(op, rewriter);
     if (contraction->m.empty() || contraction->n.empty())
       return makeError("it has {0} M and {1} N loops; a matmul has both", contraction->m.size(),
                        contraction->n.size());
@@ -162,9 +183,7 @@ struct BlockPack : TilePass<BlockPack> {
     unsigned m = contraction->m.back(), n = contraction->n.back(), k = contraction->k.back();
     std::array loops{m, n, k};
     std::optional<std::array<Factor, 3>> chosen = factors;
-    // Blocks of a dynamic width are of no use to a kernel.
-    bool hasFixedWidth = ShapedType::isStatic(op.getShape(contraction->init).back());
-    if (contraction->k.size() != 1 && !plain && (hasFixedWidth || evenBlocks))
+    if (contraction->k.size() != 1 && !plain && !needsWidth)
       chosen = evenBlocks ? factorsToEven(*contraction, loops) : std::nullopt;
     if (!chosen)
       return makeError("it has {0} K loops, so it is packed already; a plain matmul has 1",

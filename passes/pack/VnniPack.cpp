@@ -35,7 +35,8 @@ struct VnniPack : TargetPass<VnniPack> {
           other);
     if (onlyForDot && !hasDotProduct(contraction, cpu))
       return makeError("{0} has no dot product from {1} to {2}", cpu.name, type, result);
-    return onlyForDot ? declineAlongK(contraction) : llvm::Error::success();
+    bool hasFixedWidth = ShapedType::isStatic(contraction.extent(contraction.n.back()));
+    return onlyForDot || !hasFixedWidth ? declineAlongK(contraction) : llvm::Error::success();
   }
 
   llvm::Error pack(linalg::LinalgOp op, PatternRewriter &rewriter, const Machine &cpu) const {

@@ -232,20 +232,22 @@ TEST_CASE("forms: xegpu takes each by dpas, and gives the reference's results") 
 
 TEST_CASE("forms: dynamic sizes keep no contraction from the unit") {
   auto named = [](const char *op, const char *a, const char *b, const char *c) {
-    return formatText("func.func @f(%a: tensor<{1}xf32>, %b: tensor<{2}xf32>, %c: tensor<{3}xf32>) "
-                      "-> tensor<{3}xf32> {{\n%r = linalg.{0} ins(%a, %b : tensor<{1}xf32>, "
-                      "tensor<{2}xf32>) outs(%c : tensor<{3}xf32>) -> tensor<{3}xf32>\n"
-                      "return %r : tensor<{3}xf32>\n}",
-                      op, a, b, c);
+    return formatText(
+        "func.func @f(%a: tensor<{1}xbf16>, %b: tensor<{2}xbf16>, %c: tensor<{3}xf32>) "
+        "-> tensor<{3}xf32> {{\n%r = linalg.{0} ins(%a, %b : tensor<{1}xbf16>, "
+        "tensor<{2}xbf16>) outs(%c : tensor<{3}xf32>) -> tensor<{3}xf32>\n"
+        "return %r : tensor<{3}xf32>\n}",
+        op, a, b, c);
   };
   const char *four = "?x?x?x?", *five = "?x?x?x?x?";
   for (const std::string &source :
        {named("matvec", "?x?", "?", "?"), named("matvec", "97x67", "67", "97"),
-        named("batch_matvec", "?x?x?", "?x?", "?x?"), named("mmt4d", four, four, four),
+        named("vecmat", "?", "?x?", "?"), named("batch_matvec", "?x?x?", "?x?", "?x?"),
+        named("mmt4d", four, four, four),
         named("conv_2d_ngchw_fgchw {strides = dense<2> : tensor<2xi64>, dilations = dense<2> : "
               "tensor<2xi64>}",
               five, five, five)})
-    for (const char *preset : {"host", "pack"}) {
+    for (const char *preset : {"host", "pack", "vnni"}) {
       INFO(preset << "\n" << source);
       Json ran = tilescopeJson({"run", "-", "-p", preset, "--compare"}, 0, source);
       CHECK(ran["comparison"]["verdict"].text() == "same");
