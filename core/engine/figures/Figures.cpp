@@ -153,7 +153,8 @@ llvm::Expected<Figures> readFigures(Replay &replay, const FigureRequest &request
   if (!request.withLoops)
     dropCostlyLoops(**module, collector.figures,
                     /*ofSelection=*/request.printedLine || request.line || !request.value.empty());
-  completeLoopFigures(replay, request.step, collector.figures);
+  if (request.mayCompile)
+    completeLoopFigures(replay, request.step, collector.figures);
   return figuresOrRefusal(std::move(collector.figures), collector.sink);
 }
 

@@ -41,10 +41,6 @@ static void fillIn(LoopFigure &figure, const Listing &listing) {
 
 static bool isLoop(const Figure &figure) { return figure.kind == LoopFigure::kind; }
 
-static bool needsCode(const Figure &figure) {
-  return isLoop(figure) && decode<LoopFigure>(figure.data).whyNone.empty();
-}
-
 void dropCostlyLoops(mlir::ModuleOp module, std::vector<Figure> &figures, bool ofSelection) {
   size_t manyOps = ofSelection ? 20000 : 2000;
   if (!figures.empty() && (!needsCode(figures.front()) || Fingerprint(module).ops > manyOps))

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/Figure.h"
 #include "core/model/Profile.h"
 
 namespace tilescope {
@@ -18,5 +19,10 @@ struct LoopFigure {
   bool unrolled = false;
   TILESCOPE_FIELDS(branchLines, machine, facts, whyNone, unrolled)
 };
+
+/// Whether it is the card of a loop that has machine code, which takes a compile to fill in.
+inline bool needsCode(const Figure &figure) {
+  return figure.kind == LoopFigure::kind && decode<LoopFigure>(figure.data).whyNone.empty();
+}
 
 } // namespace tilescope

@@ -22,7 +22,9 @@ struct FigureRequest {
   bool sourceNames = false;
   /// Whether loops are among the figures also where another comes first. They take a compile.
   bool withLoops = false;
-  TILESCOPE_FIELDS(step, printedLine, value, line, sourceNames, withLoops)
+  /// If false, the figures that take a compile come unfinished; see `needsCode`.
+  bool mayCompile = true;
+  TILESCOPE_FIELDS(step, printedLine, value, line, sourceNames, withLoops, mayCompile)
 };
 
 /// The steps that have figures, ascending, an answer for each. It gives up on a slow pipeline.

@@ -1,5 +1,6 @@
 #include "core/session/queries/ReportGatherer.h"
 
+#include "core/model/figures/LoopFigure.h"
 #include "core/protocol/requests/CatalogRequest.h"
 #include "core/protocol/requests/ConversionsRequest.h"
 #include "core/protocol/requests/FigureRequest.h"
@@ -53,8 +54,12 @@ void ReportGatherer::queueLayouts(uint32_t step) {
   const Step &traced = run.trace().steps[step];
   if (!traced.ir || (step > 0 && (traced.status != StepStatus::Ok || !traced.changed)))
     return;
-  queue(step, "layouts", FigureRequest{{step}},
-        [](const std::vector<Figure> &figures, Facts &facts) { facts.figures = figures; });
+  queue(step, "layouts", FigureRequest{.step = {step}, .mayCompile = false},
+        [this, step](const std::vector<Figure> &figures, Facts &facts) {
+          facts.figures = figures;
+          if (std::erase_if(facts.figures, needsCode) > 0)
+            lastWithCode = step;
+        });
   // The pictures use the user's names, so the IR beside them must too.
   if (run.trace().program.has(Capability::Passes) && !traced.broke())
     queue(step, "names", NamesRequest{{step}},
@@ -62,6 +67,12 @@ void ReportGatherer::queueLayouts(uint32_t step) {
             if (auto named = std::make_shared<Snapshot>(answer.text); named->lineCount() == lines)
               std::tie(facts.named, facts.aliases) = std::tie(named, answer.aliases);
           });
+}
+
+void ReportGatherer::queueLoopCards() {
+  if (lastWithCode)
+    queue(*lastWithCode, "loops", FigureRequest{{*lastWithCode}},
+          [](const std::vector<Figure> &figures, Facts &facts) { facts.figures = figures; });
 }
 
 void ReportGatherer::queueProblems() {
@@ -142,6 +153,10 @@ ReportGatherer::ReportGatherer(Run &run, std::optional<CheckRequest> check,
   });
   for (uint32_t step = 0; step < trace.steps.size(); ++step)
     queueLayouts(step);
+  pending.emplace_back([this] {
+    queueLoopCards();
+    return true;
+  });
   queueProblems();
   if (!whyNotRun(trace).empty())
     queue(0, "conversions", ConversionsRequest{trace.lastGoodStep()},

@@ -27,6 +27,8 @@ private:
   void queue(uint32_t step, const char *subject, Request request, Take take);
   void queueReasons(uint32_t step);
   void queueLayouts(uint32_t step);
+  /// The steps of a lowering compile to much the same loops, so the last stands for all.
+  void queueLoopCards();
   void queueProblems();
   /// Puts the pictures of some bank conflicts in front of the step's others.
   void queueBanks(uint32_t step);
@@ -39,6 +41,7 @@ private:
   Run &run;
   Report gathered;
   LitJudge lit;
+  std::optional<uint32_t> lastWithCode;
   /// Each returns whether it is done.
   std::deque<std::function<bool()>> pending;
 };
