@@ -9,7 +9,8 @@ llvm::Error avoidStockFaults(mlir::Operation *root) {
   addArithmeticRewrites(rewrites);
   addMaskRewrites(rewrites);
   addBooleanRewrites(rewrites);
-  addViewRewrites(rewrites);
+  addSliceRewrites(rewrites);
+  addTypeCastRewrites(rewrites);
   addStrideRewrites(rewrites, root);
   return rewrites.apply();
 }

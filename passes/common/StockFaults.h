@@ -11,8 +11,10 @@ namespace tilescope {
 /// `insertTileDialects`.
 llvm::Error avoidStockFaults(mlir::Operation *root);
 
-/// Calls `tosaToLinalg`, which runs those stock passes and no others, and mends the maxima and
-/// minima that they make.
-llvm::Error mendTosaExtremes(mlir::Operation *root, llvm::function_ref<llvm::Error()> tosaToLinalg);
+/// Calls `tosaToLinalg`, which runs those stock passes and no others, and mends what they make.
+llvm::Error mendTosaLowering(mlir::Operation *root, llvm::function_ref<llvm::Error()> tosaToLinalg);
+
+/// Fails on a form that is left after `avoidStockFaults`, and that would be lowered wrongly.
+llvm::Error refuseStockFaults(mlir::Operation *root);
 
 } // namespace tilescope

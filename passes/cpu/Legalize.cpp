@@ -48,9 +48,12 @@ llvm::Error runWhereNeeded(Operation *root, ArrayRef<StockLowering> lowerings) {
   return llvm::Error::success();
 }
 
+bool givesTensor(Operation *op) {
+  return llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
+}
+
 bool isElementwiseOnTensors(Operation *op) {
-  return OpTrait::hasElementwiseMappableTraits(op) &&
-         llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
+  return OpTrait::hasElementwiseMappableTraits(op) && givesTensor(op);
 }
 
 constexpr StringRef beforeTosaToLinalg =
@@ -66,7 +69,7 @@ llvm::Error lowerTosa(Operation *root) {
   if (llvm::Error error = runStockPasses(root, beforeTosaToLinalg))
     return error;
   if (llvm::Error error =
-          mendTosaExtremes(root, [&] { return runStockPasses(root, tosaToLinalg); }))
+          mendTosaLowering(root, [&] { return runStockPasses(root, tosaToLinalg); }))
     return error;
   return runStockPasses(root, afterTosaToLinalg);
 }
@@ -78,6 +81,7 @@ const StockLowering frontEnds[] = {
      "canonicalize"},
     {{"sparse_tensor."}, "linalg-generalize-named-ops,sparsification-and-bufferization"},
     {{"arith.", "math.", "complex."}, "convert-elementwise-to-linalg", isElementwiseOnTensors},
+    {{"affine.for", "affine.if"}, "lower-affine", givesTensor},
     {{"vector.mask"}, "func.func(lower-vector-mask)"},
 };
 
@@ -229,6 +233,8 @@ struct ExpandOps : TilePass<ExpandOps> {
                 .apply())
       return error;
     if (llvm::Error error = avoidStockFaults(getOperation()))
+      return error;
+    if (llvm::Error error = refuseStockFaults(getOperation()))
       return error;
     if (llvm::Error error = runWhereNeeded(getOperation(), withoutLlvmForm))
       return error;

@@ -33,7 +33,7 @@ PlainPass unshareEmptiesPass(
     "otherwise compare all its writers with each other, which takes cubic time. It also restates "
     "the slices that bufferization would misread.",
     [](Rewrites &rewrites) {
-      addViewRewrites(rewrites);
+      addSliceRewrites(rewrites);
       rewrites.add<tensor::EmptyOp>("UnshareEmpty", unshare, [](tensor::EmptyOp empty) {
         return writesTo(empty).size() > 1;
       });

@@ -11,6 +11,7 @@
 #include "passes/common/Search.h"
 #include "passes/common/Softmax.h"
 #include "passes/common/StockFaults.h"
+#include "passes/common/faults/Parts.h"
 
 #include "llvm/IR/Module.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -73,6 +74,14 @@ void restateFaultyForms(ModuleOp module) {
   llvm::cantFail(avoidStockFaults(module));
 }
 
+/// Loops ask a slice for its sizes as they are made.
+void restateSlices(ModuleOp module) {
+  module.getContext()->loadDialect<arith::ArithDialect>();
+  Rewrites rewrites(module);
+  addSliceRewrites(rewrites);
+  llvm::cantFail(rewrites.apply());
+}
+
 /// A stage of the route: passes, and the ops that make them necessary.
 struct Stage {
   std::vector<StringRef> prefixes;
@@ -89,7 +98,7 @@ llvm::Error lowerTosaOps(const Route &route) {
   if (llvm::Error error = route.run(first))
     return error;
   auto toLinalg = [&] { return route.run({"func.func(tosa-to-linalg-named,tosa-to-linalg)"}); };
-  if (llvm::Error error = route.stockPasses ? toLinalg() : mendTosaExtremes(route.module, toLinalg))
+  if (llvm::Error error = route.stockPasses ? toLinalg() : mendTosaLowering(route.module, toLinalg))
     return error;
   return route.run({"tosa-to-arith{include-apply-rescale}", "tosa-to-tensor"});
 }
@@ -118,10 +127,10 @@ const ScalableVectors *scalableVectorsOf(ModuleOp module) {
   return nullptr;
 }
 
-/// Bufferization refuses such a write where it needs a copy.
-bool masksWriteOfTensor(ModuleOp module) {
+template <class... Ops>
+bool anyGivesTensor(ModuleOp module) {
   return anyOp(module, [](Operation *op) {
-    return isa<vector::MaskOp>(op) && llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
+    return isa<Ops...>(op) && llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
   });
 }
 
@@ -135,10 +144,13 @@ llvm::Error lowerTensors(const Route &route) {
   if (llvm::Error error = lowerTosaOps(route))
     return error;
   llvm::Error error = runStages(
-      route, {{{"shape."},
-               {"shape-to-shape-lowering", "convert-shape-to-std", "convert-shape-constraints"}},
-              {{}, {"convert-elementwise-to-linalg"}},
-              {{}, {"func.func(lower-vector-mask)"}, masksWriteOfTensor(module)}});
+      route,
+      {{{"shape."},
+        {"shape-to-shape-lowering", "convert-shape-to-std", "convert-shape-constraints"}},
+       {{}, {"convert-elementwise-to-linalg"}},
+       // Bufferization knows no affine loops, and makes no copy for a write in a vector.mask.
+       {{}, {"lower-affine"}, anyGivesTensor<affine::AffineForOp, affine::AffineIfOp>(module)},
+       {{}, {"func.func(lower-vector-mask)"}, anyGivesTensor<vector::MaskOp>(module)}});
   if (error)
     return error;
   route.rewrite(expandTensorOps);
@@ -180,6 +192,7 @@ void decomposeSoftmaxes(ModuleOp module) {
 
 llvm::Error lowerToLoops(const Route &route, const ScalableVectors *scalable) {
   route.rewrite(decomposeSoftmaxes);
+  route.rewrite(restateSlices);
   route.rewrite(expandVectorOps);
   route.rewrite(orderLoopsForSpeed);
   route.rewrite(outlineLayers);
@@ -195,6 +208,9 @@ llvm::Error lowerToLoops(const Route &route, const ScalableVectors *scalable) {
   if (error)
     return error;
   route.rewrite(restateFaultyForms);
+  if (llvm::Error failure =
+          route.stockPasses ? llvm::Error::success() : refuseStockFaults(route.module))
+    return failure;
   if (llvm::Error failure = runExtraPasses(route, &TargetHooks::beforeTransfers))
     return failure;
   std::vector<Stage> transfers{

@@ -30,10 +30,15 @@ struct Formula : mlir::ImplicitLocOpBuilder {
   }
 };
 
+/// What a load or a store of `memref` or `affine` accesses. Null for any other op.
+mlir::Value memoryOf(mlir::Operation *op);
+llvm::SmallVector<mlir::Value> indicesOf(mlir::Operation *op, Formula &f);
+
 void addArithmeticRewrites(Rewrites &rewrites);
 void addMaskRewrites(Rewrites &rewrites);
 void addBooleanRewrites(Rewrites &rewrites);
-void addViewRewrites(Rewrites &rewrites);
+void addSliceRewrites(Rewrites &rewrites);
+void addTypeCastRewrites(Rewrites &rewrites);
 void addStrideRewrites(Rewrites &rewrites, mlir::Operation *root);
 
 } // namespace tilescope

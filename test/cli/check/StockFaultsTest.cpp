@@ -1,34 +1,9 @@
 // What stock passes get wrong comes out right from the presets, and from the lowering for a run.
 // The reference interpreter is the judge.
-#include "test/cli/check/Checking.h"
+#include "test/cli/check/StockFaults.h"
 
 using namespace tilescope;
 using namespace tilescope::test;
-
-static void checkIsRightEverywhere(const std::string &source) {
-  INFO(source);
-  for (const char *preset : {"host", "sme"}) {
-    Result result = onSource("check", source, {"-p", preset});
-    INFO(preset << "\n" << result.out << result.err);
-    CHECK(result.status == 0);
-    CHECK_FALSE(llvm::StringRef(result.err).contains("left unlowered"));
-  }
-  std::string other = "func.func private @other() -> i32 { %k = arith.constant 41 : i32 "
-                      "return %k : i32 }\n";
-  Result plain = checkChange(other + source, "41", "42", {"--backend", "native"});
-  INFO(jsonAt(plain, "steps/1/reason"));
-  CHECK(jsonAt(plain, "reference") == "interpreter");
-  CHECK(jsonAt(plain, "steps/1/verdict") == "same");
-}
-
-/// A function of its own name, whose `body` makes `%r`, if it has a result.
-static std::string function(llvm::StringRef arguments, llvm::StringRef result,
-                            llvm::StringRef body) {
-  static int count = 0;
-  return formatText("func.func @f{0}({1}) -> ({2}) {{\n  %c0 = arith.constant 0 : index\n"
-                    "  %c1 = arith.constant 1 : index\n  {3}\n  return {4}\n}\n",
-                    count++, arguments, result, body, result.empty() ? "" : "%r : " + result.str());
-}
 
 TEST_CASE("stock faults: clamps, expm1 and log1p are right") {
   for (const char *type : {"f32", "vector<5xf64>", "vector<3xf16>", "tensor<7xf32>"}) {
@@ -201,29 +176,6 @@ TEST_CASE("stock faults: scalable vectors keep the lanes that are off, and a byt
   CHECK(result.status == 0);
 }
 
-TEST_CASE("stock faults: a store through a negative stride is not lost") {
-  auto reversed = [](const char *view, const char *layout, const char *store) {
-    return function("%x: f32, %y: f32, %n: index", "f32",
-                    formatText(R"(%m = memref.alloca() : memref<7xf32>
-  linalg.fill ins(%x : f32) outs(%m : memref<7xf32>)
-  %c4 = arith.constant 4 : index
-  %i = arith.remui %n, %c4 : index
-  %odd = arith.andi %n, %c1 : index
-  %back = arith.subi %c0, %odd : index
-  %view = {0} : memref<7xf32> to memref<7xf32, strided<[{1}], offset: 6>>
-  {2} : memref<7xf32, strided<[{1}], offset: 6>>
-  %r = memref.load %m[%c4] : memref<7xf32>)",
-                               view, layout, store));
-  };
-  const char *subview = "memref.subview %m[6] [7] [-1]", *store = "memref.store %y, %view[%i]";
-  checkIsRightEverywhere(reversed(subview, "-1", store) +
-                         reversed(subview, "-1", "affine.store %y, %view[symbol(%i) + 1]"));
-  checkIsRightEverywhere(
-      reversed("memref.reinterpret_cast %m to offset: [6], sizes: [7], strides: [%back]", "?",
-               "%j = arith.shrui %i, %c1 : index\n%k = arith.addi %j, %c1 : index\n"
-               "memref.store %y, %view[%k]"));
-}
-
 TEST_CASE("stock faults: TOSA's extremes reach infinity, and the program's own start stays") {
   std::string source;
   for (const char *op : {"reduce_max", "reduce_min"})
@@ -334,39 +286,6 @@ TEST_CASE("stock faults: vector.mask with a passthru, over indices, and on a ten
   checkIsRightEverywhere(source);
 }
 
-TEST_CASE("stock faults: a type_cast views scalars as they lie") {
-  std::string source;
-  for (const char *shape : {"5xi1", "2x3xf32"}) {
-    std::string arguments = formatText("%m: memref<{0}>, %v: vector<{0}>", shape),
-                cast = formatText("%t = vector.type_cast %m : memref<{0}> to memref<vector<{0}>>\n",
-                                  shape),
-                type = formatText(" : memref<vector<{0}>>", shape);
-    source += function(arguments, formatText("vector<{0}>", shape),
-                       cast + "%r = memref.load %t[]" + type);
-    source += function(arguments, "", cast + "memref.store %v, %t[]" + type);
-  }
-  checkIsRightEverywhere(source);
-}
-
-TEST_CASE("stock faults: a slice may keep one size of 1 and drop a later one") {
-  auto on = [](const char *kind, const char *result, const char *body) {
-    return function(formatText("%a: {0}<?x?x?x?xf32>", kind), result,
-                    formatText("%c3 = arith.constant 3 : index\n"
-                               "%m = {0}.dim %a, %c1 : {0}<?x?x?x?xf32>\n"
-                               "%n = {0}.dim %a, %c3 : {0}<?x?x?x?xf32>\n{1}",
-                               kind, body));
-  };
-  std::string view = on("memref", "index", R"(
-  %s = memref.subview %a[0, 0, 0, 0] [1, %m, 1, %n] [1, 1, 1, 1] : memref<?x?x?x?xf32> to memref<1x?x?xf32, strided<[?, ?, 1]>>
-  %r = memref.dim %s, %c1 : memref<1x?x?xf32, strided<[?, ?, 1]>>)");
-  for (const char *preset : {"none", "host"})
-    CHECK_HOLDS(onSource("run", view, {"-p", preset, "--input", "2x3x4x5"}).out, "= 3\n");
-  checkIsRightEverywhere(view + on("tensor", "tensor<?x?x?x?xf32>", R"(
-  %s = tensor.extract_slice %a[0, 0, 0, 0] [1, %m, 1, %n] [1, 1, 1, 1] : tensor<?x?x?x?xf32> to tensor<1x?x?xf32>
-  %t = arith.negf %s : tensor<1x?x?xf32>
-  %r = tensor.insert_slice %t into %a[1, 0, 1, 0] [1, %m, 1, %n] [1, 1, 1, 1] : tensor<1x?x?xf32> into tensor<?x?x?x?xf32>)"));
-}
-
 TEST_CASE("stock faults: an f64 is rounded to bf16 once") {
   // 1 + 2^-8 lies halfway between 1 and 1.0078125, and an f32 cannot tell this number from it.
   for (const char *preset : {"none", "host"})
@@ -377,4 +296,24 @@ TEST_CASE("stock faults: an f64 is rounded to bf16 once") {
                            {"-p", preset, "--input", "1.003906251"})
                       .out,
                   "= 1.0078");
+}
+
+TEST_CASE("stock faults: a bilinear resize has no negative weight at the border") {
+  std::string source = function("", "tensor<1x1x4x1xf32>", R"(
+  %a = arith.constant dense<[[[[0x7F800000], [3.0]]]]> : tensor<1x1x2x1xf32>
+  %scale = tosa.const_shape {values = dense<[1, 1, 4, 2]> : tensor<4xindex>} : () -> !tosa.shape<4>
+  %offset = tosa.const_shape {values = dense<[0, -1]> : tensor<2xindex>} : () -> !tosa.shape<2>
+  %border = tosa.const_shape {values = dense<[0, 1]> : tensor<2xindex>} : () -> !tosa.shape<2>
+  %r = tosa.resize %a, %scale, %offset, %border {mode = BILINEAR} : (tensor<1x1x2x1xf32>, !tosa.shape<4>, !tosa.shape<2>, !tosa.shape<2>) -> tensor<1x1x4x1xf32>)");
+  for (const char *preset : {"none", "host"})
+    CHECK_HOLDS(onSource("run", source, {"-p", preset}).out,
+                "[[[[inf],\n   [inf],\n   [inf],\n   [3]]]]");
+}
+
+TEST_CASE("stock faults: an affine loop may carry a tensor") {
+  checkIsRightEverywhere(function("%a: tensor<2x3xi32>", "tensor<2x3xi32>", R"(
+  %r = affine.for %i = 0 to 3 iter_args(%x = %a) -> tensor<2x3xi32> {
+    %y = arith.muli %x, %a : tensor<2x3xi32>
+    affine.yield %y : tensor<2x3xi32>
+  })"));
 }

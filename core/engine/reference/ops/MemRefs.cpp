@@ -169,29 +169,34 @@ void castLayout(Machine &machine, CastOp op) {
   setView(machine, op, view);
 }
 
-/// MLIR's own answer goes by the strides, and where those are dynamic it may not fit the shape.
+/// MLIR's own answer goes by the strides. It fails where those have a step, and where they are
+/// dynamic it may not fit the shape.
 llvm::SmallBitVector droppedDimsOf(SubViewOp op) {
-  ArrayRef<int64_t> shape = op.getType().getShape();
-  llvm::SmallBitVector dropped = op.getDroppedDims();
-  Extents kept;
-  for (auto [dim, size] : llvm::enumerate(op.getStaticSizes()))
-    if (!dropped[dim])
-      kept.push_back(size);
-  if (llvm::equal(kept, shape))
-    return dropped;
-  dropped.reset();
-  auto byShape = *computeRankReductionMask(op.getStaticSizes(), shape);
+  ArrayRef<int64_t> sizes = op.getStaticSizes(), shape = op.getType().getShape();
+  if (llvm::all_of(op.getStaticStrides(), [](int64_t step) { return step == 1; })) {
+    llvm::SmallBitVector kept = ~op.getDroppedDims();
+    if (llvm::equal(shape, llvm::map_range(kept.set_bits(), [&](int dim) { return sizes[dim]; })))
+      return ~kept;
+  }
+  llvm::SmallBitVector dropped(sizes.size());
+  auto byShape = *computeRankReductionMask(sizes, shape);
   for (unsigned dim : byShape)
     dropped.set(dim);
   return dropped;
 }
 
 Action subview(Machine &machine, SubViewOp op) {
-  return [&machine, op, dropped = droppedDimsOf(op)]() mutable {
+  return [&machine, op, dropped = droppedDimsOf(op),
+          stated = op.getType().getStridesAndOffset().first]() mutable {
     machine.charge(200);
     View whole = layoutOf(machine, op.getSource());
     whole.buffer = &machine.bufferAt(machine.decisive(machine.at(op.getSource()).cells[1]));
-    setView(machine, op, sliceOf(machine, op, whole).without(dropped));
+    View part = sliceOf(machine, op, whole).without(dropped);
+    // The type tells which of several sizes of 1 is left.
+    for (auto [size, stride, inType] : llvm::zip(part.sizes, part.strides, stated))
+      if (size == 1 && ShapedType::isStatic(inType))
+        stride = inType;
+    setView(machine, op, part);
   };
 }
 
