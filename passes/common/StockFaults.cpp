@@ -15,4 +15,10 @@ llvm::Error avoidStockFaults(mlir::Operation *root) {
   return rewrites.apply();
 }
 
+llvm::Error avoidSliceFaults(mlir::Operation *root) {
+  Rewrites rewrites(root);
+  addSliceRewrites(rewrites);
+  return rewrites.apply();
+}
+
 } // namespace tilescope

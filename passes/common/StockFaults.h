@@ -11,6 +11,9 @@ namespace tilescope {
 /// `insertTileDialects`.
 llvm::Error avoidStockFaults(mlir::Operation *root);
 
+/// The part of that which concerns slices.
+llvm::Error avoidSliceFaults(mlir::Operation *root);
+
 /// Calls `tosaToLinalg`, which runs those stock passes and no others, and mends what they make.
 llvm::Error mendTosaLowering(mlir::Operation *root, llvm::function_ref<llvm::Error()> tosaToLinalg);
 

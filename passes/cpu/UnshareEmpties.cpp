@@ -1,5 +1,5 @@
+#include "passes/common/StockFaults.h"
 #include "passes/common/TilePass.h"
-#include "passes/common/faults/Parts.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
@@ -27,17 +27,21 @@ void unshare(tensor::EmptyOp empty, PatternRewriter &rewriter) {
   eraseIfDead(rewriter, empty);
 }
 
+llvm::Error prepareBufferization(Operation *root) {
+  if (llvm::Error error = avoidSliceFaults(root))
+    return error;
+  return Rewrites(root)
+      .add<tensor::EmptyOp>("UnshareEmpty", unshare,
+                            [](tensor::EmptyOp empty) { return writesTo(empty).size() > 1; })
+      .apply();
+}
+
 PlainPass unshareEmptiesPass(
     "tile-unshare-empties",
     "Gives each op that writes to a shared tensor.empty one of its own. Bufferization would "
     "otherwise compare all its writers with each other, which takes cubic time. It also restates "
     "the slices that bufferization would misread.",
-    [](Rewrites &rewrites) {
-      addSliceRewrites(rewrites);
-      rewrites.add<tensor::EmptyOp>("UnshareEmpty", unshare, [](tensor::EmptyOp empty) {
-        return writesTo(empty).size() > 1;
-      });
-    });
+    prepareBufferization);
 
 } // namespace
 } // namespace tilescope

@@ -11,7 +11,6 @@
 #include "passes/common/Search.h"
 #include "passes/common/Softmax.h"
 #include "passes/common/StockFaults.h"
-#include "passes/common/faults/Parts.h"
 
 #include "llvm/IR/Module.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -77,9 +76,7 @@ void restateFaultyForms(ModuleOp module) {
 /// Loops ask a slice for its sizes as they are made.
 void restateSlices(ModuleOp module) {
   module.getContext()->loadDialect<arith::ArithDialect>();
-  Rewrites rewrites(module);
-  addSliceRewrites(rewrites);
-  llvm::cantFail(rewrites.apply());
+  llvm::cantFail(avoidSliceFaults(module));
 }
 
 /// A stage of the route: passes, and the ops that make them necessary.
