@@ -11,11 +11,15 @@ bool isExtension(Operation *op) {
   return isa_and_present<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(op);
 }
 
+Type withElement(Type type, Type element) {
+  auto vector = dyn_cast<VectorType>(type);
+  return vector ? vector.clone(element) : element;
+}
+
 Value extendTo(OpBuilder &builder, Location loc, Value value, Type type, bool isUnsigned) {
   if (getElementTypeOrSelf(value) == type)
     return value;
-  auto vector = dyn_cast<VectorType>(value.getType());
-  Type wide = vector ? vector.clone(type) : type;
+  Type wide = withElement(value.getType(), type);
   if (isa<FloatType>(type))
     return arith::ExtFOp::create(builder, loc, wide, value);
   if (isUnsigned)

@@ -8,6 +8,9 @@ namespace tilescope {
 /// Whether `op`, which may be null, is `arith.extf`, `arith.extsi` or `arith.extui`.
 bool isExtension(mlir::Operation *op);
 
+/// `element` itself for a scalar `type`, or else a vector of it in the shape of `type`.
+mlir::Type withElement(mlir::Type type, mlir::Type element);
+
 /// Widens a scalar or vector to elements of `type`, unless it has them.
 mlir::Value extendTo(mlir::OpBuilder &builder, mlir::Location loc, mlir::Value value,
                      mlir::Type type, bool isUnsigned);

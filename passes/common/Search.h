@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Operation.h"
 #include "mlir/IR/SymbolTable.h"
 
@@ -19,6 +20,10 @@ llvm::SmallVector<Op> collect(mlir::Operation *root) {
   llvm::SmallVector<Op> ops;
   root->walk([&](Op op) { ops.push_back(op); });
   return ops;
+}
+
+inline bool givesTensor(mlir::Operation *op) {
+  return llvm::any_of(op->getResultTypes(), llvm::IsaPred<mlir::TensorType>);
 }
 
 inline bool hasTransformScript(mlir::Operation *root) {

@@ -10,6 +10,7 @@ llvm::Error avoidStockFaults(mlir::Operation *root) {
   addMaskRewrites(rewrites);
   addBooleanRewrites(rewrites);
   addSliceRewrites(rewrites);
+  addEmptyPartRewrites(rewrites);
   addTypeCastRewrites(rewrites);
   addStrideRewrites(rewrites, root);
   return rewrites.apply();
@@ -18,6 +19,7 @@ llvm::Error avoidStockFaults(mlir::Operation *root) {
 llvm::Error avoidSliceFaults(mlir::Operation *root) {
   Rewrites rewrites(root);
   addSliceRewrites(rewrites);
+  addEmptyPartRewrites(rewrites);
   return rewrites.apply();
 }
 

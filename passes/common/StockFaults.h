@@ -11,7 +11,7 @@ namespace tilescope {
 /// `insertTileDialects`.
 llvm::Error avoidStockFaults(mlir::Operation *root);
 
-/// The part of that which concerns slices.
+/// The part of that which concerns slices, and the ops that bufferization makes slices of.
 llvm::Error avoidSliceFaults(mlir::Operation *root);
 
 /// Calls `tosaToLinalg`, which runs those stock passes and no others, and mends what they make.

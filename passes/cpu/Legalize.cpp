@@ -3,6 +3,7 @@
 #include "passes/common/Async.h"
 #include "passes/common/DynamicSplits.h"
 #include "passes/common/Product.h"
+#include "passes/common/Search.h"
 #include "passes/common/Softmax.h"
 #include "passes/common/StockFaults.h"
 #include "passes/common/TilePass.h"
@@ -46,10 +47,6 @@ llvm::Error runWhereNeeded(Operation *root, ArrayRef<StockLowering> lowerings) {
         return error;
   }
   return llvm::Error::success();
-}
-
-bool givesTensor(Operation *op) {
-  return llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
 }
 
 bool isElementwiseOnTensors(Operation *op) {

@@ -126,9 +126,7 @@ const ScalableVectors *scalableVectorsOf(ModuleOp module) {
 
 template <class... Ops>
 bool anyGivesTensor(ModuleOp module) {
-  return anyOp(module, [](Operation *op) {
-    return isa<Ops...>(op) && llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
-  });
+  return anyOp(module, [](Operation *op) { return isa<Ops...>(op) && givesTensor(op); });
 }
 
 llvm::Error lowerTensors(const Route &route) {

@@ -66,10 +66,12 @@ void divideInArith(Operation *op, PatternRewriter &rewriter) {
 }
 
 /// From f64 to bf16, the lowering rounds twice.
+bool roundsTwice(arith::TruncFOp op) {
+  return getElementTypeOrSelf(op.getIn()).isF64() && getElementTypeOrSelf(op.getType()).isBF16();
+}
+
 bool isRoundedWrongly(arith::TruncFOp op) {
-  bool skipsF32 =
-      getElementTypeOrSelf(op.getIn()).isF64() && getElementTypeOrSelf(op.getType()).isBF16();
-  return (op.getRoundingmode() || skipsF32) && isOffTensors(op);
+  return (op.getRoundingmode() || roundsTwice(op)) && isOffTensors(op);
 }
 
 Value roundToWhole(Value x, arith::RoundingMode mode, Formula &f) {
@@ -86,11 +88,6 @@ Value roundToWhole(Value x, arith::RoundingMode mode, Formula &f) {
     return f.make<math::RoundEvenOp>(x);
   }
   llvm_unreachable("unknown rounding mode");
-}
-
-Type withElement(Type type, Type element) {
-  auto vector = dyn_cast<VectorType>(type);
-  return vector ? vector.clone(element) : element;
 }
 
 /// The gap between the numbers of `narrow` around `x`: a power of two.
@@ -114,6 +111,8 @@ void roundByHand(arith::TruncFOp op, PatternRewriter &rewriter) {
   Formula f(op, rewriter);
   Value x = op.getIn();
   Mode mode = op.getRoundingmode().value_or(Mode::to_nearest_even);
+  if (mode == Mode::to_nearest_even && !roundsTwice(op))
+    return rewriter.replaceOp(op, f.make<arith::TruncFOp>(op.getType(), x));
   if (getElementTypeOrSelf(x).getIntOrFloatBitWidth() < 32)
     x = extendTo(rewriter, op.getLoc(), x, f.getF32Type(), /*isUnsigned=*/false);
   const llvm::fltSemantics &narrow =

@@ -38,6 +38,7 @@ void addArithmeticRewrites(Rewrites &rewrites);
 void addMaskRewrites(Rewrites &rewrites);
 void addBooleanRewrites(Rewrites &rewrites);
 void addSliceRewrites(Rewrites &rewrites);
+void addEmptyPartRewrites(Rewrites &rewrites);
 void addTypeCastRewrites(Rewrites &rewrites);
 void addStrideRewrites(Rewrites &rewrites, mlir::Operation *root);
 

@@ -10,6 +10,7 @@
 #include "core/engine/inside/causes/EmptyMatches.h"
 #include "core/engine/inside/causes/LoopFusion.h"
 #include "core/engine/inside/recorded/Recorded.h"
+#include "passes/common/Search.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -173,9 +174,9 @@ private:
 /// Whether there is anything left to vectorize, fuse or bufferize.
 bool mayHaveCauses(ModuleOp module, ArrayRef<PassSpec> passesLeft) {
   auto isHighLevel = [](Operation *op) {
-    bool onTensors = llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
-    return onTensors || op->getName().getDialectNamespace() == "linalg" ? WalkResult::interrupt()
-                                                                        : WalkResult::advance();
+    return givesTensor(op) || op->getName().getDialectNamespace() == "linalg"
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
   };
   return std::ranges::count(passesLeft, fuseLoopsPass, &PassSpec::name) > 0 ||
          std::ranges::count(passesLeft, "transform-interpreter", &PassSpec::name) > 0 ||
